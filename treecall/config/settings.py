@@ -25,7 +25,7 @@ class ModelConfig(Section):
     api_key: SecretStr | None = None
     dialect: Literal["auto", "native", "json", "toolllama", "toolace"] = "auto"
     prompt_template: Location | None = None
-    """A Jinja file in place of the system prompt of `toolllama` or `toolace`."""
+    """A Jinja file in place of the dialect's system instructions."""
     tokenizer: str | None = None
     sampling: dict[str, Any] = Field(default_factory=dict)
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
@@ -33,14 +33,6 @@ class ModelConfig(Section):
     grounded_arguments: bool = False
     timeout: float = Field(300, gt=0, le=86_400)
     retries: int = Field(4, ge=0, le=20)
-
-    @model_validator(mode="after")
-    def _template_has_a_dialect(self) -> Self:
-        if self.prompt_template and self.dialect not in ("toolllama", "toolace"):
-            raise ValueError(
-                "`prompt_template` needs `dialect: toolllama` or `toolace`; set one, or remove it"
-            )
-        return self
 
 
 class PlannerConfig(Section):

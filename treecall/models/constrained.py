@@ -25,6 +25,7 @@ from treecall.models.dialect import (
 from treecall.models.engine import Completion, Message, Prompt
 from treecall.models.grounding import grounded, seen_numbers, without_idle_options
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
+from treecall.models.templates import PromptTemplate
 from treecall.tools import signature, slim_schema
 
 _INSTRUCTIONS = (
@@ -80,7 +81,10 @@ _EXAMPLE = Demonstration(
 class Constrained:
     tools_in_history = True
 
-    def __init__(self, parallel_calls: int, grounded_arguments: bool = False) -> None:
+    def __init__(
+        self, parallel_calls: int, grounded_arguments: bool = False, template: PromptTemplate | None = None
+    ) -> None:
+        self._template = template
         self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
         self._example = _with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE))
@@ -121,14 +125,16 @@ class Constrained:
         return Turn("malformed", text=CUT_OFF if completion.cut_off else problem)
 
     def _history(self, transcript: Transcript) -> list[Message]:
-        system, *conversation = transcript.opening(_INSTRUCTIONS)
+        instructions = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
+        opening = transcript.opening(instructions)
+        system = [message for message in opening if message.role == "system"]
         turns = [message for one in transcript.demonstrations for message in _worked(one)]
         # A chat may open with the assistant's greeting, but the tools go with the first task.
-        for message in dropwhile(lambda message: message.role != "user", conversation):
+        for message in dropwhile(lambda message: message.role != "user", opening):
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
         turns += (message for step in transcript.steps for message in _exchange(step))
-        return [system, *self._example, *_with_tools(map(signature, transcript.tools), turns)]
+        return [*system, *self._example, *_with_tools(map(signature, transcript.tools), turns)]
 
 
 def _grounded(schemas: dict[str, dict[str, Any]], transcript: Transcript) -> dict[str, dict[str, Any]]:

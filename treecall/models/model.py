@@ -33,7 +33,7 @@ _PROBE_TOOL_TOKENS = 10
 class Model:
     def __init__(self, config: ModelConfig) -> None:
         self.config = config
-        self._template = PromptTemplate(Path(config.prompt_template)) if config.prompt_template else None
+        self._template = _template(config)
         self.engine: Engine = RemoteEngine(config) if config.url else EmbeddedEngine(config)
         self._starting: asyncio.Task[Dialect] | None = None
 
@@ -64,11 +64,17 @@ class Model:
             return ToolLlama(self._template)
         if name == "toolace":
             return ToolAce(self._template)
-        return (
-            Native()
-            if name == "native"
-            else Constrained(self.config.parallel_calls, self.config.grounded_arguments)
-        )
+        if name == "native":
+            return Native(self._template)
+        return Constrained(self.config.parallel_calls, self.config.grounded_arguments, self._template)
+
+
+def _template(config: ModelConfig) -> PromptTemplate | None:
+    if not config.prompt_template:
+        return None
+    # The other dialects give the model its tools outside the system prompt.
+    must_show_tools = config.dialect in ("toolllama", "toolace")
+    return PromptTemplate(Path(config.prompt_template), must_show_tools=must_show_tools)
 
 
 async def calls_natively(engine: Engine) -> bool:

@@ -18,6 +18,7 @@ from treecall.models.dialect import (
 )
 from treecall.models.engine import Completion, Message, Prompt, ToolCall
 from treecall.models.markup import find_calls, read_call, split_thinking
+from treecall.models.templates import PromptTemplate
 from treecall.tools import slim_schema
 
 _INSTRUCTIONS = (
@@ -52,9 +53,11 @@ class Native:
 
     tools_in_history = False
 
+    def __init__(self, template: PromptTemplate | None = None) -> None:
+        self._template = template
+
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
-        instructions = [_INSTRUCTIONS, *map(_shown, transcript.demonstrations)] if transcript.tools else []
-        messages = transcript.opening("\n\n".join(instructions))
+        messages = transcript.opening(self._instructions(transcript) if transcript.tools else "")
         for depth, step in enumerate(transcript.steps):
             messages += _messages(step, depth)
         tools = [
@@ -90,6 +93,10 @@ class Native:
         if not text:
             return Turn("malformed", text="Your reply was empty. Call a tool, or give the answer.")
         return Turn("answer", thinking, text=text)
+
+    def _instructions(self, transcript: Transcript) -> str:
+        text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
+        return "\n\n".join([text, *map(_shown, transcript.demonstrations)])
 
 
 def _shown(demonstration: Demonstration) -> str:

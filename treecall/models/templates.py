@@ -10,6 +10,8 @@ from jinja2 import StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from treecall.errors import ConfigError
+from treecall.parsing import read_file
+from treecall.tools import Tool, slim_schema
 
 MAX_BYTES = 256 * 1024
 
@@ -23,7 +25,7 @@ _SAMPLE = {
 class PromptTemplate:
     """Reads and tries a file at once, so that a mistake in it stops the start and not a run."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, must_show_tools: bool = True) -> None:
         self._path = path
         environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
         # Jinja's own is for HTML: it sorts keys and escapes apostrophes.
@@ -34,7 +36,7 @@ class PromptTemplate:
             raise self._error(f"is not valid Jinja at line {error.lineno}: {error.message}") from error
         except (RecursionError, SyntaxError) as error:
             raise self._error("nests too deeply; simplify it") from error
-        if str(_SAMPLE["name"]) not in self.render([_SAMPLE]):
+        if str(_SAMPLE["name"]) not in self.render([_SAMPLE]) and must_show_tools:
             raise self._error("never shows the tools; put {{ functions }} where they belong")
 
     @classmethod
@@ -47,14 +49,17 @@ class PromptTemplate:
         except Exception as error:  # A template's expressions can raise anything.
             raise self._error(f"failed: {error}; its one variable is the list `functions`") from error
 
+    def render_for(self, tools: Sequence[Tool]) -> str:
+        """For a dialect that has no format of its own for `functions`."""
+        return self.render(
+            [{"name": t.name, "description": t.description, "parameters": slim_schema(t)} for t in tools]
+        )
+
     def _source(self) -> str:
         try:
-            with self._path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise self._error(f"cannot be read: {error.strerror}; give the path of a file") from error
-        if len(data) > MAX_BYTES:
-            raise self._error(f"is larger than {MAX_BYTES // 1024} KiB; shorten it")
+            data = read_file(self._path, MAX_BYTES, "the template", ConfigError)
+        except ConfigError as error:
+            raise ConfigError(f"model.prompt_template: {error}") from error
         try:
             return data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
