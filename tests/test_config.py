@@ -1,6 +1,6 @@
 import pytest
 
-from treecall.config import Budget, load_config
+from treecall.config import Budget, load_config, parse_config
 from treecall.errors import ConfigError
 
 SOURCE = "sources:\n  - name: shop\n    openapi: shop.yaml\n"
@@ -95,3 +95,8 @@ def test_values_are_not_misread_as_yaml_1_1_would(load):
         "all": True,
     }
     assert config.sources[0].fixed == expected
+
+
+def test_a_header_that_only_may_be_secret_is_allowed():
+    source = {"name": "shop", "openapi": "shop.yaml", "headers": {"X-CSRF-Token": "Fetch"}}
+    assert parse_config({"sources": [source]}).sources[0].headers == source["headers"]

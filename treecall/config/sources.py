@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, SecretStr, field_validator, model_validat
 from treecall.config.section import BaseUrl, HttpUrl, Location, Section, Several
 
 _KINDS = ("openapi", "postman", "toolbench", "mcp", "http")
+# Narrower than `credentials.SECRET_NAME`: a match here stops the start, and `X-CSRF-Token: Fetch` must not.
 _SECRET_NAME = re.compile(
     r"api[_-]?key|secret|password|(^|(access|auth|api|private)[_-]?)token$", re.IGNORECASE
 )

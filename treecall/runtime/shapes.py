@@ -4,28 +4,23 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import jsonschema_rs
-
 from treecall.errors import RequestError
 from treecall.models.markup import json_problem
+from treecall.tools.validators import local_validator
 
 MAX_SCHEMA_CHARS = 100_000
 
 
 class Shape:
     def __init__(self, schema: Mapping[str, Any]) -> None:
-        def refuse(uri: str) -> Any:
-            raise LookupError("references have to stay inside the schema")
-
         self.schema = schema
         self.text = json.dumps(schema, ensure_ascii=False)
         try:
             if len(self.text) > MAX_SCHEMA_CHARS:
                 raise ValueError(f"it is over the limit of {MAX_SCHEMA_CHARS:,} characters")
-            self._validator = jsonschema_rs.validator_for(dict(schema), retriever=refuse)
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
-            cause = str(error).partition("\n")[0][:300]
-            raise RequestError(f"answer_schema cannot be used: {cause}", param="answer_schema") from error
+            self._validator = local_validator(schema)
+        except ValueError as error:
+            raise RequestError(f"answer_schema cannot be used: {error}", param="answer_schema") from error
 
     def problem(self, text: str) -> str | None:
         """Why a text is not JSON of this shape."""

@@ -13,6 +13,7 @@ from treecall.errors import InvalidCall
 from treecall.tools.read_only import writable
 from treecall.tools.schemas import Schema, alternatives, choices, flatten, type_of, types_of
 from treecall.tools.tool import Tool, per_tool
+from treecall.tools.validators import local_validator
 
 MAX_DEPTH = 64
 _MAX_PROBLEMS = 3
@@ -62,15 +63,11 @@ def _plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @per_tool
-def _validator(tool: Tool) -> jsonschema_rs.Draft202012Validator:
-    def refuse(uri: str) -> Any:
-        raise LookupError(f"{uri} is outside the document")
-
+def _validator(tool: Tool) -> jsonschema_rs.Validator:
     try:
-        return jsonschema_rs.Draft202012Validator(tool.parameters, validate_formats=False, retriever=refuse)
+        return local_validator(tool.parameters, jsonschema_rs.Draft202012Validator, validate_formats=False)
     except ValueError as error:
-        reason = str(error).partition("\n")[0][:200]
-        raise InvalidCall(f"{tool.name} has a broken schema ({reason}). Use another tool.") from error
+        raise InvalidCall(f"{tool.name} has a broken schema ({error}). Use another tool.") from error
 
 
 def _coerced(value: Any, schema: Schema, definitions: Mapping[str, Schema], *, in_list: bool = False) -> Any:
