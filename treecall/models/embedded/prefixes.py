@@ -37,7 +37,7 @@ class LatestPrefix:
         self.recover()
 
     def seek(self, tokens: Sequence[int]) -> None:
-        if _shared(self.tokens, tokens) < len(self.tokens):
+        if shared_length(self.tokens, tokens) < len(self.tokens):
             self.recover()
 
     def recover(self) -> None:
@@ -68,9 +68,9 @@ class PrefixTree:
         self._branches: list[_Branch] = []
 
     def seek(self, tokens: Sequence[int]) -> None:
-        self._shelve(_shared(self.tokens, tokens))
+        self._shelve(shared_length(self.tokens, tokens))
         while branch := self._next_branch(tokens):
-            self._splice(branch, _shared(branch.tokens, tokens))
+            self._splice(branch, shared_length(branch.tokens, tokens))
         # A branch is shelved before the one that it grows from, so the oldest is always a leaf.
         excess = sum(branch.size for branch in self._branches) - self._spare_bytes
         while excess > 0:
@@ -93,7 +93,7 @@ class PrefixTree:
 
     def _next_branch(self, tokens: Sequence[int]) -> _Branch | None:
         for branch in self._branches:
-            if branch.start == len(self.tokens) < _shared(branch.tokens, tokens):
+            if branch.start == len(self.tokens) < shared_length(branch.tokens, tokens):
                 return branch
         return None
 
@@ -146,6 +146,6 @@ def _copy(
     return [(keys[..., start:end, :].clone(), values[..., start:end, :].clone()) for keys, values in states]
 
 
-def _shared(left: Sequence[int], right: Sequence[int]) -> int:
+def shared_length(left: Sequence[int], right: Sequence[int]) -> int:
     differences = (index for index, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
     return next(differences, min(len(left), len(right)))
