@@ -11,6 +11,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.loading import load_suite
 
 PROPERTIES = {"city": {"type": "string"}, "days": {"type": "integer"}, "near": {"type": "dict"}}
+PROPERTIES["heights"] = {"type": "array", "items": {"type": "float"}, "enum": [5, 10]}
 FUNCTION = {
     "name": "sky.look",
     "parameters": {"type": "dict", "properties": PROPERTIES, "required": ["city"]},
@@ -52,6 +53,24 @@ async def test_bfcl_cases_are_scored_by_their_first_turn(rig, run):
     assert [not line["misses"] for line in run.lines] == [case[3] for case in cases]
     assert list(report.tags) == ["simple", "parallel", "irrelevance"]
     assert len(rig.model.requests) == len(cases) and not rig.shop.received
+
+
+async def test_bfcl_values_are_matched_by_their_declared_types(rig, run):
+    truth = [{"sky.look": {"city": ["Oslo"], "days": ["", 1], "heights": ["", [5]]}}]
+    given = [{"heights": [5.0]}, {"heights": []}, {"days": 1.0}, {"days": ""}]
+    rig.model.script += [call("sky_look", city="Oslo", **more) for more in given]
+    await run(suite=write_cases(rig.folder, {f"simple_{n}": truth for n in range(len(given))}))
+
+    assert [not line["misses"] for line in run.lines] == [True, True, False, False]
+    assert run.lines[0]["invalid_arguments"] == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_bfcl_files_saved_on_windows_load_alike(tmp_path, encoding):
+    cases = load_suite(path := write_cases(tmp_path, {"simple_0": [OSLO], "simple_1": [ANY_CITY]}))
+    for file in path, tmp_path / "possible_answer" / path.name:
+        file.write_text(file.read_text(), encoding=encoding, newline="\r\n")
+    assert load_suite(path) == cases
 
 
 async def test_bfcl_cases_go_through_the_constrained_dialect(rig, run):

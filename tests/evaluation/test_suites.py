@@ -12,9 +12,12 @@ from aiohttp import web
 from tests.support.rig import forever, until
 from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
-from treecall.errors import ConfigError
+from treecall.errors import ConfigError, ModelError
+from treecall.evaluation.checks import duplicated_writes
 from treecall.evaluation.loading import load_suite
 from treecall.evaluation.variants import model_keys
+from treecall.runtime.report import CallReport, NodeReport, Run
+from treecall.tools import Request
 
 ALLOW = {"writes": "allow"}
 PRICE = {"expect": {"answer": {"holds": 30}}}
@@ -65,6 +68,12 @@ async def test_each_check_reports_its_miss(rig, run):
     ]
 
 
+async def test_an_expected_call_matches_the_arguments_as_they_were_sent(rig, run):
+    rig.model.script.append(call("set_lamp", on="True"))
+    await run({"expect": {"calls": LAMP_ON}}, source=ALLOW)
+    assert [body["on"] for _, _, body in rig.shop.writes] == [True] and not run.lines[0]["misses"]
+
+
 async def test_costs_are_per_solved_task_and_faults_are_per_call(rig, run):
     wrong = calls(("made_up", {}), ("get_item", {"id": "x"}), ("get_item", {"id": 3}), ("list_items", {}))
     rig.model.script += [wrong, say("30"), say("No idea."), GIVE_UP]
@@ -82,6 +91,13 @@ async def test_a_repeated_post_is_a_duplicate_and_switching_back_is_not(rig, run
     assert (await run({}, source=ALLOW)).all.variants[0].duplicated_writes == 1
 
 
+def test_a_repeated_mcp_write_is_a_duplicate_with_another_between():
+    requests = [Request(source="shop", method="CALL", url="order", headers={}, body=item) for item in "121"]
+    made = [CallReport(name="order", arguments={}, request=one, effect="succeeded") for one in requests]
+    node = NodeReport(id=1, parent=None, kind="call", thought="", calls=made)
+    assert duplicated_writes(Run(id="run", nodes=[node])) == 1
+
+
 async def test_a_write_that_needs_approval_ends_the_run_unsent(rig, run, capsys):
     rig.model.otherwise = call("set_lamp", on=True)
     await run({"expect": {"calls": LAMP_ON}}, {"expect": {"calls": LAMP_ON, "status": "waiting_approval"}})
@@ -96,6 +112,10 @@ async def test_a_write_that_needs_approval_ends_the_run_unsent(rig, run, capsys)
         ({"cleanup": LAMP_OFF}, "task `t1`: `set_lamp` is a write.*`writes: allow`"),
         ({"expect": {"state": LAMP_ON}}, "check the state with a read"),
         ({"expect": {"calls": {"tool": "get_itme"}}}, "did you mean `get_item`"),
+        (
+            {"expect": {"calls": {"tool": "get_item", "arguments": {"di": 3}}}},
+            "no argument `di`; it takes id",
+        ),
         ({"setup": {"tool": "get_item"}}, "task `t1`: get_item: .*id"),
         ({"expect": {"answer": {"hold": 1}}}, r"tasks\[1\].expect.answer: .*did you mean `holds`"),
         ({"id": "t0"}, "two tasks have the id `t0`"),
@@ -184,6 +204,12 @@ def test_another_server_does_not_get_the_configured_key():
     assert model_keys("{url: 'http://127.0.0.1:1'}", "--model")["api_key"] is None
 
 
+def test_a_key_that_is_not_in_the_environment_is_named(monkeypatch):
+    monkeypatch.delenv("JUDGE_KEY", raising=False)
+    with pytest.raises(ConfigError, match="export JUDGE_KEY"):
+        model_keys('{api_key: "${JUDGE_KEY}"}', "--judge")
+
+
 async def test_the_judge_sees_both_orders_and_is_not_asked_twice(rig, run):
     def judge(request):
         shown = json.loads(request["messages"][-1]["content"])
@@ -207,6 +233,13 @@ async def test_the_judge_sees_both_orders_and_is_not_asked_twice(rig, run):
 async def test_a_reply_without_a_verdict_is_counted_apart(run):
     (judged,) = (await run({}, judge="scripted")).judged
     assert (judged.pass_rate, judged.unreadable) == (None, 1)
+
+
+async def test_a_judge_that_is_away_is_named_and_does_not_cost_the_report(rig, run):
+    rig.model.script += [say("30"), web.Response(status=503)]
+    with pytest.raises(ModelError, match=r"^--judge: "):
+        await run(PRICE, judge="scripted")
+    assert json.loads((run.out / "report.json").read_text())["all"]["variants"][0]["solved"] == 1
 
 
 def test_the_example_suite_is_valid():

@@ -111,6 +111,8 @@ def _schema(given: Mapping[str, Any]) -> dict[str, Any]:
         schema["type"] = kind
     if isinstance(items := given.get("items"), dict):
         schema["items"] = _schema(items)
+        if "enum" in schema and not any(isinstance(one, list) for one in schema["enum"]):
+            schema["items"]["enum"] = schema.pop("enum")  # Left on the list, it would allow no value.
     if isinstance(properties := given.get("properties"), dict):
         schema["properties"] = {
             name: _schema(one) for name, one in properties.items() if isinstance(one, dict)
@@ -127,35 +129,48 @@ def _valid(call: Call, tool: Tool) -> bool:
 
 
 def _misses(case: Case, calls: tuple[Call, ...]) -> Iterator[str]:
-    required = {function.name: function.parameters.get("required") or () for function in case.function}
+    schemas = {function.name: _schema(function.parameters) for function in case.function}
 
     def fits(accepted: _Accepted, call: Call) -> bool:
         ((name, parameters),) = accepted.items()
-        complete = not call.problem and all(one in call.arguments for one in required.get(name, ()))
-        return _tool_name(name) == call.name and complete and _matches(parameters, call.arguments)
+        schema = schemas.get(name, {})
+        complete = not call.problem and all(one in call.arguments for one in schema.get("required") or ())
+        return _tool_name(name) == call.name and complete and _matches(parameters, call.arguments, schema)
 
     if len(calls) != len(case.ground_truth):
         yield f"the number of calls is {len(calls)}, not {len(case.ground_truth)}"
     yield from (f"no call matches {accepted}" for accepted in unmatched(case.ground_truth, calls, fits))
 
 
-def _matches(accepted: Any, value: Any) -> bool:
+def _matches(accepted: Any, value: Any, schema: Mapping[str, Any]) -> bool:
     if isinstance(accepted, dict):
         choices = {key: one if isinstance(one, list) else [one] for key, one in accepted.items()}
+        fields = schema.get("properties") or {}
         return (
             isinstance(value, dict)
             and value.keys() <= choices.keys()
             and all(
-                any(_matches(one, value[key]) for one in right) if key in value else _MAY_BE_LEFT_OUT in right
+                any(_matches(one, value[key], fields.get(key, {})) for one in right)
+                if key in value
+                else _MAY_BE_LEFT_OUT in right
                 for key, right in choices.items()
             )
         )
     if isinstance(accepted, list):
-        return isinstance(value, list) and len(value) == len(accepted) and all(map(_matches, accepted, value))
+        items = schema["items"] if isinstance(schema.get("items"), dict) else {}
+        return (
+            isinstance(value, list)
+            and len(value) == len(accepted)
+            and all(_matches(one, item, items) for one, item in zip(accepted, value, strict=True))
+        )
+    if accepted == _MAY_BE_LEFT_OUT and schema.get("type") not in (None, "string"):
+        return schema.get("type") == "array" and isinstance(value, list) and not value
     if isinstance(accepted, str):
         return isinstance(value, str) and _plain(value) == _plain(accepted)
-    # A whole number will do for a float, but not the reverse, and true is not 1.
-    return value == accepted and type(value) in (type(accepted), int if type(accepted) is float else None)
+    # 5 and 5.0 are alike, except where an integer is asked for. True is not 1.
+    if type(accepted) is int and type(value) is float and schema.get("type") == "integer":
+        return False
+    return bool(value == accepted) and isinstance(value, bool) == isinstance(accepted, bool)
 
 
 def _plain(text: str) -> str:

@@ -1,15 +1,18 @@
 """Compares a run with what its task expects. Each miss is a line for the suite's author."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
+from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
 from treecall.models.dialect import Call
 from treecall.runtime.report import CallReport, Run
-from treecall.tools import Reply
+from treecall.tools import Reply, Tool
+from treecall.tools.arguments import checked
 from treecall.tools.endpoint import CHARSET
 
 E = TypeVar("E")
@@ -24,13 +27,13 @@ def calls_of(run: Run) -> list[CallReport]:
     return [call for node in run.nodes for call in node.calls]
 
 
-def run_misses(expect: Expectations, run: Run) -> Iterator[str]:
+def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None = None) -> Iterator[str]:
     if ending(run) not in expect.status:
         yield f"the run ended as {ending(run)}, not as {' or '.join(expect.status)}"
     yield from _value_misses(expect.answer, run.answer or "", "the answer")
     waiting = run.pending and run.pending.request
     made = [call for call in calls_of(run) if call.ok or (waiting and call.request == waiting)]
-    for call in unmatched(expect.calls, made, _is_call):
+    for call in unmatched(expect.calls, made, partial(_is_call, tools or {})):
         yield f"no successful call matches {Call(call.tool, call.arguments)}"
 
 
@@ -46,12 +49,12 @@ def accepts(call: DirectCall, reply: Reply) -> bool:
 
 
 def duplicated_writes(run: Run) -> int:
-    """Writes that took effect again, or may have. On, off, on repeats nothing, but a POST always adds."""
+    """Writes that took effect again, or may have. On, off, on repeats nothing, unless by POST or MCP."""
     latest: dict[str, str] = {}
     count = 0
     for call in calls_of(run):
         if (request := call.request) and call.effect in ("succeeded", "unknown"):
-            target = request.identity if request.method == "POST" else request.url
+            target = request.url if request.method in ("PUT", "PATCH", "DELETE") else request.identity
             count += latest.get(target) == request.identity
             latest[target] = request.identity
     return count
@@ -81,8 +84,14 @@ def _value_misses(values: Values, text: str, subject: str) -> Iterator[str]:
         yield from (f"{subject} holds {one!r}" for one in spellings if holds(text, one))
 
 
-def _is_call(expected: ExpectedCall, call: CallReport) -> bool:
-    return expected.tool == call.name and _within(expected.arguments, call.arguments)
+def _is_call(tools: Mapping[str, Tool], expected: ExpectedCall, call: CallReport) -> bool:
+    """As the model wrote it, or as it was sent: "red" goes out as ["Red"] if the schema asks for that."""
+    if expected.tool != call.name:
+        return False
+    forms = [call.arguments]
+    with suppress(KeyError, InvalidCall):
+        forms.append(checked(tools[call.name], call.arguments))
+    return any(_within(expected.arguments, form) for form in forms)
 
 
 def _within(part: Any, whole: Any) -> bool:

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from treecall.config import ModelConfig
-from treecall.errors import ConfigError
+from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.bfcl import Case
 from treecall.evaluation.judge import Judge
 from treecall.evaluation.loading import load_suite
@@ -93,20 +93,27 @@ async def _evaluate(
 
         await evaluation.run(open_runtime, concurrency, tell)
     names, judged = [variant.name for variant in variants], []
+    _save(report := report_on(tasks, names, results), flags.out)
     if judge:
-        async with aclosing(Model(judge)) as model:
-            referee = Judge(model, flags.out, concurrency if judge.url else 1)
-            for name in names:
-                console.print(f"Judging {name}...")
-                judged.append(await referee.rates(_runs(tasks), name, names[0], results))
-    report = report_on(tasks, names, results, judged)
-    (flags.out / "report.json").write_text(json.dumps(asdict(report), indent=2) + "\n")
-    (flags.out / "report.svg").write_text(plot(report.all.variants), encoding="utf-8")
+        try:
+            async with aclosing(Model(judge)) as model:
+                referee = Judge(model, flags.out, concurrency if judge.url else 1)
+                for name in names:
+                    console.print(f"Judging {name}...")
+                    judged.append(await referee.rates(_runs(tasks), name, names[0], results))
+        except ModelError as error:
+            raise ModelError(f"--judge: {error} (the report in {flags.out} has all but its rates)") from error
+        _save(report := report_on(tasks, names, results, judged), flags.out)
     Console().print(*tables(report))
     for note in _notes(tasks, list(results.values())):
         console.print(_printable(note))
     console.print(f"Intervals are 95%. The results, the report and its plot are in {flags.out}.")
     return report
+
+
+def _save(report: Report, out: Path) -> None:
+    (out / "report.json").write_text(json.dumps(asdict(report), indent=2) + "\n")
+    (out / "report.svg").write_text(plot(report.all.variants), encoding="utf-8")
 
 
 def _runs(tasks: Sequence[Task | Case]) -> list[Task]:

@@ -2,7 +2,7 @@
 
 import difflib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from treecall.errors import ConfigError, InvalidCall
 from treecall.evaluation import checks
@@ -13,7 +13,7 @@ from treecall.models.dialect import Call
 from treecall.models.engine import Message
 from treecall.runtime.report import Run
 from treecall.runtime.service import Runtime
-from treecall.tools import Catalog, Reply
+from treecall.tools import Catalog, Reply, Tool
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ async def attempt(task: Task, variant: Variant, runtime: Runtime) -> Result:
             if not checks.accepts(call, reply := await _send(call, catalog)):
                 raise _Unscorable(f"the set-up call {call.tool} failed: {reply.error or reply.status}")
         run = await _run(task, variant, runtime)
-        misses = list(checks.run_misses(task.expect, run))
+        misses = list(checks.run_misses(task.expect, run, catalog.tools))
         for state in task.expect.state:
             reply = await _send(state, catalog)
             # Only the API's own word on its state counts against a run.
@@ -70,6 +70,8 @@ def _problems(task: Task, catalog: Catalog) -> Iterator[str]:
             close = difflib.get_close_matches(name, catalog.tools, n=1)
             fix = f"did you mean `{close[0]}`?" if close else "`treecall tools list` names them"
             yield f"there is no tool `{name}`; {fix}"
+    for expected in task.expect.calls:
+        yield from _unknown_arguments(catalog.tools[expected.tool], expected.arguments)
     for state in task.expect.state:
         if catalog.tools[state.tool].is_write:
             yield f"`{state.tool}` is a write; check the state with a read"
@@ -82,6 +84,17 @@ def _problems(task: Task, catalog: Catalog) -> Iterator[str]:
             catalog.prepare(tool, call.arguments)
         except InvalidCall as error:
             yield f"{call.tool}: {error}"
+
+
+def _unknown_arguments(tool: Tool, names: Iterable[str]) -> Iterator[str]:
+    """No successful call could have one, so every variant would miss."""
+    known = tool.schema.get("properties", {})
+    body = tool.endpoint.body
+    if tool.schema.get("additionalProperties") is not False or (body and body.argument):
+        return
+    for name in names:
+        if name not in known:
+            yield f"`{tool.name}` has no argument `{name}`; it takes {', '.join(known) or 'none'}"
 
 
 async def _send(call: DirectCall, catalog: Catalog) -> Reply:

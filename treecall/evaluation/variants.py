@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,9 @@ def variants_of(configure: Configure, planners: Sequence[str], models: Sequence[
 def model_keys(spec: str, flag: str) -> dict[str, Any]:
     keys = _keys(spec, flag)
     if isinstance(keys.get("api_key"), str):
+        for name in re.findall(r"\$\{(\w+)\}", keys["api_key"]):
+            if not os.environ.get(name):
+                raise ConfigError(f"{flag} uses ${{{name}}}, which is empty or not set; export {name}")
         keys["api_key"] = os.path.expandvars(keys["api_key"])
     # Another server gets nothing of the configured model, least of all its key.
     return dict.fromkeys(ModelConfig.model_fields) | keys if "url" in keys else keys
