@@ -29,6 +29,7 @@ READ_REPLY = Tool(
     method="GET",
     path="",
     read_only=True,
+    built_in=True,
     description="Read more of a reply that was shortened.",
     schema={
         "type": "object",

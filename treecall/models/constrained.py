@@ -5,7 +5,7 @@ read before every task, at 50 ms a token on a CPU, so try a change on benchmarks
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import dropwhile
 from typing import Any
 
@@ -26,7 +26,8 @@ from treecall.models.engine import Completion, Message, Prompt
 from treecall.models.grounding import grounded, seen_numbers, without_idle_options
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
-from treecall.tools import signature, slim_schema
+from treecall.tools import Tool, signature, slim_schema
+from treecall.tools.signatures import signature_with
 
 _INSTRUCTIONS = (
     "You do tasks by calling tools, step by step. Take values from the task or from results. "
@@ -40,11 +41,11 @@ def _json(**fields: object) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _exchange(step: Step) -> list[Message]:
+def _exchange(step: Step, line: Callable[[Tool], str] = signature) -> list[Message]:
     calls = [{"name": call.name, "arguments": call.arguments} for call in step.turn.calls]
     results = "\n".join(f"Result: {text}" for text in step.observations) or step.turn.text
     if step.new_tools:
-        results += "\n\nMore tools:\n" + "\n".join(map(signature, step.new_tools))
+        results += "\n\nMore tools:\n" + "\n".join(map(line, step.new_tools))
     return [Message("assistant", _json(calls=calls)), Message("user", results)]
 
 
@@ -90,7 +91,8 @@ class Constrained:
         self._example = _with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE))
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
-        schemas = {t.name: slim_schema(t) for t in transcript.all_tools if t.name not in transcript.withheld}
+        offered = (tool for tool in transcript.all_tools if tool.name not in transcript.withheld)
+        schemas = {tool.name: self._arguments(tool, transcript) for tool in offered}
         if self._grounded_arguments and (held := _grounded(schemas, transcript)):
             # Barred without a word, a small model starts on the name anyway and ends up with a similar tool.
             hints = [*(f"{name} needs an id: find it first." for name in schemas if name not in held), *hints]
@@ -124,7 +126,17 @@ class Constrained:
         problem = 'Reply with one JSON object: {"calls": [...]} or {"answer": "..."}.'
         return Turn("malformed", text=CUT_OFF if completion.cut_off else problem)
 
+    def _arguments(self, tool: Tool, transcript: Transcript) -> dict[str, Any]:
+        if not self._grounded_arguments or tool.built_in:
+            return slim_schema(tool)
+        return without_idle_options(slim_schema(tool), transcript, write=tool.is_write)
+
     def _history(self, transcript: Transcript) -> list[Message]:
+        def line(tool: Tool) -> str:
+            if not self._grounded_arguments:
+                return signature(tool)
+            return signature_with(tool, self._arguments(tool, transcript))
+
         instructions = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
         opening = transcript.opening(instructions)
         system = [message for message in opening if message.role == "system"]
@@ -133,14 +145,12 @@ class Constrained:
         for message in dropwhile(lambda message: message.role != "user", opening):
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
-        turns += (message for step in transcript.steps for message in _exchange(step))
-        return [*system, *self._example, *_with_tools(map(signature, transcript.tools), turns)]
+        turns += (message for step in transcript.steps for message in _exchange(step, line))
+        return [*system, *self._example, *_with_tools(map(line, transcript.tools), turns)]
 
 
 def _grounded(schemas: dict[str, dict[str, Any]], transcript: Transcript) -> dict[str, dict[str, Any]]:
     numbers = seen_numbers(transcript)
-    reads = {tool.name for tool in transcript.all_tools if not tool.is_write} - {"read_reply"}
-    schemas = {n: without_idle_options(s, transcript) if n in reads else s for n, s in schemas.items()}
     return {name: held for name, free in schemas.items() if (held := grounded(free, numbers))}
 
 

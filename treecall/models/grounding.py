@@ -11,7 +11,7 @@ _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
 _NUMBER = re.compile(r"(?<![^\W_])(?<!\d[.:-])\d{1,15}(?![^\W_]|[.:-]\d)")
 _WORD = re.compile(r"[^\W_]{3,}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_PLUMBING = re.compile(r"[_$]|If-|X-")
+_PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
 _SEARCH_TEXT = re.compile(r"q|query|search|term|keywords?|text")
 
 
@@ -38,17 +38,19 @@ def grounded(arguments: dict[str, Any], numbers: list[int]) -> dict[str, Any] | 
     return {**arguments, "properties": fields}
 
 
-def without_idle_options(arguments: dict[str, Any], transcript: Transcript) -> dict[str, Any]:
-    """A read's schema, less the optional arguments that the user has given no cause for.
+def without_idle_options(
+    arguments: dict[str, Any], transcript: Transcript, *, write: bool = False
+) -> dict[str, Any]:
+    """A schema less the optional arguments that the user has given no cause for.
 
-    A small model fills them with junk. Where nothing is required, they may be the tool's whole point, so only
-    those that look like plumbing go.
+    A small model fills them with junk. In a write, or where nothing is required, they may be the tool's whole
+    point, so only those that look like plumbing go.
     """
     said = " ".join(message.content for message in transcript.conversation).lower()
     words, required = set(_WORD.findall(said)), arguments.get("required", ())
 
     def has_cause(name: str, field: dict[str, Any]) -> bool:
-        if name in required or not (required or _PLUMBING.match(name)):
+        if name in required or ((write or not required) and not _PLUMBING.match(name)):
             return True
         if field.get("type") in ("integer", "number"):
             return _NUMBER.search(said) is not None

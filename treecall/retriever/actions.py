@@ -39,7 +39,8 @@ VERBS = {
     for verb in verbs.split()
 }
 _QUESTION = re.compile(
-    r"\W*(?:wh(?:at|ich|o|ose|en|ere|y)|how (?!(?:do|can|to)\b)|is|are|was|were|do|does|did|has)\b",
+    r"\W*(?:(?:wh(?:at|ich|o|ose|en|ere|y)|how (?!(?:do|can|to)\b)|is|are|was|were|do|does|did|has)\b"
+    r"|(?:in|on|at|from|for|of|among|according)\b[^.?!]{0,200}\b(?:what|which|who|how many)\b[^.?!]*\?)",
     re.IGNORECASE,
 )
 _DETERMINERS = frozenset(
@@ -50,14 +51,18 @@ _METHODS = {"DELETE": Action.DELETE, "PUT": Action.WRITE, "PATCH": Action.UPDATE
 _ITEM = re.compile(r"/\{[^/]*\}$")
 
 
+def is_question(intent: str) -> bool:
+    return _QUESTION.match(intent) is not None
+
+
 def asked(intent: str) -> Action:
     """The kinds of tool that can serve an intent. Nothing is deleted unless a verb says so."""
     said = words(intent)
-    is_question = bool(_QUESTION.match(intent))
-    action = Action.READ if is_question else Action(0)
+    question = is_question(intent)
+    action = Action.READ if question else Action(0)
     for before, word in zip(["", *said], said, strict=False):
         # "The list" is a noun, and "who may delete it?" deletes nothing, unlike "is it OK to delete it?"
-        if word in VERBS and (before in _REQUESTING if is_question else before not in _DETERMINERS):
+        if word in VERBS and (before in _REQUESTING if question else before not in _DETERMINERS):
             action |= VERBS[word]
     return action or Action.READ | Action.WRITE
 

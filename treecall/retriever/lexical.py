@@ -20,6 +20,9 @@ class LexicalIndex:
         if self._vocabulary:
             self._bm25.index(documents, show_progress=False)
 
+    def knows(self, word: str) -> bool:
+        return self._vocabulary.issuperset(_tokenize([word])[0])
+
     def scores(self, queries: Sequence[str]) -> Floats:
         """A row for each query, a column for each text."""
         scores = np.zeros((len(queries), self._size), dtype=np.float32)

@@ -25,6 +25,7 @@ _PER_OWN_NEED = -1.0
 
 @dataclass(frozen=True, slots=True)
 class Need:
+    thing: str
     argument: str
     suppliers: NDArray[np.intp]
     odds: Floats
@@ -67,7 +68,9 @@ def find_needs(tools: Sequence[Tool], can_read: Sequence[bool]) -> dict[int, lis
                         offers[thing].append((odds + _PER_OWN_NEED * len(wanted[at]), at))
         best = {thing: _likeliest(offered) for thing, offered in offers.items()}
         for at, one in wanted.items():
-            if met := [Need(argument, *best[thing]) for thing, argument in one.items() if thing in best]:
+            if met := [
+                Need(thing, argument, *best[thing]) for thing, argument in one.items() if thing in best
+            ]:
                 needs[at] = met
     return needs
 

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from treecall.retriever.actions import Action, Actions
+from treecall.retriever.actions import Action, Actions, is_question
 from treecall.retriever.dense import DenseIndex, best
 from treecall.retriever.encoder import Floats
 from treecall.retriever.intents import Intent, read_intents
 from treecall.retriever.lexical import LexicalIndex
+from treecall.retriever.literals import gives_an_id, things_with_handles, with_kinds_of_values
 from treecall.retriever.prerequisites import api_of, find_items, find_needs
 from treecall.retriever.text import describe, details, split_words
 from treecall.tools import Tool
@@ -26,13 +27,17 @@ _DEPENDANTS = 20
 _HOPS = 2
 _LEAST_PART = 0.1
 _QUOTED_CHARS = 60
-_LITERAL_ID = re.compile(r"\b(?:ids?\W{1,3}\w*\d|\d{5}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6})", re.IGNORECASE)
+# Rare in documents, so BM25 would take them for the point of a question.
+_ASKING = re.compile(
+    r"\b(?:what|which|who|how(?: many| much)?|do|does|did|has|have|can|could)\b", re.IGNORECASE
+)
 
 # Chosen on the dev parts of benchmarks/retrieval. These are log odds, against 1 for each standard deviation
 # by which a tool's meaning is closer than the catalog's.
 _BEST_WORDS = 5.0
 _BEST_DETAILS = 1.0
 _OTHER_KIND = -3.0
+_OTHER_KIND_FOR_A_QUESTION = -12.0
 _OTHER_NUMBER = -1.0
 # These are shares of a tool's belief.
 _TO_ITEM = 0.25
@@ -81,7 +86,7 @@ class Ranker:
         own[pool] += beliefs.sum(axis=0)
         parts = pool[self._items[pool] != pool]
         np.add.at(own, self._items[parts], _TO_ITEM * own[parts])
-        passed = self._passed_on(own, pool, gives_id=bool(_LITERAL_ID.search(intents[0].text)))
+        passed = self._passed_on(own, pool, intents[0].text)
         total = own.copy()
         for supplier, shares in passed.items():
             total[supplier] += sum(shares.values())
@@ -112,9 +117,10 @@ class Ranker:
     def _evidence(self, intents: Sequence[Intent], depth: int) -> tuple[NDArray[np.intp], dict[str, Floats]]:
         """The candidates' positions, in order, and their scores: a row for each intent."""
         dense = self.dense
-        queries = [split_words(intent.text) for intent in intents]
-        words = _BEST_WORDS * _share_of_best(self._words.scores(queries))
-        words += _BEST_DETAILS * _share_of_best(self._details.scores(queries))
+        queries = [split_words(with_kinds_of_values(intent.text)) for intent in intents]
+        keywords = [_ASKING.sub("", query) for query in queries]
+        words = _BEST_WORDS * _share_of_best(self._words.scores(keywords))
+        words += _BEST_DETAILS * _share_of_best(self._details.scores(keywords))
         pool = np.unique(best(words, depth))
         if dense is None:
             # Words alone must span the range that the two signals span together.
@@ -126,20 +132,23 @@ class Ranker:
     def _beliefs(self, intents: Sequence[Intent], pool: NDArray[np.intp], scores: Floats) -> Floats:
         odds = scores.copy()
         _, services = np.unique(self._services[pool], return_inverse=True)
+        only_asks = all(one.action == Action.READ and is_question(one.text) for one in intents)
+        other_kind = _OTHER_KIND_FOR_A_QUESTION if only_asks else _OTHER_KIND
         for row, intent in enumerate(intents):
             # The best match of a service vouches for its other tools.
             peaks = np.full(len(pool), -np.inf, np.float32)
             np.maximum.at(peaks, services, scores[intent.whole])
             odds[row] += peaks[services]
-            odds[row] += _OTHER_KIND * self._actions.other_kind(intent.action, pool)
+            odds[row] += other_kind * self._actions.other_kind(intent.action, pool)
             odds[row] += _OTHER_NUMBER * self._actions.other_number(intent.text, pool)
         return np.array([[intent.weight] for intent in intents], np.float32) * _softmax(odds)
 
     def _passed_on(
-        self, own: NDArray[np.float64], pool: NDArray[np.intp], *, gives_id: bool
+        self, own: NDArray[np.float64], pool: NDArray[np.intp], task: str
     ) -> dict[int, dict[tuple[int, str], float]]:
         """For each supplier, the belief that it gets, by dependant and argument."""
-        share = _TO_SUPPLIERS_GIVEN_ID if gives_id else _TO_SUPPLIERS
+        gives_id = gives_an_id(task)
+        named = things_with_handles(task, lambda word: self._words.knows(word) or self._details.knows(word))
         passed: dict[int, dict[tuple[int, str], float]] = {}
         giving = {at: float(own[at]) for at in pool[best(own[pool], _DEPENDANTS)].tolist()}
         floor = own[pool].max() * 1e-4
@@ -148,6 +157,7 @@ class Ranker:
             for dependant, belief in giving.items():
                 needs = self._needs.get(dependant, ())
                 for need in needs:
+                    share = _TO_SUPPLIERS_GIVEN_ID if gives_id or need.thing in named else _TO_SUPPLIERS
                     match = _SUPPLIER_MATCH * np.log(own[need.suppliers] + floor)
                     parts = _softmax(need.odds + match.astype(np.float32))
                     for supplier, part in zip(need.suppliers.tolist(), parts.tolist(), strict=True):

@@ -20,6 +20,7 @@ SEARCH_TOOLS = Tool(
     source=READ_REPLY.source,
     method="GET",
     path="/tools",
+    built_in=True,
     description="Find more tools, when none of these can do what is needed.",
     schema={
         "type": "object",

@@ -21,7 +21,11 @@ _FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifi
 @per_tool
 def signature(tool: Tool) -> str:
     """Such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
-    schema = slim_schema(tool)
+    return signature_with(tool, slim_schema(tool))
+
+
+def signature_with(tool: Tool, schema: Schema) -> str:
+    """`schema` is the tool's slim schema, perhaps with fewer arguments."""
     summary = first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)
     tail = f" - {summary}" if summary else ""
     for depth, notes, size in _DETAIL:

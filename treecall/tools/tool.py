@@ -27,6 +27,8 @@ class Tool:
     tags: tuple[str, ...] = ()
     read_only: bool = False
     """The source vouches that this changes nothing, whatever its method."""
+    built_in: bool = False
+    """The runtime answers it itself."""
     outputs: tuple[str, ...] = field(default=(), repr=False)
     """Dotted paths to the fields of a successful reply, shallowest first. Arrays add nothing to a path."""
     schema: Schema = field(default_factory=lambda: {"type": "object", "properties": {}}, repr=False)
