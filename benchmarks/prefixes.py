@@ -7,7 +7,7 @@ import argparse
 import asyncio
 import json
 import secrets
-from contextlib import AsyncExitStack, nullcontext
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -102,7 +102,7 @@ def saboteur(client, origin):
     return handle
 
 
-async def measure(client, opening, model_url, world, question, planner, dialect):
+async def measure(client, model_url, world, question, planner, dialect):
     requests = []
     async with (
         serving(recorder(client, model_url.removesuffix("/v1"), requests)) as recorded,
@@ -120,9 +120,7 @@ async def measure(client, opening, model_url, world, question, planner, dialect)
                 "budget": BUDGET,
                 "data_dir": folder,
             }
-            async with AsyncExitStack() as stack:
-                async with opening:
-                    runtime = await stack.enter_async_context(open_runtime(parse_config(settings)))
+            async with open_runtime(parse_config(settings)) as runtime:
                 tools = list(runtime.catalog.tools)
                 run = await runtime.wait(await runtime.start([Message("user", question)], tools=tools))
     if run.error or requests[0].cached:
@@ -143,10 +141,9 @@ async def measure_all(model_url, world, questions):
         "| Planner | Dialect | Branches | Requests | Prompt | Distinct | Missed | Rounding | Raw | Allowed |"
     )
     async with httpx.AsyncClient(trust_env=False, timeout=None) as client:
-        # The runs go together, since vLLM decodes a batch for the cost of one; they open in turn.
-        opening = asyncio.Lock()
+        # The runs go together, since vLLM decodes a batch for the cost of one.
         cases = product(questions, ("dfsdt", "adaptive"), SAMPLING)
-        return await asyncio.gather(*(measure(client, opening, model_url, world, *case) for case in cases))
+        return await asyncio.gather(*(measure(client, model_url, world, *case) for case in cases))
 
 
 def main():

@@ -20,3 +20,9 @@ def test_a_file_over_its_limit_is_refused(tmp_path):
     assert read_file(tmp_path / "a", 5, "the notes") == b"12345"
     with pytest.raises(SourceError, match=r"the notes .* is over the limit of 4 bytes"):
         read_file(tmp_path / "a", 4, "the notes")
+
+
+def test_a_second_yaml_document_in_a_user_s_file_is_not_dropped_silently():
+    assert parse(b"---\na: 1\n---\n", "x.yaml", strict=True) == {"a": 1}
+    with pytest.raises(SourceError, match=r"line 3.*second document"):
+        parse(b"a: 1\n---\nb: 2\n", "x.yaml", strict=True)

@@ -127,7 +127,11 @@ class _YamlReader:
 
     def document(self) -> Any:
         first = next((event for event in self._events if isinstance(event, yaml.NodeEvent)), None)
-        return first and self._value(first, 0)
+        value = first and self._value(first, 0)
+        for event in self._events if self._strict else ():
+            if isinstance(event, yaml.NodeEvent) and getattr(event, "value", None) != "":
+                raise _problem(event, "a second document starts here; remove the `---` before it")
+        return value
 
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):

@@ -15,6 +15,7 @@ from treecall.models.embedded.chat import ChatEncoder
 from treecall.models.embedded.prefixes import shared_length
 from treecall.models.engine import Completion, Message, Tokens
 
+_ASKED = ("messages", "tools", "may_call", "schema", "max_tokens", "sampling")
 BLANK = Transcript((Message("user", ""),), ())
 
 
@@ -58,7 +59,8 @@ class Remembering:
 
     async def _reply(self, prompt):
         # The order of a schema's properties is part of the grammar, so the prompt's keys are not sorted.
-        key = digest(self._name, self._config.sampling, self._config.max_tokens, json.dumps(asdict(prompt)))
+        asked = json.dumps({name: value for name, value in asdict(prompt).items() if name in _ASKED})
+        key = digest(self._name, self._config.sampling, self._config.max_tokens, asked)
         if row := self._replies.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone():
             return json.loads(row[0])
         try:

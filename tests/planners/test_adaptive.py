@@ -57,7 +57,8 @@ async def test_an_empty_result_is_blamed_for_what_follows_it(rig, run_with, endi
     run = await run_with(item(1), ending, call("list_items"), say("There are many."))
 
     assert (parents(run), run.status) == ([None, 1, None, 3], "completed")
-    assert "Do not call get_item." in rig.model.prompt(2)
+    assert "Already tried, so try something else:\n- get_item(id=1)" in rig.model.prompt(2)
+    assert "Already tried" not in rig.model.prompt(3)
 
 
 async def test_an_empty_result_may_be_the_answer(rig, run_with):
@@ -89,10 +90,9 @@ async def test_a_dead_tool_is_refused_from_then_on(rig, run_with):
     assert rig.model.requests[0]["tools"] == rig.model.requests[-1]["tools"]
 
 
-async def test_a_dead_tool_leaves_the_grammar_and_alternatives_are_retrieved(rig):
-    rig.shop.faults = {"/items/1": [status(503)] * 2}
-    failing = {"calls": [{"name": "get_item", "arguments": {"id": 1}}]}
-    turns = [failing, failing, {"calls": [{"name": "list_items"}]}]
+async def test_after_an_outage_a_similar_tool_is_retrieved_and_has_to_be_called(rig):
+    rig.shop.faults = {"/items/1": [status(503)]}
+    turns = [{"calls": [{"name": "get_item", "arguments": {"id": 1}}]}, {"calls": [{"name": "list_items"}]}]
     script = [say(json.dumps(turn)) for turn in (*turns, {"answer": "Many."})]
     top = {"retrieval": {"k": 2, "search_tool": False}}
     async with rig.runtime(top=top, dialect="json", retries=0) as runtime:
@@ -103,10 +103,10 @@ async def test_a_dead_tool_leaves_the_grammar_and_alternatives_are_retrieved(rig
         runtime.retriever.select = only_get_item
         run = await runtime.wait(await rig.start(runtime, *script, planner="adaptive"))
 
-    grammar = json.dumps(rig.model.requests[2]["response_format"])
+    grammar = json.dumps(rig.model.requests[1]["response_format"])
     assert (run.tools, run.status) == (["get_item", "list_items"], "completed")
-    assert "More tools:\nlist_items()" in rig.model.prompt(2)
-    assert ('"list_items"' in grammar, '"get_item"' in grammar) == (True, False)
+    assert "More tools:\nlist_items()" in rig.model.prompt(1)
+    assert [f'"{word}"' in grammar for word in ("list_items", "get_item", "answer")] == [True, False, False]
 
 
 async def test_an_answer_with_every_tool_down_is_not_believed(rig, run_with):
@@ -178,6 +178,7 @@ async def test_going_back_is_limited(rig, run_with):
     "script",
     [
         [item(3), say("Unfortunately it costs 30.")],
+        [item(3), say("We don't have it in red, but item 3 costs 30.")],
         [call("create_order", item=1), say("Ordered. Sorry for the wait!")],
         [item(13), item(25), say("Together 380 cents in 2026; one is $1.30.")],
     ],
@@ -212,3 +213,77 @@ async def test_a_claim_of_success_does_not_complete_a_write_that_did_not_succeed
     run = await run_with(call("create_order", item=1), say("Your order was placed."), writes=writes)
 
     assert run.status == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("script", "faults"),
+    [
+        ([call("create_order", item=1), call("create_order", item=2)], [status(422)] * 2),
+        ([call("create_order", item=1), call("set_lamp", on=True)], [status(422)]),
+        ([call("create_order")], []),
+    ],
+)
+async def test_a_failed_write_counts_wherever_it_lies_in_the_tree(rig, run_with, script, faults):
+    rig.shop.faults["/orders"] = faults[:]
+    run = await run_with(*script, say("Your order was placed."), writes="allow")
+
+    assert run.status == "incomplete"
+
+
+async def test_an_outage_keeps_the_good_step_before_it(rig, run_with):
+    rig.shop.faults["/items"] = [status(503)]
+    run = await run_with(item(2), call("list_items"), item(3), say("20 and 30."))
+
+    assert (parents(run), run.status) == ([None, 1, 1, 3], "completed")
+
+
+async def test_one_record_that_fails_twice_does_not_kill_a_tool(rig, run_with):
+    rig.shop.faults["/items/1"] = [status(500)] * 2
+    run = await run_with(item(1), item(1), item(2), say("20."))
+
+    assert (calls_of(run)[2].ok, run.status) == (True, "completed")
+
+
+async def test_a_step_that_looped_once_is_left_at_once_the_second_time(rig, run_with):
+    run = await run_with(*[item(3)] * 3, item(4), item(3), say("30 and 40."))
+
+    assert parents(run) == [None, 1, 2, 1, 4, 4]
+
+
+@pytest.mark.parametrize("second", ["Item 3 costs 30, but I could not find item 999.", "Item 3 costs 30."])
+async def test_a_gap_that_was_owned_up_to_is_neither_chased_nor_hidden(run_with, second):
+    partly = say("Item 3 costs 30, but I could not find item 999.")
+    run = await run_with(item(3), item(999), partly, say(second))
+
+    assert (run.status, run.answer, run.usage.model_calls) == ("incomplete", partly["content"], 4)
+
+
+async def test_a_doubted_answer_outlives_a_model_that_fails(run_with):
+    run = await run_with(item(123), say("Seven cost 8610."), web.json_response({}, status=500))
+
+    assert (run.status, run.answer) == ("incomplete", "Seven cost 8610.")
+
+
+async def test_one_invented_value_after_another_is_not_an_answer(run_with):
+    run = await run_with(item(123), say("It costs 7,777."), say("It costs 8,888."), say("It costs 9,999."))
+
+    assert (run.status, run.answer) == ("incomplete", "It costs 9,999.")
+
+
+@pytest.mark.parametrize(
+    ("task", "script", "hint"),
+    [
+        ("What is the price of item 123?", [say("It is 7,777.")], "7777, which no result shows"),
+        ("What does a Zeppelin cost?", [item(1), say("A Zeppelin costs 10.")], "No result mentions Zeppelin"),
+        ("Which is the best thing?", [item(1), say("The best thing is the best.")], "do not hold the answer"),
+    ],
+)
+async def test_an_answer_that_rests_on_nothing_sends_the_model_to_an_unused_read(rig, task, script, hint):
+    async with rig.runtime() as runtime:
+        turns = *script, call("list_items"), say("There are none.")
+        run = await runtime.wait(await rig.start(runtime, *turns, planner="adaptive", task=task))
+
+    again = len(script)
+    assert hint in rig.model.prompt(again)
+    assert "create_order" not in rig.model.prompt(again).rpartition("Now call")[2]
+    assert (rig.model.requests[again]["tool_choice"], run.answer) == ("required", "There are none.")

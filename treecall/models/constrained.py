@@ -97,10 +97,13 @@ class Constrained:
             # Barred without a word, a small model starts on the name anyway and ends up with a similar tool.
             hints = [*(f"{name} needs an id: find it first." for name in schemas if name not in held), *hints]
             schemas = held
-        call = [_closed(name={"const": name}, arguments=schema) for name, schema in schemas.items()]
+        required = {name: schema for name, schema in schemas.items() if name in transcript.must_call}
+        call = [
+            _closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
+        ]
         calls = {"type": "array", "items": {"anyOf": call}, "minItems": 1, "maxItems": self._parallel_calls}
         turns = [_closed(calls=calls)] if call else []
-        turns += (_closed(**{key: _TEXT}) for key in ("answer", ASK_USER, GIVE_UP))
+        turns += (_closed(**{key: _TEXT}) for key in ("answer", ASK_USER, GIVE_UP) if not required)
         return Prompt(with_tail(self._history(transcript), hints), schema={"type": "object", "anyOf": turns})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:

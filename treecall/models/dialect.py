@@ -83,6 +83,8 @@ class Transcript:
     """On offer since some time in the run, and in no step of the history."""
     withheld: frozenset[str] = frozenset()
     """Not to be called in the next turn."""
+    must_call: tuple[str, ...] = ()
+    """The next turn has to call one of these."""
 
     @property
     def all_tools(self) -> tuple[Tool, ...]:

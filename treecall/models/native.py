@@ -63,7 +63,9 @@ class Native:
         tools = [
             function(t.name, t.description[:_MAX_DESCRIPTION], slim_schema(t)) for t in transcript.all_tools
         ]
-        return Prompt(with_tail(messages, hints), (*tools, _ASK_USER, _GIVE_UP) if tools else ())
+        sampling = {"tool_choice": "required"} if transcript.must_call else {}
+        offered = (*tools, _ASK_USER, _GIVE_UP) if tools else ()
+        return Prompt(with_tail(messages, hints), offered, sampling=sampling)
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         schema = {"type": "string", "enum": list(choices)} if choices else None

@@ -106,7 +106,7 @@ class RemoteEngine:
             async with asyncio.timeout(seconds):
                 if not self._model:
                     await self._retrying()(self.start)
-                return await self._with_schema(write_request(prompt, self._model["id"], self._config))
+                return await self._with_choice(write_request(prompt, self._model["id"], self._config))
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
@@ -163,6 +163,15 @@ class RemoteEngine:
             return local
         url = f"{self._base.removesuffix('/v1')}/tokenize"
         return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._headers)
+
+    async def _with_choice(self, request: dict[str, Any]) -> Completion:
+        """Not every server can be made to call a tool. The prompt asks for the call in words too."""
+        try:
+            return await self._with_schema(request)
+        except Refused as refusal:
+            if request.get("tool_choice") != "required" or refusal.status not in (400, 422):
+                raise
+            return await self._with_schema(_without(request, "tool_choice"))
 
     async def _with_schema(self, request: dict[str, Any]) -> Completion:
         if "response_format" not in request:

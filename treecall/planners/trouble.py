@@ -1,21 +1,17 @@
-"""Tells from a node alone, with no model call, whether something went wrong at it."""
+"""Tells from the tree alone, with no model call, what went wrong and where."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from treecall.models.dialect import Call
 from treecall.runtime import Node, Result
+from treecall.tools import Tool
 
 _NOTHING = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
-_COURTESY = re.compile(r"\b(sorry|apologi[sz]e|unfortunately)\b", re.IGNORECASE)
-_INABILITY = re.compile(
-    r"\b(no information|(I|we)('m| am| was| are| were) (unable|not able)"
-    r"|(I|we) (can|could|do|did)( ?not|n?['\u2019]t) "
-    r"(find|get|retrieve|access|determine|provide|have|complete)"
-    r"|could not be (found|retrieved|determined))\b",
-    re.IGNORECASE,
-)
+_NOTES = 4
+_NOTE_CHARS = 200
 
 
 def found_nothing(call: Call, result: Result) -> bool:
@@ -41,19 +37,51 @@ def went_wrong(node: Node) -> bool:
     )
 
 
-def apologises(node: Node, evidence: list[str]) -> bool:
-    """A "sorry" is mere manners unless a step failed, and words that the answer only quotes do not count."""
-    text = node.turn.text if node.turn else ""
-    failed = any(not result.ok for step in node.path[-2:] for result in step.results)
-    phrases = [*_INABILITY.finditer(text), *(_COURTESY.finditer(text) if failed else ())]
-    return any(all(phrase[0] not in quoted for quoted in evidence) for phrase in phrases)
+def failed_twice(node: Node) -> bool:
+    """The model gets one try at mending a failure where it stands. A poll or an empty result is none."""
+    return (
+        not any(result.ok for result in node.results) and node.parent is not None and went_wrong(node.parent)
+    )
 
 
-def leaves_a_write_undone(node: Node) -> bool:
-    """The last write on the path was denied or failed, or is in doubt with no read since to settle it."""
-    undone = doubtful = False
-    for result in (result for step in node.path for result in step.results):
-        if result.effect or result.fault == "denied":
-            undone, doubtful = result.effect in (None, "failed"), result.effect == "unknown"
-        doubtful = doubtful and not result.is_finding
-    return undone or doubtful
+def culprit(node: Node) -> Node:
+    """The first of the failed steps that lead up to a node; if there are none, the last step with a call."""
+    if (node.answered or node.gave_up) and node.parent is not None and node.parent.turn is not None:
+        node = node.parent
+    while went_wrong(node) and node.parent is not None and went_wrong(node.parent):
+        node = node.parent
+    return node
+
+
+def leaves_a_write_undone(nodes: Sequence[Node], tools: Mapping[str, Tool]) -> bool:
+    """The last try with some tool that writes came to nothing, or is in doubt with no read since."""
+    undone: dict[str, bool] = {}
+    doubtful = False
+    for call, result in (outcome for node in nodes for outcome in node.outcomes):
+        # A repeat that the runtime held back has no fault, and leaves the first write's outcome standing.
+        if call.name in tools and tools[call.name].is_write and (result.effect or result.fault):
+            undone[call.name] = not result.changed_the_world
+            doubtful |= result.effect == "unknown"
+        elif result.is_finding:
+            doubtful = False
+    return any(undone.values()) or doubtful
+
+
+def notes(node: Node, nodes: Sequence[Node]) -> str:
+    """What other branches learned. After a step that went well, talk of failures only puts a model off."""
+    path = node.path
+    here = {str(call) for step in path for call, _ in step.outcomes}
+    elsewhere = {
+        str(call): (result.ok and not found_nothing(call, result), f"- {call} -> {result.observation}")
+        for step in nodes
+        if step not in path
+        for call, result in step.outcomes
+        if str(call) not in here and not result.repeats
+    }
+    lines = []
+    if found := [line for useful, line in elsewhere.values() if useful]:
+        lines += ["Found earlier:", *(line[: 2 * _NOTE_CHARS] for line in found[-_NOTES:])]
+    failed = [line for useful, line in elsewhere.values() if not useful]
+    if failed and (node is not nodes[-1] or went_wrong(node)):
+        lines += ["Already tried, so try something else:", *(line[:_NOTE_CHARS] for line in failed[-_NOTES:])]
+    return "\n".join(lines)

@@ -96,6 +96,11 @@ class Actions:
         return np.asarray(said[nouns, 1 - many] & ~said[nouns, many])
 
 
+def same_resource(one: Tool, other: Tool) -> bool:
+    """As /orders and /orders/{id} are."""
+    return _collection(one) == _collection(other)
+
+
 def _resource(tool: Tool) -> tuple[str, str, str]:
     return tool.source, tool.document, tool.path.rstrip("/")
 

@@ -1,7 +1,6 @@
 """What a task says by quoting a value, which no document can mention."""
 
 import re
-from collections.abc import Callable
 
 _ID = re.compile(r"\b(?:ids?\W{1,3}\w*\d|\d{5}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6})", re.IGNORECASE)
 # As in "the bucket library". A title would have a capital or quotes, and a participle is no name.
@@ -13,12 +12,11 @@ def gives_an_id(task: str) -> bool:
     return _ID.search(task) is not None
 
 
-def things_with_handles(task: str, is_known: Callable[[str], bool]) -> set[str]:
-    """The words that are followed by what may be their identifier: a word that no document uses."""
+def with_handles(task: str) -> list[tuple[str, str]]:
+    """Each word that is followed by what may be its identifier, with that."""
     from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-    pairs = _HANDLE.findall(task)
-    return {thing for thing, word in pairs if word not in STOPWORDS_EN_PLUS and not is_known(word)}
+    return [(thing, word) for thing, word in _HANDLE.findall(task) if word not in STOPWORDS_EN_PLUS]
 
 
 def with_kinds_of_values(task: str) -> str:

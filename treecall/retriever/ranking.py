@@ -16,7 +16,7 @@ from treecall.retriever.dense import DenseIndex, best
 from treecall.retriever.encoder import Floats
 from treecall.retriever.intents import Intent, read_intents
 from treecall.retriever.lexical import LexicalIndex
-from treecall.retriever.literals import gives_an_id, things_with_handles, with_kinds_of_values
+from treecall.retriever.literals import gives_an_id, with_handles, with_kinds_of_values
 from treecall.retriever.prerequisites import api_of, find_items, find_needs
 from treecall.retriever.text import describe, details, split_words
 from treecall.tools import Tool
@@ -148,7 +148,11 @@ class Ranker:
     ) -> dict[int, dict[tuple[int, str], float]]:
         """For each supplier, the belief that it gets, by dependant and argument."""
         gives_id = gives_an_id(task)
-        named = things_with_handles(task, lambda word: self._words.knows(word) or self._details.knows(word))
+        named = {
+            thing
+            for thing, handle in with_handles(task)
+            if not (self._words.knows(handle) or self._details.knows(handle))
+        }
         passed: dict[int, dict[tuple[int, str], float]] = {}
         giving = {at: float(own[at]) for at in pool[best(own[pool], _DEPENDANTS)].tolist()}
         floor = own[pool].max() * 1e-4

@@ -1,6 +1,7 @@
 """The store's tables, and how its database is opened and brought up to date."""
 
 import sqlite3
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -10,6 +11,9 @@ from alembic.util import CommandError
 from filelock import FileLock
 
 from treecall.errors import StoreError
+
+# Alembic keeps the migration under way in a global.
+_ALEMBIC = threading.Lock()
 
 metadata = sa.MetaData()
 
@@ -55,7 +59,7 @@ def open_database(path: Path) -> sa.Engine:
     config.set_main_option("script_location", "treecall.runtime:migrations")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{path}.lock"), engine.begin() as connection:
+        with _ALEMBIC, FileLock(f"{path}.lock"), engine.begin() as connection:
             # sqlite3 starts no transaction for DDL, and half a migration must not be kept.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             config.attributes["connection"] = connection

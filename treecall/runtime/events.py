@@ -64,6 +64,15 @@ class ToolRetired:
 
 
 @dataclass(frozen=True, slots=True)
+class AlternativesFound:
+    tool: str
+    """The one that failed, or empty."""
+    alternatives: tuple[str, ...]
+    """The best first. They are on offer from now on, if they were not."""
+    type: Literal["alternatives_found"] = "alternatives_found"
+
+
+@dataclass(frozen=True, slots=True)
 class Proposed:
     number: int
     """Counts the run's model calls from 1."""
@@ -164,6 +173,7 @@ Event = (
     | RunResumed
     | ToolsOffered
     | ToolRetired
+    | AlternativesFound
     | Proposed
     | Asked
     | ContextShrunk
@@ -196,7 +206,7 @@ def replay_key(event: Event) -> Hashable:
     match event:
         case Proposed() | Asked():
             return event.number
-        case ToolRetired():
+        case ToolRetired() | AlternativesFound():
             return event.tool
         case NodeAdded():
             return event.node

@@ -36,6 +36,18 @@ def for_withheld(tools: Collection[str]) -> list[str]:
     return [f"Do not call {', '.join(sorted(tools))}."] if tools else []
 
 
+def for_choice(tools: Sequence[str]) -> list[str]:
+    return [f"Now call {' or '.join(tools)}."] if tools else []
+
+
+def for_refusals(node: Node, nodes: Sequence[Node]) -> list[str]:
+    """A branch that starts above a refusal has to know of it."""
+    path = node.path
+    elsewhere = _calls([step for step in nodes if step not in path])
+    refused = [f"- {call}" for call, result in elsewhere if result.fault == "refused"]
+    return ["\n".join(["The user refused these, so try nothing like them:", *refused])] if refused else []
+
+
 def for_shape(answer: str, schema: str, problem: str) -> str:
     retry = f"\nYour last try did not fit: {problem}" if problem else ""
     return f"The answer is: {answer}\nWrite it as JSON alone, to this schema: {schema}{retry}"

@@ -1,6 +1,6 @@
 """The moves that a planner has. Each is budgeted, logged, and replayed from the log on resuming."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Protocol
@@ -14,6 +14,7 @@ from treecall.runtime.offer import Offer
 from treecall.runtime.prompter import DIVERGED, BudgetSpent, Prompter
 from treecall.runtime.shapes import Shape
 from treecall.runtime.tree import Answer, Node, Proposal, StopReason
+from treecall.tools import Tool
 
 _SAMPLING_TEMPERATURE = 0.8
 _TRIES_AT_SHAPE = 2
@@ -52,6 +53,11 @@ class Moves:
         return tuple(self._nodes)
 
     @property
+    def tools(self) -> Mapping[str, Tool]:
+        """By name: those on offer on every branch, and not retired."""
+        return {name: tool for name, tool in self._offer.after(()).items() if name not in self._offer.retired}
+
+    @property
     def model_calls_left(self) -> int:
         return self.budget.model_calls - self._prompter.calls
 
@@ -67,18 +73,20 @@ class Moves:
         avoid: Sequence[Node | Proposal] = (),
         hint: str = "",
         without: Collection[str] = (),
+        among: Collection[str] = (),
         sample: bool = False,
     ) -> Proposal:
         """Ask the model for a turn at a node. It has no side effects.
 
-        The model is shown the siblings to `avoid`, and is kept from the tools in `without`. With `sample`, it
-        may say something new although it has been asked the very same before.
+        The model is shown the siblings to `avoid`, and is kept from the tools in `without`. Given tools in
+        `among`, it has to call one of them. With `sample`, it may say something new although it has been
+        asked the very same before.
         """
-        return (await self._propose(node, avoid, hint, without, int(sample)))[0]
+        return (await self._propose(node, avoid, hint, without, among, int(sample)))[0]
 
     async def propose_several(self, node: Node, count: int) -> list[Proposal]:
         """Up to `count` different turns, sampled in one model call. Some engines give only one."""
-        return await self._propose(node, (), "", (), count)
+        return await self._propose(node, (), "", (), (), count)
 
     async def execute(self, proposal: Proposal) -> Node:
         """Make a proposal's calls, and add it to the tree with their results."""
@@ -105,6 +113,11 @@ class Moves:
         """Refuse a tool for the rest of the run, and offer the most similar ones in its place."""
         with self._move():
             await self._offer.retire(tool)
+
+    async def alternatives(self, tool: str = "") -> tuple[str, ...]:
+        """Reads that suit the task, or tools to take the place of one: the best first, and all on offer."""
+        with self._move():
+            return await self._offer.alternatives(tool)
 
     async def answer(self, node: Node | None = None, *, partial: bool = False) -> Answer:
         """The answer at a node. At one that has none, or with no node, the best honest partial answer.
@@ -138,17 +151,24 @@ class Moves:
         return Answer(text, node, stop_reason)
 
     async def _propose(
-        self, node: Node, avoid: Sequence[Node | Proposal], hint: str, without: Collection[str], samples: int
+        self,
+        node: Node,
+        avoid: Sequence[Node | Proposal],
+        hint: str,
+        without: Collection[str],
+        among: Collection[str],
+        samples: int,
     ) -> list[Proposal]:
         with self._move():
             self._check_open(node)
-            tail = hints.for_next_turn(node, avoid, self._caller.ledger.writes) + ([hint] if hint else [])
+            tail = hints.for_next_turn(node, avoid, self._caller.ledger.writes)
+            tail += hints.for_refusals(node, self._nodes) + ([hint] if hint else [])
             sampling: dict[str, float] = {"n": samples} if samples > 1 else {}
             if samples:
                 given = self._journal.task.sampling
                 sampling["temperature"] = given.get("temperature") or _SAMPLING_TEMPERATURE
                 sampling["seed"] = (given.get("seed", 0) + self._prompter.calls) % 2**31
-            event = await self._prompter.propose(node, tail, frozenset(without), sampling)
+            event = await self._prompter.propose(node, tail, frozenset(without), tuple(among), sampling)
             distinct = {(str(turn), turn.text): turn for turn in (event.turn, *event.others)}
             return [Proposal(node, turn) for turn in distinct.values()]
 

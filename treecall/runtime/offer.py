@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 
 from treecall.retriever import Retriever
+from treecall.retriever.actions import same_resource
+from treecall.retriever.text import summary
 from treecall.runtime.builtin import BUILT_IN
-from treecall.runtime.events import ToolRetired
+from treecall.runtime.events import AlternativesFound, ToolRetired
 from treecall.runtime.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Tool
 
-_ALTERNATIVES = 3
+_ALTERNATIVES = 2
 _CANDIDATES = 30
 
 
@@ -23,6 +25,7 @@ class Offer:
         self.first = self._named(names)
         self.late: tuple[Tool, ...] = ()
         self.retired: frozenset[str] = frozenset()
+        self._found: dict[str, tuple[str, ...]] = {}
 
     def added_by(self, results: Iterable[Result]) -> tuple[Tool, ...]:
         return self._named(dict.fromkeys(name for result in results for name in result.adds))
@@ -32,23 +35,40 @@ class Offer:
         return {tool.name: tool for tool in (*self.first, *self.added_by(results), *self.late)}
 
     async def retire(self, name: str) -> None:
-        if name in self.retired:
-            return
-        if not (event := self._journal.recall(ToolRetired, name)):
-            event = self._journal.record(ToolRetired(name, await self._alternatives(name)))
-        self.retired |= {name}
-        self.late += self._named(event.alternatives)
+        if name not in self.retired:
+            event = self._journal.recall(ToolRetired, name)
+            self._add(
+                (event or self._journal.record(ToolRetired(name, await self._similar(name)))).alternatives
+            )
+            self.retired |= {name}
 
-    async def _alternatives(self, name: str) -> tuple[str, ...]:
-        dead, known = self._catalog.tools.get(name), self.after(())
-        if dead is None or self._journal.task.tools is not None or self._catalog.tools.keys() <= known.keys():
-            return ()
-        summary = dead.description.partition("\n")[0]
-        hits = await self._retriever.search(f"{name} {summary}", _CANDIDATES)
-        found = (
-            hit.tool for hit in hits if hit.tool.name not in known and hit.tool.is_write == dead.is_write
-        )
-        return tuple(tool.name for tool in found)[:_ALTERNATIVES]
+    async def alternatives(self, name: str) -> tuple[str, ...]:
+        if name not in self._found:
+            event = self._journal.recall(AlternativesFound, name)
+            event = event or self._journal.record(AlternativesFound(name, await self._similar(name)))
+            self._found[name] = event.alternatives
+            self._add(event.alternatives)
+        return tuple(other for other in self._found[name] if other not in self.retired)
+
+    def _add(self, names: Iterable[str]) -> None:
+        known = self.after(())
+        self.late += self._named(name for name in names if name not in known)
+
+    async def _similar(self, name: str) -> tuple[str, ...]:
+        """The best few of the catalog, and then those on offer from the same APIs."""
+        task, failed = self._journal.task, self._catalog.tools.get(name)
+        query = task.requests[-1]
+        if failed:
+            query = f"{query.rstrip('.?! ')} {name} {summary(failed)}"
+        hits = await self._retriever.search(query, _CANDIDATES)
+        tools = (hit.tool for hit in hits if task.tools is None or hit.tool.name in task.tools)
+        alike = [t for t in tools if t is not failed and t.is_write == bool(failed and failed.is_write)]
+        if failed:  # A collection and its items hold the same data.
+            alike.sort(key=lambda tool: not same_resource(tool, failed))
+        best, known = alike[:_ALTERNATIVES], self.after(())
+        sources = {tool.source for tool in best}
+        rest = (tool for tool in alike[_ALTERNATIVES:] if tool.name in known and tool.source in sources)
+        return tuple(tool.name for tool in (*best, *rest))
 
     def _named(self, names: Iterable[str]) -> tuple[Tool, ...]:
         """A resumed run may name a tool that a reload has since taken away."""

@@ -35,13 +35,18 @@ class Prompter:
         self._history = history
 
     async def propose(
-        self, node: Node, tail: Sequence[str], without: frozenset[str], sampling: Mapping[str, Any]
+        self,
+        node: Node,
+        tail: Sequence[str],
+        without: frozenset[str],
+        among: tuple[str, ...],
+        sampling: Mapping[str, Any],
     ) -> Proposed:
         def render(transcript: Transcript) -> Prompt:
             late = hints.for_late_tools(transcript.late_tools) if self._dialect.tools_in_history else []
-            transcript = replace(transcript, withheld=transcript.withheld | without)
+            transcript = replace(transcript, withheld=transcript.withheld | without, must_call=among)
             prompt = self._dialect.next_turn(
-                transcript, [*late, *hints.for_withheld(transcript.withheld), *tail]
+                transcript, [*late, *hints.for_withheld(transcript.withheld), *tail, *hints.for_choice(among)]
             )
             return replace(prompt, sampling={**prompt.sampling, **sampling})
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.runtime.events import (
+    AlternativesFound,
     Asked,
     CallFinished,
     Entry,
@@ -116,8 +117,10 @@ class Run(BaseModel):
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
-            case ToolsOffered(tools) | ToolRetired(alternatives=tools):
-                self.tools += tools
+            case (
+                ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
+            ):
+                self.tools = list(dict.fromkeys((*self.tools, *tools)))
             case Proposed(tokens=tokens) | Asked(tokens=tokens):
                 self.usage.model_calls += 1
                 self.usage.prompt_tokens += tokens.prompt

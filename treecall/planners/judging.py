@@ -1,0 +1,114 @@
+"""What `adaptive` makes of the answers that the model gives in the course of a run."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from treecall.planners import doubts
+from treecall.planners.trouble import found_nothing, is_down, leaves_a_write_undone
+from treecall.runtime import Moves, Node
+from treecall.runtime.evidence import invented_values
+
+_MOST_DOUBTS = 2
+_UNDONE = re.compile(r"\b(complete|unable|not able)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    kind: Literal["whole", "partial", "doubted", "failed"]
+    """A doubted answer is asked for again. After one that failed, the search goes back."""
+    node: Node
+    hint: str = ""
+    needs_a_call: bool = False
+
+
+class Judge:
+    def __init__(self, run: Moves) -> None:
+        self.set_aside: list[Verdict] = []
+        """Answers to fall back on, should the search find no better."""
+        self._run = run
+        self._doubts = 0
+        self._questioned: set[str] = set()
+        self._apology: tuple[Node, int] | None = None
+
+    def verdict(self, node: Node) -> Verdict:
+        assert node.turn is not None
+        run = self._run
+        if node.turn.kind == "question":
+            return Verdict("whole", node)
+        results = [result for step in run.nodes for result in step.results]
+        findings = sum(result.is_finding for result in results)
+        found = [result.observation for result in results if result.ok]
+        # Having learned nothing since it owned up to a gap, the model can only repeat that or hide it.
+        if self._apology and self._apology[1] == findings and self._apology[0].descends_from(run.floor):
+            return self._owned_up(self._apology[0])
+        admits = doubts.admits_failure(node)
+        in_the_dark = bool(results) and not findings
+        if doubts.apologises(node, [*run.conversation, *found]) or (
+            in_the_dark and admits and any(map(is_down, results))
+        ):
+            self._apology = node, findings
+            self.set_aside.append(self._owned_up(node))
+            return Verdict("failed", node)
+        if leaves_a_write_undone(run.nodes, run.tools):
+            return Verdict("partial", node)
+        if in_the_dark and any(map(is_down, results)):
+            return Verdict("failed", node)
+        return self._weighed(node, found, [result.observation for result in results if not result.ok])
+
+    def best_account(self) -> Verdict | None:
+        """The model's own account of what it could do needs no further call, unless more was found since."""
+        reachable = [node for node in self._run.nodes if node.descends_from(self._run.floor)]
+        told = [verdict for verdict in self.set_aside if verdict.node in reachable]
+        best = max(told, key=lambda verdict: verdict.node.findings, default=None)
+        return best if best and best.node.findings >= max(node.findings for node in reachable) else None
+
+    def _owned_up(self, node: Node) -> Verdict:
+        """When every call worked and the last search was empty, "I found none" is the whole answer."""
+        searched = node.path[-2].outcomes if node.depth > 1 else ()
+        all_worked = all(result.ok for step in self._run.nodes for result in step.results)
+        none = all_worked and any(found_nothing(*one) for one in searched)
+        return Verdict(
+            "whole" if none and node.turn and not _UNDONE.search(node.turn.text) else "partial", node
+        )
+
+    def _weighed(self, node: Node, found: list[str], failures: list[str]) -> Verdict:
+        assert node.turn is not None
+        run = self._run
+        calls = [call for step in run.nodes for call, _ in step.outcomes]
+        reads = [tool for tool in run.tools.values() if not tool.is_write and not tool.built_in]
+        unused = [tool for tool in reads if all(call.name != tool.name for call in calls)]
+        if not calls and not doubts.concerns(run.task, reads):
+            return Verdict("whole", node)  # No tool was needed.
+        invented = invented_values(node.turn.text, [*run.conversation, *found, *failures])
+        fresh = [value for value in invented if value not in self._questioned]
+        if fresh and (self._doubts >= _MOST_DOUBTS or run.model_calls_left <= 1):
+            return Verdict("partial", node)
+        if fresh:
+            self._questioned.update(fresh)
+            hint = f"You were about to answer with {', '.join(fresh[:5])}, which no result shows."
+            if all(_is_slip(value, found) for value in fresh):
+                return self._doubted(
+                    Verdict("partial", node), f"{hint} Copy values exactly.", needs_a_call=False
+                )
+            return self._doubted(Verdict("partial", node), hint)
+        # These signs are weaker, and count only where there is somewhere else to look.
+        if calls and unused and run.floor is run.root and self._doubts < _MOST_DOUBTS < run.model_calls_left:
+            seen = "\n".join([*map(str, calls), *found])
+            if subject := doubts.not_looked_up(node, run.task, seen, unused):
+                return self._doubted(Verdict("whole", node), f"No result mentions {subject} yet.")
+            if doubts.says_nothing(node, run.task, found):
+                return self._doubted(Verdict("whole", node), "The results do not hold the answer yet.")
+        return Verdict("whole", node)
+
+    def _doubted(self, fallback: Verdict, hint: str, *, needs_a_call: bool = True) -> Verdict:
+        self._doubts += 1
+        self.set_aside.append(fallback)
+        return Verdict("doubted", fallback.node, hint, needs_a_call)
+
+
+def _is_slip(value: str, observations: list[str]) -> bool:
+    """It is so like a value in a result that it was only copied badly."""
+    candidates = {word for text in observations for word in re.findall(r"[\w.]{3,80}", text)}
+    return bool(get_close_matches(value, candidates, n=1, cutoff=0.75))
