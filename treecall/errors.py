@@ -46,6 +46,18 @@ class NotFound(RequestError):
     """The run, tool or model that the client named does not exist."""
 
 
+class Unauthorized(RequestError):
+    """The request has no valid API key."""
+
+
+class Busy(RequestError):
+    """The client has to wait: it is over its rate limit, or the service is full."""
+
+    def __init__(self, message: str, *, code: str, seconds: float = 1) -> None:
+        super().__init__(message, code=code)
+        self.seconds = seconds
+
+
 class Forbidden(RequestError):
     """A policy rules the request out."""
 

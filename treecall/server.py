@@ -1,15 +1,18 @@
 """Wires the parts together, for the service and for the command line."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 
 from fastapi import FastAPI
 
 from treecall.api import build_app
+from treecall.api.tracing import Tracing
 from treecall.config import Config
 from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.examples import Examples
+from treecall.runtime.housekeeping import keep_house, reconcile
 from treecall.runtime.observer import Observer
 from treecall.runtime.reloading import Reloader, load_tools
 from treecall.runtime.runner import Runner
@@ -24,8 +27,12 @@ __all__ = ["create_app"]
 async def open_runtime(config: Config, wrap: Wrap | None = None) -> AsyncIterator[Runtime]:
     """The documents are read and the store is opened. The model and the index load when first needed."""
     make_planner(config.planner)
+    url = config.store.url
     async with AsyncExitStack() as stack:
-        store = await stack.enter_async_context(aclosing(await Store.open(config.data_dir / "runs.sqlite")))
+        opening = (
+            Store.connect(url.get_secret_value()) if url else Store.open(config.data_dir / "runs.sqlite")
+        )
+        store = await stack.enter_async_context(aclosing(await opening))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
         examples = await Examples.load(config.retrieval, store)
         observer = Observer(model.engine, config.compression)
@@ -45,18 +52,29 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with (
-            open_runtime(config) as runtime,
-            aclosing(Reloader(runtime, reread or (lambda: config))) as reloader,
-        ):
+        async with AsyncExitStack() as stack:
+            runtime = await stack.enter_async_context(open_runtime(config))
+            reloader = await stack.enter_async_context(
+                aclosing(Reloader(runtime, reread or (lambda: config)))
+            )
+            tracing = stack.enter_context(closing(await asyncio.to_thread(Tracing, runtime)))
             app.state.runtime, app.state.reloader = runtime, reloader
-            await runtime.recover()
+            app.state.metrics.follow(runtime)
+            runtime.owned.watchers.append(tracing.trace)
+            if url := config.store.url:
+                from treecall.runtime.jobs import Jobs
+
+                jobs = Jobs(runtime, url.get_secret_value())
+                runtime.enqueue = jobs.enqueue
+                reloader.in_background(jobs.work())
+            await reconcile(runtime)
+            reloader.in_background(keep_house(runtime))
             # A model server often starts after us, so its absence is reported and is not fatal.
             reloader.in_background(runtime.model.start())
             reloader.in_background(runtime.retriever.build())
             try:
                 yield
             finally:
-                await runtime.stop_runs()  # Before any tools that they use are closed.
+                await runtime.drain(0)  # Before any tools that the runs use are closed.
 
-    return build_app(lifespan)
+    return build_app(config, lifespan)

@@ -97,7 +97,7 @@ async def test_after_an_outage_a_similar_tool_is_retrieved_and_has_to_be_called(
     top = {"retrieval": {"k": 2, "search_tool": False}}
     async with rig.runtime(top=top, dialect="json", retries=0) as runtime:
 
-        async def only_get_item(_):
+        async def only_get_item(*_):
             return [runtime.catalog.tools["get_item"]]
 
         runtime.retriever.select = only_get_item

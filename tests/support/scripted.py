@@ -1,7 +1,9 @@
 """A model server that says what a test tells it to. It tests control flow, never the quality of answers."""
 
+import asyncio
 import inspect
 import json
+import re
 
 from aiohttp import web
 
@@ -31,6 +33,9 @@ class ScriptedModel:
     def __init__(self):
         self.script = []
         self.requests = []
+        self.headers = []
+        self.may_finish = asyncio.Event()
+        self.may_finish.set()
         self.otherwise = say("A partial answer.")
 
     async def __call__(self, request):
@@ -40,16 +45,40 @@ class ScriptedModel:
             return web.json_response({"error": {"message": "Not found"}}, status=404)
         body = await request.json()
         self.requests.append(body)
+        self.headers.append(request.headers)
         reply = self.script.pop(0) if self.script else self.otherwise
         reply = reply(body) if callable(reply) else reply
         reply = await reply if inspect.isawaitable(reply) else reply
-        if isinstance(reply, web.Response):
+        if isinstance(reply, web.StreamResponse):
             return reply
         message = {"role": "assistant", **reply}
         choice = {"index": 0, "finish_reason": message.pop("finish_reason", "stop"), "message": message}
         usage = {"prompt_tokens": message.pop("prompt_tokens", 100), "completion_tokens": 10}
         usage["prompt_tokens_details"] = {"cached_tokens": 40}
+        if body.get("stream"):
+            return await self._streamed(request, choice, usage)
         return web.json_response({"choices": [choice], "usage": usage})
+
+    async def _streamed(self, request, choice, usage):
+        """Word by word. Clearing `may_finish` holds the end back."""
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+
+        async def send(**chunk):
+            await response.write(f"data: {json.dumps(chunk)}\n\n".encode())
+
+        message = choice["message"]
+        for word in re.findall(r"\s*\S+", message.get("content") or ""):
+            await send(choices=[{"index": 0, "delta": {"content": word}}])
+        await self.may_finish.wait()
+        for index, made in enumerate(message.get("tool_calls", ())):
+            name, arguments = made["function"].values()
+            for function in ({"name": name}, {"arguments": arguments[:3]}, {"arguments": arguments[3:]}):
+                await send(choices=[{"delta": {"tool_calls": [{"index": index, "function": function}]}}])
+        await send(choices=[{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}])
+        await send(choices=[], usage=usage)
+        await response.write(b"data: [DONE]\n\n")
+        return response
 
     def prompt(self, index):
         return "\n".join(message["content"] or "" for message in self.requests[index]["messages"])

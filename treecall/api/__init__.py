@@ -5,18 +5,25 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import Lifespan
 
-from treecall.api import chat, errors, health, runs, tools
+from treecall.api import chat, errors, health, metrics, models, responses, runs, tools
+from treecall.api.access import Doorkeeper
 from treecall.api.limits import BodyLimit
+from treecall.api.tracing import TraceContext
+from treecall.config import Config
 
 
-def build_app(lifespan: Lifespan[FastAPI]) -> FastAPI:
+def build_app(config: Config, lifespan: Lifespan[FastAPI]) -> FastAPI:
     """The lifespan has to set `app.state.runtime` and `app.state.reloader`."""
     # FastAPI's own documentation pages load scripts from the internet; /openapi.json does not.
     app = FastAPI(
         title="treecall", version=version("treecall"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    for routes in (runs, tools, chat, health):
+    for routes in (runs, chat, responses, models, tools, health, metrics):
         app.include_router(routes.router)
     errors.install(app)
-    app.add_middleware(BodyLimit)
+    app.state.metrics = metrics.Metrics()
+    app.add_middleware(BodyLimit, most=config.server.max_body_bytes)
+    app.add_middleware(TraceContext)
+    app.add_middleware(Doorkeeper, config=config)
+    app.add_middleware(metrics.CountRequests, metrics=app.state.metrics)
     return app

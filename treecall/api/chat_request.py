@@ -1,64 +1,73 @@
-"""OpenAI's chat request, read into a conversation. Unknown keys are ignored, as clients expect."""
+"""OpenAI's chat request."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from treecall.api.inputs import Storable
-from treecall.errors import RequestError
-from treecall.models.engine import Message
+from treecall.api.asking import MAX_CLIENT_TOOLS, MAX_MESSAGES, Asking, Content, Dialog, Function, text_of
+from treecall.api.telling import Cut
+from treecall.runtime.access import Access
+from treecall.runtime.tasks import Options
 
-_SAMPLING = {"temperature", "top_p", "seed", "presence_penalty", "frequency_penalty"}
+_Stop = Annotated[str, Field(max_length=1000)]
 
 
-class Part(BaseModel):
-    type: str
-    text: str = ""
+class CalledFunction(BaseModel):
+    name: str
+    arguments: str = ""
+
+
+class ChatToolCall(BaseModel):
+    id: str
+    function: CalledFunction
 
 
 class ChatMessage(BaseModel):
-    role: Literal["system", "developer", "user", "assistant"]
-    content: str | list[Part] | None = None
+    role: Literal["system", "developer", "user", "assistant", "tool"]
+    content: Content = None
+    tool_calls: list[ChatToolCall] | None = None
+    tool_call_id: str | None = None
 
-    def read(self) -> Message:
-        parts = (
-            self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
-        )
-        for part in parts:
-            if part.type != "text":
-                raise RequestError(
-                    f"Content of type {part.type!r} is not supported; send text.", param="messages"
-                )
-        role = "system" if self.role == "developer" else self.role
-        return Message(role, "\n".join(part.text for part in parts))
+
+class ChatTool(BaseModel):
+    type: Literal["function"] = "function"
+    function: Function
 
 
 class StreamOptions(BaseModel):
-    include_usage: bool = False
+    include_usage: bool | None = None
 
 
-class ChatRequest(Storable):
-    model: str = "treecall"
-    messages: list[ChatMessage] = Field(min_length=1, max_length=10_000)
-    stream: bool | None = None
+class ChatRequest(Asking):
+    messages: list[ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
     stream_options: StreamOptions | None = None
-    temperature: float | None = Field(None, ge=0, le=2)
-    top_p: float | None = Field(None, gt=0, le=1)
-    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
-    presence_penalty: float | None = Field(None, ge=-2, le=2)
-    frequency_penalty: float | None = Field(None, ge=-2, le=2)
     n: Literal[1] | None = None
-    tools: list[Any] | None = None
+    tools: list[ChatTool] | None = Field(None, max_length=MAX_CLIENT_TOOLS)
     response_format: dict[str, Any] | None = None
+    stop: _Stop | Annotated[list[_Stop], Field(max_length=64)] | None = None
+    max_tokens: int | None = None
+    max_completion_tokens: int | None = None
 
-    def conversation(self) -> list[Message]:
-        if self.tools:
-            raise RequestError(
-                "treecall calls its own tools, not a client's; leave `tools` out.", param="tools"
-            )
-        if self.response_format and self.response_format.get("type") != "text":
-            raise RequestError("Answers are text; leave `response_format` out.", param="response_format")
-        return [message.read() for message in self.messages]
+    def dialog(self) -> Dialog:
+        dialog = Dialog()
+        for message in self.messages:
+            text = text_of(message.content, "messages")
+            if message.role == "tool":
+                dialog.result(message.tool_call_id or "", text)
+                continue
+            dialog.say(message.role, text)
+            for call in message.tool_calls or ():
+                dialog.call(call.id, call.function.name, call.function.arguments)
+        return dialog
 
-    def sampling(self) -> dict[str, Any]:
-        return self.model_dump(include=_SAMPLING, exclude_none=True)
+    def run_options(self, access: Access) -> Options:
+        form = dict(self.response_format or {})
+        if isinstance(inner := form.get("json_schema"), dict):
+            form["schema"] = inner.get("schema")
+        return self.options([tool.function for tool in self.tools or ()], form, access)
+
+    def cut(self) -> Cut:
+        stops = [self.stop] if isinstance(self.stop, str) else self.stop or []
+        most = self.max_completion_tokens or self.max_tokens or 0
+        # Some clients send -1 for no limit.
+        return Cut([stop for stop in stops if stop], most if most > 0 else None)

@@ -1,5 +1,6 @@
 """Every error leaves in OpenAI's shape."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,17 +10,16 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from treecall.config import describe_problem
-from treecall.errors import Conflict, Forbidden, NotFound, RequestError, TreecallError
+from treecall.errors import Busy, Conflict, Forbidden, NotFound, RequestError, TreecallError, Unauthorized
 
-_STATUS: dict[type[Exception], int] = {NotFound: 404, Forbidden: 403, Conflict: 409}
+_STATUS: dict[type[Exception], int] = {Unauthorized: 401, Forbidden: 403, NotFound: 404, Conflict: 409}
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
 def error_body(
     status: int, message: str, param: str | None = None, code: str | None = None
 ) -> dict[str, Any]:
-    kind = (
-        "server_error" if status >= 500 else "permission_error" if status == 403 else "invalid_request_error"
-    )
+    kind = "server_error" if status >= 500 else _TYPES.get(status, "invalid_request_error")
     return {"error": {"message": message, "type": kind, "param": param, "code": code}}
 
 
@@ -36,10 +36,20 @@ def error_response(
     )
 
 
+def refusal(error: RequestError) -> JSONResponse:
+    if isinstance(error, Busy):  # Nothing has been started, so here a retry is right.
+        headers = {"Retry-After": str(math.ceil(error.seconds)), "x-should-retry": "true"}
+        return error_response(
+            503 if error.code == "shutting_down" else 429, str(error), None, error.code, headers
+        )
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthorized) else {}
+    return error_response(_STATUS.get(type(error), 400), str(error), error.param, error.code, headers)
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(RequestError)
     async def refused(_: Request, error: RequestError) -> JSONResponse:
-        return error_response(_STATUS.get(type(error), 400), str(error), error.param, error.code)
+        return refusal(error)
 
     @app.exception_handler(TreecallError)
     async def unavailable(_: Request, error: TreecallError) -> JSONResponse:

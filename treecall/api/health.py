@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from treecall.api.errors import error_body
 from treecall.api.inputs import TheRuntime
 from treecall.errors import TreecallError
+from treecall.runtime.service import Runtime
 
 router = APIRouter()
 
@@ -21,10 +22,23 @@ async def healthz() -> dict[str, str]:
 
 @router.get("/readyz")
 async def readyz(runtime: TheRuntime) -> JSONResponse:
-    try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            await runtime.model.start()
-    except (TreecallError, TimeoutError) as error:
-        body = error_body(503, str(error) or "The model is still loading.", code="model_unavailable")
+    if problem := await _problem(runtime):
+        body = error_body(503, problem[1], code=problem[0])
         return JSONResponse({"status": "unavailable", "index": runtime.retriever.state, **body}, 503)
     return JSONResponse({"status": "ready", "index": runtime.retriever.state})
+
+
+async def _problem(runtime: Runtime) -> tuple[str, str] | None:
+    if runtime.draining:
+        return "shutting_down", "This server is shutting down."
+    for code, check, silence in (
+        ("model_unavailable", runtime.model.start, "The model is still loading."),
+        ("model_unavailable", runtime.model.engine.check, "The model server does not answer."),
+        ("store_unavailable", runtime.store.check, "The store does not answer."),
+    ):
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await check()
+        except (TreecallError, TimeoutError) as error:
+            return code, str(error) or silence
+    return None

@@ -1,13 +1,15 @@
 """What the routes share about their inputs."""
 
+import hashlib
+import json
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, model_validator
 
 from treecall.config import Section
 from treecall.models.markup import json_problem
-from treecall.runtime.service import Runtime
+from treecall.runtime.service import Idempotency, Runtime
 
 MAX_TEXT = 1_000_000
 
@@ -17,6 +19,19 @@ async def _runtime(request: Request) -> Runtime:
     return runtime
 
 
+async def _once(
+    request: Request, idempotency_key: Annotated[str | None, Header(max_length=1024)] = None
+) -> Idempotency | None:
+    if not idempotency_key:
+        return None
+    try:
+        asked = json.dumps([request.url.path, await request.json()], sort_keys=True)
+    except (ValueError, RecursionError):
+        return None  # The body's own validation says what is wrong with it.
+    return Idempotency(idempotency_key, hashlib.sha256(asked.encode()).hexdigest())
+
+
+Once = Annotated[Idempotency | None, Depends(_once)]
 TheRuntime = Annotated[Runtime, Depends(_runtime)]
 Offset = Annotated[int, Query(ge=0, le=2**31)]
 

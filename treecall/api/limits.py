@@ -3,11 +3,10 @@
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BODY_BYTES = 16 * 2**20
-
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, most: int) -> None:
+        self._most = most
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -17,10 +16,8 @@ class BodyLimit:
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            if size > MAX_BODY_BYTES:
-                raise HTTPException(
-                    413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes; send less."
-                )
+            if size > self._most:
+                raise HTTPException(413, f"The body is over the limit of {self._most:,} bytes; send less.")
             return message
 
         await self._app(scope, counted, send)

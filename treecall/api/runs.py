@@ -3,12 +3,14 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictBool
 
-from treecall.api.inputs import MAX_TEXT, Body, Offset, TheRuntime
+from treecall.api.access import TheClient
+from treecall.api.inputs import MAX_TEXT, Body, Offset, Once, TheRuntime
 from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
+from treecall.errors import Forbidden
 from treecall.models.engine import Message
 from treecall.runtime.events import EVENT, Rating, Status
 from treecall.runtime.report import Run
@@ -42,10 +44,22 @@ class RunPage(BaseModel):
     total: int
 
 
-@router.post("", response_model=Run)
+class Deleted(BaseModel):
+    id: str
+    deleted: bool = True
+
+
+async def _own_run(run: str, runtime: TheRuntime, client: TheClient) -> Run:
+    return await runtime.get(run, client.access)
+
+
+OwnRun = Annotated[Run, Depends(_own_run)]
+
+
+@router.post("", response_model=Run, responses={202: {"model": Run}})
 async def create_run(
-    body: NewRun, runtime: TheRuntime, request: Request, response: Response
-) -> Run | Response:
+    body: NewRun, runtime: TheRuntime, client: TheClient, once: Once, request: Request
+) -> Response:
     run = await runtime.start(
         [Message("user", body.input)],
         planner=body.planner,
@@ -53,60 +67,77 @@ async def create_run(
         tools=body.tools,
         answer_schema=body.answer_schema,
         background=body.background,
+        access=client.access,
+        once=once,
     )
     if body.stream:
         return EventStream(_frames(runtime, run), on_close=lambda: runtime.abandon(run))
-    if body.background:
-        response.status_code = 202
-        return await runtime.get(run)
-    return await attend(request, runtime, run)
+    found = await (runtime.get(run) if body.background else attend(request, runtime, run))
+    return Response(found.model_dump_json(), 202 if body.background else 200, media_type="application/json")
 
 
 @router.get("")
 async def list_runs(
     runtime: TheRuntime,
+    client: TheClient,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     offset: Offset = 0,
     status: Status | None = None,
     rating: Rating | None = None,
 ) -> RunPage:
-    runs, total = await runtime.page(status=status, rating=rating, limit=limit, offset=offset)
+    runs, total = await runtime.page(
+        status=status, rating=rating, limit=limit, offset=offset, access=client.access
+    )
     return RunPage(data=runs, total=total)
 
 
 @router.get("/{run}")
-async def get_run(run: str, runtime: TheRuntime) -> Run:
-    return await runtime.get(run)
+async def get_run(run: OwnRun) -> Run:
+    return run
+
+
+@router.delete("/{run}")
+async def delete_run(run: OwnRun, runtime: TheRuntime) -> Deleted:
+    await runtime.delete(run.id)
+    return Deleted(id=run.id)
 
 
 @router.get("/{run}/events")
 async def follow_run(
-    run: str, runtime: TheRuntime, last_event_id: Annotated[int, Header(ge=0)] = 0
+    run: OwnRun, runtime: TheRuntime, last_event_id: Annotated[int, Header(ge=0)] = 0
 ) -> Response:
-    await runtime.get(run)  # An unknown id has to be a 404, not an empty stream.
-    return EventStream(_frames(runtime, run, last_event_id))
+    return EventStream(_frames(runtime, run.id, last_event_id))
 
 
 @router.post("/{run}/approval")
-async def decide(run: str, body: Approval, runtime: TheRuntime) -> Run:
+async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheClient) -> Run:
     """A foreground run is returned when it next stops; a background run at once."""
-    task = await runtime.decide(run, body.id, approve=body.approve, reason=body.reason)
-    return await (runtime.get(run) if task.background else runtime.wait(run))
+    if body.approve and not client.may_approve:
+        message = "This API key may not approve writes; use one that has `approve` and `runs_of` this one."
+        raise Forbidden(message, code="approval_not_allowed")
+    if (
+        body.approve
+        and run.pending
+        and not (client.access.write and client.access.reaches(run.pending.request.source))
+    ):
+        raise Forbidden("This API key may not write to that source.", code="approval_not_allowed")
+    task = await runtime.decide(run.id, body.id, approve=body.approve, reason=body.reason)
+    return await (runtime.get(run.id) if task.background else runtime.wait(run.id))
 
 
 @router.post("/{run}/cancel")
-async def cancel(run: str, runtime: TheRuntime) -> Run:
-    return await runtime.cancel(run)
+async def cancel(run: OwnRun, runtime: TheRuntime) -> Run:
+    return await runtime.cancel(run.id)
 
 
 @router.post("/{run}/feedback")
-async def rate(run: str, body: Feedback, runtime: TheRuntime) -> Run:
-    return await runtime.rate(run, body.rating)
+async def rate(run: OwnRun, body: Feedback, runtime: TheRuntime) -> Run:
+    return await runtime.rate(run.id, body.rating)
 
 
 @router.get("/{run}/replies/{handle}")
-async def whole_reply(run: str, handle: str, runtime: TheRuntime) -> Response:
-    reply = await runtime.reply(run, handle)
+async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response:
+    reply = await runtime.reply(run.id, handle)
     # As a download, so that no browser runs an API's page as if it were ours.
     headers = {"X-Content-Type-Options": "nosniff", "Content-Disposition": "attachment"}
     if reply.content_type.isascii() and reply.content_type.isprintable():

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 
+import orjson
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
+from treecall.api.errors import error_body
+from treecall.errors import TreecallError
 from treecall.runtime.report import Run
 from treecall.runtime.service import Runtime
 
@@ -37,8 +40,11 @@ class EventStream(Response):
             return send({"type": "http.response.body", "body": data, "more_body": more})
 
         async def relay() -> None:
-            async for data in self._frames:
-                await write(data)
+            try:
+                async for data in self._frames:
+                    await write(data)
+            except TreecallError as error:  # The status has been sent, so the error goes in the stream.
+                await write(frame(orjson.dumps({"type": "error", **error_body(503, str(error))}), "error"))
 
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         tasks = relaying, _ = asyncio.create_task(relay()), asyncio.create_task(_departure(receive))

@@ -1,14 +1,14 @@
 """/v1/tools: browse the catalog, search it, and try a call."""
 
 import asyncio
-from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
+from treecall.api.access import TheClient
 from treecall.api.inputs import MAX_TEXT, Body, Offset, TheRuntime
-from treecall.errors import ConfigError, RequestError, SourceError
+from treecall.errors import ConfigError, Forbidden, RequestError, SourceError
 from treecall.runtime.direct import DirectResult
 from treecall.tools import Tool
 
@@ -62,22 +62,27 @@ def _fields(tool: Tool) -> dict[str, Any]:
 
 @router.get("")
 async def list_tools(
-    runtime: TheRuntime, limit: Annotated[int, Query(ge=1, le=20_000)] = 100, offset: Offset = 0
+    runtime: TheRuntime,
+    client: TheClient,
+    limit: Annotated[int, Query(ge=1, le=20_000)] = 100,
+    offset: Offset = 0,
 ) -> ToolPage:
-    tools = runtime.catalog.tools
-    page = list(islice(tools.values(), offset, offset + limit))
+    tools = list(filter(client.access.allows, runtime.catalog.tools.values()))
+    page = tools[offset : offset + limit]
     data = await asyncio.to_thread(lambda: [ToolReport(**_fields(tool)) for tool in page])
     return ToolPage(data=data, total=len(tools))
 
 
 @router.post("/search")
-async def search_tools(body: Search, runtime: TheRuntime) -> Ranking:
-    hits = await runtime.retriever.search(body.query, body.k)
+async def search_tools(body: Search, runtime: TheRuntime, client: TheClient) -> Ranking:
+    hits = await runtime.retriever.search(body.query, body.k, client.access.limit)
     return Ranking(data=[ScoredTool(**_fields(hit.tool), score=hit.score, reason=hit.reason) for hit in hits])
 
 
 @router.post("/reload")
-async def reload_tools(request: Request) -> Reloaded:
+async def reload_tools(request: Request, client: TheClient) -> Reloaded:
+    if not client.is_admin:
+        raise Forbidden("Reloading needs an API key with `admin: true`.", code="admin_required")
     try:
         catalog = await asyncio.shield(request.app.state.reloader.reload())
     except (ConfigError, SourceError) as error:
@@ -87,5 +92,7 @@ async def reload_tools(request: Request) -> Reloaded:
 
 
 @router.post("/{name}/call")
-async def call_tool(name: str, body: DirectCall, runtime: TheRuntime) -> DirectResult:
-    return await runtime.call(name, body.arguments, question=body.question, limit=body.observation_tokens)
+async def call_tool(name: str, body: DirectCall, runtime: TheRuntime, client: TheClient) -> DirectResult:
+    return await runtime.call(
+        name, body.arguments, question=body.question, limit=body.observation_tokens, access=client.access
+    )

@@ -6,30 +6,38 @@ import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from typing import Literal
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from treecall.cli.logs import log_as
 from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.server import create_app
 
 logger = logging.getLogger(__name__)
 
-_DRAIN_SECONDS = 30
+_LAST_WORDS_SECONDS = 2
+"""For the replies to runs that a drain had to stop."""
 
 
 def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no_auth: bool) -> None:
-    logging.basicConfig(format="%(levelname)s: %(message)s")
-    logging.getLogger("treecall").setLevel(logging.INFO)
-    app = create_app(read_config(), reread=read_config)
-    server = _server(app, lifespan="off")
+    config = read_config()
+    log_as(config.server.log_format)
+    _allow_many_sockets()
+    app = create_app(config, reread=read_config)
+    server = _server(app, lifespan="off", patience=config.server.drain_seconds + _LAST_WORDS_SECONDS)
+
+    async def drain_on_exit() -> None:
+        while not server.should_exit:  # noqa: ASYNC110 (uvicorn has only this flag)
+            await asyncio.sleep(0.1)
+        await app.state.runtime.drain(config.server.drain_seconds)
 
     async def main() -> None:
-        with _listen(host, port, beyond_loopback=no_auth) as listener:
+        with _listen(host, port, beyond_loopback=no_auth or bool(config.api_keys)) as listener:
             async with app.router.lifespan_context(app):
                 catalog = app.state.runtime.catalog
                 for warning in catalog.warnings:
@@ -43,10 +51,21 @@ def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no
                     loop = asyncio.get_running_loop()
                     loop.add_signal_handler(signal.SIGHUP, lambda: reloader.in_background(reloader.reload()))
                 logger.info("Serving %d tools at %s", len(catalog.tools), _url(listener))
+                draining = asyncio.create_task(drain_on_exit())
                 await server.serve([listener])
+                await draining
 
     with asyncio.Runner(loop_factory=server.config.get_loop_factory()) as runner:
         runner.run(main())
+
+
+def _allow_many_sockets() -> None:
+    """A run holds up to three, and the usual soft limit is 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 @contextmanager
@@ -63,9 +82,15 @@ def in_background(app: ASGIApp) -> Iterator[str]:
             thread.join()
 
 
-def _server(app: ASGIApp, *, lifespan: Literal["on", "off"]) -> uvicorn.Server:
+def _server(app: ASGIApp, *, lifespan: Literal["on", "off"], patience: float = 30) -> uvicorn.Server:
     return uvicorn.Server(
-        uvicorn.Config(app, lifespan=lifespan, log_level="warning", timeout_graceful_shutdown=_DRAIN_SECONDS)
+        uvicorn.Config(
+            app,
+            lifespan=lifespan,
+            log_config=None,
+            log_level="warning",
+            timeout_graceful_shutdown=round(patience),
+        )
     )
 
 
@@ -76,7 +101,7 @@ def _listen(host: str, port: int, *, beyond_loopback: bool = False) -> socket.so
         if not beyond_loopback and not ip_address(address[0]).is_loopback:
             raise ConfigError(
                 f"on {host}, anyone who can connect could use your APIs and approve writes; "
-                "listen on 127.0.0.1, or put a proxy that authenticates in front and pass --no-auth"
+                "set api_keys, listen on 127.0.0.1, or pass --no-auth behind a proxy that authenticates"
             )
         return socket.create_server(address, family=family, backlog=2048)
     except OSError as error:

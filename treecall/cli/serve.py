@@ -17,7 +17,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8080,
     no_auth: Annotated[
         bool,
-        typer.Option("--no-auth", help="Listen beyond loopback, with no authentication."),
+        typer.Option("--no-auth", help="Listen beyond loopback, although there are no api_keys."),
     ] = False,
 ) -> None:
     """Serve the REST and OpenAI-compatible APIs. SIGHUP reloads the sources."""

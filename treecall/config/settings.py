@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from treecall.config.section import BaseUrl, Location, Section, beside_config
+from treecall.config.service import ApiKey, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -33,6 +34,8 @@ class ModelConfig(Section):
     grounded_arguments: bool = False
     timeout: float = Field(300, gt=0, le=86_400)
     retries: int = Field(4, ge=0, le=20)
+    data_parallel_size: int = Field(1, ge=1, le=4096)
+    """vLLM's own setting. Above 1, each run keeps to one rank, and so to one prefix cache."""
 
 
 class PlannerConfig(Section):
@@ -82,6 +85,9 @@ class Config(Section):
     retrieval: RetrievalConfig = RetrievalConfig()
     compression: Literal["relevance", "truncate"] = "relevance"
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
+    store: StoreConfig = StoreConfig()
+    server: ServerConfig = ServerConfig()
+    api_keys: tuple[ApiKey, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -112,4 +118,19 @@ class Config(Section):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"two sources are named `{name}`; give each its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _sound_keys(self) -> Self:
+        sources = {source.name for source in self.sources}
+        names, secrets = set(), set()
+        for key in self.api_keys:
+            if key.name in names or key.key.get_secret_value() in secrets:
+                raise ValueError(f"api_keys: `{key.name}` has another key's name or value; give each its own")
+            names.add(key.name)
+            secrets.add(key.key.get_secret_value())
+            for source in set(key.sources or ()) - sources:
+                raise ValueError(
+                    f"api_keys: `{key.name}` names the source `{source}`, which is not in `sources`"
+                )
         return self

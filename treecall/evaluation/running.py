@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from treecall.config import Config
+from treecall.config.service import StoreConfig
 from treecall.evaluation.bfcl import Case, first_turn
 from treecall.evaluation.lines import Lines, digest
 from treecall.evaluation.recording import Recording
@@ -80,7 +81,7 @@ class Evaluation:
         for config, group in groupby(left, lambda job: job[1].config):
             jobs = list(group)
             # With a folder of its own, an evaluation neither adds to the user's runs nor learns from them.
-            own: dict[str, object] = {"data_dir": self._out / "data"}
+            own: dict[str, object] = {"data_dir": self._out / "data", "store": StoreConfig()}
             if isinstance(jobs[0][0], Case):
                 own["sources"] = ()
             wrap = self._recording.wrap if self._recording else None

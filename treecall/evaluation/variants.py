@@ -26,7 +26,8 @@ class Variant:
     @property
     def fingerprint(self) -> str:
         """Of all that could change a result. A new key or more patience with the model could not."""
-        unrelated: Any = {"data_dir": True, "planner": True, "model": {"api_key", "timeout", "retries"}}
+        unrelated: Any = dict.fromkeys(("data_dir", "planner", "store", "server", "api_keys"), True)
+        unrelated["model"] = {"api_key", "timeout", "retries", "data_parallel_size"}
         return digest(self.config.model_dump(exclude=unrelated), self.planner.model_dump())
 
 

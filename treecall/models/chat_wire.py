@@ -72,6 +72,8 @@ def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, 
     request.update(
         model=model, messages=[_write_message(message) for message in prompt.messages], stream=False
     )
+    if prompt.on_text:
+        request.update(stream=True, stream_options={"include_usage": True})
     if prompt.max_tokens is not None:
         request["max_tokens"] = prompt.max_tokens
     if prompt.tools:

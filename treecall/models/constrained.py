@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import dropwhile
 from typing import Any
 
+from treecall.models import drafts
 from treecall.models.dialect import (
     ASK_USER,
     CUT_OFF,
@@ -109,6 +110,9 @@ class Constrained:
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         answer = {**_TEXT, "enum": list(choices)} if choices else _TEXT
         return Prompt(with_tail(self._history(transcript), [text]), schema=_closed(answer=answer))
+
+    def draft(self, text: str, prompt: Prompt) -> str:
+        return drafts.in_json(text)
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         """A server that cannot constrain its output gets the benefit of the doubt about the wrapping."""

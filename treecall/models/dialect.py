@@ -108,6 +108,9 @@ class Dialect(Protocol):
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn: ...
 
+    def draft(self, text: str, prompt: Prompt) -> str:
+        """As much of the answer as an unfinished reply shows."""
+
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         """Ask about the history, sharing its prefix. The reply parses as an answer."""
 

@@ -38,6 +38,10 @@ class Prompt:
     """None leaves it to the configuration."""
     sampling: Mapping[str, Any] = field(default_factory=dict)
     """OpenAI-style options, such as `temperature` and `seed`, over the configured ones."""
+    session: str = ""
+    """The same for prompts that share a prefix, so that they can go to the same cache."""
+    on_text: Callable[[str], None] | None = field(default=None, compare=False)
+    """Is shown the output so far, as it grows. After a retry it starts again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +69,9 @@ class Engine(Protocol):
 
     async def start(self) -> None:
         """Connect or load. Calling it again is cheap, and tries again after a failure."""
+
+    async def check(self) -> None:
+        """Whether it could serve right now."""
 
     async def token_counter(self) -> TokenCounter:
         """The model's own count where there is one. It needs no `start` and loads no weights."""

@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from treecall.config import ModelConfig
+from treecall.config import EMBEDDED_MODEL, ModelConfig
 from treecall.errors import ModelError
 from treecall.models.constrained import Constrained
 from treecall.models.dialect import Dialect
@@ -43,6 +43,14 @@ class Model:
             self._starting = asyncio.create_task(self._start())
         # Everyone waits for the same attempt, and it goes on when one of them loses patience.
         return await asyncio.shield(self._starting)
+
+    @property
+    def name(self) -> str:
+        return (
+            (self.engine.name if isinstance(self.engine, RemoteEngine) else None)
+            or self.config.name
+            or EMBEDDED_MODEL
+        )
 
     async def aclose(self) -> None:
         if self._starting is not None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from treecall.models import drafts
 from treecall.models.dialect import (
     ASK_USER,
     CUT_OFF,
@@ -70,6 +71,9 @@ class Native:
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         schema = {"type": "string", "enum": list(choices)} if choices else None
         return replace(self.next_turn(transcript, [text]), may_call=False, schema=schema)
+
+    def draft(self, text: str, prompt: Prompt) -> str:
+        return drafts.in_prose(text, may_call=bool(prompt.tools) and prompt.may_call)
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         thinking, text = split_thinking(completion.text)

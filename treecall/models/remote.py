@@ -4,7 +4,8 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
@@ -27,6 +28,7 @@ from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ContextOverflow, ModelError
 from treecall.models.chat_wire import Complaint, Garbled, dump, read_completion, read_models, write_request
 from treecall.models.engine import Completion, Message, Prompt, TokenCounter
+from treecall.models.streaming import Assembly
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
 MAX_REPLY_BYTES = 64 * 2**20
@@ -35,6 +37,8 @@ CONNECT_SECONDS = 10.0
 MIN_OUTPUT_TOKENS = 256
 """An output that the end of the context cuts off sooner than this counts as an overflow."""
 
+_PROMPT = ""
+"""Under this key a request carries its prompt through the retries. It is not sent."""
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
 _backoff = wait_random_exponential(multiplier=0.5, max=20)
 logger = logging.getLogger(__name__)
@@ -94,6 +98,14 @@ class RemoteEngine:
         except TimeoutError:
             raise ModelError(f"{self._server} did not answer in {seconds:g} s; check model.url") from None
 
+    async def check(self) -> None:
+        if not self._model:
+            await self.start()
+        else:
+            response, body = await self._send("GET", f"{self._base}/models")
+            if response.status_code >= 500 or response.status_code == 401:
+                raise self._failure(response, body)
+
     async def token_counter(self) -> TokenCounter:
         async with self._choosing_counter:
             if self._counter is None:
@@ -106,7 +118,8 @@ class RemoteEngine:
             async with asyncio.timeout(seconds):
                 if not self._model:
                     await self._retrying()(self.start)
-                return await self._with_choice(write_request(prompt, self._model["id"], self._config))
+                request = write_request(prompt, self._model["id"], self._config)
+                return await self._with_choice({**request, _PROMPT: prompt})
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
@@ -211,7 +224,9 @@ class RemoteEngine:
     async def _post(self, request: dict[str, Any]) -> Completion:
         option = self._length_option
         sent = {option if key == "max_tokens" else key: value for key, value in request.items()}
-        response, body = await self._send("POST", f"{self._base}/chat/completions", dump(sent))
+        prompt: Prompt = sent.pop(_PROMPT, _SCHEMA_PROBE)
+        url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
+        response, body = await self._send("POST", url, dump(sent), headers, prompt.on_text)
         if response.is_success:
             with suppress(Garbled):
                 return read_completion(body, request)
@@ -220,16 +235,33 @@ class RemoteEngine:
             return await self._post(request)
         raise self._failure(response, body)
 
+    def _affinity(self, session: str) -> dict[str, str]:
+        """vLLM's routers hash the first header. Its own data parallelism heeds the second."""
+        headers = {"X-Session-ID": session} if session else {}
+        if session and (ranks := self._config.data_parallel_size) > 1:
+            headers["X-data-parallel-rank"] = str(zlib.crc32(session.encode()) % ranks)
+        return headers
+
     async def _send(
-        self, method: str, url: str, content: bytes | None = None
+        self,
+        method: str,
+        url: str,
+        content: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        on_text: Callable[[str], None] | None = None,
     ) -> tuple[httpx.Response, bytes]:
         extensions = {"timeout": {"connect": CONNECT_SECONDS}}
-        request = httpx.Request(method, url, content=content, headers=self._headers, extensions=extensions)
-        body = bytearray()
+        headers = {**self._headers, **(headers or {})}
+        request = httpx.Request(method, url, content=content, headers=headers, extensions=extensions)
+        body, assembly = bytearray(), None
         try:
             async with aclosing(await self._transport.handle_async_request(request)) as response:
+                if on_text and "text/event-stream" in response.headers.get("Content-Type", ""):
+                    assembly = Assembly(on_text)
                 async for chunk in response.aiter_bytes():
                     body += chunk
+                    if assembly:
+                        assembly.take(body)
                     if len(body) > MAX_REPLY_BYTES:
                         raise ModelError(
                             f"{self._server} sent over {MAX_REPLY_BYTES:,} bytes; check model.url"
@@ -237,7 +269,9 @@ class RemoteEngine:
         except (httpx.RequestError, aiohttp.ClientError, OSError) as error:
             cause = self._quote(_cause(error))
             raise _Unavailable(f"cannot reach {self._server} ({cause}); start it, or fix model.url") from None
-        return response, bytes(body)
+        if assembly:
+            assembly.take(body + b"\n")
+        return response, assembly.whole() if assembly else bytes(body)
 
     def _failure(self, response: httpx.Response, body: bytes) -> ModelError:
         status = response.status_code

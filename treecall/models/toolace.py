@@ -88,6 +88,10 @@ class ToolAce:
         schema = {"type": "string", "enum": list(choices)} if choices else None
         return replace(self.next_turn(transcript, [text, how]), schema=schema)
 
+    def draft(self, text: str, prompt: Prompt) -> str:
+        """Only the whole reply tells an answer from a call."""
+        return ""
+
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         if completion.cut_off or len(completion.text) > MAX_CHARACTERS:
             return Turn("malformed", text=CUT_OFF)

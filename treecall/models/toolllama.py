@@ -84,6 +84,10 @@ class ToolLlama:
         }
         return Prompt(with_tail(self._history(transcript), tail), schema=schema, sampling={"stop": [*_STOP]})
 
+    def draft(self, text: str, prompt: Prompt) -> str:
+        """Only the whole reply tells an answer from a call."""
+        return ""
+
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         text = completion.text.strip()
         action = _ACTION.search(text)

@@ -51,7 +51,9 @@ class _Search:
         while step is not None:
             hint = "\n".join(filter(None, [notes(step.node, run.nodes), step.hint]))
             try:
-                proposal = await run.propose(step.node, hint=hint, among=step.among, without=step.without)
+                proposal = await run.propose(
+                    step.node, hint=hint, among=step.among, without=step.without, final=self._judge.takes_any
+                )
             except ModelError:
                 if not self._judge.set_aside:
                     raise

@@ -24,7 +24,9 @@ class Dfsdt(Section):
         failed: list[Node] = []
         ready = await self._siblings(run, node) if run.can_extend(node) else []
         while len(failed) < self.width and run.can_extend(node):
-            child = await run.execute(ready.pop(0) if ready else await run.propose(node, avoid=failed))
+            child = await run.execute(
+                ready.pop(0) if ready else await run.propose(node, avoid=failed, final=True)
+            )
             if child.answered:
                 return child
             # Giving up abandons the step before it too, unless that step was a write, which cannot be undone.

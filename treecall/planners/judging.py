@@ -9,6 +9,7 @@ from treecall.planners import doubts
 from treecall.planners.trouble import found_nothing, is_down, leaves_a_write_undone
 from treecall.runtime import Moves, Node
 from treecall.runtime.evidence import invented_values
+from treecall.tools import Tool
 
 _MOST_DOUBTS = 2
 _UNDONE = re.compile(r"\b(complete|unable|not able)\b")
@@ -31,6 +32,13 @@ class Judge:
         self._doubts = 0
         self._questioned: set[str] = set()
         self._apology: tuple[Node, int] | None = None
+
+    @property
+    def takes_any(self) -> bool:
+        """Whatever the model answers next will be the run's answer: there is nothing else to do or to say."""
+        run = self._run
+        untried = len(run.nodes) == 1 and not doubts.concerns(run.task, self._reads())
+        return untried and not self.set_aside
 
     def verdict(self, node: Node) -> Verdict:
         assert node.turn is not None
@@ -77,7 +85,7 @@ class Judge:
         assert node.turn is not None
         run = self._run
         calls = [call for step in run.nodes for call, _ in step.outcomes]
-        reads = [tool for tool in run.tools.values() if not tool.is_write and not tool.built_in]
+        reads = self._reads()
         unused = [tool for tool in reads if all(call.name != tool.name for call in calls)]
         if not calls and not doubts.concerns(run.task, reads):
             return Verdict("whole", node)  # No tool was needed.
@@ -101,6 +109,9 @@ class Judge:
             if doubts.says_nothing(node, run.task, found):
                 return self._doubted(Verdict("whole", node), "The results do not hold the answer yet.")
         return Verdict("whole", node)
+
+    def _reads(self) -> list[Tool]:
+        return [tool for tool in self._run.tools.values() if not tool.is_write and not tool.built_in]
 
     def _doubted(self, fallback: Verdict, hint: str, *, needs_a_call: bool = True) -> Verdict:
         self._doubts += 1

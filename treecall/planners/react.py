@@ -14,7 +14,7 @@ class React(Section):
         for attempt in range(self.attempts):
             node = run.floor
             while run.can_extend(node) and not node.looping:
-                node = await run.execute(await run.propose(node, sample=attempt > 0))
+                node = await run.execute(await run.propose(node, sample=attempt > 0, final=True))
             if node.answered:
                 break
         return await run.answer(node if node.answered or self.attempts == 1 else None)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from treecall.retriever.encoder import Encoder, Floats
 
+Mask = NDArray[np.bool_]
+
 APPROXIMATE_FROM = 30_000
 _SAMPLE = 20_000
 _PROBED_SHARE = 1 / 16
@@ -44,9 +46,20 @@ class DenseIndex:
     def encode(self, queries: Sequence[str]) -> Floats:
         return self._encoder.encode_queries(queries)
 
-    def nearest(self, queries: Floats, count: int) -> NDArray[np.intp]:
+    def nearest(self, queries: Floats, count: int, allowed: Mask | None = None) -> NDArray[np.intp]:
         """The positions of the tools that are among the `count` nearest to any of the queries."""
-        _, positions = self._index.search(queries, min(count, self._index.ntotal))
+        import faiss
+
+        options: Any = None
+        if allowed is not None:
+            bits = np.packbits(allowed, bitorder="little")
+            options = faiss.SearchParameters()
+            if cells := getattr(self._index, "nlist", 0):  # The nearest cells may hold none of them.
+                options = faiss.SearchParametersIVF()
+                options.nprobe = cells
+            chosen = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
+            options.sel = chosen  # The variables keep alive what FAISS only points to.
+        _, positions = self._index.search(queries, min(count, self._index.ntotal), params=options)
         return np.asarray(np.unique(positions[positions >= 0]), np.intp)
 
     def z_scores(self, queries: Floats, positions: NDArray[np.intp]) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecall.retriever.actions import Action, Actions, is_question
-from treecall.retriever.dense import DenseIndex, best
+from treecall.retriever.dense import DenseIndex, Mask, best
 from treecall.retriever.encoder import Floats
 from treecall.retriever.intents import Intent, read_intents
 from treecall.retriever.lexical import LexicalIndex
@@ -58,6 +58,17 @@ class Hit:
     """The names of the hits for which it finds an identifier."""
 
 
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """The part of the catalog that a search may find."""
+
+    sources: tuple[str, ...] | None
+    writes: bool
+
+    def allows(self, tool: Tool) -> bool:
+        return (self.sources is None or tool.source in self.sources) and (self.writes or not tool.is_write)
+
+
 class Ranker:
     """Ranks by words alone until it is given a dense index."""
 
@@ -77,10 +88,10 @@ class Ranker:
         """What it has worked out. Whoever loads it supplies the tools and the dense index."""
         return vars(self) | {"tools": (), "dense": None}
 
-    def rank(self, messages: Sequence[str], k: int) -> list[Hit]:
-        """The best `k` tools for the user's messages, oldest first."""
+    def rank(self, messages: Sequence[str], k: int, allowed: Mask | None = None) -> list[Hit]:
+        """The best `k` tools for the user's messages, oldest first. `allowed` has to hold some."""
         intents = read_intents(messages)
-        pool, evidence = self._evidence(intents, max(k, _DEPTH))
+        pool, evidence = self._evidence(intents, max(k, _DEPTH), allowed)
         beliefs = self._beliefs(intents, pool, evidence["meaning"] + evidence["words"])
         own = np.full(len(self.tools), np.finfo(np.float64).tiny)
         own[pool] += beliefs.sum(axis=0)
@@ -91,6 +102,7 @@ class Ranker:
         for supplier, shares in passed.items():
             total[supplier] += sum(shares.values())
         found = np.unique(np.concatenate([pool, self._items[parts], np.fromiter(passed, np.intp)]))
+        found = found if allowed is None else found[allowed[found]]
         top = found[np.argsort(-total[found], kind="stable")[:k]].tolist()
 
         def reason(at: int) -> str:
@@ -114,19 +126,23 @@ class Ranker:
         chosen = set(top)
         return [Hit(self.tools[at], float(np.log(total[at])), reason(at), needed_by(at)) for at in top]
 
-    def _evidence(self, intents: Sequence[Intent], depth: int) -> tuple[NDArray[np.intp], dict[str, Floats]]:
+    def _evidence(
+        self, intents: Sequence[Intent], depth: int, allowed: Mask | None
+    ) -> tuple[NDArray[np.intp], dict[str, Floats]]:
         """The candidates' positions, in order, and their scores: a row for each intent."""
         dense = self.dense
         queries = [split_words(with_kinds_of_values(intent.text)) for intent in intents]
         keywords = [_ASKING.sub("", query) for query in queries]
-        words = _BEST_WORDS * _share_of_best(self._words.scores(keywords))
-        words += _BEST_DETAILS * _share_of_best(self._details.scores(keywords))
-        pool = np.unique(best(words, depth))
+        within = np.s_[:] if allowed is None else np.flatnonzero(allowed)
+        words = np.zeros((len(intents), len(self.tools)), np.float32)
+        for weight, index in ((_BEST_WORDS, self._words), (_BEST_DETAILS, self._details)):
+            words[:, within] += weight * _share_of_best(index.scores(keywords)[:, within])
+        pool = np.unique(np.arange(len(self.tools))[within][best(words[:, within], depth)])
         if dense is None:
             # Words alone must span the range that the two signals span together.
             return pool, {"meaning": np.zeros_like(words[:, pool]), "words": 2 * words[:, pool]}
         vectors = dense.encode(queries)
-        pool = np.union1d(pool, dense.nearest(vectors, depth))
+        pool = np.union1d(pool, dense.nearest(vectors, depth, allowed))
         return pool, {"meaning": dense.z_scores(vectors, pool), "words": words[:, pool]}
 
     def _beliefs(self, intents: Sequence[Intent], pool: NDArray[np.intp], scores: Floats) -> Floats:

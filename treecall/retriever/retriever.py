@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Literal
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
-from treecall.retriever.dense import DenseIndex
+from treecall.retriever.dense import DenseIndex, Mask
 from treecall.retriever.encoder import Encoder, fingerprint, load_encoder
 from treecall.retriever.progress import embedding_progress
-from treecall.retriever.ranking import Hit, Ranker
+from treecall.retriever.ranking import Hit, Limit, Ranker
 from treecall.retriever.saved import ranker_for
 from treecall.retriever.vectors import VectorStore
 from treecall.tools import Tool
@@ -40,6 +42,7 @@ class Retriever:
         self._ranker: asyncio.Task[Ranker] | None = None
         self._building: asyncio.Task[None] | None = None
         self._stop_waiting = asyncio.Event()
+        self._masks: dict[Limit, Mask] = {}
 
     @property
     def state(self) -> Literal["building", "ready", "lexical"]:
@@ -55,28 +58,31 @@ class Retriever:
             # One caller that is cancelled must not stop the build that others wait for.
             await asyncio.shield(self._started()[1])
 
-    async def search(self, query: str, k: int) -> list[Hit]:
+    async def search(self, query: str, k: int, limit: Limit | None = None) -> list[Hit]:
         """The best `k` tools, best first."""
-        return await self._rank([query], k)
+        return await self._rank([query], k, limit)
 
-    async def select(self, conversation: Sequence[str]) -> list[Tool]:
+    async def select(self, conversation: Sequence[str], limit: Limit | None = None) -> list[Tool]:
         """The tools to offer, given the user's messages, oldest first.
 
         The best come first, except that a prerequisite comes before the tool that needs it.
         """
         if self._offers_all:
-            return list(self._tools)
-        return _prerequisites_first(await self._rank(conversation, self._config.k))
+            return [tool for tool in self._tools if limit is None or limit.allows(tool)]
+        return _prerequisites_first(await self._rank(conversation, self._config.k, limit))
 
-    async def _rank(self, messages: Sequence[str], k: int) -> list[Hit]:
-        if not self._tools or k < 1:
+    async def _rank(self, messages: Sequence[str], k: int, limit: Limit | None) -> list[Hit]:
+        if limit and limit not in self._masks:
+            self._masks[limit] = np.array([limit.allows(tool) for tool in self._tools], bool)
+        allowed = self._masks[limit] if limit else None
+        if not self._tools or k < 1 or (allowed is not None and not allowed.any()):
             return []
         ranker = await asyncio.shield(self._started()[0])
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 await self._stop_waiting.wait()
         self._stop_waiting.set()  # A download that hangs holds up only the first searches.
-        return await asyncio.to_thread(ranker.rank, messages, k)
+        return await asyncio.to_thread(ranker.rank, messages, k, allowed)
 
     def _started(self) -> tuple[asyncio.Task[Ranker], asyncio.Task[None]]:
         if self._ranker is None or self._building is None:

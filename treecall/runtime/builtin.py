@@ -49,7 +49,9 @@ class BuiltIn:
         return await self._read(arguments, focus)
 
     async def _search(self, query: str, known: Collection[str]) -> Result:
-        hits = await self._retriever.search(query, _FOUND_AT_ONCE + len(known))
+        hits = await self._retriever.search(
+            query, _FOUND_AT_ONCE + len(known), self._journal.task.access.limit
+        )
         found = tuple(hit.tool.name for hit in hits if hit.tool.name not in known)[:_FOUND_AT_ONCE]
         text = f"You can now also call: {', '.join(found)}." if found else "There are no other tools."
         return Result(await self._observer.fit(text, limit=self._limit), ok=bool(found), adds=found)

@@ -1,25 +1,25 @@
 """Carries out a turn's calls, and sends none that is invalid, already answered, or known to fail."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
 from treecall.models.dialect import Turn
 from treecall.retriever import Retriever
 from treecall.runtime.builtin import BUILT_IN, BuiltIn
+from treecall.runtime.client_calls import ClientCalls
 from treecall.runtime.events import CallFinished, WriteIntended
 from treecall.runtime.gate import Gate
 from treecall.runtime.journal import Journal
 from treecall.runtime.ledger import Ledger, is_loop, latest_on_path
 from treecall.runtime.observer import Observer
 from treecall.runtime.offer import Offer
-from treecall.runtime.outcomes import Outcomes, Place, digest
+from treecall.runtime.outcomes import MAX_CALLS_PER_TURN, Outcomes, Place, digest
 from treecall.runtime.tree import Fault, Node, Result
 from treecall.tools import Catalog, Request, Tool
-
-MAX_CALLS_PER_TURN = 64
 
 _UNCHANGED = "The same result as before."
 
@@ -40,6 +40,7 @@ class Caller:
         self._outcomes = Outcomes(journal, catalog, observer)
         self._gate = Gate(journal, catalog, self.ledger, self._outcomes)
         self._built_in = BuiltIn(journal, retriever, observer)
+        self._client = ClientCalls(journal, offer.client, self._outcomes)
 
     async def call_all(self, node: int, parent: Node, turn: Turn) -> tuple[Result, ...]:
         """Reads alone go out together. Beside a write, order may matter, so calls go one by one."""
@@ -53,16 +54,27 @@ class Caller:
             Place(node, index, call, Focus(task, turn.thought, call.arguments), earlier, repeated)
             for index, call in enumerate(turn.calls)
         ]
-        # A call that is no longer on offer may still be a stored write.
-        only_reads = all(call.name in tools and not tools[call.name].is_write for call in turn.calls)
-        for group in [places] if only_reads else [[place] for place in places]:
-            results = await asyncio.gather(*(self._result(place, tools) for place in group))
+        for group in self._groups(places, tools):
+            self._client.hand_over(group)
+            if len(group) == 1:
+                results = [await self._result(group[0], tools)]
+            else:
+                results = await asyncio.gather(*(self._result(place, tools) for place in group))
             for place, result in zip(group, results, strict=True):
                 if not self._journal.recall(CallFinished, (node, place.index)):
                     self._journal.record(CallFinished(node, place.index, result))
                 self.ledger.note(result)
                 earlier.append(result)
         return tuple(earlier[len(earlier) - len(places) :])
+
+    def _groups(self, places: list[Place], tools: Mapping[str, Tool]) -> Iterator[list[Place]]:
+        # A call that is no longer on offer may still be a stored write.
+        if all(place.call.name in tools and not tools[place.call.name].is_write for place in places):
+            yield places
+            return
+        for for_client, group in groupby(places, self._client.takes):
+            together = list(group)
+            yield from [together] if for_client else ([place] for place in together)
 
     async def _result(self, place: Place, tools: Mapping[str, Tool]) -> Result:
         if finished := self._journal.recall(CallFinished, (place.node, place.index)):
@@ -92,6 +104,8 @@ class Caller:
         if call.name in self._offer.retired:
             return await self._outcomes.unsent(f"{call.name} is out of order. Use another tool.")
         tool = tools[call.name]
+        if call.name in self._offer.client:
+            return await self._client.result(place)
         if call.name in BUILT_IN:
             result = await self._built_in.call(tool, call.arguments, place.focus, tools)
             return replace(result, digest=digest(f"{call} {result.observation}"))

@@ -2,7 +2,10 @@
 
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import command
@@ -14,6 +17,15 @@ from treecall.errors import StoreError
 
 # Alembic keeps the migration under way in a global.
 _ALEMBIC = threading.Lock()
+_MIGRATING = 0x7472_6565
+"""Replicas that start together take turns under this advisory lock."""
+_NO_HANGING = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 metadata = sa.MetaData()
 
@@ -23,9 +35,11 @@ runs = sa.Table(
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("id", sa.String(64), nullable=False, unique=True),
     sa.Column("status", sa.String(32), nullable=False, index=True),
-    sa.Column("created", sa.Double, nullable=False),
+    sa.Column("created", sa.Double, nullable=False, index=True),
     sa.Column("process", sa.String(64), nullable=False),
     sa.Column("rating", sa.String(8), index=True),
+    sa.Column("owner", sa.String(64), nullable=False, server_default=""),
+    sa.Index("ix_runs_owner", "owner", "position"),
 )
 
 # The primary key is what gives a log one owner: of two writers, the second to reach a number fails.
@@ -55,23 +69,61 @@ replies = sa.Table(
 def open_database(path: Path) -> sa.Engine:
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": 30})
     sa.event.listen(engine, "connect", _prepare_sqlite)
-    config = Config()
-    config.set_main_option("script_location", "treecall.runtime:migrations")
-    try:
+    with _explained(str(path), "data_dir"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _ALEMBIC, FileLock(f"{path}.lock"), engine.begin() as connection:
+        with FileLock(f"{path}.lock"), engine.begin() as connection:
             # sqlite3 starts no transaction for DDL, and half a migration must not be kept.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            _upgrade(connection)
+    return engine
+
+
+def open_postgresql(url: str) -> sa.Engine:
+    import psycopg
+
+    from treecall.runtime.jobs import upgrade_job_tables
+
+    try:
+        settings = connection_settings(url)
+    except psycopg.Error:  # Its message quotes the URL, password and all.
+        raise StoreError("store.url cannot be read; percent-encode the password's punctuation") from None
+    engine = sa.create_engine("postgresql+psycopg://", connect_args=settings, hide_parameters=True)
+    name = f"{settings.get('dbname', '')} on {settings.get('host', 'this machine')}"
+    with _explained(name, "store.url"), engine.begin() as connection:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATING, 0)))
+        _upgrade(connection)
+        upgrade_job_tables(connection)
+    return engine
+
+
+def connection_settings(url: str) -> dict[str, Any]:
+    from psycopg.conninfo import conninfo_to_dict
+
+    return _NO_HANGING | conninfo_to_dict(url)
+
+
+def cause_of(error: Exception) -> str:
+    cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
+    return str(cause).strip().partition("\n")[0]
+
+
+@contextmanager
+def _explained(store: str, setting: str) -> Iterator[None]:
+    try:
+        yield
     except CommandError as error:
         raise StoreError(
-            f"{path} was written by a newer treecall; upgrade, or use another data_dir"
+            f"{store} was written by a newer treecall; upgrade, or use another {setting}"
         ) from error
     except (OSError, sa.exc.DBAPIError) as error:
-        cause = getattr(error, "orig", None) or getattr(error, "strerror", error)
-        raise StoreError(f"cannot open the store {path}: {cause}; check data_dir") from error
-    return engine
+        raise StoreError(f"cannot open the store {store}: {cause_of(error)}; check {setting}") from error
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "treecall.runtime:migrations")
+    with _ALEMBIC:
+        command.upgrade(config, "head")
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from treecall.compression import Focus
 from treecall.errors import Forbidden, InvalidCall, NotFound
+from treecall.runtime.access import Access
 from treecall.runtime.gate import MAY_HAVE_HAPPENED
 from treecall.runtime.observer import Observer
 from treecall.tools import Catalog
@@ -19,12 +20,20 @@ class DirectResult:
 
 
 async def call_directly(
-    catalog: Catalog, observer: Observer, name: str, arguments: Mapping[str, Any], question: str, limit: int
+    catalog: Catalog,
+    observer: Observer,
+    access: Access,
+    name: str,
+    arguments: Mapping[str, Any],
+    question: str,
+    limit: int,
 ) -> DirectResult:
     """There is nobody to ask, so a write needs `writes: allow`."""
     tool = catalog.tools.get(name)
-    if tool is None:
+    if tool is None or not access.reaches(tool.source):
         raise NotFound(f"There is no tool {name!r}; list the tools for their names.", code="tool_not_found")
+    if not access.allows(tool):
+        raise Forbidden(f"{name} is a write, and this API key may only read.", code="write_not_allowed")
     if tool.is_write and catalog.sources[tool.source].writes != "allow":
         message = f"{name} is a write; to call it directly, set `writes: allow` on the source {tool.source}."
         raise Forbidden(message, code="write_not_allowed")

@@ -7,13 +7,25 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from treecall.config import Budget, PlannerConfig
-from treecall.models.dialect import Demonstration, Turn
+from treecall.models.dialect import Call, Demonstration, Turn
 from treecall.models.engine import Message, Tokens
+from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
 from treecall.tools import Request
 
-Status = Literal["running", "waiting_approval", "completed", "incomplete", "failed", "cancelled"]
+Status = Literal[
+    "running", "waiting_approval", "waiting_client", "completed", "incomplete", "failed", "cancelled"
+]
 Rating = Literal["good", "bad"]
+
+
+@dataclass(frozen=True, slots=True)
+class ClientTool:
+    """A tool that the client calls for us."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
 
 
 class Task(BaseModel):
@@ -29,6 +41,16 @@ class Task(BaseModel):
     sampling: dict[str, Any] = {}
     answer_schema: dict[str, Any] | None = None
     background: bool = False
+    access: Access = OPEN
+    client_tools: tuple[ClientTool, ...] = ()
+    must_call: bool = False
+    """The first turn has to call one of the client's tools."""
+    streams: bool = False
+    """Somebody wants to read the answer as it is written."""
+    fingerprint: str = ""
+    """Of the request, if that had an idempotency key."""
+    echo: dict[str, Any] = {}
+    """What the route that started the run has to say about it later."""
 
     @property
     def requests(self) -> list[str]:
@@ -44,7 +66,7 @@ class RunStarted:
 
 @dataclass(frozen=True, slots=True)
 class RunResumed:
-    """Another process has picked the run up after a stop or a crash."""
+    """A process has picked the run up: from the queue, or after a stop or a crash."""
 
     type: Literal["run_resumed"] = "run_resumed"
 
@@ -139,6 +161,21 @@ class WriteSending:
 
 
 @dataclass(frozen=True, slots=True)
+class ClientCalled:
+    node: int
+    calls: dict[int, Call]
+    """By their index in the turn."""
+    type: Literal["client_called"] = "client_called"
+
+
+@dataclass(frozen=True, slots=True)
+class ClientReplied:
+    node: int
+    results: dict[int, str]
+    type: Literal["client_replied"] = "client_replied"
+
+
+@dataclass(frozen=True, slots=True)
 class CallFinished:
     node: int
     index: int
@@ -181,6 +218,8 @@ Event = (
     | WriteIntended
     | ApprovalDecided
     | WriteSending
+    | ClientCalled
+    | ClientReplied
     | CallFinished
     | RunFinished
     | RunRated
@@ -212,6 +251,8 @@ def replay_key(event: Event) -> Hashable:
             return event.node
         case WriteIntended() | CallFinished():
             return event.node, event.index
+        case ClientReplied():
+            return event.node, min(event.results)
         case ApprovalDecided() | WriteSending():
             return event.id
     return None
@@ -220,8 +261,10 @@ def replay_key(event: Event) -> Hashable:
 def status_after(event: Event) -> Status:
     if isinstance(event, RunFinished | RunRated):
         return event.status
+    if isinstance(event, ClientCalled):
+        return "waiting_client"
     return "waiting_approval" if isinstance(event, WriteIntended) and event.needs_approval else "running"
 
 
 def has_ended(last: Event) -> bool:
-    return status_after(last) not in ("running", "waiting_approval")
+    return status_after(last) not in ("running", "waiting_approval", "waiting_client")

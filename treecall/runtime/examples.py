@@ -1,15 +1,18 @@
 """Where a run's worked examples come from: the configured file, and the runs that were marked good."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from treecall.compression import Focus
 from treecall.config import RetrievalConfig
+from treecall.errors import NotFound
 from treecall.models.dialect import Call, Demonstration, Example
 from treecall.retriever.demonstrations import Demonstrations, read_demonstrations
+from treecall.runtime.events import Task
 from treecall.runtime.observer import Observer
 from treecall.runtime.report import Run
 from treecall.runtime.store import Store
@@ -20,30 +23,49 @@ _MAX_TASK_CHARS = 2000
 
 
 class Examples:
-    def __init__(self, known: Demonstrations, count: int) -> None:
-        self._known = known
+    def __init__(self, written: Sequence[Demonstration], count: int) -> None:
+        self._written = [(str(at), one) for at, one in enumerate(written)]
         self._count = count
+        self._by_owner: dict[str, Demonstrations] = {}
+        self._owners: dict[str, str] = {}
+        """Of the runs that have been taken in."""
 
     @classmethod
     async def load(cls, config: RetrievalConfig, store: Store) -> Self:
         written = []
         if config.demonstrations:
             written = await asyncio.to_thread(read_demonstrations, Path(config.demonstrations))
-        examples = cls(Demonstrations((str(at), one) for at, one in enumerate(written)), config.examples)
-        for run in reversed((await store.page(rating="good", limit=MAX_GOOD_RUNS))[0]):
-            examples.learn(Run.of(run, await store.read(run)))
+        examples = cls(written, config.examples)
+        await examples.catch_up(store)
         return examples
+
+    async def catch_up(self, store: Store) -> None:
+        """With the ratings and deletions of other processes."""
+        good = (await store.page(rating="good", limit=MAX_GOOD_RUNS))[0]
+        for run in self._owners.keys() - set(good):
+            self.forget(run)
+        for run in reversed(good):
+            if run not in self._owners:
+                with suppress(NotFound):
+                    self.learn(Run.of(run, await store.read(run)))
 
     def learn(self, run: Run) -> None:
         """Take a run in if it is marked good, and out if not."""
-        self._known.put(run.id, _demonstration(run) if run.rating == "good" else None)
+        self.forget(run.id)
+        if run.rating == "good":
+            owner = self._owners[run.id] = run.task.access.owner or ""
+            self._of(owner).put(run.id, _demonstration(run))
+
+    def forget(self, run: str) -> None:
+        if run in self._owners:
+            self._of(self._owners.pop(run)).put(run, None)
 
     async def for_task(
-        self, task: str, tools: Collection[str], observer: Observer
+        self, task: Task, tools: Collection[str], observer: Observer
     ) -> tuple[Demonstration, ...]:
         """An example is there to show the calls, so its results are cut short."""
         examples = []
-        for one in await self._known.closest(task, tools, self._count):
+        for one in await self._of(task.access.owner or "").closest(task.requests[-1], tools, self._count):
             focus = Focus(one.task, " ".join([*(str(made.call) for made in one.calls), one.answer]))
             calls = [
                 Example(made.call, await observer.fit(made.result, limit=_RESULT_TOKENS, focus=focus))
@@ -51,6 +73,11 @@ class Examples:
             ]
             examples.append(replace(one, calls=tuple(calls)))
         return tuple(examples)
+
+    def _of(self, owner: str) -> Demonstrations:
+        if owner not in self._by_owner:
+            self._by_owner[owner] = Demonstrations(self._written)
+        return self._by_owner[owner]
 
 
 def _demonstration(run: Run) -> Demonstration | None:

@@ -4,17 +4,13 @@ import secrets
 from dataclasses import replace
 
 from treecall.runtime.events import ApprovalDecided, WriteIntended, WriteSending
-from treecall.runtime.journal import Journal
+from treecall.runtime.journal import Journal, Paused
 from treecall.runtime.ledger import Ledger
 from treecall.runtime.outcomes import Outcomes, Place
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request
 
 MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Check with a read. "
-
-
-class AwaitingApproval(BaseException):
-    """Unwinds the planner, which cannot catch it by accident. The run resumes by replay."""
 
 
 class Gate:
@@ -57,7 +53,7 @@ class Gate:
         if intent.needs_approval:
             decision = self._journal.recall(ApprovalDecided, intent.id)
             if decision is None:
-                raise AwaitingApproval
+                raise Paused
             if not decision.approved:
                 return await unsent(
                     f"The user refused this write. {decision.reason}".strip(), request, fault="refused"

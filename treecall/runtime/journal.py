@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from treecall.runtime.events import Entry, Event, RunStarted, Task, replay_key
-from treecall.runtime.store import Kept, Store
+from treecall.runtime.store import Enqueue, Kept, Store
 
 E = TypeVar("E", bound=Event)
 
 _TIME_KEPT_TO_ANSWER = 0.1
+
+
+class Paused(BaseException):
+    """Unwinds the planner, which cannot catch it by accident, to wait for a person or the client."""
 
 
 class Journal:
@@ -30,6 +34,9 @@ class Journal:
         self._changed = asyncio.Event()
         self._closed = False
         self._unstored_replies: list[Kept] = []
+        self._draft = ""
+        self.enqueue: Enqueue | None = None
+        """Set when what is recorded hands the run to the job engine."""
 
     @property
     def task(self) -> Task:
@@ -79,15 +86,28 @@ class Journal:
         if self._failure is not None:
             raise self._failure
 
-    async def follow(self, after: int = 0) -> AsyncIterator[Entry]:
-        """Entries as they are stored, until the owner lets go. No reader sees one that a crash could undo."""
+    def draft(self, answer: str) -> None:
+        """The answer so far. It is for those who follow the run, and is not stored."""
+        if answer != self._draft:
+            self._draft = answer
+            self._wake_followers()
+
+    async def follow(self, after: int = 0) -> AsyncIterator[Entry | str]:
+        """Entries as they are stored, and drafts, until the owner lets go.
+
+        No reader sees an entry that a crash could undo.
+        """
+        told = ""
         while True:
-            while after < self._stored:
+            if after < self._stored:
                 yield self.entries[after]
                 after += 1
-            if self._closed:
+            elif self._closed:
                 return
-            await self._changed.wait()
+            elif told != self._draft and after >= len(self.entries):
+                yield (told := self._draft)
+            else:
+                await self._changed.wait()
 
     def close(self) -> None:
         self._closed = True
@@ -97,7 +117,7 @@ class Journal:
         try:
             while batch := self.entries[self._stored :]:
                 kept, self._unstored_replies = self._unstored_replies, []
-                await self._store.append(self.run, batch, kept)
+                await self._store.append(self.run, batch, kept, self.enqueue)
                 self._stored += len(batch)
                 self._wake_followers()
         except Exception as error:

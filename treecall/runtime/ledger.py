@@ -17,6 +17,9 @@ class Ledger:
         self._rejected: dict[str, Result] = {}
 
     def note(self, result: Result) -> None:
+        if result.origin == "client":
+            self._reads.clear()
+            self._rejected.clear()
         if result.request is None or result.origin != "api":
             return
         identity = result.request.identity

@@ -75,18 +75,20 @@ class Moves:
         without: Collection[str] = (),
         among: Collection[str] = (),
         sample: bool = False,
+        final: bool = False,
     ) -> Proposal:
         """Ask the model for a turn at a node. It has no side effects.
 
         The model is shown the siblings to `avoid`, and is kept from the tools in `without`. Given tools in
         `among`, it has to call one of them. With `sample`, it may say something new although it has been
-        asked the very same before.
+        asked the very same before. `final` is a promise to accept the turn if it is an answer, which can
+        then be streamed to the client.
         """
-        return (await self._propose(node, avoid, hint, without, among, int(sample)))[0]
+        return (await self._propose(node, avoid, hint, without, among, int(sample), final))[0]
 
     async def propose_several(self, node: Node, count: int) -> list[Proposal]:
         """Up to `count` different turns, sampled in one model call. Some engines give only one."""
-        return await self._propose(node, (), "", (), (), count)
+        return await self._propose(node, (), "", (), (), count, False)
 
     async def execute(self, proposal: Proposal) -> Node:
         """Make a proposal's calls, and add it to the tree with their results."""
@@ -158,9 +160,12 @@ class Moves:
         without: Collection[str],
         among: Collection[str],
         samples: int,
+        final: bool,
     ) -> list[Proposal]:
         with self._move():
             self._check_open(node)
+            if node is self.root and self._journal.task.must_call:
+                among = [tool.name for tool in self._journal.task.client_tools]
             tail = hints.for_next_turn(node, avoid, self._caller.ledger.writes)
             tail += hints.for_refusals(node, self._nodes) + ([hint] if hint else [])
             sampling: dict[str, float] = {"n": samples} if samples > 1 else {}
@@ -168,7 +173,9 @@ class Moves:
                 given = self._journal.task.sampling
                 sampling["temperature"] = given.get("temperature") or _SAMPLING_TEMPERATURE
                 sampling["seed"] = (given.get("seed", 0) + self._prompter.calls) % 2**31
-            event = await self._prompter.propose(node, tail, frozenset(without), tuple(among), sampling)
+            event = await self._prompter.propose(
+                node, tail, frozenset(without), tuple(among), sampling, final
+            )
             distinct = {(str(turn), turn.text): turn for turn in (event.turn, *event.others)}
             return [Proposal(node, turn) for turn in distinct.values()]
 

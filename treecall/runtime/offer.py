@@ -6,6 +6,7 @@ from treecall.retriever import Retriever
 from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
 from treecall.runtime.builtin import BUILT_IN
+from treecall.runtime.client_calls import as_tool
 from treecall.runtime.events import AlternativesFound, ToolRetired
 from treecall.runtime.journal import Journal
 from treecall.runtime.tree import Result
@@ -22,6 +23,7 @@ class Offer:
         self._journal = journal
         self._catalog = catalog
         self._retriever = retriever
+        self.client = {one.name: as_tool(one) for one in journal.task.client_tools}
         self.first = self._named(names)
         self.late: tuple[Tool, ...] = ()
         self.retired: frozenset[str] = frozenset()
@@ -60,7 +62,7 @@ class Offer:
         query = task.requests[-1]
         if failed:
             query = f"{query.rstrip('.?! ')} {name} {summary(failed)}"
-        hits = await self._retriever.search(query, _CANDIDATES)
+        hits = await self._retriever.search(query, _CANDIDATES, task.access.limit)
         tools = (hit.tool for hit in hits if task.tools is None or hit.tool.name in task.tools)
         alike = [t for t in tools if t is not failed and t.is_write == bool(failed and failed.is_write)]
         if failed:  # A collection and its items hold the same data.
@@ -72,4 +74,10 @@ class Offer:
 
     def _named(self, names: Iterable[str]) -> tuple[Tool, ...]:
         """A resumed run may name a tool that a reload has since taken away."""
-        return tuple(tool for name in names if (tool := BUILT_IN.get(name) or self._catalog.tools.get(name)))
+        return tuple(filter(None, map(self._tool, names)))
+
+    def _tool(self, name: str) -> Tool | None:
+        if own := self.client.get(name) or BUILT_IN.get(name):
+            return own
+        tool = self._catalog.tools.get(name)
+        return tool if tool and self._journal.task.access.allows(tool) else None

@@ -12,6 +12,8 @@ from treecall.runtime.store import Kept
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request
 
+MAX_CALLS_PER_TURN = 64
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -34,7 +36,7 @@ class Outcomes:
         self._observer = observer
         self._limit = journal.task.budget.observation_tokens
 
-    async def observed(self, request: Request, reply: Reply, place: Place) -> Result:
+    async def observed(self, request: Request | None, reply: Reply, place: Place) -> Result:
         handle = f"r{place.node}.{place.index}" if place.index else f"r{place.node}"
         fields = self._catalog.field_lists(place.call.name)
         seen = await self._observer.observe(
@@ -48,7 +50,7 @@ class Outcomes:
             reply.ok,
             reply.status,
             request,
-            "api",
+            "api" if request else "client",
             digest=digest(f"{reply.status} {reply.error}", reply.body),
             reply=handle if kept else None,
             adds=(READ_REPLY.name,) if kept else (),

@@ -41,6 +41,7 @@ class Prompter:
         without: frozenset[str],
         among: tuple[str, ...],
         sampling: Mapping[str, Any],
+        final: bool,
     ) -> Proposed:
         def render(transcript: Transcript) -> Prompt:
             late = hints.for_late_tools(transcript.late_tools) if self._dialect.tools_in_history else []
@@ -48,7 +49,8 @@ class Prompter:
             prompt = self._dialect.next_turn(
                 transcript, [*late, *hints.for_withheld(transcript.withheld), *tail, *hints.for_choice(among)]
             )
-            return replace(prompt, sampling={**prompt.sampling, **sampling})
+            prompt = replace(prompt, sampling={**prompt.sampling, **sampling})
+            return self._drafted(prompt) if final else prompt
 
         if event := self._replayed(Proposed, node):
             return event
@@ -60,9 +62,12 @@ class Prompter:
     async def ask(self, node: Node, question: str, choices: Sequence[str] = (), *, last: bool = False) -> str:
         if event := self._replayed(Asked, node):
             return event.text
-        completion = await self._complete(
-            node, lambda t: self._dialect.question(t, question, choices), last=last
-        )
+
+        def render(transcript: Transcript) -> Prompt:
+            prompt = self._dialect.question(transcript, question, choices)
+            return self._drafted(prompt) if last else prompt
+
+        completion = await self._complete(node, render, last=last)
         turn = self._dialect.parse(completion, self._history.at(node))
         text = turn.text if turn.kind == "answer" else ""
         text = text.strip('"') if choices else text
@@ -76,6 +81,13 @@ class Prompter:
         )
         text = split_thinking(completion.text)[1]
         return self._journal.record(Asked(self.calls, node.id, question, text, completion.tokens)).text
+
+    def _drafted(self, prompt: Prompt) -> Prompt:
+        """Has the answer passed on as it is written, if anyone wants that and it will not be rewritten."""
+        task = self._journal.task
+        if not task.streams or task.answer_schema is not None:
+            return prompt
+        return replace(prompt, on_text=lambda text: self._journal.draft(self._dialect.draft(text, prompt)))
 
     def _replayed(self, kind: type[M], node: Node) -> M | None:
         """The next model call, if the log already has it."""
@@ -109,7 +121,9 @@ class Prompter:
             prompt = render(self._history.at(node))
             try:
                 sampling = {**self._journal.task.sampling, **prompt.sampling}
-                return await self._engine.complete(replace(prompt, sampling=sampling))
+                return await self._engine.complete(
+                    replace(prompt, sampling=sampling, session=self._journal.run)
+                )
             except ContextOverflow as error:
                 if not await self._history.shrink(node):
                     raise ContextOverflow(

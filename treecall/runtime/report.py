@@ -1,7 +1,7 @@
 """A run as clients see it, worked out from its log."""
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, cast
 
 from pydantic import BaseModel, Field, PrivateAttr
 
@@ -17,13 +17,14 @@ from treecall.runtime.events import (
     RunRated,
     RunStarted,
     Status,
+    Task,
     ToolRetired,
     ToolsOffered,
     WriteIntended,
     WriteSending,
     status_after,
 )
-from treecall.runtime.tree import Effect, Fault, StopReason
+from treecall.runtime.tree import Effect, Fault, Origin, StopReason
 from treecall.tools import Request
 
 
@@ -34,7 +35,7 @@ class CallReport(BaseModel):
     ok: bool | None = Field(None, description="Null until the call has a result.")
     status: int | None = None
     observation: str | None = None
-    origin: Literal["api", "cache", "runtime"] | None = None
+    origin: Origin | None = None
     effect: Effect | None = Field(None, description="Set for a write that was sent.")
     reply: str | None = Field(None, description="Names the whole reply, if the observation is a part of it.")
     fault: Fault | None = Field(None, description="Why the call was not sent, if it was wrong or refused.")
@@ -88,13 +89,24 @@ class Run(BaseModel):
     seconds: float = 0
 
     _writes: dict[str, CallReport] = PrivateAttr(default_factory=dict)
+    _entries: Sequence[Entry] = PrivateAttr(())
 
     @classmethod
-    def of(cls, run: str, entries: Iterable[Entry]) -> "Run":
+    def of(cls, run: str, entries: Sequence[Entry]) -> "Run":
         report = cls(id=run)
+        report._entries = tuple(entries)
         for entry in entries:
             report.apply(entry)
         return report
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """The log that `of` was given."""
+        return self._entries
+
+    @property
+    def task(self) -> Task:
+        return cast(RunStarted, self._entries[0].event).task
 
     def useful_calls(self) -> list[CallReport]:
         """The APIs' successful calls on the way to the answer, in order and without repeats."""
@@ -147,7 +159,7 @@ class Run(BaseModel):
                 call.request, call.ok, call.status = result.request, result.ok, result.status
                 call.observation, call.origin, call.effect = result.observation, result.origin, result.effect
                 call.reply, call.fault = result.reply, result.fault
-                self.usage.tool_calls += result.origin == "api"
+                self.usage.tool_calls += result.origin in ("api", "client")
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
                 self.stop_reason, self.error = event.stop_reason, event.error

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from treecall.compression import READ_REPLY
 from treecall.config import PlannerConfig
-from treecall.errors import PlannerError, TreecallError
+from treecall.errors import Conflict, PlannerError, StoreError, TreecallError
 from treecall.models.dialect import Dialect
 from treecall.models.model import Model
 from treecall.models.native import Native
@@ -17,9 +17,8 @@ from treecall.runtime.caller import Caller
 from treecall.runtime.events import RunFinished, Status, Task, ToolsOffered
 from treecall.runtime.evidence import calls_behind
 from treecall.runtime.examples import Examples
-from treecall.runtime.gate import AwaitingApproval
 from treecall.runtime.history import History
-from treecall.runtime.journal import Journal
+from treecall.runtime.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
 from treecall.runtime.observer import Observer
 from treecall.runtime.offer import Offer
@@ -46,8 +45,10 @@ class Runner:
     async def advance(self, journal: Journal) -> None:
         try:
             journal.record(await self._finish(journal))
-        except AwaitingApproval:
+        except Paused:
             return
+        except (StoreError, Conflict):
+            raise  # Nothing more can be recorded.
         except TreecallError as error:
             journal.record(RunFinished("failed", "error", error=str(error)))
         except Exception as error:
@@ -92,11 +93,16 @@ class Runner:
     async def _offer(self, task: Task, dialect: Dialect) -> ToolsOffered:
         names = list(task.tools or ())
         if task.tools is None:
-            names = [tool.name for tool in await self.retriever.select(task.requests)]
+            names = [tool.name for tool in await self.retriever.select(task.requests, task.access.limit)]
+        demonstrations = await self.examples.for_task(task, names, self.observer)
+        names = list(dict.fromkeys([*(tool.name for tool in task.client_tools), *names]))
         if not names:
             return ToolsOffered(())
-        demonstrations = await self.examples.for_task(task.requests[-1], names, self.observer)
-        if task.tools is None and self.may_search and len(names) < len(self.catalog.tools):
+        if (
+            task.tools is None
+            and self.may_search
+            and len(names) - len(task.client_tools) < len(self.catalog.tools)
+        ):
             names.append(SEARCH_TOOLS.name)
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
         if not dialect.tools_in_history:

@@ -1,22 +1,26 @@
-"""All the runs of one process: starts them, owns their logs while they move, and answers for them after."""
+"""The runs of one store, as clients deal with them. Any process can answer for any run."""
 
 import asyncio
-import logging
+import hashlib
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
-from treecall.config import Budget, Config, PlannerConfig
-from treecall.errors import ConfigError, Conflict, NotFound, RequestError
+from treecall.config import Config
+from treecall.errors import Busy, Conflict, NotFound, RequestError
 from treecall.models.engine import Message
 from treecall.retriever import Retriever
+from treecall.runtime.access import OPEN, Access
 from treecall.runtime.direct import DirectResult, call_directly
 from treecall.runtime.events import (
     ApprovalDecided,
+    ClientCalled,
+    ClientReplied,
     Entry,
+    Event,
     Rating,
     RunFinished,
     RunRated,
@@ -28,32 +32,37 @@ from treecall.runtime.events import (
     status_after,
 )
 from treecall.runtime.journal import Journal
+from treecall.runtime.ownership import Ownership
 from treecall.runtime.report import Run
 from treecall.runtime.runner import Runner
-from treecall.runtime.shapes import Shape
-from treecall.runtime.store import Store
+from treecall.runtime.store import Enqueue, Store, no_such_run
+from treecall.runtime.tasks import Options, make_task
 from treecall.tools import Catalog, Reply
 
-logger = logging.getLogger(__name__)
+_POLL_SECONDS = 0.25
 
 
-@dataclass(slots=True)
-class _Owned:
-    journal: Journal
-    work: asyncio.Task[None]
-    released: asyncio.Task[None]
+@dataclass(frozen=True, slots=True)
+class Idempotency:
+    key: str
+    fingerprint: str
+    """Of the request."""
 
 
 class Runtime:
     def __init__(self, config: Config, runner: Runner, store: Store) -> None:
         self.config = config
         self.model = runner.model
+        self.examples = runner.examples
+        self.store = store
+        self.owned = Ownership(store)
+        self.enqueue: Enqueue | None = None
+        """Set where a job engine hands out the background runs."""
+        self.queued = 0
+        self.draining = False
         self._runner = runner
-        self._store = store
-        self._owned: dict[str, _Owned] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._direct_calls: set[asyncio.Task[object]] = set()
-        self._closing = False
 
     @property
     def catalog(self) -> Catalog:
@@ -66,72 +75,79 @@ class Runtime:
     def use_tools(self, catalog: Catalog, retriever: Retriever) -> Awaitable[object]:
         """Runs under way keep the tools that they have. What is returned waits until those have stopped."""
         self._runner = replace(self._runner, catalog=catalog, retriever=retriever)
-        users = [*self._direct_calls, *(owned.released for owned in self._owned.values())]
+        users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
 
     async def start(
-        self,
-        conversation: Sequence[Message],
-        *,
-        planner: PlannerConfig | None = None,
-        budget: Budget | None = None,
-        tools: Sequence[str] | None = None,
-        sampling: Mapping[str, Any] | None = None,
-        answer_schema: Mapping[str, Any] | None = None,
-        background: bool = False,
+        self, conversation: Sequence[Message], *, once: Idempotency | None = None, **options: Unpack[Options]
     ) -> str:
         """Returns the run's id, once it is stored."""
-        planner = planner or self.config.planner
-        if planner.name == self.config.planner.name:
-            planner = PlannerConfig(name=planner.name, **self.config.planner.options | planner.options)
-        try:
-            self._runner.make_planner(planner)
-        except ConfigError as error:
-            raise RequestError(str(error), param="planner") from error
-        for name in tools or ():
-            if name not in self.catalog.tools:
-                raise RequestError(f"There is no tool {name!r}; GET /v1/tools lists them.", param="tools")
-        redact = self.catalog.redactor.text
-        task = Task(
-            conversation=tuple(replace(message, content=redact(message.content)) for message in conversation),
-            planner=planner,
-            budget=self.config.budget.overridden_by(budget),
-            tools=None if tools is None else tuple(dict.fromkeys(tools)),
-            sampling=dict(sampling or {}),
-            answer_schema=None if answer_schema is None else dict(Shape(answer_schema).schema),
-            background=background,
-        )
-        if not any(text.strip() for text in task.requests):
-            raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
-        journal = Journal(f"run_{secrets.token_hex(12)}", self._store)
-        # Shielded, so that no run is left stored and with nobody to run it.
-        await asyncio.shield(self._take_over(journal, RunStarted(task)))
-        return journal.run
+        task = make_task(conversation, options, self.config, self.catalog, self._runner.make_planner)
+        if once is None:
+            return await self._start(f"run_{secrets.token_hex(12)}", task)
+        # The key decides the id, so that the store itself refuses a second run, on any replica.
+        run = f"run_{hashlib.sha256(ascii((task.access.owner or '', once.key)).encode()).hexdigest()[:24]}"
+        async with self._lock(run):
+            try:
+                first = await self.get(run)
+            except NotFound:
+                with suppress(Conflict):
+                    return await self._start(run, task.model_copy(update={"fingerprint": once.fingerprint}))
+                first = await self.get(run)
+        if first.task.fingerprint != once.fingerprint:
+            message = "This Idempotency-Key was used for another request; make a new key for each."
+            raise Conflict(message, code="idempotency_key_reused")
+        return run
 
-    async def get(self, run: str) -> Run:
-        owned = self._owned.get(run)
-        return Run.of(run, owned.journal.entries if owned else await self._store.read(run))
+    async def get(self, run: str, access: Access = OPEN) -> Run:
+        """Another key's run is as good as missing. Routes call this before anything else about a run."""
+        owned = self.owned.get(run)
+        found = Run.of(run, owned.journal.entries if owned else await self.store.read(run))
+        if not access.sees(found.task.access):
+            raise no_such_run(run)
+        return found
 
     async def wait(self, run: str) -> Run:
-        """The run, once it has ended or is waiting for approval."""
-        if owned := self._owned.get(run):
+        """The run, once it has ended or paused."""
+        if owned := self.owned.get(run):
             await asyncio.shield(owned.released)
-            await owned.journal.stored()
-            return Run.of(run, owned.journal.entries)
-        return await self.get(run)
+            with suppress(Conflict):
+                await owned.journal.stored()
+                return Run.of(run, owned.journal.entries)
+        return Run.of(run, [entry async for entry in self.events(run)])
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Entry]:
-        """The run's log, followed until it has ended or is waiting for approval."""
-        if owned := self._owned.get(run):
-            async for entry in owned.journal.follow(after):
-                yield entry
-        else:
-            for entry in (await self._store.read(run))[after:]:
-                yield entry
+        """The run's log, followed until it has ended or paused."""
+        async for update in self.follow(run, after):
+            if isinstance(update, Entry):
+                yield update
+
+    async def follow(self, run: str, after: int = 0) -> AsyncIterator[Entry | str]:
+        """Its events, and between them the answer so far, if that is being written in this process."""
+        seen = 0
+        while True:
+            if owned := self.owned.get(run):
+                async for update in owned.journal.follow(after):
+                    after = update.seq if isinstance(update, Entry) else after
+                    yield update
+                with suppress(Conflict):
+                    await owned.journal.stored()
+                    if status_after(owned.journal.entries[-1].event) != "running":
+                        return
+            entries = await self.store.read(run, seen)
+            for entry in entries:
+                if (seen := entry.seq) > after:
+                    after = seen
+                    yield entry
+            if entries and status_after(entries[-1].event) != "running":
+                return
+            if run not in self.owned and self.draining:
+                return
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def reply(self, run: str, handle: str) -> Reply:
         """The whole of a reply that the model saw a part of."""
-        if kept := await self._store.kept(run, handle):
+        if kept := await self.store.kept(run, handle):
             return kept.reply
         raise NotFound(
             f"Run {run!r} has no reply {handle!r}; a call's `reply` names it.", code="reply_not_found"
@@ -140,113 +156,148 @@ class Runtime:
     async def rate(self, run: str, rating: Rating | None) -> Run:
         """A run that is marked good becomes a worked example for later ones."""
         async with self._lock(run):
-            journal = Journal(run, self._store, await self._store.read(run))
+            journal = await self._at_rest(run)
             if not has_ended(last := journal.entries[-1].event):
                 raise Conflict("The run has not ended; rate it once it has.", code="run_not_ended")
             journal.record(RunRated(rating, status_after(last)))
             await journal.stored()
-            self._runner.examples.learn(rated := Run.of(run, journal.entries))
+            self.examples.learn(rated := Run.of(run, journal.entries))
             return rated
 
     async def page(
-        self, *, status: Status | None, rating: Rating | None, limit: int, offset: int
+        self, *, status: Status | None, rating: Rating | None, limit: int, offset: int, access: Access = OPEN
     ) -> tuple[list[Run], int]:
-        ids, total = await self._store.page(status=status, rating=rating, limit=limit, offset=offset)
-        return [await self.get(run) for run in ids], total
+        ids, total = await self.store.page(
+            status=status, rating=rating, owner=access.owner, limit=limit, offset=offset
+        )
+        runs = []
+        for run in ids:
+            with suppress(NotFound):  # It has just been deleted.
+                runs.append(await self.get(run))
+        return runs, total
 
     async def decide(self, run: str, write: str, *, approve: bool, reason: str = "") -> Task:
         """Approve or refuse the pending write, and set the run going again."""
+        async with self._lock(run):
+            journal = await self._at_rest(run)
+            pending = Run.of(run, journal.entries).pending
+            stale = f"{write!r} is not waiting for approval; fetch the run to see what is."
+            with suppress(Conflict):
+                if pending and pending.id == write:
+                    await self._set_going(journal, ApprovalDecided(write, approve, reason))
+                    return journal.task
+            raise Conflict(stale, param="id", code="stale_approval")
 
-        async def decide() -> Task:
-            async with self._lock(run):
-                owned = self._owned.get(run)
-                if owned and status_after(owned.journal.entries[-1].event) != "running":
-                    await owned.released  # It has paused, and is about to be let go.
-                entries = await self._store.read(run)
-                pending = Run.of(run, entries).pending
-                if pending is None or pending.id != write:
-                    message = f"{write!r} is not waiting for approval; fetch the run to see what is."
-                    raise Conflict(message, param="id", code="stale_approval")
-                journal = Journal(run, self._store, entries)
-                await self._take_over(journal, ApprovalDecided(write, approve, reason))
-                return journal.task
-
-        return await asyncio.shield(decide())
+    async def supply(self, run: str, node: int, results: Mapping[int, str]) -> int:
+        """Give a run the results of its client's tools, perhaps again. Returns their place in the log."""
+        reply = ClientReplied(node, {at: self.catalog.redactor.text(text) for at, text in results.items()})
+        async with self._lock(run):
+            journal = await self._at_rest(run)
+            if earlier := [entry.seq for entry in journal.entries if entry.event == reply]:
+                return earlier[0]
+            asked = journal.entries[-1].event
+            if not isinstance(asked, ClientCalled) or asked.node != node:
+                message = "These tool calls have already had other results, or their run was cancelled."
+                raise Conflict(f"{message} Send the task again to start afresh.", code="stale_tool_results")
+            if asked.calls.keys() != results.keys():
+                raise RequestError(
+                    "Send exactly one result for each of the last tool calls.", param="messages"
+                )
+            await self._set_going(journal, reply)
+            return len(journal.entries)
 
     async def cancel(self, run: str) -> Run:
-        """A run that has already ended stays as it is."""
+        """A run that has already ended stays as it is. An owner elsewhere can add nothing after this."""
         async with self._lock(run):
-            if owned := self._owned.get(run):
+            if owned := self.owned.get(run):
                 owned.work.cancel()
                 await asyncio.shield(owned.released)
-            journal = Journal(run, self._store, await self._store.read(run))
-            if not has_ended(journal.entries[-1].event):
-                journal.record(RunFinished("cancelled"))
-                await journal.stored()
-            return Run.of(run, journal.entries)
+            while True:
+                journal = Journal(run, self.store, await self.store.read(run))
+                with suppress(Conflict):
+                    if not has_ended(journal.entries[-1].event):
+                        journal.record(RunFinished("cancelled"))
+                        await journal.stored()
+                    return Run.of(run, journal.entries)
+
+    async def delete(self, run: str) -> None:
+        async with self._lock(run):
+            await self._at_rest(run)
+            if not await self.store.delete(run):
+                raise Conflict("The run is still running; cancel it first.", code="run_not_ended")
+            self.examples.forget(run)
 
     def abandon(self, run: str) -> None:
-        """The client that started a run has left. In the foreground it stops, unless it has since paused."""
-        owned = self._owned.get(run)
+        """The client that started a run has left. In the foreground it stops, unless it has been approved."""
+        owned = self.owned.get(run)
         if owned is None or owned.journal.task.background:
             return
         if not any(isinstance(entry.event, ApprovalDecided) for entry in owned.journal.entries):
             owned.work.cancel()
 
-    async def recover(self) -> None:
-        """Pick up what a dead process left running. Nobody is waiting for a foreground run any more."""
-        for run in await self._store.orphans():
-            journal = Journal(run, self._store, await self._store.read(run))
-            with suppress(Conflict):  # Another process has picked it up first.
-                if journal.task.background:
-                    await self._take_over(journal, RunResumed())
-                else:
-                    await self.cancel(run)
+    async def resume(self, run: str) -> None:
+        """Take over a run that is `running` and that nobody else should have."""
+        async with self._lock(run):
+            journal = Journal(run, self.store, await self.store.read(run))
+            if run not in self.owned and status_after(journal.entries[-1].event) == "running":
+                await self.owned.take_over(journal, RunResumed(), self._runner.advance)
 
     async def call(
-        self, name: str, arguments: Mapping[str, Any], *, question: str = "", limit: int | None = None
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        *,
+        question: str = "",
+        limit: int | None = None,
+        access: Access = OPEN,
     ) -> DirectResult:
         limit = limit or self.config.budget.observation_tokens
         calling = asyncio.create_task(
-            call_directly(self.catalog, self._runner.observer, name, arguments, question, limit)
+            call_directly(self.catalog, self._runner.observer, access, name, arguments, question, limit)
         )
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
         return await calling
 
-    async def aclose(self) -> None:
-        await self.stop_runs()
-        await self.catalog.aclose()
+    async def drain(self, seconds: float) -> None:
+        """Take no more runs, give those under way time to end, and then stop them."""
+        self.draining = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while len(self.owned):  # noqa: ASYNC110
+                    await asyncio.sleep(_POLL_SECONDS / 5)
+        await self.owned.stop()
 
-    async def stop_runs(self) -> None:
-        """Background runs stay `running` in the store, for `recover`."""
-        self._closing = True
-        for owned in list(self._owned.values()):
-            owned.work.cancel()
-        await asyncio.gather(*(owned.released for owned in list(self._owned.values())))
+    async def aclose(self) -> None:
+        await self.drain(0)
+        await self.catalog.aclose()
 
     def _lock(self, run: str) -> asyncio.Lock:
         """Decisions and cancellations of one run take turns."""
         return self._locks.setdefault(run, asyncio.Lock())
 
-    async def _take_over(self, journal: Journal, event: RunStarted | RunResumed | ApprovalDecided) -> None:
-        """Store the event that makes this process the log's owner, then run. A lost race is a `Conflict`."""
-        journal.record(event)
-        await journal.stored()
-        journal = Journal(journal.run, self._store, journal.entries)
-        work = asyncio.create_task(self._runner.advance(journal))
-        self._owned[journal.run] = _Owned(journal, work, asyncio.create_task(self._see_out(journal, work)))
+    async def _at_rest(self, run: str) -> Journal:
+        """The stored log. If the run has just paused or ended here, that is once it has been let go."""
+        owned = self.owned.get(run)
+        if owned and status_after(owned.journal.entries[-1].event) != "running":
+            await asyncio.shield(owned.released)
+        return Journal(run, self.store, await self.store.read(run))
 
-    async def _see_out(self, journal: Journal, work: asyncio.Task[None]) -> None:
-        try:
-            await asyncio.wait([work])
-            if not work.cancelled():
-                work.result()
-            elif not (self._closing and journal.task.background):
-                journal.record(RunFinished("cancelled"))
+    async def _start(self, run: str, task: Task) -> str:
+        queues = task.background and self.enqueue is not None
+        if (self.queued if queues else len(self.owned)) >= self.config.server.max_runs:
+            message = f"The service is full, at {self.config.server.max_runs} runs; try again shortly."
+            raise Busy(message, code="server_full")
+        await self._set_going(Journal(run, self.store), RunStarted(task), queues=queues)
+        return run
+
+    async def _set_going(self, journal: Journal, event: Event, *, queues: bool = False) -> None:
+        if self.draining:
+            raise Busy("This server is shutting down; try again.", code="shutting_down")
+        if queues or (journal.entries and journal.task.background and self.enqueue):
+            journal.enqueue = self.enqueue
+            journal.record(event)
             await journal.stored()
-        except Exception as error:
-            logger.error("Run %s could not be stored: %s", journal.run, error)
-        finally:
-            del self._owned[journal.run]
-            journal.close()
+            self.queued += 1
+        else:
+            await self.owned.take_over(journal, event, self._runner.advance)

@@ -4,21 +4,30 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Self, TypeVar
 
 import sqlalchemy as sa
 
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.database import events, open_database, replies, runs
-from treecall.runtime.events import EVENT, Entry, Rating, RunRated, Status, status_after
-from treecall.runtime.presence import Presence
+from treecall.runtime.database import cause_of, events, open_database, open_postgresql, replies, runs
+from treecall.runtime.events import EVENT, Entry, Rating, RunRated, RunStarted, Status, status_after
+from treecall.runtime.presence import FilePresence, Presence, SessionPresence
 from treecall.tools import Reply
 
 T = TypeVar("T")
 
+Enqueue = Callable[[sa.Connection, str], None]
+"""Adds a job for a run, within the transaction that stores the reason for it."""
+
+_QUEUED = ""
+"""In place of a process."""
+_DELETED_AT_ONCE = 200
+_INSERT_RUN, _INSERT_EVENT, _INSERT_REPLY = runs.insert(), events.insert(), replies.insert()
 _UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
+_DELETE_REPLY = replies.delete().where(
+    replies.c.run == sa.bindparam("of"), replies.c.handle == sa.bindparam("named")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +41,21 @@ class Kept:
 
 
 @dataclass(frozen=True, slots=True)
+class Census:
+    """The runs that are `running`, by who has them."""
+
+    own: frozenset[str]
+    orphans: tuple[str, ...]
+    """Their process has ended."""
+    queued: int
+
+
+@dataclass(frozen=True, slots=True)
 class _Append:
     run: str
     entries: Sequence[Entry]
     kept: Sequence[Kept]
+    enqueue: Enqueue | None
     done: asyncio.Future[None]
 
 
@@ -49,28 +69,41 @@ class Store:
 
     @classmethod
     async def open(cls, path: Path) -> Self:
-        return cls(await asyncio.to_thread(open_database, path), Presence(path.parent / "processes"))
+        return cls(await asyncio.to_thread(open_database, path), FilePresence(path.parent / "processes"))
 
-    async def append(self, run: str, entries: Sequence[Entry], kept: Sequence[Kept] = ()) -> None:
-        """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log."""
+    @classmethod
+    async def connect(cls, url: str) -> Self:
+        engine = await asyncio.to_thread(open_postgresql, url)
+        return cls(engine, await asyncio.to_thread(SessionPresence, engine))
+
+    async def append(
+        self, run: str, entries: Sequence[Entry], kept: Sequence[Kept] = (), enqueue: Enqueue | None = None
+    ) -> None:
+        """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log.
+
+        With `enqueue`, the run is left to whichever process takes the job that this adds.
+        """
         done = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Append(run, entries, kept, done))
+        self._waiting.append(_Append(run, entries, kept, enqueue, done))
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_waiting())
         await done
 
-    async def read(self, run: str) -> list[Entry]:
-        query = sa.select(events).where(events.c.run == run).order_by(events.c.seq)
-        entries = await self._transact(
-            lambda db: [Entry(r.seq, r.at, r.elapsed, EVENT.validate_json(r.data)) for r in db.execute(query)]
-        )
-        if not entries:
-            raise NotFound(f"There is no run {run!r}.", code="run_not_found")
+    async def read(self, run: str, after: int = 0) -> list[Entry]:
+        query = sa.select(events).where(events.c.run == run, events.c.seq > after).order_by(events.c.seq)
+
+        def read(db: sa.Connection) -> list[Entry] | None:
+            found = [Entry(r.seq, r.at, r.elapsed, EVENT.validate_json(r.data)) for r in db.execute(query)]
+            return found if found or db.scalar(sa.select(runs.c.id).where(runs.c.id == run)) else None
+
+        entries = await self._transact(read) if _is_key(run) else None
+        if entries is None:
+            raise no_such_run(run)
         return entries
 
     async def kept(self, run: str, handle: str) -> Kept | None:
         query = sa.select(replies).where(replies.c.run == run, replies.c.handle == handle)
-        row = await self._transact(lambda db: db.execute(query).first())
+        row = await self._transact(lambda db: db.execute(query).first()) if _is_key(handle) else None
         return (
             None
             if row is None
@@ -82,32 +115,58 @@ class Store:
         *,
         status: Status | None = None,
         rating: Rating | None = None,
+        owner: str | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> tuple[list[str], int]:
         """The ids of runs, newest first, and how many there are in all."""
-        wanted = {runs.c.status: status, runs.c.rating: rating}
-        where = sa.and_(sa.true(), *(column == value for column, value in wanted.items() if value))
+        wanted = {runs.c.status: status, runs.c.rating: rating, runs.c.owner: owner}
+        where = sa.and_(
+            sa.true(), *(column == value for column, value in wanted.items() if value is not None)
+        )
         ids = sa.select(runs.c.id).where(where).order_by(runs.c.position.desc()).limit(limit).offset(offset)
         total = sa.select(sa.func.count()).select_from(runs).where(where)
         return await self._transact(lambda db: (list(db.scalars(ids)), db.execute(total).scalar_one()))
 
-    async def orphans(self) -> list[str]:
-        """The runs that were running in a process that has since ended."""
+    async def census(self) -> Census:
         query = (
             sa.select(runs.c.id, runs.c.process).where(runs.c.status == "running").order_by(runs.c.position)
         )
-        alive = cache(self._presence.is_alive)
-        return await self._transact(
-            lambda db: [row.id for row in db.execute(query) if not alive(row.process)]
-        )
+
+        def take(db: sa.Connection) -> Census:
+            rows, own = db.execute(query).all(), self._presence.id
+            others = {row.process for row in rows} - {own, _QUEUED}
+            dead = {process for process in others if not self._presence.is_alive(process, db)}
+            return Census(
+                frozenset(row.id for row in rows if row.process == own),
+                tuple(row.id for row in rows if row.process in dead),
+                sum(row.process == _QUEUED for row in rows),
+            )
+
+        await self._on_thread(self._presence.renew)
+        return await self._transact(take)
+
+    async def delete(self, run: str) -> bool:
+        """False if it is running."""
+        statement = runs.delete().where(runs.c.id == run, runs.c.status != "running")
+        return await self._transact(lambda db: db.execute(statement).rowcount > 0)
+
+    async def expire(self, before: float) -> None:
+        """Delete the runs from before then, unless they are running, await approval or are examples."""
+        kept = runs.c.status.in_(["running", "waiting_approval"]) | runs.c.rating.is_not_distinct_from("good")
+        some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
+        while await self._transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
+            pass
+
+    async def check(self) -> None:
+        await self._transact(lambda db: db.execute(sa.select(runs.c.id).limit(1)).first())
 
     async def aclose(self) -> None:
         if self._writer is not None:
             await self._writer
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._engine.dispose)
+        await self._on_thread(self._presence.close)
+        await self._on_thread(self._engine.dispose)
         self._thread.shutdown()
-        self._presence.close()
 
     async def _write_waiting(self) -> None:
         while self._waiting:
@@ -119,7 +178,8 @@ class Store:
         try:
             await self._transact(lambda db: _insert(db, batch, self._presence.id))
         except Exception as error:
-            if len(batch) > 1:  # One run's trouble must not fail the others.
+            # One run's trouble must not fail the others. A store that is away would fail each, and slowly.
+            if len(batch) > 1 and not isinstance(error.__cause__, sa.exc.OperationalError):
                 for append in batch:
                     await self._write([append])
                 return
@@ -132,25 +192,48 @@ class Store:
 
     async def _transact(self, work: Callable[[sa.Connection], T]) -> T:
         def transaction() -> T:
-            with self._engine.begin() as connection:
-                return work(connection)
+            with self._engine.connect() as connection:
+                try:
+                    result = work(connection)
+                except sa.exc.DBAPIError as error:
+                    if not error.connection_invalidated:
+                        raise
+                    # The server has restarted since the connection was last used, and nothing was committed.
+                    connection.rollback()
+                    result = work(connection)
+                connection.commit()
+                return result
 
+        return await self._on_thread(transaction)
+
+    async def _on_thread(self, work: Callable[[], T]) -> T:
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, transaction)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except sa.exc.IntegrityError as error:
             raise Conflict("Someone else has just changed this run; fetch it again.") from error
         except sa.exc.DBAPIError as error:
-            raise StoreError(f"the store failed: {error.orig}; check the disk under data_dir") from error
+            place = (
+                "the disk under data_dir" if self._engine.name == "sqlite" else "the database at store.url"
+            )
+            raise StoreError(f"the store failed: {cause_of(error)}; check {place}") from error
+
+
+def no_such_run(run: str) -> NotFound:
+    return NotFound(f"There is no run {run[:80]!r}.", code="run_not_found")
+
+
+def _is_key(text: str) -> bool:
+    """PostgreSQL answers a NUL with an error."""
+    return text.isascii() and text.isprintable()
 
 
 def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
-    new = [
-        {"id": append.run, "status": "running", "created": append.entries[0].at, "process": process}
-        for append in batch
-        if append.entries[0].seq == 1
-    ]
-    if new:
-        db.execute(runs.insert(), new)
+    starts = ((append.run, append.entries[0]) for append in batch if append.entries[0].seq == 1)
+    if new := [
+        {"id": run, "status": "running", "created": first.at, "process": process, "owner": _owner(first)}
+        for run, first in starts
+    ]:
+        db.execute(_INSERT_RUN, new)
     rows = [
         {
             "run": a.run,
@@ -162,16 +245,33 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
         for a in batch
         for e in a.entries
     ]
-    db.execute(events.insert(), rows)
-    changes = [{"run": a.run, "status": status_after(a.entries[-1].event), "process": process} for a in batch]
+    db.execute(_INSERT_EVENT, rows)
+    changes = [
+        {
+            "run": a.run,
+            "status": status_after(a.entries[-1].event),
+            "process": _QUEUED if a.enqueue else process,
+        }
+        for a in batch
+    ]
     db.execute(_UPDATE_RUN, changes)
     for append in batch:
+        if append.enqueue:
+            append.enqueue(db, append.run)
         if isinstance(last := append.entries[-1].event, RunRated):
             db.execute(_UPDATE_RUN, {"run": append.run, "rating": last.rating})
-        for kept in append.kept:
-            parts = {name: getattr(kept.reply, name) for name in ("status", "content_type", "body")}
-            # A read that was under way at a crash is made again, and its first reply may be here already.
-            db.execute(replies.delete().where(replies.c.run == append.run, replies.c.handle == kept.handle))
-            db.execute(
-                replies.insert(), {"run": append.run, "handle": kept.handle, "hidden": kept.drop, **parts}
-            )
+    if kept := [_reply_row(append.run, one) for append in batch for one in append.kept]:
+        # A read that was under way at a crash is made again, and its first reply may be here already.
+        db.execute(_DELETE_REPLY, [{"of": row["run"], "named": row["handle"]} for row in kept])
+        db.execute(_INSERT_REPLY, kept)
+
+
+def _owner(first: Entry) -> str:
+    return (first.event.task.access.owner if isinstance(first.event, RunStarted) else None) or ""
+
+
+def _reply_row(run: str, kept: Kept) -> dict[str, object]:
+    reply = kept.reply
+    kind = reply.content_type.encode("ascii", "ignore").decode().replace("\0", "")
+    place = {"run": run, "handle": kept.handle, "hidden": kept.drop}
+    return {**place, "status": reply.status, "content_type": kind, "body": reply.body}

@@ -9,6 +9,7 @@ from treecall.tools import Request
 StopReason = Literal["answered", "needs_input", "gave_up", "budget", "error"]
 Effect = Literal["succeeded", "failed", "unknown"]
 Fault = Literal["tool", "arguments", "denied", "refused"]
+Origin = Literal["api", "cache", "runtime", "client"]
 
 LOOP_LENGTH = 3
 """This many identical results of one call on one path are a loop."""
@@ -24,8 +25,8 @@ class Result:
     status: int | None = None
     request: Request | None = None
     """None if the call was not valid."""
-    origin: Literal["api", "cache", "runtime"] = "runtime"
-    """Who answered: the API, another branch's read, or the runtime, which did not send the call."""
+    origin: Origin = "runtime"
+    """Who answered: the API, another branch's read, the client, or the runtime, which sent nothing."""
     effect: Effect | None = None
     """Set for a write that was sent."""
     digest: str = ""
@@ -41,12 +42,13 @@ class Result:
 
     @property
     def is_finding(self) -> bool:
-        """Something new that an API said."""
-        return self.ok and self.request is not None and not self.repeats
+        """Something new that an API, or the client, said."""
+        return self.ok and (self.request is not None or self.origin == "client") and not self.repeats
 
     @property
     def changed_the_world(self) -> bool:
-        return self.effect in ("succeeded", "unknown")
+        """Nobody knows what a client's tool does, so it is taken for a write."""
+        return self.effect in ("succeeded", "unknown") or self.origin == "client"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

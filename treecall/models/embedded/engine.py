@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
@@ -35,6 +36,9 @@ class EmbeddedEngine:
         if self._generator is None:
             await self._on_worker(lambda _: self._load())
 
+    async def check(self) -> None:
+        await self.start()
+
     async def token_counter(self) -> TokenCounter:
         if self._counter is None:
             self._counter = await asyncio.to_thread(self._load_counter)
@@ -43,6 +47,13 @@ class EmbeddedEngine:
     async def complete(self, prompt: Prompt) -> Completion:
         sampling = Sampling.parse({**self._config.sampling, **prompt.sampling})
         max_tokens = prompt.max_tokens or self._config.max_tokens
+        if tell := prompt.on_text:
+            loop = asyncio.get_running_loop()
+
+            def from_worker(text: str) -> None:
+                loop.call_soon_threadsafe(tell, text)
+
+            prompt = replace(prompt, on_text=from_worker)
 
         def generate(cancelled: threading.Event) -> Completion:
             with _as_model_error(f"the model {self._name} failed"):

@@ -78,6 +78,8 @@ class Generator:
             if stops := [text.index(stop) for stop in sampling.stop if stop in text]:
                 text, cut_off = text[: min(stops)], False
                 break
+            if prompt.on_text:
+                prompt.on_text(text.rstrip("\ufffd"))  # A character may take several tokens.
             if len(output) == limit:
                 cut_off = cut_off or grammar is None or not grammar.finished
                 break

@@ -1,0 +1,155 @@
+"""What a chat request and a responses request have in common, and how either sets a run going."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from treecall.api.inputs import Storable
+from treecall.api.models import options_of
+from treecall.errors import NotFound, RequestError
+from treecall.models.engine import Message
+from treecall.runtime.access import Access
+from treecall.runtime.events import ClientTool
+from treecall.runtime.service import Idempotency, Runtime
+from treecall.runtime.tasks import Options
+
+MAX_CLIENT_TOOLS = 128
+MAX_MESSAGES = 10_000
+
+_SAMPLING = {"temperature", "top_p", "seed", "presence_penalty", "frequency_penalty"}
+_CALL_ID = re.compile(r"call_([0-9a-f]{24})_(\d{1,5})_(\d{1,2})")
+_TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
+
+
+class Part(BaseModel):
+    type: str
+    text: str = ""
+    refusal: str = ""
+
+
+Content = str | list[Part] | None
+
+
+def text_of(content: Content, param: str) -> str:
+    if not isinstance(content, list):
+        return content or ""
+    for part in content:
+        if part.type not in _TEXT_PARTS:
+            raise RequestError(
+                f"Content of type {part.type[:40]!r} is not supported; send text.", param=param
+            )
+    return "\n".join(part.text or part.refusal for part in content)
+
+
+class Function(BaseModel):
+    name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")
+    description: str | None = None
+    parameters: dict[str, Any] | None = None
+
+
+class Asking(Storable):
+    """Unknown keys are ignored, as OpenAI's clients expect."""
+
+    model: str = "treecall"
+    stream: bool | None = None
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, gt=0, le=1)
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    presence_penalty: float | None = Field(None, ge=-2, le=2)
+    frequency_penalty: float | None = Field(None, ge=-2, le=2)
+    tool_choice: Literal["auto", "none", "required"] | dict[str, Any] | None = None
+
+    def options(
+        self, functions: Sequence[Function], form: Mapping[str, Any] | None, access: Access
+    ) -> Options:
+        """`form` has the `type` of the answer, and perhaps a `schema`."""
+        options = options_of(self.model)
+        choice = self.tool_choice
+        if isinstance(choice, dict):
+            named = choice.get("function")
+            name = (named if isinstance(named, dict) else choice).get("name")
+            functions = [function for function in functions if function.name == name]
+        if choice not in (None, "auto", "none"):
+            if not functions:
+                raise RequestError("`tool_choice` has to name a function in `tools`.", param="tool_choice")
+            options["must_call"], options["tools"] = True, ()
+        tools = [ClientTool(one.name, one.description or "", one.parameters or {}) for one in functions]
+        options["client_tools"] = [] if choice == "none" else tools
+        options["sampling"] = self.model_dump(include=_SAMPLING, exclude_none=True)
+        options["answer_schema"] = _answer_schema(form or {})
+        options["streams"], options["access"] = bool(self.stream), access
+        return options
+
+
+def _answer_schema(form: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    kind, schema = form.get("type", "text"), form.get("schema") or {"type": "object"}
+    if kind not in ("text", "json_object", "json_schema") or not isinstance(schema, dict):
+        message = "The answer's format has to be text, json_object, or json_schema with a schema."
+        raise RequestError(message, param="response_format")
+    return None if kind == "text" else schema
+
+
+@dataclass(slots=True)
+class Dialog:
+    """A conversation. The client's earlier tool calls and their results are in it as text."""
+
+    messages: list[Message] = field(default_factory=list)
+    last_results: dict[str, str] = field(default_factory=dict)
+    """By call id: the results with which it ends, if it does."""
+    _calls: dict[str, str] = field(default_factory=dict)
+
+    def say(self, role: Literal["system", "developer", "user", "assistant"], text: str) -> None:
+        if role in ("system", "developer"):
+            self.messages.append(Message("system", text))
+        elif text or role == "user":
+            self.last_results.clear()
+            self._add(Message("user" if role == "user" else "assistant", text))
+
+    def call(self, call_id: str, name: str, arguments: str) -> None:
+        self._calls[call_id] = f"{name}({arguments})"
+        self.last_results.clear()
+
+    def result(self, call_id: str, text: str) -> None:
+        self.last_results[call_id] = text
+        self._add(
+            Message("user", f"The result of {self._calls.get(call_id, 'a tool call')}:\n{text}"), join=True
+        )
+
+    def _add(self, message: Message, *, join: bool = False) -> None:
+        # Some chat templates refuse two messages in a row from the same side.
+        if join and self.messages and self.messages[-1].role == message.role:
+            message = Message(message.role, f"{self.messages.pop().content}\n\n{message.content}")
+        self.messages.append(message)
+
+
+@dataclass(frozen=True, slots=True)
+class Leg:
+    """The part of a run that answers one request: up to its end, or until it next calls the client."""
+
+    run: str
+    start: int
+    """The number of its first event."""
+
+
+def call_id(run: str, node: int, index: int) -> str:
+    """It names the run, so that the call's result finds its way back to it on any replica."""
+    return f"call_{run.removeprefix('run_')}_{node}_{index}"
+
+
+async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Idempotency | None) -> Leg:
+    """Go on with the run that the last results are for, or else start one."""
+    ids = [_CALL_ID.fullmatch(one) for one in dialog.last_results]
+    ours = [one for one in ids if one and ids[0] and one.group(1, 2) == ids[0].group(1, 2)]
+    if ids and len(ours) == len(ids):
+        run = f"run_{ours[0][1]}"
+        try:
+            await runtime.get(run, options["access"])
+        except NotFound:
+            pass  # It has expired, and the conversation says what there is to know.
+        else:
+            results = {int(one[3]): dialog.last_results[one[0]] for one in ours}
+            return Leg(run, await runtime.supply(run, int(ours[0][2]), results))
+    return Leg(await runtime.start(dialog.messages, once=once, **options), 1)

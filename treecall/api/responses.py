@@ -1,0 +1,149 @@
+"""/v1/responses: A response is one leg of a run, so it needs no storage of its own."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from treecall.api.access import Client, TheClient
+from treecall.api.asking import (
+    MAX_CLIENT_TOOLS,
+    MAX_MESSAGES,
+    Asking,
+    Content,
+    Dialog,
+    Function,
+    Leg,
+    set_going,
+    text_of,
+)
+from treecall.api.errors import error_response
+from treecall.api.inputs import Once, TheRuntime
+from treecall.api.response_objects import events_of, response_of
+from treecall.api.streams import EventStream, attend
+from treecall.api.telling import Cut, Told, narrate, tell
+from treecall.errors import Conflict, NotFound, RequestError
+from treecall.runtime.events import ClientReplied, RunStarted
+from treecall.runtime.service import Runtime
+
+router = APIRouter(prefix="/v1/responses")
+
+_ID = re.compile(r"resp_([0-9a-f]{24})_([1-9]\d{0,8})")
+_ECHOED = {
+    *("model", "instructions", "previous_response_id", "metadata", "text", "tools", "tool_choice"),
+    *("temperature", "top_p", "max_output_tokens", "background"),
+}
+
+
+class Item(BaseModel):
+    type: Literal["message", "function_call", "function_call_output", "reasoning"] = "message"
+    role: Literal["system", "developer", "user", "assistant"] = "user"
+    content: Content = None
+    call_id: str = ""
+    name: str = ""
+    arguments: str = ""
+    output: Content = None
+
+
+class FunctionTool(Function):
+    type: Literal["function"] = "function"
+    strict: bool | None = None
+
+
+class TextOptions(BaseModel):
+    format: dict[str, Any] = {"type": "text"}
+
+
+class ResponseRequest(Asking):
+    input: str | Annotated[list[Item], Field(max_length=MAX_MESSAGES)]
+    instructions: str | None = None
+    previous_response_id: str | None = None
+    tools: list[FunctionTool] | None = Field(None, max_length=MAX_CLIENT_TOOLS)
+    text: TextOptions | None = None
+    max_output_tokens: int | None = Field(None, ge=1, le=2**31)
+    metadata: dict[str, str] | None = None
+    background: bool | None = None
+    conversation: Any = None
+
+    def add_to(self, dialog: Dialog) -> None:
+        for item in [Item(content=self.input)] if isinstance(self.input, str) else self.input:
+            if item.type == "message":
+                dialog.say(item.role, text_of(item.content, "input"))
+            elif item.type == "function_call":
+                dialog.call(item.call_id, item.name, item.arguments)
+            elif item.type == "function_call_output":
+                dialog.result(item.call_id, text_of(item.output, "input"))
+
+
+@router.post("")
+async def create_response(
+    body: ResponseRequest, runtime: TheRuntime, client: TheClient, once: Once, request: Request
+) -> Response:
+    if body.conversation is not None:
+        raise RequestError("There are no conversations; use previous_response_id.", param="conversation")
+    options = body.options(body.tools or (), body.text.format if body.text else None, client.access)
+    options["background"] = bool(body.background)
+    options["echo"] = echo = body.model_dump(include=_ECHOED, exclude_none=True)
+    dialog = Dialog()
+    if body.instructions:
+        dialog.say("system", body.instructions)
+    if body.previous_response_id:
+        await _recall(runtime, body.previous_response_id, client, dialog)
+    body.add_to(dialog)
+    leg, cut = await set_going(runtime, dialog, options, once), Cut(tokens=body.max_output_tokens)
+    if body.stream:
+        events = events_of(narrate(runtime, leg, cut), await runtime.get(leg.run), leg, echo)
+        return EventStream(events, on_close=lambda: runtime.abandon(leg.run))
+    run = await (runtime.get(leg.run) if body.background else attend(request, runtime, leg.run))
+    told = await tell(runtime, run, leg, cut)
+    if told.kind in ("failure", "unfinished") and not body.background:
+        return error_response(502, told.text, code="run_failed")
+    return JSONResponse(response_of(told, leg, echo))
+
+
+@router.get("/{response}")
+async def get_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    told, leg = await _find(runtime, response, client)
+    return response_of(told, leg, told.run.task.echo)
+
+
+@router.post("/{response}/cancel")
+async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    await runtime.cancel((await _find(runtime, response, client))[1].run)
+    return await get_response(response, runtime, client)
+
+
+@router.delete("/{response}")
+async def delete_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    await runtime.delete((await _find(runtime, response, client))[1].run)
+    return {"id": response, "object": "response", "deleted": True}
+
+
+async def _find(
+    runtime: Runtime, response: str, client: Client, param: str | None = None
+) -> tuple[Told, Leg]:
+    missing = NotFound(f"There is no response {response[:80]!r}.", param=param, code="response_not_found")
+    if (named := _ID.fullmatch(response)) is None:
+        raise missing
+    leg = Leg(f"run_{named[1]}", int(named[2]))
+    try:
+        run = await runtime.get(leg.run, client.access)
+    except NotFound:
+        raise missing from None
+    if not any(e.seq == leg.start and isinstance(e.event, RunStarted | ClientReplied) for e in run.entries):
+        raise missing
+    return await tell(runtime, run, leg, Cut(tokens=run.task.echo.get("max_output_tokens"))), leg
+
+
+async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialog) -> None:
+    """Put an earlier response's conversation into a dialog. As with OpenAI, its instructions stay behind."""
+    told, _ = await _find(runtime, response, client, "previous_response_id")
+    if told.kind == "unfinished":
+        raise Conflict("That response has not ended; wait for it.", param="previous_response_id")
+    run = told.run
+    dialog.messages += run.task.conversation[bool(run.task.echo.get("instructions")) :]
+    for call in told.calls:
+        dialog.call(call.id, call.name, call.arguments)
+    dialog.say("assistant", "" if told.kind == "failure" else told.text)

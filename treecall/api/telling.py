@@ -1,0 +1,131 @@
+"""What an OpenAI client is told of a run, whichever of the two protocols it speaks."""
+
+import asyncio
+import json
+from bisect import bisect_right
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from treecall.api.asking import Leg, call_id
+from treecall.models.engine import Tokens, ToolCall
+from treecall.runtime.events import Asked, ClientCalled, Entry, NodeAdded, Proposed
+from treecall.runtime.report import Run, request_text
+from treecall.runtime.service import Runtime
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """Where the client wants the answer to end. Calls are never cut, since half a write must not go out."""
+
+    stop: Sequence[str] = ()
+    tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    run: Run
+    kind: Literal["answer", "refusal", "calls", "failure", "unfinished"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    tokens: Tokens = field(default_factory=Tokens)
+    cut_off: bool = False
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return {"run_id": self.run.id, **self.run.model_dump(include={"status", "stop_reason", "pending"})}
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    kind: Literal["progress", "text"]
+    text: str
+
+
+async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
+    entries = run.entries[leg.start - 1 :]
+    end = next((at for at, entry in enumerate(entries, 1) if isinstance(entry.event, ClientCalled)), None)
+    counts = [entry.event.tokens for entry in entries[:end] if isinstance(entry.event, Proposed | Asked)]
+    tokens = Tokens(
+        *(sum(getattr(one, kind) for one in counts) for kind in ("prompt", "cached", "completion"))
+    )
+    told = Told(run, "answer", tokens=tokens)
+    if end and isinstance(asked := entries[end - 1].event, ClientCalled):
+        calls = (
+            ToolCall(
+                call_id(run.id, asked.node, index), call.name, json.dumps(call.arguments, ensure_ascii=False)
+            )
+            for index, call in asked.calls.items()
+        )
+        return replace(told, kind="calls", calls=tuple(calls))
+    if run.status == "running":
+        return replace(told, kind="unfinished", text=f"Run {run.id} has not ended; fetch it from /v1/runs.")
+    if run.status == "failed":
+        return replace(told, kind="failure", text=f"Run {run.id} failed: {run.error}")
+    if run.status != "completed":
+        # Prose is no answer to a client that will parse it.
+        kind: Literal["answer", "refusal"] = "answer" if run.task.answer_schema is None else "refusal"
+        told = replace(told, kind=kind)
+    if run.pending or run.answer is None:
+        return replace(told, text=_how_to_approve(run) or "The run was cancelled.")
+    text, cut_off = await _cut(run.answer, cut, runtime)
+    return replace(told, text=text, cut_off=cut_off)
+
+
+async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta | Told]:
+    """Progress and the answer as they come, and last of all the whole."""
+    sent, unsure = "", max(map(len, cut.stop), default=1) - 1
+    async for update in runtime.follow(leg.run, leg.start - 1):
+        if isinstance(update, str):
+            text = (await _cut(update, cut, runtime))[0]
+            # Its end may be the start of a stop sequence.
+            if (text := text[: max(len(text) - unsure, 0)]).startswith(sent) and text != sent:
+                yield Delta("text", text[len(sent) :])
+                sent = text
+        elif isinstance(update.event, ClientCalled):
+            break
+        elif progress := progress_in(update):
+            yield Delta("progress", progress)
+    told = await tell(runtime, await runtime.get(leg.run), leg, cut)
+    if told.kind == "answer":
+        # What was sent cannot be taken back, if a model went on to a call or its server broke off.
+        rest = told.text[len(sent) :] if told.text.startswith(sent) else f"\n\n{told.text}"
+        if rest:
+            yield Delta("text", rest)
+        sent += rest
+    yield replace(told, text=sent) if told.kind in ("answer", "calls") else told
+
+
+def progress_in(entry: Entry) -> str:
+    """The calls that we make are only progress. As `tool_calls`, the client would make them again."""
+    if isinstance(entry.event, NodeAdded) and (turn := entry.event.turn).calls:
+        return f"{turn.thought}\n{turn}\n".lstrip()
+    return ""
+
+
+async def _cut(text: str, cut: Cut, runtime: Runtime) -> tuple[str, bool]:
+    text = text[: min((text.index(stop) for stop in cut.stop if stop in text), default=None)]
+    if (most := cut.tokens) is None or len(text.encode()) <= most:
+        return text, False
+    count = await runtime.model.engine.token_counter()
+
+    def end() -> int:
+        if count(text) <= most:
+            return len(text)
+        return bisect_right(range(1, len(text)), most, key=lambda size: count(text[:size]))
+
+    size = await asyncio.to_thread(end)
+    return text[:size], size < len(text)
+
+
+def _how_to_approve(run: Run) -> str:
+    if run.pending is None:
+        return ""
+    # Indented, so that nothing in the request can end the block and pass for our words.
+    request = "\n".join(f"    {line}" for line in request_text(run.pending.request).splitlines())
+    warning = f" {run.pending.warning}" if run.pending.warning else ""
+    decision = f'{{"id": "{run.pending.id}", "approve": true}}'
+    return (
+        f"This write needs approval before it is sent.{warning}\n\n{request}\n\n"
+        f"To approve it, POST `{decision}` to `/v1/runs/{run.id}/approval`."
+    )

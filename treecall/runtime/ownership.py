@@ -1,0 +1,98 @@
+"""The runs whose logs this process owns, from taking one over until letting it go."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from treecall.errors import Conflict
+from treecall.runtime.events import Event, RunFinished
+from treecall.runtime.journal import Journal
+from treecall.runtime.store import Store
+
+logger = logging.getLogger(__name__)
+
+CURRENT_RUN: ContextVar[str | None] = ContextVar("run", default=None)
+"""For the logs."""
+
+Watcher = Callable[[Journal, int], None]
+"""Is shown a log as it is let go, and the index of the entry by which it was taken over."""
+
+
+@dataclass(slots=True)
+class Owned:
+    journal: Journal
+    work: asyncio.Task[None]
+    released: asyncio.Task[None]
+
+
+class Ownership:
+    def __init__(self, store: Store, watchers: Sequence[Watcher] = ()) -> None:
+        self.watchers = list(watchers)
+        self._store = store
+        self._owned: dict[str, Owned] = {}
+        self._claiming: list[str] = []
+        self._stopping = False
+
+    def __len__(self) -> int:
+        return len(self._owned) + len(self._claiming)
+
+    def __contains__(self, run: str) -> bool:
+        return run in self._owned or run in self._claiming
+
+    def __iter__(self) -> Iterator[Owned]:
+        return iter(list(self._owned.values()))
+
+    def get(self, run: str) -> Owned | None:
+        return self._owned.get(run)
+
+    def take_over(
+        self, journal: Journal, event: Event, advance: Callable[[Journal], Awaitable[None]]
+    ) -> Awaitable[Owned]:
+        """Store the event that makes this process the log's owner, then run. A lost race is a `Conflict`."""
+
+        async def take_over() -> Owned:
+            try:
+                journal.record(event)
+                await journal.stored()
+            finally:
+                self._claiming.remove(journal.run)
+            CURRENT_RUN.set(journal.run)
+            replayed = Journal(journal.run, self._store, journal.entries)
+            work = asyncio.ensure_future(advance(replayed))
+            released = asyncio.create_task(self._see_out(replayed, work, len(journal.entries) - 1))
+            owned = self._owned[journal.run] = Owned(replayed, work, released)
+            if self._stopping:
+                work.cancel()
+            return owned
+
+        self._claiming.append(journal.run)
+        # Shielded, so that no run is left stored and with nobody to run it.
+        return asyncio.shield(take_over())
+
+    async def stop(self) -> None:
+        """Background runs stay `running` in the store, for another process to pick up."""
+        self._stopping = True
+        for owned in self:
+            owned.work.cancel()
+        await asyncio.gather(*(owned.released for owned in self))
+
+    async def _see_out(self, journal: Journal, work: asyncio.Task[None], start: int) -> None:
+        try:
+            await asyncio.wait([work])
+            if not work.cancelled():
+                work.result()
+            elif not (self._stopping and journal.task.background):
+                journal.record(RunFinished("cancelled"))
+            await journal.stored()
+            for watcher in self.watchers:
+                watcher(journal, start)
+        except Conflict:
+            logger.info("Run %s was cancelled or taken over by another process", journal.run)
+        except Exception as error:
+            logger.error("Run %s could not be stored: %s", journal.run, error)
+        finally:
+            if (owned := self._owned.get(journal.run)) and owned.journal is journal:
+                del self._owned[journal.run]
+            journal.close()

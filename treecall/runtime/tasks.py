@@ -1,0 +1,72 @@
+"""Makes a task out of what a client asks for, or refuses it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict
+
+from treecall.config import Budget, Config, PlannerConfig
+from treecall.errors import ConfigError, RequestError
+from treecall.models.engine import Message
+from treecall.runtime.access import OPEN, Access
+from treecall.runtime.client_calls import check_client_tools
+from treecall.runtime.events import ClientTool, Task
+from treecall.runtime.shapes import Shape
+from treecall.tools import Catalog
+
+
+class Options(TypedDict, total=False):
+    """Those of `Task`. What is left out comes from the configuration."""
+
+    planner: PlannerConfig | None
+    budget: Budget | None
+    tools: Sequence[str] | None
+    sampling: Mapping[str, Any] | None
+    answer_schema: Mapping[str, Any] | None
+    background: bool
+    access: Access
+    client_tools: Sequence[ClientTool]
+    must_call: bool
+    streams: bool
+    echo: Mapping[str, Any]
+
+
+def make_task(
+    conversation: Sequence[Message],
+    options: Options,
+    config: Config,
+    catalog: Catalog,
+    make_planner: Callable[[PlannerConfig], object],
+) -> Task:
+    planner = options.get("planner") or config.planner
+    if planner.name == config.planner.name:
+        planner = PlannerConfig(name=planner.name, **config.planner.options | planner.options)
+    try:
+        make_planner(planner)
+    except ConfigError as error:
+        raise RequestError(str(error), param="planner") from error
+    tools, schema = options.get("tools"), options.get("answer_schema")
+    for name in tools or ():
+        if name not in catalog.tools or not options.get("access", OPEN).allows(catalog.tools[name]):
+            raise RequestError(f"There is no tool {name!r}; GET /v1/tools lists them.", param="tools")
+    check_client_tools(options.get("client_tools", ()))
+    _check_ceiling(options.get("budget"), config)
+    settled = {
+        "conversation": tuple(
+            replace(one, content=catalog.redactor.text(one.content)) for one in conversation
+        ),
+        "planner": planner,
+        "budget": config.budget.overridden_by(options.get("budget")),
+        "tools": None if tools is None else tuple(dict.fromkeys(tools)),
+        "sampling": options.get("sampling") or {},
+        "answer_schema": None if schema is None else Shape(schema).schema,
+    }
+    task = Task.model_validate({**options, **settled})
+    if not any(text.strip() for text in task.requests):
+        raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
+    return task
+
+
+def _check_ceiling(budget: Budget | None, config: Config) -> None:
+    for name in budget.model_fields_set if budget else ():
+        if (most := getattr(config.server.max_budget, name)) and getattr(budget, name) > most:
+            raise RequestError(f"This service allows at most {most:g}; ask for less.", param=f"budget.{name}")
