@@ -1,7 +1,7 @@
 import pytest
 
 from treecall.errors import SourceError
-from treecall.parsing import parse_records, read_file
+from treecall.parsing import parse, parse_records, read_file
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])

@@ -287,3 +287,10 @@ async def test_an_answer_that_rests_on_nothing_sends_the_model_to_an_unused_read
     assert hint in rig.model.prompt(again)
     assert "create_order" not in rig.model.prompt(again).rpartition("Now call")[2]
     assert (rig.model.requests[again]["tool_choice"], run.answer) == ("required", "There are none.")
+
+
+async def test_a_model_that_repeats_a_write_loses_that_tool_for_a_turn(rig, run_with):
+    run = await run_with(*[call("create_order", item=1)] * 2, say("Ordered."), writes="allow")
+
+    assert (parents(run), run.status, len(rig.shop.writes)) == ([None, 1, 1], "completed", 1)
+    assert "Do not call create_order." in rig.model.prompt(2)

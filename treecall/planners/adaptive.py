@@ -9,9 +9,19 @@ from pydantic import Field
 from treecall.config import Section
 from treecall.errors import ModelError
 from treecall.planners.judging import Judge
-from treecall.planners.trouble import culprit, failed_twice, found_nothing, is_down, notes, went_wrong
+from treecall.planners.trouble import (
+    culprit,
+    failed_twice,
+    found_nothing,
+    is_down,
+    notes,
+    repeats_a_write,
+    went_wrong,
+)
 from treecall.runtime import Answer, Moves, Node
 
+_MOST_LOOPS = 2
+"""A model that gets stuck more often than this is out of ideas."""
 _CHOICES = 2
 """How many tools the model is left to choose from, when the search steers it."""
 
@@ -43,6 +53,7 @@ class _Search:
         self._branches_left = branches
         self._abandoned: dict[Node, list[Node]] = defaultdict(list)
         self._loops: set[str] = set()
+        self._times_stuck = 0
         self._judge = Judge(run)
 
     async def answer(self) -> Answer:
@@ -78,8 +89,11 @@ class _Search:
         for tool in down:
             if self._is_dead(tool):
                 await self._run.retire(tool)
-        if node.looping:
+        if node.looping or repeats_a_write(node, self._run.tools):
             self._loops.add(str(node.turn))
+        self._times_stuck += self._is_stuck(node)
+        if self._times_stuck > _MOST_LOOPS:
+            return None
         may_go_on = self._run.can_extend(node) and not self._is_stuck(node)
         if may_go_on and not (went_wrong(node) and (down or failed_twice(node))):
             return _Step(node)

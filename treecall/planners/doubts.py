@@ -24,6 +24,7 @@ _NEGATION = re.compile(
 _VERDICT = re.compile(r"\d|\b(yes|true|false|one|two|three|four|five|six|seven|eight|nine|ten|zero|empty)\b")
 _ASKS_FOR_A_VALUE = re.compile(r"\b(what|which|who|whose|how many|how much)\b")
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
+_ITEM_OF = re.compile(r"/(\w+)/\{[^/]*\}$")
 _STEM = 5
 _SHORTEST_TELLING_WORD = 4
 
@@ -64,8 +65,7 @@ def not_looked_up(node: Node, task: str, seen: str, unused: Collection[Tool]) ->
     for name in named[:1]:
         if _stems(name) not in seen:
             return str(name)
-    called = {word for step in node.path for call, _ in step.outcomes for word in _nouns(call.name)}
-    things = {word for tool in unused for word in _nouns(tool.name)} - called
+    things = {singular(thing.lower()) for tool in unused for thing in _ITEM_OF.findall(tool.path)}
     for thing, handle in with_handles(task):
         if singular(thing) in things and handle in words(text) and _stems(handle) not in seen:
             return f"the {thing} {handle}"

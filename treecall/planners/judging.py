@@ -85,6 +85,9 @@ class Judge:
         fresh = [value for value in invented if value not in self._questioned]
         if fresh and (self._doubts >= _MOST_DOUBTS or run.model_calls_left <= 1):
             return Verdict("partial", node)
+        # A value that the model stands by may have been worked out, if there was anything to work from.
+        if invented and not fresh and not any(re.search(r"\d", text) for text in found):
+            return Verdict("partial", node)
         if fresh:
             self._questioned.update(fresh)
             hint = f"You were about to answer with {', '.join(fresh[:5])}, which no result shows."

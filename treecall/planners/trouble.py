@@ -37,6 +37,17 @@ def went_wrong(node: Node) -> bool:
     )
 
 
+def repeats_a_write(node: Node, tools: Mapping[str, Tool]) -> bool:
+    """The runtime held back every call of the step, as a write that had been sent before."""
+    return bool(node.results) and all(
+        call.name in tools
+        and tools[call.name].is_write
+        and result.request is not None
+        and (result.origin, result.status, result.fault) == ("runtime", None, None)
+        for call, result in node.outcomes
+    )
+
+
 def failed_twice(node: Node) -> bool:
     """The model gets one try at mending a failure where it stands. A poll or an empty result is none."""
     return (
