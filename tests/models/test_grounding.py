@@ -11,7 +11,7 @@ FIELDS = {
     "authorName": TEXT,
     "per_page": {"type": "integer"},
     "q": TEXT,
-    "_token": TEXT,
+    "_token": TEXT | {"description": "Of the next page"},
 }
 
 
@@ -30,3 +30,10 @@ FIELDS = {
 def test_an_optional_argument_needs_a_cause(task, required, kept):
     schema = {"type": "object", "properties": FIELDS, "required": required}
     assert list(without_idle_options(schema, Transcript((Message("user", task),), ()))["properties"]) == kept
+
+
+def test_a_text_that_the_document_explains_is_always_there():
+    fields = {"city": TEXT, "diet": TEXT | {"description": "Such as vegan"}}
+    schema = {"type": "object", "properties": fields, "required": ["city"]}
+    transcript = Transcript((Message("user", "Gluten-free places in Oslo"),), ())
+    assert without_idle_options(schema, transcript) == schema

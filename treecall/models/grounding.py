@@ -10,6 +10,7 @@ _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
 # Whole numbers, not the parts of a decimal, a date or a word.
 _NUMBER = re.compile(r"(?<![^\W_])(?<!\d[.:-])\d{1,15}(?![^\W_]|[.:-]\d)")
 _WORD = re.compile(r"[^\W_]{3,}")
+_QUANTITY = re.compile(r"(?<![^\W_])\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
 _SEARCH_TEXT = re.compile(r"q|query|search|term|keywords?|text")
@@ -53,7 +54,11 @@ def without_idle_options(
         if name in required or ((write or not required) and not _PLUMBING.match(name)):
             return True
         if field.get("type") in ("integer", "number"):
-            return _NUMBER.search(said) is not None
+            return _QUANTITY.search(said) is not None
+        # Any word of the task could be the value of a text, if the model is told what the text is for.
+        is_text = field.get("type") != "boolean" and "enum" not in field
+        if is_text and field.get("description") and not _PLUMBING.match(name):
+            return True
         own = _WORD.findall(f"{_HUMP.sub(' ', name)} {field.get('enum', '')}".lower())
         return not words.isdisjoint(own) or bool(_SEARCH_TEXT.fullmatch(name))
 
