@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the two environments that the live tests start their servers from. Run `make install` first.
+# Installs the servers that the live tests start. Run `make install` first.
 # Nothing is byte-compiled here: the servers import a small part of it, which Python caches on first use.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -45,5 +45,20 @@ install_vllm() {
         > "${packages[0]}/vllm-$version.dist-info/METADATA"
 }
 
+install_postgresql() {
+    if command -v pg_ctl > /dev/null || compgen -G '/usr/lib/postgresql/*/bin/pg_ctl' > /dev/null \
+        || [[ -x .venv-postgresql/bin/pg_ctl ]]; then
+        return
+    elif [[ $EUID == 0 ]] && command -v apt-get > /dev/null; then
+        apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq postgresql
+    elif command -v micromamba > /dev/null; then
+        micromamba create --quiet --yes --prefix "$PWD/.venv-postgresql" --channel conda-forge postgresql
+    else
+        echo "The live tests need PostgreSQL's server: install it, with pg_ctl on PATH" >&2
+        exit 1
+    fi
+}
+
+install_postgresql
 environment .venv-services install_services tests/live/services-requirements.txt
 environment .venv-vllm install_vllm tests/live/vllm-wheel.txt tests/live/vllm-requirements.txt

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 
 from fastapi import FastAPI
 
@@ -57,7 +57,8 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
             reloader = await stack.enter_async_context(
                 aclosing(Reloader(runtime, reread or (lambda: config)))
             )
-            tracing = stack.enter_context(closing(await asyncio.to_thread(Tracing, runtime)))
+            tracing = await asyncio.to_thread(Tracing, runtime)
+            stack.push_async_callback(asyncio.to_thread, tracing.close)
             app.state.runtime, app.state.reloader = runtime, reloader
             app.state.metrics.follow(runtime)
             runtime.owned.watchers.append(tracing.trace)

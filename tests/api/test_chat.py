@@ -10,12 +10,6 @@ ASK = [{"role": "user", "content": "What does item 3 cost?"}]
 SCRIPT = [call("get_item", id=3), say("30.")]
 
 
-@pytest.fixture
-async def sdk(rig):
-    async with rig.service() as url, openai.AsyncOpenAI(base_url=f"{url}/v1", api_key="unused") as sdk:
-        yield sdk
-
-
 async def test_the_models(sdk):
     ids = {model.id async for model in sdk.models.list()}
 

@@ -5,6 +5,7 @@ All but `world` come from the environments that scripts/live-env.sh makes.
 
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -115,6 +116,47 @@ def world():
     command = [sys.executable, "-m", "uvicorn", "examples.world:app", "--host", HOST, "--port", port]
     with _folder() as folder, _running([*command, "--app-dir", ROOT], folder, f"{url}/openapi.json"):
         yield Service(url, _source("world", url, "/openapi.json"))
+
+
+class PostgreSQL:
+    """It trusts every connection from this machine. `url` lacks a database's name."""
+
+    def __init__(self, folder):
+        self._port = free_port()
+        self.url = f"postgresql://treecall@{HOST}:{self._port}"
+        self._folder = folder
+        places = [
+            ROOT / ".venv-postgresql/bin",
+            *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
+        ]
+        self._control = shutil.which("pg_ctl", path=os.pathsep.join([*map(str, places), os.environ["PATH"]]))
+        if self._control is None:
+            raise RuntimeError("PostgreSQL is missing; run scripts/live-env.sh")
+        self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._run("initdb", "-o", "--auth=trust --username=treecall --encoding=UTF8 --locale=C --no-sync")
+
+    def start(self):
+        self._run("start", "-l", "log", "-o", f"-h {HOST} -p {self._port} -k ''")
+
+    def stop(self):
+        self._run("stop", "-m", "immediate")
+
+    def _run(self, *words):
+        command = [self._control, "-D", "data", *words]
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def postgresql():
+    with _folder() as folder:
+        server = PostgreSQL(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
 
 
 def _address():

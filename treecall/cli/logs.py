@@ -8,7 +8,7 @@ from typing import Literal
 from treecall.runtime.ownership import CURRENT_RUN
 
 
-class _JsonLines(logging.Formatter):
+class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         fields = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -23,7 +23,7 @@ class _JsonLines(logging.Formatter):
 
 def log_as(kind: Literal["text", "json"]) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_JsonLines() if kind == "json" else logging.Formatter("%(levelname)s: %(message)s"))
+    handler.setFormatter(JsonLines() if kind == "json" else logging.Formatter("%(levelname)s: %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("treecall").setLevel(logging.INFO)

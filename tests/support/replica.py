@@ -1,0 +1,47 @@
+"""`treecall serve` as a process of its own, which can be killed."""
+
+import asyncio
+import json
+import sys
+from contextlib import asynccontextmanager, suppress
+
+import httpx
+
+from tests.support.servers import free_port
+
+
+class Replica:
+    def __init__(self, settings, folder):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / f"replica-{self.port}.log"
+        self.process = None
+        self._config = folder / f"replica-{self.port}.json"
+        self._config.write_text(json.dumps(settings))
+
+    async def start(self):
+        command = "-m", "treecall", "serve", "--config", self._config, "--port", str(self.port)
+        with self.log.open("ab") as log:
+            self.process = await asyncio.create_subprocess_exec(sys.executable, *command, stderr=log)
+        async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
+            while self.process.returncode is None:
+                with suppress(httpx.TransportError):
+                    if (await client.get(f"{self.url}/readyz")).json().get("status") == "ready":
+                        return
+                await asyncio.sleep(0.2)
+        raise RuntimeError(self.log.read_text())
+
+    async def kill(self):
+        with suppress(ProcessLookupError):
+            self.process.kill()
+        await self.process.wait()
+
+
+@asynccontextmanager
+async def replica(settings, folder):
+    one = Replica(settings, folder)
+    try:
+        await one.start()
+        yield one
+    finally:
+        await one.kill()
