@@ -118,6 +118,10 @@ class _Search:
                 if not self._is_stuck(node):
                     return _Step(parent)
                 looped = [call.name for call, _ in node.outcomes]
+                if repeats_a_write(node, self._run.tools):
+                    return _Step(
+                        parent, f"{node.turn} is done. Now give the answer, if that was all.", (), looped
+                    )
                 fruitless = not any(
                     result.is_finding and not found_nothing(call, result) for call, result in parent.outcomes
                 )
