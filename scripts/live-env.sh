@@ -61,4 +61,5 @@ install_postgresql() {
 
 install_postgresql
 environment .venv-services install_services tests/live/services-requirements.txt
+environment .venv-fuzzer install_services tests/live/fuzzer-requirements.txt
 environment .venv-vllm install_vllm tests/live/vllm-wheel.txt tests/live/vllm-requirements.txt

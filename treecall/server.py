@@ -12,7 +12,7 @@ from treecall.config import Config
 from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.examples import Examples
-from treecall.runtime.housekeeping import keep_house, reconcile
+from treecall.runtime.housekeeping import keep_house
 from treecall.runtime.observer import Observer
 from treecall.runtime.reloading import Reloader, load_tools
 from treecall.runtime.runner import Runner
@@ -68,7 +68,7 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
                 jobs = Jobs(runtime, url.get_secret_value())
                 runtime.enqueue = jobs.enqueue
                 reloader.in_background(jobs.work())
-            await reconcile(runtime)
+            await runtime.recover()
             reloader.in_background(keep_house(runtime))
             # A model server often starts after us, so its absence is reported and is not fatal.
             reloader.in_background(runtime.model.start())
@@ -76,6 +76,6 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
             try:
                 yield
             finally:
-                await runtime.drain(0)  # Before any tools that the runs use are closed.
+                await runtime.stop_runs()  # Before any tools that the runs use are closed.
 
-    return build_app(config, lifespan)
+    return build_app(lifespan, config)

@@ -1,10 +1,13 @@
 """A client's own tools, and the rest of OpenAI's chat options, through the official SDK and LangChain."""
 
+import asyncio
+
 import openai
 import pytest
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
+from tests.support.rig import forever, until
 from tests.support.scripted import call, calls, say
 
 ASK = [{"role": "user", "content": "Order item 3 and tell the team."}]
@@ -159,3 +162,42 @@ async def test_langchain(rig, sdk):
 
     assert (asked.tool_calls[0]["args"], "".join(chunk.text for chunk in chunks)) == ({"text": "hi"}, "Told.")
     assert await chat.with_structured_output(Price).ainvoke(ASK) == Price(cents=30)
+
+
+async def test_a_clients_loop_may_be_longer_than_one_runs_budget(rig):
+    rig.model.script += [call("create_order", item=3), *(call("notify", text=str(n)) for n in range(12))]
+    rig.model.script.append(say("Done."))
+    messages = [*ASK]
+    async with (
+        rig.service(writes="allow") as url,
+        openai.AsyncOpenAI(base_url=f"{url}/v1", api_key="-") as sdk,
+    ):
+        while True:
+            reply = await sdk.chat.completions.create(model="treecall", messages=messages, tools=NOTIFY)
+            if not (message := reply.choices[0].message).tool_calls:
+                break
+            messages += with_results(message, "sent")[1:]
+
+    assert (message.content, len(messages)) == ("Done.", 25)
+    assert "not to be repeated:\n- create_order(item=3)" in rig.model.prompt(-1)
+
+
+async def test_new_instructions_with_the_results_are_heeded(rig, sdk):
+    rig.model.script += [call("notify", text="a"), say("Done.")]
+    first = await sdk.chat.completions.create(model="treecall", messages=ASK, tools=NOTIFY)
+    messages = [{"role": "system", "content": "Be curt."}, *with_results(first.choices[0].message, "sent")]
+    for _ in range(2):
+        await sdk.chat.completions.create(model="treecall", messages=messages, tools=NOTIFY)
+
+    assert (len(rig.model.requests), "Be curt." in rig.model.prompt(1)) == (2, True)
+
+
+async def test_a_cancelled_run_is_an_error_and_not_an_answer(rig, sdk):
+    rig.model.script.append(forever)
+    ask = {"model": "treecall", "messages": ASK, "extra_headers": {"Idempotency-Key": "k"}}
+    leaving = asyncio.create_task(sdk.chat.completions.create(**ask))
+    await until(lambda: rig.model.requests)
+    leaving.cancel()
+
+    with pytest.raises(openai.ConflictError, match="was cancelled"):
+        await sdk.chat.completions.create(**ask)

@@ -56,6 +56,8 @@ async def test_a_function_call_and_its_output(rig, sdk):
     assert (made.name, made.arguments, second.output_text) == ("notify", '{"text": "hi"}', "Told.")
     assert second.treecall["run_id"] == first.treecall["run_id"]
     assert (await sdk.responses.retrieve(first.id)).output[0].call_id == made.call_id
+    await sdk.responses.create(model="treecall", input="And?", previous_response_id=second.id)
+    assert rig.model.prompt(2).endswith('notify({"text": "hi"}):\nsent\nTold.\nAnd?')
 
 
 async def test_a_text_format(rig, sdk):

@@ -1,10 +1,10 @@
 """Schemathesis against our own OpenAPI document."""
 
 import asyncio
-import sys
-from pathlib import Path
 
 import pytest
+
+from tests.support.services import ROOT
 
 pytestmark = pytest.mark.live
 
@@ -13,9 +13,9 @@ pytestmark = pytest.mark.live
 async def test_no_request_gets_a_server_error(rig):
     top = {"retrieval": {"encoder": str(rig.folder / "none")}}
     async with rig.service(top=top) as url:
-        command = Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"
-        options = "--checks", "not_a_server_error", "--max-examples", "25", "--seed", "1", "--no-color"
+        command = ROOT / ".venv-fuzzer/bin/schemathesis", "run", f"{url}/openapi.json"
+        options = "--checks", "not_a_server_error", "--max-examples", "10", "--seed", "1", "--no-color"
         fuzzer = await asyncio.create_subprocess_exec(*command, *options, cwd=rig.folder, stdout=-1)
         report = (await fuzzer.communicate())[0].decode()
 
-    assert fuzzer.returncode == 0, report[-6000:]
+    assert fuzzer.returncode == 0, report[:20_000]

@@ -58,3 +58,18 @@ def test_half_a_surrogate_pair_can_be_counted(count):
 def test_a_folder_without_a_tokenizer_is_one_line(tmp_path):
     with pytest.raises(ConfigError, match=r"^cannot load the tokenizer .* tokenizer\.json$"):
         load_tokenizer(str(tmp_path))
+
+
+@pytest.fixture(scope="module")
+def counter():
+    return load_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct")
+
+
+@given(
+    st.lists(st.text() | st.sampled_from(['{"', '":"', " the", "name", "Q", "  ", "'s", "12"]), min_size=1)
+)
+def test_what_surely_fits_does_fit(counter, pieces):
+    text = "".join(pieces) * 3
+
+    assert not counter.surely_fits(text, counter(text) - 1)
+    assert counter.surely_fits(text, 2 * len(text.encode(errors="replace")))

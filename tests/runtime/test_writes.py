@@ -9,7 +9,6 @@ from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import hang_up, status
 from treecall.errors import Conflict
 from treecall.planners import planner_names
-from treecall.runtime.housekeeping import reconcile
 
 pytestmark = pytest.mark.parametrize("planner", planner_names())
 
@@ -61,7 +60,7 @@ async def test_of_many_approvals_one_counts(rig, planner):
 async def test_a_pending_write_survives_a_restart(rig, planner):
     run = await rig.run(ORDER, DONE, planner=planner)
     async with rig.runtime() as runtime:
-        await reconcile(runtime)
+        await runtime.recover()
         await runtime.decide(run.id, run.pending.id, approve=True)
         assert (await runtime.wait(run.id)).status == "completed"
     assert len(rig.shop.writes) == 1
@@ -156,7 +155,7 @@ async def test_a_write_in_flight_when_the_process_stops_is_unknown_and_stays_sen
         run_id = await rig.start(runtime, ORDER, ORDER, DONE, planner=planner, background=True)
         await until(lambda: rig.shop.writes)
     async with rig.runtime(writes="allow") as runtime:
-        await reconcile(runtime)
+        await runtime.recover()
         run = await runtime.wait(run_id)
 
     assert calls_of(run)[0].effect == "unknown"
@@ -196,7 +195,7 @@ async def test_a_second_process_leaves_live_runs_alone(rig, planner):
     async with rig.runtime(writes="allow") as first, rig.runtime(writes="allow") as second:
 
         async def meanwhile(_):
-            await reconcile(second)
+            await second.recover()
             return DONE
 
         run = await first.wait(await rig.start(first, ORDER, meanwhile, planner=planner))

@@ -3,17 +3,19 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import Lifespan
 
 from treecall.api import chat, errors, health, metrics, models, responses, runs, tools
-from treecall.api.access import Doorkeeper
+from treecall.api.access import Doorkeeper, allowed_origins
 from treecall.api.limits import BodyLimit
 from treecall.api.tracing import TraceContext
 from treecall.config import Config
 
 
-def build_app(config: Config, lifespan: Lifespan[FastAPI]) -> FastAPI:
+def build_app(lifespan: Lifespan[FastAPI], config: Config | None = None) -> FastAPI:
     """The lifespan has to set `app.state.runtime` and `app.state.reloader`."""
+    config = config or Config()
     # FastAPI's own documentation pages load scripts from the internet; /openapi.json does not.
     app = FastAPI(
         title="treecall", version=version("treecall"), lifespan=lifespan, docs_url=None, redoc_url=None
@@ -25,5 +27,7 @@ def build_app(config: Config, lifespan: Lifespan[FastAPI]) -> FastAPI:
     app.add_middleware(BodyLimit, most=config.server.max_body_bytes)
     app.add_middleware(TraceContext)
     app.add_middleware(Doorkeeper, config=config)
+    if origins := allowed_origins(config):
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
     app.add_middleware(metrics.CountRequests, metrics=app.state.metrics)
     return app

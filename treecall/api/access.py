@@ -48,9 +48,7 @@ class Doorkeeper:
             for key in config.api_keys
             if (rate := key.rate_limit)
         }
-        self._origins = {
-            f"{url.scheme}://{url.netloc}".lower() for url in map(urlsplit, config.server.origins)
-        }
+        self._origins = allowed_origins(config)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].removeprefix(scope.get("root_path", "")).startswith(
@@ -94,6 +92,10 @@ class Doorkeeper:
                 "A web page may not use this service. To let it, set api_keys, or list it in server.origins."
             )
             raise Forbidden(message, code="foreign_origin")
+
+
+def allowed_origins(config: Config) -> list[str]:
+    return [f"{url.scheme}://{url.netloc}".lower() for url in map(urlsplit, config.server.origins)]
 
 
 def _cannot_be_rebound(host: str) -> bool:

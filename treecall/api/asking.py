@@ -1,6 +1,6 @@
-"""What a chat request and a responses request have in common, and how either sets a run going."""
+"""What a chat request and a responses request have in common."""
 
-import re
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,18 +9,16 @@ from pydantic import BaseModel, Field
 
 from treecall.api.inputs import Storable
 from treecall.api.models import options_of
-from treecall.errors import NotFound, RequestError
+from treecall.errors import RequestError
 from treecall.models.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.events import ClientTool
-from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.tasks import Options
 
 MAX_CLIENT_TOOLS = 128
 MAX_MESSAGES = 10_000
 
 _SAMPLING = {"temperature", "top_p", "seed", "presence_penalty", "frequency_penalty"}
-_CALL_ID = re.compile(r"call_([0-9a-f]{24})_(\d{1,5})_(\d{1,2})")
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 
 
@@ -106,7 +104,7 @@ class Dialog:
             self.messages.append(Message("system", text))
         elif text or role == "user":
             self.last_results.clear()
-            self._add(Message("user" if role == "user" else "assistant", text))
+            self.messages.append(Message("user" if role == "user" else "assistant", text))
 
     def call(self, call_id: str, name: str, arguments: str) -> None:
         self._calls[call_id] = f"{name}({arguments})"
@@ -114,42 +112,13 @@ class Dialog:
 
     def result(self, call_id: str, text: str) -> None:
         self.last_results[call_id] = text
-        self._add(
-            Message("user", f"The result of {self._calls.get(call_id, 'a tool call')}:\n{text}"), join=True
-        )
+        self.add(f"The result of {self._calls.get(call_id, 'a tool call')}:\n{text}")
 
-    def _add(self, message: Message, *, join: bool = False) -> None:
-        # Some chat templates refuse two messages in a row from the same side.
-        if join and self.messages and self.messages[-1].role == message.role:
-            message = Message(message.role, f"{self.messages.pop().content}\n\n{message.content}")
-        self.messages.append(message)
+    def add(self, text: str) -> None:
+        """To the user's last message: some chat templates refuse two in a row."""
+        if self.messages and self.messages[-1].role == "user":
+            text = f"{self.messages.pop().content}\n\n{text}"
+        self.messages.append(Message("user", text))
 
-
-@dataclass(frozen=True, slots=True)
-class Leg:
-    """The part of a run that answers one request: up to its end, or until it next calls the client."""
-
-    run: str
-    start: int
-    """The number of its first event."""
-
-
-def call_id(run: str, node: int, index: int) -> str:
-    """It names the run, so that the call's result finds its way back to it on any replica."""
-    return f"call_{run.removeprefix('run_')}_{node}_{index}"
-
-
-async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Idempotency | None) -> Leg:
-    """Go on with the run that the last results are for, or else start one."""
-    ids = [_CALL_ID.fullmatch(one) for one in dialog.last_results]
-    ours = [one for one in ids if one and ids[0] and one.group(1, 2) == ids[0].group(1, 2)]
-    if ids and len(ours) == len(ids):
-        run = f"run_{ours[0][1]}"
-        try:
-            await runtime.get(run, options["access"])
-        except NotFound:
-            pass  # It has expired, and the conversation says what there is to know.
-        else:
-            results = {int(one[3]): dialog.last_results[one[0]] for one in ours}
-            return Leg(run, await runtime.supply(run, int(ours[0][2]), results))
-    return Leg(await runtime.start(dialog.messages, once=once, **options), 1)
+    def digest(self) -> str:
+        return hashlib.sha256(ascii(self.messages).encode()).hexdigest()

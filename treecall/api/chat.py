@@ -9,10 +9,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from treecall.api.access import TheClient
-from treecall.api.asking import set_going
 from treecall.api.chat_request import ChatRequest
 from treecall.api.errors import error_body, error_response
 from treecall.api.inputs import Once, TheRuntime
+from treecall.api.legs import set_going
 from treecall.api.streams import EventStream, attend, frame
 from treecall.api.telling import Delta, Told, narrate, tell
 
@@ -31,8 +31,8 @@ async def complete_chat(
         chunks = _chunks(narrate(runtime, leg, body.cut()), head, usage)
         return EventStream(chunks, on_close=lambda: runtime.abandon(leg.run))
     told = await tell(runtime, await attend(request, runtime, leg.run), leg, body.cut())
-    if told.kind in ("failure", "unfinished"):
-        return error_response(502, told.text, code="run_failed")
+    if told.error:
+        return error_response(*told.error)
     message = {"role": "assistant", "content": told.text if told.kind == "answer" else None, "refusal": None}
     choice = {
         "index": 0,
@@ -65,8 +65,8 @@ async def _chunks(
         if isinstance(update, Delta):
             fields = ["content"] if update.kind == "text" else ["reasoning", "reasoning_content"]
             yield chunk(choices=choices(None, **dict.fromkeys(fields, update.text)))
-        elif update.kind in ("failure", "unfinished"):
-            yield frame(orjson.dumps(error_body(502, update.text, code="run_failed")))
+        elif update.error:
+            yield frame(orjson.dumps(error_body(*update.error)))
         else:
             if rest := _beside_content(update, indexed=True):
                 yield chunk(choices=choices(None, **rest))

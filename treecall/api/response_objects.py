@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import orjson
 
-from treecall.api.asking import Leg
+from treecall.api.legs import Leg
 from treecall.api.streams import frame
 from treecall.api.telling import Delta, Told
 from treecall.models.engine import ToolCall
@@ -25,6 +25,7 @@ _DEFAULTS: Json = {
     "background": False,
     "parallel_tool_calls": True,
 }
+_STATUS = {"unfinished": "in_progress", "failure": "failed", "cancelled": "cancelled"}
 # For each kind of text: its part's type, the field that holds it, and the stem of its events' names.
 _PARTS: dict[_Kind, tuple[str, str, str]] = {
     "progress": ("summary_text", "text", "reasoning_summary_text"),
@@ -38,9 +39,7 @@ def response_of(told: Told, leg: Leg, echo: Mapping[str, Any], output: list[Json
         output = [*map(_call, told.calls)]
         if told.kind in ("answer", "refusal"):
             output = [_item("text" if told.kind == "answer" else "refusal", told.text, leg, 0)]
-    status = {"unfinished": "in_progress", "failure": "failed"}.get(told.kind, "completed")
-    if told.run.status == "cancelled" and not told.calls:
-        status = "cancelled"
+    status = _STATUS.get(told.kind, "completed")
     tokens = told.tokens
     usage = {
         "input_tokens": tokens.prompt,
@@ -51,7 +50,7 @@ def response_of(told: Told, leg: Leg, echo: Mapping[str, Any], output: list[Json
     }
     return {
         **_DEFAULTS,
-        **echo,
+        **{name: value for name, value in echo.items() if name in _DEFAULTS},
         "id": f"resp_{_name(leg)}",
         "object": "response",
         "created_at": int(told.run.entries[leg.start - 1].at),

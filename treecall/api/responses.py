@@ -1,5 +1,6 @@
 """/v1/responses: A response is one leg of a run, so it needs no storage of its own."""
 
+import json
 import re
 from typing import Annotated, Any, Literal
 
@@ -15,12 +16,11 @@ from treecall.api.asking import (
     Content,
     Dialog,
     Function,
-    Leg,
-    set_going,
     text_of,
 )
 from treecall.api.errors import error_response
 from treecall.api.inputs import Once, TheRuntime
+from treecall.api.legs import Leg, set_going
 from treecall.api.response_objects import events_of, response_of
 from treecall.api.streams import EventStream, attend
 from treecall.api.telling import Cut, Told, narrate, tell
@@ -98,8 +98,8 @@ async def create_response(
         return EventStream(events, on_close=lambda: runtime.abandon(leg.run))
     run = await (runtime.get(leg.run) if body.background else attend(request, runtime, leg.run))
     told = await tell(runtime, run, leg, cut)
-    if told.kind in ("failure", "unfinished") and not body.background:
-        return error_response(502, told.text, code="run_failed")
+    if told.error and not body.background:
+        return error_response(*told.error)
     return JSONResponse(response_of(told, leg, echo))
 
 
@@ -139,11 +139,18 @@ async def _find(
 
 async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialog) -> None:
     """Put an earlier response's conversation into a dialog. As with OpenAI, its instructions stay behind."""
-    told, _ = await _find(runtime, response, client, "previous_response_id")
+    told, leg = await _find(runtime, response, client, "previous_response_id")
     if told.kind == "unfinished":
         raise Conflict("That response has not ended; wait for it.", param="previous_response_id")
     run = told.run
     dialog.messages += run.task.conversation[bool(run.task.echo.get("instructions")) :]
+    for entry in run.entries[: leg.start]:
+        if isinstance(reply := entry.event, ClientReplied):
+            for index, text in reply.results.items():
+                made = run.nodes[reply.node - 1].calls[index]
+                dialog.call("earlier", made.name, json.dumps(made.arguments, ensure_ascii=False))
+                dialog.result("earlier", text)
+    dialog.last_results.clear()
     for call in told.calls:
         dialog.call(call.id, call.name, call.arguments)
-    dialog.say("assistant", "" if told.kind == "failure" else told.text)
+    dialog.say("assistant", "" if told.error else told.text)

@@ -2,15 +2,16 @@
 
 import asyncio
 import json
+import math
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from treecall.api.asking import Leg, call_id
+from treecall.api.legs import Leg, call_id
 from treecall.models.engine import Tokens, ToolCall
 from treecall.runtime.events import Asked, ClientCalled, Entry, NodeAdded, Proposed
-from treecall.runtime.report import Run, request_text
+from treecall.runtime.report import Pending, Run, request_text
 from treecall.runtime.service import Runtime
 
 
@@ -25,11 +26,18 @@ class Cut:
 @dataclass(frozen=True, slots=True)
 class Told:
     run: Run
-    kind: Literal["answer", "refusal", "calls", "failure", "unfinished"]
+    kind: Literal["answer", "refusal", "calls", "failure", "cancelled", "unfinished"]
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     tokens: Tokens = field(default_factory=Tokens)
     cut_off: bool = False
+
+    @property
+    def error(self) -> tuple[int, str, None, str] | None:
+        """The status, message, param and code, if there is nothing else to tell."""
+        if self.kind == "cancelled":
+            return 409, self.text, None, "run_cancelled"
+        return (502, self.text, None, "run_failed") if self.kind in ("failure", "unfinished") else None
 
     @property
     def about(self) -> dict[str, Any]:
@@ -62,22 +70,31 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
         return replace(told, kind="unfinished", text=f"Run {run.id} has not ended; fetch it from /v1/runs.")
     if run.status == "failed":
         return replace(told, kind="failure", text=f"Run {run.id} failed: {run.error}")
+    if run.status == "cancelled":
+        return replace(told, kind="cancelled", text=f"Run {run.id} was cancelled before it had an answer.")
     if run.status != "completed":
         # Prose is no answer to a client that will parse it.
         kind: Literal["answer", "refusal"] = "answer" if run.task.answer_schema is None else "refusal"
         told = replace(told, kind=kind)
-    if run.pending or run.answer is None:
-        return replace(told, text=_how_to_approve(run) or "The run was cancelled.")
-    text, cut_off = await _cut(run.answer, cut, runtime)
+    if run.pending:
+        return replace(told, text=_how_to_approve(run.id, run.pending))
+    text, cut_off = await _cut(run.answer or "", cut, runtime)
     return replace(told, text=text, cut_off=cut_off)
 
 
 async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta | Told]:
     """Progress and the answer as they come, and last of all the whole."""
     sent, unsure = "", max(map(len, cut.stop), default=1) - 1
+    # A token is at least a byte, so the answer needs counting only once it has grown by the tokens to spare.
+    fits = cut.tokens or math.inf
     async for update in runtime.follow(leg.run, leg.start - 1):
         if isinstance(update, str):
-            text = (await _cut(update, cut, runtime))[0]
+            text, size = _before_stop(update, cut), len(update.encode())
+            if cut.tokens and 0 < fits < size:
+                spare = cut.tokens - await asyncio.to_thread(await runtime.model.engine.token_counter(), text)
+                fits = size + spare if spare >= 0 else 0
+            if not fits:
+                continue
             # Its end may be the start of a stop sequence.
             if (text := text[: max(len(text) - unsure, 0)]).startswith(sent) and text != sent:
                 yield Delta("text", text[len(sent) :])
@@ -90,7 +107,7 @@ async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta |
     if told.kind == "answer":
         # What was sent cannot be taken back, if a model went on to a call or its server broke off.
         rest = told.text[len(sent) :] if told.text.startswith(sent) else f"\n\n{told.text}"
-        if rest:
+        if rest := "" if sent.startswith(told.text) else rest:
             yield Delta("text", rest)
         sent += rest
     yield replace(told, text=sent) if told.kind in ("answer", "calls") else told
@@ -103,8 +120,12 @@ def progress_in(entry: Entry) -> str:
     return ""
 
 
+def _before_stop(text: str, cut: Cut) -> str:
+    return text[: min((text.index(stop) for stop in cut.stop if stop in text), default=None)]
+
+
 async def _cut(text: str, cut: Cut, runtime: Runtime) -> tuple[str, bool]:
-    text = text[: min((text.index(stop) for stop in cut.stop if stop in text), default=None)]
+    text = _before_stop(text, cut)
     if (most := cut.tokens) is None or len(text.encode()) <= most:
         return text, False
     count = await runtime.model.engine.token_counter()
@@ -118,14 +139,12 @@ async def _cut(text: str, cut: Cut, runtime: Runtime) -> tuple[str, bool]:
     return text[:size], size < len(text)
 
 
-def _how_to_approve(run: Run) -> str:
-    if run.pending is None:
-        return ""
+def _how_to_approve(run: str, pending: Pending) -> str:
     # Indented, so that nothing in the request can end the block and pass for our words.
-    request = "\n".join(f"    {line}" for line in request_text(run.pending.request).splitlines())
-    warning = f" {run.pending.warning}" if run.pending.warning else ""
-    decision = f'{{"id": "{run.pending.id}", "approve": true}}'
+    request = "\n".join(f"    {line}" for line in request_text(pending.request).splitlines())
+    warning = f" {pending.warning}" if pending.warning else ""
+    decision = f'{{"id": "{pending.id}", "approve": true}}'
     return (
         f"This write needs approval before it is sent.{warning}\n\n{request}\n\n"
-        f"To approve it, POST `{decision}` to `/v1/runs/{run.id}/approval`."
+        f"To approve it, POST `{decision}` to `/v1/runs/{run}/approval`."
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from treecall.models.engine import TokenCounter
+from treecall.models.tokens import LocalCounter
 
 _ATTEMPTS = 5
 _USUAL_CHARS_PER_TOKEN = 2.5
@@ -22,7 +23,10 @@ class Allowance:
         """Longer texts are taken not to fit."""
 
     def fits(self, text: str) -> bool:
-        return self._tokens(text) <= self._limit
+        count, limit = self._count, self._limit
+        if isinstance(count, LocalCounter) and limit < len(text) < _USUAL_CHARS_PER_TOKEN * limit:
+            return count.surely_fits(text, limit) or self._tokens(text) <= limit
+        return self._tokens(text) <= limit
 
     def fill(self, render: Callable[[int], str]) -> str:
         """`render(size)` gives a text of about `size` characters."""

@@ -45,7 +45,7 @@ class ServerConfig(Section):
     max_body_bytes: int = Field(16 * 2**20, ge=1024, le=2**30)
     max_budget: Ceiling = Ceiling()
     origins: Several[HttpUrl] = ()
-    """Web pages that may use the service although it has no keys."""
+    """Web pages elsewhere that may use the service."""
     drain_seconds: float = Field(30, ge=0, le=86_400)
     log_format: Literal["text", "json"] = "text"
 

@@ -5,11 +5,11 @@ import logging
 import re
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress
 from email.utils import mktime_tz, parsedate_tz
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -31,6 +31,8 @@ from treecall.models.engine import Completion, Message, Prompt, TokenCounter
 from treecall.models.streaming import Assembly
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
+T = TypeVar("T")
+
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_RETRY_AFTER = 60.0
 CONNECT_SECONDS = 10.0
@@ -41,6 +43,7 @@ _PROMPT = ""
 """Under this key a request carries its prompt through the retries. It is not sent."""
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
 _backoff = wait_random_exponential(multiplier=0.5, max=20)
+_parsed = lru_cache(64)(httpx.URL)
 logger = logging.getLogger(__name__)
 
 
@@ -107,6 +110,8 @@ class RemoteEngine:
                 raise self._failure(response, body)
 
     async def token_counter(self) -> TokenCounter:
+        if self._counter is not None:
+            return self._counter
         async with self._choosing_counter:
             if self._counter is None:
                 self._counter = await self._choose_counter()
@@ -117,7 +122,7 @@ class RemoteEngine:
         try:
             async with asyncio.timeout(seconds):
                 if not self._model:
-                    await self._retrying()(self.start)
+                    await self._retried(self.start)
                 request = write_request(prompt, self._model["id"], self._config)
                 return await self._with_choice({**request, _PROMPT: prompt})
         except TimeoutError:
@@ -212,11 +217,11 @@ class RemoteEngine:
 
     async def _within_context(self, request: dict[str, Any]) -> Completion:
         try:
-            return await self._retrying()(self._post, request)
+            return await self._retried(partial(self._post, request))
         except _NoRoomForOutput:
             # Given no limit, a server allows what is left. Its error cannot be relied on for that number:
             # vLLM stops counting at the first token too many.
-            completion: Completion = await self._retrying()(self._post, _without(request, "max_tokens"))
+            completion = await self._retried(partial(self._post, _without(request, "max_tokens")))
             if completion.cut_off and completion.tokens.completion < MIN_OUTPUT_TOKENS:
                 raise
             return completion
@@ -252,7 +257,7 @@ class RemoteEngine:
     ) -> tuple[httpx.Response, bytes]:
         extensions = {"timeout": {"connect": CONNECT_SECONDS}}
         headers = {**self._headers, **(headers or {})}
-        request = httpx.Request(method, url, content=content, headers=headers, extensions=extensions)
+        request = httpx.Request(method, _parsed(url), content=content, headers=headers, extensions=extensions)
         body, assembly = bytearray(), None
         try:
             async with aclosing(await self._transport.handle_async_request(request)) as response:
@@ -295,6 +300,21 @@ class RemoteEngine:
         if self._key:
             text = text.replace(self._key, "***")
         return " ".join(text[:400].split())
+
+    async def _retried(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """The first attempt is made without tenacity, which costs as much as the request."""
+        try:
+            return await attempt()
+        except _Unavailable as error:
+            first = [error]
+
+        async def again() -> T:
+            if first:
+                raise first.pop()
+            return await attempt()
+
+        result: T = await self._retrying()(again)
+        return result
 
     def _retrying(self) -> AsyncRetrying:
         return AsyncRetrying(

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 import httpx
@@ -15,6 +16,11 @@ SERVER_SECONDS = 5.0
 SERVER_REST_SECONDS = 30.0
 
 _FILE = "tokenizer.json"
+# What no tokenizer joins to its neighbours, other than to save tokens. Any other byte counts as a token.
+_WORD = re.compile(rb" ?[A-Za-z]{2,24}|[!-/:-@\[-`{-~]{2,8}")
+_WORDS_AT_ONCE = 64
+_MOST_WORDS = 200_000
+_SURE_SHARE = 0.9
 # Pieces that vocabularies hold whole. Any other byte is taken for a token, which is the worst case.
 _PIECE = re.compile(
     rb"""
@@ -39,7 +45,7 @@ def load_tokenizer(name: str) -> TokenCounter:
     from huggingface_hub import hf_hub_download
 
     try:
-        return _read(_on_this_machine(name) or hf_hub_download(name, _FILE))
+        return LocalCounter(_on_this_machine(name) or hf_hub_download(name, _FILE))
     except Exception as error:  # `tokenizers` raises nothing narrower.
         cause = str(error).strip().partition("\n")[0]
         raise ConfigError(
@@ -53,7 +59,7 @@ def find_tokenizer(names: Iterable[str]) -> TokenCounter | None:
         # A served model's name can be any text, and its files need not be readable by us.
         with suppress(Exception):
             if file := _on_this_machine(name):
-                return _read(file)
+                return LocalCounter(file)
     return None
 
 
@@ -68,18 +74,34 @@ def _on_this_machine(name: str) -> str | None:
     return cached if isinstance(cached, str) else None
 
 
-def _read(file: str) -> TokenCounter:
-    from tokenizers import Tokenizer
+class LocalCounter:
+    def __init__(self, file: str) -> None:
+        from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(file)
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
+        self._tokenizer = Tokenizer.from_file(file)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._saved: dict[bytes, int] = {}
+        """For each word that it has met, how many fewer tokens than bytes that has."""
 
-    def count(text: str) -> int:
+    def __call__(self, text: str) -> int:
         # The batch form skips offsets and lets other threads run.
-        return len(tokenizer.encode_batch_fast([_encodable(text)], add_special_tokens=False)[0])
+        return len(self._tokenizer.encode_batch_fast([_encodable(text)], add_special_tokens=False)[0])
 
-    return count
+    def surely_fits(self, text: str, limit: int) -> bool:
+        """Adds up what each word takes alone, which is far quicker than counting, and errs high."""
+        data = text.encode(errors="replace")
+        words, room = _WORD.findall(data), limit * _SURE_SHARE
+        if len(data) - sum(map(self._saved.get, words, repeat(0))) <= room:
+            return True
+        new = list(set(words) - self._saved.keys())[:_WORDS_AT_ONCE]
+        if len(self._saved) > _MOST_WORDS:
+            self._saved = {}
+        counts = self._tokenizer.encode_batch_fast([word.decode() for word in new], add_special_tokens=False)
+        self._saved.update(
+            (word, max(len(word) - len(count), 0)) for word, count in zip(new, counts, strict=True)
+        )
+        return len(data) - sum(map(self._saved.get, words, repeat(0))) <= room
 
 
 def _encodable(text: str) -> str:

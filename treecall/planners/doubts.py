@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
 from treecall.retriever.actions import is_question
 from treecall.retriever.literals import with_handles
@@ -59,19 +60,19 @@ def says_nothing(node: Node, task: str, observations: Iterable[str]) -> bool:
 
 def not_looked_up(node: Node, task: str, seen: str, unused: Collection[Tool]) -> str | None:
     """What the task is about, although no call and no result has named it."""
-    text, seen = _text(node), _stems(seen)
+    text, stems = _text(node), cache(lambda: _stems(seen))
     named = sorted(set(_PROPER_NOUN.findall(task)) & set(re.findall(r"\w+", text)), key=text.index)
     # Only its subject: an answer about a city may well name the country too.
     for name in named[:1]:
-        if _stems(name) not in seen:
+        if _stems(name) not in stems():
             return str(name)
     things = {singular(thing.lower()) for tool in unused for thing in _ITEM_OF.findall(tool.path)}
     for thing, handle in with_handles(task):
-        if singular(thing) in things and handle in words(text) and _stems(handle) not in seen:
+        if singular(thing) in things and handle in words(text) and _stems(handle) not in stems():
             return f"the {thing} {handle}"
     fields = {path.rpartition(".")[2].lower() for tool in unused for path in tool.outputs}
     asked = (word for word in words(task) if len(word) > _STEM and word in fields)
-    return next((f"the {word}" for word in asked if _stems(word) not in seen), None)
+    return next((f"the {word}" for word in asked if _stems(word) not in stems()), None)
 
 
 def concerns(task: str, tools: Iterable[Tool]) -> bool:

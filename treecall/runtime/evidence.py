@@ -22,10 +22,12 @@ _MOST_OPERANDS = 50
 
 def invented_values(answer: str, evidence: Iterable[str]) -> list[str]:
     """The numbers and codes in an answer that the evidence neither has nor plainly leads to."""
+    codes, numbers = _values(answer)
+    if not codes and not numbers:
+        return []
     text = "\n".join(evidence).lower()
     # In minified JSON a comma between digits parts two numbers, and in prose it groups one.
     known = {Decimal(number) for form in (text, _GROUPED.sub("", text)) for number in _NUMBER.findall(form)}
-    codes, numbers = _values(answer)
     ordered = sorted(known)
     return [code for code in codes if code.lower() not in text and not _is_quantity(code, known)] + [
         number for number in numbers if not _is_borne_out(number, ordered)

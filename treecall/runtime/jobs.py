@@ -53,7 +53,7 @@ class Jobs:
     def enqueue(self, db: sa.Connection, run: str) -> None:
         connection = cast(psycopg.Connection, db.connection.driver_connection)
         try:
-            self._deferring.configure_task(_ADVANCE, connection=connection).defer(run=run)
+            self._deferring.configure_task(_ADVANCE, lock=run, connection=connection).defer(run=run)
         except procrastinate.exceptions.ConnectorException as error:
             raise StoreError("the store could not queue the run; check the database at store.url") from error
 

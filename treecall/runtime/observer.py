@@ -1,15 +1,18 @@
 """Turns a reply into the text that the model sees, counted in the model's own tokens."""
 
 import asyncio
+from functools import partial
 from typing import Literal
 
 from treecall.compression import Focus, Observation, compress
 from treecall.config.sources import FieldLists
 from treecall.errors import ModelError
 from treecall.models.engine import Engine, TokenCounter
-from treecall.models.tokens import estimate_tokens
+from treecall.models.tokens import ServerCounter, estimate_tokens
 from treecall.tools import Reply
 
+_BYTES_PER_TOKEN = 2.5
+_MOST_BYTES_ON_LOOP = 4096
 _NO_FOCUS, _NO_LISTS = Focus(), FieldLists()
 
 
@@ -27,17 +30,21 @@ class Observer:
         fields: FieldLists = _NO_LISTS,
         handle: str | None = None,
     ) -> Observation:
-        return await asyncio.to_thread(
+        count = await self._counter()
+        work = partial(
             compress,
             reply,
             limit=limit,
-            count=await self._counter(),
+            count=count,
             focus=focus,
             keep=fields.keep,
             drop=fields.drop,
             method=self._method,
             handle=handle,
         )
+        # For a reply that will most likely fit as it is, changing threads costs more than the work.
+        brief = len(reply.body) <= min(_BYTES_PER_TOKEN * limit, _MOST_BYTES_ON_LOOP)
+        return work() if brief and not isinstance(count, ServerCounter) else await asyncio.to_thread(work)
 
     async def fit(self, text: str, *, limit: int, focus: Focus = _NO_FOCUS) -> str:
         """Fit text that is already meant for the model."""

@@ -4,6 +4,7 @@ Each holds a lock that dies with it: on a file of its own, or in PostgreSQL.
 """
 
 import secrets
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +12,7 @@ from typing import Protocol
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+_GRACE_SECONDS = 5
 _HOLD = sa.text("SELECT pg_try_advisory_lock(:key)")
 _IS_FREE = sa.text("SELECT pg_try_advisory_xact_lock_shared(:key)")
 # Without these, the server would keep the lock of a machine that lost power for two hours.
@@ -59,6 +61,7 @@ class SessionPresence:
         self.id = secrets.token_hex(7)
         self._engine = engine
         self._session: sa.Connection | None = None
+        self._missed_since: dict[str, float] = {}
         self.renew()
 
     def renew(self) -> None:
@@ -67,6 +70,7 @@ class SessionPresence:
                 self._session.exec_driver_sql("SELECT 1")
                 return
         self.close()
+        self._missed_since.clear()
         self._session = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
         self._session.exec_driver_sql(_NOTICE_SILENCE)
         # The old session may linger, with the lock. Then this one tries again next time.
@@ -74,7 +78,11 @@ class SessionPresence:
             self.close()
 
     def is_alive(self, process: str, db: sa.Connection) -> bool:
-        return not db.scalar(_IS_FREE, {"key": int(process, 16)})
+        if not db.scalar(_IS_FREE, {"key": int(process, 16)}):
+            self._missed_since.pop(process, None)
+            return True
+        # When the server restarts, everyone needs a moment to take their lock again.
+        return time.monotonic() < self._missed_since.setdefault(process, time.monotonic()) + _GRACE_SECONDS
 
     def close(self) -> None:
         if session := self._session:

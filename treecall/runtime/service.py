@@ -33,6 +33,7 @@ from treecall.runtime.events import (
 )
 from treecall.runtime.journal import Journal
 from treecall.runtime.ownership import Ownership
+from treecall.runtime.recovery import reconcile
 from treecall.runtime.report import Run
 from treecall.runtime.runner import Runner
 from treecall.runtime.store import Enqueue, Store, no_such_run
@@ -40,6 +41,7 @@ from treecall.runtime.tasks import Options, make_task
 from treecall.tools import Catalog, Reply
 
 _POLL_SECONDS = 0.25
+_MOST_RESUMES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,7 +242,16 @@ class Runtime:
         async with self._lock(run):
             journal = Journal(run, self.store, await self.store.read(run))
             if run not in self.owned and status_after(journal.entries[-1].event) == "running":
-                await self.owned.take_over(journal, RunResumed(), self._runner.advance)
+                if all(isinstance(entry.event, RunResumed) for entry in journal.entries[-_MOST_RESUMES:]):
+                    why = f"it was picked up {_MOST_RESUMES} times and got no further; see the server's log"
+                    journal.record(RunFinished("failed", "error", error=why))
+                    await journal.stored()
+                else:
+                    await self.owned.take_over(journal, RunResumed(), self._advance)
+
+    async def recover(self) -> None:
+        """Stop the runs that were ended elsewhere, and see to those that have lost their process."""
+        await reconcile(self)
 
     async def call(
         self,
@@ -266,11 +277,19 @@ class Runtime:
             async with asyncio.timeout(seconds):
                 while len(self.owned):  # noqa: ASYNC110
                     await asyncio.sleep(_POLL_SECONDS / 5)
+        await self.stop_runs()
+
+    async def stop_runs(self) -> None:
+        self.draining = True
         await self.owned.stop()
 
     async def aclose(self) -> None:
-        await self.drain(0)
+        await self.stop_runs()
         await self.catalog.aclose()
+
+    def _advance(self, journal: Journal) -> Awaitable[None]:
+        """With the tools of the moment at which the run begins, which a reload then waits for."""
+        return self._runner.advance(journal)
 
     def _lock(self, run: str) -> asyncio.Lock:
         """Decisions and cancellations of one run take turns."""
@@ -300,4 +319,4 @@ class Runtime:
             await journal.stored()
             self.queued += 1
         else:
-            await self.owned.take_over(journal, event, self._runner.advance)
+            await self.owned.take_over(journal, event, self._advance)

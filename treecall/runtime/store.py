@@ -1,6 +1,7 @@
 """Keeps the runs' logs. Appends that arrive together share one transaction, and so one disk sync."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ Enqueue = Callable[[sa.Connection, str], None]
 _QUEUED = ""
 """In place of a process."""
 _DELETED_AT_ONCE = 200
+_REST_SECONDS = 1
 _INSERT_RUN, _INSERT_EVENT, _INSERT_REPLY = runs.insert(), events.insert(), replies.insert()
 _UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
 _DELETE_REPLY = replies.delete().where(
@@ -65,6 +67,7 @@ class Store:
         self._engine = engine
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="treecall-store")
         self._waiting: list[_Append] = []
+        self._outage: tuple[float, Exception] | None = None
         self._writer: asyncio.Task[None] | None = None
 
     @classmethod
@@ -164,8 +167,8 @@ class Store:
     async def aclose(self) -> None:
         if self._writer is not None:
             await self._writer
-        await self._on_thread(self._presence.close)
-        await self._on_thread(self._engine.dispose)
+        for close in (self._presence.close, self._engine.dispose):
+            await asyncio.get_running_loop().run_in_executor(self._thread, close)
         self._thread.shutdown()
 
     async def _write_waiting(self) -> None:
@@ -207,8 +210,20 @@ class Store:
         return await self._on_thread(transaction)
 
     async def _on_thread(self, work: Callable[[], T]) -> T:
+        def unless_away() -> T:
+            # Each attempt to connect may take ten seconds, and a thousand requests may be waiting their turn.
+            if self._outage and time.monotonic() < self._outage[0]:
+                raise self._outage[1].with_traceback(None)
+            started = time.monotonic()
+            try:
+                return work()
+            except sa.exc.OperationalError as error:
+                if time.monotonic() - started > _REST_SECONDS:
+                    self._outage = time.monotonic() + _REST_SECONDS, error
+                raise
+
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, unless_away)
         except sa.exc.IntegrityError as error:
             raise Conflict("Someone else has just changed this run; fetch it again.") from error
         except sa.exc.DBAPIError as error:

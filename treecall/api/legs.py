@@ -1,0 +1,79 @@
+"""A client that runs tools of its own sends several requests for one task. They are legs of one run."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from treecall.api.asking import Dialog
+from treecall.errors import NotFound
+from treecall.models.dialect import Call
+from treecall.runtime.report import Run
+from treecall.runtime.service import Idempotency, Runtime
+from treecall.runtime.tasks import Options
+
+_CALL_ID = re.compile(r"call_([0-9a-f]{24})_(\d{1,5})_(\d{1,2})")
+_CARRIED_CALLS = 50
+_CARRIED_CHARS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Leg:
+    """The part of a run that answers one request: up to its end, or until it next calls the client."""
+
+    run: str
+    start: int
+    """The number of its first event."""
+
+
+def call_id(run: str, node: int, index: int) -> str:
+    """It names the run, so that the call's result finds its way back to it on any replica."""
+    return f"call_{run.removeprefix('run_')}_{node}_{index}"
+
+
+async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Idempotency | None) -> Leg:
+    """Go on with the run that the last results are for, if it can; or else start one."""
+    named = [match for call in dialog.last_results if (match := _CALL_ID.fullmatch(call))]
+    run = None
+    if len(named) == len(dialog.last_results) and len({match.group(1, 2) for match in named}) == 1:
+        with suppress(NotFound):  # It has expired, and the conversation says what there is to know.
+            run = await runtime.get(f"run_{named[0][1]}", options["access"])
+    if run is None:
+        return Leg(await runtime.start(dialog.messages, once=once, **options), 1)
+    node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
+    if _is_same_task(run, dialog, options) and _has_room(run, node):
+        return Leg(run.id, await runtime.supply(run.id, node, results))
+    # The client's history lacks the calls that we made, and their successor must not write the same again.
+    made = (
+        call for step in run.nodes for call in step.calls if call.origin == "api" and (call.ok or call.effect)
+    )
+    done = [f"- {Call(call.name, call.arguments)} -> {call.observation}"[:_CARRIED_CHARS] for call in made]
+    done = [*run.task.echo.get("done", ()), *done][-_CARRIED_CALLS:]
+    if done:
+        dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
+    options["echo"] = {**options.get("echo", {}), "done": done}
+    once = once or Idempotency(f"{run.id} {node} {dialog.digest()}", "")
+    return Leg(await runtime.start(dialog.messages, once=once, **options), 1)
+
+
+def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:
+    """What a request leaves out stays as it was."""
+    task = run.task
+    before, now = (
+        [m.content for m in ms if m.role == "system"] for ms in (task.conversation, dialog.messages)
+    )
+    return (
+        not options.get("must_call")
+        and options["access"] == task.access
+        and options.get("answer_schema") in (None, task.answer_schema)
+        and tuple(options.get("client_tools", ())) in ((), task.client_tools)
+        and now in ([], before)
+    )
+
+
+def _has_room(run: Run, node: int) -> bool:
+    """The client decides how long its loop is, so that must not run into the budget of one run."""
+    depth, budget = 0, run.task.budget
+    at = node if 0 < node <= len(run.nodes) else None
+    while at is not None:
+        depth, at = depth + 1, run.nodes[at - 1].parent
+    return 2 * depth <= budget.depth and 2 * node <= budget.model_calls
