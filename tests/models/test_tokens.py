@@ -60,16 +60,11 @@ def test_a_folder_without_a_tokenizer_is_one_line(tmp_path):
         load_tokenizer(str(tmp_path))
 
 
-@pytest.fixture(scope="module")
-def counter():
-    return load_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct")
-
-
 @given(
     st.lists(st.text() | st.sampled_from(['{"', '":"', " the", "name", "Q", "  ", "'s", "12"]), min_size=1)
 )
-def test_what_surely_fits_does_fit(counter, pieces):
+def test_what_surely_fits_does_fit(count, pieces):
     text = "".join(pieces) * 3
 
-    assert not counter.surely_fits(text, counter(text) - 1)
-    assert counter.surely_fits(text, 2 * len(text.encode(errors="replace")))
+    assert not count.surely_fits(text, count(text) - 1)
+    assert count.surely_fits(text, 2 * len(text.encode(errors="replace")))
