@@ -27,12 +27,8 @@ __all__ = ["create_app"]
 async def open_runtime(config: Config, wrap: Wrap | None = None) -> AsyncIterator[Runtime]:
     """The documents are read and the store is opened. The model and the index load when first needed."""
     make_planner(config.planner)
-    url = config.store.url
     async with AsyncExitStack() as stack:
-        opening = (
-            Store.connect(url.get_secret_value()) if url else Store.open(config.data_dir / "runs.sqlite")
-        )
-        store = await stack.enter_async_context(aclosing(await opening))
+        store = await stack.enter_async_context(aclosing(await Store.of(config)))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
         examples = await Examples.load(config.retrieval, store)
         observer = Observer(model.engine, config.compression)

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.scripted import GIVE_UP, call, say
+from treecall.config import parse_config
 from treecall.errors import ConfigError, SourceError
 from treecall.learning.pair_files import read_pairs
 from treecall.learning.pairs import Pair, in_catalog, pairs_from_runs, split
@@ -81,11 +82,11 @@ async def test_runs_give_pairs_unless_they_failed_or_are_rated_bad(rig):
             run = await runtime.wait(await rig.start(runtime, *script, task=task))
             if rating:
                 await runtime.rate(run.id, rating)
-    pairs = await pairs_from_runs(rig.folder / "data" / "runs.sqlite")
+    pairs = await pairs_from_runs(parse_config(rig.settings()))
     assert {one.query: one.tools for one in pairs} == {"unrated": {"get_item"}, "good": {"get_item"}}
 
 
 async def test_a_missing_store_is_not_created(tmp_path):
     with pytest.raises(ConfigError, match="no stored runs"):
-        await pairs_from_runs(tmp_path / "runs.sqlite")
+        await pairs_from_runs(parse_config({"data_dir": tmp_path}))
     assert not (tmp_path / "runs.sqlite").exists()

@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -64,3 +65,20 @@ def test_a_file_that_is_no_database_is_named_and_kept(tmp_path):
     with pytest.raises(StoreError, match=r"runs\.sqlite: file is not a database"):
         open_database(path)
     assert path.read_text().startswith("precious")
+
+
+async def test_a_store_of_the_first_format_opens_whole_and_its_paused_run_goes_on(rig):
+    dump = Path(__file__).with_name("store-0001.sql").read_text().replace("SHOP_URL", rig.shop_url)
+    (rig.folder / "data").mkdir()
+    with closing(sqlite3.connect(rig.folder / "data/runs.sqlite")) as connection:
+        connection.executescript(dump)
+    async with rig.runtime() as runtime:
+        (paused, good), _ = await runtime.page(status=None, rating=None, limit=10, offset=0)
+        await runtime.decide(paused.id, paused.pending.id, approve=True)
+
+        assert (good.answer, good.rating, (await runtime.wait(paused.id)).status) == (
+            "30.",
+            "good",
+            "completed",
+        )
+    assert rig.shop.received == [("POST", "/orders", {"item": 4})]

@@ -53,7 +53,7 @@ def retriever(
     settings = configure(config, openapi, None)
     labelled = [pair for file in pairs or () for pair in read_pairs(file)]
     if from_runs:
-        labelled += asyncio.run(pairs_from_runs(settings.data_dir / "runs.sqlite"))
+        labelled += asyncio.run(pairs_from_runs(settings))
 
     async def load() -> Catalog:
         async with aclosing(await Catalog.load(settings.sources, settings.data_dir / "catalog")) as catalog:

@@ -4,22 +4,19 @@ import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import aclosing
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from pathlib import Path
 
+from treecall.config import Config
 from treecall.errors import ConfigError
+from treecall.learning.stored import stored_runs
 from treecall.retriever.text import words
-from treecall.runtime.report import Run
-from treecall.runtime.store import Store
 from treecall.tools.naming import name_for
 
 logger = logging.getLogger(__name__)
 
 MIN_QUERIES = 25
 MAX_HELD_OUT = 2000
-MAX_RUNS = 100_000
 _HELD_OUT_SHARE = 0.2
 _UNKNOWN_SHOWN = 10
 
@@ -32,17 +29,13 @@ class Pair:
     """Where it came from, for a message to name."""
 
 
-async def pairs_from_runs(database: Path) -> list[Pair]:
+async def pairs_from_runs(config: Config) -> list[Pair]:
     """The newest completed runs that are not rated bad, each with the tools that led to its answer."""
-    if not database.exists():  # noqa: ASYNC240 (opening the store would create it)
-        raise ConfigError(f"there are no stored runs at {database}; check data_dir, or pass --pairs FILE")
-    pairs = []
-    async with aclosing(await Store.open(database)) as store:
-        for name in (await store.page(status="completed", limit=MAX_RUNS))[0]:
-            run = Run.of(name, await store.read(name))
-            if run.rating != "bad" and (tools := frozenset(call.name for call in run.useful_calls())):
-                pairs.append(Pair(run.input, tools, f"run {name}"))
-    return pairs
+    return [
+        Pair(run.input, tools, f"run {run.id}")
+        async for run in stored_runs(config)
+        if run.rating != "bad" and (tools := frozenset(call.name for call in run.useful_calls()))
+    ]
 
 
 def in_catalog(pairs: Iterable[Pair], catalog: Collection[str]) -> list[Pair]:

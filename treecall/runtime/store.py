@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 import sqlalchemy as sa
 
+from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
 from treecall.runtime.database import cause_of, events, open_database, open_postgresql, replies, runs
 from treecall.runtime.events import EVENT, Entry, Rating, RunRated, RunStarted, Status, status_after
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 Enqueue = Callable[[sa.Connection, str], None]
 """Adds a job for a run, within the transaction that stores the reason for it."""
+
+SQLITE_FILE = "runs.sqlite"
 
 _QUEUED = ""
 """In place of a process."""
@@ -78,6 +81,11 @@ class Store:
     async def connect(cls, url: str) -> Self:
         engine = await asyncio.to_thread(open_postgresql, url)
         return cls(engine, await asyncio.to_thread(SessionPresence, engine))
+
+    @classmethod
+    async def of(cls, config: Config) -> Self:
+        url = config.store.url
+        return await (cls.connect(url.get_secret_value()) if url else cls.open(config.data_dir / SQLITE_FILE))
 
     async def append(
         self, run: str, entries: Sequence[Entry], kept: Sequence[Kept] = (), enqueue: Enqueue | None = None
