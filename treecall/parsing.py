@@ -60,9 +60,9 @@ def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
         raise SourceError(json_error or f"{label}{line} is not valid YAML: {error.problem}") from error
 
 
-def parse_records(data: bytes, label: str) -> Iterator[tuple[str, Any]]:
+def parse_records(data: bytes, label: str, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
     """The items of a YAML or JSON list, or of JSON Lines, each with its place for an error to name."""
-    if label.lower().endswith((".jsonl", ".ndjson")):
+    if lines or label.lower().endswith((".jsonl", ".ndjson")):
         for number, line in enumerate(re.split(r"\r\n?|\n", _decoded(data)), 1):
             place = f"{label}, line {number}"
             try:

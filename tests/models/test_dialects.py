@@ -12,6 +12,8 @@ from treecall.models.constrained import Constrained
 from treecall.models.dialect import Call, Step, Transcript, Turn
 from treecall.models.engine import Completion, Message, ToolCall
 from treecall.models.native import Native
+from treecall.models.toolace import ToolAce
+from treecall.models.toolllama import ToolLlama
 from treecall.runtime.events import EVENT, NodeAdded
 from treecall.tools import Tool
 
@@ -175,3 +177,23 @@ def test_an_integer_id_can_be_held_to_those_seen(observations, ids):
     allowed = {option["name"]["const"]: option["arguments"]["properties"] for option in options}
     assert allowed.get("get_item", {}).get("id", {}).get("enum") == ids
     assert ("get_item" in allowed) is bool(ids)
+
+
+@pytest.mark.parametrize("dialect", [Native(), Constrained(8), ToolAce(), ToolLlama()])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        Turn("call", calls=(Call("find", {"name": 'say "é"\n', "tags": [1, None]}),)),
+        Turn("answer", text="It is 30."),
+        Turn("question", text="Which one?"),
+        Turn("give_up", text="No tool fits."),
+    ],
+)
+def test_what_a_model_is_taught_to_write_parses_as_the_same_turn(dialect, turn):
+    transcript = Transcript(
+        (Message("user", "Go."),), (Tool(name="find", source="s", method="GET", path=""),)
+    )
+    message = dialect.write(turn, 0)
+    read = dialect.parse(Completion(message.content, tool_calls=message.tool_calls), transcript)
+
+    assert (read.kind, str(read), read.text) == (turn.kind, str(turn), turn.text)

@@ -110,9 +110,9 @@ def httpbin():
 
 
 @contextmanager
-def world():
+def world(port=None):
     """The example API."""
-    port, url = _address()
+    port, url = _address(port)
     command = [sys.executable, "-m", "uvicorn", "examples.world:app", "--host", HOST, "--port", port]
     with _folder() as folder, _running([*command, "--app-dir", ROOT], folder, f"{url}/openapi.json"):
         yield Service(url, _source("world", url, "/openapi.json"))
@@ -159,8 +159,8 @@ def postgresql():
             server.stop()
 
 
-def _address():
-    port = free_port()
+def _address(port=None):
+    port = port or free_port()
     return port, f"http://{HOST}:{port}"
 
 

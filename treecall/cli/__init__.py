@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from treecall.cli import demo, evaluate, model, run, serve, tools, train
+from treecall.cli import data, demo, evaluate, model, run, serve, tools, train
 from treecall.errors import TreecallError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(serve.serve)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(tools.app, name="tools")
 app.add_typer(model.app, name="model")
+app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")
 
 

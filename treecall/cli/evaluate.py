@@ -1,15 +1,13 @@
 """`treecall eval`."""
 
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from treecall.cli.options import ConfigFile
-from treecall.errors import ConfigError
+from treecall.cli.options import ConfigFile, with_model
 
-_DEFAULT_FILE = Path("treecall.yaml")
 _UNSCORED = 3
 
 
@@ -41,18 +39,11 @@ def evaluate(
     import asyncio
     import logging
 
-    from treecall.config import Config, load_config, parse_config
     from treecall.evaluation import command
     from treecall.server import open_runtime
 
-    def configure(keys: Mapping[str, Any]) -> Config:
-        overrides = {"model": dict(keys)} if keys else {}
-        if config or _DEFAULT_FILE.exists():
-            return load_config(config or _DEFAULT_FILE, overrides)
-        if not model:  # With a model and no sources, there are still BFCL cases to score.
-            raise ConfigError(f"there is no {_DEFAULT_FILE} here; pass --config FILE")
-        return parse_config(overrides, origin="the flags")
-
+    # With a model and no sources, there are still BFCL cases to score.
+    configure = partial(with_model, config, needs_file=not model)
     logging.basicConfig(format="%(levelname)s: %(message)s")
     flags = command.Flags(suite, out, planner or (), model or (), judge, concurrency, record, replay)
     report = asyncio.run(command.evaluate(flags, configure, open_runtime))

@@ -1,7 +1,8 @@
 """The flags that several commands share, and the configuration that they add up to."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -57,3 +58,15 @@ def configure(
             )
         file = _DEFAULT_FILE
     return load_config(file, flags) if file else parse_config(flags, origin="the flags")
+
+
+def with_model(file: Path | None, keys: Mapping[str, Any], *, needs_file: bool = False) -> "Config":
+    """The file's settings, or the defaults if there is none, with these keys over its `model`."""
+    from treecall.config import load_config, parse_config
+
+    overrides = {"model": dict(keys)} if keys else {}
+    if file or _DEFAULT_FILE.exists():
+        return load_config(file or _DEFAULT_FILE, overrides)
+    if needs_file:
+        raise ConfigError(f"there is no {_DEFAULT_FILE} here; pass --config FILE")
+    return parse_config(overrides, origin="the flags")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from treecall.cli import train_model
 from treecall.cli.options import ConfigFile, OpenApi, configure
 from treecall.errors import ConfigError
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from treecall.learning.retrieval import Outcome
 
 app = typer.Typer(help="Fine-tune on your own tools.", no_args_is_help=True)
+app.command()(train_model.model)
 
 _FEW_HELD_OUT = 100
 

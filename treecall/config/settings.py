@@ -32,6 +32,10 @@ class ModelConfig(Section):
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
+    worked_example: bool = True
+    """The `json` dialect opens with one. A tuned model does not need it."""
+    adapter: Location | None = None
+    """A LoRA adapter for the embedded model."""
     timeout: float = Field(300, gt=0, le=86_400)
     retries: int = Field(4, ge=0, le=20)
     data_parallel_size: int = Field(1, ge=1, le=4096)

@@ -71,7 +71,7 @@ class Judge:
             own, other = results[task.id, variant], results[task.id, baseline]
             if own.error is not None:
                 return
-            passes.append(await self._score(task, _PASS, _PASS_SCORES, attempt=own))
+            passes.append(await self.passes(task, own))
             if variant != baseline and other.error is None:
                 # A judge that favours a place, whatever stands in it, gives a tie.
                 ahead = await self._score(task, _WIN, _WIN_SCORES, first=own, second=other)
@@ -80,6 +80,9 @@ class Judge:
 
         await each(tasks, assess, self._concurrency)
         return Judged(variant, _rate(passes), _rate(wins), [*passes, *wins].count(None))
+
+    async def passes(self, task: Task, attempt: Result) -> float | None:
+        return await self._score(task, _PASS, _PASS_SCORES, attempt=attempt)
 
     async def _score(
         self, task: Task, instructions: str, scores: Mapping[str, float], **attempts: Result

@@ -13,6 +13,8 @@ from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
+_LATER_KEYS = {"worked_example": True, "adapter": None}
+
 Configure = Callable[[Mapping[str, Any]], Config]
 """Gives the configuration, with these keys over its `model`."""
 
@@ -28,6 +30,9 @@ class Variant:
         """Of all that could change a result. A new key or more patience with the model could not."""
         unrelated: Any = dict.fromkeys(("data_dir", "planner", "store", "server", "api_keys"), True)
         unrelated["model"] = {"api_key", "timeout", "retries", "data_parallel_size"}
+        # Left out while they have their defaults, so that results from before they existed are still found.
+        model = self.config.model
+        unrelated["model"] |= {key for key, default in _LATER_KEYS.items() if getattr(model, key) == default}
         return digest(self.config.model_dump(exclude=unrelated), self.planner.model_dump())
 
 

@@ -20,6 +20,7 @@ from treecall.models.dialect import (
     Step,
     Transcript,
     Turn,
+    as_step,
     turn_of,
     with_tail,
 )
@@ -84,12 +85,17 @@ class Constrained:
     tools_in_history = True
 
     def __init__(
-        self, parallel_calls: int, grounded_arguments: bool = False, template: PromptTemplate | None = None
+        self,
+        parallel_calls: int,
+        grounded_arguments: bool = False,
+        template: PromptTemplate | None = None,
+        *,
+        worked_example: bool = True,
     ) -> None:
         self._template = template
         self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
-        self._example = _with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE))
+        self._example = _with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE)) if worked_example else []
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         offered = (tool for tool in transcript.all_tools if tool.name not in transcript.withheld)
@@ -110,6 +116,11 @@ class Constrained:
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         answer = {**_TEXT, "enum": list(choices)} if choices else _TEXT
         return Prompt(with_tail(self._history(transcript), [text]), schema=_closed(answer=answer))
+
+    def write(self, turn: Turn, depth: int) -> Message:
+        if key := {"answer": "answer", "question": ASK_USER, "give_up": GIVE_UP}.get(turn.kind):
+            return Message("assistant", _json(**{key: turn.text}))
+        return _exchange(as_step(turn))[0]
 
     def draft(self, text: str, prompt: Prompt) -> str:
         return drafts.in_json(text)

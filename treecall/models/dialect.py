@@ -108,6 +108,9 @@ class Dialect(Protocol):
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn: ...
 
+    def write(self, turn: Turn, depth: int) -> Message:
+        """The reply that parses as this turn, after so many steps: what a model is trained to say."""
+
     def draft(self, text: str, prompt: Prompt) -> str:
         """As much of the answer as an unfinished reply shows."""
 
@@ -122,6 +125,15 @@ def with_tail(messages: Sequence[Message], tail: Sequence[str]) -> tuple[Message
     if messages[-1].role == "user":
         return (*messages[:-1], Message("user", "\n\n".join([messages[-1].content, *tail])))
     return (*messages, Message("user", "\n\n".join(tail)))
+
+
+def as_step(turn: Turn) -> Step:
+    """A turn that is no answer, as calls: the reverse of `turn_of`."""
+    calls = {
+        "question": (Call(ASK_USER, {"question": turn.text}),),
+        "give_up": (Call(GIVE_UP, {"reason": turn.text}),),
+    }.get(turn.kind, turn.calls)
+    return Step(Turn("call", turn.thought, calls), ("",) * len(calls))
 
 
 def turn_of(calls: Sequence[Call], thought: str) -> Turn:

@@ -33,6 +33,7 @@ _PROBE_TOOL_TOKENS = 10
 class Model:
     def __init__(self, config: ModelConfig) -> None:
         self.config = config
+        self.dialect_name = config.dialect
         self._template = _template(config)
         self.engine: Engine = RemoteEngine(config) if config.url else EmbeddedEngine(config)
         self._starting: asyncio.Task[Dialect] | None = None
@@ -63,18 +64,29 @@ class Model:
         await (
             self.engine.token_counter()
         )  # A tokenizer that will not load has to fail before any call is sent.
-        name = self.config.dialect
+        dialect = await self.dialect()
+        logger.info("The model is ready, in the %s dialect", self.dialect_name)
+        return dialect
+
+    async def dialect(self) -> Dialect:
+        """It loads no weights, but may have to ask the server."""
+        config, name = self.config, self.config.dialect
         if name == "auto":
             # The embedded engine can enforce a schema, but has no parsers for native calls.
-            name = "native" if self.config.url and await calls_natively(self.engine) else "json"
-        logger.info("The model is ready, in the %s dialect", name)
+            name = "native" if config.url and await calls_natively(self.engine) else "json"
+        self.dialect_name = name
         if name == "toolllama":
             return ToolLlama(self._template)
         if name == "toolace":
             return ToolAce(self._template)
         if name == "native":
             return Native(self._template)
-        return Constrained(self.config.parallel_calls, self.config.grounded_arguments, self._template)
+        return Constrained(
+            config.parallel_calls,
+            config.grounded_arguments,
+            self._template,
+            worked_example=config.worked_example,
+        )
 
 
 def _template(config: ModelConfig) -> PromptTemplate | None:

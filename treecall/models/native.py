@@ -14,6 +14,7 @@ from treecall.models.dialect import (
     Step,
     Transcript,
     Turn,
+    as_step,
     turn_of,
     with_tail,
 )
@@ -71,6 +72,11 @@ class Native:
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         schema = {"type": "string", "enum": list(choices)} if choices else None
         return replace(self.next_turn(transcript, [text]), may_call=False, schema=schema)
+
+    def write(self, turn: Turn, depth: int) -> Message:
+        return (
+            Message("assistant", turn.text) if turn.kind == "answer" else _messages(as_step(turn), depth)[0]
+        )
 
     def draft(self, text: str, prompt: Prompt) -> str:
         return drafts.in_prose(text, may_call=bool(prompt.tools) and prompt.may_call)

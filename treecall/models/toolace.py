@@ -20,6 +20,7 @@ from treecall.models.dialect import (
     Step,
     Transcript,
     Turn,
+    as_step,
     turn_of,
     with_tail,
 )
@@ -87,6 +88,11 @@ class ToolAce:
         how = f"Reply with one of: {', '.join(choices)}" if choices else "Reply in words, with no call."
         schema = {"type": "string", "enum": list(choices)} if choices else None
         return replace(self.next_turn(transcript, [text, how]), schema=schema)
+
+    def write(self, turn: Turn, depth: int) -> Message:
+        return (
+            Message("assistant", turn.text) if turn.kind == "answer" else _exchange(as_step(turn), depth)[0]
+        )
 
     def draft(self, text: str, prompt: Prompt) -> str:
         """Only the whole reply tells an answer from a call."""

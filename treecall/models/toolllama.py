@@ -17,6 +17,7 @@ from treecall.models.dialect import (
     Step,
     Transcript,
     Turn,
+    as_step,
     turn_of,
     with_tail,
 )
@@ -83,6 +84,12 @@ class ToolLlama:
             "additionalProperties": False,
         }
         return Prompt(with_tail(self._history(transcript), tail), schema=schema, sampling={"stop": [*_STOP]})
+
+    def write(self, turn: Turn, depth: int) -> Message:
+        if ending := {"answer": _ANSWER, "give_up": _RESTART}.get(turn.kind):
+            arguments = {"return_type": ending} | ({"final_answer": turn.text} if turn.text else {})
+            return Message("assistant", _action(Call(FINISH, arguments), turn.thought))
+        return _exchange(as_step(turn), depth)[0]
 
     def draft(self, text: str, prompt: Prompt) -> str:
         """Only the whole reply tells an answer from a call."""

@@ -1,41 +1,57 @@
 """Where a run's worked examples come from: the configured file, and the runs that were marked good."""
 
 import asyncio
+import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from treecall.compression import Focus
 from treecall.config import RetrievalConfig
-from treecall.errors import NotFound
+from treecall.errors import ConfigError, NotFound
 from treecall.models.dialect import Call, Demonstration, Example
 from treecall.retriever.demonstrations import Demonstrations, read_demonstrations
+from treecall.retriever.templates import Templates, templates_in
 from treecall.runtime.events import Task
 from treecall.runtime.observer import Observer
+from treecall.runtime.rehearsal import Flop, rehearse, writes_in
 from treecall.runtime.report import Run
 from treecall.runtime.store import Store
+from treecall.tools import Catalog
+
+logger = logging.getLogger(__name__)
 
 MAX_GOOD_RUNS = 2000
 _RESULT_TOKENS = 96
+_FILLINGS_EACH = 4
+_MOST_FILLINGS = 400
+_PATIENCE_SECONDS = 5
 _MAX_TASK_CHARS = 2000
 
 
 class Examples:
-    def __init__(self, written: Sequence[Demonstration], count: int) -> None:
+    def __init__(
+        self, written: Sequence[Demonstration], count: int, templates: Templates | None = None
+    ) -> None:
         self._written = [(str(at), one) for at, one in enumerate(written)]
         self._count = count
+        self._templates = templates
+        self._rehearsing: asyncio.Task[None] | None = None
         self._by_owner: dict[str, Demonstrations] = {}
         self._owners: dict[str, str] = {}
         """Of the runs that have been taken in."""
 
     @classmethod
     async def load(cls, config: RetrievalConfig, store: Store) -> Self:
-        written = []
+        written, templates = [], None
         if config.demonstrations:
-            written = await asyncio.to_thread(read_demonstrations, Path(config.demonstrations))
-        examples = cls(written, config.examples)
+            file = Path(config.demonstrations)
+            if not (templates := await asyncio.to_thread(templates_in, file)):
+                written = await asyncio.to_thread(read_demonstrations, file)
+        examples = cls(written, config.examples, templates)
         await examples.catch_up(store)
         return examples
 
@@ -61,9 +77,14 @@ class Examples:
             self._of(self._owners.pop(run)).put(run, None)
 
     async def for_task(
-        self, task: Task, tools: Collection[str], observer: Observer
+        self, task: Task, tools: Collection[str], catalog: Catalog, observer: Observer
     ) -> tuple[Demonstration, ...]:
         """An example is there to show the calls, so its results are cut short."""
+        if self._templates and self._count:
+            self._rehearsing = self._rehearsing or asyncio.create_task(
+                self._rehearse(self._templates, catalog, observer)
+            )
+            await asyncio.wait([self._rehearsing], timeout=_PATIENCE_SECONDS)
         examples = []
         for one in await self._of(task.access.owner or "").closest(task.requests[-1], tools, self._count):
             focus = Focus(one.task, " ".join([*(str(made.call) for made in one.calls), one.answer]))
@@ -73,6 +94,22 @@ class Examples:
             ]
             examples.append(replace(one, calls=tuple(calls)))
         return tuple(examples)
+
+    async def _rehearse(self, templates: Templates, catalog: Catalog, observer: Observer) -> None:
+        """A few of each template that only reads."""
+        wanted = min(_FILLINGS_EACH * len(templates.templates), _MOST_FILLINGS)
+        problems = set()
+        for filling in islice(templates.fillings(0), wanted):
+            try:
+                if not writes_in(filling.template, catalog):
+                    made = (await rehearse(filling, catalog, observer, _RESULT_TOKENS * 4)).demonstration
+                    self._written.append((made.task, made))
+                    for known in self._by_owner.values():
+                        known.put(made.task, made)
+            except (Flop, ConfigError) as problem:
+                problems.add(str(problem))
+        for cause in problems:
+            logger.warning("A template gave no example: %s", cause)
 
     def _of(self, owner: str) -> Demonstrations:
         if owner not in self._by_owner:

@@ -24,7 +24,7 @@ from treecall.runtime.observer import Observer
 from treecall.runtime.offer import Offer
 from treecall.runtime.prompter import BudgetSpent, Prompter
 from treecall.runtime.tree import Answer
-from treecall.tools import Catalog
+from treecall.tools import Catalog, Tool
 
 logger = logging.getLogger(__name__)
 
@@ -94,17 +94,12 @@ class Runner:
         names = list(task.tools or ())
         if task.tools is None:
             names = [tool.name for tool in await self.retriever.select(task.requests, task.access.limit)]
-        demonstrations = await self.examples.for_task(task, names, self.observer)
+        demonstrations = await self.examples.for_task(task, names, self.catalog, self.observer)
+        built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None)
         names = list(dict.fromkeys([*(tool.name for tool in task.client_tools), *names]))
-        if not names:
-            return ToolsOffered(())
-        if (
-            task.tools is None
-            and self.may_search
-            and len(names) - len(task.client_tools) < len(self.catalog.tools)
-        ):
-            names.append(SEARCH_TOOLS.name)
+        return ToolsOffered((*names, *(tool.name for tool in built_in)) if names else (), demonstrations)
+
+    def built_in_beside(self, offered: int, dialect: Dialect, *, retrieved: bool) -> list[Tool]:
+        tools = [SEARCH_TOOLS] if retrieved and self.may_search and offered < len(self.catalog.tools) else []
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
-        if not dialect.tools_in_history:
-            names.append(READ_REPLY.name)
-        return ToolsOffered(tuple(names), demonstrations)
+        return tools if dialect.tools_in_history else [*tools, READ_REPLY]

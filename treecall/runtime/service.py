@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from treecall.config import Config
 from treecall.errors import Busy, Conflict, NotFound, RequestError
+from treecall.models.dialect import Dialect
 from treecall.models.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
@@ -38,7 +39,7 @@ from treecall.runtime.report import Run
 from treecall.runtime.runner import Runner
 from treecall.runtime.store import Enqueue, Store, no_such_run
 from treecall.runtime.tasks import Options, make_task
-from treecall.tools import Catalog, Reply
+from treecall.tools import Catalog, Reply, Tool
 
 _POLL_SECONDS = 0.25
 _MOST_RESUMES = 20
@@ -56,6 +57,7 @@ class Runtime:
         self.config = config
         self.model = runner.model
         self.examples = runner.examples
+        self.observer = runner.observer
         self.store = store
         self.owned = Ownership(store)
         self.enqueue: Enqueue | None = None
@@ -79,6 +81,11 @@ class Runtime:
         self._runner = replace(self._runner, catalog=catalog, retriever=retriever)
         users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
+
+    async def first_tools(self, task: str, dialect: Dialect) -> list[Tool]:
+        """Those that a run would be offered."""
+        tools = await self.retriever.select([task])
+        return tools + self._runner.built_in_beside(len(tools), dialect, retrieved=True)
 
     async def start(
         self, conversation: Sequence[Message], *, once: Idempotency | None = None, **options: Unpack[Options]
@@ -264,7 +271,7 @@ class Runtime:
     ) -> DirectResult:
         limit = limit or self.config.budget.observation_tokens
         calling = asyncio.create_task(
-            call_directly(self.catalog, self._runner.observer, access, name, arguments, question, limit)
+            call_directly(self.catalog, self.observer, access, name, arguments, question, limit)
         )
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)

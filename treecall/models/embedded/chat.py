@@ -40,11 +40,12 @@ class ChatEncoder:
         self._control = re.compile(f"({spellings})")
         self._control_start = re.compile(f"(?={spellings})(.)", re.DOTALL)
 
-    def encode(self, prompt: Prompt) -> list[int]:
+    def encode(self, prompt: Prompt, reply: Message | None = None) -> list[int]:
+        messages = (*prompt.messages, reply) if reply else prompt.messages
         rendered = self._tokenizer.apply_chat_template(
-            self._broken([_message(message) for message in prompt.messages]),
+            self._broken([template_message(message) for message in messages]),
             tools=self._broken(prompt.tools) or None,
-            add_generation_prompt=True,
+            add_generation_prompt=reply is None,
             # A schema binds from the first token, which leaves no room to think.
             enable_thinking=False,
             tokenize=False,
@@ -75,7 +76,7 @@ def _well_formed(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _message(message: Message) -> dict[str, Any]:
+def template_message(message: Message) -> dict[str, Any]:
     fields: dict[str, Any] = {"role": message.role, "content": message.content}
     if message.tool_calls:
         fields["tool_calls"] = [_call(call) for call in message.tool_calls]

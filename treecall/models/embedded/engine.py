@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
@@ -84,11 +85,11 @@ class EmbeddedEngine:
             with _as_model_error(f"cannot load the model {self._name}", _LOADING_FIX):
                 from treecall.models.embedded.files import model_folder
 
-                folder = model_folder(self._name)
+                folder, adapter = model_folder(self._name), self._config.adapter
                 with TRANSFORMERS:
                     from treecall.models.embedded.generator import Generator
 
-                    self._generator = Generator.load(folder)
+                    self._generator = Generator.load(folder, Path(adapter) if adapter else None)
         return self._generator
 
     def _load_counter(self) -> TokenCounter:

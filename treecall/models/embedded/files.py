@@ -24,6 +24,16 @@ def tokenizer_file(name: str) -> Path:
     return _find(name, [_TOKENIZER], lambda _: [_TOKENIZER]) / _TOKENIZER
 
 
+def adapter_base(adapter: Path) -> str:
+    """The name of the model that an adapter was trained on."""
+    try:
+        return str(json.loads((adapter / "adapter_config.json").read_bytes())["base_model_name_or_path"])
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise ModelError(
+            f"{adapter} has no readable adapter_config.json; name a LoRA adapter's folder"
+        ) from error
+
+
 def _model_files(folder: Path) -> list[str]:
     index = folder / _WEIGHTS_INDEX
     shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []

@@ -46,11 +46,11 @@ class Generator:
                     layer.register_forward_pre_hook(lambda *_: self._stop_if_cancelled())
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, adapter: Path | None = None) -> Self:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ModelError(f"the model in {folder} has no chat template; use its instruct version")
-        return cls(load_model(folder), tokenizer)
+        return cls(load_model(folder, adapter), tokenizer)
 
     @torch.inference_mode()
     def complete(

@@ -10,19 +10,44 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
 from treecall.errors import ModelError
+from treecall.models.embedded.files import adapter_base
 from treecall.models.embedded.int8 import quantize
 
 # Smaller models are fast enough as they are, and lose more to rounding.
 _INT8_FROM_PARAMETERS = 500_000_000
 
 
-def load_model(folder: Path) -> Any:
+def read_model(folder: Path) -> Any:
     with _quiet():
         model, report = AutoModelForCausalLM.from_pretrained(
             folder, dtype="auto", use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
     if missing := report["missing_keys"]:
         raise ModelError(f"the weights in {folder} lack {min(missing)}; download or export the model again")
+    return model
+
+
+def with_adapter(model: Any, adapter: Path) -> Any:
+    """The adapter is merged in, so that it costs nothing for each token."""
+    try:
+        from peft import PeftModel
+    except ImportError:
+        raise ModelError("an adapter needs PEFT; install treecall with its extra `train`") from None
+    try:
+        return PeftModel.from_pretrained(model, adapter).merge_and_unload()
+    except (RuntimeError, ValueError) as error:
+        raise ModelError(
+            f"the adapter {adapter} does not fit this model; name {adapter_base(adapter)}"
+        ) from error
+
+
+def load_model(folder: Path, adapter: Path | None = None) -> Any:
+    model = read_model(folder)
+    if adapter:
+        adapter_base(adapter)
+        model = with_adapter(
+            model if model.num_parameters() >= _INT8_FROM_PARAMETERS else model.float(), adapter
+        )
     if torch.cuda.is_available():
         native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return model.to("cuda", torch.bfloat16 if native_bfloat16 else torch.float16)

@@ -1,0 +1,84 @@
+"""`treecall train model`."""
+
+import json
+import logging
+import shlex
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treecall.errors import ConfigError
+
+
+def model(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the adapters. Reuse it to resume.")],
+    name: Annotated[str, typer.Option("--model", metavar="NAME", help="A Hugging Face name or a folder.")],
+    sft: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Supervised examples.")] = None,
+    dpo: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Preference pairs, for after.")
+    ] = None,
+    adapter: Annotated[Path | None, typer.Option(metavar="DIR", help="An adapter to train further.")] = None,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Also save the model with the adapter in it.")
+    ] = False,
+    epochs: Annotated[float, typer.Option(min=0.001, max=100)] = 1,
+    learning_rate: Annotated[float, typer.Option(min=1e-8, max=0.1)] = 2e-4,
+    dpo_learning_rate: Annotated[float, typer.Option(min=1e-8, max=0.1)] = 1e-5,
+    batch: Annotated[int, typer.Option(min=1, max=4096, help="Sequences to a step.")] = 8,
+    rank: Annotated[int, typer.Option(min=1, max=512)] = 16,
+    max_tokens: Annotated[int, typer.Option(min=16, max=1_000_000, help="In one sequence.")] = 4096,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+) -> None:
+    """Fine-tune a model with LoRA: supervised, and then by DPO. It needs the extra `train`."""
+    from treecall.learning.rows import read_rows
+    from treecall.models.embedded.files import adapter_base
+
+    if not (sft or dpo or (adapter and merge)):
+        raise ConfigError("there is nothing to train on; pass --sft FILE, --dpo FILE, or both")
+    if not (find_spec("trl") and find_spec("peft")):
+        raise ConfigError("training needs TRL and PEFT; install treecall with its extra `train`")
+    if adapter:
+        adapter_base(adapter)
+    examples = [row for file in sft or () for row in read_rows(file, "completion")]
+    pairs = [row for file in dpo or () for row in read_rows(file, "chosen")]
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    logging.getLogger("treecall").setLevel(logging.INFO)
+
+    from treecall.learning import tuning
+
+    name = str(Path(name).expanduser().absolute()) if Path(name).expanduser().is_dir() else name
+    out, recipe = (
+        out.expanduser().absolute(),
+        tuning.Recipe(name, epochs, learning_rate, batch, rank, max_tokens, seed),
+    )
+    try:
+        if examples:
+            tuning.train("sft", examples, recipe, adapter, adapter := out / "sft")
+        if pairs:
+            recipe = replace(recipe, learning_rate=dpo_learning_rate)
+            tuning.train("dpo", pairs, recipe, adapter, adapter := out / "dpo")
+        assert adapter is not None
+        if merge:
+            tuning.merge(name, adapter, out / "merged")
+    except OSError as error:
+        raise ConfigError(f"cannot write under {out}: {error.strerror or error}") from error
+    typer.echo(_how_to_serve(name, adapter.absolute(), out / "merged" if merge else None))
+
+
+def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:
+    lines = [
+        "Serve it with vLLM, and keep the rest of the config that the data was made with:",
+        f"  {shlex.join(['treecall', 'model', 'serve', name, '--adapter', str(adapter)])}",
+        f"  treecall serve --model-url http://127.0.0.1:8000/v1 --model {shlex.quote(adapter.name)}",
+        "Or embed it, with this in the config:",
+        f"  model: {{name: {json.dumps(name)}, adapter: {json.dumps(str(adapter), ensure_ascii=False)}}}",
+    ]
+    if merged:
+        lines += [
+            "Merged, it is a model like any other:",
+            f"  {shlex.join(['treecall', 'model', 'serve', str(merged)])}",
+        ]
+    return "\n".join(lines)

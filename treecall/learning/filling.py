@@ -1,0 +1,66 @@
+"""Examples and evaluation tasks out of templates."""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+from itertools import islice
+from typing import Any
+
+from treecall.errors import ConfigError
+from treecall.learning.trees import Tree, tree_of_example
+from treecall.models.dialect import Demonstration, Dialect
+from treecall.retriever.templates import Template, Templates, fill, slots, text_of
+from treecall.runtime.rehearsal import Flop, Rehearsed, rehearse, writes_in
+from treecall.runtime.service import Runtime
+
+_TRIES = 3
+"""For each example that is wanted."""
+
+
+def check_writes(templates: Templates, runtime: Runtime, *, allowed: bool) -> None:
+    catalog = runtime.catalog
+    for name in (name for template in templates.templates for name in writes_in(template, catalog)):
+        source = catalog.sources[catalog.tools[name].source]
+        if not allowed or source.writes != "allow":
+            raise ConfigError(
+                f"a template calls {name}, which is a write and would be sent for every example; to let it, "
+                f"pass --allow-writes and set `writes: allow` on the source `{source.name}`"
+            )
+
+
+async def rehearsals(
+    templates: Templates, runtime: Runtime, count: int, seed: int, flops: Counter[tuple[str, str]]
+) -> AsyncIterator[tuple[Template, Rehearsed]]:
+    limit, made = runtime.config.budget.observation_tokens, 0
+    for filling in islice(templates.fillings(seed), _TRIES * count):
+        if made == count:
+            return
+        try:
+            yield filling.template, await rehearse(filling, runtime.catalog, runtime.observer, limit)
+            made += 1
+        except Flop as flop:
+            flops["tasks", str(flop)] += 1
+
+
+async def as_tree(example: Demonstration, runtime: Runtime, dialect: Dialect) -> Tree:
+    """Among the tools that a run would be offered, with any that retrieval would miss."""
+    offered = await runtime.first_tools(example.task, dialect)
+    return tree_of_example(
+        example, list(dict.fromkeys([*offered, *map(runtime.catalog.tools.__getitem__, example.tools)]))
+    )
+
+
+def as_task(number: int, template: Template, rehearsed: Rehearsed) -> dict[str, Any]:
+    """Solved by making the template's calls, and answering with the values that it takes from them."""
+    example, taken = rehearsed.demonstration, {name for call in template.calls for name in call.take}
+    values = (fill(f"{{{name}}}", rehearsed.values) for name in sorted(slots(template.answer) & taken))
+    each = (member for value in values for member in (value if isinstance(value, list) else [value]))
+    calls = [{"tool": made.call.name, "arguments": made.call.arguments} for made in example.calls]
+    return {
+        "id": f"task-{number}",
+        "input": example.task,
+        "tags": [f"{len(calls)} calls" if calls[1:] else "1 call"],
+        "expect": {
+            "answer": {"holds": [text for one in each if (text := text_of(one).strip())]},
+            "calls": calls,
+        },
+    }

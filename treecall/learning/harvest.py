@@ -1,0 +1,88 @@
+"""Turns trees into supervised examples and preference pairs, worded by the dialect that prompts the model."""
+
+import json
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import Any, TextIO
+
+from treecall.evaluation.lines import digest
+from treecall.learning import rules
+from treecall.learning.rows import line
+from treecall.learning.trees import Tree
+from treecall.models.dialect import Dialect, Transcript
+from treecall.models.embedded.chat import template_message
+from treecall.models.engine import Completion
+from treecall.models.native import Native
+from treecall.runtime import Node
+
+Approves = Callable[[Tree, Node], Awaitable[bool]]
+"""The second layer of verification, for a whole path."""
+
+
+class Harvest:
+    def __init__(
+        self, dialect: Dialect, examples: TextIO | None, pairs: TextIO | None, judge: Approves | None = None
+    ) -> None:
+        self.kept = Counter({kind: 0 for kind, file in (("examples", examples), ("pairs", pairs)) if file})
+        self.rejects: Counter[tuple[str, str]] = Counter()
+        """By the kind of thing, and the cause."""
+        self.dialect = dialect
+        self._files = {"examples": examples, "pairs": pairs}
+        self._judge = judge
+        self._written: set[str] = set()
+
+    async def add(self, tree: Tree) -> None:
+        if not tree.ends:
+            self.rejects["tasks", "no path succeeded"] += 1
+        steps: dict[Node, None] = {}
+        for end in dict.fromkeys(tree.ends):
+            problem = rules.path_problem(tree, end)
+            if problem is None and self._judge and not await self._judge(tree, end):
+                problem = "the judge did not pass it"
+            if problem:
+                self.rejects["tasks", problem] += 1
+            else:
+                steps |= dict.fromkeys(end.path)
+        for node in steps:
+            assert node.parent is not None
+            before = tree.transcript(node.parent)
+            problem = rules.step_problem(node, before)
+            self._put("examples", problem, before, completion=node)
+            for other in tree.children(node.parent):
+                if other not in steps:
+                    cause = rules.pair_problem(tree, node, other) or (
+                        problem and f"the better side: {problem}"
+                    )
+                    self._put("pairs", cause, before, chosen=node, rejected=other)
+
+    def report(self) -> str:
+        made = [f"{count:,} {kind}" for kind, count in self.kept.items()]
+        lines = [f"Wrote {' and '.join(made)}.", *(["Rejected:"] if self.rejects else [])]
+        lines += (f"{count:8,} {kind}: {cause}" for (kind, cause), count in self.rejects.most_common(30))
+        return "\n".join(lines)
+
+    def _put(self, kind: str, problem: str | None, before: Transcript, **replies: Node) -> None:
+        if (file := self._files[kind]) is None:
+            return
+        row = None if problem else self._row(before, replies)
+        if row is None or (key := digest(row)) in self._written:
+            self.rejects[kind, problem or ("a duplicate" if row else "the dialect cannot say it")] += 1
+            return
+        self._written.add(key)
+        self.kept[kind] += 1
+        file.write(line(row))
+
+    def _row(self, before: Transcript, replies: dict[str, Node]) -> dict[str, Any] | None:
+        dialect = self.dialect if before.tools else Native()
+        prompt = dialect.next_turn(before, ())
+        row: dict[str, Any] = {"prompt": [template_message(message) for message in prompt.messages]}
+        for name, node in replies.items():
+            assert node.turn is not None
+            message = dialect.write(node.turn, len(before.steps))
+            read = dialect.parse(Completion(message.content, tool_calls=message.tool_calls), before)
+            if (read.kind, str(read)) != (node.turn.kind, str(node.turn)):
+                return None
+            row[name] = [template_message(message)]
+        if prompt.tools:  # As text, which TRL takes, since a table cannot hold schemas of every shape.
+            row["tools"] = json.dumps(prompt.tools)
+        return row | {"task": [one.content for one in before.conversation if one.role == "user"][-1]}

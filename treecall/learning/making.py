@@ -1,0 +1,139 @@
+"""The `treecall data` commands that make data. Each returns its report."""
+
+import json
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from treecall.config import Config, ModelConfig, PlannerConfig
+from treecall.config.service import StoreConfig
+from treecall.errors import ConfigError
+from treecall.evaluation.running import OpenRuntime, each
+from treecall.learning import filling
+from treecall.learning.harvest import Harvest
+from treecall.learning.judging import judged_by
+from treecall.learning.progress import tracked
+from treecall.learning.rows import writing
+from treecall.learning.teaching import Teacher
+from treecall.learning.toolbench import toolbench_trees
+from treecall.learning.trees import evaluated_trees, stored_trees
+from treecall.models.model import Model
+from treecall.retriever.templates import read_templates
+from treecall.runtime.reloading import load_tools
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What every such command is told."""
+
+    config: Config
+    """Its model is the student."""
+    examples: Path | None
+    pairs: Path | None
+    judge: ModelConfig | None
+
+
+async def from_trees(
+    order: Order, toolbench: list[Path], evaluations: list[Path], *, runs: bool, only_good: bool
+) -> str:
+    async with _harvest(order) as harvest:
+        for tree in (tree for place in toolbench for tree in toolbench_trees(place)):
+            if tree is None:
+                harvest.rejects["files", "not a ToolBench answer tree"] += 1
+            else:
+                await harvest.add(tree)
+        if runs or evaluations:
+            async with aclosing((await load_tools(order.config))[0]) as catalog:
+                sources = [evaluated_trees(folder, catalog.tools) for folder in evaluations]
+                sources += [stored_trees(order.config, catalog.tools, only_good=only_good)] if runs else []
+                for source in sources:
+                    async for tree in source:
+                        await harvest.add(tree)
+    return harvest.report()
+
+
+async def from_templates(
+    order: Order,
+    open_runtime: OpenRuntime,
+    file: Path,
+    count: int,
+    seed: int,
+    *,
+    writes: bool,
+    hold_out: float,
+    held_out_part: bool = False,
+    suite: Path | None = None,
+) -> str:
+    """Examples, or else a suite."""
+    templates = read_templates(file)
+    if hold_out:
+        templates = templates.split(hold_out, 0)[held_out_part]
+    async with open_runtime(order.config, None) as runtime, _harvest(order) as harvest:
+        filling.check_writes(templates, runtime, allowed=writes)
+        await runtime.retriever.build()
+        tasks: list[object] = []
+        async for template, made in filling.rehearsals(templates, runtime, count, seed, harvest.rejects):
+            tasks.append(filling.as_task(len(tasks) + 1, template, made))
+            if suite is None:
+                await harvest.add(await filling.as_tree(made.demonstration, runtime, harvest.dialect))
+            if len(tasks) % 200 == 0:
+                logger.info("%d of %d tasks", len(tasks), count)
+        if suite and tasks:
+            with writing(suite) as out:
+                json.dump({"tasks": tasks}, out, indent=1)
+            harvest.kept["tasks"] = len(tasks)
+    if len(tasks) < count:
+        logger.warning("There are only %d tasks; add phrasings or values to get more", len(tasks))
+    return harvest.report()
+
+
+async def from_teacher(
+    order: Order,
+    open_runtime: OpenRuntime,
+    teacher: Config,
+    planner: PlannerConfig,
+    count: int,
+    seed: int,
+    concurrency: int,
+    *,
+    writes: bool,
+) -> str:
+    # The student will have to make do with observations of its own size.
+    budget = teacher.budget.model_copy(update={"observation_tokens": order.config.budget.observation_tokens})
+    own = {"data_dir": order.config.data_dir / "teaching", "store": StoreConfig(), "budget": budget}
+    async with open_runtime(teacher.model_copy(update=own), None) as runtime, _harvest(order) as harvest:
+        lessons = Teacher(runtime, planner, seed, writes=writes)
+        await runtime.model.start()
+        await runtime.recover()
+        made = {}
+
+        async def teach(number: int) -> None:
+            made[number] = await lessons.lesson(number)
+
+        await each(tracked(range(count), "Teaching"), teach, concurrency)
+        for _, tree in sorted(made.items()):
+            if isinstance(tree, str):
+                harvest.rejects["tasks", tree] += 1
+            else:
+                await harvest.add(tree)
+    return harvest.report()
+
+
+@asynccontextmanager
+async def _harvest(order: Order) -> AsyncIterator[Harvest]:
+    async with AsyncExitStack() as stack:
+        student = await stack.enter_async_context(aclosing(Model(order.config.model)))
+        judge = None
+        if order.judge:
+            model = await stack.enter_async_context(aclosing(Model(order.judge)))
+            judge = judged_by(model, order.config.data_dir / "teaching")
+        files = [
+            stack.enter_context(writing(path)) if path else None for path in (order.examples, order.pairs)
+        ]
+        yield (harvest := Harvest(await student.dialect(), files[0], files[1], judge))
+        if not harvest.kept.total():
+            raise ConfigError(f"nothing was left to write. {harvest.report().partition(chr(10))[2]}".strip())

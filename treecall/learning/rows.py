@@ -1,0 +1,122 @@
+"""Training data on disk: JSON Lines in TRL's conversational formats."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TextIO
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from treecall.config import explain
+from treecall.errors import ConfigError, SourceError
+from treecall.models.engine import Message, Prompt, ToolCall
+from treecall.parsing import parse_records, read_file
+
+MAX_FILE_BYTES = 4 * 2**30
+
+
+class _Function(BaseModel):
+    name: str
+    arguments: dict[str, Any] | str = {}
+
+
+class _Call(BaseModel):
+    id: str = ""
+    function: _Function
+
+
+class RowMessage(BaseModel):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str | None = None
+    tool_calls: list[_Call] | None = None
+    tool_call_id: str | None = None
+
+    def read(self) -> Message:
+        calls = (
+            ToolCall(call.id, call.function.name, given if isinstance(given, str) else json.dumps(given))
+            for call in self.tool_calls or ()
+            for given in [call.function.arguments]
+        )
+        return Message(self.role, self.content or "", tuple(calls), self.tool_call_id)
+
+
+class Row(BaseModel):
+    """It has a `completion`, or else `chosen` and `rejected`."""
+
+    prompt: list[RowMessage] = Field(min_length=1)
+    completion: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
+    chosen: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
+    rejected: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
+    tools: list[dict[str, Any]] | None = None
+    task: str = ""
+    record: Any = None
+    """As it was read."""
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _from_text(cls, tools: Any) -> Any:
+        return json.loads(tools) if isinstance(tools, str) else tools
+
+    @property
+    def asked(self) -> Prompt:
+        return Prompt(tuple(message.read() for message in self.prompt), tuple(self.tools or ()))
+
+    @property
+    def taught(self) -> Message:
+        return (self.completion or self.chosen or [])[0].read()
+
+    @property
+    def request(self) -> str:
+        """The user's task. A file that was made elsewhere has it as its first user message."""
+        return self.task or next((one.content or "" for one in self.prompt if one.role == "user"), "")
+
+
+def read_rows(path: Path, kind: Literal["completion", "chosen"] | None = None) -> list[Row]:
+    rows = []
+    try:
+        for place, record in parse_records(
+            read_file(path, MAX_FILE_BYTES, "the data"), f"{path}", lines=True
+        ):
+            try:
+                row = Row.model_validate(record)
+            except ValidationError as error:
+                raise ConfigError(f"{place}: {explain(error)}") from None
+            kinds = {"completion": row.completion, "chosen": row.chosen and row.rejected}
+            if not (kinds[kind] if kind else any(kinds.values())):
+                wanted = "`chosen` and `rejected`" if kind == "chosen" else "a `completion`"
+                raise ConfigError(f"{place} needs {wanted}; `treecall data` makes such files")
+            rows.append(row.model_copy(update={"record": record}))
+    except SourceError as error:
+        raise ConfigError(str(error)) from error
+    if not rows:
+        raise ConfigError(f"{path} is empty; `treecall data` makes training data")
+    return rows
+
+
+def write_rows(path: Path, records: Iterable[object]) -> None:
+    with writing(path) as file:
+        file.writelines(map(line, records))
+
+
+def line(record: object) -> str:
+    return json.dumps(record) + "\n"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """A file that is already there stays as it is until the new one is whole."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        if path.is_dir():
+            raise ConfigError(f"{path} is a folder; name a file")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ConfigError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,52 @@
+"""Rows as tokens, by the encoder that the embedded engine prompts with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from treecall.errors import ConfigError
+from treecall.models.embedded.chat import ChatEncoder
+from treecall.models.embedded.prefixes import shared_length
+from treecall.models.engine import Message, Prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Sequence:
+    tokens: list[int]
+    taught: list[bool]
+    """Which of them the loss is taken on."""
+
+
+class Tokenizing:
+    def __init__(self, tokenizer: Any) -> None:
+        if not tokenizer.chat_template:
+            raise ConfigError("the model has no chat template; train its instruct version")
+        self._chat = ChatEncoder(tokenizer)
+        self._ends = {number for number, token in tokenizer.added_tokens_decoder.items() if token.special}
+
+    def split(self, prompt: Prompt, reply: Message) -> tuple[list[int], list[int]]:
+        """The prompt as it is served, and the reply up to the token that ends the turn."""
+        asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
+        said = whole[shared_length(asked, whole) :]
+        said = said[: max((at for at, token in enumerate(said, 1) if token in self._ends), default=None)]
+        if reply.tool_calls and whole == self._chat.encode(prompt, Message("assistant", reply.content)):
+            raise ConfigError(
+                "this model's chat template drops tool calls; make the data with --dialect json"
+            )
+        return whole[: shared_length(asked, whole)], said
+
+    def sequence(self, prompt: Prompt, reply: Message) -> Sequence:
+        asked, said = self.split(prompt, reply)
+        return Sequence(asked + said, [False] * len(asked) + [True] * len(said))
+
+
+def merged(sequences: Iterable[Sequence]) -> list[Sequence]:
+    """A step's prompt starts with the step before it, so one pass over a path's last step teaches all."""
+    kept: list[Sequence] = []
+    # In this order, whatever extends a sequence comes just before it.
+    for one in sorted(sequences, key=lambda one: one.tokens, reverse=True):
+        if kept and kept[-1].tokens[: len(one.tokens)] == one.tokens:
+            kept[-1].taught[: len(one.taught)] = map(max, zip(kept[-1].taught, one.taught, strict=False))
+        else:
+            kept.append(Sequence(one.tokens, list(one.taught)))
+    return kept

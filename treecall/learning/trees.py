@@ -1,0 +1,118 @@
+"""Searches to learn from, wherever they were made."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from treecall.config import Config
+from treecall.errors import ConfigError
+from treecall.evaluation.lines import Lines
+from treecall.evaluation.results import Result as Score
+from treecall.learning.stored import stored_runs
+from treecall.models.dialect import Demonstration, Step, Transcript, Turn
+from treecall.models.engine import Message
+from treecall.runtime import Node, Result
+from treecall.runtime.builtin import BUILT_IN
+from treecall.runtime.client_calls import as_tool
+from treecall.runtime.events import CallFinished, NodeAdded, ToolsOffered
+from treecall.runtime.report import Run
+from treecall.runtime.store import SQLITE_FILE, Store
+from treecall.tools import Tool
+
+
+@dataclass(slots=True)
+class Tree:
+    conversation: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    """Those on offer at the start."""
+    others: Mapping[str, Tool] = field(default_factory=dict)
+    """Those that could come on offer later."""
+    root: Node = field(default_factory=Node)
+    nodes: list[Node] = field(default_factory=list)
+    ends: list[Node] = field(default_factory=list)
+    """Where the successful paths end."""
+
+    def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
+        """The same step with the same results is the same node, so searches can be laid over each other."""
+        # A server's ids for calls are noise. Without them, the dialect numbers the calls.
+        turn = replace(turn, calls=tuple(replace(call, id="") for call in turn.calls))
+        seen = str(turn), turn.text, [result.observation for result in results]
+        for node in self.children(parent):
+            if node.turn and seen == (str(node.turn), node.turn.text, [r.observation for r in node.results]):
+                return node
+        self.nodes.append(Node(len(self.nodes) + 1, parent, turn, tuple(results), parent.depth + 1))
+        return self.nodes[-1]
+
+    def children(self, parent: Node) -> list[Node]:
+        return [node for node in self.nodes if node.parent is parent]
+
+    def transcript(self, node: Node) -> Transcript:
+        """What the model is shown at a node, with no hints. A tool that it goes on to call is on offer."""
+        called = (call.name for step in self.nodes for call, _ in step.outcomes)
+        added = {name for step in self.nodes for result in step.results for name in result.adds}
+        late = (self.others[name] for name in called if name in self.others and name not in added)
+        tools = tuple(dict.fromkeys((*self.tools, *late)))
+        steps, known = [], {tool.name for tool in tools}
+        for step in node.path:
+            assert step.turn is not None
+            names = [name for result in step.results for name in result.adds if name in self.others]
+            new = tuple(self.others[name] for name in dict.fromkeys(names) if name not in known)
+            known.update(names)
+            steps.append(Step(step.turn, tuple(result.observation for result in step.results), new))
+        return Transcript(self.conversation, tools, tuple(steps))
+
+
+def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) -> Tree:
+    """Runs of one task, each with whether it succeeded."""
+    tree = None
+    for run, succeeded in runs:
+        events = [entry.event for entry in run.entries]
+        results = {(e.node, e.index): e.result for e in events if isinstance(e, CallFinished)}
+        if tree is None:
+            known = {**catalog, **BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
+            first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
+            later = {*run.tools, *(name for result in results.values() for name in result.adds)}
+            tools = tuple(known[name] for name in first if name in known)
+            tree = Tree(run.task.conversation, tools, {name: known[name] for name in later & known.keys()})
+        nodes = {0: tree.root}
+        for event in events:
+            if isinstance(event, NodeAdded):
+                own = [results.get((event.node, index), Result("")) for index in range(len(event.turn.calls))]
+                nodes[event.node] = tree.grow(nodes[event.parent], event.turn, own)
+        if succeeded and (end := nodes[run.answer_node or len(nodes) - 1]).turn and not end.results:
+            tree.ends.append(end)
+    assert tree is not None
+    return tree
+
+
+def tree_of_example(example: Demonstration, tools: Sequence[Tool]) -> Tree:
+    tree = Tree((Message("user", example.task),), tuple(tools))
+    node = tree.root
+    for made in example.calls:
+        node = tree.grow(node, Turn("call", calls=(made.call,)), [Result(made.result, ok=True)])
+    tree.ends.append(tree.grow(node, Turn("answer", text=example.answer)))
+    return tree
+
+
+async def stored_trees(
+    config: Config, catalog: Mapping[str, Tool], *, only_good: bool
+) -> AsyncIterator[Tree]:
+    async for run in stored_runs(config):
+        if run.rating == "good" or (run.rating is None and not only_good):
+            yield tree_of_runs([(run, True)], catalog)
+
+
+async def evaluated_trees(folder: Path, catalog: Mapping[str, Tool]) -> AsyncIterator[Tree]:
+    """A task's runs under all the variants make one tree, and its checks say which paths succeeded."""
+    scores: dict[str, list[Score]] = {}
+    for score in Lines(folder / "results.jsonl", Score).found:
+        if score.run:
+            scores.setdefault(score.task, []).append(score)
+    if not scores:
+        raise ConfigError(f"{folder} holds no runs; give the --out of a `treecall eval`")
+    async with aclosing(await Store.open(folder / "data" / SQLITE_FILE)) as store:
+        for same in scores.values():
+            runs = [(Run.of(one.run, await store.read(one.run)), one.solved) for one in same if one.run]
+            asked = runs[-1][0].task.conversation  # The task may have been edited since the first.
+            yield tree_of_runs((one for one in runs if one[0].task.conversation == asked), catalog)

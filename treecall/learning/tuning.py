@@ -1,0 +1,213 @@
+"""LoRA on TRL and PEFT: supervised, or by DPO. Everything here blocks."""
+
+import hashlib
+import json
+import logging
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from datasets import Dataset, disable_progress_bars
+from peft import LoraConfig, PeftModel, get_peft_model
+from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
+from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+
+from treecall.errors import ConfigError
+from treecall.evaluation.lines import digest
+from treecall.learning.rows import Row
+from treecall.learning.sequences import Tokenizing, merged
+from treecall.models.embedded.files import model_folder
+from treecall.models.embedded.weights import read_model, with_adapter
+
+logger = logging.getLogger(__name__)
+
+Stage = Literal["sft", "dpo"]
+
+_SECONDS_BETWEEN_CHECKPOINTS = 120
+_SECONDS_BETWEEN_LINES = 15
+_RECIPE = "recipe.json"
+_IGNORED = -100
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    model: str
+    epochs: float
+    learning_rate: float
+    batch: int
+    rank: int
+    max_tokens: int
+    seed: int
+
+
+def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None, out: Path) -> None:
+    """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
+    weights = start and (start / "adapter_model.safetensors")
+    origin = weights and weights.exists() and hashlib.sha256(weights.read_bytes()).hexdigest()
+    _claim(out, {**asdict(recipe), "data": digest([row.record for row in rows]), "start": origin})
+    checkpoints = out / "checkpoints"
+    if (out / "adapter_config.json").exists() and not checkpoints.exists():
+        logger.info("%s is already trained", out)
+        return
+    set_seed(recipe.seed)
+    disable_progress_bars()
+    folder = model_folder(recipe.model)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    examples = _within(recipe.max_tokens, _EXAMPLES[stage](rows, Tokenizing(tokenizer)))
+    settings = _settings(recipe, checkpoints)
+    config = SFTConfig(**settings) if stage == "sft" else DPOConfig(**settings)
+    trainer = (SFTTrainer if stage == "sft" else _TokenizedDPO)(
+        model=_student(folder, recipe, start),
+        args=config,
+        train_dataset=Dataset.from_list(examples),
+        processing_class=tokenizer,
+        callbacks=[_Pace(stage)],
+    )
+    trainer.remove_callback(PrinterCallback)
+    # The state is written last, so a checkpoint without it was cut short.
+    whole = [file.parent for file in checkpoints.glob("checkpoint-*/trainer_state.json")]
+    latest = max(whole, key=lambda path: int(path.name.partition("-")[2]), default=None)
+    trainer.train(resume_from_checkpoint=latest and str(latest))
+    trainer.model.peft_config["default"].base_model_name_or_path = recipe.model
+    trainer.model.save_pretrained(out, selected_adapters=["default"])
+    shutil.rmtree(checkpoints)
+
+
+def merge(name: str, adapter: Path, out: Path) -> None:
+    folder = model_folder(name)
+    model = read_model(folder)
+    stored_as = model.dtype
+    with_adapter(model.float(), adapter).to(stored_as).save_pretrained(out)
+    AutoTokenizer.from_pretrained(folder).save_pretrained(out)
+
+
+def _claim(out: Path, recipe: dict[str, Any]) -> None:
+    """Only the same work may go on in a folder."""
+    file = out / _RECIPE
+    if file.exists():
+        changed = [key for key, value in json.loads(file.read_text()).items() if recipe.get(key) != value]
+        if changed and ((out / "adapter_config.json").exists() or any(out.glob("checkpoints/*"))):
+            raise ConfigError(f"{out} was trained with another {changed[0]}; use a new --out")
+    elif out.exists() and any(out.iterdir()):
+        raise ConfigError(f"{out} holds other files; use a new --out")
+    out.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(recipe, indent=2))
+
+
+def _supervised(rows: Sequence[Row], tokenizing: Tokenizing) -> list[dict[str, list[int]]]:
+    return [
+        {
+            "input_ids": one.tokens,
+            "labels": [t if on else _IGNORED for t, on in zip(one.tokens, one.taught, strict=True)],
+        }
+        for one in merged(tokenizing.sequence(row.asked, row.taught) for row in rows)
+    ]
+
+
+def _preferences(rows: Sequence[Row], tokenizing: Tokenizing) -> list[dict[str, list[int]]]:
+    examples = []
+    for row in rows:
+        asked, chosen = tokenizing.split(row.asked, row.taught)
+        also_asked, rejected = tokenizing.split(row.asked, (row.rejected or [])[0].read())
+        # A reply's first word may join the prompt's last token, on one side only.
+        shared = min(len(asked), len(also_asked))
+        sides = {"chosen_ids": asked[shared:] + chosen, "rejected_ids": also_asked[shared:] + rejected}
+        examples.append({"prompt_ids": asked[:shared], **sides})
+    return examples
+
+
+_EXAMPLES = {"sft": _supervised, "dpo": _preferences}
+
+
+def _within(limit: int, examples: list[dict[str, list[int]]]) -> list[dict[str, list[int]]]:
+    """One that is too long is left out whole: cut short, it would lose the very part that is taught."""
+
+    def length(example: dict[str, list[int]]) -> int:
+        replies = (len(tokens) for name, tokens in example.items() if name != "prompt_ids")
+        return len(example.get("prompt_ids", ())) + max(replies)
+
+    kept = [example for example in examples if length(example) <= limit]
+    if not kept:
+        raise ConfigError(f"every example has more than {limit:,} tokens; raise --max-tokens")
+    logger.info("Training on %d sequences, of %d tokens in all", len(kept), sum(map(length, kept)))
+    if long := len(examples) - len(kept):
+        logger.warning("Left out %d sequences of more than %d tokens; --max-tokens raises that", long, limit)
+    return kept
+
+
+def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
+    model = read_model(folder).to(torch.bfloat16 if _has_bfloat16() else torch.float32)
+    if start:
+        return PeftModel.from_pretrained(model, start, is_trainable=True)
+    lora = LoraConfig(
+        r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear", task_type="CAUSAL_LM"
+    )
+    return get_peft_model(model, lora)
+
+
+def _has_bfloat16() -> bool:
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def _settings(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
+    gpu = torch.cuda.is_available()
+    return {
+        "output_dir": str(checkpoints),
+        "num_train_epochs": recipe.epochs,
+        "learning_rate": recipe.learning_rate,
+        "warmup_steps": 0.05,
+        # One at a time wastes nothing on padding.
+        "per_device_train_batch_size": 1,
+        "gradient_accumulation_steps": recipe.batch,
+        "max_length": None,
+        "bf16": _has_bfloat16(),
+        "gradient_checkpointing": gpu,
+        "dataloader_pin_memory": gpu,
+        "logging_steps": 1,
+        "save_strategy": "no",
+        "save_total_limit": 2,
+        "disable_tqdm": True,
+        "report_to": "none",
+        "seed": recipe.seed,
+    }
+
+
+class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]
+    def _prepare_dataset(self, dataset: Any, *_: Any, **__: Any) -> Any:
+        return dataset
+
+
+class _Pace(TrainerCallback):  # type: ignore[misc]
+    """Progress and checkpoints by the clock, since a step may take a moment or a minute."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._losses: list[float] = []
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._began = self._saved = self._told = time.monotonic()
+        self._first_step = state.global_step
+        if self._first_step:
+            logger.info("Going on from step %d", self._first_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if time.monotonic() - self._saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+            control.should_save, self._saved = True, time.monotonic()
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
+        if "loss" not in logs:
+            return
+        self._losses.append(float(logs["loss"]))
+        now, step, steps = time.monotonic(), state.global_step, state.max_steps
+        if now - self._told >= _SECONDS_BETWEEN_LINES or step == steps:
+            minutes = (now - self._began) / (step - self._first_step) * (steps - step) / 60
+            loss = sum(self._losses) / len(self._losses)
+            logger.info(
+                "%s: step %d of %d, loss %.3f, %.0f min to go", self._stage, step, steps, loss, minutes
+            )
+            self._told, self._losses = now, []
