@@ -38,6 +38,19 @@ def experiment(out, examples, searches, tasks, port):
         model = ["--model", f"{{adapter: {adapter}}}"] if adapter else []
         treecall("eval", "test.json", "--out", name, *model, unless=f"{name}/report.json")
 
+    def prefer():
+        # The student searches tasks of the training part, by sampling. The checks tell its paths apart.
+        training = "--part", "training", "--seed", "1", "--count", searches
+        treecall("data", "suite", TEMPLATES, *HOLD_OUT, *training, "--out", "train.json", unless="train.json")
+        sampled = (
+            f"{{adapter: model/sft, sampling: {{temperature: 1.3, seed: {n}}}}}" for n in range(SAMPLES)
+        )
+        variants = "--planner", "adaptive", *(word for spec in sampled for word in ("--model", spec))
+        treecall("eval", "train.json", "--out", "search", *variants, unless="search/report.json")
+        treecall("data", "pairs", "--evaluation", "search", "--out", "pairs.jsonl", unless="pairs.jsonl")
+        treecall(*train, "--adapter", "model/sft", "--dpo", "pairs.jsonl", "--dpo-learning-rate", "0.00003")
+        score("dpo", "model/dpo")
+
     out.mkdir(parents=True, exist_ok=True)
     (out / "prompt.txt").write_text("Do the task with the tools.")
     train = "train", "model", "--model", services.MODEL, "--out", "model", "--batch", "2"
@@ -50,33 +63,8 @@ def experiment(out, examples, searches, tasks, port):
         treecall(*train, "--sft", "sft.jsonl", "--learning-rate", "0.001")
         score("sft", "model/sft")
         score("untuned")
-
-        # The student searches tasks of the training part, by sampling. The checks tell its paths apart.
-        training = "--part", "training", "--seed", "1", "--count", searches
-        treecall("data", "suite", TEMPLATES, *HOLD_OUT, *training, "--out", "train.json", unless="train.json")
-        sampled = (
-            f"{{adapter: model/sft, sampling: {{temperature: 1.3, seed: {n}}}}}" for n in range(SAMPLES)
-        )
-        models = [word for spec in sampled for word in ("--model", spec)]
-        treecall(
-            "eval",
-            "train.json",
-            "--out",
-            "search",
-            "--planner",
-            "adaptive",
-            *models,
-            unless="search/report.json",
-        )
-        try:
-            treecall("data", "pairs", "--evaluation", "search", "--out", "pairs.jsonl", unless="pairs.jsonl")
-        except subprocess.CalledProcessError:
-            print("The search gave no pairs, so there is no DPO.")
-        else:
-            treecall(
-                *train, "--adapter", "model/sft", "--dpo", "pairs.jsonl", "--dpo-learning-rate", "0.00003"
-            )
-            score("dpo", "model/dpo")
+        if searches:
+            prefer()
     return {name: figures(out / name) for name in ("untuned", "sft", "dpo") if (out / name).exists()}
 
 

@@ -59,7 +59,19 @@ install_postgresql() {
     fi
 }
 
+install_chromium() {
+    if command -v "${CHROMIUM:-chromium}" chromium-browser google-chrome > /dev/null; then
+        return
+    elif [[ $EUID == 0 ]] && command -v apt-get > /dev/null; then
+        apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium > /dev/null
+    else
+        echo "The live tests need Chromium: install it, or set CHROMIUM to its path" >&2
+        exit 1
+    fi
+}
+
 install_postgresql
+install_chromium
 environment .venv-services install_services tests/live/services-requirements.txt
 environment .venv-fuzzer install_services tests/live/fuzzer-requirements.txt
 environment .venv-vllm install_vllm tests/live/vllm-wheel.txt tests/live/vllm-requirements.txt

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE
 _RADIX = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
 _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_PIECE_BYTES = 2**24
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -32,7 +34,9 @@ def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError]
     """`what` names the kind of file in an error, as in "the config"."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # One read would reserve the whole limit, however small the file.
+            pieces = iter(lambda: file.read(min(_PIECE_BYTES, limit + 1)), b"")
+            data = b"".join(islice(pieces, limit // _PIECE_BYTES + 1))
     except OSError as error:
         raise error_type(f"cannot read {what} {path}: {error.strerror}; check the path") from error
     if len(data) > limit:

@@ -19,12 +19,15 @@ from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
 from treecall.runtime.store import Store
 from treecall.tools.catalog import Wrap
+from treecall.tools.functions import Functions
 
 __all__ = ["create_app"]
 
 
 @asynccontextmanager
-async def open_runtime(config: Config, wrap: Wrap | None = None) -> AsyncIterator[Runtime]:
+async def open_runtime(
+    config: Config, wrap: Wrap | None = None, *, functions: Functions | None = None
+) -> AsyncIterator[Runtime]:
     """The documents are read and the store is opened. The model and the index load when first needed."""
     make_planner(config.planner)
     async with AsyncExitStack() as stack:
@@ -34,7 +37,7 @@ async def open_runtime(config: Config, wrap: Wrap | None = None) -> AsyncIterato
         observer = Observer(model.engine, config.compression)
         runner = Runner(
             model,
-            *await load_tools(config, wrap),
+            *await load_tools(config, wrap, functions),
             examples,
             observer,
             config.retrieval.search_tool,

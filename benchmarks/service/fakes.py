@@ -27,6 +27,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 """Its name lends the scripted model a real tokenizer."""
 GETS = 5
 TASK = "What do the first five items cost, and which of their offers is from the north?"
+TASK_AMONG_MANY = "Get an item's price from the shop, for the first five items."
 ANSWER = "They cost what the results say."
 _BYTES_OF_REPLIES = 4_000_000
 
@@ -45,10 +46,14 @@ def replies(size):
     ]
 
 
-def turn(messages):
+def turn(messages, tools):
     results = [message["content"] for message in messages if message["role"] == "tool"]
     order = re.search(r"order (\d+)", str(next(m["content"] for m in messages if m["role"] == "user")))
-    name, arguments = "get_item", {"id": len(results) + 1}
+    # In a large catalog, its name is qualified by its source.
+    name = (
+        "shop_get_item" if any(tool["function"]["name"] == "shop_get_item" for tool in tools) else "get_item"
+    )
+    arguments = {"id": len(results) + 1}
     if order and results:
         name, arguments = "create_order", {"item": int(order[1])}
     if len(results) >= GETS or (order and results and (len(results) > 2 or '{"ordered"' in results[-1])):
@@ -64,7 +69,7 @@ def build(seconds, size):
     async def complete(request):
         body = orjson.loads(await request.read())
         await asyncio.sleep(seconds)
-        message = turn(body["messages"])
+        message = turn(body["messages"], body.get("tools", ()))
         choice = {"index": 0, "finish_reason": "stop" if message["content"] else "tool_calls"}
         usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
         reply = {"id": "x", "object": "chat.completion", "created": 1, "model": MODEL, "usage": usage}

@@ -32,7 +32,7 @@ PEERS = ("openai-agents", "LangChain", "pydantic-ai")
 
 
 @asynccontextmanager
-async def treecall(settings, folder):
+async def treecall(settings, folder, task):
     connector, timeout = aiohttp.TCPConnector(limit=0), aiohttp.ClientTimeout(None)
     async with (
         replica(settings, folder) as server,
@@ -43,7 +43,7 @@ async def treecall(settings, folder):
             await asyncio.sleep(1)
 
         async def one():
-            async with session.post(f"{server.url}/v1/runs", json={"input": fakes.TASK}) as reply:
+            async with session.post(f"{server.url}/v1/runs", json={"input": task}) as reply:
                 run = await reply.json()
             assert (run["answer"], run["usage"]["tool_calls"]) == (fakes.ANSWER, fakes.GETS), run
 
@@ -135,7 +135,8 @@ async def compare(options, folder):
         if options.data:
             settings["sources"] += public_sources(options.data, folder, url)
             settings["data_dir"] = str(OUT)
-        rivals = {"treecall": await stack.enter_async_context(treecall(settings, folder))}
+        task = fakes.TASK_AMONG_MANY if options.data else fakes.TASK
+        rivals = {"treecall": await stack.enter_async_context(treecall(settings, folder, task))}
         for name in PEERS if options.peers else ():
             rivals[name] = await stack.enter_async_context(peer(options.peers, name, url))
         if options.litellm:

@@ -29,45 +29,45 @@ templates:
     answer: "{city} is in the time zone {timezone}."
 
   - tasks:
-      - What is the capital of {country}?
-      - Which city is the capital of {country}?
-      - Name the capital city of {country}.
-      - Tell me the capital of {country}, please.
-      - I forgot the capital of {country}. What is it?
-      - Look up the capital for the country {country}.
-      - What does {country} have as its capital?
-      - Give me {country}'s capital.
+      - What is the capital of {country.name}?
+      - Which city is the capital of {country.name}?
+      - Name the capital city of {country.name}.
+      - Tell me the capital of {country.name}, please.
+      - I forgot the capital of {country.name}. What is it?
+      - Look up the capital for the country {country.name}.
+      - What does {country.name} have as its capital?
+      - Give me {country.name}'s capital.
     calls:
-      - {tool: search_countries, arguments: {name: "{country}"}, take: {found: 0.code}}
+      - {tool: search_countries, arguments: {name: "{country.name}"}, take: {found: 0.code}}
       - {tool: get_country, arguments: {code: "{found}"}, take: {capital: capital}}
-    answer: "The capital of {country} is {capital}."
+    answer: "The capital of {country.name} is {capital}."
 
   - tasks:
-      - What is the area of {country}?
-      - How large is {country} in square kilometres?
-      - Tell me the land area of {country}.
-      - How many square kilometres does {country} cover?
-      - Give me the size of {country} in km2.
-      - Look up the area of the country {country}.
-      - What area does {country} take up?
-      - I need {country}'s total area.
+      - What is the area of {country.name}?
+      - How large is {country.name} in square kilometres?
+      - Tell me the land area of {country.name}.
+      - How many square kilometres does {country.name} cover?
+      - Give me the size of {country.name} in km2.
+      - Look up the area of the country {country.name}.
+      - What area does {country.name} take up?
+      - I need {country.name}'s total area.
     calls:
-      - {tool: search_countries, arguments: {name: "{country}"}, take: {found: 0.code}}
+      - {tool: search_countries, arguments: {name: "{country.name}"}, take: {found: 0.code}}
       - {tool: get_country, arguments: {code: "{found}"}, take: {area_km2: area_km2}}
-    answer: "{country} covers {area_km2} square kilometres."
+    answer: "{country.name} covers {area_km2} square kilometres."
 
   - tasks:
-      - What is the country code of {country}?
-      - Give me the two-letter code for {country}.
-      - Which ISO code does {country} have?
-      - Look up the ISO code of {country}.
-      - Tell me the code that stands for {country}.
-      - I need the two-letter ISO code of {country}.
-      - By what code is {country} known?
-      - Find {country}'s country code.
+      - What is the country code of {country.name}?
+      - Give me the two-letter code for {country.name}.
+      - Which ISO code does {country.name} have?
+      - Look up the ISO code of {country.name}.
+      - Tell me the code that stands for {country.name}.
+      - I need the two-letter ISO code of {country.name}.
+      - By what code is {country.name} known?
+      - Find {country.name}'s country code.
     calls:
-      - {tool: search_countries, arguments: {name: "{country}"}, take: {found: 0.code}}
-    answer: "The code of {country} is {found}."
+      - {tool: search_countries, arguments: {name: "{country.name}"}, take: {found: 0.code}}
+    answer: "The code of {country.name} is {found}."
 
   - tasks:
       - What is the id of the city {city}?
@@ -83,30 +83,30 @@ templates:
     answer: "The id of {city} is {id}."
 
   - tasks:
-      - Which currency does the country with the code {code} use?
-      - What is the currency of the country {code}?
-      - Tell me the currency for the country code {code}.
-      - What money is used in the country coded {code}?
-      - Give me the currency of {code}.
-      - Look up the country {code} and name its currency.
-      - In which currency do people pay in {code}?
-      - I need the currency used in country {code}.
+      - Which currency does the country with the code {country.code} use?
+      - What is the currency of the country {country.code}?
+      - Tell me the currency for the country code {country.code}.
+      - What money is used in the country coded {country.code}?
+      - Give me the currency of {country.code}.
+      - Look up the country {country.code} and name its currency.
+      - In which currency do people pay in {country.code}?
+      - I need the currency used in country {country.code}.
     calls:
-      - {tool: get_country, arguments: {code: "{code}"}, take: {currency: currency}}
-    answer: "The currency of {code} is the {currency}."
+      - {tool: get_country, arguments: {code: "{country.code}"}, take: {currency: currency}}
+    answer: "The currency of {country.code} is the {currency}."
 
   - tasks:
-      - What is the largest city in the country with the code {code}?
-      - Which is the biggest city of the country {code}?
-      - Name the largest city for the country code {code}.
-      - Tell me the most populous city in {code}.
-      - Give me the biggest city in the country coded {code}.
-      - Look up the largest city of {code}.
-      - In {code}, which city is the largest?
-      - I need the top city by size in country {code}.
+      - What is the largest city in the country with the code {country.code}?
+      - Which is the biggest city of the country {country.code}?
+      - Name the largest city for the country code {country.code}.
+      - Tell me the most populous city in {country.code}.
+      - Give me the biggest city in the country coded {country.code}.
+      - Look up the largest city of {country.code}.
+      - In {country.code}, which city is the largest?
+      - I need the top city by size in country {country.code}.
     calls:
-      - {tool: list_largest_cities, arguments: {code: "{code}"}, take: {name: 0.name}}
-    answer: "The largest city in {code} is {name}."
+      - {tool: list_largest_cities, arguments: {code: "{country.code}"}, take: {name: 0.name}}
+    answer: "The largest city in {country.code} is {name}."
 
 pools:
   city: [
@@ -115,14 +115,14 @@ pools:
     Belgrade, Benghazi, Benoni, Berbera, Bhatara, Birkenhead, Bratislava, Bremen, Brooklyn, Bryansk,
     Bucaramanga, Budapest, Budta, Bukavu, Bukhara, Bursa, Cairo, Calabar, Caloocan, Camama, Camayenne,
     Cangzhou, Canoas, Caucaia, Changchun, Chifeng, Chiniot, Chitungwiza, Cholula, Cilacap, Cileungsir,
-    Cixi, Coimbatore, Conakry, Cotonou, Cuttack, Davao, Delhi, Desna, Detroit, Dhule, Djibouti,
-    Emalahleni, Enshi, Enugu, Esenyurt, Faridabad, Franca, Fukuoka, Gagnoa, Geita, Genoa, Guankou,
-    Gujrat, Gwangmyeong, Hakodate, Hamamatsu, Harare, Hargeysa, Hengshui, Hermosillo, Hezhou, Himeji,
-    Hiroshima, Hisar, Huainan, Huizhou, Ibb, Ichinomiya, Incheon, Istaravshan, Jessore, Jiamusi,
-    Jiangyin, Jiaxing, Jiyuan, Kadapa, Kaliningrad, Kaluga, Karamay, Karbala, Kenitra, Khartoum, Kimhae,
-    Kollam, Kukatpally, Kurashiki, Kursk, Kurume, Lhoka, Linqu, Liuzhou, Lusaka, Lviv, Maheshtala,
-    Mahilyow, Malang, Malatya, Manado, Mannheim, Marseille, Meads, Mexicali, Mingora, Muar, Mukalla,
-    Murmansk, Mwene, Nanchong, Nice, Ningbo, Ningde, Novokuznetsk, Omaha, Ordos, Orenburg, Oslo, Owo,
+    Cixi, Coimbatore, Conakry, Cotonou, Cuttack, Davao, Delhi, Desna, Detroit, Dhule, Emalahleni, Enshi,
+    Enugu, Esenyurt, Faridabad, Franca, Fukuoka, Gagnoa, Geita, Genoa, Guankou, Gujrat, Gwangmyeong,
+    Hakodate, Hamamatsu, Harare, Hargeysa, Hengshui, Hermosillo, Hezhou, Himeji, Hiroshima, Hisar,
+    Huainan, Huizhou, Ibb, Ichinomiya, Incheon, Istaravshan, Jessore, Jiamusi, Jiangyin, Jiaxing,
+    Jiyuan, Kadapa, Kaliningrad, Kaluga, Karamay, Karbala, Kenitra, Khartoum, Kimhae, Kollam,
+    Kukatpally, Kurashiki, Kursk, Kurume, Lhoka, Linqu, Liuzhou, Lusaka, Lviv, Maheshtala, Mahilyow,
+    Malang, Malatya, Manado, Mannheim, Marseille, Meads, Mexicali, Mingora, Muar, Mukalla, Murmansk,
+    Mwene, Nanchong, Nice, Ningbo, Ningde, Novokuznetsk, Omaha, Ordos, Orenburg, Oslo, Owo,
     Palangkaraya, Palu, Parakou, Pavlodar, Perm, Pingdingshan, Plovdiv, Pohang, Pokhara, Polokwane,
     Poltava, Prague, Probolinggo, Pucallpa, Puchong, Pune, Purnia, Pyeongtaek, Qujing, Randburg, Rizhao,
     Rohtak, Rugao, Russeifa, Saddiqabad, Saltivka, Sapele, Sari, Saskatoon, Seattle, Sekondi, Seoul,
@@ -134,31 +134,62 @@ pools:
     Xianning, Xianyang, Xilinhot, Xinyu, Xinyuan, Yamato, Yancheng, Yangpu, Yanji, Yao, Yei,
     Yekaterinburg, Yola, Yueyang, Yuncheng, Zhangjiagang, Zhanjiang, Zhumadian, Zoucheng
   ]
+  # One pool, so that a country is held out under its name and its code alike.
   country: [
-    Afghanistan, Albania, Algeria, Angola, Argentina, Armenia, Australia, Austria, Azerbaijan, Bahrain,
-    Bangladesh, Belarus, Belgium, Belize, Benin, Bhutan, Bolivia, Botswana, Brazil, Brunei, Bulgaria,
-    Burkina Faso, Burundi, Cabo Verde, Cambodia, Cameroon, Canada, Chad, Chile, China, Colombia,
-    Comoros, Costa Rica, Croatia, Cuba, Cyprus, Czechia, Denmark, Djibouti, Ecuador, Egypt, El Salvador,
-    Eritrea, Estonia, Eswatini, Ethiopia, Fiji, Finland, France, Gabon, Gambia, Georgia, Germany, Ghana,
-    Greece, Guadeloupe, Guatemala, Guinea, Guinea-Bissau, Guyana, Haiti, Honduras, Hong Kong, Hungary,
-    Iceland, India, Indonesia, Iran, Iraq, Ireland, Israel, Italy, Ivory Coast, Japan, Jordan,
-    Kazakhstan, Kenya, Kuwait, Kyrgyzstan, Laos, Latvia, Lebanon, Lesotho, Liberia, Libya, Lithuania,
-    Luxembourg, Macao, Madagascar, Malawi, Malaysia, Maldives, Mali, Malta, Martinique, Mauritania,
-    Mauritius, Mexico, Moldova, Mongolia, Montenegro, Morocco, Mozambique, Myanmar, Namibia, Nepal,
-    New Zealand, Nicaragua, Niger, Nigeria, North Korea, North Macedonia, Norway, Oman, Pakistan,
-    Panama, Paraguay, Peru, Philippines, Poland, Portugal, Qatar, Reunion, Romania, Russia, Rwanda,
-    Saudi Arabia, Senegal, Serbia, Sierra Leone, Singapore, Slovakia, Slovenia, Solomon Islands,
-    Somalia, South Africa, South Korea, South Sudan, Spain, Sri Lanka, Sudan, Suriname, Sweden,
-    Switzerland, Syria, Taiwan, Tajikistan, Tanzania, Thailand, The Netherlands, Timor Leste, Togo,
-    Tunisia, Turkey, Turkmenistan, Uganda, Ukraine, United Kingdom, United States, Uruguay, Uzbekistan,
-    Venezuela, Vietnam, Yemen, Zambia, Zimbabwe
-  ]
-  code: [
-    AF, AL, DZ, AO, AR, AM, AU, AT, AZ, BH, BD, BY, BE, BZ, BJ, BT, BO, BW, BR, BN, BG, BF, BI, CV, KH,
-    CM, CA, TD, CL, CN, CO, KM, CR, HR, CU, CY, CZ, DK, DJ, EC, EG, SV, ER, EE, SZ, ET, FJ, FI, FR, GA,
-    GM, GE, DE, GH, GR, GP, GT, GN, GW, GY, HT, HN, HK, HU, IS, IN, ID, IR, IQ, IE, IL, IT, CI, JP, JO,
-    KZ, KE, KW, KG, LA, LV, LB, LS, LR, LY, LT, LU, MO, MG, MW, MY, MV, ML, MT, MQ, MR, MU, MX, MD, MN,
-    ME, MA, MZ, MM, NA, NP, NZ, NI, NE, NG, KP, MK, NO, OM, PK, PA, PY, PE, PH, PL, PT, QA, RE, RO, RU,
-    RW, SA, SN, RS, SL, SG, SK, SI, SB, SO, ZA, KR, SS, ES, LK, SD, SR, SE, CH, SY, TW, TJ, TZ, TH, NL,
-    TL, TG, TN, TR, TM, UG, UA, GB, US, UY, UZ, VE, VN, YE, ZM, ZW
+    {name: Afghanistan, code: AF}, {name: Albania, code: AL}, {name: Algeria, code: DZ},
+    {name: Angola, code: AO}, {name: Argentina, code: AR}, {name: Armenia, code: AM},
+    {name: Australia, code: AU}, {name: Austria, code: AT}, {name: Azerbaijan, code: AZ},
+    {name: Bahrain, code: BH}, {name: Bangladesh, code: BD}, {name: Belarus, code: BY},
+    {name: Belgium, code: BE}, {name: Belize, code: BZ}, {name: Benin, code: BJ},
+    {name: Bhutan, code: BT}, {name: Bolivia, code: BO}, {name: Botswana, code: BW},
+    {name: Brazil, code: BR}, {name: Brunei, code: BN}, {name: Bulgaria, code: BG},
+    {name: Burkina Faso, code: BF}, {name: Burundi, code: BI}, {name: Cabo Verde, code: CV},
+    {name: Cambodia, code: KH}, {name: Cameroon, code: CM}, {name: Canada, code: CA},
+    {name: Chad, code: TD}, {name: Chile, code: CL}, {name: China, code: CN},
+    {name: Colombia, code: CO}, {name: Comoros, code: KM}, {name: Costa Rica, code: CR},
+    {name: Croatia, code: HR}, {name: Cuba, code: CU}, {name: Cyprus, code: CY},
+    {name: Czechia, code: CZ}, {name: Denmark, code: DK}, {name: Djibouti, code: DJ},
+    {name: Ecuador, code: EC}, {name: Egypt, code: EG}, {name: El Salvador, code: SV},
+    {name: Eritrea, code: ER}, {name: Estonia, code: EE}, {name: Eswatini, code: SZ},
+    {name: Ethiopia, code: ET}, {name: Fiji, code: FJ}, {name: Finland, code: FI},
+    {name: France, code: FR}, {name: Gabon, code: GA}, {name: Gambia, code: GM},
+    {name: Georgia, code: GE}, {name: Germany, code: DE}, {name: Ghana, code: GH},
+    {name: Greece, code: GR}, {name: Guadeloupe, code: GP}, {name: Guatemala, code: GT},
+    {name: Guinea, code: GN}, {name: Guinea-Bissau, code: GW}, {name: Guyana, code: GY},
+    {name: Haiti, code: HT}, {name: Honduras, code: HN}, {name: Hong Kong, code: HK},
+    {name: Hungary, code: HU}, {name: Iceland, code: IS}, {name: India, code: IN},
+    {name: Indonesia, code: ID}, {name: Iran, code: IR}, {name: Iraq, code: IQ},
+    {name: Ireland, code: IE}, {name: Israel, code: IL}, {name: Italy, code: IT},
+    {name: Ivory Coast, code: CI}, {name: Japan, code: JP}, {name: Jordan, code: JO},
+    {name: Kazakhstan, code: KZ}, {name: Kenya, code: KE}, {name: Kuwait, code: KW},
+    {name: Kyrgyzstan, code: KG}, {name: Laos, code: LA}, {name: Latvia, code: LV},
+    {name: Lebanon, code: LB}, {name: Lesotho, code: LS}, {name: Liberia, code: LR},
+    {name: Libya, code: LY}, {name: Lithuania, code: LT}, {name: Luxembourg, code: LU},
+    {name: Macao, code: MO}, {name: Madagascar, code: MG}, {name: Malawi, code: MW},
+    {name: Malaysia, code: MY}, {name: Maldives, code: MV}, {name: Mali, code: ML},
+    {name: Malta, code: MT}, {name: Martinique, code: MQ}, {name: Mauritania, code: MR},
+    {name: Mauritius, code: MU}, {name: Mexico, code: MX}, {name: Moldova, code: MD},
+    {name: Mongolia, code: MN}, {name: Montenegro, code: ME}, {name: Morocco, code: MA},
+    {name: Mozambique, code: MZ}, {name: Myanmar, code: MM}, {name: Namibia, code: NA},
+    {name: Nepal, code: NP}, {name: New Zealand, code: NZ}, {name: Nicaragua, code: NI},
+    {name: Niger, code: NE}, {name: Nigeria, code: NG}, {name: North Korea, code: KP},
+    {name: North Macedonia, code: MK}, {name: Norway, code: NO}, {name: Oman, code: OM},
+    {name: Pakistan, code: PK}, {name: Panama, code: PA}, {name: Paraguay, code: PY},
+    {name: Peru, code: PE}, {name: Philippines, code: PH}, {name: Poland, code: PL},
+    {name: Portugal, code: PT}, {name: Qatar, code: QA}, {name: Reunion, code: RE},
+    {name: Romania, code: RO}, {name: Russia, code: RU}, {name: Rwanda, code: RW},
+    {name: Saudi Arabia, code: SA}, {name: Senegal, code: SN}, {name: Serbia, code: RS},
+    {name: Sierra Leone, code: SL}, {name: Singapore, code: SG}, {name: Slovakia, code: SK},
+    {name: Slovenia, code: SI}, {name: Solomon Islands, code: SB}, {name: Somalia, code: SO},
+    {name: South Africa, code: ZA}, {name: South Korea, code: KR}, {name: South Sudan, code: SS},
+    {name: Spain, code: ES}, {name: Sri Lanka, code: LK}, {name: Sudan, code: SD},
+    {name: Suriname, code: SR}, {name: Sweden, code: SE}, {name: Switzerland, code: CH},
+    {name: Syria, code: SY}, {name: Taiwan, code: TW}, {name: Tajikistan, code: TJ},
+    {name: Tanzania, code: TZ}, {name: Thailand, code: TH}, {name: The Netherlands, code: NL},
+    {name: Timor Leste, code: TL}, {name: Togo, code: TG}, {name: Tunisia, code: TN},
+    {name: Turkey, code: TR}, {name: Turkmenistan, code: TM}, {name: Uganda, code: UG},
+    {name: Ukraine, code: UA}, {name: United Kingdom, code: GB}, {name: United States, code: US},
+    {name: Uruguay, code: UY}, {name: Uzbekistan, code: UZ}, {name: Venezuela, code: VE},
+    {name: Vietnam, code: VN}, {name: Yemen, code: YE}, {name: Zambia, code: ZM},
+    {name: Zimbabwe, code: ZW}
   ]

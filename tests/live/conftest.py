@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.tuning import experiment
 from tests.support import services
 
 
@@ -15,9 +16,19 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def vllm():
-    """For both dialects. Sampling with `chat_template_kwargs: {drop_tools: true}` makes it drop tools."""
-    with services.vllm(*services.TOOL_FLAGS) as service:
+def tuned(tmp_path_factory):
+    """The folder and the figures of a tiny tuning experiment."""
+    folder = tmp_path_factory.mktemp("tuned")
+    return folder, experiment(folder, examples=4, searches=0, tasks=1, port=None)
+
+
+@pytest.fixture(scope="session")
+def vllm(tuned):
+    """For both dialects, and with the adapter `sft`, since it takes too long to start twice.
+
+    Sampling with `chat_template_kwargs: {drop_tools: true}` makes it drop tools.
+    """
+    with services.vllm(*services.TOOL_FLAGS, adapter=tuned[0] / "model/sft") as service:
         yield service
 
 

@@ -43,12 +43,12 @@ class Service:
 
 
 @contextmanager
-def vllm(*flags):
+def vllm(*flags, adapter=None):
     """SmolLM2-135M on a CPU. `url` is ready for `model.url`."""
     port, url = _address()
     program = _program(".venv-vllm", "vllm")
     extra = ["--dtype", "float32", "--max-model-len", str(CONTEXT_TOKENS), "--enforce-eager", *flags]
-    command = vllm_command(MODEL, adapter=None, host=HOST, port=port, extra=extra, executable=program)
+    command = vllm_command(MODEL, adapter=adapter, host=HOST, port=port, extra=extra, executable=program)
     environment = {
         "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}",
         "VLLM_NO_USAGE_STATS": "1",
@@ -59,7 +59,7 @@ def vllm(*flags):
         "OMP_NUM_THREADS": "2",
         "OMP_WAIT_POLICY": "PASSIVE",
     }
-    with _folder() as folder, _running(command, folder, f"{url}/health", environment, seconds=600):
+    with _folder() as folder, running(command, folder, f"{url}/health", environment, seconds=600):
         yield Service(f"{url}/v1")
 
 
@@ -72,7 +72,7 @@ def kinto():
     with _folder() as folder:
         init = [program, "init", "--backend", "memory", "--cache-backend", "memory", "--host", HOST]
         subprocess.run(init, cwd=folder, env=_environment({}), check=True, stdout=subprocess.DEVNULL)
-        with _running([program, "start", "--port", port], folder, f"{url}/v1/"):
+        with running([program, "start", "--port", port], folder, f"{url}/v1/"):
             body = {"data": {"password": account["password"]}}
             httpx.put(f"{url}/v1/accounts/admin", json=body, trust_env=False, timeout=60).raise_for_status()
             yield Service(url, _source("kinto", f"{url}/v1", "/__api__", basic=account))
@@ -97,7 +97,7 @@ def jupyter():
             "--ServerApp.terminals_enabled=False",
         ]
         environment = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-        with _running(command, folder, f"{url}/api", environment):
+        with running(command, folder, f"{url}/api", environment):
             yield Service(url, _source("jupyter", url, "/api/spec.yaml", bearer=token), files)
 
 
@@ -105,7 +105,7 @@ def jupyter():
 def httpbin():
     port, url = _address()
     command = [_program(".venv-services", "flask"), "--app", "httpbin:app", "run", "-h", HOST, "-p", port]
-    with _folder() as folder, _running(command, folder, f"{url}/get"):
+    with _folder() as folder, running(command, folder, f"{url}/get"):
         yield Service(url, _source("httpbin", url, "/spec.json"))
 
 
@@ -114,7 +114,7 @@ def world(port=None):
     """The example API."""
     port, url = _address(port)
     command = [sys.executable, "-m", "uvicorn", "examples.world:app", "--host", HOST, "--port", port]
-    with _folder() as folder, _running([*command, "--app-dir", ROOT], folder, f"{url}/openapi.json"):
+    with _folder() as folder, running([*command, "--app-dir", ROOT], folder, f"{url}/openapi.json"):
         yield Service(url, _source("world", url, "/openapi.json"))
 
 
@@ -187,7 +187,7 @@ def _folder():
 
 
 @contextmanager
-def _running(command, folder, ready_url, environment=None, seconds=120):
+def running(command, folder, ready_url, environment=None, seconds=120):
     log = folder / "server.log"
     with log.open("wb") as output:
         process = subprocess.Popen(

@@ -6,9 +6,10 @@ from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import Lifespan
 
-from treecall.api import chat, errors, health, metrics, models, responses, runs, tools
+from treecall.api import chat, console, errors, health, metrics, models, responses, runs, tools
 from treecall.api.access import Doorkeeper, allowed_origins
 from treecall.api.limits import BodyLimit
+from treecall.api.mcp_endpoint import McpEndpoint
 from treecall.api.tracing import TraceContext
 from treecall.config import Config
 
@@ -20,8 +21,9 @@ def build_app(lifespan: Lifespan[FastAPI], config: Config | None = None) -> Fast
     app = FastAPI(
         title="treecall", version=version("treecall"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    for routes in (runs, chat, responses, models, tools, health, metrics):
+    for routes in (runs, chat, responses, models, tools, health, metrics, console):
         app.include_router(routes.router)
+    app.add_route("/mcp", McpEndpoint(), include_in_schema=False)
     errors.install(app)
     app.state.metrics = metrics.Metrics()
     app.add_middleware(BodyLimit, most=config.server.max_body_bytes)

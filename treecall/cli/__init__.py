@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from treecall.cli import data, demo, evaluate, model, run, serve, tools, train
+from treecall.cli import data, demo, doctor, evaluate, init, mcp, model, run, serve, tools, train
 from treecall.errors import TreecallError
 
 app = typer.Typer(
@@ -15,8 +15,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(demo.demo)
+app.command()(init.init)
+app.command()(doctor.doctor)
 app.command()(run.run)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(tools.app, name="tools")
 app.add_typer(model.app, name="model")

@@ -69,8 +69,10 @@ def model(
 
 
 def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:
+    from treecall.models.launch import parser_flags
+
     lines = [
-        "Serve it with vLLM, and keep the rest of the config that the data was made with:",
+        "Put the settings that `treecall data` printed into the config. Then serve it with vLLM:",
         f"  {shlex.join(['treecall', 'model', 'serve', name, '--adapter', str(adapter)])}",
         f"  treecall serve --model-url http://127.0.0.1:8000/v1 --model {shlex.quote(adapter.name)}",
         "Or embed it, with this in the config:",
@@ -79,6 +81,6 @@ def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:
     if merged:
         lines += [
             "Merged, it is a model like any other:",
-            f"  {shlex.join(['treecall', 'model', 'serve', str(merged)])}",
+            f"  {shlex.join(['treecall', 'model', 'serve', str(merged), *parser_flags(name)])}",
         ]
     return "\n".join(lines)

@@ -61,6 +61,8 @@ def model_keys(spec: str, flag: str) -> dict[str, Any]:
             if not os.environ.get(name):
                 raise ConfigError(f"{flag} uses ${{{name}}}, which is empty or not set; export {name}")
         keys["api_key"] = os.path.expandvars(keys["api_key"])
+    if "name" in keys:
+        keys.setdefault("adapter", None)  # The configured one is another model's.
     # Another server gets nothing of the configured model, least of all its key.
     return dict.fromkeys(ModelConfig.model_fields) | keys if "url" in keys else keys
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from treecall.errors import ConfigError
 from treecall.learning.trees import Tree, tree_of_example
-from treecall.models.dialect import Demonstration, Dialect
+from treecall.models.dialect import Dialect
 from treecall.retriever.templates import Template, Templates, fill, slots, text_of
 from treecall.runtime.rehearsal import Flop, Rehearsed, rehearse, writes_in
 from treecall.runtime.service import Runtime
@@ -41,12 +41,14 @@ async def rehearsals(
             flops["tasks", str(flop)] += 1
 
 
-async def as_tree(example: Demonstration, runtime: Runtime, dialect: Dialect) -> Tree:
+async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
     """Among the tools that a run would be offered, with any that retrieval would miss."""
-    offered = await runtime.first_tools(example.task, dialect)
-    return tree_of_example(
-        example, list(dict.fromkeys([*offered, *map(runtime.catalog.tools.__getitem__, example.tools)]))
-    )
+    example = made.demonstration
+    tools = [
+        *await runtime.first_tools(example.task, dialect),
+        *(runtime.catalog.tools[n] for n in example.tools),
+    ]
+    return tree_of_example(example, list(dict.fromkeys(tools)), made.shortened)
 
 
 def as_task(number: int, template: Template, rehearsed: Rehearsed) -> dict[str, Any]:

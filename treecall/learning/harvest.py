@@ -26,6 +26,7 @@ class Harvest:
         self.kept = Counter({kind: 0 for kind, file in (("examples", examples), ("pairs", pairs)) if file})
         self.rejects: Counter[tuple[str, str]] = Counter()
         """By the kind of thing, and the cause."""
+        self.advice = ""
         self.dialect = dialect
         self._files = {"examples": examples, "pairs": pairs}
         self._judge = judge
@@ -57,9 +58,11 @@ class Harvest:
 
     def report(self) -> str:
         made = [f"{count:,} {kind}" for kind, count in self.kept.items()]
-        lines = [f"Wrote {' and '.join(made)}.", *(["Rejected:"] if self.rejects else [])]
-        lines += (f"{count:8,} {kind}: {cause}" for (kind, cause), count in self.rejects.most_common(30))
-        return "\n".join(lines)
+        return "\n".join(filter(None, [f"Wrote {' and '.join(made)}.", self.rejections(), self.advice]))
+
+    def rejections(self) -> str:
+        lines = [f"{count:8,} {kind}: {cause}" for (kind, cause), count in self.rejects.most_common(30)]
+        return "\n".join(["Rejected:", *lines]) if lines else ""
 
     def _put(self, kind: str, problem: str | None, before: Transcript, **replies: Node) -> None:
         if (file := self._files[kind]) is None:

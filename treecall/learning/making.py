@@ -1,5 +1,6 @@
 """The `treecall data` commands that make data. Each returns its report."""
 
+import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator
@@ -70,6 +71,11 @@ async def from_templates(
 ) -> str:
     """Examples, or else a suite."""
     templates = read_templates(file)
+    shown = order.config.retrieval.demonstrations
+    if hold_out and shown and await asyncio.to_thread(file.samefile, shown):
+        raise ConfigError(
+            "retrieval.demonstrations is this file, which would give the held-out part away; remove it"
+        )
     if hold_out:
         templates = templates.split(hold_out, 0)[held_out_part]
     async with open_runtime(order.config, None) as runtime, _harvest(order) as harvest:
@@ -79,7 +85,7 @@ async def from_templates(
         async for template, made in filling.rehearsals(templates, runtime, count, seed, harvest.rejects):
             tasks.append(filling.as_task(len(tasks) + 1, template, made))
             if suite is None:
-                await harvest.add(await filling.as_tree(made.demonstration, runtime, harvest.dialect))
+                await harvest.add(await filling.as_tree(made, runtime, harvest.dialect))
             if len(tasks) % 200 == 0:
                 logger.info("%d of %d tasks", len(tasks), count)
         if suite and tasks:
@@ -108,6 +114,9 @@ async def from_teacher(
     async with open_runtime(teacher.model_copy(update=own), None) as runtime, _harvest(order) as harvest:
         lessons = Teacher(runtime, planner, seed, writes=writes)
         await runtime.model.start()
+        for run in [] if writes else (await runtime.store.page(status="running"))[0]:
+            if (await runtime.get(run)).task.access.write:  # Left over from when writes were allowed.
+                await runtime.cancel(run)
         await runtime.recover()
         made = {}
 
@@ -135,5 +144,21 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
             stack.enter_context(writing(path)) if path else None for path in (order.examples, order.pairs)
         ]
         yield (harvest := Harvest(await student.dialect(), files[0], files[1], judge))
+        if order.examples or order.pairs:
+            harvest.advice = _to_pin(order.config, student.dialect_name)
         if not harvest.kept.total():
-            raise ConfigError(f"nothing was left to write. {harvest.report().partition(chr(10))[2]}".strip())
+            raise ConfigError(f"nothing was left to write. {harvest.rejections()}".strip())
+
+
+def _to_pin(config: Config, dialect: str) -> str:
+    """The settings that shape a prompt. Their defaults differ between an embedded model and a served one."""
+    model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
+    # Training leaves no room to think, and a chat template has to be told so.
+    model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}
+    sections = {
+        "model": model,
+        "retrieval": config.retrieval.model_dump(include={"k", "search_tool"}),
+        "budget": config.budget.model_dump(include={"observation_tokens"}),
+    }
+    lines = (f"  {name}: {json.dumps(values)}" for name, values in sections.items())
+    return "\n".join(["A model that is tuned on this has to be served with these settings:", *lines])

@@ -107,10 +107,11 @@ def line(record: object) -> str:
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
     """A file that is already there stays as it is until the new one is whole."""
+    if path.exists() and not path.is_file():
+        raise ConfigError(f"{path} is a folder or a device; name a file")
+    path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        if path.is_dir():
-            raise ConfigError(f"{path} is a folder; name a file")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8") as file:

@@ -11,7 +11,7 @@ from treecall.models.dialect import Call, Transcript
 from treecall.planners.doubts import apologises
 from treecall.planners.trouble import is_down
 from treecall.retriever.text import words
-from treecall.runtime import Node
+from treecall.runtime import Node, Result
 from treecall.runtime.evidence import invented_values
 from treecall.tools.arguments import checked
 
@@ -50,12 +50,18 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
     assert chosen.turn is not None and rejected.turn is not None
     if rejected.turn.kind == "malformed":
         return "malformed"
-    failures = [r for node in tree.nodes if node.descends_from(rejected) for r in node.results if not r.ok]
-    if any(map(is_down, rejected.results)) or (failures and all(map(is_down, failures))):
+    below = (result for node in tree.nodes if node.descends_from(rejected) for result in node.results)
+    # What the runtime held back, with no fault of the model's, only follows from an earlier result.
+    failures = [result for result in below if not result.ok and (result.origin == "api" or result.fault)]
+    if any(map(_is_outage, rejected.results)) or (failures and all(map(_is_outage, failures))):
         return "the other branch only met an outage"
     if (str(chosen.turn), chosen.turn.text) == (str(rejected.turn), rejected.turn.text):
         return "both sides are the same"
     return None
+
+
+def _is_outage(result: Result) -> bool:
+    return is_down(result) or result.status in (408, 429)
 
 
 def _call_problem(call: Call, before: Transcript, seen: list[str]) -> str | None:

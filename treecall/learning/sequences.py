@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from jinja2 import TemplateError
+
 from treecall.errors import ConfigError
 from treecall.models.embedded.chat import ChatEncoder
 from treecall.models.embedded.prefixes import shared_length
@@ -26,7 +28,12 @@ class Tokenizing:
 
     def split(self, prompt: Prompt, reply: Message) -> tuple[list[int], list[int]]:
         """The prompt as it is served, and the reply up to the token that ends the turn."""
-        asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
+        try:
+            asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
+        except TemplateError as error:
+            raise ConfigError(
+                f"the model's chat template refuses a row ({error}); try another --dialect"
+            ) from error
         said = whole[shared_length(asked, whole) :]
         said = said[: max((at for at, token in enumerate(said, 1) if token in self._ends), default=None)]
         if reply.tool_calls and whole == self._chat.encode(prompt, Message("assistant", reply.content)):

@@ -19,6 +19,7 @@ from treecall.runtime.service import Idempotency, Runtime
 from treecall.tools import Tool, signature
 
 _RELATED = 4
+_FAILURES_IN_A_ROW = 5
 _MAX_TASK_CHARS = 2000
 _BRIEF = (
     "Write one request that a real user might send to an assistant that has the tools below. {kind} Use "
@@ -52,6 +53,7 @@ class Teacher:
         self._runtime = runtime
         self._planner = planner
         self._seed = seed
+        self._failures = 0
         self._access = Access(write=writes)
         self._tools = [tool for tool in runtime.catalog.tools.values() if self._may_use(tool)]
         if not self._tools:
@@ -80,9 +82,13 @@ class Teacher:
             background=True,
         )
         run = await self._runtime.wait(started)
-        if run.status == "failed" and not any(call.effect for node in run.nodes for call in node.calls):
-            await self._runtime.delete(run.id)  # So that it is tried again next time.
-            raise ModelError(f"{run.error}; the same command goes on from here")
+        self._failures = self._failures + 1 if run.status == "failed" else 0
+        if run.status == "failed":
+            if not any(call.effect for node in run.nodes for call in node.calls):
+                await self._runtime.delete(run.id)  # So that it is tried again next time.
+            if self._failures >= _FAILURES_IN_A_ROW:
+                raise ModelError(f"{run.error}; the same command goes on from here")
+            return f"the run failed: {run.error}"
         if not _is_as_meant(run, kind):
             return f"a task of the kind `{kind}` did not end as one"
         return tree_of_runs([(run, True)], self._runtime.catalog.tools)

@@ -1,10 +1,11 @@
 """Searches to learn from, wherever they were made."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from treecall.compression import READ_REPLY
 from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines
@@ -26,7 +27,7 @@ class Tree:
     conversation: tuple[Message, ...]
     tools: tuple[Tool, ...]
     """Those on offer at the start."""
-    others: Mapping[str, Tool] = field(default_factory=dict)
+    others: dict[str, Tool] = field(default_factory=dict)
     """Those that could come on offer later."""
     root: Node = field(default_factory=Node)
     nodes: list[Node] = field(default_factory=list)
@@ -65,32 +66,35 @@ class Tree:
 
 def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) -> Tree:
     """Runs of one task, each with whether it succeeded."""
-    tree = None
+    tree: Tree | None = None
     for run, succeeded in runs:
         events = [entry.event for entry in run.entries]
         results = {(e.node, e.index): e.result for e in events if isinstance(e, CallFinished)}
-        if tree is None:
-            known = {**catalog, **BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
-            first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
-            later = {*run.tools, *(name for result in results.values() for name in result.adds)}
-            tools = tuple(known[name] for name in first if name in known)
-            tree = Tree(run.task.conversation, tools, {name: known[name] for name in later & known.keys()})
+        own = {**BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
+        named = {*run.tools, *(name for result in results.values() for name in result.adds)}
+        known = {name: tool for name in named if (tool := own.get(name) or catalog.get(name))}
+        first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
+        tree = tree or Tree(run.task.conversation, tuple(known[name] for name in first if name in known))
+        tree.others |= known
         nodes = {0: tree.root}
         for event in events:
             if isinstance(event, NodeAdded):
-                own = [results.get((event.node, index), Result("")) for index in range(len(event.turn.calls))]
-                nodes[event.node] = tree.grow(nodes[event.parent], event.turn, own)
+                made = [
+                    results.get((event.node, index), Result("")) for index in range(len(event.turn.calls))
+                ]
+                nodes[event.node] = tree.grow(nodes[event.parent], event.turn, made)
         if succeeded and (end := nodes[run.answer_node or len(nodes) - 1]).turn and not end.results:
             tree.ends.append(end)
     assert tree is not None
     return tree
 
 
-def tree_of_example(example: Demonstration, tools: Sequence[Tool]) -> Tree:
-    tree = Tree((Message("user", example.task),), tuple(tools))
+def tree_of_example(example: Demonstration, tools: Sequence[Tool], shortened: Collection[int]) -> Tree:
+    tree = Tree((Message("user", example.task),), tuple(tools), dict(BUILT_IN))
     node = tree.root
-    for made in example.calls:
-        node = tree.grow(node, Turn("call", calls=(made.call,)), [Result(made.result, ok=True)])
+    for index, made in enumerate(example.calls):
+        adds = (READ_REPLY.name,) if index in shortened else ()
+        node = tree.grow(node, Turn("call", calls=(made.call,)), [Result(made.result, ok=True, adds=adds)])
     tree.ends.append(tree.grow(node, Turn("answer", text=example.answer)))
     return tree
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import torch
 from datasets import Dataset, disable_progress_bars
-from peft import LoraConfig, PeftModel, get_peft_model
+from peft import LoraConfig, get_peft_model
 from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
@@ -21,7 +21,7 @@ from treecall.evaluation.lines import digest
 from treecall.learning.rows import Row
 from treecall.learning.sequences import Tokenizing, merged
 from treecall.models.embedded.files import model_folder
-from treecall.models.embedded.weights import read_model, with_adapter
+from treecall.models.embedded.weights import adapted, read_model
 
 logger = logging.getLogger(__name__)
 
@@ -79,10 +79,11 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
 
 
 def merge(name: str, adapter: Path, out: Path) -> None:
+    _claim(out, {"model": name})
     folder = model_folder(name)
     model = read_model(folder)
     stored_as = model.dtype
-    with_adapter(model.float(), adapter).to(stored_as).save_pretrained(out)
+    adapted(model.float(), adapter).merge_and_unload().to(stored_as).save_pretrained(out)
     AutoTokenizer.from_pretrained(folder).save_pretrained(out)
 
 
@@ -143,7 +144,7 @@ def _within(limit: int, examples: list[dict[str, list[int]]]) -> list[dict[str, 
 def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
     model = read_model(folder).to(torch.bfloat16 if _has_bfloat16() else torch.float32)
     if start:
-        return PeftModel.from_pretrained(model, start, is_trainable=True)
+        return adapted(model, start, trainable=True)
     lora = LoraConfig(
         r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear", task_type="CAUSAL_LM"
     )

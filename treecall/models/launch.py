@@ -58,6 +58,12 @@ def vllm_command(
     return [str(executable or _find_vllm()), "serve", name, *ours, *extra]
 
 
+def parser_flags(name: str) -> list[str]:
+    """For a model that is of this one's family, but does not have its name."""
+    pairs = zip(("--tool-call-parser", "--reasoning-parser"), _parsers(name), strict=True)
+    return [word for flag, parser in pairs if parser for word in (flag, parser)]
+
+
 def _find_vllm() -> str:
     found = shutil.which("vllm", path=Path(sys.executable).parent) or shutil.which("vllm")
     if found is None:

@@ -9,6 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.retriever import Retriever
 from treecall.runtime.journal import Journal
 from treecall.runtime.observer import Observer
+from treecall.runtime.store import Kept
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
 from treecall.tools.arguments import checked
@@ -63,10 +64,16 @@ class BuiltIn:
             raise InvalidCall(
                 f"There is no reply {handle[:40]!r}. Use the name that a shortened result gives."
             )
-        # A page that had to be cut would give a `next_offset` beyond what the model has seen.
-        for page in [{}] if "limit" in arguments else [{}, {"limit": 5}, {"limit": 1}]:
-            part = await asyncio.to_thread(read, kept.reply, {**arguments, **page}, drop=kept.drop)
-            seen = await self._observer.observe(part, limit=self._limit, focus=focus, handle=handle)
-            if seen.whole or b'"next_offset":' not in part.body:
-                break
-        return Result(seen.text, ok=True)
+        return Result(await read_part(kept, arguments, self._observer, self._limit, focus), ok=True)
+
+
+async def read_part(
+    kept: Kept, query: Mapping[str, Any], observer: Observer, limit: int, focus: Focus
+) -> str:
+    # A page that had to be cut would give a `next_offset` beyond what the model has seen.
+    for page in [{}] if "limit" in query else [{}, {"limit": 5}, {"limit": 1}]:
+        part = await asyncio.to_thread(read, kept.reply, {**query, **page}, drop=kept.drop)
+        seen = await observer.observe(part, limit=limit, focus=focus, handle=kept.handle)
+        if seen.whole or b'"next_offset":' not in part.body:
+            break
+    return seen.text

@@ -9,6 +9,8 @@ from treecall.errors import Forbidden, InvalidCall, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.gate import MAY_HAVE_HAPPENED
 from treecall.runtime.observer import Observer
+from treecall.runtime.shelf import Shelf
+from treecall.runtime.store import Kept
 from treecall.tools import Catalog
 
 
@@ -27,6 +29,7 @@ async def call_directly(
     arguments: Mapping[str, Any],
     question: str,
     limit: int,
+    shelf: Shelf | None = None,
 ) -> DirectResult:
     """There is nobody to ask, so a write needs `writes: allow`."""
     tool = catalog.tools.get(name)
@@ -43,7 +46,10 @@ async def call_directly(
         return DirectResult(False, None, await observer.fit(f"Not sent. {error}", limit=limit))
     reply = await catalog.send(request, write=tool.is_write)
     focus = Focus(question, arguments=arguments)
-    seen = await observer.observe(reply, limit=limit, focus=focus, fields=catalog.field_lists(name))
+    fields, handle = catalog.field_lists(name), shelf.new_handle() if shelf else None
+    seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
+    if shelf and handle and not seen.whole:
+        shelf.put(access, Kept(handle, reply, fields.drop))
     if tool.is_write and reply.effect == "unknown":
         return DirectResult(
             False, reply.status, await observer.fit(MAY_HAVE_HAPPENED + seen.text, limit=limit)

@@ -22,6 +22,8 @@ class Rehearsed:
     demonstration: Demonstration
     values: Mapping[str, Any]
     """Those from the pools, and those taken from the replies."""
+    shortened: frozenset[int]
+    """The calls whose replies were cut."""
 
 
 def writes_in(template: Template, catalog: Catalog) -> list[str]:
@@ -37,6 +39,7 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
     """Whoever calls this has seen to it that the template's writes may be sent."""
     values = dict(filling.values)
     examples: list[Example] = []
+    shortened = set()
     for step in filling.template.calls:
         tool, call = catalog.tools[step.tool], Call(step.tool, fill(step.arguments, values))
         try:
@@ -53,7 +56,8 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
         seen = await observer.observe(
             reply, limit=limit, focus=focus, fields=fields, handle=f"r{len(examples) + 1}"
         )
+        if not seen.whole:
+            shortened.add(len(examples))
         examples.append(Example(call, seen.text))
-    return Rehearsed(
-        Demonstration(filling.task, tuple(examples), text_of(fill(filling.template.answer, values))), values
-    )
+    answer = text_of(fill(filling.template.answer, values))
+    return Rehearsed(Demonstration(filling.task, tuple(examples), answer), values, frozenset(shortened))

@@ -10,13 +10,16 @@ from treecall.retriever import Retriever
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog
 from treecall.tools.catalog import Wrap
+from treecall.tools.functions import Functions
 
 logger = logging.getLogger(__name__)
 
 
-async def load_tools(config: Config, wrap: Wrap | None = None) -> tuple[Catalog, Retriever]:
+async def load_tools(
+    config: Config, wrap: Wrap | None = None, functions: Functions | None = None
+) -> tuple[Catalog, Retriever]:
     catalog = await Catalog.load(
-        config.sources, config.data_dir / "catalog", secrets=[config.model], wrap=wrap
+        config.sources, config.data_dir / "catalog", secrets=[config.model], wrap=wrap, functions=functions
     )
     return catalog, Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
 

@@ -5,6 +5,8 @@ from typing import Any, Literal, cast
 
 from pydantic import BaseModel, Field, PrivateAttr
 
+from treecall.config import Budget
+from treecall.models.engine import Tokens
 from treecall.runtime.events import (
     AlternativesFound,
     Asked,
@@ -39,6 +41,9 @@ class CallReport(BaseModel):
     effect: Effect | None = Field(None, description="Set for a write that was sent.")
     reply: str | None = Field(None, description="Names the whole reply, if the observation is a part of it.")
     fault: Fault | None = Field(None, description="Why the call was not sent, if it was wrong or refused.")
+    is_write: bool = Field(False, description="It was sent as a write, or stopped as one.")
+    repeats: int = Field(0, description="How often in a row it had already had this result.")
+    seconds: float = 0
 
 
 class Evidence(BaseModel):
@@ -53,6 +58,9 @@ class NodeReport(BaseModel):
     kind: Literal["call", "answer", "question", "give_up", "malformed"]
     thought: str
     calls: list[CallReport]
+    text: str = Field("", description="The answer, the question, the reason for giving up, or the complaint.")
+    tokens: Tokens = Field(Tokens(), description="Of the model call that proposed it.")
+    model_seconds: float = 0
 
 
 class Pending(BaseModel):
@@ -75,6 +83,7 @@ class Run(BaseModel):
     status: Status = "running"
     input: str = ""
     planner: str = ""
+    budget: Budget = Budget()
     answer: str | None = None
     answer_node: int | None = None
     evidence: list[Evidence] = Field(default_factory=list, description="The calls that the answer rests on.")
@@ -89,6 +98,7 @@ class Run(BaseModel):
     seconds: float = 0
 
     _writes: dict[str, CallReport] = PrivateAttr(default_factory=dict)
+    _proposals: list[tuple[Proposed, float]] = PrivateAttr(default_factory=list)
     _entries: Sequence[Entry] = PrivateAttr(())
 
     @classmethod
@@ -125,10 +135,12 @@ class Run(BaseModel):
         if isinstance(event, RunRated):
             self.rating = event.rating
             return
+        spent = max(round(entry.elapsed - self.seconds, 3), 0)
         self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
+                self.budget = task.budget
             case (
                 ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
             ):
@@ -138,16 +150,26 @@ class Run(BaseModel):
                 self.usage.prompt_tokens += tokens.prompt
                 self.usage.cached_tokens += tokens.cached
                 self.usage.completion_tokens += tokens.completion
+                if isinstance(event, Proposed):
+                    self._proposals.append((event, spent))
             case NodeAdded(node, parent, turn):
                 calls = [CallReport(name=call.name, arguments=call.arguments) for call in turn.calls]
-                self.nodes.append(
-                    NodeReport(
-                        id=node, parent=parent or None, kind=turn.kind, thought=turn.thought, calls=calls
-                    )
+                added = NodeReport(
+                    id=node,
+                    parent=parent or None,
+                    kind=turn.kind,
+                    thought=turn.thought,
+                    calls=calls,
+                    text=turn.text,
                 )
+                self.nodes.append(added)
+                for proposal, seconds in reversed(self._proposals):
+                    if proposal.node == parent and turn in (proposal.turn, *proposal.others):
+                        added.tokens, added.model_seconds = proposal.tokens, seconds
+                        break
             case WriteIntended(node, index, write, tool, request):
                 call = self._writes[write] = self.nodes[node - 1].calls[index]
-                call.request = request
+                call.request, call.is_write = request, True
                 if event.needs_approval:
                     self.pending = Pending(
                         id=write, tool=tool, request=request, warning=event.warning or None
@@ -158,7 +180,11 @@ class Run(BaseModel):
                 call = self.nodes[node - 1].calls[index]
                 call.request, call.ok, call.status = result.request, result.ok, result.status
                 call.observation, call.origin, call.effect = result.observation, result.origin, result.effect
-                call.reply, call.fault = result.reply, result.fault
+                call.reply, call.fault, call.repeats = result.reply, result.fault, result.repeats
+                call.is_write |= result.fault in ("denied", "refused")
+                # Reads that went out together are logged together, and share the time of the slowest.
+                together = self.nodes[node - 1].calls[index - 1].seconds if index and not spent else 0
+                call.seconds = spent or together
                 self.usage.tool_calls += result.origin in ("api", "client")
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None

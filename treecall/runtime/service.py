@@ -37,6 +37,7 @@ from treecall.runtime.ownership import Ownership
 from treecall.runtime.recovery import reconcile
 from treecall.runtime.report import Run
 from treecall.runtime.runner import Runner
+from treecall.runtime.shelf import Shelf
 from treecall.runtime.store import Enqueue, Store, no_such_run
 from treecall.runtime.tasks import Options, make_task
 from treecall.tools import Catalog, Reply, Tool
@@ -268,10 +269,11 @@ class Runtime:
         question: str = "",
         limit: int | None = None,
         access: Access = OPEN,
+        shelf: Shelf | None = None,
     ) -> DirectResult:
         limit = limit or self.config.budget.observation_tokens
         calling = asyncio.create_task(
-            call_directly(self.catalog, self.observer, access, name, arguments, question, limit)
+            call_directly(self.catalog, self.observer, access, name, arguments, question, limit, shelf)
         )
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)

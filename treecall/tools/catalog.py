@@ -13,6 +13,7 @@ from treecall.errors import InvalidCall, SourceError
 from treecall.tools.arguments import checked
 from treecall.tools.building import build_request
 from treecall.tools.exchange import Reply, Request
+from treecall.tools.functions import Functions
 from treecall.tools.guard import Guarded
 from treecall.tools.naming import uniquely_named
 from treecall.tools.origins import origin
@@ -66,6 +67,7 @@ class Catalog:
         *,
         secrets: Iterable[Section] = (),
         wrap: Wrap | None = None,
+        functions: Functions | None = None,
     ) -> Self:
         """Import every source. An unreadable document raises `SourceError`; a bad operation is skipped.
 
@@ -83,6 +85,10 @@ class Catalog:
                 on_failure.push_async_callback(transport.aclose)
                 guarded = Guarded(transport, source, redactor)
                 opened.append(_Opened(source, found, wrap(guarded) if wrap else guarded))
+            if functions:
+                opened.append(
+                    _Opened(functions.config, functions.tools, Guarded(functions, functions.config, redactor))
+                )
             catalog = await asyncio.to_thread(cls, opened, redactor)
             on_failure.pop_all()
         return catalog

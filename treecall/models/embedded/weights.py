@@ -27,14 +27,13 @@ def read_model(folder: Path) -> Any:
     return model
 
 
-def with_adapter(model: Any, adapter: Path) -> Any:
-    """The adapter is merged in, so that it costs nothing for each token."""
+def adapted(model: Any, adapter: Path, *, trainable: bool = False) -> Any:
     try:
         from peft import PeftModel
     except ImportError:
         raise ModelError("an adapter needs PEFT; install treecall with its extra `train`") from None
     try:
-        return PeftModel.from_pretrained(model, adapter).merge_and_unload()
+        return PeftModel.from_pretrained(model, adapter, is_trainable=trainable)
     except (RuntimeError, ValueError) as error:
         raise ModelError(
             f"the adapter {adapter} does not fit this model; name {adapter_base(adapter)}"
@@ -45,9 +44,8 @@ def load_model(folder: Path, adapter: Path | None = None) -> Any:
     model = read_model(folder)
     if adapter:
         adapter_base(adapter)
-        model = with_adapter(
-            model if model.num_parameters() >= _INT8_FROM_PARAMETERS else model.float(), adapter
-        )
+        model = model if model.num_parameters() >= _INT8_FROM_PARAMETERS else model.float()
+        model = adapted(model, adapter).merge_and_unload()  # Merged, it costs nothing for each token.
     if torch.cuda.is_available():
         native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return model.to("cuda", torch.bfloat16 if native_bfloat16 else torch.float16)

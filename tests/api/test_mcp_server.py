@@ -1,0 +1,94 @@
+"""Our MCP server, through the official SDK's client."""
+
+import json
+import re
+import sys
+from contextlib import asynccontextmanager
+
+import httpx
+import httpx2
+import yaml
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.scripted import call, say
+
+KEYS = [{"name": "app", "key": "app"}, {"name": "reader", "key": "reader", "write": False}]
+
+
+def by_words(rig):
+    return {"retrieval": {"encoder": str(rig.folder / "none")}}
+
+
+@asynccontextmanager
+async def connected(url, key="-"):
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60) as http,
+        Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client,
+    ):
+        yield client
+
+
+async def use(client, tool, /, **arguments):
+    result = await client.call_tool(tool, arguments)
+    return f"{'ERROR ' * result.is_error}{result.content[0].text}"
+
+
+async def test_search_call_and_read_more(rig):
+    async with rig.service(top=by_words(rig)) as url, connected(url) as client:
+        [found] = json.loads(await use(client, "search_tools", query="list the items", k=1))
+        seen = await use(client, "call_tool", name=found["name"])
+        handle = re.search(r'reply="(\w+)"', seen)[1]
+
+        assert "item number 321" in await use(client, "read_reply", reply=handle, where="id=321")
+        assert re.match(
+            "ERROR.*HTTP 404", await use(client, "call_tool", name="get_item", arguments={"id": 999})
+        )
+        assert re.match("ERROR.*make the call again", await use(client, "read_reply", reply="r1"))
+
+
+async def test_a_write_waits_for_a_person(rig):
+    rig.model.script += [call("create_order", item=3), say("Ordered.")]
+    async with rig.service() as url, connected(url) as client, httpx.AsyncClient(trust_env=False) as http:
+        direct = await use(client, "call_tool", name="create_order", arguments={"item": 3})
+        paused = json.loads(await use(client, "run_task", task="Order item 3."))
+        assert (direct.startswith("ERROR"), paused["status"], rig.shop.writes) == (
+            True,
+            "waiting_approval",
+            [],
+        )
+
+        path = f"{url}/v1/runs/{paused['run_id']}"
+        await http.post(
+            f"{path}/approval", json={"id": (await http.get(path)).json()["pending"]["id"], "approve": True}
+        )
+        assert json.loads(await use(client, "get_run", run_id=paused["run_id"]))["answer"] == "Ordered."
+
+
+async def test_keys_hold_here_too(rig):
+    async with (
+        rig.service(top=by_words(rig) | {"api_keys": KEYS}, writes="allow") as url,
+        connected(url, "app") as app,
+        connected(url, "reader") as reader,
+        httpx.AsyncClient(trust_env=False) as http,
+    ):
+        run = json.loads(await use(app, "run_task", task="Hello."))["run_id"]
+        handle = re.search(r'reply="(\w+)"', await use(app, "call_tool", name="list_items"))[1]
+
+        assert (await http.post(f"{url}/mcp", json={})).status_code == 401
+        assert "create_order" not in await use(reader, "search_tools", query="order an item")
+        for tool, arguments in (
+            ("get_run", {"run_id": run}),
+            ("read_reply", {"reply": handle}),
+            ("call_tool", {"name": "create_order", "arguments": {"item": 1}}),
+        ):
+            assert (await use(reader, tool, **arguments)).startswith("ERROR")
+
+
+async def test_over_stdio(rig):
+    rig.model.script += [call("get_item", id=3), say("30.")]
+    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
+    command = StdioServerParameters(command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder)
+    async with Client(stdio_client(command)) as client:
+        assert len((await client.list_tools()).tools) == 5
+        assert json.loads(await use(client, "run_task", task="Price of item 3?"))["answer"] == "30."

@@ -1,0 +1,68 @@
+"""The tuning experiment in miniature, with SmolLM2-135M. It checks the path, and not the quality."""
+
+import json
+import logging
+
+import openai
+import pytest
+
+from tests.support import services
+from tests.support.rig import service
+from treecall.config import load_config
+from treecall.errors import ConfigError
+from treecall.learning import tuning
+from treecall.learning.difficulty import losses
+from treecall.learning.rows import Row, read_rows
+
+pytestmark = pytest.mark.live
+
+RECIPE = tuning.Recipe(services.MODEL, epochs=4, learning_rate=1e-3, batch=1, rank=4, max_tokens=500, seed=0)
+PROMPT = [{"role": "user", "content": "Pick one."}]
+
+
+def reply(text):
+    return [{"role": "assistant", "content": text}]
+
+
+def test_the_experiment(tuned):
+    folder, figures = tuned
+    rows = read_rows(folder / "sft.jsonl")[:2]
+
+    assert figures["sft"]["all"].endswith("of 1")
+    assert sum(losses(rows, services.MODEL, folder / "model/sft")) < sum(losses(rows, services.MODEL, None))
+
+
+async def test_vllm_serves_the_adapter_behind_treecall(tuned, vllm, world):
+    folder, _ = tuned
+    overrides = {"model": {"url": vllm.url, "name": "sft", "dialect": "json"}, "sources": [world.source]}
+    config = load_config(folder / "treecall.yaml", overrides | {"retrieval": {"k": 7}})
+    async with service(config) as url, openai.AsyncOpenAI(base_url=f"{url}/v1", api_key="-") as sdk:
+        question = {"role": "user", "content": "What is the country code of Kenya?"}
+        completion = await sdk.chat.completions.create(model="treecall", messages=[question])
+
+    assert completion.choices[0].message.content
+    assert completion.usage.completion_tokens > 0
+
+
+def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypatch, caplog):
+    record = {"prompt": PROMPT, "chosen": reply("Pears."), "rejected": reply("Apples.")}
+    (tmp_path / "pairs.jsonl").write_text(json.dumps(record))
+    pairs, out = read_rows(tmp_path / "pairs.jsonl", "chosen"), tmp_path / "dpo"
+
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(tuning, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(tuning._Pace, "on_save", interrupt)
+        tuning.train("dpo", pairs, RECIPE, None, out)
+    with pytest.raises(ConfigError, match="another data"):
+        tuning.train("dpo", pairs * 2, RECIPE, None, out)
+    caplog.set_level(logging.INFO, "treecall")
+    tuning.train("dpo", pairs, RECIPE, None, out)
+    tuning.merge(services.MODEL, out, tmp_path / "merged")
+
+    rows = [Row(prompt=PROMPT, completion=record[side]) for side in ("chosen", "rejected")]
+    before, after = losses(rows, services.MODEL, None), losses(rows, str(tmp_path / "merged"), None)
+    assert "Going on from step 1" in caplog.text
+    assert after[0] - after[1] < before[0] - before[1]

@@ -1,0 +1,64 @@
+"""treecall as installed from a wheel, and from a git URL, away from the checkout.
+
+Each goes into an environment of its own, which borrows only the dependencies from this one.
+"""
+
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.servers import free_port
+from tests.support.services import MODEL, ROOT, running
+
+pytestmark = pytest.mark.live
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def install(what, folder):
+    subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder / "env"], check=True)
+    subprocess.run(
+        [UV, "pip", "install", "--quiet", "--no-deps", "--python", folder / "env", what], check=True
+    )
+    # A folder that a .pth file names has its own .pth files ignored, and with them the editable install.
+    [packages] = (folder / "env").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "env/bin/treecall"
+
+
+def assert_serves_the_console(treecall, folder, world):
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    flags = (
+        "--openapi",
+        world.source["openapi"],
+        "--model-url",
+        f"http://127.0.0.1:{free_port()}",
+        "--port",
+        port,
+    )
+    with running([treecall, "serve", *flags], folder, f"{url}/healthz"):
+        for file in (ROOT / "treecall/api/console").glob("*.[hjcs]*"):
+            path = "" if file.name == "index.html" else f"console/{file.name}"
+            assert httpx.get(f"{url}/{path}", trust_env=False).content == file.read_bytes()
+
+
+def test_from_a_wheel(tmp_path, world):
+    subprocess.run([UV, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
+    treecall = install(next(tmp_path.glob("*.whl")), tmp_path)
+    # The 135M model seldom finds the answer, so this checks the path and not the quality.
+    command = [treecall, "demo", "Search countries for Kenya.", "--model", MODEL]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+    assert done.returncode in (0, 3), done.stderr
+    assert "model calls" in done.stderr and "Traceback" not in done.stderr
+    assert_serves_the_console(treecall, tmp_path, world)
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
+def test_from_a_git_url(tmp_path, world):
+    assert_serves_the_console(install(f"git+{ROOT.as_uri()}", tmp_path), tmp_path, world)

@@ -1,0 +1,86 @@
+import asyncio
+import datetime
+
+import pytest
+from pydantic import BaseModel
+
+from tests.support.rig import calls_of, forever, until
+from tests.support.scripted import call, say
+from treecall import Agent
+from treecall.errors import ConfigError
+
+
+class Place(BaseModel):
+    city: str
+
+
+def forecast(place: Place, day: datetime.date, json: bool = False) -> dict:
+    """The weather on a day."""
+    return {"city": place.city, "weekday": day.strftime("%A"), "json": json}
+
+
+async def test_a_function_gets_typed_arguments_beside_the_apis_tools(rig):
+    arguments = {"place": {"city": "Oslo"}, "day": "2026-01-01"}
+    rig.model.script += [call("forecast", **arguments), call("forecast", **arguments | {"day": "soon"})]
+    rig.model.script += [call("get_item", id=3), say("Done.")]
+    async with Agent(rig.settings(), reads=[forecast]) as agent:
+        good, bad, http = calls_of(await agent.run("Go."))
+
+    assert (good.observation, http.ok) == ('{"city":"Oslo","weekday":"Thursday","json":false}', True)
+    assert bad.observation.startswith("HTTP 422: day:")
+    assert rig.model.requests[0]["tools"][4]["function"]["description"] == "The weather on a day."
+
+
+async def test_a_write_waits_for_approval_and_is_made_once(rig):
+    sent = []
+
+    async def send_mail(to: str):
+        sent.append(to)
+
+    rig.model.script += [
+        call("send_mail", to="a"),
+        say("Sent."),
+        *[call("send_mail", to="b")] * 2,
+        say("No."),
+    ]
+    async with Agent(rig.settings(), writes=[send_mail]) as agent:
+        paused = await agent.run("Mail a.")
+        assert (paused.pending.request.body, sent) == ('{"to":"a"}', [])
+        assert (await agent.decide(paused, approve=True)).answer == "Sent."
+    async with Agent(rig.settings(), writes=[send_mail], approve=lambda write: not write.warning) as agent:
+        assert (await agent.run("Mail b.")).status == "completed"
+    assert sent == ["a", "b"]
+
+
+async def test_an_exception_is_an_observation_and_leaves_a_write_in_doubt(rig):
+    def pay():
+        raise KeyError("card")
+
+    rig.model.script.append(call("pay"))
+    async with Agent(rig.settings(), writes=[pay], approve=lambda _: True) as agent:
+        [made] = calls_of(await agent.run("Pay."))
+
+    assert (made.effect, "KeyError: 'card'" in made.observation) == ("unknown", True)
+
+
+async def test_cancelling_the_call_cancels_the_run(rig):
+    rig.model.script.append(forever)
+    async with Agent(rig.settings()) as agent:
+        running = asyncio.create_task(agent.run("Wait."))
+        await until(lambda: rig.model.requests)
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)
+        async with rig.runtime() as runtime:
+            assert (await runtime.store.page(status="cancelled"))[1] == 1
+
+
+def opaque(lock: asyncio.Lock):
+    return lock
+
+
+@pytest.mark.parametrize(
+    ("reads", "problem"), [([lambda: 1], "name"), ([forecast] * 2, "name"), ([opaque], "plain types")]
+)
+def test_a_function_that_cannot_be_a_tool_is_refused(reads, problem):
+    with pytest.raises(ConfigError, match=problem):
+        Agent(reads=reads)

@@ -1,0 +1,105 @@
+"""The runtime inside a Python program, with no server."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
+from treecall.errors import ConfigError, RequestError
+from treecall.models.engine import Message
+from treecall.runtime.report import Pending, Run
+from treecall.runtime.service import Runtime
+from treecall.server import open_runtime
+from treecall.tools.functions import Function, Functions
+
+__all__ = ["Agent", "Pending", "Run"]
+
+
+class Agent:
+    """Use it as `async with Agent(...) as agent`.
+
+    `config` is a config file, or the same keys as a mapping. Functions in `reads` may be called freely, and
+    again. Those in `writes` change something, and wait for approval like any other write: `approve` is asked,
+    or else `run` returns with the write `pending`.
+    """
+
+    def __init__(
+        self,
+        config: str | PathLike[str] | Mapping[str, Any] | None = None,
+        *,
+        reads: Sequence[Function] = (),
+        writes: Sequence[Function] = (),
+        approve: Callable[[Pending], bool | Awaitable[bool]] | None = None,
+    ) -> None:
+        self._config = (
+            load_config(Path(config)) if isinstance(config, str | PathLike) else parse_config(config or {})
+        )
+        self._functions = Functions(reads, writes) if reads or writes else None
+        if self._functions and any(
+            source.name == self._functions.config.name for source in self._config.sources
+        ):
+            raise ConfigError("the source name `python` is taken by the functions; give that source another")
+        self._approve = approve
+        self._stack = AsyncExitStack()
+        self._open: Runtime | None = None
+
+    async def __aenter__(self) -> Self:
+        self._open = await self._stack.enter_async_context(
+            open_runtime(self._config, functions=self._functions)
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._open = None
+        await self._stack.aclose()
+
+    async def run(
+        self,
+        task: str,
+        *,
+        planner: str | Mapping[str, Any] | None = None,
+        budget: Mapping[str, float] | None = None,
+        tools: Sequence[str] | None = None,
+        answer_schema: Mapping[str, Any] | None = None,
+    ) -> Run:
+        """The run, once it has ended or is waiting for approval. Cancelling this cancels the run."""
+        try:
+            search = PlannerConfig.model_validate(planner) if planner else None
+            limits = Budget.model_validate(budget) if budget else None
+        except ValidationError as error:
+            raise RequestError(explain(error)) from None
+        await self._runtime.retriever.build()
+        run = await self._runtime.start(
+            [Message("user", task)], planner=search, budget=limits, tools=tools, answer_schema=answer_schema
+        )
+        return await self._see_through(run)
+
+    async def decide(self, run: Run, *, approve: bool, reason: str = "") -> Run:
+        """Approve or refuse a run's pending write, and go on."""
+        await self._runtime.decide(
+            run.id, run.pending.id if run.pending else "", approve=approve, reason=reason
+        )
+        return await self._see_through(run.id)
+
+    @property
+    def _runtime(self) -> Runtime:
+        if self._open is None:
+            raise ConfigError("the agent is not open; use it inside `async with Agent(...) as agent`")
+        return self._open
+
+    async def _see_through(self, run_id: str) -> Run:
+        runtime = self._runtime
+        try:
+            while (run := await runtime.wait(run_id)).pending and self._approve:
+                verdict = self._approve(run.pending)
+                verdict = await verdict if inspect.isawaitable(verdict) else verdict
+                await runtime.decide(run_id, run.pending.id, approve=verdict is True)
+        except BaseException:
+            await runtime.cancel(run_id)
+            raise
+        return run

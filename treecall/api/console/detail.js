@@ -1,0 +1,52 @@
+// All about one step.
+
+import { send } from "./api.js";
+import { code, counted, el, field, fill, indented, number, requestText, seconds } from "./dom.js";
+import { callChips } from "./tree.js";
+
+const MOST_SHOWN = 200_000;
+
+export function detail(run, node, close, signal) {
+  if (!node) return el("p.muted", {}, "Select a step to see what was sent, and what came back.");
+  const { prompt, cached, completion } = node.tokens;
+  const facts = [
+    ["Prompt", counted(prompt, "token")],
+    ["Cached", number(cached)],
+    ["Written", number(completion)],
+    ["Model", seconds(node.model_seconds)],
+  ];
+  return [
+    el(".bar", {}, el("h2", {}, `Step ${node.id}`), el("button.close", { onclick: close }, "Close")),
+    el("dl.facts", {}, facts.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)))),
+    node.thought && field("Thought", el("p.prose", {}, node.thought)),
+    node.text && field(node.kind === "malformed" ? "What the model was told" : "What it said", el("p.prose", {}, node.text)),
+    node.calls.map((call) => callDetail(run, call, signal)),
+  ];
+}
+
+function callDetail(run, call, signal) {
+  const seen = call.observation !== null && field("What the model saw", code(call.reply ? call.observation : indented(call.observation)));
+  const whole = call.reply && code("Loading…");
+  if (whole) showWhole(whole, `runs/${run.id}/replies/${call.reply}`, signal);
+  return el(
+    "section.call",
+    {},
+    el(".line", {}, el("h3", {}, call.name), callChips(call), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
+    call.request ? field("Request", code(requestText(call.request))) : field("Arguments", code(JSON.stringify(call.arguments, null, 2))),
+    whole ? el(".pair", {}, seen, field("The full reply", whole)) : seen,
+    call.origin === "api" && call.status && !whole && el("p.hint", {}, "Nothing was cut from this reply."),
+  );
+}
+
+async function showWhole(element, path, signal) {
+  const reply = await (await send(path, { signal })).blob();
+  const text = await reply.slice(0, MOST_SHOWN).text();
+  fill(element, indented(text));
+  if (reply.size <= MOST_SHOWN) return;
+  const save = () => {
+    const link = el("a", { href: URL.createObjectURL(reply), download: "reply" });
+    link.click();
+    URL.revokeObjectURL(link.href);
+  };
+  element.after(el(".bar", {}, el("span.hint", {}, `The start of ${counted(reply.size, "byte")}`), el("button", { onclick: save }, "Download")));
+}

@@ -1,0 +1,142 @@
+"""The whole catalog behind five MCP tools. Importing this imports the SDK, which takes a second."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from treecall.api.inputs import MAX_TEXT
+from treecall.api.telling import progress_in
+from treecall.errors import TreecallError
+from treecall.models.engine import Message
+from treecall.runtime.access import OPEN, Access
+from treecall.runtime.report import Run, request_text
+from treecall.runtime.service import Runtime
+from treecall.runtime.shelf import Shelf
+from treecall.tools import slim_schema
+
+_INSTRUCTIONS = (
+    "These tools lead to many HTTP APIs. Find an operation with search_tools and use it with call_tool, "
+    "or hand a whole task to run_task."
+)
+_READS = ToolAnnotations(read_only_hint=True)
+_MAX_DESCRIPTION = 600
+
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+
+
+def mcp_server(runtime: Runtime) -> MCPServer:
+    server = MCPServer("treecall", instructions=_INSTRUCTIONS, version=version("treecall"), log_level=None)
+    shelf = Shelf(runtime.observer, runtime.config.budget.observation_tokens)
+
+    @server.tool(annotations=_READS, structured_output=False)
+    async def search_tools(query: Text, context: Context, k: Annotated[int, Field(ge=1, le=100)] = 5) -> str:
+        """Find the API operations that suit a task, best first, with their arguments."""
+        hits = await runtime.retriever.search(query, k, _access(context).limit)
+        found = [
+            {
+                "name": hit.tool.name,
+                "description": hit.tool.description[:_MAX_DESCRIPTION],
+                "is_write": hit.tool.is_write,
+                "parameters": slim_schema(hit.tool),
+            }
+            for hit in hits
+        ]
+        return json.dumps(found, ensure_ascii=False)
+
+    @server.tool(structured_output=False)
+    async def call_tool(
+        name: str,
+        context: Context,
+        arguments: dict[str, Any] | None = None,
+        question: Annotated[Text, Field(description="What matters in the reply, should it be too long")] = "",
+    ) -> str:
+        """Call one operation. A write that needs a person's approval can be made only through run_task."""
+        with _explained():
+            result = await runtime.call(
+                name, arguments or {}, question=question, access=_access(context), shelf=shelf
+            )
+        if not result.ok:
+            raise ToolError(result.observation)
+        return result.observation
+
+    @server.tool(annotations=_READS, structured_output=False)
+    async def read_reply(
+        reply: Annotated[str, Field(description="The handle that a shortened result gives")],
+        context: Context,
+        path: Annotated[str | None, Field(description="The part to read, like data.items")] = None,
+        where: Annotated[str | None, Field(description="Words to find, or a test like price>10")] = None,
+        sort: Annotated[str | None, Field(description="A field; -field for largest first")] = None,
+        fields: Annotated[str | None, Field(description="Fields to show, like id,name")] = None,
+        offset: Annotated[int | None, Field(ge=0)] = None,
+        limit: Annotated[int | None, Field(ge=0)] = None,
+    ) -> str:
+        """Read more of a reply that call_tool shortened."""
+        given = {
+            "path": path,
+            "where": where,
+            "sort": sort,
+            "fields": fields,
+            "offset": offset,
+            "limit": limit,
+        }
+        with _explained():
+            return await shelf.read(
+                _access(context), reply, {k: v for k, v in given.items() if v is not None}
+            )
+
+    @server.tool(structured_output=False)
+    async def run_task(task: Text, context: Context) -> str:
+        """Have a whole task done with the APIs. It stops at a write that a person has to approve."""
+        with _explained():
+            run = await runtime.start([Message("user", task)], access=_access(context))
+            try:
+                async for entry in runtime.events(run):
+                    if step := progress_in(entry):
+                        await context.report_progress(entry.seq, message=step.strip())
+            except asyncio.CancelledError:
+                runtime.abandon(run)
+                raise
+            return _told(await runtime.wait(run))
+
+    @server.tool(annotations=_READS, structured_output=False)
+    async def get_run(run_id: str, context: Context) -> str:
+        """See how a task stands, such as after a person has approved its write."""
+        with _explained():
+            return _told(await runtime.get(run_id, _access(context)))
+
+    return server
+
+
+def _access(context: Context) -> Access:
+    """Over stdio there is no request, and whoever can start the process has the config anyway."""
+    request = context.request_context.request
+    access: Access = OPEN if request is None else request.scope["treecall.client"].access
+    return access
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except TreecallError as error:
+        raise ToolError(str(error)) from error
+
+
+def _told(run: Run) -> str:
+    if run.error:
+        raise ToolError(f"Run {run.id} failed: {run.error}")
+    told = {"run_id": run.id, "status": run.status, "answer": run.answer}
+    if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
+        told["pending_write"] = request_text(run.pending.request)
+        told["next"] = (
+            f"Ask the user to approve it in treecall's console, at /#/runs/{run.id}. Then use get_run."
+        )
+    return json.dumps(told, ensure_ascii=False)

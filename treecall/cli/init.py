@@ -1,0 +1,131 @@
+"""`treecall init`: a first config, from an API's document."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urljoin
+
+import typer
+
+from treecall.cli.options import BaseUrl, ModelName, ModelUrl
+from treecall.errors import ConfigError
+
+if TYPE_CHECKING:
+    from treecall.tools.survey import Survey
+
+
+def init(
+    document: Annotated[str, typer.Argument(metavar="FILE_OR_URL", help="OpenAPI, Swagger or Postman.")],
+    base_url: BaseUrl = None,
+    model_url: ModelUrl = None,
+    model: ModelName = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="It is never overwritten.")] = Path(
+        "treecall.yaml"
+    ),
+) -> None:
+    """Write a commented config for an API."""
+    import asyncio
+
+    from treecall.config import is_url, parse_config
+    from treecall.tools.survey import survey
+
+    source = {"name": "api", "openapi": document, "base_url": base_url}
+    config = parse_config(
+        {"sources": [source], "model": {"url": model_url, "name": model}}, origin="the flags"
+    )
+    found = asyncio.run(survey(config.sources[0]))
+    place = document if is_url(document) else os.path.relpath(Path(document).expanduser(), out.parent)
+    text = "\n".join([*_model(model_url, model), "", *_source(found, place, base_url), "", _REST])
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise ConfigError(f"{out} is already there; move it, or pass --out FILE") from None
+    except OSError as error:
+        raise ConfigError(f"cannot write {out}: {error.strerror}") from error
+    writes = sum(tool.is_write for tool in found.tools)
+    typer.echo(f"Wrote {out}, for {len(found.tools):,} tools, of which {writes:,} are writes. Next:")
+    if any(tool.endpoint.server is None for tool in found.tools):
+        typer.echo(f"  set base_url in {out}, since the document does not say where the API is")
+    for name in dict.fromkeys(re.findall(r"^ *[^# ].*?\"\$\{(\w+)\}\"", text, re.MULTILINE)):
+        typer.echo(f"  export {name}=...")
+    typer.echo("  treecall doctor" + ("" if out == Path("treecall.yaml") else f" --config {out}"))
+
+
+_REST = """\
+planner: adaptive  # or react, or dfsdt
+# budget: {depth: 8, model_calls: 40, seconds: 300, observation_tokens: 1024}
+
+# Without keys, the service listens only on this machine.
+# api_keys:
+#   - {name: app, key: "${APP_KEY}"}
+"""
+
+
+def _quoted(text: object) -> str:
+    """A document's words must not become YAML's, nor name a variable of the environment."""
+    plain = "".join(letter for letter in str(text) if letter.isprintable())
+    return json.dumps(plain, ensure_ascii=False).replace("${", "$${")
+
+
+def _model(url: str | None, name: str | None) -> Iterator[str]:
+    yield "# Without a `url`, a small built-in model is used. It is only good for trying things out."
+    yield "model:"
+    yield (
+        f"  url: {_quoted(url)}"
+        if url
+        else "  # url: http://127.0.0.1:8000/v1  # vLLM, or any server like OpenAI's"
+    )
+    yield (
+        f"  name: {_quoted(name)}"
+        if name
+        else "  # name: Qwen/Qwen3.5-9B  # default: the first that it lists"
+    )
+
+
+def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
+    name = re.sub(r"[^a-z0-9]+", "_", found.title.lower()).strip("_")[:24].strip("_") or "api"
+    server = next((tool.endpoint.server for tool in found.tools if tool.endpoint.server), None)
+    yield "sources:"
+    yield f"  - name: {_quoted(name)}"
+    yield f"    {found.kind}: {_quoted(place)}"
+    if base_url:
+        yield f"    base_url: {_quoted(base_url)}"
+    elif server:
+        yield f"    # base_url: {_quoted(server)}  # where the document says that calls go"
+    else:
+        yield "    # base_url: https://api.example.com  # needed: the document does not say where calls go"
+    ways = [lines for scheme in found.schemes if (lines := _auth(scheme, name.upper(), server))]
+    if not ways:
+        yield f'    # auth: {{bearer: "${{{name.upper()}_TOKEN}}"}}  # the document asks for none'
+    for index, lines in enumerate(dict.fromkeys(map(tuple, ways))):
+        yield "    # Or else:" if index else "    auth:  # from the environment; the model never sees these"
+        yield from (f"      {'# ' if index else ''}{line}" for line in lines)
+    yield "    writes: ask  # a person approves each; or allow, or deny"
+    yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
+    yield "    # exclude: {methods: DELETE}  # or `include`; by tags, paths, methods or names"
+
+
+def _auth(scheme: dict[str, Any], prefix: str, server: str | None) -> list[str]:
+    kind, how = str(scheme.get("type")).lower(), str(scheme.get("scheme")).lower()
+    flows = scheme.get("flows") if isinstance(scheme.get("flows"), dict) else {}
+    client = scheme if scheme.get("flow") == "application" else (flows or {}).get("clientCredentials")
+    if kind == "basic" or how == "basic":
+        return ["basic:", f'  username: "${{{prefix}_USER}}"', f'  password: "${{{prefix}_PASSWORD}}"']
+    if kind == "apikey" and scheme.get("in") in ("header", "query", "cookie") and scheme.get("name"):
+        return [
+            f'api_key: {{name: {_quoted(scheme["name"])}, in: {scheme["in"]}, value: "${{{prefix}_KEY}}"}}'
+        ]
+    if isinstance(client, dict) and (url := urljoin(server or "", str(client.get("tokenUrl")))).startswith(
+        "http"
+    ):
+        secrets = [f'  client_{part}: "${{{prefix}_CLIENT_{part.upper()}}}"' for part in ("id", "secret")]
+        return ["oauth2:", f"  token_url: {_quoted(url)}", *secrets]
+    return (
+        [f'bearer: "${{{prefix}_TOKEN}}"']
+        if how == "bearer" or kind in ("bearer", "oauth2", "openidconnect")
+        else []
+    )

@@ -1,0 +1,39 @@
+"""The whole replies of calls that were made outside any run, kept in memory for a while."""
+
+import secrets
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import Any
+
+from treecall.compression import Focus
+from treecall.errors import NotFound
+from treecall.runtime.access import Access
+from treecall.runtime.builtin import read_part
+from treecall.runtime.observer import Observer
+from treecall.runtime.store import Kept
+
+MOST_BYTES = 256 * 2**20
+MOST_REPLIES = 10_000
+
+
+class Shelf:
+    def __init__(self, observer: Observer, limit: int) -> None:
+        self._observer = observer
+        self._limit = limit
+        self._kept: OrderedDict[tuple[Access, str], Kept] = OrderedDict()
+        self._bytes = 0
+
+    def new_handle(self) -> str:
+        return f"r{secrets.token_hex(5)}"
+
+    def put(self, access: Access, kept: Kept) -> None:
+        self._kept[access, kept.handle] = kept
+        self._bytes += len(kept.reply.body)
+        while len(self._kept) > MOST_REPLIES or (self._bytes > MOST_BYTES and len(self._kept) > 1):
+            self._bytes -= len(self._kept.popitem(last=False)[1].reply.body)
+
+    async def read(self, access: Access, handle: str, query: Mapping[str, Any]) -> str:
+        if (kept := self._kept.get((access, handle))) is None:
+            raise NotFound(f"The reply {handle[:40]!r} is not kept here, or no longer; make the call again.")
+        self._kept.move_to_end((access, handle))
+        return await read_part(kept, query, self._observer, self._limit, Focus())
