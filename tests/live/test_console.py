@@ -120,7 +120,9 @@ async def test_searching_the_catalog_and_trying_a_call_by_keyboard_with_a_key(ri
         await expect(page.get_by_role("status")).to_have_text("4 tools")
         await page.keyboard.type("the price of an item\n")
         await expect(page.locator(".item").first).to_contain_text(re.compile("get_item.*by words"))
-        for key in ("Tab", "Tab", "Enter", "Control+a"):
+        while not await page.locator(".item:focus").count():
+            await page.keyboard.press("Tab")
+        for key in ("Enter", "Control+a"):
             await page.keyboard.press(key)
         await page.keyboard.type('{"id": 3}')
         for key in ("Tab", "Enter"):

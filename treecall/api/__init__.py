@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
 from starlette.types import Lifespan
 
 from treecall.api import chat, console, errors, health, metrics, models, responses, runs, tools
@@ -23,7 +24,7 @@ def build_app(lifespan: Lifespan[FastAPI], config: Config | None = None) -> Fast
     )
     for routes in (runs, chat, responses, models, tools, health, metrics, console):
         app.include_router(routes.router)
-    app.add_route("/mcp", McpEndpoint(), include_in_schema=False)
+    app.routes.append(Route("/mcp", McpEndpoint(), include_in_schema=False))
     errors.install(app)
     app.state.metrics = metrics.Metrics()
     app.add_middleware(BodyLimit, most=config.server.max_body_bytes)

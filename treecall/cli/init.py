@@ -101,9 +101,9 @@ def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
     ways = [lines for scheme in found.schemes if (lines := _auth(scheme, name.upper(), server))]
     if not ways:
         yield f'    # auth: {{bearer: "${{{name.upper()}_TOKEN}}"}}  # the document asks for none'
-    for index, lines in enumerate(dict.fromkeys(map(tuple, ways))):
+    for index, way in enumerate(dict.fromkeys(map(tuple, ways))):
         yield "    # Or else:" if index else "    auth:  # from the environment; the model never sees these"
-        yield from (f"      {'# ' if index else ''}{line}" for line in lines)
+        yield from (f"      {'# ' if index else ''}{line}" for line in way)
     yield "    writes: ask  # a person approves each; or allow, or deny"
     yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
     yield "    # exclude: {methods: DELETE}  # or `include`; by tags, paths, methods or names"

@@ -7,6 +7,8 @@ from treecall.models.tokens import LocalCounter
 
 _ATTEMPTS = 5
 _USUAL_CHARS_PER_TOKEN = 2.5
+_PLENTY_OF_CHARS_PER_TOKEN = 5
+_CUT_WORD_TOKENS = 16
 _MOST_BYTES_PER_TOKEN = 64
 _MOST_BYTES_COUNTED = 500_000
 _FULL_ENOUGH = 0.93
@@ -26,6 +28,10 @@ class Allowance:
         count, limit = self._count, self._limit
         if isinstance(count, LocalCounter) and limit < len(text) < _USUAL_CHARS_PER_TOKEN * limit:
             return count.surely_fits(text, limit) or self._tokens(text) <= limit
+        # Its start is usually enough to show that a long text does not fit.
+        start = text[: _PLENTY_OF_CHARS_PER_TOKEN * limit]
+        if 2 * len(start) < len(text) <= self.most_bytes and self._tokens(start) > limit + _CUT_WORD_TOKENS:
+            return False
         return self._tokens(text) <= limit
 
     def fill(self, render: Callable[[int], str]) -> str:
