@@ -3,6 +3,8 @@ VENV := .venv
 BIN := $(VENV)/bin
 # uv does not read pip's settings, and a local folder of wheels is how a CPU build of torch is offered.
 UV_FLAGS := --quiet --compile-bytecode $(if $(PIP_FIND_LINKS),--find-links "$(PIP_FIND_LINKS)")
+# Two workers. By default torch's threads spin while they wait, which starves the other one.
+PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2
 
 .PHONY: install demo test lint test-live constraints
 
@@ -27,11 +29,11 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-live: install
 	scripts/live-env.sh
-	$(BIN)/pytest -m live
+	$(PYTEST) -m live --dist loadgroup
 
 # Pins what the dependencies need today. Local version labels such as +cpu are dropped, so any build fits.
 constraints: | $(BIN)/uv

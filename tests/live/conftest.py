@@ -8,11 +8,14 @@ from benchmarks.tuning import experiment
 from tests.support import services
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A test's time includes starting its servers, and vLLM takes minutes on a busy CPU."""
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent) and not item.get_closest_marker("timeout"):
             item.add_marker(pytest.mark.timeout(900))
+        if "tuned" in item.fixturenames:  # On one worker, or each would train and start vLLM.
+            item.add_marker(pytest.mark.xdist_group("vllm"))
 
 
 @pytest.fixture(scope="session")

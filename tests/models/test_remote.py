@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from tests.support.servers import free_port, serving
 from treecall.config import ModelConfig
 from treecall.errors import ContextOverflow, ModelError
-from treecall.models import remote
+from treecall.models import connection
 from treecall.models.engine import Message, Prompt, Tokens, ToolCall
 from treecall.models.remote import Refused, RemoteEngine
 from treecall.models.tokens import estimate_tokens
@@ -43,7 +43,7 @@ async def hangs_up(request):
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(remote, "_backoff", lambda state: 0)
+    monkeypatch.setattr(connection, "_backoff", lambda state: 0)
 
 
 @pytest.fixture
@@ -157,7 +157,7 @@ async def test_a_retry_after_beyond_the_timeout_is_not_waited_for(connect, when)
 
 @pytest.mark.parametrize("when", ["86400", "soon", "-1"])
 async def test_retry_after_is_capped_and_may_be_nonsense(connect, monkeypatch, when):
-    monkeypatch.setattr(remote, "MAX_RETRY_AFTER", 0.01)
+    monkeypatch.setattr(connection, "MAX_RETRY_AFTER", 0.01)
     engine, _ = await connect(fails(429, **{"Retry-After": when}))
     assert (await engine.complete(HI)).text == "Hello"
 

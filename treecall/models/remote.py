@@ -3,68 +3,27 @@
 import asyncio
 import logging
 import re
-import time
 import zlib
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import aclosing, suppress
-from email.utils import mktime_tz, parsedate_tz
-from functools import cached_property, lru_cache, partial
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
-import aiohttp
-import httpx
-from httpx_aiohttp import AiohttpTransport
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception_type,
-    stop_after_attempt,
-    stop_before_delay,
-    wait_random_exponential,
-)
-
 from treecall.config import ModelConfig
-from treecall.errors import ConfigError, ContextOverflow, ModelError
-from treecall.models.chat_wire import Complaint, Garbled, dump, read_completion, read_models, write_request
+from treecall.errors import ConfigError, ModelError
+from treecall.models.chat_wire import Garbled, dump, read_completion, read_models, write_request
+from treecall.models.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
 from treecall.models.engine import Completion, Message, Prompt, TokenCounter
-from treecall.models.streaming import Assembly
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
-T = TypeVar("T")
-
-MAX_REPLY_BYTES = 64 * 2**20
-MAX_RETRY_AFTER = 60.0
-CONNECT_SECONDS = 10.0
 MIN_OUTPUT_TOKENS = 256
 """An output that the end of the context cuts off sooner than this counts as an overflow."""
 
 _PROMPT = ""
 """Under this key a request carries its prompt through the retries. It is not sent."""
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
-_backoff = wait_random_exponential(multiplier=0.5, max=20)
-_parsed = lru_cache(64)(httpx.URL)
 logger = logging.getLogger(__name__)
-
-
-class Refused(ModelError):
-    """The server is up and rejected the request; sending it again would not help."""
-
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class _Unavailable(ModelError):
-    """A failure that may pass."""
-
-    def __init__(self, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-
-
-class _NoRoomForOutput(ContextOverflow):
-    """The prompt and `max_tokens` do not fit together."""
 
 
 class RemoteEngine:
@@ -74,12 +33,7 @@ class RemoteEngine:
         self._config = config
         self._bases = _api_bases(config.url)
         self._base = self._bases[0]
-        self._key = config.api_key.get_secret_value().strip() if config.api_key else ""
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ConfigError("model.api_key has a line break or a character outside ASCII; copy it again")
-        self._headers = {"Content-Type": "application/json", "User-Agent": "treecall"}
-        if self._key:
-            self._headers["Authorization"] = f"Bearer {self._key}"
+        self._server = Connection(config)
         self._model: Mapping[str, Any] = {}
         self._takes_schemas: bool | None = None
         self._length_option = "max_tokens"
@@ -105,9 +59,9 @@ class RemoteEngine:
         if not self._model:
             await self.start()
         else:
-            response, body = await self._send("GET", f"{self._base}/models")
+            response, body = await self._server.send("GET", f"{self._base}/models")
             if response.status_code >= 500 or response.status_code == 401:
-                raise self._failure(response, body)
+                raise self._server.failure(response, body)
 
     async def token_counter(self) -> TokenCounter:
         if self._counter is not None:
@@ -122,39 +76,28 @@ class RemoteEngine:
         try:
             async with asyncio.timeout(seconds):
                 if not self._model:
-                    await self._retried(self.start)
+                    await self._server.retried(self.start)
                 request = write_request(prompt, self._model["id"], self._config)
                 return await self._with_choice({**request, _PROMPT: prompt})
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
     async def aclose(self) -> None:
-        if transport := self.__dict__.pop("_transport", None):
-            await transport.aclose()
+        await self._server.aclose()
         if isinstance(self._counter, ServerCounter):
             self._counter.close()
             self._counter = None
 
-    @property
-    def _server(self) -> str:
-        return f"the model server at {self._config.url}"
-
-    @cached_property
-    def _transport(self) -> AiohttpTransport:
-        # No cap on connections, since the server's own queue decides what runs. Idle ones are dropped
-        # within uvicorn's five seconds. An httpx client would only add cookies and CPU time.
-        return AiohttpTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=4))
-
     async def _list_models(self) -> list[dict[str, Any]]:
         for base in self._bases:
-            response, body = await self._send("GET", f"{base}/models")
+            response, body = await self._server.send("GET", f"{base}/models")
             if models := read_models(body):
                 self._base = base
                 return models
             status = response.status_code
             missing = status < 300 or status in (400, 404, 405, 501) or (status == 403 and self._config.name)
             if not missing:
-                raise self._failure(response, body)
+                raise self._server.failure(response, body)
         return []
 
     def _choose(self, models: list[dict[str, Any]]) -> Mapping[str, Any]:
@@ -166,7 +109,7 @@ class RemoteEngine:
         for model in models:
             if not wanted or model["id"] in (wanted, f"{wanted}:latest"):
                 return model
-        names = self._quote(", ".join(model["id"] for model in models))
+        names = self._server.quote(", ".join(model["id"] for model in models))
         raise ModelError(f"{self._server} has no model `{wanted}`; set model.name to one of: {names}")
 
     async def _choose_counter(self) -> TokenCounter | None:
@@ -180,7 +123,7 @@ class RemoteEngine:
         if local or not self._model:
             return local
         url = f"{self._base.removesuffix('/v1')}/tokenize"
-        return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._headers)
+        return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
 
     async def _with_choice(self, request: dict[str, Any]) -> Completion:
         """Not every server can be made to call a tool. The prompt asks for the call in words too."""
@@ -217,11 +160,11 @@ class RemoteEngine:
 
     async def _within_context(self, request: dict[str, Any]) -> Completion:
         try:
-            return await self._retried(partial(self._post, request))
-        except _NoRoomForOutput:
+            return await self._server.retried(partial(self._post, request))
+        except NoRoomForOutput:
             # Given no limit, a server allows what is left. Its error cannot be relied on for that number:
             # vLLM stops counting at the first token too many.
-            completion = await self._retried(partial(self._post, _without(request, "max_tokens")))
+            completion = await self._server.retried(partial(self._post, _without(request, "max_tokens")))
             if completion.cut_off and completion.tokens.completion < MIN_OUTPUT_TOKENS:
                 raise
             return completion
@@ -231,14 +174,14 @@ class RemoteEngine:
         sent = {option if key == "max_tokens" else key: value for key, value in request.items()}
         prompt: Prompt = sent.pop(_PROMPT, _SCHEMA_PROBE)
         url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
-        response, body = await self._send("POST", url, dump(sent), headers, prompt.on_text)
+        response, body = await self._server.send("POST", url, dump(sent), headers, prompt.on_text)
         if response.is_success:
             with suppress(Garbled):
                 return read_completion(body, request)
         elif option == "max_tokens" and b"Use 'max_completion_tokens' instead" in body:
             self._length_option = "max_completion_tokens"
             return await self._post(request)
-        raise self._failure(response, body)
+        raise self._server.failure(response, body)
 
     def _affinity(self, session: str) -> dict[str, str]:
         """vLLM's routers hash the first header. Its own data parallelism heeds the second."""
@@ -246,83 +189,6 @@ class RemoteEngine:
         if session and (ranks := self._config.data_parallel_size) > 1:
             headers["X-data-parallel-rank"] = str(zlib.crc32(session.encode()) % ranks)
         return headers
-
-    async def _send(
-        self,
-        method: str,
-        url: str,
-        content: bytes | None = None,
-        headers: Mapping[str, str] | None = None,
-        on_text: Callable[[str], None] | None = None,
-    ) -> tuple[httpx.Response, bytes]:
-        extensions = {"timeout": {"connect": CONNECT_SECONDS}}
-        headers = {**self._headers, **(headers or {})}
-        request = httpx.Request(method, _parsed(url), content=content, headers=headers, extensions=extensions)
-        body, assembly = bytearray(), None
-        try:
-            async with aclosing(await self._transport.handle_async_request(request)) as response:
-                if on_text and "text/event-stream" in response.headers.get("Content-Type", ""):
-                    assembly = Assembly(on_text)
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if assembly:
-                        assembly.take(body)
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise ModelError(
-                            f"{self._server} sent over {MAX_REPLY_BYTES:,} bytes; check model.url"
-                        )
-        except (httpx.RequestError, aiohttp.ClientError, OSError) as error:
-            cause = self._quote(_cause(error))
-            raise _Unavailable(f"cannot reach {self._server} ({cause}); start it, or fix model.url") from None
-        if assembly:
-            assembly.take(body + b"\n")
-        return response, assembly.whole() if assembly else bytes(body)
-
-    def _failure(self, response: httpx.Response, body: bytes) -> ModelError:
-        status = response.status_code
-        complaint = Complaint.read(body)
-        said = self._quote(complaint.message) or response.reason_phrase
-        if complaint.overflow and status != 429:
-            kind = _NoRoomForOutput if complaint.counts_output else ContextOverflow
-            return kind(f"the prompt does not fit the model's context: {said}")
-        if response.is_success:
-            return _Unavailable(f"{self._server} sent something other than a chat completion: {said}")
-        if status in (408, 429) or status >= 500:
-            return _Unavailable(f"{self._server} failed with {status}: {said}", _retry_after(response))
-        if status < 400:
-            target = self._quote(response.headers.get("Location", "another address"))
-            return ModelError(f"{self._server} redirects to {target}; fix model.url")
-        fix = {401: "; check model.api_key", 404: "; check model.url and model.name"}.get(status, "")
-        return Refused(f"{self._server} refused the request with {status}: {said}{fix}", status)
-
-    def _quote(self, text: str) -> str:
-        """A server's words as part of one line. Some servers repeat the key that they were sent."""
-        if self._key:
-            text = text.replace(self._key, "***")
-        return " ".join(text[:400].split())
-
-    async def _retried(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """The first attempt is made without tenacity, which costs as much as the request."""
-        try:
-            return await attempt()
-        except _Unavailable as error:
-            first = [error]
-
-        async def again() -> T:
-            if first:
-                raise first.pop()
-            return await attempt()
-
-        result: T = await self._retrying()(again)
-        return result
-
-    def _retrying(self) -> AsyncRetrying:
-        return AsyncRetrying(
-            retry=retry_if_exception_type(_Unavailable),
-            wait=_pause,
-            stop=stop_after_attempt(self._config.retries + 1) | stop_before_delay(self._config.timeout),
-            reraise=True,
-        )
 
 
 def _api_bases(url: str) -> tuple[str, ...]:
@@ -333,26 +199,3 @@ def _api_bases(url: str) -> tuple[str, ...]:
 
 def _without(request: dict[str, Any], option: str) -> dict[str, Any]:
     return {key: value for key, value in request.items() if key != option}
-
-
-def _cause(error: BaseException) -> str:
-    while error.__cause__:
-        error = error.__cause__
-    return "connection refused" if isinstance(error, ConnectionRefusedError) else str(error) or "no reply"
-
-
-def _pause(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    # The jitter comes on top, so that runs that were told the same time do not all return at once.
-    return _backoff(state) + (error.retry_after if isinstance(error, _Unavailable) else 0)
-
-
-def _retry_after(response: httpx.Response) -> float:
-    value = response.headers.get("Retry-After", "").strip()
-    seconds = 0.0
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        seconds = float(value)
-    elif date := parsedate_tz(value):
-        with suppress(ValueError, OverflowError):
-            seconds = mktime_tz(date) - time.time()
-    return min(max(seconds, 0), MAX_RETRY_AFTER)
