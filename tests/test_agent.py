@@ -2,7 +2,7 @@ import asyncio
 import datetime
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tests.support.rig import calls_of, forever, until
 from tests.support.scripted import call, say
@@ -14,7 +14,7 @@ class Place(BaseModel):
     city: str
 
 
-def forecast(place: Place, day: datetime.date, json: bool = False) -> dict:
+def forecast(place: Place, day: datetime.date, json: bool = Field(False)) -> dict:
     """The weather on a day."""
     return {"city": place.city, "weekday": day.strftime("%A"), "json": json}
 

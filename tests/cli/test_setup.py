@@ -80,3 +80,16 @@ async def test_the_doctor_names_every_fault_with_its_fix(rig, treecall):
     failures = dict(line[6:].split(": ", 1) for line in report.splitlines() if line.startswith("FAIL"))
     assert (code, list(failures)) == (1, ["model", "planner", "store", "credentials for shop", "source gone"])
     assert "set `auth`" in failures["credentials for shop"] and "fix model.url" in failures["model"]
+
+
+async def test_init_follows_the_security_that_a_document_requires(rig, treecall):
+    keys = {name: {"type": "apiKey", "in": "header", "name": name} for name in ("Sudo", "App", "User")}
+    security = {"components": {"securitySchemes": keys}, "security": [{"App": [], "User": []}]}
+    (rig.folder / "api.json").write_text(json.dumps(DOCUMENT | security | {"info": {"title": "1 Shop"}}))
+    await treecall("init", "api.json")
+    [source] = yaml.safe_load((rig.folder / "treecall.yaml").read_text())["sources"]
+
+    assert {key["name"]: key["value"] for key in source["auth"]["api_key"]} == {
+        "App": "${API_1_SHOP_KEY}",
+        "User": "${API_1_SHOP_KEY_2}",
+    }

@@ -141,3 +141,7 @@ async def test_200_nodes_on_a_phone(rig, page):
         await expect(page.get_by_role("complementary")).to_be_in_viewport()
 
         assert await page.evaluate("document.documentElement.scrollWidth") == 375
+        await button(page, "Close").click()
+        await button(page, "Bad").click()
+        await expect(button(page, "Bad")).to_have_attribute("aria-pressed", "true")
+        await expect(page.get_by_role("complementary")).to_be_hidden()

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from treecall.api.inputs import MAX_TEXT
 from treecall.api.telling import progress_in
-from treecall.errors import TreecallError
+from treecall.errors import Forbidden, TreecallError
 from treecall.models.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.report import Run, request_text
@@ -104,13 +104,13 @@ def mcp_server(runtime: Runtime) -> MCPServer:
             except asyncio.CancelledError:
                 runtime.abandon(run)
                 raise
-            return _told(await runtime.wait(run))
+            return _told(await runtime.wait(run), context)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def get_run(run_id: str, context: Context) -> str:
         """See how a task stands, such as after a person has approved its write."""
         with _explained():
-            return _told(await runtime.get(run_id, _access(context)))
+            return _told(await runtime.get(run_id, _access(context)), context)
 
     return server
 
@@ -127,16 +127,17 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except TreecallError as error:
-        raise ToolError(str(error)) from error
+        asks = isinstance(error, Forbidden) and "writes: allow" in str(error)
+        raise ToolError(f"{error} Or use run_task, which asks a person." if asks else str(error)) from error
 
 
-def _told(run: Run) -> str:
+def _told(run: Run, context: Context) -> str:
     if run.error:
         raise ToolError(f"Run {run.id} failed: {run.error}")
     told = {"run_id": run.id, "status": run.status, "answer": run.answer}
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
         told["pending_write"] = request_text(run.pending.request)
-        told["next"] = (
-            f"Ask the user to approve it in treecall's console, at /#/runs/{run.id}. Then use get_run."
-        )
+        request = context.request_context.request
+        console = f"{request.base_url}#/runs/{run.id}" if request else "the console of `treecall serve`"
+        told["next"] = f"Ask the user to approve it at {console}, and then use get_run."
     return json.dumps(told, ensure_ascii=False)

@@ -128,13 +128,14 @@ async def _credentials(source: SourceConfig, catalog: Catalog) -> Finding:
             fix = "set `auth` on the source" if source.auth == AuthConfig() else "check the source's `auth`"
             return "FAIL", subject, f"{tool.name} was refused with 401; {fix}"
         answered.append((tool.name, reply))
-    if passed := [name for name, reply in answered if reply.ok]:
-        return "ok", subject, f"{', '.join(passed)} answered"
+    told = ", ".join(f"{name} answered {reply.status}" for name, reply in answered)
+    statuses = {reply.status for _, reply in answered}
+    if any(reply.ok for _, reply in answered) and 403 not in statuses:
+        return "ok", subject, told
     if answered:
-        name, reply = answered[0]
         return (
-            "warn",
+            "FAIL" if statuses == {403} else "warn",
             subject,
-            f"{name} answered {reply.status}; check `base_url`, and the rights that `auth` gives",
+            f"{told}; check `base_url`, `auth` and its rights",
         )
     return "warn", subject, "not checked, since every read needs arguments; try `treecall tools call`"

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 import typer
 
 from treecall.cli.options import BaseUrl, ModelName, ModelUrl
-from treecall.errors import ConfigError
+from treecall.errors import ConfigError, SourceError
 
 if TYPE_CHECKING:
     from treecall.tools.survey import Survey
@@ -36,8 +36,19 @@ def init(
     config = parse_config(
         {"sources": [source], "model": {"url": model_url, "name": model}}, origin="the flags"
     )
-    found = asyncio.run(survey(config.sources[0]))
-    place = document if is_url(document) else os.path.relpath(Path(document).expanduser(), out.parent)
+    try:
+        found = asyncio.run(survey(config.sources[0]))
+    except SourceError as error:
+        if "`auth`" not in str(error):
+            raise
+        raise SourceError(
+            "the document needs a login; download it, and pass the file with --base-url"
+        ) from error
+    place = (
+        document
+        if is_url(document) or Path(document).is_absolute()
+        else os.path.relpath(Path(document).expanduser(), out.parent)
+    )
     text = "\n".join([*_model(model_url, model), "", *_source(found, place, base_url), "", _REST])
     try:
         with out.open("x", encoding="utf-8") as file:
@@ -55,6 +66,8 @@ def init(
     typer.echo("  treecall doctor" + ("" if out == Path("treecall.yaml") else f" --config {out}"))
 
 
+_MOST_WAYS = 3
+_NOTE_CHARS = 160
 _REST = """\
 planner: adaptive  # or react, or dfsdt
 # budget: {depth: 8, model_calls: 40, seconds: 300, observation_tokens: 1024}
@@ -98,27 +111,38 @@ def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
         yield f"    # base_url: {_quoted(server)}  # where the document says that calls go"
     else:
         yield "    # base_url: https://api.example.com  # needed: the document does not say where calls go"
-    ways = [lines for scheme in found.schemes if (lines := _auth(scheme, name.upper(), server))]
+    prefix = f"API_{name.upper()}" if name[0].isdigit() else name.upper()
+    ways = dict.fromkeys(lines for way in found.ways_in if (lines := tuple(_way_in(way, prefix, server))))
     if not ways:
-        yield f'    # auth: {{bearer: "${{{name.upper()}_TOKEN}}"}}  # the document asks for none'
-    for index, way in enumerate(dict.fromkeys(map(tuple, ways))):
-        yield "    # Or else:" if index else "    auth:  # from the environment; the model never sees these"
+        yield f'    # auth: {{bearer: "${{{prefix}_TOKEN}}"}}  # the document asks for none'
+    for index, way in enumerate(list(ways)[:_MOST_WAYS]):
+        yield "      # Or else:" if index else "    auth:  # from the environment; the model never sees these"
         yield from (f"      {'# ' if index else ''}{line}" for line in way)
     yield "    writes: ask  # a person approves each; or allow, or deny"
     yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
     yield "    # exclude: {methods: DELETE}  # or `include`; by tags, paths, methods or names"
 
 
-def _auth(scheme: dict[str, Any], prefix: str, server: str | None) -> list[str]:
+def _way_in(schemes: list[dict[str, Any]], prefix: str, server: str | None) -> Iterator[str]:
+    keys = [one for one in schemes if str(one.get("type")).lower() == "apikey" and one.get("name")]
+    keys = [one for one in keys if one.get("in") in ("header", "query", "cookie")]
+    others = next(filter(None, (_authorization(one, prefix, server) for one in schemes)), [])
+    for scheme in schemes if keys or others else ():
+        if note := " ".join(str(scheme.get("description") or "").split())[:_NOTE_CHARS]:
+            yield f"# {_quoted(note)}"
+    yield from others
+    yield from ["api_key:"] if keys else []
+    for number, key in enumerate(keys, 1):
+        variable = f"{prefix}_KEY" if number == 1 else f"{prefix}_KEY_{number}"
+        yield f'  - {{name: {_quoted(key["name"])}, in: {key["in"]}, value: "${{{variable}}}"}}'
+
+
+def _authorization(scheme: dict[str, Any], prefix: str, server: str | None) -> list[str]:
     kind, how = str(scheme.get("type")).lower(), str(scheme.get("scheme")).lower()
     flows = scheme.get("flows") if isinstance(scheme.get("flows"), dict) else {}
     client = scheme if scheme.get("flow") == "application" else (flows or {}).get("clientCredentials")
     if kind == "basic" or how == "basic":
         return ["basic:", f'  username: "${{{prefix}_USER}}"', f'  password: "${{{prefix}_PASSWORD}}"']
-    if kind == "apikey" and scheme.get("in") in ("header", "query", "cookie") and scheme.get("name"):
-        return [
-            f'api_key: {{name: {_quoted(scheme["name"])}, in: {scheme["in"]}, value: "${{{prefix}_KEY}}"}}'
-        ]
     if isinstance(client, dict) and (url := urljoin(server or "", str(client.get("tokenUrl")))).startswith(
         "http"
     ):

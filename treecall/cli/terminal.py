@@ -48,6 +48,7 @@ async def _do_task(config: Config, task: str, planner: str | None, console: Cons
             approve = _approved(run.pending, console)
             if approve is None:
                 console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
+                console.print("To decide it, start `treecall serve` and open the run in its console.")
                 break
             await runtime.decide(run_id, run.pending.id, approve=approve)
         return run

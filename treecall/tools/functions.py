@@ -6,10 +6,11 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
-from pydantic_core import to_json
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticSerializationError, to_json
 
 from treecall.config import SourceConfig, explain
 from treecall.errors import ConfigError
@@ -72,11 +73,13 @@ class Functions:
                 f"{type(error).__name__}: {error}".encode(errors="replace"),
                 "text/plain",
             )
-        if isinstance(value, str):
-            return Reply(200, value.encode(errors="replace"), "text/plain; charset=utf-8")
-        return Reply(
-            200, to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings"), "application/json"
-        )
+        try:
+            if not isinstance(value, str):
+                body = to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+                return Reply(200, body, "application/json")
+        except PydanticSerializationError:
+            value = ascii(value)
+        return Reply(200, value.encode(errors="replace"), "text/plain; charset=utf-8")
 
     async def aclose(self) -> None:
         """The functions are their owner's."""
@@ -85,6 +88,8 @@ class Functions:
         written = getattr(function, "__name__", "<unnamed>")
         if not written.isidentifier() or (name := name_for(written, "CALL", "")) in self._callees:
             raise ConfigError(f"each function needs a name of its own, and `{written}` is none; use `def`")
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise ConfigError(f"{written} is a generator, which a call would not run; have it return a list")
         try:
             arguments = _arguments(function)
             schema = arguments.model_json_schema()
@@ -115,7 +120,13 @@ def _arguments(function: Function) -> type[BaseModel]:
         if parameter.kind is parameter.POSITIONAL_ONLY:
             raise TypeError(f"`{name}` cannot be passed by name")
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            default = ... if parameter.default is parameter.empty else parameter.default
+            hint, default = hints.get(name, Any), parameter.default
             # Under an alias, a parameter may be called `json`, `schema` or `_id`.
-            fields[f"field_{at}"] = hints.get(name, Any), Field(default, alias=name)
+            if isinstance(default, FieldInfo):
+                fields[f"field_{at}"] = Annotated[hint, default], Field(alias=name)
+            else:
+                fields[f"field_{at}"] = (
+                    hint,
+                    Field(... if default is parameter.empty else default, alias=name),
+                )
     return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)

@@ -18,8 +18,8 @@ class Survey:
     kind: Literal["openapi", "postman"]
     title: str
     tools: list[Tool]
-    schemes: list[dict[str, Any]]
-    """Security schemes, as OpenAPI writes them."""
+    ways_in: list[list[dict[str, Any]]]
+    """Each is the security schemes that are needed together, as OpenAPI writes them. The best comes first."""
 
 
 async def survey(source: SourceConfig) -> Survey:
@@ -32,17 +32,37 @@ def _survey(source: SourceConfig, reader: DocumentReader) -> Survey:
     collection = _part(document, "collection") or document
     if "item" in collection:
         found = import_postman(source.model_copy(update={"openapi": None, "postman": reader.home}), reader)
-        title, schemes = _part(collection, "info").get("name"), [_part(collection, "auth")]
+        title, schemes = _part(collection, "info").get("name"), [[_from_postman(_part(collection, "auth"))]]
     else:
         found = import_openapi(source, reader)
         declared = _part(document, "components", "securitySchemes") or _part(document, "securityDefinitions")
-        title, schemes = _part(document, "info").get("title"), [_part(one) for one in declared.values()]
+        title, schemes = _part(document, "info").get("title"), _ways_in(declared, document.get("security"))
     if not (tools := [one for one in found if isinstance(one, Tool)]):
         raise SourceError(
             f"{label_of(reader.home)} has no operation that can be used; check that it has `paths`"
         )
     kind: Literal["openapi", "postman"] = "postman" if "item" in collection else "openapi"
     return Survey(kind, str(title or Path(reader.home).stem), tools, schemes)
+
+
+def _ways_in(declared: dict[str, Any], required: Any) -> list[list[dict[str, Any]]]:
+    named = (
+        [list(one) for one in required if isinstance(one, dict) and one] if isinstance(required, list) else []
+    )
+    ways = [[_part(declared, name) for name in names] for names in named or [[name] for name in declared]]
+    # A key in a URL ends up in logs.
+    return sorted(ways, key=lambda way: any(scheme.get("in") == "query" for scheme in way))
+
+
+def _from_postman(auth: dict[str, Any]) -> dict[str, Any]:
+    given = auth.get("apikey")
+    if isinstance(given, list):
+        given = {_part(one).get("key"): _part(one).get("value") for one in given}
+    return {
+        "type": auth.get("type"),
+        "name": _part(given).get("key"),
+        "in": _part(given).get("in") or "header",
+    }
 
 
 def _part(value: Any, *keys: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ export async function runView(view, id, selected, signal) {
   const panel = el("aside.panel", { "aria-label": "The selected step" });
   let run = null;
   let chosen = selected !== null;
+  let open = chosen; // On a narrow screen, the panel covers the tree.
   const drawn = new Map();
 
   // A part is left alone while its content is the same, so that scrolling, selecting and typing go on.
@@ -29,16 +30,17 @@ export async function runView(view, id, selected, signal) {
     draw(steps, [run.nodes, run.status, selected], () => tree(run, selected, select));
     draw(outcome, [run.pending, run.status, run.rating], () => ending(run, act));
     draw(panel, [node], () => detail(run, node, close, signal));
-    panel.classList.toggle("open", chosen && Boolean(node));
+    panel.classList.toggle("open", open && Boolean(node));
   }
 
   function select(node) {
-    [selected, chosen] = [node, true];
+    [selected, chosen, open] = [node, true, true];
     history.replaceState(null, "", `#/runs/${id}/${node}`);
     show();
   }
 
   function close() {
+    open = false;
     panel.classList.remove("open");
     steps.querySelector('[aria-selected="true"]')?.focus();
   }

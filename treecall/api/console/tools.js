@@ -65,7 +65,7 @@ function trial(tool, question, close) {
       target.focus();
     }
   };
-  const note = tool.is_write ? "This changes something, and is really sent." : "";
+  const note = tool.is_write ? "This changes something. It is sent only under “writes: allow”." : "";
   return [
     el(".bar", {}, el("h2", {}, tool.name), el("button.close", { onclick: close }, "Close")),
     el("p", {}, el("code", {}, `${tool.method} ${tool.path}`)),
