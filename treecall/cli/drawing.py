@@ -36,7 +36,8 @@ def summary(run: Run) -> Text:
     usage = run.usage
     status = run.status if run.status != "incomplete" else f"incomplete ({run.stop_reason})"
     tokens = f"{usage.prompt_tokens} tokens in ({usage.cached_tokens} cached), {usage.completion_tokens} out"
-    calls = f"{usage.model_calls} model calls, {usage.tool_calls} tool calls"
+    counts = {"model": usage.model_calls, "tool": usage.tool_calls}
+    calls = ", ".join(f"{count} {kind} call{'s' * (count != 1)}" for kind, count in counts.items())
     return Text(f"{status} in {run.seconds:.1f} s: {calls}, {tokens}", style="dim")
 
 

@@ -167,7 +167,7 @@ def _settings(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
         "gradient_accumulation_steps": recipe.batch,
         "max_length": None,
         "bf16": _has_bfloat16(),
-        "gradient_checkpointing": gpu,
+        "activation_checkpointing": gpu,
         "dataloader_pin_memory": gpu,
         "logging_steps": 1,
         "save_strategy": "no",
