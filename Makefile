@@ -33,7 +33,7 @@ test: lint
 
 test-live: install
 	scripts/live-env.sh
-	$(PYTEST) -m live --dist loadgroup
+	$(PYTEST) -m live --dist loadgroup --durations 10
 
 # Pins what the dependencies need today. Local version labels such as +cpu are dropped, so any build fits.
 constraints: | $(BIN)/uv

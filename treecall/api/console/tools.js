@@ -29,7 +29,9 @@ export async function toolsView(view, signal) {
     for (const other of found.querySelectorAll("button")) other.ariaCurrent = other === button ? "true" : null;
     const close = () => (panel.classList.remove("open"), button.focus());
     fill(panel, trial(tool, query.value, close)).classList.add("open");
-    panel.onkeydown = (event) => event.key === "Escape" && close();
+    panel.onkeydown = (event) => {
+      if (event.key === "Escape") close();
+    };
     panel.querySelector("textarea").focus();
   }
   await load();
