@@ -35,7 +35,9 @@ def test_the_experiment(tuned):
 async def test_vllm_serves_the_adapter_behind_treecall(tuned, vllm, world):
     folder, _ = tuned
     overrides = {"model": {"url": vllm.url, "name": "sft", "dialect": "json"}, "sources": [world.source]}
-    config = load_config(folder / "treecall.yaml", overrides | {"retrieval": {"k": 7}, "budget": {"model_calls": 1}})
+    config = load_config(
+        folder / "treecall.yaml", overrides | {"retrieval": {"k": 7}, "budget": {"model_calls": 1}}
+    )
     async with service(config) as url, openai.AsyncOpenAI(base_url=f"{url}/v1", api_key="-") as sdk:
         question = {"role": "user", "content": "What is the country code of Kenya?"}
         completion = await sdk.chat.completions.create(model="treecall", messages=[question])
