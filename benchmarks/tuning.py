@@ -62,8 +62,8 @@ def experiment(out, examples, searches, tasks, port):
         treecall("data", "overlap", "sft.jsonl", "--suite", "test.json")
         treecall(*train, "--sft", "sft.jsonl", "--learning-rate", "0.001")
         score("sft", "model/sft")
-        score("untuned")
         if searches:
+            score("untuned")
             prefer()
     return {name: figures(out / name) for name in ("untuned", "sft", "dpo") if (out / name).exists()}
 
@@ -81,7 +81,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("benchmarks/out/tuning"))
     parser.add_argument("--examples", type=int, default=1000, help="tasks to train on")
-    parser.add_argument("--searches", type=int, default=100, help="tasks for the student's own search")
+    parser.add_argument(
+        "--searches", type=int, default=100, help="for DPO; with 0, only SFT is run and scored"
+    )
     parser.add_argument("--tasks", type=int, default=64, help="held-out tasks")
     parser.add_argument("--port", type=int, default=8945, help="for the API; results are kept by its URL")
     for model, row in experiment(**vars(parser.parse_args())).items():
