@@ -29,11 +29,11 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST)
+	$(PYTEST) --ignore tests/live
 
 test-live: install
 	scripts/live-env.sh
-	$(PYTEST) -m live --dist loadgroup --durations 10
+	$(PYTEST) -m live tests/live --dist loadgroup --durations 10
 
 # Pins what the dependencies need today. Local version labels such as +cpu are dropped, so any build fits.
 constraints: | $(BIN)/uv
