@@ -32,6 +32,7 @@ from treecall.runtime.events import (
     has_ended,
     status_after,
 )
+from treecall.runtime.following import POLL_SECONDS, follow
 from treecall.runtime.journal import Journal
 from treecall.runtime.ownership import Ownership
 from treecall.runtime.recovery import reconcile
@@ -42,7 +43,6 @@ from treecall.runtime.store import Enqueue, Store, no_such_run
 from treecall.runtime.tasks import Options, make_task
 from treecall.tools import Catalog, Reply, Tool
 
-_POLL_SECONDS = 0.25
 _MOST_RESUMES = 20
 
 
@@ -132,28 +132,9 @@ class Runtime:
             if isinstance(update, Entry):
                 yield update
 
-    async def follow(self, run: str, after: int = 0) -> AsyncIterator[Entry | str]:
+    def follow(self, run: str, after: int = 0) -> AsyncIterator[Entry | str]:
         """Its events, and between them the answer so far, if that is being written in this process."""
-        seen = 0
-        while True:
-            if owned := self.owned.get(run):
-                async for update in owned.journal.follow(after):
-                    after = update.seq if isinstance(update, Entry) else after
-                    yield update
-                with suppress(Conflict):
-                    await owned.journal.stored()
-                    if status_after(owned.journal.entries[-1].event) != "running":
-                        return
-            entries = await self.store.read(run, seen)
-            for entry in entries:
-                if (seen := entry.seq) > after:
-                    after = seen
-                    yield entry
-            if entries and status_after(entries[-1].event) != "running":
-                return
-            if run not in self.owned and self.draining:
-                return
-            await asyncio.sleep(_POLL_SECONDS)
+        return follow(run, after, self.owned, self.store, lambda: self.draining)
 
     async def reply(self, run: str, handle: str) -> Reply:
         """The whole of a reply that the model saw a part of."""
@@ -285,7 +266,7 @@ class Runtime:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while len(self.owned):  # noqa: ASYNC110
-                    await asyncio.sleep(_POLL_SECONDS / 5)
+                    await asyncio.sleep(POLL_SECONDS / 5)
         await self.stop_runs()
 
     async def stop_runs(self) -> None:

@@ -1,0 +1,38 @@
+"""Follows a run's log, whether this process writes it, or another does, or it changes hands."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from treecall.errors import Conflict
+from treecall.runtime.events import Entry, status_after
+from treecall.runtime.ownership import Ownership
+from treecall.runtime.store import Store
+
+POLL_SECONDS = 0.25
+
+
+async def follow(
+    run: str, after: int, here: Ownership, store: Store, draining: Callable[[], bool]
+) -> AsyncIterator[Entry | str]:
+    """Until the run ends or pauses, or this process is shutting down and does not have it."""
+    seen = 0
+    while True:
+        if owned := here.get(run):
+            async for update in owned.journal.follow(after):
+                after = update.seq if isinstance(update, Entry) else after
+                yield update
+            with suppress(Conflict):
+                await owned.journal.stored()
+                if status_after(owned.journal.entries[-1].event) != "running":
+                    return
+        entries = await store.read(run, seen)
+        for entry in entries:
+            if (seen := entry.seq) > after:
+                after = seen
+                yield entry
+        if entries and status_after(entries[-1].event) != "running":
+            return
+        if run not in here and draining():
+            return
+        await asyncio.sleep(POLL_SECONDS)
