@@ -31,7 +31,7 @@ async def test_init_writes_a_config_that_passes_the_doctor(rig, treecall):
     _, said = await treecall("init", f"{rig.shop_url}/openapi.json", "--model-url", rig.model_url)
     code, report = await treecall("doctor")
 
-    assert ("4 tools, of which 2 are writes" in said, code, rig.shop.writes) == (True, 0, [])
+    assert ("4 tools (2 writes)" in said, code, rig.shop.writes) == (True, 0, [])
     assert [line.split()[0] for line in report.splitlines()] == ["ok"] * 6
     with pytest.raises(ConfigError, match="already there"):
         await treecall("init", f"{rig.shop_url}/openapi.json")

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Literal
 
+from treecall.cli.drawing import tally
 from treecall.config import Config, SourceConfig
 from treecall.config.sources import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
@@ -95,11 +96,7 @@ async def _source(source: SourceConfig, config: Config) -> AsyncIterator[Finding
                 "it has no tools; check its `include` and `exclude`, and `treecall tools check`",
             )
             return
-        yield (
-            "ok",
-            subject,
-            f"{len(tools):,} tools, of which {sum(tool.is_write for tool in tools):,} are writes",
-        )
+        yield "ok", subject, tally(tools)
         if catalog.skipped:
             yield "warn", subject, f"{len(catalog.skipped):,} were skipped; `treecall tools check` says why"
         for warning in catalog.warnings:

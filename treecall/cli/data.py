@@ -1,6 +1,5 @@
 """`treecall data ...`: make, check and select training data."""
 
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -35,8 +34,9 @@ Writes = Annotated[bool, typer.Option("--allow-writes", help="Send writes, to so
 
 @app.callback()
 def _logged() -> None:
-    logging.basicConfig(format="%(levelname)s: %(message)s")
-    logging.getLogger("treecall").setLevel(logging.INFO)
+    from treecall.cli.logs import log_as
+
+    log_as("text")
 
 
 @app.command()

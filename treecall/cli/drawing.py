@@ -1,6 +1,7 @@
 """A run as a tree in the terminal. What a model or an API wrote is never markup or a control code."""
 
 import re
+from collections.abc import Collection
 
 from rich.console import Group, RenderableType
 from rich.spinner import Spinner
@@ -9,6 +10,7 @@ from rich.tree import Tree
 
 from treecall.models.dialect import Call
 from treecall.runtime.report import CallReport, NodeReport, Run
+from treecall.tools import Tool
 
 # Control codes, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -24,6 +26,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def tally(tools: Collection[Tool]) -> str:
+    writes = sum(tool.is_write for tool in tools)
+    return f"{_counted(len(tools), 'tool')} ({_counted(writes, 'write')})"
+
+
 def draw(run: Run) -> RenderableType:
     root = Tree(Text(printable(run.input), style="bold"), guide_style="dim")
     branches = {None: root} | {node.id: Tree(_node(node), guide_style="dim") for node in run.nodes}
@@ -36,9 +43,12 @@ def summary(run: Run) -> Text:
     usage = run.usage
     status = run.status if run.status != "incomplete" else f"incomplete ({run.stop_reason})"
     tokens = f"{usage.prompt_tokens} tokens in ({usage.cached_tokens} cached), {usage.completion_tokens} out"
-    counts = {"model": usage.model_calls, "tool": usage.tool_calls}
-    calls = ", ".join(f"{count} {kind} call{'s' * (count != 1)}" for kind, count in counts.items())
+    calls = f"{_counted(usage.model_calls, 'model call')}, {_counted(usage.tool_calls, 'tool call')}"
     return Text(f"{status} in {run.seconds:.1f} s: {calls}, {tokens}", style="dim")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _node(node: NodeReport) -> Group:

@@ -29,6 +29,7 @@ def init(
     """Write a commented config for an API."""
     import asyncio
 
+    from treecall.cli.drawing import tally
     from treecall.config import is_url, parse_config
     from treecall.tools.survey import survey
 
@@ -57,8 +58,7 @@ def init(
         raise ConfigError(f"{out} is already there; move it, or pass --out FILE") from None
     except OSError as error:
         raise ConfigError(f"cannot write {out}: {error.strerror}") from error
-    writes = sum(tool.is_write for tool in found.tools)
-    typer.echo(f"Wrote {out}, for {len(found.tools):,} tools, of which {writes:,} are writes. Next:")
+    typer.echo(f"Wrote {out}, for {tally(found.tools)}. Next:")
     if any(tool.endpoint.server is None for tool in found.tools):
         typer.echo(f"  set base_url in {out}, since the document does not say where the API is")
     for name in dict.fromkeys(re.findall(r"^ *[^# ].*?\"\$\{(\w+)\}\"", text, re.MULTILINE)):

@@ -75,13 +75,13 @@ def call(
 @app.command()
 def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl = None) -> None:
     """Import every source, and report the operations that were skipped and why."""
+    from treecall.cli.drawing import tally
+
     catalog = _catalog(configure(config, openapi, base_url))
     for source in catalog.sources:
         tools = [tool for tool in catalog.tools.values() if tool.source == source]
         skipped = [entry for entry in catalog.skipped if entry.source == source]
-        _say(
-            f"{source}: {len(tools)} tools ({sum(t.is_write for t in tools)} writes), {len(skipped)} skipped"
-        )
+        _say(f"{source}: {tally(tools)}, {len(skipped)} skipped")
         for entry in skipped:
             _say(f"  {entry.operation}: {entry.reason}")
     for warning in catalog.warnings:

@@ -1,7 +1,6 @@
 """`treecall train ...`: fine-tune on your own tools."""
 
 import json
-import logging
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,6 +42,7 @@ def retriever(
     import asyncio
     from contextlib import aclosing
 
+    from treecall.cli.logs import log_as
     from treecall.learning.pair_files import read_pairs
     from treecall.learning.pairs import pairs_from_runs
     from treecall.learning.retrieval import train_retriever
@@ -50,8 +50,7 @@ def retriever(
 
     if not pairs and not from_runs:
         raise ConfigError("there is nothing to train on; pass --pairs FILE, --from-runs, or both")
-    logging.basicConfig(format="%(levelname)s: %(message)s")
-    logging.getLogger("treecall").setLevel(logging.INFO)
+    log_as("text")
     settings = configure(config, openapi, None)
     labelled = [pair for file in pairs or () for pair in read_pairs(file)]
     if from_runs:

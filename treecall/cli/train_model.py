@@ -1,7 +1,6 @@
 """`treecall train model`."""
 
 import json
-import logging
 import shlex
 from dataclasses import replace
 from importlib.util import find_spec
@@ -33,6 +32,7 @@ def model(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
 ) -> None:
     """Fine-tune a model with LoRA: supervised, and then by DPO. It needs the extra `train`."""
+    from treecall.cli.logs import log_as
     from treecall.learning.rows import read_rows
     from treecall.models.embedded.files import adapter_base
 
@@ -44,8 +44,7 @@ def model(
         adapter_base(adapter)
     examples = [row for file in sft or () for row in read_rows(file, "completion")]
     pairs = [row for file in dpo or () for row in read_rows(file, "chosen")]
-    logging.basicConfig(format="%(levelname)s: %(message)s")
-    logging.getLogger("treecall").setLevel(logging.INFO)
+    log_as("text")
 
     from treecall.learning import tuning
 
