@@ -1,6 +1,6 @@
 """Tune SmolLM2-135M on the example API, with treecall's own commands. Run it again to resume.
 
-python -m benchmarks.tuning [--out DIR] [--examples 1000] [--searches 100] [--tasks 64]
+python -m benchmarks.tuning [--out DIR] [--examples 480] [--searches 64] [--tasks 64]
 """
 
 import argparse
@@ -53,7 +53,7 @@ def experiment(out, examples, searches, tasks, port):
 
     out.mkdir(parents=True, exist_ok=True)
     (out / "prompt.txt").write_text("Do the task with the tools.")
-    train = "train", "model", "--model", services.MODEL, "--out", "model", "--batch", "2"
+    train = "train", "model", "--model", services.MODEL, "--out", "model", "--batch", "4"
     with services.world(port) as world:
         (out / "treecall.yaml").write_text(json.dumps(settings(world)))
         made = (("templates", "sft.jsonl", examples), ("suite", "test.json", tasks))
@@ -80,9 +80,9 @@ def figures(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("benchmarks/out/tuning"))
-    parser.add_argument("--examples", type=int, default=1000, help="tasks to train on")
+    parser.add_argument("--examples", type=int, default=480, help="tasks to train on")
     parser.add_argument(
-        "--searches", type=int, default=100, help="for DPO; with 0, only SFT is run and scored"
+        "--searches", type=int, default=64, help="for DPO; with 0, only SFT is run and scored"
     )
     parser.add_argument("--tasks", type=int, default=64, help="held-out tasks")
     parser.add_argument("--port", type=int, default=8945, help="for the API; results are kept by its URL")

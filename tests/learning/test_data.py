@@ -13,7 +13,7 @@ from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
 from treecall.cli import app
 from treecall.errors import ConfigError
-from treecall.learning.sequences import Sequence, merged
+from treecall.learning.sequences import Tokenized, merged
 from treecall.retriever.templates import Templates, fill
 
 TEMPLATES = {
@@ -240,5 +240,5 @@ def test_merging_sequences_teaches_the_same_tokens_after_the_same_prefixes(rows)
     def taught(sequences):
         return {tuple(one.tokens[: at + 1]) for one in sequences for at, on in enumerate(one.taught) if on}
 
-    sequences = [Sequence(*map(list, zip(*row, strict=True))) for row in rows]
+    sequences = [Tokenized(*map(list, zip(*row, strict=True))) for row in rows]
     assert taught(merged(sequences)) == taught(sequences)

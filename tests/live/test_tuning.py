@@ -5,14 +5,16 @@ import logging
 
 import openai
 import pytest
+from typer.testing import CliRunner
 
 from tests.support import services
 from tests.support.rig import service
+from treecall.cli import app
 from treecall.config import load_config
 from treecall.errors import ConfigError
 from treecall.learning import tuning
 from treecall.learning.difficulty import losses
-from treecall.learning.rows import Row, read_rows
+from treecall.learning.rows import Row, read_rows, write_rows
 
 pytestmark = pytest.mark.live
 
@@ -68,3 +70,14 @@ def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypat
     before, after = losses(rows, services.MODEL, None), losses(rows, str(tmp_path / "merged"), None)
     assert "Going on from step 1" in caplog.text
     assert after[0] - after[1] < before[0] - before[1]
+
+
+def test_select_drops_the_easiest_and_the_hardest_rows(tmp_path):
+    asked = [{"role": "user", "content": "What is the capital of France?"}]
+    replies = "The capital of France is Paris.", "Paris, which lies on the Seine.", "Zq vlorp 7 xx."
+    write_rows(tmp_path / "all.jsonl", ({"prompt": asked, "completion": reply(text)} for text in replies))
+    flags = "--model", services.MODEL, "--high", "70", "--out", str(tmp_path / "kept.jsonl")
+    result = CliRunner().invoke(app, ["data", "select", str(tmp_path / "all.jsonl"), *flags])
+
+    assert result.stdout.startswith("Kept 1 of 3")
+    assert [row.taught.content for row in read_rows(tmp_path / "kept.jsonl")] == [replies[1]]

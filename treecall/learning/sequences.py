@@ -13,7 +13,7 @@ from treecall.models.engine import Message, Prompt
 
 
 @dataclass(frozen=True, slots=True)
-class Sequence:
+class Tokenized:
     tokens: list[int]
     taught: list[bool]
     """Which of them the loss is taken on."""
@@ -42,18 +42,18 @@ class Tokenizing:
             )
         return whole[: shared_length(asked, whole)], said
 
-    def sequence(self, prompt: Prompt, reply: Message) -> Sequence:
+    def sequence(self, prompt: Prompt, reply: Message) -> Tokenized:
         asked, said = self.split(prompt, reply)
-        return Sequence(asked + said, [False] * len(asked) + [True] * len(said))
+        return Tokenized(asked + said, [False] * len(asked) + [True] * len(said))
 
 
-def merged(sequences: Iterable[Sequence]) -> list[Sequence]:
+def merged(sequences: Iterable[Tokenized]) -> list[Tokenized]:
     """A step's prompt starts with the step before it, so one pass over a path's last step teaches all."""
-    kept: list[Sequence] = []
+    kept: list[Tokenized] = []
     # In this order, whatever extends a sequence comes just before it.
     for one in sorted(sequences, key=lambda one: one.tokens, reverse=True):
         if kept and kept[-1].tokens[: len(one.tokens)] == one.tokens:
             kept[-1].taught[: len(one.taught)] = map(max, zip(kept[-1].taught, one.taught, strict=False))
         else:
-            kept.append(Sequence(one.tokens, list(one.taught)))
+            kept.append(Tokenized(one.tokens, list(one.taught)))
     return kept

@@ -18,8 +18,9 @@ from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
+from treecall.learning.gradients import add_gradients
 from treecall.learning.rows import Row
-from treecall.learning.sequences import Tokenizing, merged
+from treecall.learning.sequences import Tokenized, Tokenizing, merged
 from treecall.models.embedded.files import model_folder
 from treecall.models.embedded.weights import adapted, read_model
 
@@ -59,9 +60,8 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
     tokenizer = AutoTokenizer.from_pretrained(folder)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     examples = _within(recipe.max_tokens, _EXAMPLES[stage](rows, Tokenizing(tokenizer)))
-    settings = _settings(recipe, checkpoints)
-    config = SFTConfig(**settings) if stage == "sft" else DPOConfig(**settings)
-    trainer = (SFTTrainer if stage == "sft" else _TokenizedDPO)(
+    kind, config = _trainer(stage, _settings(recipe, checkpoints))
+    trainer = kind(
         model=_student(folder, recipe, start),
         args=config,
         train_dataset=Dataset.from_list(examples),
@@ -176,6 +176,25 @@ def _settings(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
         "report_to": "none",
         "seed": recipe.seed,
     }
+
+
+def _trainer(stage: Stage, settings: dict[str, Any]) -> tuple[Any, Any]:
+    if stage == "dpo":
+        return _TokenizedDPO, DPOConfig(**settings)
+    if (config := SFTConfig(**settings)).device.type != "cpu":
+        return SFTTrainer, config
+    batch = {"per_device_train_batch_size": config.gradient_accumulation_steps}
+    return _FrugalSFT, SFTConfig(**settings | batch | {"gradient_accumulation_steps": 1})
+
+
+class _FrugalSFT(SFTTrainer):  # type: ignore[misc]
+    def training_step(self, model: Any, inputs: dict[str, torch.Tensor], *_: Any, **__: Any) -> torch.Tensor:
+        padded = zip(inputs["input_ids"], inputs["labels"], inputs["attention_mask"].bool(), strict=True)
+        batch = [
+            Tokenized(tokens[real].tolist(), (labels[real] != _IGNORED).tolist())
+            for tokens, labels, real in padded
+        ]
+        return torch.tensor(add_gradients(model.train(), batch))
 
 
 class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]

@@ -24,9 +24,12 @@ class Prefixes(Protocol):
 
 
 def prefixes_for(config: Any, spare_bytes: int) -> Prefixes:
-    if all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers):
-        return PrefixTree(spare_bytes)
-    return LatestPrefix(config)
+    return PrefixTree(spare_bytes) if can_branch(config) else LatestPrefix(config)
+
+
+def can_branch(config: Any) -> bool:
+    """Whether the model's state is just the keys and values of every token so far."""
+    return all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
 
 
 class LatestPrefix:

@@ -1,0 +1,56 @@
+"""The CPU's supervised step against the model's own loss, on tiny random models."""
+
+import random
+
+import pytest
+import torch
+from peft import LoraConfig, get_peft_model
+from transformers import AutoConfig, AutoModelForCausalLM
+
+from treecall.learning.gradients import add_gradients
+from treecall.learning.sequences import Tokenized
+
+SIZES = {"vocab_size": 9, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
+HEADS = {"num_attention_heads": 2, "num_key_value_heads": 1}
+
+
+def batch(draw):
+    """Replies may begin within the part that is shared."""
+    shared = [draw.randrange(9) for _ in range(draw.randint(1, 12))]
+    rows = [
+        shared + [draw.randrange(9) for _ in range(draw.randint(1, 6))] for _ in range(draw.randint(1, 3))
+    ]
+    return [Tokenized(row, [False, *(draw.random() < 0.1 for _ in row[2:]), True]) for row in rows]
+
+
+def gradients(model):
+    found = torch.cat([weight.grad.flatten() for weight in model.parameters() if weight.requires_grad])
+    model.zero_grad()
+    return found
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra", "targets"),
+    [
+        ("llama", {}, "all-linear"),
+        ("llama", {}, ["q_proj"]),
+        ("mistral", {"sliding_window": 3}, "all-linear"),
+    ],
+)
+def test_the_gradients_are_those_of_the_plain_way(kind, extra, targets):
+    torch.manual_seed(0)
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **SIZES, **HEADS, **extra))
+    lora = LoraConfig(r=2, target_modules=targets, init_lora_weights=False, task_type="CAUSAL_LM")
+    model = get_peft_model(model, lora).train()
+    for seed in range(12):
+        rows = batch(random.Random(seed))
+        count, plain = sum(sum(row.taught) for row in rows), 0
+        for row in rows:
+            tokens = torch.tensor([row.tokens])
+            labels = tokens.where(torch.tensor([row.taught]), -100)
+            plain += model(input_ids=tokens, labels=labels).loss * sum(row.taught) / count
+        plain.backward()
+        expected = gradients(model)
+
+        assert add_gradients(model, rows) == pytest.approx(plain.item(), rel=1e-5)
+        assert (gradients(model) - expected).norm() < 1e-3 * expected.norm()

@@ -1,0 +1,47 @@
+"""A supervised step with no arithmetic to spare, for the CPU. The gradients are those of the plain way.
+
+Most tokens of a step are the instructions and the tools, which the batch's sequences share and which take no
+loss. So the shared start is read once, and only the positions that are taught go through the output layer.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import DynamicCache
+
+from treecall.learning.sequences import Tokenized
+from treecall.models.embedded.prefixes import can_branch, shared_length
+
+
+def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
+    """Of the mean loss on the taught tokens, which is returned. One sequence is in memory at a time."""
+    start = _shared_start(batch) if can_branch(model.config.get_text_config()) else 0
+    states = _read(model, batch[0].tokens[:start]) if start else []
+    # Each sequence leaves its gradient on these, and the sum then goes back through the start.
+    leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
+    count, total = sum(sum(one.taught[1:]) for one in batch), 0.0
+    for one in batch:
+        tokens = torch.tensor(one.tokens[start:])
+        before = torch.tensor(one.taught[start + 1 :]).nonzero()[:, 0]
+        past = {"cache": DynamicCache(leaves), "use_cache": True} if start else {"use_cache": False}
+        logits = model(input_ids=tokens[None, :-1], logits_to_keep=before, **past).logits[0]
+        loss = torch.nn.functional.cross_entropy(logits, tokens[before + 1], reduction="sum") / count
+        torch.autograd.backward(loss)
+        total += loss.item()
+    flat = zip((s for layer in states for s in layer), (s for layer in leaves for s in layer), strict=True)
+    if trained := {state: leaf.grad for state, leaf in flat if state.requires_grad and leaf.grad is not None}:
+        torch.autograd.backward(list(trained), list(trained.values()))
+    return total
+
+
+def _shared_start(batch: Sequence[Tokenized]) -> int:
+    """It ends before the first position whose prediction is taught."""
+    ends = (min(shared_length(batch[0].tokens, one.tokens), one.taught.index(True) - 1) for one in batch)
+    return max(min(ends), 0) if batch[1:] else 0
+
+
+def _read(model: Any, tokens: list[int]) -> list[tuple[torch.Tensor, torch.Tensor]]:
+    cache = DynamicCache()
+    model(input_ids=torch.tensor([tokens]), cache=cache, use_cache=True, logits_to_keep=1)
+    return [(layer.keys, layer.values) for layer in cache.layers]
