@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.rig import calls_of
-from tests.support.scripted import GIVE_UP, call, say
+from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
 
 SORRY = say("Sorry, I could not find it.")
@@ -294,3 +294,69 @@ async def test_a_model_that_repeats_a_write_loses_that_tool_for_a_turn(rig, run_
 
     assert (parents(run), run.status, len(rig.shop.writes)) == ([None, 1, 1], "completed", 1)
     assert "Do not call create_order." in rig.model.prompt(2)
+
+
+async def asked(rig, task, *script):
+    async with rig.runtime(writes="allow", retries=0) as runtime:
+        return await runtime.wait(await rig.start(runtime, *script, planner="adaptive", task=task))
+
+
+async def test_a_write_that_worked_does_not_hide_one_that_failed_beside_it(rig, run_with):
+    rig.shop.faults["/orders"] = [status(409)]
+    both = calls(("create_order", {"item": 1}), ("create_order", {"item": 2}))
+
+    assert (await run_with(both, say("Both are ordered."), writes="allow")).status == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("then", "ending", "writes"),
+    [
+        ([call("create_order", item=3), say("I have ordered it.")], "completed", 1),
+        ([say("Done.")], "incomplete", 0),
+    ],
+)
+async def test_a_write_that_is_only_claimed_is_questioned(rig, then, ending, writes):
+    run = await asked(rig, "Please order item 3.", say("I have ordered item 3."), *then)
+
+    assert "no call has changed anything" in rig.model.prompt(1)
+    assert (run.status, len(rig.shop.writes)) == (ending, writes)
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        ("Tell me if the order for item 3 was placed.", "It was placed."),
+        ("Was item 3 ordered?", "It was ordered."),
+        ("Order item 3 if it costs less than 20.", "It costs 30, so I have not ordered it."),
+        ("Add 2 and 3.", "I added them: 5."),
+    ],
+)
+async def test_talk_of_a_write_is_no_claim_to_have_made_one(rig, task, answer):
+    assert (await asked(rig, task, item(3), say(answer))).status == "completed"
+
+
+async def test_a_doubted_answer_outlives_a_detour_that_is_given_up(rig):
+    script = item(3), say("It costs 30 Euros."), call("list_items"), *[GIVE_UP] * 4
+    run = await asked(rig, "What does item 3 cost in Euros?", *script)
+
+    assert (run.status, run.answer) == ("completed", "It costs 30 Euros.")
+
+
+async def test_an_answer_that_names_an_outage_is_partial(rig, run_with):
+    rig.shop.faults["/items/4"] = [status(503)]
+    partly = say("Item 3 costs 30. The price of item 4 is unavailable.")
+    run = await run_with(calls(("get_item", {"id": 3}), ("get_item", {"id": 4})), partly, GIVE_UP)
+
+    assert (run.status, run.answer) == ("incomplete", partly["content"])
+
+
+async def test_a_number_with_only_errors_behind_it_is_not_believed(run_with):
+    run = await run_with(item(999), say("It costs 45."), GIVE_UP)
+
+    assert (run.status, "45" in run.answer) == ("incomplete", False)
+
+
+async def test_a_result_that_was_overlooked_may_be_read_again(run_with):
+    run = await run_with(item(3), SORRY, say("It costs 30."))
+
+    assert (run.status, run.answer) == ("completed", "It costs 30.")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from treecall.retriever.actions import is_question
+from treecall.retriever.actions import VERBS, Action, is_question
 from treecall.retriever.literals import with_handles
 from treecall.retriever.text import singular, summary, words
 from treecall.runtime import Node
@@ -26,6 +26,8 @@ _VERDICT = re.compile(r"\d|\b(yes|true|false|one|two|three|four|five|six|seven|e
 _ASKS_FOR_A_VALUE = re.compile(r"\b(what|which|who|whose|how many|how much)\b")
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
 _ITEM_OF = re.compile(r"/(\w+)/\{[^/]*\}$")
+_ORDER = re.compile(r"(?:^|[.!?]\s|\b(?:please|then|and|(?:can|could|would) you),?\s)\s*(?=([a-z]{3,}))")
+_DONE = r"done|success\w*|placed|made|sent|set|put|written|paid|bought"
 _STEM = 5
 _SHORTEST_TELLING_WORD = 4
 
@@ -73,6 +75,32 @@ def not_looked_up(node: Node, task: str, seen: str, unused: Collection[Tool]) ->
     fields = {path.rpartition(".")[2].lower() for tool in unused for path in tool.outputs}
     asked = (word for word in words(task) if len(word) > _STEM and word in fields)
     return next((f"the {word}" for word in asked if _stems(word) not in stems()), None)
+
+
+def write_ordered(task: str, writes: Collection[Tool]) -> str | None:
+    """The verb with which the task orders something that one of these tools could do."""
+    if is_question(task) or not concerns(task, writes):
+        return None
+    named = {word for tool in writes for word in _nouns(tool.name)}
+    for verb in _ORDER.findall(task.lower()):
+        if VERBS[verb] is not Action.READ if verb in VERBS else verb in named:
+            return str(verb)
+    return None
+
+
+def claims_to_have(node: Node, verb: str) -> bool:
+    text = _text(node).lower()
+    past = rf"\b({verb[:-1]}\w{{0,2}}ed|{_DONE})\b"
+    return re.search(past, text) is not None and "already" not in text and not admits_failure(node)
+
+
+def quotes_a_result(node: Node, said_before: Iterable[str], observations: Iterable[str]) -> bool:
+    new = set(words(_text(node))).difference(*map(words, said_before))
+    return any(not new.isdisjoint(words(observation)) for observation in observations)
+
+
+def has_a_new_number(node: Node, seen: Iterable[str]) -> bool:
+    return any(map(str.isdigit, set(words(_text(node))).difference(*map(words, seen))))
 
 
 def concerns(task: str, tools: Iterable[Tool]) -> bool:

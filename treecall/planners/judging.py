@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from treecall.planners import doubts
-from treecall.planners.trouble import found_nothing, is_down, leaves_a_write_undone
+from treecall.planners.trouble import found_nothing, is_down, leaves_a_write_undone, met_an_outage
 from treecall.runtime import Moves, Node
 from treecall.runtime.evidence import invented_values
 from treecall.tools import Tool
@@ -38,7 +38,7 @@ class Judge:
         """Whatever the model answers next will be the run's answer: there is nothing else to do or to say."""
         run = self._run
         untried = len(run.nodes) == 1 and not doubts.concerns(run.task, self._reads())
-        return untried and not self.set_aside
+        return untried and not self.set_aside and not self._write_to_make()
 
     def verdict(self, node: Node) -> Verdict:
         assert node.turn is not None
@@ -48,14 +48,13 @@ class Judge:
         results = [result for step in run.nodes for result in step.results]
         findings = sum(result.is_finding for result in results)
         found = [result.observation for result in results if result.ok]
-        # Having learned nothing since it owned up to a gap, the model can only repeat that or hide it.
-        if self._apology and self._apology[1] == findings and self._apology[0].descends_from(run.floor):
-            return self._owned_up(self._apology[0])
+        failures = [result.observation for result in results if not result.ok]
+        if apology := self._standing_apology(node, findings, found, failures):
+            return self._owned_up(apology)
         admits = doubts.admits_failure(node)
         in_the_dark = bool(results) and not findings
-        if doubts.apologises(node, [*run.conversation, *found]) or (
-            in_the_dark and admits and any(map(is_down, results))
-        ):
+        unreached = met_an_outage(node) or (in_the_dark and any(map(is_down, results)))
+        if doubts.apologises(node, [*run.conversation, *found]) or (admits and unreached):
             self._apology = node, findings
             self.set_aside.append(self._owned_up(node))
             return Verdict("failed", node)
@@ -63,14 +62,52 @@ class Judge:
             return Verdict("partial", node)
         if in_the_dark and any(map(is_down, results)):
             return Verdict("failed", node)
-        return self._weighed(node, found, [result.observation for result in results if not result.ok])
+        if (
+            in_the_dark
+            and not admits
+            and doubts.has_a_new_number(node, [*run.conversation, *failures, *found])
+        ):
+            return Verdict("failed", node)
+        if (verb := self._write_to_make()) and doubts.claims_to_have(node, verb):
+            if self._doubts or run.model_calls_left <= 1:
+                return Verdict("partial", node)
+            hint = "You were about to say that it is done, but no call has changed anything yet."
+            return self._doubted(Verdict("partial", node), hint, needs_a_call=False)
+        return self._weighed(node, found, failures)
 
     def best_account(self) -> Verdict | None:
         """The model's own account of what it could do needs no further call, unless more was found since."""
         reachable = [node for node in self._run.nodes if node.descends_from(self._run.floor)]
         told = [verdict for verdict in self.set_aside if verdict.node in reachable]
         best = max(told, key=lambda verdict: verdict.node.findings, default=None)
+        # What the model gave up on is no reason to drop what it had to say before.
+        dropped = {step for node in reachable if node.gave_up for step in node.path}
+        most = max((node.findings for node in reachable if node not in dropped), default=0)
+        if best and best.kind == "whole" and best.node.findings >= most:
+            return best
         return best if best and best.node.findings >= max(node.findings for node in reachable) else None
+
+    def _standing_apology(
+        self, node: Node, findings: int, found: list[str], failures: list[str]
+    ) -> Node | None:
+        """Having learned nothing since it owned up to a gap, the model can only repeat that or hide it.
+
+        Unless every call worked, and it has now read in a result what it overlooked before.
+        """
+        if not self._apology or self._apology[1] != findings:
+            return None
+        apology, run = self._apology[0], self._run
+        assert apology.turn is not None
+        reread = not failures and doubts.quotes_a_result(node, [*run.conversation, apology.turn.text], found)
+        mended = reread and not doubts.admits_failure(node)
+        return apology if apology.descends_from(run.floor) and not mended else None
+
+    def _write_to_make(self) -> str | None:
+        """The verb of a write that the task orders, while nothing has been changed."""
+        run = self._run
+        if any(result.changed_the_world for step in run.nodes for result in step.results):
+            return None
+        return doubts.write_ordered(run.task, [tool for tool in run.tools.values() if tool.is_write])
 
     def _owned_up(self, node: Node) -> Verdict:
         """When every call worked and the last search was empty, "I found none" is the whole answer."""

@@ -37,6 +37,12 @@ def went_wrong(node: Node) -> bool:
     )
 
 
+def met_an_outage(node: Node) -> bool:
+    """A read on its path was down, and the same call did not work later."""
+    latest = {str(call): result for step in node.path for call, result in step.outcomes}
+    return any(map(is_down, latest.values()))
+
+
 def repeats_a_write(node: Node, tools: Mapping[str, Tool]) -> bool:
     """The runtime held back every call of the step, as a write that had been sent before."""
     return bool(node.results) and all(
@@ -68,13 +74,17 @@ def leaves_a_write_undone(nodes: Sequence[Node], tools: Mapping[str, Tool]) -> b
     """The last try with some tool that writes came to nothing, or is in doubt with no read since."""
     undone: dict[str, bool] = {}
     doubtful = False
-    for call, result in (outcome for node in nodes for outcome in node.outcomes):
-        # A repeat that the runtime held back has no fault, and leaves the first write's outcome standing.
-        if call.name in tools and tools[call.name].is_write and (result.effect or result.fault):
-            undone[call.name] = not result.changed_the_world
-            doubtful |= result.effect == "unknown"
-        elif result.is_finding:
-            doubtful = False
+    for node in nodes:
+        # Only a later turn can mend a failure, since the calls of one turn were all made before it was known.
+        turn: dict[str, bool] = {}
+        for call, result in node.outcomes:
+            # A repeat that the runtime held back has no fault, and leaves the first write's outcome standing.
+            if call.name in tools and tools[call.name].is_write and (result.effect or result.fault):
+                turn[call.name] = turn.get(call.name, False) or not result.changed_the_world
+                doubtful |= result.effect == "unknown"
+            elif result.is_finding:
+                doubtful = False
+        undone |= turn
     return any(undone.values()) or doubtful
 
 
