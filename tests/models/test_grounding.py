@@ -24,6 +24,7 @@ FIELDS = {
             ["repo"],
             ["repo", "state", "authorName", "per_page", "q"],
         ),
+        ("Which bugs has Ann authored, or opened?", ["repo"], ["repo", "state", "authorName", "q"]),
         ("List the bugs", [], ["repo", "state", "authorName", "per_page", "q"]),
     ],
 )

@@ -10,6 +10,7 @@ _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
 # Whole numbers, not the parts of a decimal, a date or a word.
 _NUMBER = re.compile(r"(?<![^\W_])(?<!\d[.:-])\d{1,15}(?![^\W_]|[.:-]\d)")
 _WORD = re.compile(r"[^\W_]{3,}")
+_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
 _QUANTITY = re.compile(r"(?<![^\W_])\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
@@ -48,7 +49,7 @@ def without_idle_options(
     point, so only those that look like plumbing go.
     """
     said = " ".join(message.content for message in transcript.conversation).lower()
-    words, required = set(_WORD.findall(said)), arguments.get("required", ())
+    words, required = _stems(said), arguments.get("required", ())
 
     def has_cause(name: str, field: dict[str, Any]) -> bool:
         if name in required or ((write or not required) and not _PLUMBING.match(name)):
@@ -59,7 +60,11 @@ def without_idle_options(
         is_text = field.get("type") != "boolean" and "enum" not in field
         if is_text and field.get("description") and not _PLUMBING.match(name):
             return True
-        own = _WORD.findall(f"{_HUMP.sub(' ', name)} {field.get('enum', '')}".lower())
+        own = _stems(f"{_HUMP.sub(' ', name)} {field.get('enum', '')}".lower())
         return not words.isdisjoint(own) or bool(_SEARCH_TEXT.fullmatch(name))
 
     return {**arguments, "properties": {n: f for n, f in arguments["properties"].items() if has_cause(n, f)}}
+
+
+def _stems(text: str) -> set[str]:
+    return {_ENDING.sub("", word) for word in _WORD.findall(text)}
