@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.planners.card import Card
 from benchmarks.planners.replies import BLANK, Remembering
-from benchmarks.planners.summary import print_summary
+from benchmarks.planners.summary import as_scored, print_summary
 from treecall.config import parse_config
 from treecall.evaluation.bfcl import first_turn
 from treecall.evaluation.loading import load_suite
@@ -46,7 +46,7 @@ async def score(cases, steps, out):
             blank = (await model.start()).next_turn(BLANK, ())
             for case in cases:
                 engine.begin_run(blank)
-                result = results[case.id, step] = await first_turn(case, step, model)
+                result = results[case.id, step] = as_scored(await first_turn(case, step, model))
                 print(f"{step} {case.id}: {'; '.join(result.misses) or 'right'} {result.steps}", flush=True)
     print_summary(cases, steps, results)
 

@@ -39,4 +39,6 @@ class Card:
     def parse(self, completion, transcript):
         """More lenient than the card's own parser, which needs both tags."""
         calls = tuple(call for value in json_values(completion.text) for call in calls_in(value))
+        if "<tool_call>" not in completion.text:
+            calls = tuple(call for call in calls if any(tool.name == call.name for tool in transcript.tools))
         return Turn("call", calls=calls) if calls else Turn("answer", text=completion.text)

@@ -1,8 +1,10 @@
 """The plain tool loop: the model card's prompt, free output, and replies cut off at the token limit.
 
-The whole catalog would not fit the context, so it is given the tools that retrieval picks.
+The whole catalog would not fit the context, so it is given the tools that retrieval picks. It sends them with
+our HTTP client, and ends with a refusal, as the planners do, when it has no answer in words.
 """
 
+import re
 from bisect import bisect_right
 
 from benchmarks.planners.card import Card
@@ -16,6 +18,7 @@ from treecall.tools import slim_schema
 
 # The card says nothing about how a task ends.
 _ENDING = "\nOnce the tools' responses hold the answer, give it in plain text, with no tool call."
+_NO_ANSWER = "I could not finish this task."
 
 
 def dialect():
@@ -41,7 +44,9 @@ async def attempt(task, runtime):
         nodes.append(NodeReport.model_construct(calls=calls))
         steps.append(Step(turn, tuple(call.observation for call in calls)))
         answer = None if calls else turn.text
-    status = "incomplete" if answer is None else "completed"
+    status = "completed"
+    if answer is None or re.fullmatch(r"(</?tool_call>|\[\s*\]|\s)*", answer):
+        status, answer = "incomplete", _NO_ANSWER
     run = Run.model_construct(status=status, stop_reason=None, answer=answer, pending=None, nodes=nodes)
     misses = list(checks.run_misses(task.expect, run))
     for state in task.expect.state:
@@ -53,7 +58,7 @@ async def attempt(task, runtime):
         variant="plain",
         misses=misses,
         status=status,
-        answer=answer or "",
+        answer=answer,
         steps=told,
         usage=usage,
     )
@@ -65,7 +70,7 @@ async def _call(call, tools, runtime):
         if tool is None:
             raise InvalidCall(f"unknown tool {call.name}")
         reply = await runtime.catalog.send(runtime.catalog.prepare(tool, call.arguments), write=tool.is_write)
-        ok, text = reply.ok, reply.error or reply.body.decode(errors="replace")
+        ok, text = reply.ok, reply.error or reply.body.decode(errors="replace") or f"HTTP {reply.status}"
     except InvalidCall as error:
         ok, text = False, f"Error: {error}"
     count, limit = await runtime.model.engine.token_counter(), runtime.config.budget.observation_tokens

@@ -82,9 +82,11 @@ class Stage:
         reply = await self._client.request(
             request.method, f"{source['base_url']}/{rest}", content=body, headers=headers, auth=account
         )
-        if request.method not in ("GET", "HEAD", "OPTIONS") and reply.is_success:
-            self._changed.add(name)
-            self._writes[request.method, request.raw_path, json.dumps(json.loads(body or "0"))] += 1
+        if request.method not in ("GET", "HEAD", "OPTIONS"):
+            write = request.method, request.raw_path, json.dumps(json.loads(body or "0"), sort_keys=True)
+            if reply.is_success or write in self._writes:
+                self._changed.add(name)
+                self._writes[write] += 1
         content = reply.content
         for clock, stopped in _CLOCKS:
             content = clock.sub(stopped, content)

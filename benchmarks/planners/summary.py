@@ -3,6 +3,11 @@
 from treecall.evaluation.report import report_on
 
 
+def as_scored(result):
+    """A run that fails is a task that was not solved."""
+    return result.model_copy(update={"misses": (result.error,), "error": None}) if result.error else result
+
+
 def print_summary(tasks, variants, results):
     """Each difference is the last variant's success less the row's, over the same tasks."""
     report = report_on(tasks, variants, results)

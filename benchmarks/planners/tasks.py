@@ -13,7 +13,7 @@ import yaml
 from benchmarks.planners import loop
 from benchmarks.planners.replies import BLANK, Remembering
 from benchmarks.planners.stage import FAULTS, open_stage
-from benchmarks.planners.summary import print_summary
+from benchmarks.planners.summary import as_scored, print_summary
 from treecall.config import PlannerConfig, parse_config
 from treecall.evaluation import trial
 from treecall.evaluation.suite import Task
@@ -59,10 +59,8 @@ async def score(suite, variants, options):
                     else:
                         variant = Variant(name, config, PlannerConfig(**PLANNERS[name]))
                         result = await trial.attempt(task, variant, runtime)
-                    # The services' own count, and a run that fails is a task that was not solved.
-                    misses = (result.error,) if result.error else result.misses
-                    facts = {"duplicated_writes": stage.duplicated_writes, "misses": misses, "error": None}
-                    results[task.id, name] = result.model_copy(update=facts)
+                    counted = {"duplicated_writes": stage.duplicated_writes}  # By the services themselves.
+                    results[task.id, name] = as_scored(result).model_copy(update=counted)
                     _tell(results[task.id, name])
     print_summary([task for task, _ in suite], variants, results)
 
