@@ -9,12 +9,13 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from statistics import mean
 
 from tests.support import services
 
 TEMPLATES = services.ROOT / "examples/world/templates.yaml"
 HOLD_OUT = "--hold-out", "0.25"
-SAMPLES = 2
+TEMPERATURES = 1.0, 1.4
 
 
 def settings(world):
@@ -36,22 +37,24 @@ def experiment(out, examples, searches, tasks, port):
 
     def score(name, adapter=None):
         model = ["--model", f"{{adapter: {adapter}}}"] if adapter else []
-        treecall("eval", "test.json", "--out", name, *model, unless=f"{name}/report.json")
+        treecall("eval", "test.json", "--out", name, *model)
+        scores[name] = figures(out / name)
+        print(name, scores[name], flush=True)
 
     def prefer():
         # The student searches tasks of the training part, by sampling. The checks tell its paths apart.
         training = "--part", "training", "--seed", "1", "--count", searches
-        treecall("data", "suite", TEMPLATES, *HOLD_OUT, *training, "--out", "train.json", unless="train.json")
-        sampled = (
-            f"{{adapter: model/sft, sampling: {{temperature: 1.3, seed: {n}}}}}" for n in range(SAMPLES)
-        )
+        treecall("data", "suite", TEMPLATES, *HOLD_OUT, *training, "--out", "train.json")
+        # With a seed, every task would draw the same numbers, and go wrong at the same token or never.
+        sampled = (f"{{adapter: model/sft, sampling: {{temperature: {t}}}}}" for t in TEMPERATURES)
         variants = "--planner", "adaptive", *(word for spec in sampled for word in ("--model", spec))
-        treecall("eval", "train.json", "--out", "search", *variants, unless="search/report.json")
-        treecall("data", "pairs", "--evaluation", "search", "--out", "pairs.jsonl", unless="pairs.jsonl")
+        treecall("eval", "train.json", "--out", "search", *variants)
+        treecall("data", "pairs", "--evaluation", "search", "--out", "pairs.jsonl")
         treecall(*train, "--adapter", "model/sft", "--dpo", "pairs.jsonl", "--dpo-learning-rate", "0.00003")
         score("dpo", "model/dpo")
 
-    out.mkdir(parents=True, exist_ok=True)
+    scores = {}
+    claim(out, {"examples": examples, "tasks": tasks})
     (out / "prompt.txt").write_text("Do the task with the tools.")
     train = "train", "model", "--model", services.MODEL, "--out", "model", "--batch", "4"
     with services.world(port) as world:
@@ -63,9 +66,17 @@ def experiment(out, examples, searches, tasks, port):
         treecall(*train, "--sft", "sft.jsonl", "--learning-rate", "0.001")
         score("sft", "model/sft")
         if searches:
-            score("untuned")
             prefer()
-    return {name: figures(out / name) for name in ("untuned", "sft", "dpo") if (out / name).exists()}
+            score("untuned")
+    return scores
+
+
+def claim(out, sizes):
+    file = out / "sizes.json"
+    if file.exists() and json.loads(file.read_text()) != sizes:
+        sys.exit(f"{out} holds an experiment with {file.read_text()}; use another --out")
+    out.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(sizes))
 
 
 def figures(folder):
@@ -73,8 +84,8 @@ def figures(folder):
     results = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
     groups = {"all": report["all"], **report["tags"]}
     solved = {name: "{solved} of {scored}".format(**group["variants"][0]) for name, group in groups.items()}
-    steps = sum(result["usage"]["model_calls"] for result in results) / len(results)
-    return solved | {"steps a task": round(steps, 1)}
+    steps = {result["task"]: result["usage"]["model_calls"] for result in results}  # The last try counts.
+    return solved | {"steps a task": round(mean(steps.values()), 2)}
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import json
 
 import pytest
 import yaml
+from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -13,6 +14,7 @@ from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
 from treecall.cli import app
 from treecall.errors import ConfigError
+from treecall.learning.rows import read_rows
 from treecall.learning.sequences import Tokenized, merged
 from treecall.retriever.templates import Templates, fill
 
@@ -221,6 +223,59 @@ async def test_an_evaluations_checks_tell_its_paths_apart(rig, data):
     _, [pair] = await data("pairs", "--evaluation", "scores")
 
     assert [said(pair[side])[0][1] for side in ("chosen", "rejected")] == [{"id": 3}, {"id": 4}]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "cause"),
+    [
+        ([item(1), item(3)], [item(4)], "the better side found nothing"),
+        ([item(4), item(3)], [item(3)], "the successful path makes the same call later"),
+    ],
+)
+async def test_a_detour_is_not_preferred_to_a_sound_step(rig, data, good, bad, cause):
+    rig.shop.faults["/items/1"] = [lambda _: web.json_response([])]
+    await finished(rig, *bad, GIVE_UP, *good, say("30."), task="Find item 3, 4 or 1.")
+    with pytest.raises(ConfigError, match=cause):
+        await data("pairs", "--from-runs")
+
+
+async def test_an_answer_that_only_a_hint_made_possible_is_not_taught(rig, data):
+    await finished(rig, item(3), GIVE_UP, say("It costs 30."), planner="adaptive")
+    with pytest.raises(ConfigError, match="the answer rests on another branch"):
+        await data("sft", "--from-runs")
+
+
+async def test_runs_whose_tools_the_config_lacks_are_not_taught(rig, data):
+    await finished(rig, item(3), say("30."))
+    with pytest.raises(ConfigError, match="pass the --config"):
+        await data("sft", "--from-runs", exclude={"paths": "/items/*"})
+
+
+async def test_a_suite_expects_the_field_that_the_answer_names(rig, data):
+    calls = {"tool": "get_item", "arguments": {"id": 3}, "take": {"item": ""}}
+    template = {"tasks": "Price of 3?", "calls": calls, "answer": "It costs {item.price}."}
+    (rig.folder / "dotted.yaml").write_text(yaml.safe_dump({"templates": [template]}))
+    await data("suite", "dotted.yaml", out="suite.json")
+
+    assert json.loads((rig.folder / "suite.json").read_text())["tasks"][0]["expect"]["answer"] == {
+        "holds": ["30"]
+    }
+
+
+@given(st.integers(0, 999), st.floats(0.1, 0.9))
+def test_a_value_in_two_pools_is_held_out_of_both_or_neither(seed, share):
+    pools = {"item": list("abcdef"), "other": list("cdefgh")}
+    parts = Templates.model_validate(TEMPLATES | {"pools": pools}).split(share, seed)
+
+    training, held = ({value for pool in part.pools.values() for value in pool} for part in parts)
+    assert (training & held, training | held) == (set(), set("abcdefgh"))
+
+
+def test_only_the_assistants_turn_can_be_taught(tmp_path):
+    turn = [{"role": "user", "content": "Hello."}]
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"prompt": turn, "completion": turn}))
+    with pytest.raises(ConfigError, match="assistant"):
+        read_rows(tmp_path / "rows.jsonl")
 
 
 @given(st.text())

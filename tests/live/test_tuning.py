@@ -5,6 +5,7 @@ import logging
 
 import openai
 import pytest
+from transformers import AutoTokenizer
 from typer.testing import CliRunner
 
 from tests.support import services
@@ -15,6 +16,7 @@ from treecall.errors import ConfigError
 from treecall.learning import tuning
 from treecall.learning.difficulty import losses
 from treecall.learning.rows import Row, read_rows, write_rows
+from treecall.learning.sequences import Tokenizing
 
 pytestmark = pytest.mark.live
 
@@ -70,6 +72,20 @@ def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypat
     before, after = losses(rows, services.MODEL, None), losses(rows, str(tmp_path / "merged"), None)
     assert "Going on from step 1" in caplog.text
     assert after[0] - after[1] < before[0] - before[1]
+
+
+def test_only_the_reply_is_taught_where_a_template_moves_the_system_message():
+    tokenizer = AutoTokenizer.from_pretrained(services.MODEL)
+    tokenizer.chat_template = (
+        "{% for m in messages[1:] %}{% if m.role == 'assistant' %}{{ m.content }}<|im_end|>{% else %}"
+        "[{{ messages[0].content if loop.last }} {{ m.content }}]{% endif %}{% endfor %}"
+    )
+    row = Row(
+        prompt=[{"role": "system", "content": "Be brief, and be kind."}, *PROMPT], completion=reply("Pears")
+    )
+    parts = map(tokenizer.decode, Tokenizing(tokenizer).split(row.asked, row.taught))
+
+    assert list(parts) == ["[Be brief, and be kind. Pick one.]", "Pears<|im_end|>"]
 
 
 def test_select_drops_the_easiest_and_the_hardest_rows(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 from treecall.errors import ConfigError
 from treecall.learning.trees import Tree, tree_of_example
 from treecall.models.dialect import Dialect
-from treecall.retriever.templates import Template, Templates, fill, slots, text_of
+from treecall.retriever.templates import Template, Templates, fill, paths, text_of
 from treecall.runtime.rehearsal import Flop, Rehearsed, rehearse, writes_in
 from treecall.runtime.service import Runtime
 
@@ -54,7 +54,8 @@ async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
 def as_task(number: int, template: Template, rehearsed: Rehearsed) -> dict[str, Any]:
     """Solved by making the template's calls, and answering with the values that it takes from them."""
     example, taken = rehearsed.demonstration, {name for call in template.calls for name in call.take}
-    values = (fill(f"{{{name}}}", rehearsed.values) for name in sorted(slots(template.answer) & taken))
+    wanted = (path for path in sorted(paths(template.answer)) if path.partition(".")[0] in taken)
+    values = (fill(f"{{{path}}}", rehearsed.values) for path in wanted)
     each = (member for value in values for member in (value if isinstance(value, list) else [value]))
     calls = [{"tool": made.call.name, "arguments": made.call.arguments} for made in example.calls]
     return {

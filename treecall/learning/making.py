@@ -78,6 +78,8 @@ async def from_templates(
         )
     if hold_out:
         templates = templates.split(hold_out, 0)[held_out_part]
+    elif held_out_part:
+        logger.warning("Without --hold-out, these are tasks that `treecall data templates` trains on")
     async with open_runtime(order.config, None) as runtime, _harvest(order) as harvest:
         filling.check_writes(templates, runtime, allowed=writes)
         await runtime.retriever.build()
@@ -153,6 +155,7 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
 def _to_pin(config: Config, dialect: str) -> str:
     """The settings that shape a prompt. Their defaults differ between an embedded model and a served one."""
     model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
+    model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     # Training leaves no room to think, and a chat template has to be told so.
     model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}
     sections = {

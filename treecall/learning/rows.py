@@ -42,13 +42,17 @@ class RowMessage(BaseModel):
         return Message(self.role, self.content or "", tuple(calls), self.tool_call_id)
 
 
+class Reply(RowMessage):
+    role: Literal["assistant"]
+
+
 class Row(BaseModel):
     """It has a `completion`, or else `chosen` and `rejected`."""
 
     prompt: list[RowMessage] = Field(min_length=1)
-    completion: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
-    chosen: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
-    rejected: list[RowMessage] | None = Field(None, min_length=1, max_length=1)
+    completion: list[Reply] | None = Field(None, min_length=1, max_length=1)
+    chosen: list[Reply] | None = Field(None, min_length=1, max_length=1)
+    rejected: list[Reply] | None = Field(None, min_length=1, max_length=1)
     tools: list[dict[str, Any]] | None = None
     task: str = ""
     record: Any = None

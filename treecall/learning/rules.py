@@ -9,12 +9,13 @@ from treecall.errors import InvalidCall
 from treecall.learning.trees import Tree
 from treecall.models.dialect import Call, Transcript
 from treecall.planners.doubts import apologises
-from treecall.planners.trouble import is_down
+from treecall.planners.trouble import found_nothing, is_down
 from treecall.retriever.text import words
 from treecall.runtime import Node, Result
 from treecall.runtime.evidence import invented_values
 from treecall.tools.arguments import checked
 
+_VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
 _OPENS_WITH_REGRET = re.compile(r"\W*(I'?m |I am |we're )?(sorry|unfortunately|(I )?apologi)", re.IGNORECASE)
 
 
@@ -23,7 +24,25 @@ def path_problem(tree: Tree, end: Node) -> str | None:
     quoted = [message.content for message in tree.conversation]
     if end.turn.kind == "answer" and (_OPENS_WITH_REGRET.match(end.turn.text) or apologises(end, quoted)):
         return "the answer is an apology"
+    known = {*tree.others, *(tool.name for tool in tree.tools)}
+    if any(result.ok and call.name not in known for node in end.path for call, result in node.outcomes):
+        return "it used a tool that the config lacks; pass the --config that it ran with"
+    if end.turn.kind == "answer" and _borrows(tree, end):
+        return "the answer rests on another branch"
     return None
+
+
+def _borrows(tree: Tree, end: Node) -> bool:
+    """A search shows what other branches found in a hint, and the data has no hints."""
+    assert end.turn is not None
+    path, elsewhere, here = end.path, set[str](), set(words("\n".join(m.content for m in tree.conversation)))
+    for node in tree.nodes:
+        for result in node.results:
+            if node in path:
+                here.update(words(result.observation))
+            elif result.ok:
+                elsewhere.update(_VALUE.findall(result.observation))
+    return any(not here.issuperset(words(value)) for value in elsewhere & set(_VALUE.findall(end.turn.text)))
 
 
 def step_problem(node: Node, before: Transcript) -> str | None:
@@ -57,6 +76,12 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
         return "the other branch only met an outage"
     if (str(chosen.turn), chosen.turn.text) == (str(rejected.turn), rejected.turn.text):
         return "both sides are the same"
+    # A path can succeed in spite of a step, and fail for a reason that comes after a sound one.
+    if chosen.results and all(found_nothing(*outcome) for outcome in chosen.outcomes):
+        return "the better side found nothing"
+    later = (step.turn for end in tree.ends if end.descends_from(chosen) for step in end.path[chosen.depth :])
+    if rejected.turn.calls and str(rejected.turn) in map(str, later):
+        return "the successful path makes the same call later"
     return None
 
 
@@ -77,16 +102,16 @@ def _call_problem(call: Call, before: Transcript, seen: list[str]) -> str | None
     # A value may also be one that the tool's own description offers.
     grounds = [*seen, tool.description, json.dumps(tool.parameters, ensure_ascii=False)]
     known = set(words("\n".join(grounds)))
-    for value in _leaves(call.arguments):
+    for value in leaves(call.arguments):
         strange = isinstance(value, str) and words(value) and known.isdisjoint(words(value))
         if strange or invented_values(str(value), grounds):
             return "a value that is not in the dialog"
     return None
 
 
-def _leaves(value: Any) -> Iterator[Any]:
+def leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list):
         for member in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(member)
+            yield from leaves(member)
     else:
         yield value

@@ -11,6 +11,9 @@ from treecall.models.embedded.chat import ChatEncoder
 from treecall.models.embedded.prefixes import shared_length
 from treecall.models.engine import Message, Prompt
 
+_OPENING_TOKENS = 6
+"""A template may open a finished turn in another way than one that is yet to be written."""
+
 
 @dataclass(frozen=True, slots=True)
 class Tokenized:
@@ -30,17 +33,24 @@ class Tokenizing:
         """The prompt as it is served, and the reply up to the token that ends the turn."""
         try:
             asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
+            start = shared_length(asked, whole)
+            if len(asked) - start <= _OPENING_TOKENS:
+                asked = asked[:start]
+            else:  # Mistral's templates move the system message and the tools once there is a reply.
+                start = shared_length(whole, self._chat.encode(prompt, Message("assistant", "")))
         except TemplateError as error:
             raise ConfigError(
                 f"the model's chat template refuses a row ({error}); try another --dialect"
             ) from error
-        said = whole[shared_length(asked, whole) :]
+        said = whole[start:]
         said = said[: max((at for at, token in enumerate(said, 1) if token in self._ends), default=None)]
         if reply.tool_calls and whole == self._chat.encode(prompt, Message("assistant", reply.content)):
             raise ConfigError(
                 "this model's chat template drops tool calls; make the data with --dialect json"
             )
-        return whole[: shared_length(asked, whole)], said
+        if not (asked and said):
+            raise ConfigError("the model's chat template drops a row's reply; try another --dialect")
+        return asked, said
 
     def sequence(self, prompt: Prompt, reply: Message) -> Tokenized:
         asked, said = self.split(prompt, reply)

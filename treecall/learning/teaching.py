@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from treecall.config import PlannerConfig
 from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.lines import Lines, digest
+from treecall.learning.rules import leaves
 from treecall.learning.trees import Tree, tree_of_runs
 from treecall.models.engine import Message, Prompt
 from treecall.models.markup import json_problem, json_values, split_thinking
-from treecall.retriever.text import summary
+from treecall.retriever.text import summary, words
 from treecall.runtime.access import Access
 from treecall.runtime.report import Run
 from treecall.runtime.service import Idempotency, Runtime
@@ -120,4 +121,18 @@ class Teacher:
 def _is_as_meant(run: Run, kind: str) -> bool:
     if ending := _RIGHT_ENDING.get(kind):
         return [node.kind for node in run.nodes] == [ending]
-    return run.status == "completed" and len(run.useful_calls()) >= (1 if kind == "single" else 2)
+    calls = run.useful_calls() if run.status == "completed" else []
+    if kind == "single":
+        return bool(calls)
+    return len(calls) > 1 and _has_a_dependent_call(run) == (kind == "dependent")
+
+
+def _has_a_dependent_call(run: Run) -> bool:
+    """One of whose values is in an earlier result, and not in the task."""
+    asked, found = set(words(run.input)), set[str]()
+    for call in run.useful_calls():
+        for value in leaves(call.arguments):
+            if (own := set(words(str(value)))) <= found and not own <= asked:
+                return True
+        found.update(words(call.observation or ""))
+    return False

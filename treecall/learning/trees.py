@@ -110,8 +110,11 @@ async def stored_trees(
 async def evaluated_trees(folder: Path, catalog: Mapping[str, Tool]) -> AsyncIterator[Tree]:
     """A task's runs under all the variants make one tree, and its checks say which paths succeeded."""
     scores: dict[str, list[Score]] = {}
-    for score in Lines(folder / "results.jsonl", Score).found:
-        if score.run:
+    # A task whose checks were edited has been scored again, and only the last verdict holds.
+    found = [score for score in Lines(folder / "results.jsonl", Score).found if score.run]
+    latest = {(score.task, score.variant): score for score in found}
+    for score in found:
+        if latest[score.task, score.variant] is score:
             scores.setdefault(score.task, []).append(score)
     if not scores:
         raise ConfigError(f"{folder} holds no runs; give the --out of a `treecall eval`")

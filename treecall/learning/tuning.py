@@ -30,6 +30,7 @@ Stage = Literal["sft", "dpo"]
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _SECONDS_BETWEEN_LINES = 15
+_WARMUP = 0.05
 _RECIPE = "recipe.json"
 _IGNORED = -100
 
@@ -60,7 +61,7 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
     tokenizer = AutoTokenizer.from_pretrained(folder)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     examples = _within(recipe.max_tokens, _EXAMPLES[stage](rows, Tokenizing(tokenizer)))
-    kind, config = _trainer(stage, _settings(recipe, checkpoints))
+    kind, config = _trainer(stage, _settings(recipe, len(examples), checkpoints))
     trainer = kind(
         model=_student(folder, recipe, start),
         args=config,
@@ -155,13 +156,14 @@ def _has_bfloat16() -> bool:
     return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def _settings(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
+def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any]:
     gpu = torch.cuda.is_available()
     return {
         "output_dir": str(checkpoints),
         "num_train_epochs": recipe.epochs,
         "learning_rate": recipe.learning_rate,
-        "warmup_steps": 0.05,
+        # Rounded down, since the first step of a warm-up teaches nothing, and there may be no other.
+        "warmup_steps": int(_WARMUP * recipe.epochs * examples / recipe.batch),
         # One at a time wastes nothing on padding.
         "per_device_train_batch_size": 1,
         "gradient_accumulation_steps": recipe.batch,

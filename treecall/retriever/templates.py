@@ -78,14 +78,21 @@ class Templates(Section):
     def split(self, share: float, seed: int) -> tuple["Templates", "Templates"]:
         """A part to train on, and a part that shares no phrasing and no value with it."""
         draw = random.Random(seed)
+        is_held: dict[str, bool] = {}  # A value that two pools have is on the same side in both.
 
         def parts(items: list[Any], what: str) -> tuple[list[Any], list[Any]]:
-            distinct = list({json.dumps(item, sort_keys=True): item for item in items}.values())
+            distinct = list({json.dumps(item, sort_keys=True): item for item in items}.items())
             if len(distinct) < 2:
                 raise ConfigError(f"to hold some out, {what} needs at least two; add another")
             draw.shuffle(distinct)
             held = min(max(round(share * len(distinct)), 1), len(distinct) - 1)
-            return distinct[held:], distinct[:held]
+            held -= sum(is_held.get(key, False) for key, _ in distinct)
+            for at, key in enumerate([key for key, _ in distinct if key not in is_held]):
+                is_held[key] = at < held
+            training, testing = ([item for key, item in distinct if is_held[key] == side] for side in (0, 1))
+            if not (training and testing):
+                raise ConfigError(f"to hold some out, {what} needs two that stand nowhere else; add them")
+            return training, testing
 
         pools = {name: parts(values, f"the pool `{name}`") for name, values in self.pools.items()}
         tasks = [parts(list(one.tasks), f"templates[{at}].tasks") for at, one in enumerate(self.templates)]
@@ -121,9 +128,13 @@ def templates_in(path: Path) -> Templates | None:
         raise ConfigError(f"{path}: {explain(error)}") from None
 
 
+def paths(text: str) -> set[str]:
+    return set(filter(None, _SLOT.findall(text)))
+
+
 def slots(value: Any) -> set[str]:
     if isinstance(value, str):
-        return {path.partition(".")[0] for path in _SLOT.findall(value) if path}
+        return {path.partition(".")[0] for path in paths(value)}
     members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return {name for member in members for name in slots(member)}
 

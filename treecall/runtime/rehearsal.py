@@ -41,7 +41,7 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
     examples: list[Example] = []
     shortened = set()
     for step in filling.template.calls:
-        tool, call = catalog.tools[step.tool], Call(step.tool, fill(step.arguments, values))
+        tool, call = catalog.tools[step.tool], Call(step.tool, _filled(step.arguments, values))
         try:
             reply = await catalog.send(catalog.prepare(tool, call.arguments), write=tool.is_write)
         except InvalidCall as error:
@@ -59,5 +59,12 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
         if not seen.whole:
             shortened.add(len(examples))
         examples.append(Example(call, seen.text))
-    answer = text_of(fill(filling.template.answer, values))
+    answer = text_of(_filled(filling.template.answer, values))
     return Rehearsed(Demonstration(filling.task, tuple(examples), answer), values, frozenset(shortened))
+
+
+def _filled(template: Any, values: Mapping[str, Any]) -> Any:
+    try:
+        return fill(template, values)
+    except MissingValue as error:
+        raise Flop(str(error)) from None
