@@ -271,10 +271,17 @@ def test_a_value_in_two_pools_is_held_out_of_both_or_neither(seed, share):
     assert (training & held, training | held) == (set(), set("abcdefgh"))
 
 
-def test_only_the_assistants_turn_can_be_taught(tmp_path):
-    turn = [{"role": "user", "content": "Hello."}]
-    (tmp_path / "rows.jsonl").write_text(json.dumps({"prompt": turn, "completion": turn}))
-    with pytest.raises(ConfigError, match="assistant"):
+@pytest.mark.parametrize(
+    ("reply", "fix"),
+    [
+        ({"role": "user", "content": "Hi."}, "'assistant'"),
+        ({"role": "assistant", "text": "Hi."}, "`content`"),
+    ],
+)
+def test_a_reply_is_something_that_the_assistant_says(tmp_path, reply, fix):
+    record = {"prompt": [{"role": "user", "content": "Hello."}], "completion": [reply]}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(record))
+    with pytest.raises(ConfigError, match=fix):
         read_rows(tmp_path / "rows.jsonl")
 
 

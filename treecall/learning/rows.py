@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TextIO
+from typing import Any, Literal, Self, TextIO
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from treecall.config import explain
 from treecall.errors import ConfigError, SourceError
@@ -44,6 +44,12 @@ class RowMessage(BaseModel):
 
 class Reply(RowMessage):
     role: Literal["assistant"]
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.content is None and not self.tool_calls:
+            raise ValueError("a reply needs `content` or `tool_calls`")
+        return self
 
 
 class Row(BaseModel):
