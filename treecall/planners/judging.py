@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from treecall.planners import doubts
-from treecall.planners.trouble import found_nothing, is_down, leaves_a_write_undone, met_an_outage
+from treecall.planners.trouble import follows_an_outage, found_nothing, is_down, leaves_a_write_undone
 from treecall.runtime import Moves, Node
 from treecall.runtime.evidence import invented_values
 from treecall.tools import Tool
@@ -53,7 +53,7 @@ class Judge:
             return self._owned_up(apology)
         admits = doubts.admits_failure(node)
         in_the_dark = bool(results) and not findings
-        unreached = met_an_outage(node) or (in_the_dark and any(map(is_down, results)))
+        unreached = follows_an_outage(node) or (in_the_dark and any(map(is_down, results)))
         if doubts.apologises(node, [*run.conversation, *found]) or (admits and unreached):
             self._apology = node, findings
             self.set_aside.append(self._owned_up(node))

@@ -37,10 +37,9 @@ def went_wrong(node: Node) -> bool:
     )
 
 
-def met_an_outage(node: Node) -> bool:
-    """A read on its path was down, and the same call did not work later."""
-    latest = {str(call): result for step in node.path for call, result in step.outcomes}
-    return any(map(is_down, latest.values()))
+def follows_an_outage(node: Node) -> bool:
+    """An earlier outage may have been made up for by another route."""
+    return node.parent is not None and any(map(is_down, node.parent.results))
 
 
 def repeats_a_write(node: Node, tools: Mapping[str, Tool]) -> bool:
