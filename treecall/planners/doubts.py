@@ -95,12 +95,12 @@ def claims_to_have(node: Node, verb: str) -> bool:
 
 
 def quotes_a_result(node: Node, said_before: Iterable[str], observations: Iterable[str]) -> bool:
-    new = set(words(_text(node))).difference(*map(words, said_before))
+    new = _new_words(node, said_before)
     return any(not new.isdisjoint(words(observation)) for observation in observations)
 
 
 def has_a_new_number(node: Node, seen: Iterable[str]) -> bool:
-    return any(map(str.isdigit, set(words(_text(node))).difference(*map(words, seen))))
+    return any(map(str.isdigit, _new_words(node, seen)))
 
 
 def concerns(task: str, tools: Iterable[Tool]) -> bool:
@@ -111,6 +111,10 @@ def concerns(task: str, tools: Iterable[Tool]) -> bool:
 
 def _text(node: Node) -> str:
     return node.turn.text if node.turn else ""
+
+
+def _new_words(node: Node, texts: Iterable[str]) -> set[str]:
+    return set(words(_text(node))).difference(*map(words, texts))
 
 
 def _nouns(text: str) -> Iterator[str]:

@@ -53,14 +53,15 @@ class Judge:
             return self._owned_up(apology)
         admits = doubts.admits_failure(node)
         in_the_dark = bool(results) and not findings
-        unreached = follows_an_outage(node) or (in_the_dark and any(map(is_down, results)))
+        cut_off = in_the_dark and any(map(is_down, results))
+        unreached = cut_off or follows_an_outage(node)
         if doubts.apologises(node, [*run.conversation, *found]) or (admits and unreached):
             self._apology = node, findings
             self.set_aside.append(self._owned_up(node))
             return Verdict("failed", node)
         if leaves_a_write_undone(run.nodes, run.tools):
             return Verdict("partial", node)
-        if in_the_dark and any(map(is_down, results)):
+        if cut_off:
             return Verdict("failed", node)
         if (
             in_the_dark
@@ -80,12 +81,12 @@ class Judge:
         reachable = [node for node in self._run.nodes if node.descends_from(self._run.floor)]
         told = [verdict for verdict in self.set_aside if verdict.node in reachable]
         best = max(told, key=lambda verdict: verdict.node.findings, default=None)
-        # What the model gave up on is no reason to drop what it had to say before.
-        dropped = {step for node in reachable if node.gave_up for step in node.path}
-        most = max((node.findings for node in reachable if node not in dropped), default=0)
-        if best and best.kind == "whole" and best.node.findings >= most:
-            return best
-        return best if best and best.node.findings >= max(node.findings for node in reachable) else None
+        if best is None:
+            return None
+        if best.kind == "whole":  # What the model gave up on is no reason to drop what it had to say before.
+            dropped = {step for node in reachable if node.gave_up for step in node.path}
+            reachable = [node for node in reachable if node not in dropped]
+        return best if all(best.node.findings >= node.findings for node in reachable) else None
 
     def _standing_apology(
         self, node: Node, findings: int, found: list[str], failures: list[str]
