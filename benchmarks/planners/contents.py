@@ -1,6 +1,11 @@
-"""What Kinto and Jupyter Server hold at the start of every task. The two sets of tasks share none of it."""
+"""What Kinto and Jupyter Server hold at the start of every task. The two sets of tasks share none of it.
+
+The dev set's contents are here. Their order shows in listings, so changing it misses the cache of replies.
+"""
 
 import httpx
+
+from benchmarks.planners import scored_contents
 
 _PARTS = [
     f"{metal} {part}"
@@ -23,14 +28,12 @@ def _log(events, needle):
 
 
 FILES = {
-    # dev
     "notes.txt": "Deliver 42 crates on Monday.",
     "data/prices.csv": "item,price\nspade,12\nrake,19\n" + "seed,1\n" * 31,
     "data/readme.md": "Prices are in euros. " * 17,
     "reports/march.md": "# March\n\nWe sold 318 crates.",
     "reports/draft.md": "# Draft",
     "logs/backup.log": _log(["copied a file", "checked a sum"], "12:23 ERROR disk sdb7 is full"),
-    # test
     "team/rota.txt": "The night shift on Friday is covered by badge 5521.",
     "team/handbook.md": "Be kind, and write things down. " * 23,
     "survey/answers.csv": "question,score\n" + "comfort,4\n" * 57,
@@ -44,7 +47,6 @@ FILES = {
 }
 
 OBJECTS = {
-    # dev
     "library": {"title": "Town library"},
     "library/groups/librarians": {"members": ["account:shelver"]},
     "library/collections/books": {"title": "Lending stock"},
@@ -60,7 +62,6 @@ OBJECTS = {
         f"garden/collections/seeds/records/s{n}": {"name": name, "packets": 101 + n * 13}
         for n, name in enumerate(_PLANTS)
     },
-    # test
     "shop": {"title": "Corner hardware"},
     "shop/groups/cashiers": {"members": ["account:till2"]},
     "shop/collections/orders": {"title": "Open orders"},
@@ -80,14 +81,17 @@ OBJECTS = {
     "school/collections/rooms/records/hall": {"seats": 340, "wing": "east"},
 }
 
+_SETS = {"dev": (FILES, OBJECTS), "test": (scored_contents.FILES, scored_contents.OBJECTS)}
 
-def fill(name, service):
+
+def fill(name, service, part):
+    files, objects = _SETS[part]
     if name == "jupyter":
-        for path, text in FILES.items():
+        for path, text in files.items():
             (service.folder / path).parent.mkdir(exist_ok=True)
             (service.folder / path).write_text(text)
     if name == "kinto":
         account = tuple(service.source["auth"]["basic"].values())
         with httpx.Client(base_url=f"{service.url}/v1/buckets/", auth=account, trust_env=False) as client:
-            for path, data in OBJECTS.items():
+            for path, data in objects.items():
                 client.put(path, json={"data": data}).raise_for_status()

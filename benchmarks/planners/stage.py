@@ -23,9 +23,10 @@ _HOP_BY_HOP = {"host", "content-length", "connection", "accept-encoding", "trans
 
 
 class Stage:
-    def __init__(self, client, url):
+    def __init__(self, client, url, part):
         self._client = client
         self._url = url
+        self._part = part
         self._services = {}
         self._stacks = {name: ExitStack() for name in ("world", "kinto", "jupyter")}
         self._changed = set(self._stacks)
@@ -96,15 +97,18 @@ class Stage:
     def _restart(self, name):
         self._stacks[name].close()
         self._services[name] = self._stacks[name].enter_context(getattr(services, name)())
-        fill(name, self._services[name])
+        fill(name, self._services[name], self._part)
 
 
 @asynccontextmanager
-async def open_stage(port):
-    """The port is fixed, because a prompt quotes the URLs of the writes that were sent."""
+async def open_stage(port, part):
+    """The services hold the contents of `part`, which is "dev" or "test".
+
+    The port is fixed, because a prompt quotes the URLs of the writes that were sent.
+    """
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(httpx.AsyncClient(trust_env=False, timeout=60))
-        stage = Stage(client, f"http://{services.HOST}:{port}")
+        stage = Stage(client, f"http://{services.HOST}:{port}", part)
         stack.callback(stage.close)
         runner = web.ServerRunner(web.Server(stage.forward, access_log=None))
         await runner.setup()

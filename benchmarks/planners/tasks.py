@@ -40,7 +40,7 @@ def load(part):
 
 async def score(suite, variants, options):
     results = {}
-    async with open_stage(options.port) as stage:
+    async with open_stage(options.port, options.set) as stage:
         data_dir = options.out / f"data-{options.port}"
         config = parse_config({"sources": stage.sources, "budget": BUDGET, "data_dir": data_dir})
         async with open_runtime(config) as runtime:
