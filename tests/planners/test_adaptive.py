@@ -76,23 +76,22 @@ async def test_a_loop_goes_back_to_its_first_result(run_with):
 
 async def test_one_bad_record_does_not_kill_a_tool(rig, run_with):
     rig.shop.faults = {"/items/1": [status(500)]}
-    run = await run_with(item(1), item(2), say("20."))
+    run = await run_with(item(1), item(2), say("20."), tools=["get_item"])
 
     assert (parents(run), calls_of(run)[1].ok) == ([None, None, 2], True)
 
 
 async def test_a_dead_tool_is_refused_from_then_on(rig, run_with):
-    rig.shop.faults = {"/items/1": [status(503)], "/items/2": [status(503)]}
-    run = await run_with(item(1), item(2), item(3), call("list_items"), say("There are many."))
+    rig.shop.faults = {"/items/701": [status(503)], "/items/702": [status(503)]}
+    run = await run_with(item(701), item(702), item(3), GIVE_UP)
 
-    assert run.status == "completed"
-    assert "out of order" in calls_of(run)[2].observation
+    assert "out of order" in calls_of(run)[3].observation
     assert rig.model.requests[0]["tools"] == rig.model.requests[-1]["tools"]
 
 
 async def test_after_an_outage_a_similar_tool_is_retrieved_and_has_to_be_called(rig):
-    rig.shop.faults = {"/items/1": [status(503)]}
-    turns = [{"calls": [{"name": "get_item", "arguments": {"id": 1}}]}, {"calls": [{"name": "list_items"}]}]
+    rig.shop.faults = {"/items/700": [status(503)]}
+    turns = [{"calls": [{"name": "get_item", "arguments": {"id": 700}}]}, {"calls": [{"name": "list_items"}]}]
     script = [say(json.dumps(turn)) for turn in (*turns, {"answer": "Many."})]
     top = {"retrieval": {"k": 2, "search_tool": False}}
     async with rig.runtime(top=top, dialect="json", retries=0) as runtime:
@@ -110,7 +109,7 @@ async def test_after_an_outage_a_similar_tool_is_retrieved_and_has_to_be_called(
 
 
 async def test_an_answer_with_every_tool_down_is_not_believed(rig, run_with):
-    rig.shop.faults = {"/items/1": [status(503)]}
+    rig.shop.faults = {"/items/1": [status(503)], "/items": [status(503)]}
     run = await run_with(item(1), say("It is cheap."))
 
     assert run.status == "incomplete"
@@ -238,10 +237,10 @@ async def test_an_outage_keeps_the_good_step_before_it(rig, run_with):
 
 
 async def test_one_record_that_fails_twice_does_not_kill_a_tool(rig, run_with):
-    rig.shop.faults["/items/1"] = [status(500)] * 2
-    run = await run_with(item(1), item(1), item(2), say("20."))
+    rig.shop.faults["/items/700"] = [status(500)] * 2
+    run = await run_with(item(700), item(700), item(2), say("20."))
 
-    assert (calls_of(run)[2].ok, run.status) == (True, "completed")
+    assert (calls_of(run)[3].ok, run.status) == (True, "completed")
 
 
 async def test_a_step_that_looped_once_is_left_at_once_the_second_time(rig, run_with):

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from treecall.config import Section
 from treecall.errors import ModelError
+from treecall.models.dialect import Turn
+from treecall.planners.detours import detour_for, reminder
 from treecall.planners.judging import Judge
 from treecall.planners.trouble import (
     culprit,
@@ -15,10 +17,11 @@ from treecall.planners.trouble import (
     found_nothing,
     is_down,
     notes,
+    repeats_a_failure,
     repeats_a_write,
     went_wrong,
 )
-from treecall.runtime import Answer, Moves, Node
+from treecall.runtime import Answer, Moves, Node, Proposal
 
 _MOST_LOOPS = 2
 """A model that gets stuck more often than this is out of ideas."""
@@ -44,6 +47,7 @@ class _Step:
     hint: str = ""
     among: Collection[str] = ()
     without: Collection[str] = ()
+    must_answer: bool = False
 
 
 class _Search:
@@ -60,11 +64,8 @@ class _Search:
         run = self._run
         step: _Step | None = _Step(run.root)
         while step is not None:
-            hint = "\n".join(filter(None, [notes(step.node, run.nodes), step.hint]))
             try:
-                proposal = await run.propose(
-                    step.node, hint=hint, among=step.among, without=step.without, final=self._judge.takes_any
-                )
+                proposal = await self._propose(step)
             except ModelError:
                 if not self._judge.set_aside:
                     raise
@@ -79,32 +80,68 @@ class _Search:
             if run.model_calls_left <= 1:
                 break
             if verdict.kind == "doubted":
-                among = await self._untried() if verdict.needs_a_call else ()
-                step = _Step(step.node, verdict.hint, among, () if among else self._spent_writes())
+                among = await self._untried() if verdict.next_turn == "call" else ()
+                without = () if among else self._spent_writes()
+                step = _Step(step.node, verdict.hint, among, without, verdict.next_turn == "answer")
             else:
                 step = await self._after(child)
         told = self._judge.best_account()
         return await (run.answer(told.node, partial=told.kind == "partial") if told else run.answer())
 
+    async def _propose(self, step: _Step) -> Proposal:
+        run = self._run
+        if step.must_answer and (text := await run.ask(step.node, f"{step.hint}\nAnswer again: {run.task}")):
+            return Proposal(step.node, Turn("answer", text=text))
+        hint = "\n".join(filter(None, [notes(step.node, run.nodes), step.hint]))
+        return await run.propose(
+            step.node, hint=hint, among=step.among, without=step.without, final=self._judge.takes_any
+        )
+
     async def _after(self, node: Node) -> _Step | None:
+        if self._may_branch(node) and (around := await self._detour(node)):
+            return around
         down = [call.name for call, result in node.outcomes if is_down(result)]
         for tool in down:
             if self._is_dead(tool):
                 await self._run.retire(tool)
-        if node.looping or repeats_a_write(node, self._run.tools):
+        if (
+            node.looping
+            or repeats_a_write(node, self._run.tools)
+            or repeats_a_failure(node, self._run.nodes[self._run.floor.id :])
+        ):
             self._loops.add(str(node.turn))
         self._times_stuck += self._is_stuck(node)
         if self._times_stuck > _MOST_LOOPS:
             return None
         may_go_on = self._run.can_extend(node) and not self._is_stuck(node)
         if may_go_on and not (went_wrong(node) and (down or failed_twice(node))):
-            return _Step(node)
-        # Looking for another way round a refusal would be looking for a way to overrule it.
-        refused = any(result.fault in ("denied", "refused") for step in node.path for result in step.results)
-        if self._branches_left and not refused and (step := await self._back(node, down)):
+            return _Step(node, reminder(node, self._run))
+        if self._may_branch(node) and (step := await self._back(node, down)):
             self._branches_left -= 1
             return step
         return _Step(node) if may_go_on and not down else None
+
+    def _may_branch(self, node: Node) -> bool:
+        # Looking for another way round a refusal would be looking for a way to overrule it.
+        refused = any(result.fault in ("denied", "refused") for step in node.path for result in step.results)
+        return bool(self._branches_left) and not refused
+
+    async def _detour(self, node: Node) -> _Step | None:
+        """On from a read that brought what a failed one was after."""
+        run = self._run
+        if (
+            node.parent is None
+            or not run.can_extend(node.parent)
+            or not (detour := await detour_for(node, run))
+        ):
+            return None
+        self._branches_left -= 1
+        step = await run.execute(Proposal(node.parent, Turn("call", calls=(detour.call,))))
+        if not went_wrong(step) and (hint := detour.hint(node, step.results[0])) is not None:
+            return _Step(step, hint)
+        if step.results[0].ok:  # The model may still get further with that tool, by a filter or a page.
+            self._judge.fruitless.add(step)
+        return None
 
     async def _back(self, node: Node, down: list[str]) -> _Step | None:
         # The step before an outage was sound, so the same data is sought from there by another route.
@@ -130,7 +167,7 @@ class _Search:
         return None
 
     async def _untried(self, instead_of: str = "") -> list[str]:
-        tried = {call.name for node in self._run.nodes for call, _ in node.outcomes}
+        tried = {call.name for node in self._judge.nodes for call, _ in node.outcomes}
         return [tool for tool in await self._run.alternatives(instead_of) if tool not in tried][:_CHOICES]
 
     def _spent_writes(self) -> list[str]:

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from treecall.planners import doubts
+from treecall.planners.attribution import mixup
 from treecall.planners.trouble import follows_an_outage, found_nothing, is_down, leaves_a_write_undone
 from treecall.runtime import Moves, Node
 from treecall.runtime.evidence import invented_values
@@ -14,6 +15,8 @@ from treecall.tools import Tool
 _MOST_DOUBTS = 2
 _UNDONE = re.compile(r"\b(complete|unable|not able)\b")
 
+_NextTurn = Literal["any", "call", "answer"]
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -21,17 +24,24 @@ class Verdict:
     """A doubted answer is asked for again. After one that failed, the search goes back."""
     node: Node
     hint: str = ""
-    needs_a_call: bool = False
+    next_turn: _NextTurn = "any"
+    """What the model is held to after a doubt."""
 
 
 class Judge:
     def __init__(self, run: Moves) -> None:
         self.set_aside: list[Verdict] = []
         """Answers to fall back on, should the search find no better."""
+        self.fruitless: set[Node] = set()
+        """The search's own reads that missed their aim. They bear nothing out."""
         self._run = run
         self._doubts = 0
         self._questioned: set[str] = set()
         self._apology: tuple[Node, int] | None = None
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for node in self._run.nodes if node not in self.fruitless]
 
     @property
     def takes_any(self) -> bool:
@@ -45,7 +55,7 @@ class Judge:
         run = self._run
         if node.turn.kind == "question":
             return Verdict("whole", node)
-        results = [result for step in run.nodes for result in step.results]
+        results = [result for step in self.nodes for result in step.results]
         findings = sum(result.is_finding for result in results)
         found = [result.observation for result in results if result.ok]
         failures = [result.observation for result in results if not result.ok]
@@ -73,12 +83,12 @@ class Judge:
             if self._doubts or run.model_calls_left <= 1:
                 return Verdict("partial", node)
             hint = "You were about to say that it is done, but no call has changed anything yet."
-            return self._doubted(Verdict("partial", node), hint, needs_a_call=False)
+            return self._doubted(Verdict("partial", node), hint, "any")
         return self._weighed(node, found, failures)
 
     def best_account(self) -> Verdict | None:
         """The model's own account of what it could do needs no further call, unless more was found since."""
-        reachable = [node for node in self._run.nodes if node.descends_from(self._run.floor)]
+        reachable = [node for node in self.nodes if node.descends_from(self._run.floor)]
         told = [verdict for verdict in self.set_aside if verdict.node in reachable]
         best = max(told, key=lambda verdict: verdict.node.findings, default=None)
         if best is None:
@@ -138,10 +148,15 @@ class Judge:
             self._questioned.update(fresh)
             hint = f"You were about to answer with {', '.join(fresh[:5])}, which no result shows."
             if all(_is_slip(value, found) for value in fresh):
-                return self._doubted(
-                    Verdict("partial", node), f"{hint} Copy values exactly.", needs_a_call=False
-                )
+                return self._doubted(Verdict("partial", node), f"{hint} Copy values exactly.", "any")
             return self._doubted(Verdict("partial", node), hint)
+        may_doubt = self._doubts < _MOST_DOUBTS and run.model_calls_left > 1 and run.floor is run.root
+        wrong = mixup(node, run.task, run.tools) if may_doubt else None
+        if wrong and wrong.in_hand and wrong.hint not in self._questioned:
+            self._questioned.add(wrong.hint)
+            return self._doubted(Verdict("whole", node), wrong.hint, "answer")
+        if wrong and not wrong.in_hand and unused:
+            return self._doubted(Verdict("whole", node), wrong.hint)
         # These signs are weaker, and count only where there is somewhere else to look.
         if calls and unused and run.floor is run.root and self._doubts < _MOST_DOUBTS < run.model_calls_left:
             seen = "\n".join([*map(str, calls), *found])
@@ -154,10 +169,10 @@ class Judge:
     def _reads(self) -> list[Tool]:
         return [tool for tool in self._run.tools.values() if not tool.is_write and not tool.built_in]
 
-    def _doubted(self, fallback: Verdict, hint: str, *, needs_a_call: bool = True) -> Verdict:
+    def _doubted(self, fallback: Verdict, hint: str, next_turn: _NextTurn = "call") -> Verdict:
         self._doubts += 1
         self.set_aside.append(fallback)
-        return Verdict("doubted", fallback.node, hint, needs_a_call)
+        return Verdict("doubted", fallback.node, hint, next_turn)
 
 
 def _is_slip(value: str, observations: list[str]) -> bool:

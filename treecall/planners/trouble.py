@@ -10,6 +10,7 @@ from treecall.tools import Tool
 _NOTHING = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
+_PASSING = (408, 425, 429)
 _NOTES = 4
 _NOTE_CHARS = 200
 
@@ -51,6 +52,21 @@ def repeats_a_write(node: Node, tools: Mapping[str, Tool]) -> bool:
         and (result.origin, result.status, result.fault) == ("runtime", None, None)
         for call, result in node.outcomes
     )
+
+
+def repeats_a_failure(node: Node, nodes: Sequence[Node]) -> bool:
+    """Every call of the step is a read that fails as it did at one of the other nodes."""
+    failed = {
+        str(call)
+        for step in nodes
+        if step is not node
+        for call, result in step.outcomes
+        if result.origin == "api"
+        and not result.ok
+        and result.effect is None
+        and result.status not in _PASSING
+    }
+    return bool(node.results) and all(not result.ok and str(call) in failed for call, result in node.outcomes)
 
 
 def failed_twice(node: Node) -> bool:
