@@ -1,18 +1,35 @@
+import json
+
 import pytest
 
-from treecall.models.dialect import Transcript
-from treecall.models.engine import Message
-from treecall.models.grounding import without_idle_options
+from treecall.models.constrained import Constrained
+from treecall.models.dialect import Call, Step, Transcript, Turn
+from treecall.models.engine import Completion, Message
+from treecall.tools import Tool
 
-TEXT = {"type": "string"}
+TEXT, INTEGER, SWITCH = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
 FIELDS = {
     "repo": TEXT,
     "state": {"type": "string", "enum": ["open", "closed"]},
     "authorName": TEXT,
-    "per_page": {"type": "integer"},
+    "per_page": INTEGER,
     "q": TEXT,
     "_token": TEXT | {"description": "Of the next page"},
 }
+DIALECT = Constrained(1, grounded_arguments=True)
+
+
+def transcript(task, fields, required, *found, method="GET", **options):
+    schema = {"type": "object", "properties": fields, "required": required}
+    tool = Tool(name="act", source="s", method=method, path="", schema=schema)
+    steps = tuple(Step(Turn("call", calls=(Call("find"),)), (text,)) for text in found)
+    return Transcript((Message("user", task),), (tool,), steps, **options)
+
+
+def allowed(*arguments, **options):
+    """The schema of the tool's arguments in the grammar; None if it cannot be called."""
+    turn = DIALECT.next_turn(transcript(*arguments, **options), ()).schema["anyOf"][0]["properties"]
+    return turn["calls"]["items"]["anyOf"][0]["properties"]["arguments"] if "calls" in turn else None
 
 
 @pytest.mark.parametrize(
@@ -26,15 +43,82 @@ FIELDS = {
         ),
         ("Which bugs has Ann authored, or opened?", ["repo"], ["repo", "state", "authorName", "q"]),
         ("List the bugs", [], ["repo", "state", "authorName", "per_page", "q"]),
+        ("列出未解决的问题", ["repo"], ["repo", "state", "authorName", "per_page", "q"]),
     ],
 )
 def test_an_optional_argument_needs_a_cause(task, required, kept):
-    schema = {"type": "object", "properties": FIELDS, "required": required}
-    assert list(without_idle_options(schema, Transcript((Message("user", task),), ()))["properties"]) == kept
+    assert list(allowed(task, FIELDS, required)["properties"]) == kept
 
 
 def test_a_text_that_the_document_explains_is_always_there():
     fields = {"city": TEXT, "diet": TEXT | {"description": "Such as vegan"}}
-    schema = {"type": "object", "properties": fields, "required": ["city"]}
-    transcript = Transcript((Message("user", "Gluten-free places in Oslo"),), ())
-    assert without_idle_options(schema, transcript) == schema
+    assert allowed("Gluten-free places in Oslo", fields, ["city"])["properties"] == fields
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "found", "can_be_called"),
+    [
+        ("What is the monthly payment?", "amount", [], False),
+        ("What is the monthly payment?", "amount", ['HTTP 404: {"code":4}'], False),
+        ("What is the monthly payment?", "amount", ['{"loan":9000}'], True),
+        ("What is the payment on 9000?", "amount", [], True),
+        ("What is the price of a dozen?", "amount", [], True),
+        ("What was the price last year?", "year", [], True),
+        ("List the payments", "page_size", [], True),
+        ("Add a lamp to my cart", "quantity", [], True),
+        ("What is the weather in Paris?", "latitude", [], True),
+        ("Was kosten zwanzig Stück?", "amount", [], True),
+    ],
+)
+def test_a_required_number_has_to_come_from_somewhere(task, name, found, can_be_called):
+    assert (allowed(task, {name: INTEGER}, [name], *found) is not None) is can_be_called
+
+
+def test_with_no_tool_left_the_model_is_told_what_to_ask_for():
+    prompt = DIALECT.next_turn(transcript("What is the payment?", {"amount": INTEGER}, ["amount"]), ())
+    assert "act needs a value for amount: ask the user" in prompt.messages[-1].content
+
+
+def test_a_call_that_is_demanded_can_always_be_made():
+    assert allowed("What is the payment?", {"amount": INTEGER}, ["amount"], must_call=("act",))
+
+
+@pytest.mark.parametrize(
+    "task", ["Stay 9 days at the hotel 31", "Book hotel 31 days ahead", "A 9-day stay at the hotel 31"]
+)
+def test_a_number_that_counts_another_argument_is_no_id(task):
+    fields = {"hotel_id": INTEGER, "days": INTEGER}
+    assert allowed(task, fields, [*fields])["properties"]["hotel_id"]["enum"] == [31]
+
+
+@pytest.mark.parametrize(("method", "required"), [("GET", ["case", "include_history"]), ("POST", ["case"])])
+def test_a_read_has_to_set_the_switch_that_the_task_names(method, required):
+    fields = {"case": TEXT, "include_history": SWITCH, "include_costs": SWITCH}
+    assert (
+        allowed("Get the case, including its history", fields, ["case"], method=method)["required"]
+        == required
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "method", "kept"),
+    [
+        (["Oslo", "pancakes"], "GET", ["first"]),
+        (["Oslo", "pancakes"], "POST", ["first", "second"]),
+        (["Oslo", 12], "GET", ["first", "second"]),
+        (["waffles", "pancakes"], "GET", ["first", "second"]),
+    ],
+)
+def test_a_read_that_comes_wholly_from_nowhere_is_dropped_beside_one_that_does_not(values, method, kept):
+    schema = {"type": "object", "properties": {"what": {}}, "required": ["what"]}
+    tools = tuple(
+        Tool(name=name, source="s", method=method, path="", schema=schema) for name in ("first", "second")
+    )
+    calls = [
+        {"name": tool.name, "arguments": {"what": value}} for tool, value in zip(tools, values, strict=True)
+    ]
+    known = Transcript((Message("user", "What is open in Oslo at 12?"),), tools)
+
+    assert [
+        call.name for call in DIALECT.parse(Completion(json.dumps({"calls": calls})), known).calls
+    ] == kept

@@ -55,3 +55,11 @@ async def test_a_schema_that_is_only_itself_ends(operation):
     looped, call = await operation(body=loop, document=document)
     assert signature(looped) == "op(body?: any)"
     assert call(body=[[]]).body == "[[]]"
+
+
+def test_a_long_note_keeps_how_the_value_is_written():
+    about = "The day on which the parcel should be collected from the sender, in the format DD/MM/YYYY."
+    for count in (1, 6):
+        fields = {f"day{n}": {"type": "string", "description": about} for n in range(count)}
+        tool = Tool(name="collect", source="s", method="GET", path="", schema={"properties": fields})
+        assert signature(tool).count("(in the format DD/MM/YYYY)") == count

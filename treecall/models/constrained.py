@@ -25,7 +25,7 @@ from treecall.models.dialect import (
     with_tail,
 )
 from treecall.models.engine import Completion, Message, Prompt
-from treecall.models.grounding import grounded, seen_numbers, without_idle_options
+from treecall.models.grounding import Grounds
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
 from treecall.tools import Tool, signature, slim_schema
@@ -79,6 +79,40 @@ _EXAMPLE = Demonstration(
     ),
     "Emma has sold 2048113 copies.",
 )
+# Unless it has seen them, it never gives up, and it stops after the first of several calls.
+_SEVERAL = Step(
+    Turn(
+        "call", calls=tuple(Call("get_price", {"item": item, "with_tax": True}) for item in ("lamp", "desk"))
+    ),
+    ('{"price":24}', '{"price":310}'),
+)
+
+
+def _examples(parallel_calls: int) -> list[Message]:
+    several = _with_tools(
+        [
+            "get_stock(item: str) - Get how many are in stock",
+            "get_price(item: str, colour?: str, with_tax?: bool) - Get the price of an item",
+            "find_shop(city: str) - Find the nearest shop",
+        ],
+        [
+            Message("user", "Task: What does a lamp cost with tax? Then do the same for a desk."),
+            *_exchange(_SEVERAL),
+            Message("assistant", _json(answer="A lamp costs 24 and a desk 310.")),
+        ],
+    )
+    none_fits = _with_tools(
+        ["get_flight(number: str, date: str) - Get the status of a flight"],
+        [
+            Message("user", "Task: How much is a ticket to Rome?"),
+            Message("assistant", _json(**{GIVE_UP: "No tool gives ticket prices."})),
+        ],
+    )
+    return [
+        *_with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE)),
+        *(several if parallel_calls > 1 else ()),
+        *none_fits,
+    ]
 
 
 class Constrained:
@@ -95,15 +129,17 @@ class Constrained:
         self._template = template
         self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
-        self._example = _with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE)) if worked_example else []
+        self._example = _examples(parallel_calls) if worked_example else []
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
-        offered = (tool for tool in transcript.all_tools if tool.name not in transcript.withheld)
-        schemas = {tool.name: self._arguments(tool, transcript) for tool in offered}
-        if self._grounded_arguments and (held := _grounded(schemas, transcript)):
+        offered = [tool for tool in transcript.all_tools if tool.name not in transcript.withheld]
+        schemas = {tool.name: slim_schema(tool) for tool in offered}
+        if self._grounded_arguments:
+            held, lacking = _grounded(offered, transcript)
+            schemas, lacking = (held, lacking) if held or not transcript.must_call else (schemas, {})
             # Barred without a word, a small model starts on the name anyway and ends up with a similar tool.
-            hints = [*(f"{name} needs an id: find it first." for name in schemas if name not in held), *hints]
-            schemas = held
+            remedy = "find it first" if schemas else "ask the user for it, if it can do the task at all"
+            hints = [*(f"{name} needs {what}: {remedy}." for name, what in lacking.items()), *hints]
         required = {name: schema for name, schema in schemas.items() if name in transcript.must_call}
         call = [
             _closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
@@ -132,6 +168,8 @@ class Constrained:
         value = next(json_values(text), None)
         fields = value if isinstance(value, dict) else {}
         if calls := list(calls_in(fields.get("calls", value))):
+            if self._grounded_arguments:
+                calls = list(Grounds(transcript).without_idle_reads(calls, transcript.all_tools))
             return turn_of(calls, thought)
         if not json_problem(fields):
             if (answer := fields.get("answer")) not in (None, ""):
@@ -144,16 +182,11 @@ class Constrained:
         problem = 'Reply with one JSON object: {"calls": [...]} or {"answer": "..."}.'
         return Turn("malformed", text=CUT_OFF if completion.cut_off else problem)
 
-    def _arguments(self, tool: Tool, transcript: Transcript) -> dict[str, Any]:
-        if not self._grounded_arguments or tool.built_in:
-            return slim_schema(tool)
-        return without_idle_options(slim_schema(tool), transcript, write=tool.is_write)
-
     def _history(self, transcript: Transcript) -> list[Message]:
+        grounds = Grounds(transcript) if self._grounded_arguments else None
+
         def line(tool: Tool) -> str:
-            if not self._grounded_arguments:
-                return signature(tool)
-            return signature_with(tool, self._arguments(tool, transcript))
+            return signature_with(tool, grounds.without_idle_options(tool)) if grounds else signature(tool)
 
         instructions = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
         opening = transcript.opening(instructions)
@@ -167,9 +200,16 @@ class Constrained:
         return [*system, *self._example, *_with_tools(map(line, transcript.tools), turns)]
 
 
-def _grounded(schemas: dict[str, dict[str, Any]], transcript: Transcript) -> dict[str, dict[str, Any]]:
-    numbers = seen_numbers(transcript)
-    return {name: held for name, free in schemas.items() if (held := grounded(free, numbers))}
+def _grounded(tools: list[Tool], transcript: Transcript) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+    """By name, the schema of each tool that can be called, and what each of the others lacks."""
+    grounds, schemas, lacking = Grounds(transcript), {}, {}
+    for tool in tools:
+        schema = grounds.without_idle_options(tool)
+        if what := grounds.lacks(schema, demanded=tool.name in transcript.must_call):
+            lacking[tool.name] = what
+        else:
+            schemas[tool.name] = grounds.narrowed(schema, write=tool.is_write)
+    return schemas, lacking
 
 
 def _closed(**properties: object) -> dict[str, Any]:

@@ -13,7 +13,18 @@ _MAX_ENUM_BYTES = 160
 _MAX_NOTE = 60
 _MAX_SUMMARY = 100
 # (levels of nested fields, which arguments get notes, the size at which that much detail is worth it)
-_DETAIL = ((3, "all", 260), (3, "required", 300), (2, "none", 420), (1, "none", 600), (0, "none", MAX_BYTES))
+_DETAIL = (
+    (3, "all", 260),
+    (3, "required", 300),
+    (3, "forms", 420),
+    (2, "none", 420),
+    (1, "none", 600),
+    (0, "none", MAX_BYTES),
+)
+# How a value is written is what a model cannot guess from its name.
+_FORM = re.compile(
+    r"\b(?:e\.g\.|such as|for example|(?:in the )?format\b|(?:as a|in) (?:percent|decimal)).*", re.I
+)
 _TYPE_NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifier|name|optional|required)\b")
 
@@ -33,6 +44,8 @@ def signature_with(tool: Tool, schema: Schema) -> str:
         for index, (name, field) in enumerate(schema["properties"].items()):
             if notes == "all" or (notes == "required" and name in schema.get("required", ())):
                 arguments[index] += _note(field, f"{tool.name} {name} {summary}")
+            elif notes != "none" and (form := _form(field)):
+                arguments[index] += f" ({form})"
         line = f"{tool.name}({', '.join(arguments)}){tail}"
         if len(line.encode()) <= size:
             return line
@@ -70,8 +83,14 @@ def _type(schema: Schema, depth: int) -> str:
 def _note(field: Schema, context: str) -> str:
     """The field's description, unless the rest of the line already says as much."""
     note = first_sentence(field.get("description", ""), _MAX_NOTE).rstrip(".")
+    note = (note.endswith("…") and _form(field)) or note
     adds_something = "enum" not in field and _words(_FILLER.sub("", note.lower())) - _words(context)
     return f" ({note})" if adds_something else ""
+
+
+def _form(field: Schema) -> str:
+    found = None if "enum" in field else _FORM.search(field.get("description", ""))
+    return first_sentence(found[0], _MAX_NOTE).rstrip(".") if found else ""
 
 
 def _words(text: str) -> set[str]:
