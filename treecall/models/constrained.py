@@ -25,7 +25,7 @@ from treecall.models.dialect import (
     with_tail,
 )
 from treecall.models.engine import Completion, Message, Prompt
-from treecall.models.grounding import Grounds
+from treecall.models.grounding import Grounds, shares_no_word
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
 from treecall.tools import Tool, signature, slim_schema
@@ -66,53 +66,45 @@ def _with_tools(signatures: Iterable[str], messages: list[Message]) -> list[Mess
 
 
 # A small model learns from this to pass a value on, to copy a number as it is, and above all to stop.
-_EXAMPLE_TOOLS = (
-    "find_book(title: str) - Find a book's id",
-    "find_author(name: str) - Find an author's id",
-    "get_book(id: int) - Get a book's details",
-)
-_EXAMPLE = Demonstration(
-    "How many copies has Emma sold?",
+_CHAIN = _with_tools(
     (
-        Example(Call("find_book", {"title": "Emma"}), '[{"id":41,"title":"Emma"}]'),
-        Example(Call("get_book", {"id": 41}), '{"id":41,"year":1815,"sold":2048113}'),
+        "find_book(title: str) - Find a book's id",
+        "find_author(name: str) - Find an author's id",
+        "get_book(id: int) - Get a book's details",
     ),
-    "Emma has sold 2048113 copies.",
-)
-# Unless it has seen them, it never gives up, and it stops after the first of several calls.
-_SEVERAL = Step(
-    Turn(
-        "call", calls=tuple(Call("get_price", {"item": item, "with_tax": True}) for item in ("lamp", "desk"))
+    _worked(
+        Demonstration(
+            "How many copies has Emma sold?",
+            (
+                Example(Call("find_book", {"title": "Emma"}), '[{"id":41,"title":"Emma"}]'),
+                Example(Call("get_book", {"id": 41}), '{"id":41,"year":1815,"sold":2048113}'),
+            ),
+            "Emma has sold 2048113 copies.",
+        )
     ),
-    ('{"price":24}', '{"price":310}'),
 )
-
-
-def _examples(parallel_calls: int) -> list[Message]:
-    several = _with_tools(
-        [
-            "get_stock(item: str) - Get how many are in stock",
-            "get_price(item: str, colour?: str, with_tax?: bool) - Get the price of an item",
-            "find_shop(city: str) - Find the nearest shop",
-        ],
-        [
-            Message("user", "Task: What does a lamp cost with tax? Then do the same for a desk."),
-            *_exchange(_SEVERAL),
-            Message("assistant", _json(answer="A lamp costs 24 and a desk 310.")),
-        ],
-    )
-    none_fits = _with_tools(
-        ["get_flight(number: str, date: str) - Get the status of a flight"],
-        [
-            Message("user", "Task: How much is a ticket to Rome?"),
-            Message("assistant", _json(**{GIVE_UP: "No tool gives ticket prices."})),
-        ],
-    )
-    return [
-        *_with_tools(_EXAMPLE_TOOLS, _worked(_EXAMPLE)),
-        *(several if parallel_calls > 1 else ()),
-        *none_fits,
-    ]
+# Without this, it stops after the first of several calls.
+_PRICES = tuple(Call("get_price", {"item": item, "with_tax": True}) for item in ("lamp", "desk"))
+_SEVERAL = _with_tools(
+    (
+        "get_stock(item: str) - Get how many are in stock",
+        "get_price(item: str, colour?: str, with_tax?: bool) - Get the price of an item",
+        "find_shop(city: str) - Find the nearest shop",
+    ),
+    [
+        Message("user", "Task: What does a lamp cost with tax? Then do the same for a desk."),
+        *_exchange(Step(Turn("call", calls=_PRICES), ('{"price":24}', '{"price":310}'))),
+        Message("assistant", _json(answer="A lamp costs 24 and a desk 310.")),
+    ],
+)
+# Without this it never gives up, and with it, it sometimes does when a tool would fit.
+_NONE_FITS = _with_tools(
+    ("get_flight(number: str, date: str) - Get the status of a flight",),
+    [
+        Message("user", "Task: How much is a ticket to Rome?"),
+        Message("assistant", _json(**{GIVE_UP: "No tool gives ticket prices."})),
+    ],
+)
 
 
 class Constrained:
@@ -129,7 +121,7 @@ class Constrained:
         self._template = template
         self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
-        self._example = _examples(parallel_calls) if worked_example else []
+        self._worked_example = worked_example
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         offered = [tool for tool in transcript.all_tools if tool.name not in transcript.withheld]
@@ -182,6 +174,12 @@ class Constrained:
         problem = 'Reply with one JSON object: {"calls": [...]} or {"answer": "..."}.'
         return Turn("malformed", text=CUT_OFF if completion.cut_off else problem)
 
+    def _examples(self, transcript: Transcript) -> list[Message]:
+        if not self._worked_example:
+            return []
+        several = _SEVERAL if self._parallel_calls > 1 else []
+        return [*several, *_CHAIN, *(_NONE_FITS if shares_no_word(transcript) else [])]
+
     def _history(self, transcript: Transcript) -> list[Message]:
         grounds = Grounds(transcript) if self._grounded_arguments else None
 
@@ -197,7 +195,7 @@ class Constrained:
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
         turns += (message for step in transcript.steps for message in _exchange(step, line))
-        return [*system, *self._example, *_with_tools(map(line, transcript.tools), turns)]
+        return [*system, *self._examples(transcript), *_with_tools(map(line, transcript.tools), turns)]
 
 
 def _grounded(tools: list[Tool], transcript: Transcript) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from treecall.models.dialect import Call, Transcript
 from treecall.tools import Tool, slim_schema
+from treecall.tools.tool import per_tool
 
 _MAX_CHOICES = 200
 _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
@@ -22,6 +23,10 @@ _IMPLIED_NUMBER = re.compile(
 )
 _ENGLISH = re.compile(
     r"\b(?:the|of|and|is|are|for|with|what|which|who|how|where|when|my|this|that|you|from|please)\b"
+)
+_COMMON = (
+    " about all and any are calculate can could did does find for from get give has have how like many much need "
+    "not please tell than that the their there this want was were what when where which who will with would you "
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
@@ -134,6 +139,25 @@ class Grounds:
 
         said = _COUNT.sub(unless_it_counts, self._said)
         return list(dict.fromkeys(map(int, _NUMBER.findall(f"{said}\n{self._found}"))))
+
+
+def shares_no_word(transcript: Transcript) -> bool:
+    """None of the run's first tools speaks of anything that the user does, by their words' first letters."""
+    said = _telling(
+        " ".join(message.content for message in transcript.conversation if message.role == "user")
+    )
+    return all(said.isdisjoint(_vocabulary(tool)) for tool in transcript.tools if not tool.built_in)
+
+
+@per_tool
+def _vocabulary(tool: Tool) -> set[str]:
+    fields = slim_schema(tool)["properties"].items()
+    about = (f"{name} {field.get('description', '')} {field.get('enum', '')}" for name, field in fields)
+    return _telling(" ".join([tool.name, tool.description, *about, *tool.outputs]))
+
+
+def _telling(text: str) -> set[str]:
+    return {word[:4] for word in _WORD.findall(_HUMP.sub(" ", text).lower()) if f" {word} " not in _COMMON}
 
 
 def _is_amount(name: str, field: dict[str, Any]) -> bool:
