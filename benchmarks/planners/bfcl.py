@@ -18,7 +18,7 @@ from treecall.evaluation.loading import load_suite
 from treecall.models.model import Model
 
 CATEGORIES = ("simple_python", "multiple", "parallel", "live_simple", "irrelevance")
-SETS = {"test": slice(0, 20), "dev": slice(20, 24)}
+SETS = {"dev": slice(0, 20), "test": slice(100, 120)}
 
 
 class CardModel(Model):
