@@ -25,8 +25,9 @@ _ENGLISH = re.compile(
     r"\b(?:the|of|and|is|are|for|with|what|which|who|how|where|when|my|this|that|you|from|please)\b"
 )
 _COMMON = (
-    " about all and any are calculate can could did does find for from get give has have how like many much need "
-    "not please tell than that the their there this want was were what when where which who will with would you "
+    " about all and any are calculate can could did does find for from get give has have how like many much "
+    "need not please tell than that the their there this want was were what when where which who will with "
+    "would you "
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
