@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_a_read_that_comes_wholly_from_nowhere_is_dropped_beside_one_that_does_n
     calls = [
         {"name": tool.name, "arguments": {"what": value}} for tool, value in zip(tools, values, strict=True)
     ]
-    known = Transcript((Message("user", "What is open in Oslo at 12?"),), tools)
+    known = Transcript((Message("user", "Which is the first to open in Oslo at 12?"),), tools)
 
     assert [
         call.name for call in DIALECT.parse(Completion(json.dumps({"calls": calls})), known).calls
@@ -129,3 +130,55 @@ def test_giving_up_is_shown_only_when_no_tool_shares_a_word_with_the_task(task, 
     for found in ([], ['{"cup": 1}']):
         prompt = Constrained(1).next_turn(transcript(task, FIELDS, [], *found), ())
         assert any(message.content.startswith('{"give_up"') for message in prompt.messages) is shown
+
+
+def parsed(task, arguments, *found, copies=1, **options):
+    calls = [{"name": "act", "arguments": arguments}] * copies
+    known = transcript(task, {"bird": TEXT}, ["bird"], *found, **options)
+    return DIALECT.parse(Completion(json.dumps({"calls": calls})), known)
+
+
+@pytest.mark.parametrize(("method", "kept"), [("GET", 1), ("POST", 2)])
+def test_a_read_is_made_once_in_a_turn(method, kept):
+    assert len(parsed("Where is the wren?", {"bird": "wren"}, copies=2, method=method).calls) == kept
+
+
+def test_a_made_up_call_of_an_unrelated_tool_is_giving_up():
+    turn = parsed("Who won the cup?", {"bird": "wren"})
+
+    assert (turn.kind, turn.calls) == ("give_up", ())
+    assert "act needs bird" in turn.text
+
+
+@pytest.mark.parametrize(
+    ("task", "value", "found", "options"),
+    [
+        ("Where is the wren?", "wren", [], {}),
+        ("Which is the smallest bird?", "wren", [], {}),
+        ("Who lives in Peru?", "PE", [], {}),
+        ("Wo lebt der Zaunkönig?", "wren", [], {}),
+        ("Who won the cup?", "wren", ["{}"], {}),
+        ("Who won the cup?", "wren", [], {"must_call": ("act",)}),
+    ],
+)
+def test_any_ground_for_a_call_lets_it_stand(task, value, found, options):
+    assert parsed(task, {"bird": value}, *found, **options).kind == "call"
+
+
+@pytest.mark.parametrize(
+    ("said", "method", "found", "may_answer"),
+    [
+        (["What is the greatest common divisor of 8 and 12?"], "GET", [], False),
+        (["What is the greatest common divisor of 8 and 12?"], "GET", ["4"], True),
+        (["What is the greatest common divisor of 8 and 12?"], "POST", [], True),
+        (["What is the greatest common divisor of 8 and 12?", "Say that again"], "GET", [], True),
+        (["Who was the greatest poet?"], "GET", [], True),
+    ],
+)
+def test_what_a_read_is_for_cannot_be_answered_from_memory(said, method, found, may_answer):
+    known = transcript("", {}, [], *found, method=method)
+    tool = replace(known.tools[0], description="Get the greatest common divisor.")
+    known = replace(known, conversation=tuple(Message("user", text) for text in said), tools=(tool,))
+    endings = [key for turn in DIALECT.next_turn(known, ()).schema["anyOf"] for key in turn["required"]]
+
+    assert endings == ["calls", *["answer"] * may_answer, "ask_user", "give_up"]

@@ -5,7 +5,7 @@ read before every task, at 50 ms a token on a CPU, so try a change on benchmarks
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import dropwhile
 from typing import Any
 
@@ -25,7 +25,8 @@ from treecall.models.dialect import (
     with_tail,
 )
 from treecall.models.engine import Completion, Message, Prompt
-from treecall.models.grounding import Grounds, shares_no_word
+from treecall.models.fit import shares_no_word, spells_it_out
+from treecall.models.grounding import Grounds
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
 from treecall.tools import Tool, signature, slim_schema
@@ -138,7 +139,10 @@ class Constrained:
         ]
         calls = {"type": "array", "items": {"anyOf": call}, "minItems": 1, "maxItems": self._parallel_calls}
         turns = [_closed(calls=calls)] if call else []
-        turns += (_closed(**{key: _TEXT}) for key in ("answer", ASK_USER, GIVE_UP) if not required)
+        endings = () if required else ("answer", ASK_USER, GIVE_UP)
+        if self._grounded_arguments and _has_to_look_it_up(transcript, schemas):
+            endings = endings[1:]
+        turns += (_closed(**{key: _TEXT}) for key in endings)
         return Prompt(with_tail(self._history(transcript), hints), schema={"type": "object", "anyOf": turns})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
@@ -160,9 +164,7 @@ class Constrained:
         value = next(json_values(text), None)
         fields = value if isinstance(value, dict) else {}
         if calls := list(calls_in(fields.get("calls", value))):
-            if self._grounded_arguments:
-                calls = list(Grounds(transcript).without_idle_reads(calls, transcript.all_tools))
-            return turn_of(calls, thought)
+            return _held(calls, thought, transcript) if self._grounded_arguments else turn_of(calls, thought)
         if not json_problem(fields):
             if (answer := fields.get("answer")) not in (None, ""):
                 said = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
@@ -208,6 +210,26 @@ def _grounded(tools: list[Tool], transcript: Transcript) -> tuple[dict[str, dict
         else:
             schemas[tool.name] = grounds.narrowed(schema, write=tool.is_write)
     return schemas, lacking
+
+
+def _has_to_look_it_up(transcript: Transcript, callable_tools: Collection[str]) -> bool:
+    """A small model would answer from memory, although a read does just what is asked."""
+    reads = (tool for tool in transcript.tools if not tool.is_write and not tool.built_in)
+    return not transcript.steps and any(
+        tool.name in callable_tools and spells_it_out(tool, transcript) for tool in reads
+    )
+
+
+def _held(calls: Sequence[Call], thought: str, transcript: Transcript) -> Turn:
+    """Where no tool fits, a small model calls one all the same, and makes up what that takes."""
+    grounds, tools = Grounds(transcript), {tool.name: tool for tool in transcript.tools if not tool.built_in}
+    calls = grounds.without_idle_reads(calls, transcript.all_tools)
+    if not transcript.steps and not transcript.must_call and shares_no_word(transcript):
+        made_up = [call.name in tools and grounds.made_up(call, tools[call.name]) for call in calls]
+        if all(made_up):
+            why = f"No tool seems to fit: {calls[0].name} needs {made_up[0]}, which the task does not give."
+            return Turn("give_up", thought, text=why)
+    return turn_of(calls, thought)
 
 
 def _closed(**properties: object) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from treecall.models.dialect import Call, Transcript
 from treecall.tools import Tool, slim_schema
-from treecall.tools.tool import per_tool
 
 _MAX_CHOICES = 200
 _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
@@ -22,12 +21,8 @@ _IMPLIED_NUMBER = re.compile(
     r"|tomorrow|yesterday|(?:an?|this|last|next|past) (?:minute|hour|day|night|week|month|year))"
 )
 _ENGLISH = re.compile(
-    r"\b(?:the|of|and|is|are|for|with|what|which|who|how|where|when|my|this|that|you|from|please)\b"
-)
-_COMMON = (
-    " about all and any are calculate can could did does find for from get give has have how like many much "
-    "need not please tell than that the their there this want was were what when where which who will with "
-    "would you "
+    r"\b(?:the|of|and|is|are|for|with|what|which|who|how|where|when|my|this|that|you|from|please|about"
+    r"|find|tell|give)\b"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
@@ -37,6 +32,7 @@ _NEEDS_NO_SOURCE = frozenset(
 )
 _SEARCH_TEXT = re.compile(r"q|query|search|term|keywords?|text")
 _SWITCHING = frozenset({"includ", "with", "use", "show", "has", "enabl", "return", "apply", "only", "get"})
+_CODE = re.compile(r"[A-Za-z]{1,3}([_-][A-Za-z]{2})?")
 _NUMERIC = ("integer", "number")
 
 
@@ -94,8 +90,9 @@ class Grounds:
         )
 
     def without_idle_reads(self, calls: Sequence[Call], tools: Sequence[Tool]) -> Sequence[Call]:
-        """A turn less the reads whose values all come from nowhere. In a turn of their own, they stand."""
+        """A turn less a read's copies, and the reads whose values all come from nowhere, unless all do."""
         reads = {tool.name for tool in tools if not tool.is_write and not tool.built_in}
+        calls = list({str(one) if one.name in reads else at: one for at, one in enumerate(calls)}.values())
         known = _starts(f"{self._said} {self._found}")
 
         def is_idle(call: Call) -> bool:
@@ -105,6 +102,21 @@ class Grounds:
         # One more call of a tool that is wanted anyway may well be the next of a series.
         wanted = {call.name for call in calls if not is_idle(call)}
         return [call for call in calls if call.name in wanted] if wanted and self._is_english else calls
+
+    def made_up(self, call: Call, tool: Tool) -> str | None:
+        """A required argument with no word of the user's in it. A code, such as PE, may stand for one."""
+        known = _starts(self._said)
+        for name in tool.schema.get("required", ()) if self._is_english else ():
+            value = call.arguments.get(name)
+            is_free = isinstance(value, str) and "enum" not in slim_schema(tool)["properties"].get(name, {})
+            if (
+                is_free
+                and not _CODE.fullmatch(str(value))
+                and (own := _starts(str(value)))
+                and not own & known
+            ):
+                return str(name)
+        return None
 
     def _has_cause(self, name: str, field: dict[str, Any]) -> bool:
         if field.get("type") in _NUMERIC:
@@ -140,25 +152,6 @@ class Grounds:
 
         said = _COUNT.sub(unless_it_counts, self._said)
         return list(dict.fromkeys(map(int, _NUMBER.findall(f"{said}\n{self._found}"))))
-
-
-def shares_no_word(transcript: Transcript) -> bool:
-    """None of the run's first tools speaks of anything that the user does, by their words' first letters."""
-    said = _telling(
-        " ".join(message.content for message in transcript.conversation if message.role == "user")
-    )
-    return all(said.isdisjoint(_vocabulary(tool)) for tool in transcript.tools if not tool.built_in)
-
-
-@per_tool
-def _vocabulary(tool: Tool) -> set[str]:
-    fields = slim_schema(tool)["properties"].items()
-    about = (f"{name} {field.get('description', '')} {field.get('enum', '')}" for name, field in fields)
-    return _telling(" ".join([tool.name, tool.description, *about, *tool.outputs]))
-
-
-def _telling(text: str) -> set[str]:
-    return {word[:4] for word in _WORD.findall(_HUMP.sub(" ", text).lower()) if f" {word} " not in _COMMON}
 
 
 def _is_amount(name: str, field: dict[str, Any]) -> bool:

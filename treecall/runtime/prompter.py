@@ -55,7 +55,7 @@ class Prompter:
         if event := self._replayed(Proposed, node):
             return event
         completion = await self._complete(node, render, last=False)
-        transcript = self._history.at(node)
+        transcript = replace(self._history.at(node), must_call=among)
         turn, *others = (self._dialect.parse(one, transcript) for one in (completion, *completion.others))
         return self._journal.record(Proposed(self.calls, node.id, turn, completion.tokens, tuple(others)))
 
