@@ -10,7 +10,9 @@ from treecall.config import Section
 from treecall.errors import ModelError
 from treecall.models.dialect import Turn
 from treecall.planners.detours import detour_for, reminder
+from treecall.planners.in_hand import asked_outputs, in_hand
 from treecall.planners.judging import Judge
+from treecall.planners.records import outputs_of
 from treecall.planners.trouble import (
     culprit,
     failed_twice,
@@ -48,6 +50,8 @@ class _Step:
     among: Collection[str] = ()
     without: Collection[str] = ()
     must_answer: bool = False
+    answer: str = ""
+    """The model has given it already."""
 
 
 class _Search:
@@ -59,6 +63,7 @@ class _Search:
         self._loops: set[str] = set()
         self._times_stuck = 0
         self._judge = Judge(run)
+        self._pointed_to: set[Node] = set()
 
     async def answer(self) -> Answer:
         run = self._run
@@ -90,6 +95,8 @@ class _Search:
 
     async def _propose(self, step: _Step) -> Proposal:
         run = self._run
+        if step.answer:
+            return Proposal(step.node, Turn("answer", text=step.answer))
         if step.must_answer and (text := await run.ask(step.node, f"{step.hint}\nAnswer again: {run.task}")):
             return Proposal(step.node, Turn("answer", text=text))
         hint = "\n".join(filter(None, [notes(step.node, run.nodes), step.hint]))
@@ -98,6 +105,8 @@ class _Search:
         )
 
     async def _after(self, node: Node) -> _Step | None:
+        if (went_wrong(node) or node.gave_up or node.answered) and (found := await self._overlooked(node)):
+            return found
         if self._may_branch(node) and (around := await self._detour(node)):
             return around
         down = [call.name for call, result in node.outcomes if is_down(result)]
@@ -125,6 +134,18 @@ class _Search:
         # Looking for another way round a refusal would be looking for a way to overrule it.
         refused = any(result.fault in ("denied", "refused") for step in node.path for result in step.results)
         return bool(self._branches_left) and not refused
+
+    async def _overlooked(self, node: Node) -> _Step | None:
+        """Back to a result that seems to hold the answer, if the model reads the same value in it."""
+        run = self._run
+        if not self._judge.only_reads or run.model_calls_left <= 1 or not self._may_branch(node):
+            return None
+        held = in_hand(node, run.task, run.tools)
+        if held is None or held.node in self._pointed_to or not run.can_extend(held.node):
+            return None
+        self._pointed_to.add(held.node)
+        text = await run.ask(held.node, held.question(run.task))
+        return _Step(held.node, answer=text) if held.is_given_by(text, run.task) else None
 
     async def _detour(self, node: Node) -> _Step | None:
         """On from a read that brought what a failed one was after."""
@@ -168,7 +189,13 @@ class _Search:
 
     async def _untried(self, instead_of: str = "") -> list[str]:
         tried = {call.name for node in self._judge.nodes for call, _ in node.outcomes}
-        return [tool for tool in await self._run.alternatives(instead_of) if tool not in tried][:_CHOICES]
+        run, sought = self._run, self._judge.sought
+        untried = [tool for tool in await run.alternatives(instead_of) if tool not in tried]
+        # Until something is found, the way may lead through a tool that only gives an id.
+        if instead_of in run.tools and any(node.findings for node in run.nodes):
+            sought = sought | asked_outputs(run.tools[instead_of], run.task)
+        direct = [tool for tool in untried if tool in run.tools and sought & outputs_of(run.tools[tool])]
+        return (direct or untried)[:_CHOICES]
 
     def _spent_writes(self) -> list[str]:
         """Told to try again, a model may well order the same thing again."""

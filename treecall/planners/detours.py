@@ -1,12 +1,11 @@
 """Reads that follow from a failed one by the shape of its path, and so cost no model call."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from treecall.models.dialect import Call
-from treecall.planners.attribution import is_row_of, rows_of
+from treecall.planners.records import entry, is_row_of, rows_of
 from treecall.planners.trouble import is_down
 from treecall.retriever.literals import with_handles
 from treecall.retriever.text import singular
@@ -31,11 +30,10 @@ class Detour:
         if not self.item:
             return f"That was read in place of {failed.turn}, which failed."
         rows = rows_of(result.observation)
-        entry = next((row for row in rows if is_row_of(self.item, row, self.key)), None)
-        if entry is None:
+        found = next((row for row in rows if is_row_of(self.item, row, self.key)), None)
+        if found is None:
             return None
-        text = json.dumps(entry, ensure_ascii=False, separators=(",", ":"))
-        return f"The entry of {self.item} is {text}" if len(rows) > 1 else ""
+        return entry(self.item, found) if len(rows) > 1 else ""
 
 
 async def detour_for(node: Node, run: Moves) -> Detour | None:
@@ -100,7 +98,9 @@ def _another_route(call: Call, tool: Tool, others: Collection[Tool], task: str) 
     item = _ITEM.search(tool.path)
     if item and isinstance(key := given.get(item[1]), str) and "/" in key.strip("/"):
         folder, _, name = key.rstrip("/").rpartition("/")
-        return Detour(Call(tool.name, call.arguments | {_in_path(tool)[item[1]]: folder}), name)
+        # Options that suit the file, such as its format, may not suit the folder.
+        needed = {one: value for one, value in call.arguments.items() if one in tool.schema["required"]}
+        return Detour(Call(tool.name, needed | {_in_path(tool)[item[1]]: folder}), name)
     for other in others:
         if other.is_write or not (_holds(other, tool) if item else _holds(tool, other)):
             continue

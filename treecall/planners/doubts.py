@@ -23,6 +23,9 @@ _NEGATION = re.compile(
     r"\b(no|not|none|nothing|never|cannot|unable|unavailable|fail\w*|error)\b|n['\u2019]t\b"
 )
 _VERDICT = re.compile(r"\d|\b(yes|true|false|one|two|three|four|five|six|seven|eight|nine|ten|zero|empty)\b")
+_LARGER_NUMBER = re.compile(
+    r"(teen|(twen|thir|for|fif|six|seven|eigh|nine)ty)\b|\b(eleven|twelve|dozen|hundred|thousand|million|single|both)"
+)
 _ASKS_FOR_A_VALUE = re.compile(r"\b(what|which|who|whose|how many|how much)\b")
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
 _ITEM_OF = re.compile(r"/(\w+)/\{[^/]*\}$")
@@ -47,8 +50,10 @@ def admits_failure(node: Node) -> bool:
 
 
 def says_nothing(node: Node, task: str, observations: Iterable[str]) -> bool:
-    """Asked for a value, it hands the question back with no word from any result."""
+    """Asked how many, it gives no number. Asked for a value, it hands the question back."""
     text = _text(node).lower()
+    if "how many" in task.lower() and text.isascii() and not _NEGATION.search(text):
+        return not _VERDICT.search(text) and not _LARGER_NUMBER.search(text)
     if not (is_question(task) and _ASKS_FOR_A_VALUE.search(task.lower())) or _NEGATION.search(text):
         return False
     new = set(words(text)) - set(words(task))

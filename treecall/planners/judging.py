@@ -34,6 +34,8 @@ class Judge:
         """Answers to fall back on, should the search find no better."""
         self.fruitless: set[Node] = set()
         """The search's own reads that missed their aim. They bear nothing out."""
+        self.sought: set[str] = set()
+        """Fields that an answer needs, and that have yet to be read."""
         self._run = run
         self._doubts = 0
         self._questioned: set[str] = set()
@@ -49,6 +51,15 @@ class Judge:
         run = self._run
         untried = len(run.nodes) == 1 and not doubts.concerns(run.task, self._reads())
         return untried and not self.set_aside and not self._write_to_make()
+
+    @property
+    def only_reads(self) -> bool:
+        """The task orders no write, and the model has tried none."""
+        run = self._run
+        called = (run.tools.get(call.name) for step in run.nodes for call, _ in step.outcomes)
+        return (
+            run.floor is run.root and not self._write_to_make() and not any(t and t.is_write for t in called)
+        )
 
     def verdict(self, node: Node) -> Verdict:
         assert node.turn is not None
@@ -156,6 +167,7 @@ class Judge:
             self._questioned.add(wrong.hint)
             return self._doubted(Verdict("whole", node), wrong.hint, "answer")
         if wrong and not wrong.in_hand and unused:
+            self.sought.add(wrong.field)
             return self._doubted(Verdict("whole", node), wrong.hint)
         # These signs are weaker, and count only where there is somewhere else to look.
         if calls and unused and run.floor is run.root and self._doubts < _MOST_DOUBTS < run.model_calls_left:
