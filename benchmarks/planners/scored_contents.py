@@ -1,73 +1,79 @@
 """What Kinto and Jupyter Server hold for test.yaml. Frozen with it: nothing is developed on these."""
 
-_WINES = [
-    f"{region} {grape}"
-    for region in ("coastal", "valley", "highland", "island")
-    for grape in ("merlot", "syrah", "malbec", "fiano", "gamay", "muscat", "barbera", "pinot", "cava", "port")
+_CANDLES = [
+    f"{scent} {shape}"
+    for scent in ("cedar", "lemon", "vanilla", "heather")
+    for shape in ("taper", "pillar", "votive", "cube", "globe", "cone", "spiral", "star", "disc", "egg")
 ]
-_FABRICS = [
-    f"{pattern} {cloth}"
-    for pattern in ("plain", "striped", "checked", "dotted")
-    for cloth in ("linen", "wool", "silk", "denim", "velvet", "satin", "tweed", "canvas", "felt", "muslin")
+_FINDS = [
+    f"{period} {thing}"
+    for period in ("roman", "saxon", "norman", "tudor")
+    for thing in ("comb", "buckle", "brooch", "ladle", "flask", "bell", "chisel", "goblet", "spur", "tile")
 ]
 
 
-def _journal(events, line, needle):
+def _trace(events, line, needle):
     lines = [
-        f"{n // 60:02}:{n % 60:02} INFO {events[n % len(events)]} after {15 + n * 11 % 80} ms"
+        f"{13 + n // 60}:{n % 60:02} INFO {events[n % len(events)]}, took {12 + n * 17 % 85} ms"
         for n in range(400)
     ]
-    lines.insert(line, f"{line // 60:02}:{line % 60:02} ERROR {needle}")
+    lines.insert(line, f"{13 + line // 60}:{line % 60:02} ERROR {needle}")
     return "\n".join(lines)
 
 
 FILES = {
-    "welcome.txt": "Visitors sign in at the front desk.",
-    "office/printer.txt": "The upstairs printer unlocks with PIN 7094.",
-    "office/lease.md": "The tenant keeps the stairs clear. " * 19,
-    "weather/rainfall.csv": "station,mm\n" + "ridge,14\n" * 48 + "ford,9\n",
-    "weather/sources.txt": "Gauges are read at dawn. " * 7,
-    "recipes/flatbread.md": "Knead, rest, and roll it thin. " * 27,
-    "recipes/chutney.md": "Simmer until it is thick. " * 12,
-    "exports/contacts-copy.csv": "name\nOdile\n",
-    "exports/invoices.csv": "number,due\n1,40\n",
-    "thesis/chapter2.md": "# Methods\n\nWe counted the nests twice.",
-    "thesis/outline.md": "# Outline",
-    "site/theme.json": '{"margins": [' + "8, " * 96 + "4]}",
-    "jobs/importer.log": _journal(
-        ["parsed a batch", "stored a row"], 241, "table pelican is locked, import aborted"
+    "motto.txt": "Leave it tidier than you found it.",
+    "cabin/lockbox.txt": "The lockbox on the porch opens with 3816.",
+    "cabin/directions.md": "Turn left at the old sawmill. " * 21,
+    "choir/rehearsals.txt": "From May on we rehearse in studio 214.",
+    "choir/repertoire.csv": "piece,bars\n" + "canon,56\n" * 61,
+    "grants/proposal.md": "We ask for two years of funding. " * 28,
+    "grants/costing.csv": "post,euros\n" + "travel,90\n" * 37,
+    "podcast/transcript.txt": "Thanks for listening, everyone. " * 24,
+    "podcast/cues.json": '{"seconds": [' + "30, " * 68 + "45]}",
+    "wedding/seating-v1.csv": "seat,guest\n1,Ilse\n",
+    "wedding/toast.md": "# Toast\n\nI first met the groom on a night train.",
+    "newsletter/untitled3.txt": "asdf",
+    "newsletter/editorial.md": "# From the editor\n\nIt has been a busy spring.",
+    "daemons/billing.log": _trace(
+        ["priced a basket", "posted a receipt"], 287, "gateway marmot rejected our certificate"
     ),
-    "jobs/mailer.log": _journal(["queued a letter", "emptied a tray"], 118, "relay osprey timed out"),
+    "daemons/indexer.log": _trace(["scanned a page", "merged a segment"], 152, "shard tamarind is corrupt"),
 }
 
 OBJECTS = {
-    "marina": {"title": "Westcove moorings"},
-    "marina/groups/skippers": {"members": ["account:halyard"]},
-    "marina/groups/divers": {"members": ["account:snorkel"]},
-    "marina/collections/boats": {"title": "Registered vessels"},
-    "marina/collections/boats/records/petrel": {"berth": 58, "owner": "Okonkwo"},
-    "marina/collections/boats/records/marlin": {"berth": 132, "owner": "Lindqvist"},
-    "marina/collections/boats/records/puffin": {"berth": 407, "owner": "Barreto"},
-    "bistro": {"title": "Juniper kitchen"},
-    "bistro/groups/cooks": {"members": ["account:skillet"]},
-    "bistro/collections/bookings": {"title": "Evening reservations"},
-    "bistro/collections/bookings/records/b31": {"guests": 14, "name": "Haddad"},
-    "bistro/collections/bookings/records/b32": {"guests": 6, "name": "Moreau"},
-    "bistro/collections/bookings/records/b33": {"guests": 22, "name": "Tanaka"},
-    "bistro/collections/cellar": {},
+    "apiary": {"title": "Foxglove honey farm"},
+    "apiary/groups/beekeepers": {"members": ["account:smoker"]},
+    "apiary/groups/bottlers": {"members": ["account:funnel"]},
+    "apiary/collections/hives": {"title": "Active colonies"},
+    "apiary/collections/hives/records/orchard": {"frames": 27, "queen": "Beatrix"},
+    "apiary/collections/hives/records/meadow": {"frames": 44, "queen": "Ottilie"},
+    "apiary/collections/hives/records/hedgerow": {"frames": 18, "queen": "Zenobia"},
+    "apiary/collections/candles": {"title": "Wax goods"},
     **{
-        f"bistro/collections/cellar/records/w{n}": {"name": name, "bottles": 112 + n * 23 % 41 * 19}
-        for n, name in enumerate(_WINES)
+        f"apiary/collections/candles/records/c{n}": {"name": name, "boxes": 124 + n * 17 % 43 * 14}
+        for n, name in enumerate(_CANDLES)
     },
-    "theatre": {"title": "Lantern playhouse"},
-    "theatre/groups/ushers": {"members": ["account:aisle4"]},
-    "theatre/collections/shows": {"title": "Autumn programme"},
-    "theatre/collections/shows/records/tempest": {"minutes": 155, "director": "Varga"},
-    "theatre/collections/shows/records/medea": {"minutes": 95, "director": "Quinlan"},
-    "tailor": {"title": "Thimble workshop"},
-    "tailor/collections/fabrics": {},
+    "museum": {"title": "Saltmarsh heritage centre"},
+    "museum/groups/curators": {"members": ["account:vitrine"]},
+    "museum/collections/loans": {"title": "Borrowed exhibits"},
+    "museum/collections/loans/records/astrolabe": {"lender": "Pemberton", "weeks": 36},
+    "museum/collections/loans/records/tapestry": {"lender": "Nakagawa", "weeks": 52},
+    "museum/collections/finds": {"title": "Excavated objects"},
     **{
-        f"tailor/collections/fabrics/records/f{n}": {"name": name, "metres": 105 + n * 11}
-        for n, name in enumerate(_FABRICS)
+        f"museum/collections/finds/records/a{n}": {"name": name, "grams": 137 + n * 29 % 47 * 16}
+        for n, name in enumerate(_FINDS)
     },
+    "depot": {"title": "Northgate couriers"},
+    "depot/groups/dispatchers": {"members": ["account:radio7"]},
+    "depot/groups/mechanics": {"members": ["account:ratchet"]},
+    "depot/collections/vans": {"title": "Delivery fleet"},
+    "depot/collections/vans/records/v61": {"mileage": 48210, "driver": "Adeyemi"},
+    "depot/collections/vans/records/v62": {"mileage": 91375, "driver": "Kowalczyk"},
+    "depot/collections/vans/records/v63": {"mileage": 15840, "driver": "Ferreira"},
+    "clinic": {"title": "Bramble veterinary practice"},
+    "clinic/groups/nurses": {"members": ["account:gauze"]},
+    "clinic/collections/patients": {"title": "Animals in our care"},
+    "clinic/collections/patients/records/biscuit": {"breed": "beagle", "kennel": 73},
+    "clinic/collections/patients/records/waffles": {"breed": "whippet", "kennel": 29},
 }
