@@ -18,7 +18,7 @@ from treecall.evaluation.loading import load_suite
 from treecall.models.model import Model
 
 CATEGORIES = ("simple_python", "multiple", "parallel", "live_simple", "irrelevance")
-SETS = {"dev": slice(0, 20), "test": slice(100, 120)}
+SETS = {"dev": slice(0, 20), "test": slice(120, 140)}
 
 
 class CardModel(Model):
