@@ -143,11 +143,11 @@ def test_a_read_is_made_once_in_a_turn(method, kept):
     assert len(parsed("Where is the wren?", {"bird": "wren"}, copies=2, method=method).calls) == kept
 
 
-def test_a_made_up_call_of_an_unrelated_tool_is_giving_up():
+def test_a_made_up_call_of_an_unrelated_tool_becomes_a_question():
     turn = parsed("Who won the cup?", {"bird": "wren"})
 
-    assert (turn.kind, turn.calls) == ("give_up", ())
-    assert "act needs bird" in turn.text
+    assert (turn.kind, turn.calls) == ("question", ())
+    assert "what should its bird be?" in turn.text
 
 
 @pytest.mark.parametrize(
@@ -156,6 +156,8 @@ def test_a_made_up_call_of_an_unrelated_tool_is_giving_up():
         ("Where is the wren?", "wren", [], {}),
         ("Which is the smallest bird?", "wren", [], {}),
         ("Who lives in Peru?", "PE", [], {}),
+        ("How is Apple doing?", "AAPL", [], {}),
+        ("What is on tomorrow?", "2026-03-01", [], {}),
         ("Wo lebt der Zaunkönig?", "wren", [], {}),
         ("Who won the cup?", "wren", ["{}"], {}),
         ("Who won the cup?", "wren", [], {"must_call": ("act",)}),
@@ -172,6 +174,8 @@ def test_any_ground_for_a_call_lets_it_stand(task, value, found, options):
         (["What is the greatest common divisor of 8 and 12?"], "GET", ["4"], True),
         (["What is the greatest common divisor of 8 and 12?"], "POST", [], True),
         (["What is the greatest common divisor of 8 and 12?", "Say that again"], "GET", [], True),
+        (["Translate 'greatest common divisor' into French"], "GET", [], True),
+        (["Shorten this: the greatest common divisor is small."], "GET", [], True),
         (["Who was the greatest poet?"], "GET", [], True),
     ],
 )

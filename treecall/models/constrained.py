@@ -139,7 +139,7 @@ class Constrained:
         ]
         calls = {"type": "array", "items": {"anyOf": call}, "minItems": 1, "maxItems": self._parallel_calls}
         turns = [_closed(calls=calls)] if call else []
-        endings = () if required else ("answer", ASK_USER, GIVE_UP)
+        endings = [] if required else ["answer", ASK_USER, GIVE_UP]
         if self._grounded_arguments and _has_to_look_it_up(transcript, schemas):
             endings = endings[1:]
         turns += (_closed(**{key: _TEXT}) for key in endings)
@@ -227,8 +227,8 @@ def _held(calls: Sequence[Call], thought: str, transcript: Transcript) -> Turn:
     if not transcript.steps and not transcript.must_call and shares_no_word(transcript):
         made_up = [call.name in tools and grounds.made_up(call, tools[call.name]) for call in calls]
         if all(made_up):
-            why = f"No tool seems to fit: {calls[0].name} needs {made_up[0]}, which the task does not give."
-            return Turn("give_up", thought, text=why)
+            nearest = f"If {calls[0].name} is what you mean, what should its {made_up[0]} be?"
+            return Turn("question", thought, text=f"No tool seems to fit this task. {nearest}")
     return turn_of(calls, thought)
 
 

@@ -14,6 +14,8 @@ _COMMON = (
     "need not please tell than that the their there this want was were what when where which who will with "
     "would you "
 )
+_MATERIAL = re.compile(r"""(?<!\w)(["'`]).{0,2000}?\1(?!\w)|:\s.*""", re.DOTALL)
+"""Text that a task gives to be worked on, in quotes or after a colon."""
 _SUMMARY_CHARS = 200
 _CLOSE = 3
 
@@ -27,7 +29,7 @@ def shares_no_word(transcript: Transcript) -> bool:
 def spells_it_out(tool: Tool, transcript: Transcript) -> bool:
     """The task asks for what the tool says that it does. A follow-up may only be about the last answer."""
     requests = _requests(transcript)
-    said, name = _telling(" ".join(requests)), _telling(tool.name)
+    said, name = _telling(_MATERIAL.sub(" ", " ".join(requests))), _telling(tool.name)
     shared = said & (name | _telling(first_sentence(tool.description, _SUMMARY_CHARS)))
     return len(requests) == 1 and len(shared) + (bool(name) and name <= said) >= _CLOSE
 

@@ -32,7 +32,7 @@ _NEEDS_NO_SOURCE = frozenset(
 )
 _SEARCH_TEXT = re.compile(r"q|query|search|term|keywords?|text")
 _SWITCHING = frozenset({"includ", "with", "use", "show", "has", "enabl", "return", "apply", "only", "get"})
-_CODE = re.compile(r"[A-Za-z]{1,3}([_-][A-Za-z]{2})?")
+_CODE = re.compile(r"[A-Z]{1,5}|[a-z]{2,3}([_-][A-Za-z]{2})?|\d{4}-\d\d.*")
 _NUMERIC = ("integer", "number")
 
 
@@ -104,17 +104,13 @@ class Grounds:
         return [call for call in calls if call.name in wanted] if wanted and self._is_english else calls
 
     def made_up(self, call: Call, tool: Tool) -> str | None:
-        """A required argument with no word of the user's in it. A code, such as PE, may stand for one."""
-        known = _starts(self._said)
+        """A required text with no word of the user's in it. A code or a date may stand for such words."""
+        known, fields = _starts(self._said), slim_schema(tool)["properties"]
         for name in tool.schema.get("required", ()) if self._is_english else ():
             value = call.arguments.get(name)
-            is_free = isinstance(value, str) and "enum" not in slim_schema(tool)["properties"].get(name, {})
-            if (
-                is_free
-                and not _CODE.fullmatch(str(value))
-                and (own := _starts(str(value)))
-                and not own & known
-            ):
+            if not isinstance(value, str) or "enum" in fields.get(name, {}) or _CODE.fullmatch(value):
+                continue
+            if (own := _starts(value)) and own.isdisjoint(known):
                 return str(name)
         return None
 
