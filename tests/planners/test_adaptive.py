@@ -275,6 +275,7 @@ async def test_one_invented_value_after_another_is_not_an_answer(run_with):
         ("What is the price of item 123?", [say("It is 7,777.")], "7777, which no result shows"),
         ("What does a Zeppelin cost?", [item(1), say("A Zeppelin costs 10.")], "No result mentions Zeppelin"),
         ("Which is the best thing?", [item(1), say("The best thing is the best.")], "do not hold the answer"),
+        ("How many has item 1?", [item(1), say("Item 1 has it.")], "do not hold the answer"),
         ("And how many are left?", [item(1), say("It has a price.")], "do not hold the answer"),
     ],
 )

@@ -24,7 +24,7 @@ def read(name, *in_path, query=()):
 PATHS = {
     "/teams/{team_id}/members": read("list_members", "team_id", query=["login"]),
     "/teams/{team}/members/{login}": read("get_member", "team", "login"),
-    "/files/{path}": read("get_file", "path", query=["format"]),
+    "/files/{path}": read("get_file", "path", query=["format", "ref"]),
 }
 ANA, BO = {"login": "ana", "desk": 71}, {"login": "bo", "desk": 58}
 TASK = "Which desk has the member bo of the team sales?"
@@ -75,10 +75,13 @@ async def test_a_collection_that_is_down_gives_way_to_the_item_that_the_task_nam
 async def test_a_file_that_is_down_is_looked_up_in_its_folder(run_with):
     faults = {"/files/docs/a.md": status(503), "/files/docs": reply([{"name": "a.md", "size": 9}])}
     run = await run_with(
-        faults, call("get_file", path="docs/a.md", format="text"), say("9 bytes."), task="Size of docs/a.md?"
+        faults,
+        call("get_file", path="docs/a.md", format="text", ref="v1"),
+        say("9 bytes."),
+        task="Size of docs/a.md?",
     )
 
-    assert (made(run)[1], run.status) == (("get_file", {"path": "docs"}), "completed")
+    assert (made(run)[1], run.status) == (("get_file", {"path": "docs", "ref": "v1"}), "completed")
 
 
 async def test_a_listing_without_the_item_bears_nothing_out(run_with):

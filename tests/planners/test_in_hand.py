@@ -36,17 +36,15 @@ def held(task, *replies):
 
 
 @pytest.mark.parametrize(
-    ("task", "replies", "step", "fields"),
+    ("task", "replies"),
     [
-        ("What is the population of Borg?", [FOUND, BORG, REGION], 2, ("population",)),
-        ("What is the number of inhabitants of Borg, Northwest?", [BORG, REGION], 1, ("population",)),
-        ("Which id has Borg?", [FOUND], 1, ("id",)),
+        ("What is the population of Borg?", [FOUND, BORG]),
+        ("What is the number of inhabitants of Borg, Northwest?", [REGION, BORG]),
+        ("Which id has Borg?", [FOUND]),
     ],
 )
-def test_a_named_record_with_the_field_that_is_asked_for(task, replies, step, fields):
-    found = held(task, *replies)
-
-    assert (found.node.id, found.fields) == (step, fields)
+def test_a_named_record_with_the_field_that_is_asked_for(task, replies):
+    assert held(task, *replies).node.id == len(replies)
 
 
 @pytest.mark.parametrize(
@@ -56,9 +54,11 @@ def test_a_named_record_with_the_field_that_is_asked_for(task, replies, step, fi
         ("What is the population of Borg, Northwest?", [FOUND, REGION]),
         ("What is the population of Borg and of Alby?", [BORG]),
         ("What is the population of Borg? Who runs it?", [BORG]),
+        ("What is the population of Borg?", [BORG, ("find", [{"count": 1399}])]),
+        ("What is the size of census?", [("town", {"id": "census", "size": 120, "done": False})]),
         ("Who is the mayor of Borg?", [BORG]),
         ("What is the population of the first school of Northwest?", [REGION]),
-        ("What is the result of census?", [("town", {"id": "census", "status": "pending"})]),
+        ("What is the result of census?", [("town", {"id": "census", "status": "building"})]),
     ],
 )
 def test_nothing_is_in_hand_while_more_may_be_needed(task, replies):
@@ -71,9 +71,9 @@ def test_a_tool_is_known_by_what_it_returns():
 
 def test_a_row_is_set_apart_from_its_list():
     task = "Which id has Borg?"
-    question = held(task, ("find", [{"id": 6, "name": "Alby"}, *FOUND[1]])).question(task)
+    hint = held(task, ("find", [{"id": 6, "name": "Alby"}, *FOUND[1]])).hint
 
-    assert question.startswith('The entry of Borg is {"id":7,"name":"Borg"}\n')
+    assert hint.startswith('The entry of Borg is {"id":7,"name":"Borg"}\n')
 
 
 @pytest.fixture
@@ -91,18 +91,20 @@ def run_with(rig):
 async def test_after_a_wasted_step_the_model_is_sent_back_to_the_result(rig, run_with, waste):
     run = await run_with(waste, say("It costs 275."))
 
-    assert f"Answer from that result: {TASK}" in rig.model.prompt(2)
+    assert f"If that result is enough, answer now: {TASK}" in rig.model.prompt(2)
     assert (run.status, run.answer, run.nodes[-1].parent) == ("completed", "It costs 275.", 1)
 
 
-async def test_if_the_model_reads_something_else_there_the_search_goes_on(run_with):
-    run = await run_with(call("get_item", id=999), say("It is a lamp."), call("get_item", id=4), say("40."))
+async def test_the_model_may_go_on_from_there_and_is_not_sent_back_twice(run_with):
+    lost = call("get_item", id=999), call("get_item", id=998)
+    run = await run_with(*lost, call("get_item", id=4), say("275 and 40."))
 
-    assert (run.answer, [node.parent for node in run.nodes]) == ("40.", [None, 1, 2, 3])
+    assert (run.status, [node.parent for node in run.nodes]) == ("completed", [None, 1, 1, 3, 4])
 
 
 async def test_a_task_that_orders_a_write_is_not_ended_by_a_read(rig, run_with):
     script = call("get_item", id=3), call("create_order", item=3), say("Ordered.")
     run = await run_with(*script, task="Order the item lamp at its price.")
 
+    assert "answer now" not in rig.model.prompt(2)
     assert (run.answer, len(rig.shop.writes)) == ("Ordered.", 1)

@@ -50,8 +50,6 @@ class _Step:
     among: Collection[str] = ()
     without: Collection[str] = ()
     must_answer: bool = False
-    answer: str = ""
-    """The model has given it already."""
 
 
 class _Search:
@@ -63,7 +61,7 @@ class _Search:
         self._loops: set[str] = set()
         self._times_stuck = 0
         self._judge = Judge(run)
-        self._pointed_to: set[Node] = set()
+        self._has_pointed = False
 
     async def answer(self) -> Answer:
         run = self._run
@@ -95,8 +93,6 @@ class _Search:
 
     async def _propose(self, step: _Step) -> Proposal:
         run = self._run
-        if step.answer:
-            return Proposal(step.node, Turn("answer", text=step.answer))
         if step.must_answer and (text := await run.ask(step.node, f"{step.hint}\nAnswer again: {run.task}")):
             return Proposal(step.node, Turn("answer", text=text))
         hint = "\n".join(filter(None, [notes(step.node, run.nodes), step.hint]))
@@ -105,8 +101,8 @@ class _Search:
         )
 
     async def _after(self, node: Node) -> _Step | None:
-        if (went_wrong(node) or node.gave_up or node.answered) and (found := await self._overlooked(node)):
-            return found
+        if self._may_branch(node) and (back := self._overlooked(node)):
+            return back
         if self._may_branch(node) and (around := await self._detour(node)):
             return around
         down = [call.name for call, result in node.outcomes if is_down(result)]
@@ -135,17 +131,18 @@ class _Search:
         refused = any(result.fault in ("denied", "refused") for step in node.path for result in step.results)
         return bool(self._branches_left) and not refused
 
-    async def _overlooked(self, node: Node) -> _Step | None:
-        """Back to a result that seems to hold the answer, if the model reads the same value in it."""
+    def _overlooked(self, node: Node) -> _Step | None:
+        """Back from a wasted step to a result that seems to hold the answer. The model may disagree."""
         run = self._run
-        if not self._judge.only_reads or run.model_calls_left <= 1 or not self._may_branch(node):
+        wasted = went_wrong(node) or node.gave_up or node.answered
+        if not wasted or self._has_pointed or not self._judge.only_reads:
             return None
         held = in_hand(node, run.task, run.tools)
-        if held is None or held.node in self._pointed_to or not run.can_extend(held.node):
+        if held is None or not run.can_extend(held.node):
             return None
-        self._pointed_to.add(held.node)
-        text = await run.ask(held.node, held.question(run.task))
-        return _Step(held.node, answer=text) if held.is_given_by(text, run.task) else None
+        self._has_pointed = True
+        self._branches_left -= 1
+        return _Step(held.node, held.hint)
 
     async def _detour(self, node: Node) -> _Step | None:
         """On from a read that brought what a failed one was after."""

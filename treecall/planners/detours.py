@@ -14,6 +14,7 @@ from treecall.tools import Tool
 
 _KEYED = re.compile(r"/(\w+)/\{([^/{}]+)\}")
 _ITEM = re.compile(r"/\{([^/{}]+)\}/?$")
+_ONLY_FOR_A_FILE = ("type", "format", "encoding", "raw")
 _NOT_THERE = (403, 404)
 """Some APIs answer 403 so as not to tell what exists."""
 
@@ -98,9 +99,8 @@ def _another_route(call: Call, tool: Tool, others: Collection[Tool], task: str) 
     item = _ITEM.search(tool.path)
     if item and isinstance(key := given.get(item[1]), str) and "/" in key.strip("/"):
         folder, _, name = key.rstrip("/").rpartition("/")
-        # Options that suit the file, such as its format, may not suit the folder.
-        needed = {one: value for one, value in call.arguments.items() if one in tool.schema["required"]}
-        return Detour(Call(tool.name, needed | {_in_path(tool)[item[1]]: folder}), name)
+        kept = {one: value for one, value in call.arguments.items() if one not in _ONLY_FOR_A_FILE}
+        return Detour(Call(tool.name, kept | {_in_path(tool)[item[1]]: folder}), name)
     for other in others:
         if other.is_write or not (_holds(other, tool) if item else _holds(tool, other)):
             continue

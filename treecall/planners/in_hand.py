@@ -13,18 +13,20 @@ from treecall.planners.records import (
     has_its_own,
     kind_of,
     outputs_of,
-    quoted_fields,
     records_on,
     terms_of,
 )
+from treecall.planners.trouble import went_wrong
 from treecall.retriever.text import singular
 from treecall.runtime import Node
 from treecall.tools import Tool
 
 _MORE_THAN_A_VALUE = re.compile(
-    r" (and|then|also|plus|both|each|every|all|than|compare|versus|if|until|wait|once|after|other) "
+    r" (and|or|then|also|plus|both|each|every|all|than|compare|versus|other"
+    r"|if|until|till|wait|poll|once|after|final) "
 )
-_UNFINISHED = re.compile(r"pending|queued|running|started|processing|waiting|in.progress", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\w+ing|queued|started|in.progress", re.IGNORECASE)
+_MOST_RECORDS = 20
 _ASKED_FOR = 0.65
 """A field that the task names, or has another word for. A likeness of spelling scores less."""
 
@@ -33,38 +35,29 @@ _ASKED_FOR = 0.65
 class InHand:
     node: Node
     """The step that brought it."""
-    record: Record
-    fields: tuple[str, ...]
-
-    def question(self, task: str) -> str:
-        """A row is set apart from its list. Which of its fields is meant is left to the model."""
-        name = self.record.named_in(terms_of(task))
-        row = f"{entry(name, self.record.fields)}\n" if name and self.record.among else ""
-        return f"{row}Answer from that result: {task}"
-
-    def is_given_by(self, answer: str, task: str) -> bool:
-        return any(
-            field in self.fields for field in quoted_fields(self.record, terms_of(answer), terms_of(task))
-        )
+    hint: str
 
 
 def in_hand(node: Node, task: str, tools: Mapping[str, Tool]) -> InHand | None:
-    """The task asks for one value of a record that it names, and a step on the node's path brought that."""
+    """The task asks for one value of a record that it names, and the path's last finding has that."""
     asked = terms_of(task)
-    if _MORE_THAN_A_VALUE.search(asked) or task.count("?") > 1:
+    steps = [step for step in node.path if step.results and not went_wrong(step)]
+    if not steps or _MORE_THAN_A_VALUE.search(asked) or task.count("?") > 1:
         return None
     question = Question(Focus(task))
-    named = [(step, one) for step in node.path for one in records_on([step], tools) if one.named_in(asked)]
-    for step, record in reversed(named):
-        others = [one for _, one in named if one.names.keys().isdisjoint(record.names)]
-        fields = tuple(
-            field
-            for field in _asked_of(record, question, asked)
-            # In "Graz, Austria", the country has the field too, but the city is meant.
-            if not any(_comes_first(one, record, asked) and has_its_own(one, field, tools) for one in others)
-        )
-        if fields and not _is_unfinished(record) and not _only_leads_on(record, asked, tools):
-            return InHand(step, record, fields)
+    named = [(one, name) for one in records_on(steps, tools) if (name := one.named_in(asked))][:_MOST_RECORDS]
+    for record in records_on(steps[-1:], tools):
+        if not (name := record.named_in(asked)) or _is_unfinished(record):
+            continue
+        # In "Graz, Austria", the country has the field too, but the city is meant.
+        before = [one for one, other in named if asked.find(terms_of(other)) < asked.find(terms_of(name))]
+        rivals = [one for one in before if name not in one.names]
+        fields = _asked_of(record, question, asked)
+        if any(not any(has_its_own(one, field, tools) for one in rivals) for field in fields):
+            if _only_leads_on(record, asked, tools):
+                return None
+            row = f"{entry(name, record.fields)}\n" if record.among else ""
+            return InHand(steps[-1], f"{row}If that result is enough, answer now: {task}")
     return None
 
 
@@ -86,14 +79,11 @@ def _is_asked_for(field: str, question: Question, asked: str) -> bool:
     return terms_of(field) in asked if field in IDS else question.mentions(field) >= _ASKED_FOR
 
 
-def _comes_first(one: Record, other: Record, asked: str) -> bool:
-    first, second = (asked.find(terms_of(record.named_in(asked) or "")) for record in (one, other))
-    return first < second
-
-
 def _is_unfinished(record: Record) -> bool:
     """To read it again is to poll."""
-    return any(isinstance(value, str) and _UNFINISHED.fullmatch(value) for value in record.fields.values())
+    states = (str(record.fields.get(field)) for field in ("status", "state", "phase"))
+    flags = (record.fields.get(field) for field in ("done", "ready", "finished"))
+    return any(map(_UNFINISHED.fullmatch, states)) or any(flag is False for flag in flags)
 
 
 def _only_leads_on(record: Record, asked: str, tools: Mapping[str, Tool]) -> bool:
