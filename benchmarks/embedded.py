@@ -40,7 +40,7 @@ class Result:
 def float32_reader(folder):
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     cache = DynamicCache(config=model.config)
-    return lambda tokens: model(torch.tensor([tokens]), cache=cache, logits_to_keep=1).logits[0, -1]
+    return lambda tokens: model(torch.tensor([tokens]), cache=cache, logits_to_keep=1).logits[0]
 
 
 def embedded_reader(folder):
@@ -63,7 +63,7 @@ def measure(reader, folder, prompt, continuation):
         (len(prompt) - 1) / (prefilled - loaded),
         len(continuation) / (decoded - prefilled),
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-        torch.stack(logits).log_softmax(-1).numpy(),
+        torch.cat(logits).log_softmax(-1).numpy(),
     )
 
 

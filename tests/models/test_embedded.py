@@ -14,7 +14,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from treecall.config import ModelConfig
 from treecall.errors import ContextOverflow, ModelError
-from treecall.models.embedded import EmbeddedEngine
+from treecall.models.embedded import EmbeddedEngine, lookahead
+from treecall.models.embedded.generator import Generator
 from treecall.models.embedded.int8 import IntegerLinear, WeightOnlyLinear, quantize
 from treecall.models.embedded.prefixes import PrefixTree
 from treecall.models.engine import Message, Prompt, ToolCall
@@ -120,6 +121,27 @@ async def test_greedy_output_is_what_transformers_generates(engine, folder):
     expected = model.generate(tokens, max_new_tokens=8)[0, tokens.shape[1] :]
     completion = await engine.complete(ask(text))
     assert (completion.text, completion.cut_off) == (tokenizer.decode(expected), True)
+
+
+@pytest.mark.parametrize("options", [{}, {"schema": SCHEMA}, {"sampling": {"temperature": 1, "seed": 3}}])
+async def test_guesses_save_passes_and_change_nothing(open_engine, monkeypatch, options):
+    prompt, passes, read = ask("hi", max_tokens=60, **options), [], Generator.read
+    monkeypatch.setattr(Generator, "read", lambda *given: passes.append(given) or read(*given))
+    monkeypatch.setattr(lookahead, "guess", lambda _: [])
+    plain = await open_engine().complete(prompt)
+    path, without = passes[0][0]._prefixes.tokens, len(passes)
+    passes.clear()
+    monkeypatch.setattr(lookahead, "guess", lambda tokens: [*path[len(tokens) :][:3], 0, 1])
+
+    assert await open_engine().complete(prompt) == plain
+    assert len(passes) <= (without + 3) // 4 or "schema" in options
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("abc", ""), ("abcdea", "bc"), ("xab123yb456ab", "123"), ("a1a2a", "2a")]
+)
+def test_a_guess_continues_the_longest_match(text, expected):
+    assert bytes(lookahead.guess(list(text.encode()))).decode() == expected
 
 
 async def test_output_follows_the_schema_in_one_spacing(engine):

@@ -12,6 +12,7 @@ from transformers import AutoTokenizer, TopKLogitsWarper, TopPLogitsWarper
 from treecall.errors import ContextOverflow, ModelError
 from treecall.models.embedded.chat import ChatEncoder
 from treecall.models.embedded.grammar import Grammar
+from treecall.models.embedded.lookahead import Lookahead
 from treecall.models.embedded.prefixes import prefixes_for
 from treecall.models.embedded.sampling import Sampling
 from treecall.models.embedded.weights import load_model
@@ -89,10 +90,11 @@ class Generator:
         """The output, a few tokens at a time. The model runs only when there is a choice to make."""
         random = torch.Generator()
         random.manual_seed(random.seed() if sampling.seed is None else sampling.seed)
+        lookahead = Lookahead(self.read, self._prefixes, self._context)
         while not (grammar and grammar.finished):
             step = grammar.forced() if grammar else []
             if not step:
-                logits = self.read(unread)
+                logits = lookahead.after(unread)
                 token = _choose(grammar.restrict(logits) if grammar else logits, sampling, random)
                 if token in self._ends:
                     return
@@ -103,22 +105,22 @@ class Generator:
             yield step
 
     @torch.inference_mode()
-    def read(self, tokens: list[int]) -> torch.Tensor:
-        """Continue the cached sequence with `tokens`, and return the logits of the token after them."""
-        for start in range(0, len(tokens), _PREFILL_TOKENS):
-            piece = tokens[start : start + _PREFILL_TOKENS]
+    def read(self, tokens: list[int], last: int = 1) -> torch.Tensor:
+        """Continue the cached sequence with `tokens`, and return the logits after each of the `last` ones."""
+        for end in reversed(range(len(tokens), 0, -_PREFILL_TOKENS)):
+            piece = tokens[max(end - _PREFILL_TOKENS, 0) : end]
             try:
                 result = self._model(
                     input_ids=torch.tensor([piece], device=self._model.device),
                     cache=self._prefixes.cache,
                     use_cache=True,
-                    logits_to_keep=1,
+                    logits_to_keep=last,
                 )
             except BaseException:
                 self._prefixes.recover()
                 raise
             self._prefixes.tokens += piece
-        logits: torch.Tensor = result.logits[0, -1]
+        logits: torch.Tensor = result.logits[0, -last:]
         return logits.float().cpu()
 
     def _stop_if_cancelled(self) -> None:

@@ -83,6 +83,11 @@ class PrefixTree:
         for layer in self.cache.layers:
             layer.truncate(len(self.tokens))
 
+    def drop(self, count: int) -> None:
+        """Forget the live path's last tokens."""
+        del self.tokens[len(self.tokens) - count :]
+        self.recover()
+
     def _shelve(self, start: int) -> None:
         """Take the live path's tokens from `start` on out of the cache, and keep those that fit."""
         if start == len(self.tokens):
@@ -91,8 +96,7 @@ class PrefixTree:
         token_bytes = _Branch(self.tokens, 0, live).size // len(self.tokens)
         end = min(len(self.tokens), start + self._spare_bytes // token_bytes)
         self._branches.append(_Branch(self.tokens[:end], start, _copy(live, start, end)))
-        del self.tokens[start:]
-        self.recover()
+        self.drop(len(self.tokens) - start)
 
     def _next_branch(self, tokens: Sequence[int]) -> _Branch | None:
         for branch in self._branches:
