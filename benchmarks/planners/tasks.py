@@ -1,6 +1,6 @@
 """The planners and a plain tool loop on a suite over real services. Run it again to resume.
 
-python -m benchmarks.planners.tasks [--set dev] [--variants react adaptive] [--only ID ...]
+python -m benchmarks.planners.tasks [--set dev] [--variants react adaptive] [--only ID ...] [--first N]
 """
 
 import argparse
@@ -78,11 +78,12 @@ def main():
     parser.add_argument("--set", choices=["dev", "test"], default="test")
     parser.add_argument("--variants", nargs="+", choices=variants, default=variants)
     parser.add_argument("--only", nargs="+", help="the ids of some tasks")
+    parser.add_argument("--first", type=int, help="only this many tasks")
     parser.add_argument("--port", type=int, default=8940, help="for the proxy")
     parser.add_argument("--out", type=Path, default=Path("benchmarks/out/planners"))
     options = parser.parse_args()
     suite = [one for one in load(options.set) if not options.only or one[0].id in options.only]
-    asyncio.run(score(suite, options.variants, options))
+    asyncio.run(score(suite[: options.first], options.variants, options))
 
 
 if __name__ == "__main__":
