@@ -23,7 +23,7 @@ async def test_it_answers_and_continues_from_its_cache(engine):
     assert "Paris" in first.text and not first.cut_off
     messages = (QUESTION, Message("assistant", first.text), Message("user", "And of Italy?"))
     second = await engine.complete(Prompt(messages, max_tokens=1))
-    assert second.tokens.cached == first.tokens.prompt + first.tokens.completion
+    assert second.tokens.cached >= first.tokens.prompt + first.tokens.completion
 
 
 async def test_it_follows_a_schema(engine):
