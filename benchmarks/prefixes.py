@@ -24,7 +24,8 @@ from treecall.server import open_runtime
 
 BLOCK = 128
 OUT = Path(__file__).parent / "out" / "prefixes.json"
-QUESTIONS = ["How many people live in Tartu?"]
+# The 135M model gives up at once on a question that shares no word with a tool.
+QUESTIONS = ["How many people live in the city of Tartu?"]
 BUDGET = {"depth": 3, "model_calls": 10, "observation_tokens": 256, "seconds": 3600}
 # In the native dialect the 135M model calls nothing, or under `tool_choice: required` gives up at once.
 MUST_CALL = {"type": "function", "function": {"name": "search_cities"}}
