@@ -1,7 +1,7 @@
 """Guesses the next tokens from earlier ones, so that one pass of the model can settle several.
 
 Calls and answers mostly quote the prompt, and a pass over a few tokens costs little more than a pass over one
-(prompt lookup decoding). Each token is still chosen from its own logits, which guesses change only by rounding.
+(prompt lookup decoding). Each token is still chosen from its own logits, the same up to rounding.
 """
 
 from collections.abc import Callable, Sequence
