@@ -7,8 +7,8 @@ from treecall.tools import Tool, slim_schema
 from treecall.tools.slim import first_sentence
 from treecall.tools.tool import per_tool
 
-_WORD = re.compile(r"[^\W_]{3,}")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+WORD = re.compile(r"[^\W_]{3,}")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _COMMON = (
     " about all and any are calculate can could did does find for from get give has have how like many much "
     "need not please tell than that the their there this want was were what when where which who will with "
@@ -46,5 +46,5 @@ def _vocabulary(tool: Tool) -> set[str]:
 
 
 def _telling(text: str) -> set[str]:
-    words = _WORD.findall(_HUMP.sub(" ", text).lower())
+    words = WORD.findall(HUMP.sub(" ", text).lower())
     return {word[:4] for word in words if f" {word} " not in _COMMON}

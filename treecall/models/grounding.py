@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treecall.models.dialect import Call, Transcript
+from treecall.models.fit import HUMP, WORD
 from treecall.tools import Tool, slim_schema
 
 _MAX_CHOICES = 200
@@ -12,7 +13,6 @@ _ID = re.compile(r"(^|[_-])(id|ID)$|[a-z](Id|ID)$")
 # Whole numbers, not the parts of a decimal, a date or a word.
 _NUMBER = re.compile(r"(?<![^\W_])(?<!\d[.:-])\d{1,15}(?![^\W_]|[.:-]\d)")
 _COUNT = re.compile(r"\b([a-z]{1,30}) \d{1,15}(?=[ -]([a-z]{3,}))")
-_WORD = re.compile(r"[^\W_]{3,}")
 _ENDING = re.compile(r"(?<=\w{3})(ation|ing|ed|es|e|s)$")
 _QUANTITY = re.compile(r"(?<![^\W_])\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b")
 _IMPLIED_NUMBER = re.compile(
@@ -24,7 +24,6 @@ _ENGLISH = re.compile(
     r"\b(?:the|of|and|is|are|for|with|what|which|who|how|where|when|my|this|that|you|from|please|about"
     r"|find|tell|give)\b"
 )
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLUMBING = re.compile(r"[_$]|[A-Z]\w*-[A-Z]")
 _NEEDS_NO_SOURCE = frozenset(
     {"pag", "limit", "offset", "count", "siz", "skip", "top", "max", "result", "version", "quantity", "qty"}
@@ -139,7 +138,7 @@ class Grounds:
 
     def _ids(self, schema: dict[str, Any]) -> list[int]:
         """The 9 of "a stay of 9 days" is no id to a tool that takes `days`."""
-        counted = {stem for name in _counts(schema) for stem in _stems(name.lower()) if _WORD.fullmatch(name)}
+        counted = {stem for name in _counts(schema) for stem in _stems(name.lower()) if WORD.fullmatch(name)}
         things = {stem for name in schema["properties"] if _ID.search(name) for stem in _name_stems(name)}
 
         def unless_it_counts(count: re.Match[str]) -> str:
@@ -169,7 +168,7 @@ def _is_id(name: str, field: dict[str, Any]) -> bool:
 
 
 def _name_stems(name: str) -> set[str]:
-    return _stems(_HUMP.sub(" ", name).lower())
+    return _stems(HUMP.sub(" ", name).lower())
 
 
 def _starts(text: str) -> set[str]:
@@ -177,4 +176,4 @@ def _starts(text: str) -> set[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return {_ENDING.sub("", word) for word in _WORD.findall(text)}
+    return {_ENDING.sub("", word) for word in WORD.findall(text)}

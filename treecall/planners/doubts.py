@@ -52,12 +52,12 @@ def admits_failure(node: Node) -> bool:
 def says_nothing(node: Node, task: str, observations: Iterable[str]) -> bool:
     """Asked how many, it gives no number. Asked for a value, it hands the question back."""
     text = _text(node).lower()
-    new = set(words(text)) - set(words(task))
     counts = _VERDICT.search(text) or _LARGER_NUMBER.search(text) or _NEGATION.search(text)
     if "how many" in task.lower() and text.isascii() and not counts:
         return True
     if not (is_question(task) and _ASKS_FOR_A_VALUE.search(task.lower())) or _NEGATION.search(text):
         return False
+    new = set(words(text)) - set(words(task))
     return (
         text.isascii()
         and 2 * len(new) < len(words(text))
