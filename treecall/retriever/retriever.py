@@ -12,9 +12,9 @@ import numpy as np
 
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
+from treecall.progress import showing_progress
 from treecall.retriever.dense import DenseIndex, Mask
 from treecall.retriever.encoder import Encoder, fingerprint, load_encoder
-from treecall.retriever.progress import embedding_progress
 from treecall.retriever.ranking import Hit, Limit, Ranker
 from treecall.retriever.saved import ranker_for
 from treecall.retriever.vectors import VectorStore
@@ -119,7 +119,9 @@ class Retriever:
 
 async def _embed(texts: list[str], encoder: Encoder, store: VectorStore) -> None:
     texts.sort(key=len)  # A batch is padded to its longest text.
-    with embedding_progress(len(texts)) if len(texts) > _WORTH_WAITING_FOR else nullcontext() as report:
+    if is_long := len(texts) > _WORTH_WAITING_FOR:
+        logger.info("Embedding %d tools; until that is done, searches go by words alone", len(texts))
+    with showing_progress("Embedding tools", len(texts)) if is_long else nullcontext() as report:
         for start in range(0, len(texts), _BATCH):
             batch = texts[start : start + _BATCH]
             await asyncio.to_thread(store.add, batch, await asyncio.to_thread(encoder.encode_tools, batch))

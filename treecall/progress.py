@@ -1,4 +1,4 @@
-"""Shows how far a long build has come: a bar on a terminal, log lines otherwise."""
+"""Shows how far a long job has come: a bar on a terminal, log lines otherwise."""
 
 import logging
 import sys
@@ -15,13 +15,12 @@ _LOG_SECONDS = 10
 
 
 @contextmanager
-def embedding_progress(total: int) -> Iterator[Callable[[int], None]]:
+def showing_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Gives a function that takes the number done so far."""
-    logger.info("Embedding %d tools; until that is done, searches go by words alone", total)
     if sys.stderr.isatty():
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("Embedding tools", total=total)
+            task = bar.add_task(label, total=total)
             yield lambda done: bar.update(task, completed=done)
         return
     logged = time.monotonic()
@@ -30,6 +29,6 @@ def embedding_progress(total: int) -> Iterator[Callable[[int], None]]:
         nonlocal logged
         if done == total or time.monotonic() - logged >= _LOG_SECONDS:
             logged = time.monotonic()
-            logger.info("Embedded %d of %d tools", done, total)
+            logger.info("%s: %d of %d", label, done, total)
 
     yield log
