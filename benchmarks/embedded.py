@@ -1,101 +1,105 @@
-"""The embedded model on the CPU against plain float32: speed, peak memory and agreement.
+"""The embedded engine beside an untuned llama.cpp, and with each of its settings changed in turn.
 
-python -m benchmarks.embedded [--model NAME] [--prefill TOKENS] [--decode TOKENS]
+python -m benchmarks.embedded [--model NAME] [--only ROW ...]
+
+Each row is a new process that reads the dialect's instructions with five tools and a task, writes prose, and
+then writes a call whose values it copies from the prompt. Run it on a quiet machine.
 """
 
 import argparse
-import multiprocessing
-import resource
-import sys
+import asyncio
+import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
-import numpy as np
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+import psutil
 
-from treecall.config import EMBEDDED_MODEL
-from treecall.models.embedded.files import model_folder
-from treecall.models.embedded.generator import Generator
+from treecall.config import EMBEDDED_MODEL, ModelConfig
+from treecall.models.constrained import Constrained
+from treecall.models.dialect import Transcript
+from treecall.models.embedded import EmbeddedEngine
+from treecall.models.embedded.llamacpp import settings
+from treecall.models.embedded.llamacpp.preparing import prepare
+from treecall.models.engine import Message
+from treecall.tools import Tool
 
-TOOLS = """You answer by calling tools. Reply with one JSON call.
-get_order(id: integer) - An order, with its customer and its status.
-list_orders(customer: string, limit?: integer) - A customer's orders, newest first.
-"""
-STEP = """{{"tool": "get_order", "arguments": {{"id": {0}}}}}
-Result: {{"id": {0}, "customer": "Ada Okafor", "status": "shipped", "replaces": {1}}}
-"""
-
-
-@dataclass(frozen=True)
-class Result:
-    load_seconds: float
-    prefill_rate: float
-    decode_rate: float
-    peak_bytes: int
-    log_probabilities: np.ndarray
-
-
-def float32_reader(folder):
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    cache = DynamicCache(config=model.config)
-    return lambda tokens: model(torch.tensor([tokens]), cache=cache, logits_to_keep=1).logits[0]
-
-
-def embedded_reader(folder):
-    return Generator.load(folder).read
+TUNED = dict(settings.TUNING)
+ROWS = {
+    "Untuned": ({"quantization": "q4_0"}, {}),
+    "Tuned": ({}, TUNED),
+    "Q4_0": ({"quantization": "q4_0"}, TUNED),
+    "One thread": ({"threads": 1}, TUNED),
+    "No flash attention": ({}, TUNED | {"flash_attn_type": 0}),
+    "No speculation": ({}, TUNED | {"speculative.types": [0]}),
+    "Mapped file": ({}, TUNED | {"load_mode": 1}),
+    "Two slots": ({"slots": 2}, TUNED),
+}
+TASKS = (
+    "Hand ticket SUP-48213 over to the team payments-emea, with the note 'Refund approved by finance'.",
+    "Hand ticket OPS-90177 over to the team platform-oncall, with the note 'Disk is full on the replica'.",
+)
+FIELDS = {name: {"type": "string"} for name in ("ticket_key", "team_name", "note")}
+SCHEMA = {"type": "object", "properties": FIELDS, "required": ["ticket_key"], "additionalProperties": False}
+TOOLS = tuple(
+    Tool(name=f"{verb}_ticket", source="desk", method="POST", path="/", schema=SCHEMA)
+    for verb in ("close", "escalate", "reassign", "reopen", "watch")
+)
 
 
-def measure(reader, folder, prompt, continuation):
-    """Both sides are fed the same continuation, so that their predictions can be compared."""
+def turn(task):
+    return Constrained(1).next_turn(Transcript((Message("user", task),), TOOLS), ())
+
+
+async def timed(engine, prompt):
+    """Seconds to the first token, tokens a second from there on, and the counts."""
+    started, times = time.perf_counter(), []
+    tokens = (
+        await engine.complete(replace(prompt, on_text=lambda _: times.append(time.perf_counter())))
+    ).tokens
+    return times[0] - started, (tokens.completion - 1) / (time.perf_counter() - times[0]), tokens
+
+
+async def measure(config):
+    engine, started = EmbeddedEngine(config), time.perf_counter()
+    await engine.start()
+    load = time.perf_counter() - started
+    waited, call_rate, tokens = await timed(engine, turn(TASKS[0]))
+    story = replace(turn("Forget the tools. Describe a harbour at dawn, at length."), max_tokens=48)
+    described = {"type": "object", "properties": {"answer": {"type": "string", "minLength": 400}}}
+    _, prose_rate, _ = await timed(engine, replace(story, schema=described | {"required": ["answer"]}))
     started = time.perf_counter()
-    read = reader(folder)
-    with torch.inference_mode():
-        read(prompt[:1])
-        loaded = time.perf_counter()
-        logits = [read(prompt[1:])]
-        prefilled = time.perf_counter()
-        logits += [read([token]) for token in continuation]
-        decoded = time.perf_counter()
-    return Result(
-        loaded - started,
-        (len(prompt) - 1) / (prefilled - loaded),
-        len(continuation) / (decoded - prefilled),
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-        torch.cat(logits).log_softmax(-1).numpy(),
-    )
+    await asyncio.gather(*(engine.complete(turn(task)) for task in TASKS))
+    both = time.perf_counter() - started
+    memory = psutil.Process(engine._backend.server.pid).memory_info().rss / 1e9
+    await engine.aclose()
+    return load, waited, (tokens.prompt - tokens.cached) / waited, prose_rate, call_rate, both, memory
 
 
-def main():
+async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=EMBEDDED_MODEL)
-    parser.add_argument("--prefill", type=int, default=512)
-    parser.add_argument("--decode", type=int, default=64)
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
-
-    folder = model_folder(options.model)
-    length = options.prefill + options.decode
-    text = TOOLS + "".join(STEP.format(9000 - 37 * n, 8963 - 37 * n) for n in range(length // 20 + 1))
-    tokens = AutoTokenizer.from_pretrained(folder).encode(text)[:length]
-    prompt, continuation = tokens[: options.prefill], tokens[options.prefill :]
-
-    print("| | Load, s | Prefill, tok/s | Decode, tok/s | Peak, GB |\n|---|---|---|---|---|")
-    predictions = []
-    for name, reader in (("float32", float32_reader), ("embedded", embedded_reader)):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            result = process.submit(measure, reader, folder, prompt, continuation).result()
-        predictions.append(result.log_probabilities)
-        print(
-            f"| {name} | {result.load_seconds:.0f} | {result.prefill_rate:.1f} | {result.decode_rate:.1f} "
-            f"| {result.peak_bytes / 1e9:.1f} |",
-            flush=True,
-        )
-    exact, ours = predictions
-    same = (exact.argmax(-1) == ours.argmax(-1)).sum()
-    divergence = (np.exp(exact) * (exact - ours)).sum(-1).mean()
-    print(f"\nSame likeliest token at {same} of {len(exact)} positions; mean KL divergence {divergence:.4f}")
+    print("| | Load, s | First token, s | Prefill | Prose | Call | Two calls at once, s | Memory, GB |")
+    for name in options.only:
+        keys, tuning = ROWS[name]
+        config = ModelConfig(name=options.model, max_tokens=128, **keys)
+        prepare(
+            options.model, config, threading.Event()
+        ).model.read_bytes()  # Converted, and in the page cache.
+        with (
+            TemporaryDirectory() as prefixes,
+            patch.object(settings, "TUNING", tuning | {"slot_save_path": f"{prefixes}/"}),
+        ):
+            print(f"| {name} | {' | '.join(f'{value:.1f}' for value in await measure(config))} |", flush=True)
+            if name == "Tuned":
+                engine = EmbeddedEngine(config)
+                await engine.start()
+                print(f"| Started again | | {(await timed(engine, turn(TASKS[0])))[0]:.1f} |", flush=True)
+                await engine.aclose()
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main())

@@ -100,3 +100,24 @@ def test_values_are_not_misread_as_yaml_1_1_would(load):
 def test_a_header_that_only_may_be_secret_is_allowed():
     source = {"name": "shop", "openapi": "shop.yaml", "headers": {"X-CSRF-Token": "Fetch"}}
     assert parse_config({"sources": [source]}).sources[0].headers == source["headers"]
+
+
+def test_the_small_profile_goes_with_any_engine_and_yields_to_what_is_set(load):
+    served = "url: 'http://127.0.0.1:8000/v1'"
+    embedded, small = load("model: {}"), load(f"model: {{{served}, profile: small}}")
+    standard, capable = load(f"model: {{{served}}}"), load("model: {profile: standard}")
+
+    assert embedded.retrieval == small.retrieval != standard.retrieval == capable.retrieval
+    assert [one.read_reply for one in (embedded, small, standard, capable)] == [False, False, True, True]
+    assert embedded.budget.seconds == capable.budget.seconds > small.budget.seconds
+    assert load("model: {max_tokens: 9}\nread_reply: true").model.max_tokens == 9
+    assert load("read_reply: true").read_reply
+
+
+@pytest.mark.parametrize(
+    ("model", "fix"),
+    [("{engine: remote}", "needs a `url`"), ("{engine: llamacpp, url: 'http://127.0.0.1:1'}", "leave out")],
+)
+def test_an_engine_has_to_suit_the_url(load, model, fix):
+    with pytest.raises(ConfigError, match=fix):
+        load(f"model: {model}")

@@ -34,7 +34,7 @@ async def open_runtime(
         store = await stack.enter_async_context(aclosing(await Store.of(config)))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
         examples = await Examples.load(config.retrieval, store)
-        observer = Observer(model.engine, config.compression)
+        observer = Observer(model.engine, config.compression, may_read=config.read_reply)
         runner = Runner(
             model,
             *await load_tools(config, wrap, functions),

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from treecall.config import EMBEDDED_MODEL
 from treecall.models.dialect import Turn
 from treecall.models.engine import Message, Prompt
 from treecall.models.markup import calls_in, json_values
 
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
 
 class Card:
     def __init__(self, schema_of=lambda tool: tool.schema, addition=""):
-        card = Path(hf_hub_download(EMBEDDED_MODEL, "README.md")).read_text()
+        card = Path(hf_hub_download(MODEL, "README.md")).read_text()
         self._template = re.search(r'system_prompt = Template\("""(.*?)"""\)', card, re.DOTALL)[1] + addition
         self._schema_of = schema_of
 

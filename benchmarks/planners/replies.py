@@ -11,8 +11,7 @@ from treecall.errors import ContextOverflow
 from treecall.evaluation.lines import digest
 from treecall.models.dialect import Transcript
 from treecall.models.embedded import EmbeddedEngine
-from treecall.models.embedded.chat import ChatEncoder
-from treecall.models.embedded.prefixes import shared_length
+from treecall.models.embedded.chat import ChatEncoder, shared_length
 from treecall.models.engine import Completion, Message, Tokens
 
 _ASKED = ("messages", "tools", "may_call", "schema", "max_tokens", "sampling")
@@ -28,6 +27,7 @@ class Remembering:
         self._engine = EmbeddedEngine(config)
         self._tokenizer = AutoTokenizer.from_pretrained(self._name)
         self._chat = ChatEncoder(self._tokenizer)
+        self.name, self.capabilities = self._name, self._engine.capabilities
         self._read = []
         path.parent.mkdir(parents=True, exist_ok=True)
         self._replies = sqlite3.connect(path, timeout=60, isolation_level=None)

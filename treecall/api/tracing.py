@@ -90,7 +90,9 @@ class Tracing:
                 case Proposed(tokens=tokens) | Asked(tokens=tokens):
                     about: dict[str, AttributeValue] = {
                         _OPERATION: "chat",
-                        "gen_ai.provider.name": "openai" if self._runtime.config.model.url else "treecall",
+                        "gen_ai.provider.name": "treecall"
+                        if self._runtime.model.engine.capabilities.loads_weights
+                        else "openai",
                         "gen_ai.request.model": model,
                         "gen_ai.usage.input_tokens": tokens.prompt,
                         "gen_ai.usage.cache_read.input_tokens": tokens.cached,

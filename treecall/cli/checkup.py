@@ -47,7 +47,7 @@ async def findings(config: Config) -> AsyncIterator[Finding]:
 
 async def _model(config: Config) -> AsyncIterator[Finding]:
     async with aclosing(Model(config.model.model_copy(update={"retries": 0}))) as model:
-        if config.model.url is None:
+        if model.engine.capabilities.loads_weights:
             await model.engine.token_counter()
             if config.model.adapter:
                 from treecall.models.embedded.files import adapter_base

@@ -136,7 +136,7 @@ def teach(
     count: Count = 100,
     planner: str = "dfsdt",
     concurrency: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Default: 4, or 1 if embedded.")
+        int | None, typer.Option(min=1, max=1024, help="Default: 4, or the embedded model's slots.")
     ] = None,
     seed: int = 0,
     allow_writes: Writes = False,
@@ -150,11 +150,12 @@ def teach(
     from treecall.config import PlannerConfig
     from treecall.evaluation.variants import model_keys
     from treecall.learning.making import from_teacher
+    from treecall.models.engines import tasks_at_once
     from treecall.server import open_runtime
 
     order = _order(config, dialect, judge, examples=out, pairs=pairs)
     teaching = with_model(config, model_keys(teacher, "--teacher") if teacher else {})
-    at_once, search = concurrency or (4 if teaching.model.url else 1), PlannerConfig(name=planner)
+    at_once, search = concurrency or tasks_at_once(teaching.model), PlannerConfig(name=planner)
     making = from_teacher(order, open_runtime, teaching, search, count, seed, at_once, writes=allow_writes)
     typer.echo(asyncio.run(making))
 

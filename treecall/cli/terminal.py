@@ -36,7 +36,7 @@ def do_task(config: Config, task: str, *, planner: str | None = None, as_json: b
 
 async def _do_task(config: Config, task: str, planner: str | None, console: Console) -> Run:
     async with open_runtime(config) as runtime:
-        if config.model.url is None:
+        if runtime.model.engine.capabilities.loads_weights:
             console.print("Loading the embedded model...", style="dim")
         await runtime.model.start()
         await runtime.retriever.build()

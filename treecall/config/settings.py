@@ -10,17 +10,35 @@ from treecall.config.section import BaseUrl, Location, Section, beside_config
 from treecall.config.service import ApiKey, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
-EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
-# The embedded model reads about 20 tokens a second on a small CPU, so it gets more time and shorter prompts.
-_EMBEDDED_DEFAULTS: dict[str, dict[str, int]] = {
-    "budget": {"seconds": 900, "observation_tokens": 256},
+Defaults = Mapping[str, Mapping[str, object]]
+
+# A weak model does better with less to read and fewer ways to go wrong, whichever engine runs it.
+_SMALL_PROFILE: Defaults = {
+    "budget": {"observation_tokens": 256},
     "retrieval": {"k": 5, "examples": 1, "search_tool": False},
-    "model": {"parallel_calls": 1, "grounded_arguments": True, "max_tokens": 256},
+    "model": {"parallel_calls": 1, "max_tokens": 256},
 }
+# The embedded engines may read as few as 20 tokens a second.
+_EMBEDDED: Defaults = {"budget": {"seconds": 900}, "model": {"profile": "small"}}
+
+
+def _under(defaults: Defaults, values: Mapping[str, Any]) -> dict[str, Any]:
+    filled = dict(values)
+    for section, keys in defaults.items():
+        if isinstance(given := values.get(section) or {}, Mapping):
+            filled[section] = {
+                **given,
+                **{key: value for key, value in keys.items() if given.get(key) is None},
+            }
+    return filled
 
 
 class ModelConfig(Section):
+    engine: Literal["auto", "remote", "llamacpp", "transformers"] = "auto"
+    """`auto` is `remote` with a `url`. Without one, it is llama.cpp if that can run the model."""
+    profile: Literal["standard", "small"] = "standard"
     url: BaseUrl | None = None
     name: str | None = None
     api_key: SecretStr | None = None
@@ -36,10 +54,30 @@ class ModelConfig(Section):
     """The `json` dialect opens with one. A tuned model does not need it."""
     adapter: Location | None = None
     """A LoRA adapter for the embedded model."""
+    quantization: Literal["auto", "q4_k_m", "q4_0", "q8_0", "f16"] = "auto"
+    context_tokens: int | None = Field(None, ge=256, le=2**20)
+    threads: int | None = Field(None, ge=1, le=512)
+    slots: int = Field(1, ge=1, le=64)
+    """Prompts that llama.cpp works on at once, each with a context of its own."""
     timeout: float = Field(300, gt=0, le=86_400)
     retries: int = Field(4, ge=0, le=20)
     data_parallel_size: int = Field(1, ge=1, le=4096)
     """vLLM's own setting. Above 1, each run keeps to one rank, and so to one prefix cache."""
+
+    @field_validator("quantization", mode="before")
+    @classmethod
+    def _in_any_case(cls, name: object) -> object:
+        return name.lower() if isinstance(name, str) else name
+
+    @model_validator(mode="after")
+    def _suits_its_engine(self) -> Self:
+        if self.engine == "remote" and not self.url:
+            raise ValueError("the engine `remote` needs a `url`, such as http://127.0.0.1:8000/v1")
+        if self.engine == "transformers" and self.slots > 1:
+            raise ValueError("the engine `transformers` has one slot; leave `slots` out")
+        if self.url and self.engine not in ("auto", "remote"):
+            raise ValueError(f"the engine `{self.engine}` runs the model itself; leave out `engine` or `url`")
+        return self
 
 
 class PlannerConfig(Section):
@@ -88,6 +126,8 @@ class Config(Section):
     budget: Budget = Budget()
     retrieval: RetrievalConfig = RetrievalConfig()
     compression: Literal["relevance", "truncate"] = "relevance"
+    read_reply: bool = True
+    """The model may read more of a reply that was shortened."""
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
@@ -95,21 +135,25 @@ class Config(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _embedded_defaults(cls, values: Any) -> Any:
+    def _defaults_for_the_model(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
         values = {
             key: value.model_dump(exclude_unset=True)
-            if key in _EMBEDDED_DEFAULTS and isinstance(value, Section)
+            if key in _SMALL_PROFILE and isinstance(value, Section)
             else value
             for key, value in values.items()
         }
         model = values.get("model") or {}
         if isinstance(model, Mapping) and not model.get("url"):
-            for section, defaults in _EMBEDDED_DEFAULTS.items():
-                if isinstance(given := values.get(section) or {}, Mapping):
-                    values[section] = {**defaults, **given}
-        return values
+            values = _under(_EMBEDDED, values)
+        model = values.get("model")
+        is_small = isinstance(model, Mapping) and model.get("profile") == "small"
+        if not is_small:
+            return values
+        return _under(_SMALL_PROFILE, values) | (
+            {"read_reply": False} if values.get("read_reply") is None else {}
+        )
 
     @field_validator("data_dir")
     @classmethod

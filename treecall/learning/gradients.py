@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from transformers import DynamicCache
+from transformers import DynamicCache, DynamicLayer
 
 from treecall.learning.sequences import Tokenized
-from treecall.models.embedded.prefixes import can_branch, shared_length
+from treecall.models.embedded.chat import shared_length
 
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     """Of the mean loss on the taught tokens, which is returned. One sequence is in memory at a time."""
-    start = _shared_start(batch) if can_branch(model.config.get_text_config()) else 0
+    start = _shared_start(batch) if _can_branch(model.config.get_text_config()) else 0
     states = _read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
     leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
@@ -33,6 +33,11 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     if trained := {state: leaf.grad for state, leaf in flat if state.requires_grad and leaf.grad is not None}:
         torch.autograd.backward(list(trained), list(trained.values()))
     return total
+
+
+def _can_branch(config: Any) -> bool:
+    """Whether the model's state is just the keys and values of every token so far."""
+    return all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
 
 
 def _shared_start(batch: Sequence[Tokenized]) -> int:

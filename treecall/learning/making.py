@@ -153,13 +153,14 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
 
 
 def _to_pin(config: Config, dialect: str) -> str:
-    """The settings that shape a prompt. Their defaults differ between an embedded model and a served one."""
+    """The settings that shape a prompt. Their defaults differ between the profiles."""
     model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     # Training leaves no room to think, and a chat template has to be told so.
     model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}
     sections = {
         "model": model,
+        "read_reply": config.read_reply,
         "retrieval": config.retrieval.model_dump(include={"k", "search_tool"}),
         "budget": config.budget.model_dump(include={"observation_tokens"}),
     }

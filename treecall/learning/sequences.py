@@ -7,8 +7,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from treecall.errors import ConfigError
-from treecall.models.embedded.chat import ChatEncoder
-from treecall.models.embedded.prefixes import shared_length
+from treecall.models.embedded.chat import ChatEncoder, shared_length
 from treecall.models.engine import Message, Prompt
 
 _OPENING_TOKENS = 6

@@ -70,14 +70,14 @@ def dump(value: object) -> bytes:
 def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, Any]:
     request = {"max_tokens": config.max_tokens, **config.sampling, **prompt.sampling}
     request.update(
-        model=model, messages=[_write_message(message) for message in prompt.messages], stream=False
+        model=model, messages=[write_message(message) for message in prompt.messages], stream=False
     )
     if prompt.on_text:
         request.update(stream=True, stream_options={"include_usage": True})
     if prompt.max_tokens is not None:
         request["max_tokens"] = prompt.max_tokens
     if prompt.tools:
-        request["tools"] = [_write_tool(tool) for tool in prompt.tools]
+        request["tools"] = [write_tool(tool) for tool in prompt.tools]
         if not prompt.may_call:
             request["tool_choice"] = "none"
     else:
@@ -89,11 +89,11 @@ def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, 
     return request
 
 
-def _write_tool(tool: Mapping[str, Any]) -> Mapping[str, Any]:
+def write_tool(tool: Mapping[str, Any]) -> Mapping[str, Any]:
     return tool if "function" in tool else {"type": "function", "function": tool}
 
 
-def _write_message(message: Message) -> dict[str, Any]:
+def write_message(message: Message) -> dict[str, Any]:
     written: dict[str, Any] = {"role": message.role, "content": message.content}
     if message.tool_calls:
         written["tool_calls"] = [

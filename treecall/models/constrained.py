@@ -1,7 +1,7 @@
 """The `json` dialect: terse signatures in the prompt, and output constrained to the tools' schemas.
 
-A turn is one object: `{"calls": [...]}`, or a text under `answer`, `ask_user` or `give_up`. Each word here is
-read before every task, at 50 ms a token on a CPU, so try a change on benchmarks/questions.py.
+A turn is one object: `{"calls": [...]}`, or a text under `answer`, `ask_user` or `give_up`. It may open
+with a `thought`.
 """
 
 import json
@@ -9,18 +9,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import dropwhile
 from typing import Any
 
-from treecall.models import drafts
+from treecall.models import coaching, drafts
 from treecall.models.dialect import (
     ASK_USER,
     CUT_OFF,
     GIVE_UP,
     Call,
     Demonstration,
-    Example,
     Step,
     Transcript,
     Turn,
-    as_step,
     turn_of,
     with_tail,
 )
@@ -30,26 +28,39 @@ from treecall.models.grounding import Grounds
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
 from treecall.tools import Tool, signature, slim_schema
-from treecall.tools.signatures import signature_with
+from treecall.tools.signatures import brief_signature, signature_with
 
-_INSTRUCTIONS = (
+# Adapters that users have were trained on these very words.
+_INSTRUCTIONS_WHEN_TUNED = (
     "You do tasks by calling tools, step by step. Take values from the task or from results. "
     f'Give the answer as soon as the results hold it. If no tool can help, reply {{"{GIVE_UP}": "why"}}. '
     f'If only the user knows a value that you need, reply {{"{ASK_USER}": "question"}}.'
 )
 _TEXT = {"type": "string"}
+_MAX_THOUGHT_CHARS = 300
 
 
 def _json(**fields: object) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _exchange(step: Step, line: Callable[[Tool], str] = signature) -> list[Message]:
-    calls = [{"name": call.name, "arguments": call.arguments} for call in step.turn.calls]
+def _said(turn: Turn, *, aloud: bool) -> Message:
+    """Not `aloud`, it leaves the thought out."""
+    fields: dict[str, object] = (
+        {"thought": turn.thought[:_MAX_THOUGHT_CHARS]} if aloud and turn.thought else {}
+    )
+    if key := {"answer": "answer", "question": ASK_USER, "give_up": GIVE_UP}.get(turn.kind):
+        fields[key] = turn.text
+    else:
+        fields["calls"] = [{"name": call.name, "arguments": call.arguments} for call in turn.calls]
+    return Message("assistant", _json(**fields))
+
+
+def _exchange(step: Step, line: Callable[[Tool], str] = signature, *, aloud: bool = True) -> list[Message]:
     results = "\n".join(f"Result: {text}" for text in step.observations) or step.turn.text
     if step.new_tools:
         results += "\n\nMore tools:\n" + "\n".join(map(line, step.new_tools))
-    return [Message("assistant", _json(calls=calls)), Message("user", results)]
+    return [_said(step.turn, aloud=aloud), Message("user", results)]
 
 
 def _worked(demonstration: Demonstration) -> list[Message]:
@@ -66,46 +77,12 @@ def _with_tools(signatures: Iterable[str], messages: list[Message]) -> list[Mess
     return [Message("user", "\n".join(["Tools:", *signatures, "", first.content])), *rest]
 
 
-# A small model learns from this to pass a value on, to copy a number as it is, and above all to stop.
-_CHAIN = _with_tools(
-    (
-        "find_book(title: str) - Find a book's id",
-        "find_author(name: str) - Find an author's id",
-        "get_book(id: int) - Get a book's details",
-    ),
-    _worked(
-        Demonstration(
-            "How many copies has Emma sold?",
-            (
-                Example(Call("find_book", {"title": "Emma"}), '[{"id":41,"title":"Emma"}]'),
-                Example(Call("get_book", {"id": 41}), '{"id":41,"year":1815,"sold":2048113}'),
-            ),
-            "Emma has sold 2048113 copies.",
-        )
-    ),
-)
-# Without this, it stops after the first of several calls.
-_PRICES = tuple(Call("get_price", {"item": item, "with_tax": True}) for item in ("lamp", "desk"))
-_SEVERAL = _with_tools(
-    (
-        "get_stock(item: str) - Get how many are in stock",
-        "get_price(item: str, colour?: str, with_tax?: bool) - Get the price of an item",
-        "find_shop(city: str) - Find the nearest shop",
-    ),
-    [
-        Message("user", "Task: What does a lamp cost with tax? Then do the same for a desk."),
-        *_exchange(Step(Turn("call", calls=_PRICES), ('{"price":24}', '{"price":310}'))),
-        Message("assistant", _json(answer="A lamp costs 24 and a desk 310.")),
-    ],
-)
-# Without this it never gives up, and with it, it sometimes does when a tool would fit.
-_NONE_FITS = _with_tools(
-    ("get_flight(number: str, date: str) - Get the status of a flight",),
-    [
-        Message("user", "Task: How much is a ticket to Rome?"),
-        Message("assistant", _json(**{GIVE_UP: "No tool gives ticket prices."})),
-    ],
-)
+def _episodes(episodes: Iterable[coaching.Episode]) -> list[Message]:
+    messages: list[Message] = []
+    for task, steps, ending in episodes:
+        exchanges = (message for step in steps for message in _exchange(step))
+        messages += [Message("user", f"Task: {task}"), *exchanges, _said(ending, aloud=True)]
+    return _with_tools(coaching.TOOLS, messages)
 
 
 class Constrained:
@@ -122,7 +99,9 @@ class Constrained:
         self._template = template
         self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
-        self._worked_example = worked_example
+        self._is_coached = worked_example
+        several = [coaching.SEVERAL_CALLS] if parallel_calls > 1 else []
+        self._examples = _episodes([*several, *coaching.EPISODES]) if worked_example else []
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         offered = [tool for tool in transcript.all_tools if tool.name not in transcript.withheld]
@@ -143,16 +122,18 @@ class Constrained:
         if self._grounded_arguments and _has_to_look_it_up(transcript, schemas):
             endings = endings[1:]
         turns += (_closed(**{key: _TEXT}) for key in endings)
-        return Prompt(with_tail(self._history(transcript), hints), schema={"type": "object", "anyOf": turns})
+        if self._is_coached:
+            turns = [turn | {"properties": {"thought": _TEXT, **turn["properties"]}} for turn in turns]
+        if self._is_coached and transcript.steps and not hints:
+            hints = [coaching.reminder(transcript.task)]
+        return self._prompt(transcript, hints, {"type": "object", "anyOf": turns})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         answer = {**_TEXT, "enum": list(choices)} if choices else _TEXT
-        return Prompt(with_tail(self._history(transcript), [text]), schema=_closed(answer=answer))
+        return self._prompt(transcript, [text], _closed(answer=answer))
 
     def write(self, turn: Turn, depth: int) -> Message:
-        if key := {"answer": "answer", "question": ASK_USER, "give_up": GIVE_UP}.get(turn.kind):
-            return Message("assistant", _json(**{key: turn.text}))
-        return _exchange(as_step(turn))[0]
+        return _said(turn, aloud=self._is_coached)
 
     def draft(self, text: str, prompt: Prompt) -> str:
         return drafts.in_json(text)
@@ -160,9 +141,10 @@ class Constrained:
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         """A server that cannot constrain its output gets the benefit of the doubt about the wrapping."""
         thinking, text = split_thinking(completion.text)
-        thought = completion.reasoning.strip() or thinking
         value = next(json_values(text), None)
         fields = value if isinstance(value, dict) else {}
+        aloud = fields.get("thought") if not json_problem(fields) else None
+        thought = aloud if aloud and isinstance(aloud, str) else completion.reasoning.strip() or thinking
         if calls := list(calls_in(fields.get("calls", value))):
             return _held(calls, thought, transcript) if self._grounded_arguments else turn_of(calls, thought)
         if not json_problem(fields):
@@ -176,19 +158,22 @@ class Constrained:
         problem = 'Reply with one JSON object: {"calls": [...]} or {"answer": "..."}.'
         return Turn("malformed", text=CUT_OFF if completion.cut_off else problem)
 
-    def _examples(self, transcript: Transcript) -> list[Message]:
-        if not self._worked_example:
-            return []
-        several = _SEVERAL if self._parallel_calls > 1 else []
-        return [*several, *_CHAIN, *(_NONE_FITS if shares_no_word(transcript) else [])]
+    def _prompt(self, transcript: Transcript, tail: Sequence[str], schema: dict[str, Any]) -> Prompt:
+        is_own = not self._template and all(message.role != "system" for message in transcript.conversation)
+        fixed = 1 + len(self._examples) if is_own else 0
+        return Prompt(with_tail(self._history(transcript), tail), schema=schema, fixed_messages=fixed)
 
     def _history(self, transcript: Transcript) -> list[Message]:
         grounds = Grounds(transcript) if self._grounded_arguments else None
 
         def line(tool: Tool) -> str:
-            return signature_with(tool, grounds.without_idle_options(tool)) if grounds else signature(tool)
+            if grounds:
+                return signature_with(tool, grounds.without_idle_options(tool))
+            return brief_signature(tool) if self._is_coached else signature(tool)
 
-        instructions = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
+        instructions = coaching.INSTRUCTIONS if self._is_coached else _INSTRUCTIONS_WHEN_TUNED
+        if self._template:
+            instructions = self._template.render_for(transcript.tools)
         opening = transcript.opening(instructions)
         system = [message for message in opening if message.role == "system"]
         turns = [message for one in transcript.demonstrations for message in _worked(one)]
@@ -196,8 +181,10 @@ class Constrained:
         for message in dropwhile(lambda message: message.role != "user", opening):
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
-        turns += (message for step in transcript.steps for message in _exchange(step, line))
-        return [*system, *self._examples(transcript), *_with_tools(map(line, transcript.tools), turns)]
+        turns += (
+            message for step in transcript.steps for message in _exchange(step, line, aloud=self._is_coached)
+        )
+        return [*system, *self._examples, *_with_tools(map(line, transcript.tools), turns)]
 
 
 def _grounded(tools: list[Tool], transcript: Transcript) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:

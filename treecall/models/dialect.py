@@ -87,6 +87,10 @@ class Transcript:
     """The next turn has to call one of these."""
 
     @property
+    def task(self) -> str:
+        return next((one.content for one in reversed(self.conversation) if one.role == "user"), "")
+
+    @property
     def all_tools(self) -> tuple[Tool, ...]:
         added = (tool for step in self.steps for tool in step.new_tools)
         return tuple(dict.fromkeys((*self.tools, *added, *self.late_tools)))

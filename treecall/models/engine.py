@@ -40,6 +40,8 @@ class Prompt:
     """OpenAI-style options, such as `temperature` and `seed`, over the configured ones."""
     session: str = ""
     """The same for prompts that share a prefix, so that they can go to the same cache."""
+    fixed_messages: int = 0
+    """How many of the first messages are the same in every run, and hold nothing of any user's."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
     """Is shown the output so far, as it grows. After a retry it starts again."""
 
@@ -64,8 +66,26 @@ class Completion:
     """The further samples that `n` asked for. Their tokens are counted in this one's."""
 
 
+@dataclass(frozen=True, slots=True)
+class Capabilities:
+    """What the rest of treecall may ask about an engine. None of it says how able the model is."""
+
+    loads_weights: bool
+    """Starting may mean downloading, converting and loading, which is not held against a run's time."""
+    parses_calls: bool
+    """It may have tool calling of its own, which a probe can find."""
+    slots: int | None
+    """How many prompts it works on at once. None if a server's own queue decides."""
+
+
 class Engine(Protocol):
     """Every method raises `ModelError` when the model cannot serve."""
+
+    capabilities: Capabilities
+
+    @property
+    def name(self) -> str:
+        """The model's. Unless it is configured, a server's is known only after `start`."""
 
     async def start(self) -> None:
         """Connect or load. Calling it again is cheap, and tries again after a failure."""

@@ -5,14 +5,13 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from treecall.config import EMBEDDED_MODEL, ModelConfig
+from treecall.config import ModelConfig
 from treecall.errors import ModelError
 from treecall.models.constrained import Constrained
 from treecall.models.dialect import Dialect
-from treecall.models.embedded import EmbeddedEngine
 from treecall.models.engine import Engine, Message, Prompt
+from treecall.models.engines import engine_for
 from treecall.models.native import Native, function
-from treecall.models.remote import RemoteEngine
 from treecall.models.templates import PromptTemplate
 from treecall.models.toolace import ToolAce
 from treecall.models.toolllama import ToolLlama
@@ -35,7 +34,7 @@ class Model:
         self.config = config
         self.dialect_name = config.dialect
         self._template = _template(config)
-        self.engine: Engine = RemoteEngine(config) if config.url else EmbeddedEngine(config)
+        self.engine: Engine = engine_for(config)
         self._starting: asyncio.Task[Dialect] | None = None
 
     async def start(self) -> Dialect:
@@ -47,11 +46,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        return (
-            (self.engine.name if isinstance(self.engine, RemoteEngine) else None)
-            or self.config.name
-            or EMBEDDED_MODEL
-        )
+        return self.engine.name
 
     async def aclose(self) -> None:
         if self._starting is not None:
@@ -72,8 +67,8 @@ class Model:
         """It loads no weights, but may have to ask the server."""
         config, name = self.config, self.config.dialect
         if name == "auto":
-            # The embedded engine can enforce a schema, but has no parsers for native calls.
-            name = "native" if config.url and await calls_natively(self.engine) else "json"
+            is_native = self.engine.capabilities.parses_calls and await calls_natively(self.engine)
+            name = "native" if is_native else "json"
         self.dialect_name = name
         if name == "toolllama":
             return ToolLlama(self._template)

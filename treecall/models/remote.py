@@ -14,7 +14,7 @@ from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ModelError
 from treecall.models.chat_wire import Garbled, dump, read_completion, read_models, write_request
 from treecall.models.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
-from treecall.models.engine import Completion, Message, Prompt, TokenCounter
+from treecall.models.engine import Capabilities, Completion, Message, Prompt, TokenCounter
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
 MIN_OUTPUT_TOKENS = 256
@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 class RemoteEngine:
+    capabilities = Capabilities(loads_weights=False, parses_calls=True, slots=None)
+
     def __init__(self, config: ModelConfig) -> None:
         if config.url is None:
             raise ConfigError("model.url is not set; give the server's URL, such as http://127.0.0.1:8000/v1")
@@ -41,9 +43,8 @@ class RemoteEngine:
         self._choosing_counter = asyncio.Lock()
 
     @property
-    def name(self) -> str | None:
-        """The model that requests name. Unless it is configured, it is known only after `start`."""
-        return str(self._model["id"]) if self._model else self._config.name
+    def name(self) -> str:
+        return str(self._model["id"]) if self._model else self._config.name or ""
 
     async def start(self) -> None:
         if self._model:
@@ -119,7 +120,9 @@ class RemoteEngine:
         with suppress(ModelError):
             await self.start()
         names = (self._model.get("root"), self.name, self._model.get("parent"))
-        local = await asyncio.to_thread(find_tokenizer, [name for name in names if isinstance(name, str)])
+        local = await asyncio.to_thread(
+            find_tokenizer, [name for name in names if name and isinstance(name, str)]
+        )
         if local or not self._model:
             return local
         url = f"{self._base.removesuffix('/v1')}/tokenize"

@@ -17,7 +17,11 @@ _NO_FOCUS, _NO_LISTS = Focus(), FieldLists()
 
 
 class Observer:
-    def __init__(self, engine: Engine, method: Literal["relevance", "truncate"]) -> None:
+    def __init__(
+        self, engine: Engine, method: Literal["relevance", "truncate"], *, may_read: bool = True
+    ) -> None:
+        self.may_read = may_read
+        """The model is offered `read_reply` for what is left out."""
         self._engine = engine
         self._method = method
 

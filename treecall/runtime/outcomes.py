@@ -39,8 +39,9 @@ class Outcomes:
     async def observed(self, request: Request | None, reply: Reply, place: Place) -> Result:
         handle = f"r{place.node}.{place.index}" if place.index else f"r{place.node}"
         fields = self._catalog.field_lists(place.call.name)
+        may_read = self._observer.may_read
         seen = await self._observer.observe(
-            reply, limit=self._limit, focus=place.focus, fields=fields, handle=handle
+            reply, limit=self._limit, focus=place.focus, fields=fields, handle=handle if may_read else None
         )
         kept = bool(reply.body) and not seen.whole
         if kept:
@@ -53,7 +54,7 @@ class Outcomes:
             "api" if request else "client",
             digest=digest(f"{reply.status} {reply.error}", reply.body),
             reply=handle if kept else None,
-            adds=(READ_REPLY.name,) if kept else (),
+            adds=(READ_REPLY.name,) if kept and may_read else (),
         )
 
     async def unsent(

@@ -23,7 +23,7 @@ class Rehearsed:
     values: Mapping[str, Any]
     """Those from the pools, and those taken from the replies."""
     shortened: frozenset[int]
-    """The calls whose replies were cut."""
+    """The calls whose replies were cut, and can be read further."""
 
 
 def writes_in(template: Template, catalog: Catalog) -> list[str]:
@@ -53,10 +53,9 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
         except (MissingValue, ValueError, RecursionError):
             raise Flop(f"the reply of {tool.name} lacks what `take` names") from None
         focus, fields = Focus(filling.task, arguments=call.arguments), catalog.field_lists(tool.name)
-        seen = await observer.observe(
-            reply, limit=limit, focus=focus, fields=fields, handle=f"r{len(examples) + 1}"
-        )
-        if not seen.whole:
+        handle = f"r{len(examples) + 1}" if observer.may_read else None
+        seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
+        if handle and not seen.whole:
             shortened.add(len(examples))
         examples.append(Example(call, seen.text))
     answer = text_of(_filled(filling.template.answer, values))

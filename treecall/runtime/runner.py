@@ -59,7 +59,7 @@ class Runner:
     async def _finish(self, journal: Journal) -> RunFinished:
         task = journal.task
         planner = self.make_planner(task.planner)
-        if self.model.config.url is None:
+        if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
                 await self.model.start()
         try:
@@ -102,4 +102,4 @@ class Runner:
     def built_in_beside(self, offered: int, dialect: Dialect, *, retrieved: bool) -> list[Tool]:
         tools = [SEARCH_TOOLS] if retrieved and self.may_search and offered < len(self.catalog.tools) else []
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
-        return tools if dialect.tools_in_history else [*tools, READ_REPLY]
+        return tools if dialect.tools_in_history or not self.observer.may_read else [*tools, READ_REPLY]

@@ -35,6 +35,22 @@ def signature(tool: Tool) -> str:
     return signature_with(tool, slim_schema(tool))
 
 
+@per_tool
+def brief_signature(tool: Tool) -> str:
+    """Without the `|null` of optional arguments, which is a fifth of some APIs' signatures."""
+    schema = slim_schema(tool)
+    fields = {
+        name: field if name in schema.get("required", ()) else _never_null(field)
+        for name, field in schema["properties"].items()
+    }
+    return signature_with(tool, schema | {"properties": fields})
+
+
+def _never_null(field: Schema) -> Schema:
+    branches = [branch for branch in field.get("anyOf", ()) if branch.get("type") != "null"]
+    return field | {"anyOf": branches} if branches else field
+
+
 def signature_with(tool: Tool, schema: Schema) -> str:
     """`schema` is the tool's slim schema, perhaps with fewer arguments."""
     summary = first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)

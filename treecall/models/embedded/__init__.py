@@ -1,4 +1,4 @@
-"""A model that runs inside this process, for when no model server is configured."""
+"""A model that treecall runs itself, on llama.cpp or on transformers, with no model server to set up."""
 
 from treecall.models.embedded.engine import EmbeddedEngine
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -62,13 +62,23 @@ class ChatEncoder:
         return tokens
 
     def _broken(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return self._control_start.sub(rf"\1{_BREAK}", value)
-        if isinstance(value, Mapping):
-            return {self._broken(key): self._broken(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._broken(item) for item in value]
-        return value
+        return each_text(value, lambda text: self._control_start.sub(rf"\1{_BREAK}", text))
+
+
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value, with every text changed, keys too."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, Mapping):
+        return {each_text(key, change): each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [each_text(item, change) for item in value]
+    return value
+
+
+def shared_length(left: Sequence[int], right: Sequence[int]) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
+    return next(differences, min(len(left), len(right)))
 
 
 def _well_formed(text: str) -> str:

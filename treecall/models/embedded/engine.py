@@ -1,103 +1,129 @@
-"""The asynchronous face of the embedded model. Importing it does not import torch."""
+"""The embedded model, on whichever library can run it. Importing this imports neither."""
 
 import asyncio
+import logging
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Protocol
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
 from treecall.errors import ModelError, TreecallError
 from treecall.models.embedded.sampling import Sampling
-from treecall.models.engine import Completion, Prompt, TokenCounter
-from treecall.models.loading import TRANSFORMERS
+from treecall.models.engine import Capabilities, Completion, Prompt, TokenCounter
+from treecall.models.tokens import estimate_tokens
 
-if TYPE_CHECKING:
-    from treecall.models.embedded.generator import Generator
+logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
-_LOADING_FIX = "; set model.name to a chat model with safetensors weights and a tokenizer.json"
+_LOADING_FIX = "; set model.name to a chat model, as GGUF or as safetensors with a tokenizer.json"
+
+
+class Backend(Protocol):
+    counter: TokenCounter | None
+    """For a model that has no `tokenizer.json`."""
+
+    async def start(self) -> None:
+        """Cheap while it is up. After a crash, it loads the model again."""
+
+    async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion: ...
+
+    async def aclose(self) -> None: ...
 
 
 class EmbeddedEngine:
-    """Serves one prompt at a time, on a thread of its own, since a single one keeps every core busy."""
-
     def __init__(self, config: ModelConfig) -> None:
+        self.capabilities = Capabilities(loads_weights=True, parses_calls=False, slots=config.slots)
         self._config = config
-        self._name = config.name or EMBEDDED_MODEL
-        self._worker: ThreadPoolExecutor | None = None
-        self._generator: Generator | None = None
+        self._backend: Backend | None = None
+        self._starting: asyncio.Task[Backend] | None = None
+        self._closed = threading.Event()
         self._counter: TokenCounter | None = None
-        self._jobs: set[threading.Event] = set()
+        self._is_gguf = False
+
+    @property
+    def name(self) -> str:
+        if self._config.adapter and not self._config.name:
+            from treecall.models.embedded.files import adapter_base
+
+            return adapter_base(Path(self._config.adapter))
+        return self._config.name or EMBEDDED_MODEL
 
     async def start(self) -> None:
-        if self._generator is None:
-            await self._on_worker(lambda _: self._load())
+        await self._started()
 
     async def check(self) -> None:
-        await self.start()
+        await self._started()
 
     async def token_counter(self) -> TokenCounter:
-        if self._counter is None:
+        if self._counter is None and not self._is_gguf:
             self._counter = await asyncio.to_thread(self._load_counter)
-        return self._counter
+            self._is_gguf = self._counter is None
+        return self._counter or (self._backend and self._backend.counter) or estimate_tokens
 
     async def complete(self, prompt: Prompt) -> Completion:
         sampling = Sampling.parse({**self._config.sampling, **prompt.sampling})
-        max_tokens = prompt.max_tokens or self._config.max_tokens
-        if tell := prompt.on_text:
-            loop = asyncio.get_running_loop()
-
-            def from_worker(text: str) -> None:
-                loop.call_soon_threadsafe(tell, text)
-
-            prompt = replace(prompt, on_text=from_worker)
-
-        def generate(cancelled: threading.Event) -> Completion:
-            with _as_model_error(f"the model {self._name} failed"):
-                return self._load().complete(prompt, sampling, max_tokens, cancelled)
-
-        return await self._on_worker(generate)
+        backend = await self._started()
+        with _as_model_error(f"the model {self.name} failed"):
+            return await backend.complete(prompt, sampling, prompt.max_tokens or self._config.max_tokens)
 
     async def aclose(self) -> None:
-        for cancelled in self._jobs:
-            cancelled.set()
-        if worker := self._worker:
-            self._worker = None
-            await asyncio.to_thread(worker.shutdown)
-        self._generator = None
+        self._closed.set()
+        if self._starting:
+            self._starting.cancel()
+            await asyncio.gather(self._starting, return_exceptions=True)
+        if self._backend:
+            await self._backend.aclose()
+        self._backend, self._starting, self._closed = None, None, threading.Event()
 
-    async def _on_worker(self, job: Callable[[threading.Event], T]) -> T:
-        self._worker = self._worker or ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
-        cancelled = threading.Event()
-        self._jobs.add(cancelled)
-        try:
-            return await asyncio.wrap_future(self._worker.submit(job, cancelled))
-        finally:
-            cancelled.set()
-            self._jobs.remove(cancelled)
+    async def _started(self) -> Backend:
+        """Everyone waits for the same attempt, and it goes on when one of them loses patience."""
+        if self._starting is None or self._starting.done():
+            self._starting = asyncio.create_task(self._start())
+            self._starting.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return await asyncio.shield(self._starting)
 
-    def _load(self) -> "Generator":
-        if self._generator is None:
-            with _as_model_error(f"cannot load the model {self._name}", _LOADING_FIX):
-                from treecall.models.embedded.files import model_folder
+    async def _start(self) -> Backend:
+        with _as_model_error(f"cannot load the model {self.name}", _LOADING_FIX):
+            backend = self._backend = self._backend or await asyncio.to_thread(self._choose, self._closed)
+            try:
+                await backend.start()
+            except Exception:
+                self._backend = None  # Its files may have been mended by the next attempt.
+                await backend.aclose()
+                raise
+            return backend
 
-                folder, adapter = model_folder(self._name), self._config.adapter
-                with TRANSFORMERS:
-                    from treecall.models.embedded.generator import Generator
+    def _choose(self, closed: threading.Event) -> Backend:
+        from treecall.models.embedded.llamacpp.checkpoint import Unconvertible
+        from treecall.models.embedded.llamacpp.engine import LlamaCpp
+        from treecall.models.embedded.llamacpp.preparing import prepare
 
-                    self._generator = Generator.load(folder, Path(adapter) if adapter else None)
-        return self._generator
+        config = self._config
+        if config.engine != "transformers":
+            try:
+                return LlamaCpp(prepare(self.name, config, closed), config)
+            except Unconvertible as reason:
+                cause = f"{self.name} cannot be converted for llama.cpp, since {reason}"
+                if config.engine == "llamacpp":
+                    raise ModelError(
+                        f"{cause}; name a GGUF of it, or set model.engine: transformers"
+                    ) from None
+                logger.warning(
+                    "%s. It runs on transformers, which is slower than a GGUF of it would be", cause
+                )
+        from treecall.models.embedded.transformers_engine import Transformers
 
-    def _load_counter(self) -> TokenCounter:
-        with _as_model_error(f"cannot load the tokenizer of {self._name}", _LOADING_FIX):
+        return Transformers.load(self.name, config)
+
+    def _load_counter(self) -> TokenCounter | None:
+        with _as_model_error(f"cannot load the tokenizer of {self.name}", _LOADING_FIX):
             from treecall.models.embedded.chat import TextEncoder
             from treecall.models.embedded.files import tokenizer_file
 
-            encoder = TextEncoder(tokenizer_file(self._name).read_text(encoding="utf-8"))
+            if (file := tokenizer_file(self.name)) is None:
+                return None
+            encoder = TextEncoder(file.read_text(encoding="utf-8"))
         return lambda text: len(encoder.encode(text))
 
 

@@ -1,11 +1,13 @@
-"""Finds a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
+"""Finds a model's files: on this machine, in the Hugging Face cache, or by downloading them."""
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import list_repo_files, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
 
 from treecall.errors import ModelError
@@ -14,60 +16,154 @@ _TOKENIZER = "tokenizer.json"
 _WEIGHTS_INDEX = "model.safetensors.index.json"
 _REQUIRED = ("config.json", _TOKENIZER, "tokenizer_config.json")
 _OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja", _WEIGHTS_INDEX)
+_PREFERRED = ("q4_k_m", "q4_0", "q8_0", "f16")
+_PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
 def model_folder(name: str) -> Path:
+    """A model in transformers' format."""
     return _find(name, [*_REQUIRED, *_OPTIONAL, "model*.safetensors"], _model_files)
 
 
-def tokenizer_file(name: str) -> Path:
-    return _find(name, [_TOKENIZER], lambda _: [_TOKENIZER]) / _TOKENIZER
+def model_file(name: str, file: str) -> Path:
+    """One small file of such a model, without its weights."""
+    return _find(name, [file], lambda _: [file]) / file
 
 
-def adapter_base(adapter: Path) -> str:
-    """The name of the model that an adapter was trained on."""
+def tokenizer_file(name: str) -> Path | None:
+    """None for a GGUF, which has its tokenizer inside. It downloads no weights."""
+    folder = _local(name)
+    if folder and (folder / _TOKENIZER).is_file():
+        return folder / _TOKENIZER
+    return None if _gguf_parts(name, None) else model_file(name, _TOKENIZER)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    index = folder / _WEIGHTS_INDEX
+    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
+    return [folder / file for file in sorted(set(shards)) or ["model.safetensors"]]
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether a model in transformers' format is whole on this machine."""
+    folder = _local(name)
+    return folder is not None and not _missing(folder, _model_files)
+
+
+def gguf_file(name: str, quantization: str) -> Path | None:
+    """The file that `name` is, or the best that its folder or repository has. None if it has none."""
+    if not (parts := _gguf_parts(name, quantization)):
+        return None
+    return Path(parts[0]) if _is_a_file(name) else _find(name, parts, lambda _: parts).absolute() / parts[0]
+
+
+def adapter_config(adapter: Path) -> dict[str, Any]:
     try:
-        return str(json.loads((adapter / "adapter_config.json").read_bytes())["base_model_name_or_path"])
-    except (OSError, ValueError, LookupError, TypeError) as error:
+        return {**json.loads((adapter / "adapter_config.json").read_bytes())}
+    except (OSError, ValueError, TypeError) as error:
         raise ModelError(
             f"{adapter} has no readable adapter_config.json; name a LoRA adapter's folder"
         ) from error
 
 
+def adapter_base(adapter: Path) -> str:
+    """The name of the model that an adapter was trained on."""
+    if not (base := adapter_config(adapter).get("base_model_name_or_path")):
+        raise ModelError(f"the adapter_config.json of {adapter} names no base model; set model.name")
+    return str(base)
+
+
+def _is_a_file(name: str) -> bool:
+    return name.lower().endswith(".gguf") and not Path(name).expanduser().is_dir()
+
+
+def _gguf_parts(name: str, quantization: str | None) -> list[str]:
+    """Of the best model there is; or with no `quantization`, any. Safetensors beside them come first."""
+    path = Path(name).expanduser()
+    if _is_a_file(name):
+        if not path.is_file():
+            raise ModelError(f"there is no file {path}; check model.name")
+        return [str(path.absolute())]
+
+    def among(files: list[str]) -> list[str]:
+        if any(file.endswith(".safetensors") for file in files) and {*_REQUIRED} <= {*files}:
+            return []
+        found = [file for file in files if file.endswith(".gguf")]
+        return _best(name, found, quantization) if quantization else found
+
+    if folder := _local(name):
+        here = [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
+        if path.is_dir():
+            return among(here)
+        if _TOKENIZER in here:
+            return []
+        with suppress(ModelError):  # The hub may have a quantization that the cache lacks.
+            if parts := among(here):
+                return parts
+    with _from_the_hub(name):
+        listed = list_repo_files(name)
+    return among(listed)
+
+
+def _best(name: str, files: Sequence[str], quantization: str) -> list[str]:
+    """The parts of one model. A repository has a file for each quantization, and perhaps one for images."""
+    firsts = [
+        file for file in sorted(files) if "mmproj" not in file and int((_PART.search(file) or "01")[1]) == 1
+    ]
+    wanted = _PREFERRED if quantization == "auto" else (quantization,)
+    fitting = [file for one in wanted for file in firsts if re.search(rf"(?<![a-z0-9]){one}\b", file, re.I)]
+    if not fitting and (firsts[1:] or (firsts and quantization != "auto")):
+        raise ModelError(
+            f"{name} has no GGUF file in {' or '.join(wanted)}; download the one that you want "
+            f"({', '.join(firsts[:8])}), and give its path as model.name"
+        )
+    if (first := next(iter(fitting or firsts), None)) is None:
+        return []
+    count = int((_PART.search(first) or "001")[2])
+    return [_PART.sub(rf"-{number:05}-of-\2.gguf", first) for number in range(1, count + 1)]
+
+
 def _model_files(folder: Path) -> list[str]:
-    index = folder / _WEIGHTS_INDEX
-    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
-    return [*_REQUIRED, *(sorted(set(shards)) or ["model.safetensors"])]
+    return [*_REQUIRED, *(file.name for file in weight_files(folder))]
+
+
+def _missing(folder: Path, required: Callable[[Path], list[str]]) -> list[str]:
+    return [file for file in required(folder) if not (folder / file).is_file()]
+
+
+def _local(name: str) -> Path | None:
+    """The cache comes before the hub: it needs no network and draws no progress bar."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    with suppress(LocalEntryNotFoundError, HFValidationError):
+        return Path(snapshot_download(name, allow_patterns=[], local_files_only=True))
+    return None
 
 
 def _find(name: str, patterns: list[str], required: Callable[[Path], list[str]]) -> Path:
-    def missing(folder: Path) -> list[str]:
-        return [file for file in required(folder) if not (folder / file).is_file()]
-
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        # The cache comes first: it needs no network and draws no progress bar.
-        with suppress(LocalEntryNotFoundError, HFValidationError):
-            folder = Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
-            if not missing(folder):
-                return folder
-        folder = _download(name, patterns)
-    if absent := missing(folder):
+    folder = _local(name)
+    if folder is None or (_missing(folder, required) and not Path(name).expanduser().is_dir()):
+        with _from_the_hub(name):
+            folder = Path(snapshot_download(name, allow_patterns=patterns))
+    if absent := _missing(folder, required):
         raise ModelError(
-            f"the model {name} has no {absent[0]}; set model.name to a chat model in transformers' format"
+            f"the model {name} has no {absent[0]}; set model.name to a chat model, as GGUF or as safetensors"
         )
     return folder
 
 
-def _download(name: str, patterns: list[str]) -> Path:
+@contextmanager
+def _from_the_hub(name: str) -> Iterator[None]:
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns))
+        yield
     except (HFValidationError, RepositoryNotFoundError) as error:
         raise ModelError(
             f"{name} is neither a folder nor a Hugging Face model; check model.name, or set HF_TOKEN "
             "if the model is private or gated"
         ) from error
-    except LocalEntryNotFoundError as error:
+    except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
+        cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
         raise ModelError(
-            f"the model {name} is not cached and cannot be downloaded; check model.name and the network"
+            f"the model {name} is not cached and cannot be downloaded ({cause}); "
+            "check model.name and the network"
         ) from error

@@ -26,6 +26,10 @@ class Sampling(BaseModel):
     def _one_or_many(cls, stop: Any) -> Any:
         return (stop,) if isinstance(stop, str) else stop
 
+    @property
+    def is_greedy(self) -> bool:
+        return self.temperature < 1e-5
+
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Self:
         try:

@@ -10,11 +10,7 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
 from treecall.errors import ModelError
-from treecall.models.embedded.files import adapter_base
-from treecall.models.embedded.int8 import quantize
-
-# Smaller models are fast enough as they are, and lose more to rounding.
-_INT8_FROM_PARAMETERS = 500_000_000
+from treecall.models.embedded.files import adapter_base, adapter_config
 
 
 def read_model(folder: Path) -> Any:
@@ -43,16 +39,14 @@ def adapted(model: Any, adapter: Path, *, trainable: bool = False) -> Any:
 def load_model(folder: Path, adapter: Path | None = None) -> Any:
     model = read_model(folder)
     if adapter:
-        adapter_base(adapter)
-        model = model if model.num_parameters() >= _INT8_FROM_PARAMETERS else model.float()
-        model = adapted(model, adapter).merge_and_unload()  # Merged, it costs nothing for each token.
+        adapter_config(adapter)
+        # Merged, it costs nothing for each token. In 16 bits, much of it would be rounded away.
+        model = adapted(model.float(), adapter).merge_and_unload()
     if torch.cuda.is_available():
         native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return model.to("cuda", torch.bfloat16 if native_bfloat16 else torch.float16)
     if torch.backends.mps.is_available():
         return model.to("mps", torch.float16)
-    if model.num_parameters() >= _INT8_FROM_PARAMETERS:
-        quantize(model)
     return model.float()
 
 

@@ -1,0 +1,31 @@
+"""llama.cpp's server, as a process of its own, so that its crash is not treecall's.
+
+It reads its settings from the first line of standard input, prints its address once the model is loaded, and
+ends when standard input closes, which is also what happens when treecall is killed.
+"""
+
+import json
+import os
+import sys
+from functools import reduce
+
+
+def main() -> None:
+    import xllamacpp
+
+    address = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # The library's own words go to the log.
+    params = xllamacpp.CommonParams()
+    for key, value in json.loads(sys.stdin.readline()).items():
+        if key == "lora_adapters":
+            value = [xllamacpp.CommonAdapterLoraInfo(path, 1.0) for path in value]
+        *owners, name = key.split(".")
+        setattr(reduce(getattr, owners, params), name, value)
+    server = xllamacpp.Server(params)
+    print(server.listening_address, file=address, flush=True)
+    sys.stdin.read()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
