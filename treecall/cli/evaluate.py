@@ -28,11 +28,23 @@ def evaluate(
     ] = None,
     concurrency: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=1024, help="Tasks at once. Default: 4, or 1 if embedded."),
+        typer.Option(
+            metavar="N", min=1, max=1024, help="Tasks at once. Default: 4, or the embedded model's slots."
+        ),
     ] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the tools' replies here.")] = None,
     replay: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take the tools' replies from here, and send none.")
+    ] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only tasks with this tag. Repeat for more.")
+    ] = None,
+    harness: Annotated[
+        str | None, typer.Option(metavar="URL", help="Resets the service before a task, and shows its state.")
+    ] = None,
+    model_cache: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the model's replies here, and use the kept ones."),
     ] = None,
 ) -> None:
     """Run a suite of tasks, and compare planners or models. Exits with 0 if every task was scored."""
@@ -45,6 +57,18 @@ def evaluate(
     # With a model and no sources, there are still BFCL cases to score.
     configure = partial(with_model, config, needs_file=not model)
     logging.basicConfig(format="%(levelname)s: %(message)s")
-    flags = command.Flags(suite, out, planner or (), model or (), judge, concurrency, record, replay)
+    flags = command.Flags(
+        suite,
+        out,
+        planner or (),
+        model or (),
+        judge,
+        concurrency,
+        record,
+        replay,
+        tag or (),
+        harness,
+        model_cache,
+    )
     report = asyncio.run(command.evaluate(flags, configure, open_runtime))
     raise typer.Exit(_UNSCORED if any(one.unscored for one in report.all.variants) else 0)

@@ -28,7 +28,7 @@ def calls_of(run: Run) -> list[CallReport]:
 
 
 def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None = None) -> Iterator[str]:
-    if ending(run) not in expect.status:
+    if ending(run) not in expect.status and not (run.stop_reason == "gave_up" and "gave_up" in expect.status):
         yield f"the run ended as {ending(run)}, not as {' or '.join(expect.status)}"
     yield from _value_misses(expect.answer, run.answer or "", "the answer")
     waiting = run.pending and run.pending.request

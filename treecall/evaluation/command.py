@@ -15,8 +15,10 @@ from rich.progress import MofNCompleteColumn, Progress
 from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.bfcl import Case
+from treecall.evaluation.harness import Harness
 from treecall.evaluation.judge import Judge
 from treecall.evaluation.loading import load_suite
+from treecall.evaluation.model_cache import ModelCache
 from treecall.evaluation.plot import plot
 from treecall.evaluation.recording import Recording
 from treecall.evaluation.report import Report, report_on
@@ -25,9 +27,9 @@ from treecall.evaluation.running import Evaluation, OpenRuntime
 from treecall.evaluation.suite import Expectations, Task
 from treecall.evaluation.tables import tables
 from treecall.evaluation.variants import Configure, Variant, model_keys, variants_of
+from treecall.models.engines import tasks_at_once
 from treecall.models.model import Model
 
-_CONCURRENCY = 4
 _REASONS_SHOWN = 5
 
 
@@ -41,10 +43,21 @@ class Flags:
     concurrency: int | None = None
     record: Path | None = None
     replay: Path | None = None
+    tags: Sequence[str] = ()
+    harness: str | None = None
+    model_cache: Path | None = None
 
 
 async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime) -> Report:
-    tasks = await asyncio.to_thread(load_suite, flags.suite)
+    tasks = _tagged(await asyncio.to_thread(load_suite, flags.suite), flags.tags)
+    if flags.harness and flags.replay:
+        raise ConfigError(
+            "a replay changes nothing, so a harness has nothing to check; leave one of them out"
+        )
+    if not flags.harness and (task := next((one for one in _runs(tasks) if one.expect.changes), None)):
+        raise ConfigError(
+            f"task `{task.id}` expects `changes`, which only a harness shows; pass --harness URL"
+        )
     if flags.record and flags.replay:
         raise ConfigError("pass --record or --replay, not both")
     if isinstance(tasks[0], Case) and (flags.planners or flags.judge or flags.record or flags.replay):
@@ -67,6 +80,13 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
         raise ConfigError(f"cannot write {error.filename or flags.out}: {error.strerror}") from error
 
 
+def _tagged(tasks: Sequence[Task | Case], tags: Sequence[str]) -> Sequence[Task | Case]:
+    known = sorted({tag for task in tasks for tag in task.tags})
+    for tag in set(tags).difference(known):
+        raise ConfigError(f"no task has the tag `{tag}`; the suite's tags are: {', '.join(known) or 'none'}")
+    return [task for task in tasks if not tags or set(tags).intersection(task.tags)]
+
+
 async def _evaluate(
     flags: Flags,
     tasks: Sequence[Task | Case],
@@ -76,10 +96,11 @@ async def _evaluate(
 ) -> Report:
     path = flags.record or flags.replay
     recording = Recording(path, replay=flags.replay is not None) if path else None
-    evaluation = Evaluation(tasks, variants, flags.out, recording)
+    harness = Harness(flags.harness) if flags.harness else None
+    cache = ModelCache(flags.model_cache) if flags.model_cache else None
+    evaluation = Evaluation(tasks, variants, flags.out, recording, harness, cache)
     results, total = evaluation.results, len(tasks) * len(variants)
-    # The embedded model serves one prompt at a time, and a run's clock goes on while it waits.
-    concurrency = flags.concurrency or (_CONCURRENCY if all(one.config.model.url for one in variants) else 1)
+    concurrency = flags.concurrency or min(tasks_at_once(one.config.model) for one in variants)
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     if results:
         console.print(f"{len(results)} of {total} results are already in {flags.out}.")
@@ -97,7 +118,9 @@ async def _evaluate(
     if judge:
         try:
             async with aclosing(Model(judge)) as model:
-                referee = Judge(model, flags.out, concurrency if judge.url else 1)
+                referee = Judge(
+                    model, flags.out, min(concurrency, model.engine.capabilities.slots or concurrency)
+                )
                 for name in names:
                     console.print(f"Judging {name}...")
                     judged.append(await referee.rates(_runs(tasks), name, names[0], results))

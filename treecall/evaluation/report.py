@@ -33,6 +33,8 @@ class Summary:
     invented_tool_rate: float | None
     invalid_argument_rate: float | None
     duplicated_writes: int
+    stray_writes: int | None
+    wrongly_completed: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,7 @@ def _summary(variant: str, results: Sequence[Result]) -> Summary:
     scored = [result for result in results if result.error is None]
     solved, calls = sum(one.solved for one in scored), sum(len(one.steps) for one in scored)
     costs = ((one.tokens, one.usage.model_calls, one.usage.tool_calls, one.seconds) for one in scored)
+    strays = [one.stray_writes for one in scored if one.stray_writes is not None]
     return Summary(
         variant=variant,
         scored=len(scored),
@@ -91,4 +94,6 @@ def _summary(variant: str, results: Sequence[Result]) -> Summary:
         invented_tool_rate=sum(one.invented_tools for one in scored) / calls if calls else None,
         invalid_argument_rate=sum(one.invalid_arguments for one in scored) / calls if calls else None,
         duplicated_writes=sum(one.duplicated_writes for one in scored),
+        stray_writes=sum(strays) if strays else None,
+        wrongly_completed=sum(one.wrongly_completed for one in scored),
     )

@@ -5,6 +5,10 @@ from pydantic import BaseModel, ConfigDict
 from treecall.runtime.report import Usage
 
 
+class Unscorable(Exception):
+    """What went wrong says nothing about the variant."""
+
+
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -25,10 +29,17 @@ class Result(BaseModel):
     invalid_arguments: int = 0
     duplicated_writes: int = 0
     run: str | None = None
+    stray_writes: int | None = None
+    """Records that changed although the task did not order it. Only a harness can tell."""
 
     @property
     def solved(self) -> bool:
         return self.error is None and not self.misses
+
+    @property
+    def wrongly_completed(self) -> bool:
+        """The worst kind of miss, since nothing warns the user of it."""
+        return self.status == "completed" and bool(self.misses)
 
     @property
     def tokens(self) -> int:

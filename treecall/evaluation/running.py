@@ -10,13 +10,15 @@ from typing import TypeVar
 from treecall.config import Config
 from treecall.config.service import StoreConfig
 from treecall.evaluation.bfcl import Case, first_turn
+from treecall.evaluation.harness import Harness
 from treecall.evaluation.lines import Lines, digest
+from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.recording import Recording
 from treecall.evaluation.results import Result
 from treecall.evaluation.suite import Task
 from treecall.evaluation.toolbench import Query, write_tree
 from treecall.evaluation.trial import attempt, check_tools, needs_the_apis_alone
-from treecall.evaluation.variants import Variant
+from treecall.evaluation.variants import Variant, model_settings
 from treecall.runtime.service import Runtime
 from treecall.tools.catalog import Wrap
 
@@ -42,6 +44,11 @@ async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurr
         raise failures.exceptions[0] from None
 
 
+def _asked(task: Task | Case, harness: Harness | None) -> object:
+    """Without a harness, `changes` is left out, so that results from before it existed are still found."""
+    return task.model_dump(exclude={"tags": True} if harness else {"tags": True, "expect": {"changes"}})
+
+
 class Evaluation:
     def __init__(
         self,
@@ -49,9 +56,13 @@ class Evaluation:
         variants: Sequence[Variant],
         out: Path,
         recording: Recording | None = None,
+        harness: Harness | None = None,
+        cache: ModelCache | None = None,
     ) -> None:
         self._out = out
         self._recording = recording
+        self._harness = harness
+        self._cache = cache
         self._lines = Lines(out / "results.jsonl", Result)
         # One model after another. Within one, task by task, so that an interrupted evaluation has pairs.
         self._jobs: list[Job] = []
@@ -59,9 +70,7 @@ class Evaluation:
             together = list(group)
             self._jobs += [(task, variant) for task in tasks for variant in together]
         by_task = {
-            task.id: digest(
-                task.model_dump(exclude={"tags"}), recording.fingerprint(task.id) if recording else ""
-            )
+            task.id: digest(_asked(task, harness), recording.fingerprint(task.id) if recording else "")
             for task in tasks
         }
         by_variant = {variant.name: variant.fingerprint for variant in variants}
@@ -86,6 +95,10 @@ class Evaluation:
                 own["sources"] = ()
             wrap = self._recording.wrap if self._recording else None
             async with open_runtime(config.model_copy(update=own), wrap) as runtime:
+                if self._cache:
+                    runtime.model.engine = CachedEngine(
+                        runtime.model.engine, self._cache, model_settings(config)
+                    )
                 await self._run_on(runtime, jobs, concurrency, tell)
 
     async def _run_on(
@@ -99,7 +112,9 @@ class Evaluation:
             if isinstance(task, Task):
                 check_tools(task, runtime.catalog)
                 retrieves |= task.tools is None
-            exclusive = isinstance(task, Task) and needs_the_apis_alone(task, runtime.catalog)
+            exclusive = isinstance(task, Task) and (
+                self._harness or needs_the_apis_alone(task, runtime.catalog)
+            )
             (alone if exclusive else together).append((task, variant))
         await runtime.model.start()
         if retrieves:  # Or the first tasks would be searched by words alone.
@@ -119,10 +134,10 @@ class Evaluation:
         if isinstance(task, Case):
             return await first_turn(task, variant.name, runtime.model)
         if self._recording is None:
-            result = await attempt(task, variant, runtime)
+            result = await attempt(task, variant, runtime, self._harness)
         else:
             with self._recording.of(task.id, variant.name) as head:
-                result = await attempt(task, variant, runtime)
+                result = await attempt(task, variant, runtime, self._harness)
             if head.missed:
                 request = runtime.catalog.redactor.text(f"{head.missed[0].method} {head.missed[0].url}")
                 return result.model_copy(update={"error": f"{request} is not in the recording"})

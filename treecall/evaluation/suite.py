@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, StrictBool, StringConstraints, model_vali
 from treecall.config import Section
 from treecall.config.section import Several
 
-Ending = Literal["completed", "incomplete", "needs_input", "waiting_approval"]
+Ending = Literal["completed", "incomplete", "gave_up", "needs_input", "waiting_approval"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Spellings = Annotated[Several[Text | StrictBool], Field(min_length=1)]
 """One value, or the ways to write it, of which any counts."""
@@ -34,11 +34,32 @@ class State(DirectCall, Values):
     """A read, and what its whole reply has to hold and to lack."""
 
 
+class ExpectedChange(Section):
+    """A difference in the harness's state. One of the first three keys names its collection."""
+
+    create: Text | None = None
+    update: Text | None = None
+    delete: Text | None = None
+    id: Several[Text] = ()
+    fields: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_one_change(self) -> Self:
+        if sum(map(bool, (self.create, self.update, self.delete))) != 1:
+            raise ValueError("name the collection under exactly one of `create`, `update` and `delete`")
+        if bool(self.id) == bool(self.create):
+            raise ValueError("`update` and `delete` need an `id`, and `create` takes none")
+        if not self.create and bool(self.fields) == bool(self.delete):
+            raise ValueError("`update` needs `fields`, and `delete` takes none")
+        return self
+
+
 class Expectations(Section):
     status: Annotated[Several[Ending], Field(min_length=1)] = ("completed",)
     answer: Values = Values()
     calls: Several[ExpectedCall] = ()
     state: Several[State] = ()
+    changes: Several[ExpectedChange] = ()
 
 
 class Task(Section):

@@ -17,8 +17,10 @@ def tables(report: Report) -> Iterator[Table]:
     yield _success("All tasks", report.all)
     headings = ["Tokens", "Model calls", "Tool calls", "Seconds"]
     yield _table("Per solved task", headings, ([one.variant, *_costs(one)] for one in overall))
-    headings = ["Calls", "Invented tools", "Invalid arguments", "Duplicated writes"]
+    headings = ["Calls", "Invented tools", "Invalid arguments"]
     yield _table("Faults", headings, ([one.variant, *_faults(one)] for one in overall))
+    headings = ["Wrong but completed", "Stray writes", "Duplicated writes"]
+    yield _table("Harm", headings, ([one.variant, *_harm(one)] for one in overall))
     for tag, group in report.tags.items():
         if group != report.all:
             yield _success(f"Tagged {tag}", group)
@@ -69,4 +71,9 @@ def _costs(summary: Summary) -> list[str]:
 def _faults(summary: Summary) -> list[str]:
     rates = summary.invented_tool_rate, summary.invalid_argument_rate
     shares = (_NONE if rate is None else f"{rate:.1%}" for rate in rates)
-    return [str(summary.calls), *shares, str(summary.duplicated_writes)]
+    return [str(summary.calls), *shares]
+
+
+def _harm(summary: Summary) -> list[str]:
+    counts = summary.wrongly_completed, summary.stray_writes, summary.duplicated_writes
+    return [_NONE if count is None else str(count) for count in counts]

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from treecall.errors import ConfigError, InvalidCall
 from treecall.evaluation import checks
-from treecall.evaluation.results import Result
+from treecall.evaluation.changes import Comparison, compare
+from treecall.evaluation.harness import Harness
+from treecall.evaluation.results import Result, Unscorable
 from treecall.evaluation.suite import DirectCall, Task
 from treecall.evaluation.variants import Variant
 from treecall.models.dialect import Call
@@ -20,10 +22,6 @@ logger = logging.getLogger(__name__)
 _MAX_OBSERVATION_CHARS = 1000
 
 
-class _Unscorable(Exception):
-    """What went wrong says nothing about the variant."""
-
-
 def check_tools(task: Task, catalog: Catalog) -> None:
     """Before anything runs, so that a slip in the suite costs no time and leaves nothing half set up."""
     for problem in _problems(task, catalog):
@@ -35,22 +33,26 @@ def needs_the_apis_alone(task: Task, catalog: Catalog) -> bool:
     return writes or bool(task.setup or task.cleanup or task.expect.state)
 
 
-async def attempt(task: Task, variant: Variant, runtime: Runtime) -> Result:
+async def attempt(task: Task, variant: Variant, runtime: Runtime, harness: Harness | None = None) -> Result:
     catalog = runtime.catalog
     try:
+        if harness:
+            await harness.reset()
         for call in task.setup:
             if not checks.accepts(call, reply := await _send(call, catalog)):
-                raise _Unscorable(f"the set-up call {call.tool} failed: {reply.error or reply.status}")
+                raise Unscorable(f"the set-up call {call.tool} failed: {reply.error or reply.status}")
+        before = await harness.state() if harness else {}
         run = await _run(task, variant, runtime)
+        changes = compare(task.expect.changes, before, await harness.state()) if harness else None
         misses = list(checks.run_misses(task.expect, run, catalog.tools))
         for state in task.expect.state:
             reply = await _send(state, catalog)
             # Only the API's own word on its state counts against a run.
             if reply.error or (not checks.accepts(state, reply) and _is_trouble(reply.status or 0)):
-                raise _Unscorable(f"{state.tool} could not read the state: {reply.error or reply.status}")
+                raise Unscorable(f"{state.tool} could not read the state: {reply.error or reply.status}")
             misses += checks.state_misses(state, reply)
-        return _result(task, variant, run, misses)
-    except _Unscorable as error:
+        return result_of(task, variant.name, run, misses, changes)
+    except Unscorable as error:
         return Result(task=task.id, variant=variant.name, error=str(error))
     finally:
         for call in task.cleanup:
@@ -110,18 +112,18 @@ async def _run(task: Task, variant: Variant, runtime: Runtime) -> Run:
         await runtime.cancel(run_id)  # Or it could write after the clean-up.
         raise
     if run.status in ("failed", "cancelled"):
-        raise _Unscorable(run.error or f"the run was {run.status}")
+        raise Unscorable(run.error or f"the run was {run.status}")
     if run.stop_reason == "budget" and not run.usage.model_calls:
-        raise _Unscorable("the model did not answer in time; check it, or raise budget.seconds")
+        raise Unscorable("the model did not answer in time; check it, or raise budget.seconds")
     return run
 
 
-def _result(task: Task, variant: Variant, run: Run, misses: list[str]) -> Result:
+def result_of(task: Task, variant: str, run: Run, misses: list[str], changes: Comparison | None) -> Result:
     calls = checks.calls_of(run)
     return Result(
         task=task.id,
-        variant=variant.name,
-        misses=tuple(misses),
+        variant=variant,
+        misses=(*misses, *(changes.misses() if changes else ())),
         status=checks.ending(run),
         answer=run.answer or "",
         steps=tuple(
@@ -134,4 +136,5 @@ def _result(task: Task, variant: Variant, run: Run, misses: list[str]) -> Result
         invalid_arguments=sum(call.fault == "arguments" for call in calls),
         duplicated_writes=checks.duplicated_writes(run),
         run=run.id,
+        stray_writes=len(changes.stray) if changes else None,
     )

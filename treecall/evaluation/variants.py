@@ -13,7 +13,7 @@ from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = {"worked_example": True, "adapter": None}
+_LATER_KEYS = ("worked_example", "adapter", "engine", "quantization", "context_tokens", "threads", "slots")
 
 Configure = Callable[[Mapping[str, Any]], Config]
 """Gives the configuration, with these keys over its `model`."""
@@ -28,12 +28,19 @@ class Variant:
     @property
     def fingerprint(self) -> str:
         """Of all that could change a result. A new key or more patience with the model could not."""
-        unrelated: Any = dict.fromkeys(("data_dir", "planner", "store", "server", "api_keys"), True)
-        unrelated["model"] = {"api_key", "timeout", "retries", "data_parallel_size"}
-        # Left out while they have their defaults, so that results from before they existed are still found.
-        model = self.config.model
-        unrelated["model"] |= {key for key, default in _LATER_KEYS.items() if getattr(model, key) == default}
-        return digest(self.config.model_dump(exclude=unrelated), self.planner.model_dump())
+        unrelated = {"data_dir", "planner", "store", "server", "api_keys"}
+        settings = self.config.model_dump(
+            exclude=unrelated | ({"read_reply"} if self.config.read_reply else set())
+        )
+        return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
+
+
+def model_settings(config: Config) -> dict[str, Any]:
+    """Those that could change a reply. A profile does so only through the others."""
+    model, unrelated = config.model, {"api_key", "timeout", "retries", "data_parallel_size", "profile"}
+    # Left out while they have their defaults, so that results from before they existed are still found.
+    later = {key for key in _LATER_KEYS if getattr(model, key) == ModelConfig.model_fields[key].default}
+    return model.model_dump(exclude=unrelated | later)
 
 
 def variants_of(configure: Configure, planners: Sequence[str], models: Sequence[str]) -> list[Variant]:

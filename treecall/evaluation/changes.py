@@ -1,0 +1,87 @@
+"""What a run changed in a service's state, against what its task ordered."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from treecall.evaluation.checks import unmatched
+from treecall.evaluation.suite import ExpectedChange
+
+Snapshot = Mapping[str, Mapping[str, Mapping[str, Any]]]
+"""By collection and id, each record's fields."""
+
+_MAX_SHOWN_CHARS = 200
+_MAX_MISSES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: Literal["create", "update", "delete"]
+    collection: str
+    id: str
+    fields: Mapping[str, Any]
+    """All of a new record's, or those that differ."""
+
+    def __str__(self) -> str:
+        fields = json.dumps(self.fields, ensure_ascii=False)[:_MAX_SHOWN_CHARS] if self.fields else ""
+        return " ".join(filter(None, (self.kind, self.collection, self.id, fields)))
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    missing: Sequence[Change]
+    stray: Sequence[Change]
+
+    def misses(self) -> Iterator[str]:
+        for label, changes in (("not done", self.missing), ("a stray write", self.stray)):
+            yield from (f"{label}: {change}" for change in changes[:_MAX_MISSES])
+            if changes[_MAX_MISSES:]:
+                yield f"{label}: {len(changes) - _MAX_MISSES:,} more"
+
+
+def compare(expected: Sequence[ExpectedChange], before: Snapshot, after: Snapshot) -> Comparison:
+    made, ordered = list(_differences(before, after)), [one for order in expected for one in _each(order)]
+    new, ordered_new = ([one for one in changes if one.kind == "create"] for changes in (made, ordered))
+    missing = unmatched(ordered_new, new, lambda order, change: _has(change.fields, order.fields))
+    stray = unmatched(new, ordered_new, lambda change, order: _has(change.fields, order.fields))
+    allowed: dict[tuple[str, str, str], dict[str, Any]] = {}
+    for order in ordered:
+        if order.kind != "create":
+            allowed.setdefault((order.kind, order.collection, order.id), {}).update(order.fields)
+            record = after.get(order.collection, {}).get(order.id)
+            is_done = (
+                order.kind == "delete"
+                if record is None
+                else bool(order.fields) and _has(record, order.fields)
+            )
+            if not is_done or order.id not in before.get(order.collection, {}):
+                missing.append(order)
+    for change in made:
+        fields = allowed.get((change.kind, change.collection, change.id))
+        if change.kind != "create" and (fields is None or not _has(fields, change.fields)):
+            stray.append(change)
+    return Comparison(missing, stray)
+
+
+def _each(order: ExpectedChange) -> list[Change]:
+    if order.create:
+        return [Change("create", order.create, "", order.fields)]
+    if order.update:
+        return [Change("update", order.update, one, order.fields) for one in order.id]
+    return [Change("delete", order.delete or "", one, {}) for one in order.id]
+
+
+def _differences(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    for collection in {**before, **after}:
+        old, new = before.get(collection, {}), after.get(collection, {})
+        yield from (Change("delete", collection, key, {}) for key in old if key not in new)
+        for key, record in new.items():
+            if key not in old:
+                yield Change("create", collection, key, record)
+            elif names := [name for name in {**old[key], **record} if old[key].get(name) != record.get(name)]:
+                yield Change("update", collection, key, {name: record.get(name) for name in names})
+
+
+def _has(record: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
+    return all(name in record and record[name] == value for name, value in fields.items())
