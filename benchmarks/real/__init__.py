@@ -1,0 +1,1 @@
+"""Everyday tasks on real, large services: Airflow to develop on, and Label Studio to score on."""

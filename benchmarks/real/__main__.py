@@ -1,0 +1,40 @@
+"""Runs `treecall eval` on a real service, which it installs, seeds and starts first.
+
+python -m benchmarks.real development|scoring --out DIR [--settings YAML] [flags of treecall eval]
+
+With --serve, it only writes DIR/treecall.yaml and keeps the service up, for `treecall run` and the console.
+"""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from benchmarks.real.stage import SUITES, staged
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("suite", choices=SUITES)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
+    parser.add_argument("--serve", action="store_true")
+    options, flags = parser.parse_known_args()
+    out = options.out.absolute()
+    with staged(options.suite, out) as stage:
+        config = out / "treecall.yaml"
+        config.write_text(json.dumps({"sources": [stage.source], **options.settings}, indent=2))
+        if options.serve:
+            print(f'Try: treecall run --config {config} "..."\nThe harness is at {stage.harness}', flush=True)
+            signal.pause()
+        command = [sys.executable, "-m", "treecall", "eval", stage.suite, "--config", config, "--out", out]
+        command += ["--harness", stage.harness, "--model-cache", out / "model-cache.jsonl", *flags]
+        sys.exit(subprocess.call(command))
+
+
+if __name__ == "__main__":
+    main()
