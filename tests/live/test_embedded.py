@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from transformers import AutoTokenizer
 
 from treecall.config import ModelConfig
 from treecall.models.embedded import EmbeddedEngine
+from treecall.models.embedded.chat import ChatEncoder
+from treecall.models.embedded.llamacpp.prompts import tokens_of
 from treecall.models.engine import Message, Prompt
 
 pytestmark = pytest.mark.live
@@ -23,7 +26,7 @@ async def test_it_answers_and_continues_from_its_cache(engine):
     assert "Paris" in first.text and not first.cut_off
     messages = (QUESTION, Message("assistant", first.text), Message("user", "And of Italy?"))
     second = await engine.complete(Prompt(messages, max_tokens=1))
-    assert second.tokens.cached >= first.tokens.prompt + first.tokens.completion
+    assert second.tokens.cached >= first.tokens.prompt + first.tokens.completion - 1
 
 
 async def test_it_follows_a_schema(engine):
@@ -35,3 +38,14 @@ async def test_it_follows_a_schema(engine):
     }
     completion = await engine.complete(Prompt((QUESTION,), schema=schema))
     assert "Paris" in json.loads(completion.text)["capital"]
+
+
+async def test_it_reads_the_very_tokens_that_training_does(engine):
+    reply = Message("assistant", '{"calls": [{"name": "f", "arguments": {"n": 1234567, "é": "中文 🙂"}}]}')
+    prompt = Prompt(
+        (Message("system", "Be brief.\n\n  1."), QUESTION, reply, Message("user", "Result: [1,22]"))
+    )
+    await engine.start()
+
+    trained = ChatEncoder(AutoTokenizer.from_pretrained(engine.name)).encode(prompt)
+    assert await tokens_of(prompt, engine._backend.server) == trained

@@ -197,3 +197,24 @@ def test_what_a_model_is_taught_to_write_parses_as_the_same_turn(dialect, turn):
     read = dialect.parse(Completion(message.content, tool_calls=message.tool_calls), transcript)
 
     assert (read.kind, str(read), read.text) == (turn.kind, str(turn), turn.text)
+
+
+def test_the_fixed_messages_are_the_same_for_every_task_and_hold_nothing_of_a_users():
+    dialect = Constrained(parallel_calls=1)
+    one, other = (dialect.next_turn(Transcript((Message("user", task),), (TOOL,)), ()) for task in "§¶")
+
+    assert one.messages[: one.fixed_messages] == other.messages[:-1] == one.messages[:-1]
+    assert dialect.next_turn(TRANSCRIPT, ()).fixed_messages == 0  # It has the client's system messages.
+
+
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_a_thought_is_kept_in_the_history_unless_the_model_was_tuned_without(is_tuned):
+    dialect, reply = (
+        Constrained(1, worked_example=not is_tuned),
+        f'{{"thought": "§", "calls": [{JSON_CALL}]}}',
+    )
+    turn = dialect.parse(Completion(reply), TRANSCRIPT)
+    prompt = dialect.next_turn(replace(TRANSCRIPT, steps=(Step(turn, ("30",)),)), ())
+
+    assert (turn.thought, prompt.messages[-2].content == reply) == ("§", not is_tuned)
+    assert ("thought" in json.dumps(prompt.schema)) is not is_tuned

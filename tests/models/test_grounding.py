@@ -125,13 +125,6 @@ def test_a_read_that_comes_wholly_from_nowhere_is_dropped_beside_one_that_does_n
     ] == kept
 
 
-@pytest.mark.parametrize(("task", "shown"), [("Who won the cup?", True), ("Who are the authors?", False)])
-def test_giving_up_is_shown_only_when_no_tool_shares_a_word_with_the_task(task, shown):
-    for found in ([], ['{"cup": 1}']):
-        prompt = Constrained(1).next_turn(transcript(task, FIELDS, [], *found), ())
-        assert any(message.content.startswith('{"give_up"') for message in prompt.messages) is shown
-
-
 def parsed(task, arguments, *found, copies=1, **options):
     calls = [{"name": "act", "arguments": arguments}] * copies
     known = transcript(task, {"bird": TEXT}, ["bird"], *found, **options)

@@ -74,7 +74,7 @@ async def test_plain_text_replaces_the_instructions_and_nothing_else(rig, tmp_pa
 
     usual, mine = await prompt(), await prompt(prompt_template=str(path))
     system = [Message("system", text)] if text else []
-    assert mine == replace(usual, messages=(*system, *usual.messages[1:]))
+    assert mine == replace(usual, messages=(*system, *usual.messages[1:]), fixed_messages=0)
 
 
 def test_a_template_that_need_not_show_the_tools_is_still_tried(tmp_path):

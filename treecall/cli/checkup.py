@@ -49,14 +49,14 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
     async with aclosing(Model(config.model.model_copy(update={"retries": 0}))) as model:
         if model.engine.capabilities.loads_weights:
             await model.engine.token_counter()
-            if config.model.adapter:
-                from treecall.models.embedded.files import adapter_base
+            if (adapter := config.model.adapter) and not adapter.lower().endswith(".gguf"):
+                from treecall.models.embedded.files import adapter_config
 
-                await asyncio.to_thread(adapter_base, Path(config.model.adapter))
+                await asyncio.to_thread(adapter_config, Path(adapter))
             yield (
                 "ok",
                 "model",
-                f"{model.name} is embedded, and loads at first use; for real work, set model.url",
+                f"{model.name} is embedded, and loads at first use; for long tasks, set model.url",
             )
             return
         dialect = await model.start()

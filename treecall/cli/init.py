@@ -85,7 +85,7 @@ def _quoted(text: object) -> str:
 
 
 def _model(url: str | None, name: str | None) -> Iterator[str]:
-    yield "# Without a `url`, a small built-in model is used. It is only good for trying things out."
+    yield "# Without a `url`, treecall runs a small model itself, which suits tasks of a call or two."
     yield "model:"
     yield (
         f"  url: {_quoted(url)}"

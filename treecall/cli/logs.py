@@ -27,3 +27,10 @@ def log_as(kind: Literal["text", "json"]) -> None:
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("treecall").setLevel(logging.INFO)
+
+
+def show_progress_lines() -> None:
+    """For a command that keeps no log, so that a long first start is not silent without a terminal."""
+    logger = logging.getLogger("treecall.progress")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False

@@ -28,7 +28,7 @@ ModelUrl = Annotated[
 ModelName = Annotated[
     str | None,
     typer.Option(
-        "--model", metavar="NAME", help="The server's model; or a Hugging Face name or folder to embed."
+        "--model", metavar="NAME", help="The server's model; or a Hugging Face name, folder or GGUF to embed."
     ),
 ]
 

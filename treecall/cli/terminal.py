@@ -11,6 +11,7 @@ from rich.prompt import Confirm
 from rich.text import Text
 
 from treecall.cli.drawing import draw, printable, summary
+from treecall.cli.logs import show_progress_lines
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engine import Message
@@ -23,6 +24,7 @@ INCOMPLETE = 3
 
 def do_task(config: Config, task: str, *, planner: str | None = None, as_json: bool = False) -> None:
     console = Console(stderr=True, highlight=False)
+    show_progress_lines()
     run = asyncio.run(_do_task(config, task, planner, console))
     if as_json:
         typer.echo(run.model_dump_json(indent=2))

@@ -41,51 +41,60 @@ EPISODES: tuple[Episode, ...] = (
         "Which books of the travel shelf are out on loan?",
         (
             _step(
-                "I list the books, filtered by shelf and by loan.",
+                "list_books can filter by shelf and by on_loan.",
                 Call("list_books", {"shelf": "travel", "on_loan": True}),
                 '{"books":[],"total":0}',
             ),
         ),
-        Turn("answer", text="None of the travel shelf's books are on loan."),
+        Turn("answer", "The list is empty.", text="None of the travel shelf's books are on loan."),
     ),
     (
         "Who looks after our atlas shelf?",
         (
-            _step("I get the shelf.", Call("get_shelf", {"shelf_name": "atlas"}), "HTTP 404: Not found"),
+            _step(
+                "get_shelf takes the name.", Call("get_shelf", {"shelf_name": "atlas"}), "HTTP 404: Not found"
+            ),
             _step(
                 "That may not be its exact name, so I search for it.",
                 Call("list_shelves", {"search": "atlas"}),
-                '{"shelves":[{"name":"world_atlases","keeper":"desk-b","…":"6 more fields"}],"total":1}',
+                '{"shelves":[{"name":"world_atlases","floor":2}],"total":1}',
+            ),
+            _step(
+                "Its name is world_atlases. The result does not say who looks after it, so I get the shelf.",
+                Call("get_shelf", {"shelf_name": "world_atlases"}),
+                '{"name":"world_atlases","keeper":"desk-b","…":"6 more fields"}',
             ),
         ),
-        Turn("answer", text="The shelf world_atlases is looked after by desk-b."),
+        Turn(
+            "answer", "The result has the keeper.", text="The shelf world_atlases is looked after by desk-b."
+        ),
     ),
     (
         "Segna il libro 12 come restituito.",
         (
             _step(
-                "Book 12 has been returned, so I update on_loan to false.",
+                "I am to mark book 12 as returned. I have its id, so update_book can set on_loan to false.",
                 Call("update_book", {"book_id": 12, "on_loan": False}),
                 '{"id":12,"on_loan":false}',
             ),
         ),
-        Turn("answer", text="Il libro 12 è segnato come restituito."),
+        Turn("answer", "The update succeeded.", text="Il libro 12 è segnato come restituito."),
     ),
     (
         "Move Emma to the classics shelf.",
         (
             _step(
-                "update_book needs the book's id, so I find that first.",
+                "update_book can move it, but needs its id, so I find that first.",
                 Call("list_books", {"title": "Emma"}),
                 '{"books":[{"id":41,"title":"Emma","shelf":"new"}],"total":1}',
             ),
             _step(
-                "The id is 41.",
+                "The id is 41. It has not been moved yet, so I update it.",
                 Call("update_book", {"book_id": 41, "shelf": "classics"}),
                 '{"id":41,"title":"Emma","shelf":"classics"}',
             ),
         ),
-        Turn("answer", text="Emma is now on the classics shelf."),
+        Turn("answer", "The update succeeded.", text="Emma is now on the classics shelf."),
     ),
 )
 # Without this, a model stops after the first of several calls.
@@ -97,11 +106,11 @@ SEVERAL_CALLS: Episode = (
             ('{"id":7,"price":24}', '{"id":9,"price":31}'),
         ),
     ),
-    Turn("answer", text="Book 7 costs 24 and book 9 costs 31."),
+    Turn("answer", "I have both prices.", text="Book 7 costs 24 and book 9 costs 31."),
 )
 
 
 def reminder(task: str) -> str:
     """After a long result, a small model goes on with whatever it read last, and not with the task."""
     recalled = f"The task is: {task}\n" if len(task) <= _MAX_TASK_CHARS else ""
-    return f"{recalled}Answer if it is done, or else make the next call."
+    return f"{recalled}Make the next call, or answer if the results are enough."
