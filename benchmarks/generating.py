@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from rstr.xeger import Xeger
 
-from treecall.tools.schemas import alternatives, choices, flatten, types_of
+from treecall.tools.schema.json_schema import alternatives, choices, flatten, types_of
 
 FORMATS = {
     "date-time": "2024-03-01T12:30:00Z",

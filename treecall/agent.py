@@ -15,7 +15,7 @@ from treecall.models.engine import Message
 from treecall.runtime.report import Pending, Run
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
-from treecall.tools.functions import Function, Functions
+from treecall.tools.sources.functions import Function, Functions
 
 __all__ = ["Agent", "Pending", "Run"]
 

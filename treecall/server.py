@@ -19,7 +19,7 @@ from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
 from treecall.runtime.store import Store
 from treecall.tools.catalog import Wrap
-from treecall.tools.functions import Functions
+from treecall.tools.sources.functions import Functions
 
 __all__ = ["create_app"]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from treecall.config import SourceConfig
 from treecall.tools import Catalog, Tool
-from treecall.tools.toolbench import toolbench_name
+from treecall.tools.sources.toolbench import toolbench_name
 
 OUT = Path(__file__).parents[1] / "out" / "retrieval"
 SEED = 0

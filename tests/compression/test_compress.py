@@ -4,7 +4,7 @@ import re
 import pytest
 
 from treecall.compression import Focus, Observation, compress
-from treecall.tools.exchange import Reply
+from treecall.tools.http.messages import Reply
 
 CITIES = [
     {

@@ -9,9 +9,9 @@ from aiohttp import web
 from tests.support.servers import serving
 from treecall.config import SourceConfig
 from treecall.tools import Request
-from treecall.tools.guard import Guarded
-from treecall.tools.redaction import Redactor
-from treecall.tools.transport import HttpTransport
+from treecall.tools.auth.redaction import Redactor
+from treecall.tools.http.retries import Guarded
+from treecall.tools.http.transport import HttpTransport
 
 
 class Received(NamedTuple):

@@ -3,9 +3,9 @@
 from contextlib import asynccontextmanager
 
 from treecall.config import SourceConfig
-from treecall.tools.arguments import checked
-from treecall.tools.building import build_request
-from treecall.tools.sources import open_source
+from treecall.tools.http.request_building import build_request
+from treecall.tools.schema.arguments import checked
+from treecall.tools.sources.opening import open_source
 from treecall.tools.tool import Skipped, Tool
 
 

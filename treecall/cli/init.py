@@ -14,7 +14,7 @@ from treecall.cli.options import BaseUrl, ModelName, ModelUrl
 from treecall.errors import ConfigError, SourceError
 
 if TYPE_CHECKING:
-    from treecall.tools.survey import Survey
+    from treecall.tools.sources.loading.survey import Survey
 
 
 def init(
@@ -31,7 +31,7 @@ def init(
 
     from treecall.cli.drawing import tally
     from treecall.config import is_url, parse_config
-    from treecall.tools.survey import survey
+    from treecall.tools.sources.loading.survey import survey
 
     source = {"name": "api", "openapi": document, "base_url": base_url}
     config = parse_config(

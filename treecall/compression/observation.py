@@ -16,7 +16,7 @@ from treecall.compression.question import Question
 from treecall.compression.shapes import tabulated
 from treecall.compression.values import Value, dump, dump_start, dump_within, minify
 from treecall.models.engine import TokenCounter
-from treecall.tools.exchange import Reply
+from treecall.tools.http.messages import Reply
 
 _MEDIA_TYPE_CHARS = 100
 _SMALLEST_LIMIT_WITH_HANDLE = 64

@@ -15,8 +15,8 @@ from treecall.models.engine import Message
 from treecall.models.model import Model
 from treecall.runtime.report import Usage
 from treecall.tools import Tool
-from treecall.tools.arguments import checked
-from treecall.tools.naming import name_for
+from treecall.tools.schema.arguments import checked
+from treecall.tools.sources.naming import name_for
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 _JSON_TYPES = ("object", "array", "string", "number", "integer", "boolean")

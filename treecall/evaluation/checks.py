@@ -12,8 +12,8 @@ from treecall.evaluation.values import as_number, holds
 from treecall.models.dialect import Call
 from treecall.runtime.report import CallReport, Run
 from treecall.tools import Reply, Tool
-from treecall.tools.arguments import checked
-from treecall.tools.endpoint import CHARSET
+from treecall.tools.http.endpoint import CHARSET
+from treecall.tools.schema.arguments import checked
 
 E = TypeVar("E")
 M = TypeVar("M")

@@ -14,8 +14,8 @@ from pydantic import BaseModel
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines, digest
 from treecall.tools import Reply, Request
-from treecall.tools.credentials import Credentials
-from treecall.tools.transport import Transport
+from treecall.tools.auth.credentials import Credentials
+from treecall.tools.http.transport import Transport
 
 
 class _Exchange(BaseModel):

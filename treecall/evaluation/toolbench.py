@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from treecall.evaluation.suite import Task
 from treecall.runtime.report import CallReport, NodeReport, Run
 from treecall.tools import Tool, slim_schema
-from treecall.tools.toolbench import toolbench_name
+from treecall.tools.sources.toolbench import toolbench_name
 
 _ANSWERED, _GAVE_UP = 3, 4
 _FAULT_CODES = {"tool": 1, "arguments": 2}

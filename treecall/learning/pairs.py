@@ -11,7 +11,7 @@ from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.learning.stored import stored_runs
 from treecall.retriever.text import words
-from treecall.tools.naming import name_for
+from treecall.tools.sources.naming import name_for
 
 logger = logging.getLogger(__name__)
 

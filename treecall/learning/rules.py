@@ -13,7 +13,7 @@ from treecall.planners.trouble import found_nothing, is_down
 from treecall.retriever.text import words
 from treecall.runtime import Node, Result
 from treecall.runtime.evidence import invented_values
-from treecall.tools.arguments import checked
+from treecall.tools.schema.arguments import checked
 
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
 _OPENS_WITH_REGRET = re.compile(r"\W*(I'?m |I am |we're )?(sorry|unfortunately|(I )?apologi)", re.IGNORECASE)

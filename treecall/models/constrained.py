@@ -28,7 +28,7 @@ from treecall.models.grounding import Grounds
 from treecall.models.markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.templates import PromptTemplate
 from treecall.tools import Tool, signature, slim_schema
-from treecall.tools.signatures import brief_signature, signature_with
+from treecall.tools.schema.signatures import brief_signature, signature_with
 
 # Adapters that users have were trained on these very words.
 _INSTRUCTIONS_WHEN_TUNED = (

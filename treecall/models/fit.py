@@ -4,7 +4,7 @@ import re
 
 from treecall.models.dialect import Transcript
 from treecall.tools import Tool, slim_schema
-from treecall.tools.slim import first_sentence
+from treecall.tools.schema.slim import first_sentence
 from treecall.tools.tool import per_tool
 
 WORD = re.compile(r"[^\W_]{3,}")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from treecall.retriever.ranking import Ranker
 from treecall.retriever.text import arguments, choices
-from treecall.tools import Tool, cache
+from treecall.tools import Tool
+from treecall.tools.sources.loading import cache
 
 _WORTH_SAVING = 1000
 _PARTS = {

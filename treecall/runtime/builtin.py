@@ -12,7 +12,7 @@ from treecall.runtime.observer import Observer
 from treecall.runtime.store import Kept
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
-from treecall.tools.arguments import checked
+from treecall.tools.schema.arguments import checked
 
 _FOUND_AT_ONCE = 5
 

@@ -10,8 +10,8 @@ from treecall.runtime.journal import Journal, Paused
 from treecall.runtime.outcomes import MAX_CALLS_PER_TURN, Outcomes, Place
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
-from treecall.tools.arguments import checked
-from treecall.tools.validators import local_validator
+from treecall.tools.schema.arguments import checked
+from treecall.tools.schema.validators import local_validator
 
 _RESERVED = frozenset({ASK_USER, GIVE_UP, "Finish", *BUILT_IN})
 

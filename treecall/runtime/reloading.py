@@ -10,7 +10,7 @@ from treecall.retriever import Retriever
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog
 from treecall.tools.catalog import Wrap
-from treecall.tools.functions import Functions
+from treecall.tools.sources.functions import Functions
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from treecall.errors import RequestError
 from treecall.models.markup import json_problem
-from treecall.tools.validators import local_validator
+from treecall.tools.schema.validators import local_validator
 
 MAX_SCHEMA_CHARS = 100_000
 

@@ -10,15 +10,17 @@ from typing import Any, Self
 from treecall.config import Section, SourceConfig
 from treecall.config.sources import FieldLists
 from treecall.errors import InvalidCall, SourceError
-from treecall.tools.arguments import checked
-from treecall.tools.building import build_request
-from treecall.tools.exchange import Reply, Request
-from treecall.tools.functions import Functions
-from treecall.tools.guard import Guarded
-from treecall.tools.naming import uniquely_named
-from treecall.tools.origins import origin
-from treecall.tools.redaction import Redactor
-from treecall.tools.shaping import (
+from treecall.tools.auth.redaction import Redactor
+from treecall.tools.http.messages import Reply, Request
+from treecall.tools.http.origins import origin
+from treecall.tools.http.request_building import build_request
+from treecall.tools.http.retries import Guarded
+from treecall.tools.http.transport import Transport, tls_context
+from treecall.tools.schema.arguments import checked
+from treecall.tools.sources.functions import Functions
+from treecall.tools.sources.naming import uniquely_named
+from treecall.tools.sources.opening import open_source
+from treecall.tools.sources.settings import (
     field_lists,
     fixed_arguments,
     missing_servers,
@@ -26,9 +28,7 @@ from treecall.tools.shaping import (
     unused_settings,
     without,
 )
-from treecall.tools.sources import open_source
 from treecall.tools.tool import Skipped, Tool
-from treecall.tools.transport import Transport, tls_context
 
 Wrap = Callable[[Transport], Transport]
 """Puts something between the catalog and a source, outside its retries and redaction."""

@@ -6,8 +6,8 @@ from functools import cached_property, wraps
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from treecall.tools.endpoint import Endpoint
-from treecall.tools.schemas import Schema, self_contained
+from treecall.tools.http.endpoint import Endpoint
+from treecall.tools.schema.json_schema import Schema, self_contained
 
 READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 

@@ -1,0 +1,1 @@
+"""Credentials: adding them to requests, and keeping them out of everything else."""

@@ -1,0 +1,1 @@
+"""Building a request and sending it: transport, retries and circuit breakers."""

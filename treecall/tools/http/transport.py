@@ -1,0 +1,246 @@
+"""Sending a source's requests over HTTP. Trouble comes back as a `Reply`, never as an exception."""
+
+import asyncio
+import re
+import ssl
+import time
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Protocol
+from urllib.parse import urljoin
+from urllib.request import getproxies_environment
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from treecall.config import SourceConfig
+from treecall.tools.auth.credentials import Credentials
+from treecall.tools.auth.oauth import Tokens
+from treecall.tools.http.decompression import ACCEPT_ENCODING, UnreadableBody, read_body
+from treecall.tools.http.endpoint import CHARSET
+from treecall.tools.http.messages import Reply, Request
+from treecall.tools.http.origins import is_upgrade, origin, proxy_for
+
+MAX_REDIRECTS = 5
+_HEADERS = {"User-Agent": "treecall", "Accept-Encoding": ACCEPT_ENCODING}
+_USEFUL_HEADER = re.compile(
+    r"link|location|retry-after|content-range|(x-)?(total|next|pagination)(-[a-z-]+)?|x-wp-total(pages)?"
+)
+
+
+class Transport(Protocol):
+    """The way to one source."""
+
+    @property
+    def credentials(self) -> Credentials: ...
+
+    async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
+        """Send a write at most once, and answer within `seconds`. Trouble is a `Reply`."""
+
+    async def aclose(self) -> None: ...
+
+
+@dataclass(slots=True)
+class _Progress:
+    """What `_watch` needs to know of an exchange, and how far it got, for when it is cut off."""
+
+    write: bool
+    may_have_left: bool = False
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    head: Reply | None = None
+
+
+_progress: ContextVar[_Progress] = ContextVar("progress")
+
+
+async def _watch(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """Runs around each of aiohttp's attempts, the only place that sees them all.
+
+    aiohttp repeats a PUT or DELETE whose connection dropped, and httpx-aiohttp reports any dropped connection
+    as a `ConnectError`, so neither can be trusted with whether a request left.
+    """
+    progress = _progress.get()
+    left_before = progress.may_have_left
+    if progress.write and left_before:
+        raise aiohttp.ServerDisconnectedError
+    # httpx-aiohttp writes names in lower case, which some servers do not accept.
+    request.headers.update(progress.headers)
+    progress.may_have_left = True
+    try:
+        return await send(request)
+    except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError):
+        progress.may_have_left = left_before
+        raise
+
+
+class HttpTransport:
+    """One source's connections. It has no httpx client, which would keep cookies and log URLs."""
+
+    def __init__(self, source: SourceConfig) -> None:
+        self.credentials = Credentials.of(source)
+        self._timeout = source.timeout
+        self._max_reply_bytes = source.max_reply_bytes
+        self._other_origins = {origin(url) for url in source.allow_redirects}
+        self._tokens = Tokens(source.auth.oauth2, self._post_for_token) if source.auth.oauth2 else None
+        self._proxies = getproxies_environment()
+        self._pools: dict[tuple[bool, str | None], AiohttpTransport] = {}
+
+    async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
+        limit = self._timeout if seconds is None else min(self._timeout, seconds)
+        if not self._tokens:
+            return await self._send(request, self.credentials, write, limit)
+        deadline = time.monotonic() + limit
+        reply = await self._send_with_token(request, self._tokens, write, deadline)
+        if reply.status == 401 and not write:
+            reply = await self._send_with_token(request, self._tokens, write, deadline)
+        return await self._tokens.redactor.reply(reply)
+
+    async def aclose(self) -> None:
+        if self._tokens:
+            await self._tokens.aclose()
+        while self._pools:
+            await self._pools.popitem()[1].aclose()
+
+    async def _post_for_token(self, request: Request) -> Reply:
+        # As a write, it follows no redirect with the client's secret.
+        return await self._send(request, Credentials(), True, self._timeout)
+
+    async def _send_with_token(self, request: Request, tokens: Tokens, write: bool, deadline: float) -> Reply:
+        try:
+            async with asyncio.timeout(deadline - time.monotonic()):
+                token = await tokens.current()
+        except TimeoutError:
+            return Reply(error="Not sent: time ran out while waiting for an OAuth2 token.", sent=False)
+        if isinstance(token, Reply):
+            return token
+        reply = await self._send(
+            request, self.credentials.with_token(token), write, deadline - time.monotonic()
+        )
+        if reply.status == 401:
+            tokens.reject(token)
+        return reply
+
+    async def _send(self, request: Request, credentials: Credentials, write: bool, limit: float) -> Reply:
+        if limit <= 0:
+            return Reply(error="No time was left to send the request.", sent=False)
+        progress, retryable = _Progress(write), False
+        token = _progress.set(progress)
+        try:
+            async with asyncio.timeout(limit):
+                return await self._follow(request, credentials, progress, limit)
+        except (TimeoutError, httpx.TimeoutException):
+            error = f"The request timed out after {limit:.3g} s."
+            # A host that stayed silent for the whole timeout is down; for a caller's last moment, maybe not.
+            retryable = not progress.may_have_left and limit == self._timeout
+        except UnreadableBody as problem:
+            error = str(problem)
+        except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, OSError, ValueError) as problem:
+            error, retryable = _diagnosis(problem.__cause__ or problem, progress)
+        finally:
+            _progress.reset(token)
+        return replace(
+            progress.head or Reply(), error=error, sent=progress.may_have_left, retryable=retryable
+        )
+
+    async def _follow(
+        self, request: Request, credentials: Credentials, progress: _Progress, limit: float
+    ) -> Reply:
+        home = origin(request.url)
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = await self._exchange(request, credentials, progress, limit)
+            location = dict(reply.headers).get("location")
+            # To follow a write's redirect would be to send it again.
+            if progress.write or not location or reply.status not in (301, 302, 303, 307, 308):
+                return reply
+            url = self.credentials.removed_from(urljoin(request.url, location).partition("#")[0])
+            request = request.model_copy(update={"url": url})
+            if is_upgrade(home, target := origin(url)):
+                home = target
+            if target != home:
+                if target not in self._other_origins:
+                    return replace(
+                        reply, error="The API redirected to another origin, which is not followed."
+                    )
+                # For good: on a bounce back, the other origin would choose what they are used for.
+                credentials, request = Credentials(), _without(request, "authorization", "cookie")
+            if reply.status == 303 and request.method != "HEAD":
+                request = _without(request, "content-type").model_copy(update={"method": "GET", "body": None})
+        return replace(reply, error=f"The API redirected more than {MAX_REDIRECTS} times.")
+
+    async def _exchange(
+        self, request: Request, credentials: Credentials, progress: _Progress, limit: float
+    ) -> Reply:
+        url, headers, body = credentials.added_to(request)
+        progress.headers, progress.head = _HEADERS | headers, None
+        outgoing = httpx.Request(
+            request.method,
+            url,
+            headers=httpx.Headers(progress.headers, encoding="utf-8"),
+            content=body and _encoded(body, headers.get("Content-Type", "")),
+            # Connecting gives up first, so that a silent host is known not to have got the request.
+            extensions={"timeout": {"connect": limit * 0.9}},
+        )
+        response = await self._pool(progress.write, proxy_for(url, self._proxies)).handle_async_request(
+            outgoing
+        )
+        try:
+            progress.head = head = Reply(
+                status=response.status_code,
+                content_type=response.headers.get("content-type", ""),
+                headers=tuple(pair for pair in response.headers.items() if _USEFUL_HEADER.fullmatch(pair[0])),
+            )
+            coding = response.headers.get("content-encoding", "")
+            return replace(head, body=await read_body(response.aiter_raw(), coding, self._max_reply_bytes))
+        finally:
+            await response.aclose()
+
+    def _pool(self, write: bool, proxy: str | None) -> AiohttpTransport:
+        if (write, proxy) not in self._pools:
+            through = httpx.Proxy(proxy) if proxy else None
+            # A write gets a new connection: one that had gone stale would leave its outcome unknown.
+            connector = aiohttp.TCPConnector(limit=0, force_close=write, ssl=tls_context())
+            session = aiohttp.ClientSession(
+                connector=connector,
+                cookie_jar=aiohttp.DummyCookieJar(),
+                middlewares=(_watch,),
+                max_field_size=2**16,
+            )
+            self._pools[write, proxy] = AiohttpTransport(verify=tls_context(), proxy=through, client=session)
+        return self._pools[write, proxy]
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _encoded(body: str, content_type: str) -> bytes:
+    if charset := CHARSET.search(content_type):
+        with suppress(LookupError):
+            return body.encode(charset[1])
+    return body.encode()
+
+
+def _without(request: Request, *names: str) -> Request:
+    headers = {name: value for name, value in request.headers.items() if name.lower() not in names}
+    return request.model_copy(update={"headers": headers})
+
+
+def _diagnosis(cause: BaseException, progress: _Progress) -> tuple[str, bool]:
+    """What went wrong, and whether it may pass. Never the exception's text, which can quote a key."""
+    if isinstance(cause, aiohttp.ClientHttpProxyError):
+        return f"Could not connect: the proxy answered HTTP {cause.status}.", cause.status >= 500
+    if isinstance(cause, aiohttp.ClientSSLError):
+        return f"Could not connect to {cause.host}: its TLS certificate or handshake was refused.", False
+    if isinstance(cause, aiohttp.ClientConnectorDNSError):
+        return f"Could not connect: the host {cause.host} was not found.", True
+    if isinstance(cause, aiohttp.ClientConnectorError):
+        return f"Could not connect to {cause.host}:{cause.port}.", True
+    if not progress.may_have_left:
+        return "The request has an invalid URL, header or body.", False
+    if isinstance(cause, aiohttp.ClientResponseError | httpx.InvalidURL | ValueError):
+        return "The API's reply is not valid HTTP.", False
+    return "The connection closed before the whole reply arrived.", True

@@ -1,5 +1,0 @@
-"""The importer for Swagger 2.0 and OpenAPI 3."""
-
-from treecall.tools.openapi.sources import import_openapi
-
-__all__ = ["import_openapi"]

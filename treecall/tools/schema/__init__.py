@@ -1,0 +1,1 @@
+"""A tool's arguments: checking them, and showing them to a model."""

@@ -1,0 +1,182 @@
+"""Checking a call's arguments against the full schema, and telling the model what to correct."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import jsonschema_rs
+import orjson
+
+from treecall.errors import InvalidCall
+from treecall.tools.schema.json_schema import Schema, alternatives, choices, flatten, type_of, types_of
+from treecall.tools.schema.read_only_fields import writable
+from treecall.tools.schema.validators import local_validator
+from treecall.tools.tool import Tool, per_tool
+
+MAX_DEPTH = 64
+_MAX_PROBLEMS = 3
+_MAX_LISTED = 20
+
+
+def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments, valid for the tool. A value is coerced only if that cannot change its meaning."""
+    values = writable(tool, _gathered(tool, _plain_json(arguments)))
+    validator = _validator(tool)
+    if validator.is_valid(values):
+        return values
+    coerced = _coerced(values, tool.schema, tool.parameters.get("$defs", {}))
+    values = writable(tool, coerced)  # Text may have become an object.
+    problems = dict.fromkeys(_explain(tool, error) for error in validator.iter_errors(values))
+    if problems:
+        raise InvalidCall(" ".join(list(problems)[:_MAX_PROBLEMS]))
+    return values
+
+
+def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
+    """A union or free-form body is one argument, but fields given beside the parameters mean the same."""
+    name = tool.endpoint.body.argument if tool.endpoint.body else None
+    known = tool.schema.get("properties", {})
+    fields = {key: value for key, value in values.items() if key not in known}
+    if name is None or name in values or not fields:
+        return values
+    gathered = {key: value for key, value in values.items() if key in known} | {name: fields}
+    return gathered if _validator(tool).is_valid(gathered) else values
+
+
+def _plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy with sorted keys, so that the order in which a model wrote them changes nothing."""
+    try:
+        text = json.dumps(dict(arguments), sort_keys=True, allow_nan=False, ensure_ascii=False)
+        values: dict[str, Any] = json.loads(text.encode())
+    except (TypeError, ValueError, RecursionError):
+        raise InvalidCall(
+            "The arguments must be a JSON object, with finite numbers and valid text."
+        ) from None
+    level: list[Any] = [values]
+    for _ in range(MAX_DEPTH):
+        nested = (node.values() if isinstance(node, dict) else node for node in level)
+        if not (level := [child for node in nested for child in node if isinstance(child, dict | list)]):
+            return values
+    raise InvalidCall(f"The arguments are nested more than {MAX_DEPTH} levels deep.")
+
+
+@per_tool
+def _validator(tool: Tool) -> jsonschema_rs.Validator:
+    try:
+        return local_validator(tool.parameters, jsonschema_rs.Draft202012Validator, validate_formats=False)
+    except ValueError as error:
+        raise InvalidCall(f"{tool.name} has a broken schema ({error}). Use another tool.") from error
+
+
+def _coerced(value: Any, schema: Schema, definitions: Mapping[str, Schema], *, in_list: bool = False) -> Any:
+    options = _options(schema, definitions)
+    if not all(map(types_of, options)):
+        return value
+    kinds = {kind for option in options for kind in types_of(option)}
+    if "number" in kinds:
+        kinds.add("integer")
+    if type_of(value) not in kinds:
+        value = _converted(value, kinds)
+    if type_of(value) not in kinds and "array" in kinds and value is not None and not in_list:
+        value = [value]
+    fitting = [option for option in options if type_of(value) in types_of(option)]
+    if len(fitting) != 1:
+        return value
+    flat = fitting[0]
+    if isinstance(value, list) and "prefixItems" not in flat:
+        return [_coerced(item, flat.get("items", {}), definitions, in_list=True) for item in value]
+    if isinstance(value, dict):
+        fields, other = flat.get("properties", {}), flat.get("additionalProperties", {})
+        return {
+            key: _coerced(item, fields.get(key, other), definitions)
+            for key, item in sorted(value.items())
+            # Models write null for an optional field that they mean to leave out.
+            if item is not None
+            or key not in fields
+            or key in flat.get("required", ())
+            or _takes_null(fields[key], definitions)
+        }
+    if isinstance(value, str):
+        alike = [one for one in choices(flat) if isinstance(one, str) and one.lower() == value.lower()]
+        return alike[0] if len(alike) == 1 else value
+    return value
+
+
+def _options(schema: Schema, definitions: Mapping[str, Schema]) -> list[Schema]:
+    flat = flatten(schema, definitions)
+    if types_of(flat):
+        return [flat]
+    return [flatten(branch, definitions) for branch in alternatives(flat)] or [flat]
+
+
+def _takes_null(schema: Schema, definitions: Mapping[str, Schema]) -> bool:
+    return any("null" in (types_of(option) or ["null"]) for option in _options(schema, definitions))
+
+
+def _converted(value: Any, kinds: set[str]) -> Any:
+    if isinstance(value, str):
+        with suppress(orjson.JSONDecodeError):
+            parsed = orjson.loads(value.lower() if value in ("True", "False") else value)
+            if value.strip().lstrip("-").isdigit() and len(value) < 100:
+                parsed = int(value)  # orjson rounds what does not fit in 64 bits
+            if parsed is not None and type_of(parsed) in kinds:
+                return parsed
+    elif isinstance(value, float) and value.is_integer() and "integer" in kinds:
+        return int(value)
+    elif type_of(value) in ("integer", "number", "boolean") and "string" in kinds:
+        return json.dumps(value)
+    return value
+
+
+def _explain(tool: Tool, error: jsonschema_rs.ValidationError) -> str:
+    kinds = jsonschema_rs.ValidationErrorKind
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.instance_path)[1:]
+    subject = f"`{_short(place)}`" if place else "The arguments"
+    match error.kind:
+        case kinds.Required(name):
+            return f"Missing required argument `{place}{'.' if place else ''}{name}`."
+        case kinds.AdditionalProperties(names) if not place:
+            return _unknown(tool, names[0])
+        case kinds.AdditionalProperties(names):
+            return f"{subject} has no field `{_short(names[0])}`."
+        case kinds.FalseSchema() if not place:
+            return f"{tool.name} takes no arguments."
+        case kinds.Type(types):
+            return f"{subject} must be {' or '.join(types)}, not {_shown(error.instance)}."
+        case kinds.Enum(options):
+            return f"{subject} must be one of {_listed([_shown(option) for option in options])}."
+        case kinds.AnyOf(context) | kinds.OneOfNotValid(context) if any(context):
+            # The branch that got furthest into the value is the likeliest to be the one meant.
+            nearest = max(
+                filter(None, context),
+                key=lambda errors: (
+                    len(errors[0].instance_path),
+                    errors[0].kind.name != "type",
+                    -len(errors),
+                ),
+            )
+            return _explain(tool, nearest[0])
+    return f"{subject}: {_short(error.message, 160, keep_end=True)}."
+
+
+def _unknown(tool: Tool, name: str) -> str:
+    known = list(tool.schema.get("properties", {}))
+    if close := difflib.get_close_matches(name[:100], known, n=1):
+        return f"Unknown argument `{_short(name)}`; did you mean `{close[0]}`?"
+    return f"Unknown argument `{_short(name)}`; {tool.name} takes {_listed(known) or 'no arguments'}."
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:_MAX_LISTED]) + (", ..." if len(items) > _MAX_LISTED else "")
+
+
+def _shown(value: Any) -> str:
+    return _short(json.dumps(value, ensure_ascii=False))
+
+
+def _short(text: str, limit: int = 60, *, keep_end: bool = False) -> str:
+    if len(text) <= limit:
+        return text
+    return f"…{text[-limit:]}" if keep_end else f"{text[:limit]}…"

@@ -1,0 +1,114 @@
+"""A tool as one line of a prompt."""
+
+import json
+import re
+
+from treecall.tools.schema.json_schema import Schema
+from treecall.tools.schema.slim import first_sentence, slim_schema
+from treecall.tools.tool import Tool, per_tool
+
+# Sizes are in UTF-8 bytes; names and punctuation take a token for every two or three.
+MAX_BYTES = 1400
+_MAX_ENUM_BYTES = 160
+_MAX_NOTE = 60
+_MAX_SUMMARY = 100
+# (levels of nested fields, which arguments get notes, the size at which that much detail is worth it)
+_DETAIL = (
+    (3, "all", 260),
+    (3, "required", 300),
+    (3, "forms", 420),
+    (2, "none", 420),
+    (1, "none", 600),
+    (0, "none", MAX_BYTES),
+)
+# How a value is written is what a model cannot guess from its name.
+_FORM = re.compile(
+    r"\b(?:e\.g\.|such as|for example|(?:in the )?format\b|(?:as a|in) (?:percent|decimal)).*", re.I
+)
+_TYPE_NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+_FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifier|name|optional|required)\b")
+
+
+@per_tool
+def signature(tool: Tool) -> str:
+    """Such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
+    return signature_with(tool, slim_schema(tool))
+
+
+@per_tool
+def brief_signature(tool: Tool) -> str:
+    """Without the `|null` of optional arguments, which is a fifth of some APIs' signatures."""
+    schema = slim_schema(tool)
+    fields = {
+        name: field if name in schema.get("required", ()) else _never_null(field)
+        for name, field in schema["properties"].items()
+    }
+    return signature_with(tool, schema | {"properties": fields})
+
+
+def _never_null(field: Schema) -> Schema:
+    branches = [branch for branch in field.get("anyOf", ()) if branch.get("type") != "null"]
+    return field | {"anyOf": branches} if branches else field
+
+
+def signature_with(tool: Tool, schema: Schema) -> str:
+    """`schema` is the tool's slim schema, perhaps with fewer arguments."""
+    summary = first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)
+    tail = f" - {summary}" if summary else ""
+    for depth, notes, size in _DETAIL:
+        arguments = _fields(schema, depth)
+        for index, (name, field) in enumerate(schema["properties"].items()):
+            if notes == "all" or (notes == "required" and name in schema.get("required", ())):
+                arguments[index] += _note(field, f"{tool.name} {name} {summary}")
+            elif notes != "none" and (form := _form(field)):
+                arguments[index] += f" ({form})"
+        line = f"{tool.name}({', '.join(arguments)}){tail}"
+        if len(line.encode()) <= size:
+            return line
+    room = MAX_BYTES - len(f"{tool.name}(...){tail}".encode())
+    kept = [argument for argument in arguments if (room := room - len(argument.encode()) - 2) >= 0]
+    return f"{tool.name}({', '.join([*kept, '...'])}){tail}"
+
+
+def _fields(schema: Schema, depth: int) -> list[str]:
+    required = schema.get("required", ())
+    return [
+        f"{' '.join(name.split())}{'' if name in required else '?'}: {_type(field, depth)}"
+        for name, field in schema.get("properties", {}).items()
+    ]
+
+
+def _type(schema: Schema, depth: int) -> str:
+    if "anyOf" in schema:
+        return "|".join(dict.fromkeys(_type(branch, depth) for branch in schema["anyOf"]))
+    if "enum" in schema:
+        values = [json.dumps(value, ensure_ascii=False) for value in schema["enum"]]
+        room = _MAX_ENUM_BYTES
+        shown = [value for value in values if (room := room - len(value.encode()) - 1) >= 0]
+        if shown:
+            return "|".join(shown if len(shown) == len(values) else [*shown, "..."])
+    kind: str = schema.get("type", "any")
+    if kind == "array":
+        item = _type(schema["items"], depth)
+        return f"[{item}]"
+    if kind == "object" and depth and (fields := _fields(schema, depth - 1)):
+        return "{" + ", ".join([*fields, "..."] if schema["additionalProperties"] else fields) + "}"
+    return _TYPE_NAMES.get(kind, kind)
+
+
+def _note(field: Schema, context: str) -> str:
+    """The field's description, unless the rest of the line already says as much."""
+    note = first_sentence(field.get("description", ""), _MAX_NOTE).rstrip(".")
+    note = (note.endswith("…") and _form(field)) or note
+    adds_something = "enum" not in field and _words(_FILLER.sub("", note.lower())) - _words(context)
+    return f" ({note})" if adds_something else ""
+
+
+def _form(field: Schema) -> str:
+    found = None if "enum" in field else _FORM.search(field.get("description", ""))
+    return first_sentence(found[0], _MAX_NOTE).rstrip(".") if found else ""
+
+
+def _words(text: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
+    return {word.removesuffix("s") for word in re.findall(r"[^\W_]{2,}", spaced)}

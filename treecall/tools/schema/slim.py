@@ -1,0 +1,113 @@
+"""The schema that a model and a grammar compiler get: small, and made of plain keywords only."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from treecall.tools.schema.json_schema import Schema, alternatives, choices, flatten, types_of
+from treecall.tools.tool import Tool, per_tool
+
+MAX_CHOICES = 64
+MAX_DESCRIPTION = 120
+# (levels below the arguments that keep optional fields, levels that keep required ones, most schemas in all).
+# The first that fits wins.
+_CUTS = ((4, 6, 120), (3, 6, 120), (2, 6, 120), (1, 6, 120), (0, 6, 400), (0, 2, 400), (0, 0, 4000))
+_MARKUP = re.compile(r"</?(?:p|a|b|i|br|em|ul|li|div|span|code|strong)\b[^<>]*>|\]\([^()]*\)|\*\*|`")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s|\n\s*\n")
+
+
+@per_tool
+def slim_schema(tool: Tool) -> Schema:
+    """A tool's arguments with no references, bounds or patterns. Shared: do not change it.
+
+    Every argument is there, the required ones first. An object whose fields were cut is left open.
+    """
+    definitions = tool.definitions or tool.schema.get("$defs", {})
+    for cut in _CUTS:
+        with suppress(_TooLarge):
+            return _Slimmer(definitions, *cut).arguments(tool.schema)
+    untyped: Schema = tool.schema | {"properties": {name: {} for name in tool.schema.get("properties", ())}}
+    return _Slimmer(definitions, 0, 0, float("inf")).arguments(untyped)
+
+
+def first_sentence(text: str, limit: int) -> str:
+    """The start of a Markdown or HTML description, as one plain line of at most `limit` characters."""
+    plain = _MARKUP.sub("", re.sub(r"\[(?=[^\[\]]*\]\()", "", text[: limit * 8])).strip()
+    line = " ".join(_SENTENCE_END.split(plain, maxsplit=1)[0].split())
+    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+class _TooLarge(Exception):
+    pass
+
+
+class _Slimmer:
+    def __init__(self, definitions: Mapping[str, Schema], optional: int, required: int, nodes: float) -> None:
+        self._definitions = definitions
+        self._optional_depth = optional
+        self._required_depth = required
+        self._nodes_left = nodes
+
+    def arguments(self, schema: Schema) -> Schema:
+        return {"type": "object", "properties": {}, "additionalProperties": False} | self._fields(
+            flatten(schema, self._definitions), 0
+        )
+
+    def _slim(self, schema: Schema, depth: int, wrappers: int = 0) -> Schema:
+        """`wrappers` counts the arrays and unions since the last object, since those can recur too."""
+        self._nodes_left -= 1
+        if self._nodes_left < 0:
+            raise _TooLarge
+        if wrappers > 3:
+            return {}
+        flat = flatten(schema, self._definitions)
+        if branches := alternatives(flat):
+            shared = {key: flat[key] for key in flat.keys() - {"anyOf", "oneOf", "description"}}
+            slim = _union([self._slim({"allOf": [one, shared]}, depth, wrappers + 1) for one in branches])
+        else:
+            slim = _union([self._typed(flat, kind, depth, wrappers) for kind in types_of(flat)])
+        if depth <= 2 and (description := first_sentence(flat.get("description", ""), MAX_DESCRIPTION)):
+            return slim | {"description": description}
+        return slim
+
+    def _typed(self, flat: Schema, kind: str, depth: int, wrappers: int) -> Schema:
+        slim: Schema = {"type": kind}
+        if kind == "object":
+            return slim | self._fields(flat, depth)
+        if kind == "array":
+            return slim | {"items": self._slim(flat.get("items", {}), depth, wrappers + 1)}
+        values = [value for value in choices(flat) if _is_a(value, kind)]
+        return slim | {"enum": values} if 0 < len(values) <= MAX_CHOICES else slim
+
+    def _fields(self, flat: Schema, depth: int) -> Schema:
+        fields = flat.get("properties", {})
+        if not fields or depth > self._required_depth:
+            return {}
+        required = flat.get("required", [])
+        kept = dict.fromkeys([*required, *(fields if depth <= self._optional_depth else ())])
+        slim: Schema = {}
+        if kept:
+            slim["properties"] = {name: self._slim(fields.get(name, {}), depth + 1) for name in kept}
+        if required:
+            slim["required"] = list(required)
+        is_open = flat.get("additionalProperties", False) is not False or "patternProperties" in flat
+        slim["additionalProperties"] = is_open or len(kept) < len(fields)
+        return slim
+
+
+def _is_a(value: Any, kind: str) -> bool:
+    allowed = {"string": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
+    return type(value) in allowed.get(kind, ())
+
+
+def _union(branches: list[Schema]) -> Schema:
+    distinct: list[Schema] = []
+    for branch in branches:
+        for option in branch.get("anyOf", [branch]):
+            bare = {key: value for key, value in option.items() if key != "description"}
+            if not bare:
+                return {}
+            if bare not in distinct:
+                distinct.append(bare)
+    return {"anyOf": distinct} if len(distinct) > 1 else next(iter(distinct), {})

@@ -1,0 +1,1 @@
+"""Finds, reads and caches a source's documents."""

@@ -1,0 +1,5 @@
+"""The importer for Swagger 2.0 and OpenAPI 3."""
+
+from treecall.tools.sources.openapi.sources import import_openapi
+
+__all__ = ["import_openapi"]
