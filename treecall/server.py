@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from fastapi import FastAPI
 
 from treecall.api import build_app
-from treecall.api.tracing import Tracing
+from treecall.api.telemetry.tracing import Tracing
 from treecall.config import Config
 from treecall.models.model import Model
 from treecall.planners import make_planner

@@ -7,11 +7,14 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 from starlette.types import Lifespan
 
-from treecall.api import chat, console, errors, health, metrics, models, responses, runs, tools
+from treecall.api import console, errors
 from treecall.api.access import Doorkeeper, allowed_origins
-from treecall.api.limits import BodyLimit
-from treecall.api.mcp_endpoint import McpEndpoint
-from treecall.api.tracing import TraceContext
+from treecall.api.body_limit import BodyLimit
+from treecall.api.mcp.endpoint import McpEndpoint
+from treecall.api.openai import chat, models, responses
+from treecall.api.routes import health, runs, tools
+from treecall.api.telemetry import metrics
+from treecall.api.telemetry.tracing import TraceContext
 from treecall.config import Config
 
 

@@ -14,7 +14,7 @@ def mcp(
     import asyncio
     from contextlib import aclosing
 
-    from treecall.api.mcp_tools import mcp_server
+    from treecall.api.mcp.tools import mcp_server
     from treecall.cli.logs import log_as
     from treecall.runtime.reloading import Reloader
     from treecall.server import open_runtime

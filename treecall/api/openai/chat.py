@@ -9,12 +9,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from treecall.api.access import TheClient
-from treecall.api.chat_request import ChatRequest
 from treecall.api.errors import error_body, error_response
 from treecall.api.inputs import Once, TheRuntime
-from treecall.api.legs import set_going
+from treecall.api.openai.chat_request import ChatRequest
+from treecall.api.openai.client_tools import set_going
+from treecall.api.openai.replies import Delta, Told, narrate, tell
 from treecall.api.streams import EventStream, attend, frame
-from treecall.api.telling import Delta, Told, narrate, tell
 
 router = APIRouter(prefix="/v1")
 

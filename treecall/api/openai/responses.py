@@ -9,7 +9,11 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from treecall.api.access import Client, TheClient
-from treecall.api.asking import (
+from treecall.api.errors import error_response
+from treecall.api.inputs import Once, TheRuntime
+from treecall.api.openai.client_tools import Leg, set_going
+from treecall.api.openai.replies import Cut, Told, narrate, tell
+from treecall.api.openai.requests import (
     MAX_CLIENT_TOOLS,
     MAX_MESSAGES,
     Asking,
@@ -18,12 +22,8 @@ from treecall.api.asking import (
     Function,
     text_of,
 )
-from treecall.api.errors import error_response
-from treecall.api.inputs import Once, TheRuntime
-from treecall.api.legs import Leg, set_going
-from treecall.api.response_objects import events_of, response_of
+from treecall.api.openai.response_objects import events_of, response_of
 from treecall.api.streams import EventStream, attend
-from treecall.api.telling import Cut, Told, narrate, tell
 from treecall.errors import Conflict, NotFound, RequestError
 from treecall.runtime.events import ClientReplied, RunStarted
 from treecall.runtime.service import Runtime

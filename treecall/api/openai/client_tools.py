@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from treecall.api.asking import Dialog
+from treecall.api.openai.requests import Dialog
 from treecall.errors import NotFound
 from treecall.models.dialect import Call
 from treecall.runtime.report import Run

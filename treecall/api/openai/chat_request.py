@@ -4,8 +4,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from treecall.api.asking import MAX_CLIENT_TOOLS, MAX_MESSAGES, Asking, Content, Dialog, Function, text_of
-from treecall.api.telling import Cut
+from treecall.api.openai.replies import Cut
+from treecall.api.openai.requests import (
+    MAX_CLIENT_TOOLS,
+    MAX_MESSAGES,
+    Asking,
+    Content,
+    Dialog,
+    Function,
+    text_of,
+)
 from treecall.runtime.access import Access
 from treecall.runtime.tasks import Options
 

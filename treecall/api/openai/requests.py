@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from treecall.api.inputs import Storable
-from treecall.api.models import options_of
+from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
 from treecall.models.engine import Message
 from treecall.runtime.access import Access

@@ -23,10 +23,10 @@ class McpEndpoint:
 
     async def _serve(self, runtime: Runtime, ready: asyncio.Future[ASGIApp]) -> None:
         try:
-            await asyncio.to_thread(import_module, "treecall.api.mcp_tools")
+            await asyncio.to_thread(import_module, "treecall.api.mcp.tools")
             from mcp.server.transport_security import TransportSecuritySettings
 
-            from treecall.api.mcp_tools import mcp_server
+            from treecall.api.mcp.tools import mcp_server
 
             server = mcp_server(runtime)
             server.streamable_http_app(

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import orjson
 
-from treecall.api.legs import Leg
+from treecall.api.openai.client_tools import Leg
+from treecall.api.openai.replies import Delta, Told
 from treecall.api.streams import frame
-from treecall.api.telling import Delta, Told
 from treecall.models.engine import ToolCall
 from treecall.runtime.report import Run
 

@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from treecall.api.inputs import MAX_TEXT
-from treecall.api.telling import progress_in
+from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engine import Message
 from treecall.runtime.access import OPEN, Access

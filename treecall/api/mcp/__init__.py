@@ -1,0 +1,1 @@
+"""treecall as an MCP server."""

@@ -1,0 +1,1 @@
+"""OpenAI's chat, responses and models routes."""

@@ -1,0 +1,1 @@
+"""treecall's own routes: runs, tools and health."""
