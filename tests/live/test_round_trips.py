@@ -5,7 +5,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from treecall.compression.decoding import decode
+from treecall.compression.formats.decoding import decode
 from treecall.config import SourceConfig
 from treecall.tools import Catalog
 

@@ -2,6 +2,6 @@
 
 from treecall.compression.focus import Focus
 from treecall.compression.observation import Observation, compress
-from treecall.compression.reading import READ_REPLY, read
+from treecall.compression.read_reply import READ_REPLY, read
 
 __all__ = ["READ_REPLY", "Focus", "Observation", "compress", "read"]

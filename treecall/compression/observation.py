@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from treecall.compression.decoding import decode, media_type
-from treecall.compression.documents import Document, read_document, shown_value
-from treecall.compression.fitting import Allowance
 from treecall.compression.focus import Focus
-from treecall.compression.outline import Outline
-from treecall.compression.passages import Passages, cut
-from treecall.compression.paths import dotted, only
-from treecall.compression.question import Question
-from treecall.compression.shapes import tabulated
-from treecall.compression.values import Value, dump, dump_start, dump_within, minify
+from treecall.compression.formats.decoding import decode, media_type
+from treecall.compression.formats.documents import Document, read_document, shown_value
+from treecall.compression.formats.json_values import Value, dump, dump_start, dump_within, minify
+from treecall.compression.formats.paths import dotted, only
+from treecall.compression.formats.tables import tabulated
+from treecall.compression.relevance.question import Question
+from treecall.compression.rendering.fitting import Allowance
+from treecall.compression.rendering.outline import Outline
+from treecall.compression.rendering.passages import Passages, cut
 from treecall.models.engine import TokenCounter
 from treecall.tools.http.messages import Reply
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from treecall.compression.focus import Focus
-from treecall.compression.question import Question
-from treecall.compression.vocabulary import IDS
+from treecall.compression.relevance.question import Question
+from treecall.compression.relevance.vocabulary import IDS
 from treecall.planners.records import (
     Record,
     entry,

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import cast
 
-from treecall.compression.kinds import MEASURES, Kind, kind_of, measure_all
-from treecall.compression.values import Path, Value, dump_start
+from treecall.compression.formats.json_values import Path, Value, dump_start
+from treecall.compression.relevance.value_kinds import MEASURES, Kind, kind_of, measure_all
 
 _MOST_COLUMNS = 1500
 _MOST_LEVELS = 8

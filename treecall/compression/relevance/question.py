@@ -8,9 +8,9 @@ from functools import cache
 import Stemmer
 
 from treecall.compression.focus import Focus
-from treecall.compression.kinds import Kind
-from treecall.compression.values import Path
-from treecall.compression.vocabulary import RELATED, STOP_WORDS
+from treecall.compression.formats.json_values import Path
+from treecall.compression.relevance.value_kinds import Kind
+from treecall.compression.relevance.vocabulary import RELATED, STOP_WORDS
 
 _FOCUS_CHARS = 2000
 _MOST_TERMS = 40

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from treecall.compression.question import Question
-from treecall.compression.search import Search
+from treecall.compression.relevance.question import Question
+from treecall.compression.relevance.search import Search
 
 # A line or a sentence, or failing that some whole words. Very short lines go together.
 _PASSAGE = re.compile(r".{30}[^\n.!?。]{0,250}+(?:[\n。]|[.!?]\s)|.{30}[^\n]{0,250}\s|.{1,280}", re.DOTALL)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import cast
 
-from treecall.compression.question import Question, Term, fold
-from treecall.compression.values import Value
+from treecall.compression.formats.json_values import Value
+from treecall.compression.relevance.question import Question, Term, fold
 
 _BATCH = 1000
 _BATCH_CHARS = 1_000_000

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from treecall.compression.conditions import has_words, parse_where, rank
-from treecall.compression.decoding import decode
-from treecall.compression.documents import read_document, shown_value
-from treecall.compression.passages import split
-from treecall.compression.paths import dotted, only, paths_in, values_at
-from treecall.compression.shapes import as_items
-from treecall.compression.values import Value, dump, number
+from treecall.compression.formats.decoding import decode
+from treecall.compression.formats.documents import read_document, shown_value
+from treecall.compression.formats.json_values import Value, dump, number
+from treecall.compression.formats.paths import dotted, only, paths_in, values_at
+from treecall.compression.formats.tables import as_items
+from treecall.compression.rendering.passages import split
 from treecall.errors import InvalidCall
 from treecall.tools import Reply, Tool
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from treecall.compression.columns import Column, columns_of
-from treecall.compression.fields import is_id, is_paging, is_summary, naming, usual_cost
-from treecall.compression.kinds import Kind, kind_of
-from treecall.compression.passages import Passages
-from treecall.compression.question import Question
-from treecall.compression.search import Search, searchable
-from treecall.compression.shapes import as_items
-from treecall.compression.values import Path, Value, dump_within
+from treecall.compression.formats.json_values import Path, Value, dump_within
+from treecall.compression.formats.tables import as_items
+from treecall.compression.relevance.columns import Column, columns_of
+from treecall.compression.relevance.fields import is_id, is_paging, is_summary, naming, usual_cost
+from treecall.compression.relevance.question import Question
+from treecall.compression.relevance.search import Search, searchable
+from treecall.compression.relevance.value_kinds import Kind, kind_of
+from treecall.compression.rendering.passages import Passages
 
 _MOST_FIELDS = 3000
 _MOST_LEVELS = 12

@@ -1,9 +1,9 @@
 """How much a field matters. Throughout, a cost is low for what should be shown early."""
 
-from treecall.compression.kinds import Kind
-from treecall.compression.question import key_words
-from treecall.compression.values import Path
-from treecall.compression.vocabulary import IDS, NAMES, PAGING, SUMMARY
+from treecall.compression.formats.json_values import Path
+from treecall.compression.relevance.question import key_words
+from treecall.compression.relevance.value_kinds import Kind
+from treecall.compression.relevance.vocabulary import IDS, NAMES, PAGING, SUMMARY
 
 _KIND_COSTS = {
     Kind.LIST: 1.7,

@@ -9,12 +9,12 @@ import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from treecall.compression.fields import is_paging
-from treecall.compression.passages import Passages, cut
-from treecall.compression.question import Question
-from treecall.compression.ranking import Field, Listing, Record
-from treecall.compression.shapes import table
-from treecall.compression.values import Path, Value, bare, dump, dump_within, number
+from treecall.compression.formats.json_values import Path, Value, bare, dump, dump_within, number
+from treecall.compression.formats.tables import table
+from treecall.compression.relevance.fields import is_paging
+from treecall.compression.relevance.question import Question
+from treecall.compression.relevance.ranking import Field, Listing, Record
+from treecall.compression.rendering.passages import Passages, cut
 
 _Steps: TypeAlias = Iterator[float]
 

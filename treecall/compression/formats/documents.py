@@ -9,10 +9,10 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Literal
 
-from treecall.compression.decoding import media_type
-from treecall.compression.markup import html_text, parse_xml
-from treecall.compression.paths import dotted, without
-from treecall.compression.values import Value, parse
+from treecall.compression.formats.decoding import media_type
+from treecall.compression.formats.html_and_xml import html_text, parse_xml
+from treecall.compression.formats.json_values import Value, parse
+from treecall.compression.formats.paths import dotted, without
 
 _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _LINE = re.compile(r"[^\n]*+\n+|[^\n]+")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 from xml.parsers import expat
 
-from treecall.compression.values import Value
+from treecall.compression.formats.json_values import Value
 
 _MOST_LEVELS = 200
 _CHUNK_CHARS = 100_000

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from treecall.compression.values import Value
+from treecall.compression.formats.json_values import Value
 
 _FEWEST_ENTRIES = 8
 _WIDEST_RECORD = 300

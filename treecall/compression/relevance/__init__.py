@@ -1,0 +1,1 @@
+"""Which fields and rows bear on the question."""

@@ -1,0 +1,1 @@
+"""Writes the chosen parts within a number of tokens."""
