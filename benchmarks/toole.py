@@ -17,9 +17,9 @@ from itertools import chain
 from pathlib import Path
 
 from treecall.config import RetrievalConfig, SourceConfig
-from treecall.learning.pair_files import read_pairs
-from treecall.learning.pairs import split
-from treecall.learning.retrieval import train_retriever
+from treecall.learning.retriever.pair_files import read_pairs
+from treecall.learning.retriever.pairs import split
+from treecall.learning.retriever.training import train_retriever
 from treecall.tools import Catalog
 
 OUT = Path(__file__).parent / "out" / "toole"

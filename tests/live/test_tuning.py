@@ -13,10 +13,10 @@ from tests.support.rig import service
 from treecall.cli import app
 from treecall.config import load_config
 from treecall.errors import ConfigError
-from treecall.learning import tuning
-from treecall.learning.difficulty import losses
-from treecall.learning.rows import Row, read_rows, write_rows
-from treecall.learning.sequences import Tokenizing
+from treecall.learning.data.rows import Row, read_rows, write_rows
+from treecall.learning.model import tuning
+from treecall.learning.model.difficulty import losses
+from treecall.learning.model.sequences import Tokenizing
 
 pytestmark = pytest.mark.live
 

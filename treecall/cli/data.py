@@ -9,7 +9,7 @@ from treecall.cli.options import ConfigFile, with_model
 from treecall.errors import ConfigError
 
 if TYPE_CHECKING:
-    from treecall.learning.making import Order
+    from treecall.learning.data.commands import Order
 
 app = typer.Typer(help="Make training data from your own APIs and runs.", no_args_is_help=True)
 
@@ -84,7 +84,7 @@ def templates(
     """Supervised examples, from templates whose calls are really made."""
     import asyncio
 
-    from treecall.learning.making import from_templates
+    from treecall.learning.data.commands import from_templates
     from treecall.server import open_runtime
 
     order = _order(config, dialect, judge, examples=out)
@@ -106,7 +106,7 @@ def suite(
     """Evaluation tasks from templates. Give --hold-out the value that `templates` had."""
     import asyncio
 
-    from treecall.learning.making import from_templates
+    from treecall.learning.data.commands import from_templates
     from treecall.server import open_runtime
 
     order, held = _order(config, "json", None), part == "held-out"
@@ -149,7 +149,7 @@ def teach(
 
     from treecall.config import PlannerConfig
     from treecall.evaluation.variants import model_keys
-    from treecall.learning.making import from_teacher
+    from treecall.learning.data.commands import from_teacher
     from treecall.models.engines import tasks_at_once
     from treecall.server import open_runtime
 
@@ -170,13 +170,13 @@ def select(
     high: Annotated[float, typer.Option(min=0, max=100, help="A percentile of the loss.")] = 95,
 ) -> None:
     """Keep the rows that are neither too easy nor too hard, by the student's own loss."""
-    from treecall.learning.rows import read_rows, write_rows
+    from treecall.learning.data.rows import read_rows, write_rows
 
     if low >= high:
         raise ConfigError("--low has to be below --high")
     rows = read_rows(file)
 
-    from treecall.learning.difficulty import losses
+    from treecall.learning.model.difficulty import losses
 
     found = losses(rows, model, adapter)
     ranked = sorted(range(len(rows)), key=found.__getitem__)
@@ -197,8 +197,8 @@ def overlap(
     from treecall.cli.drawing import printable
     from treecall.evaluation.loading import load_suite
     from treecall.evaluation.suite import Task
-    from treecall.learning.overlap import Overlap
-    from treecall.learning.rows import read_rows, write_rows
+    from treecall.learning.data.overlap import Overlap
+    from treecall.learning.data.rows import read_rows, write_rows
 
     rows = read_rows(file)
     tasks = Overlap(t.input if isinstance(t, Task) else t.question[0][-1].content for t in load_suite(suite))
@@ -222,7 +222,7 @@ def _order(
     pairs: Path | None = None,
 ) -> "Order":
     from treecall.evaluation.variants import model_keys
-    from treecall.learning.making import Order
+    from treecall.learning.data.commands import Order
 
     if examples and pairs and examples.resolve() == pairs.resolve():
         raise ConfigError("--out and --pairs name the same file; give each its own")
@@ -235,7 +235,7 @@ def _from_trees(
 ) -> None:
     import asyncio
 
-    from treecall.learning.making import from_trees
+    from treecall.learning.data.commands import from_trees
 
     if not (toolbench or evaluation or runs or only_good):
         raise ConfigError("there are no trees; pass --from-runs, --evaluation DIR or --toolbench DIR")

@@ -12,7 +12,7 @@ from treecall.cli.options import ConfigFile, OpenApi, configure
 from treecall.errors import ConfigError
 
 if TYPE_CHECKING:
-    from treecall.learning.retrieval import Outcome
+    from treecall.learning.retriever.training import Outcome
 
 app = typer.Typer(help="Fine-tune on your own tools.", no_args_is_help=True)
 app.command()(train_model.model)
@@ -43,9 +43,9 @@ def retriever(
     from contextlib import aclosing
 
     from treecall.cli.logs import log_as
-    from treecall.learning.pair_files import read_pairs
-    from treecall.learning.pairs import pairs_from_runs
-    from treecall.learning.retrieval import train_retriever
+    from treecall.learning.retriever.pair_files import read_pairs
+    from treecall.learning.retriever.pairs import pairs_from_runs
+    from treecall.learning.retriever.training import train_retriever
     from treecall.tools import Catalog
 
     if not pairs and not from_runs:

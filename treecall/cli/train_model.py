@@ -33,7 +33,7 @@ def model(
 ) -> None:
     """Fine-tune a model with LoRA: supervised, and then by DPO. It needs the extra `train`."""
     from treecall.cli.logs import log_as
-    from treecall.learning.rows import read_rows
+    from treecall.learning.data.rows import read_rows
     from treecall.models.embedded.files import adapter_base
 
     if not (sft or dpo or (adapter and merge)):
@@ -46,7 +46,7 @@ def model(
     pairs = [row for file in dpo or () for row in read_rows(file, "chosen")]
     log_as("text")
 
-    from treecall.learning import tuning
+    from treecall.learning.model import tuning
 
     name = str(Path(name).expanduser().absolute()) if Path(name).expanduser().is_dir() else name
     out, recipe = (

@@ -10,7 +10,7 @@ from typing import Any
 import charset_normalizer
 
 from treecall.errors import SourceError
-from treecall.learning.pairs import Pair
+from treecall.learning.retriever.pairs import Pair
 from treecall.parsing import parse_records, read_file
 
 MAX_FILE_BYTES = 256 * 2**20

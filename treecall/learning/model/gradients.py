@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from transformers import DynamicCache, DynamicLayer
 
-from treecall.learning.sequences import Tokenized
+from treecall.learning.model.sequences import Tokenized
 from treecall.models.embedded.chat import shared_length
 
 

@@ -12,14 +12,14 @@ from treecall.config import Config, ModelConfig, PlannerConfig
 from treecall.config.service import StoreConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.running import OpenRuntime, each
-from treecall.learning import filling
-from treecall.learning.harvest import Harvest
-from treecall.learning.judging import judged_by
+from treecall.learning.data import from_templates as filling
+from treecall.learning.data.examples import Harvest
+from treecall.learning.data.from_teacher import Teacher
+from treecall.learning.data.from_toolbench import toolbench_trees
+from treecall.learning.data.model_verification import judged_by
+from treecall.learning.data.rows import writing
+from treecall.learning.data.trees import evaluated_trees, stored_trees
 from treecall.learning.progress import tracked
-from treecall.learning.rows import writing
-from treecall.learning.teaching import Teacher
-from treecall.learning.toolbench import toolbench_trees
-from treecall.learning.trees import evaluated_trees, stored_trees
 from treecall.models.model import Model
 from treecall.retriever.templates import read_templates
 from treecall.runtime.reloading import load_tools

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TextIO
 
 from treecall.evaluation.lines import digest
-from treecall.learning import rules
-from treecall.learning.rows import line
-from treecall.learning.trees import Tree
+from treecall.learning.data import rule_verification as rules
+from treecall.learning.data.rows import line
+from treecall.learning.data.trees import Tree
 from treecall.models.dialect import Dialect, Transcript
 from treecall.models.embedded.chat import template_message
 from treecall.models.engine import Completion

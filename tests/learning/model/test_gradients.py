@@ -7,8 +7,8 @@ import torch
 from peft import LoraConfig, get_peft_model
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from treecall.learning.gradients import add_gradients
-from treecall.learning.sequences import Tokenized
+from treecall.learning.model.gradients import add_gradients
+from treecall.learning.model.sequences import Tokenized
 
 SIZES = {"vocab_size": 9, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
 HEADS = {"num_attention_heads": 2, "num_key_value_heads": 1}

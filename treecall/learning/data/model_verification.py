@@ -5,8 +5,8 @@ from pathlib import Path
 from treecall.evaluation.judge import Judge
 from treecall.evaluation.results import Result
 from treecall.evaluation.suite import Task
-from treecall.learning.harvest import Approves
-from treecall.learning.trees import Tree
+from treecall.learning.data.examples import Approves
+from treecall.learning.data.trees import Tree
 from treecall.models.model import Model
 from treecall.runtime import Node
 

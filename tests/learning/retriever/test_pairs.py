@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from tests.support.scripted import GIVE_UP, call, say
 from treecall.config import parse_config
 from treecall.errors import ConfigError, SourceError
-from treecall.learning.pair_files import read_pairs
-from treecall.learning.pairs import Pair, in_catalog, pairs_from_runs, split
+from treecall.learning.retriever.pair_files import read_pairs
+from treecall.learning.retriever.pairs import Pair, in_catalog, pairs_from_runs, split
 
 FILES = {
     "a.jsonl": b'{"query": "Rain, caf\xc3\xa9?", "tool": "a"}\n\n{"query": "Both", "tools": ["a", "b"]}',

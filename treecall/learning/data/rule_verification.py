@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from treecall.errors import InvalidCall
-from treecall.learning.trees import Tree
+from treecall.learning.data.trees import Tree
 from treecall.models.dialect import Call, Transcript
 from treecall.planners.doubts import apologises
 from treecall.planners.trouble import found_nothing, is_down

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treecall.learning.pairs import Pair
 from treecall.learning.progress import tracked
+from treecall.learning.retriever.pairs import Pair
 from treecall.retriever.dense import DenseIndex
 from treecall.retriever.encoder import Encoder, Floats
 from treecall.retriever.intents import read_intents

@@ -14,8 +14,8 @@ from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
 from treecall.cli import app
 from treecall.errors import ConfigError
-from treecall.learning.rows import read_rows
-from treecall.learning.sequences import Tokenized, merged
+from treecall.learning.data.rows import read_rows
+from treecall.learning.model.sequences import Tokenized, merged
 from treecall.retriever.templates import Templates, fill
 
 TEMPLATES = {

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from treecall.config import PlannerConfig
 from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.lines import Lines, digest
-from treecall.learning.rules import leaves
-from treecall.learning.trees import Tree, tree_of_runs
+from treecall.learning.data.rule_verification import leaves
+from treecall.learning.data.trees import Tree, tree_of_runs
 from treecall.models.engine import Message, Prompt
 from treecall.models.markup import json_problem, json_values, split_thinking
 from treecall.retriever.text import summary, words

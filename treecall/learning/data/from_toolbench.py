@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from treecall.errors import ConfigError, SourceError
-from treecall.learning.trees import Tree
+from treecall.learning.data.trees import Tree
 from treecall.models.dialect import Turn
 from treecall.models.engine import Message
 from treecall.models.markup import read_call

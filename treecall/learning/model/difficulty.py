@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 from transformers import AutoTokenizer
 
+from treecall.learning.data.rows import Row
+from treecall.learning.model.sequences import Tokenizing
 from treecall.learning.progress import tracked
-from treecall.learning.rows import Row
-from treecall.learning.sequences import Tokenizing
 from treecall.models.embedded.files import model_folder
 from treecall.models.embedded.weights import load_model
 

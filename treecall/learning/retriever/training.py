@@ -8,8 +8,8 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from treecall.errors import ConfigError
-from treecall.learning.pairs import Pair, in_catalog, split
-from treecall.learning.scoring import Quality, embed_queries, embed_tools, measure
+from treecall.learning.retriever.pairs import Pair, in_catalog, split
+from treecall.learning.retriever.scoring import Quality, embed_queries, embed_tools, measure
 from treecall.retriever.encoder import Encoder
 from treecall.retriever.text import describe
 from treecall.tools import Tool
@@ -55,7 +55,7 @@ def train_retriever(
             unnamed,
             len(catalog),
         )
-    from treecall.learning.projection import Projected  # Bad input need not wait for torch.
+    from treecall.learning.retriever.projection import Projected  # Bad input need not wait for torch.
 
     logger.info("Training %s on %d queries, with %d held out", encoder, len(training), len(held_out))
     tools = list(catalog.values())

@@ -16,10 +16,10 @@ from treecall.cli import app
 from treecall.cli.train import summary
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
-from treecall.learning.pairs import Pair
-from treecall.learning.projection import candidates
-from treecall.learning.retrieval import Outcome, train_retriever
-from treecall.learning.scoring import Quality, Scores, embed_tools
+from treecall.learning.retriever.pairs import Pair
+from treecall.learning.retriever.projection import candidates
+from treecall.learning.retriever.scoring import Quality, Scores, embed_tools
+from treecall.learning.retriever.training import Outcome, train_retriever
 from treecall.retriever import Retriever
 from treecall.retriever.encoder import Encoder
 from treecall.tools import Tool

@@ -18,9 +18,9 @@ from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
-from treecall.learning.gradients import add_gradients
-from treecall.learning.rows import Row
-from treecall.learning.sequences import Tokenized, Tokenizing, merged
+from treecall.learning.data.rows import Row
+from treecall.learning.model.gradients import add_gradients
+from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
 from treecall.models.embedded.files import model_folder
 from treecall.models.embedded.weights import adapted, read_model
 

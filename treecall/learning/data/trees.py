@@ -10,7 +10,7 @@ from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines
 from treecall.evaluation.results import Result as Score
-from treecall.learning.stored import stored_runs
+from treecall.learning.stored_runs import stored_runs
 from treecall.models.dialect import Demonstration, Step, Transcript, Turn
 from treecall.models.engine import Message
 from treecall.runtime import Node, Result

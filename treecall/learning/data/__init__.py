@@ -1,0 +1,1 @@
+"""Makes and checks training data."""
