@@ -17,12 +17,12 @@ from unittest.mock import patch
 import psutil
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
-from treecall.models.constrained import Constrained
-from treecall.models.dialect import Transcript
-from treecall.models.embedded import EmbeddedEngine
-from treecall.models.embedded.llamacpp import settings
-from treecall.models.embedded.llamacpp.preparing import prepare
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Transcript
+from treecall.models.dialects.json_turns import Constrained
+from treecall.models.engines.embedded import EmbeddedEngine
+from treecall.models.engines.embedded.llamacpp import settings
+from treecall.models.engines.embedded.llamacpp.preparing import prepare
+from treecall.models.engines.engine import Message
 from treecall.tools import Tool
 
 TUNED = dict(settings.TUNING)

@@ -19,7 +19,7 @@ from aiohttp import web
 from tests.support import services
 from tests.support.servers import serving
 from treecall.config import parse_config
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.server import open_runtime
 
 BLOCK = 128

@@ -15,8 +15,8 @@ import yaml
 
 from tests.support import services
 from treecall.config import parse_config
-from treecall.models.dialect import Call
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Call
+from treecall.models.engines.engine import Message
 from treecall.server import open_runtime
 
 FILES = {

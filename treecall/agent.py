@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.runtime.report import Pending, Run
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from treecall.models.dialect import Turn
-from treecall.models.engine import Message, Prompt
-from treecall.models.markup import calls_in, json_values
+from treecall.models.dialects.call_markup import calls_in, json_values
+from treecall.models.dialects.dialect import Turn
+from treecall.models.engines.engine import Message, Prompt
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 

@@ -11,8 +11,8 @@ from benchmarks.planners.card import Card
 from treecall.errors import ContextOverflow, InvalidCall
 from treecall.evaluation import checks
 from treecall.evaluation.results import Result
-from treecall.models.dialect import Call, Step, Transcript
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Call, Step, Transcript
+from treecall.models.engines.engine import Message
 from treecall.runtime.report import CallReport, NodeReport, Run, Usage
 from treecall.tools import slim_schema
 

@@ -9,10 +9,10 @@ from transformers import AutoTokenizer
 from treecall.config import EMBEDDED_MODEL
 from treecall.errors import ContextOverflow
 from treecall.evaluation.lines import digest
-from treecall.models.dialect import Transcript
-from treecall.models.embedded import EmbeddedEngine
-from treecall.models.embedded.chat import ChatEncoder, shared_length
-from treecall.models.engine import Completion, Message, Tokens
+from treecall.models.dialects.dialect import Transcript
+from treecall.models.engines.embedded import EmbeddedEngine
+from treecall.models.engines.embedded.chat import ChatEncoder, shared_length
+from treecall.models.engines.engine import Completion, Message, Tokens
 
 _ASKED = ("messages", "tools", "may_call", "schema", "max_tokens", "sampling")
 BLANK = Transcript((Message("user", ""),), ())

@@ -4,10 +4,10 @@ import pytest
 from transformers import AutoTokenizer
 
 from treecall.config import ModelConfig
-from treecall.models.embedded import EmbeddedEngine
-from treecall.models.embedded.chat import ChatEncoder
-from treecall.models.embedded.llamacpp.prompts import tokens_of
-from treecall.models.engine import Message, Prompt
+from treecall.models.engines.embedded import EmbeddedEngine
+from treecall.models.engines.embedded.chat import ChatEncoder
+from treecall.models.engines.embedded.llamacpp.prompts import tokens_of
+from treecall.models.engines.engine import Message, Prompt
 
 pytestmark = pytest.mark.live
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.rig import service
 from treecall.config import ModelConfig, parse_config
-from treecall.models.constrained import Constrained
+from treecall.models.dialects.json_turns import Constrained
+from treecall.models.dialects.native import Native
 from treecall.models.model import Model
-from treecall.models.native import Native
 
 pytestmark = pytest.mark.live
 

@@ -6,8 +6,8 @@ import pytest
 from tests.support.services import CONTEXT_TOKENS, MODEL
 from treecall.config import ModelConfig
 from treecall.errors import ContextOverflow
-from treecall.models.engine import Message, Prompt
-from treecall.models.remote import Refused, RemoteEngine
+from treecall.models.engines.engine import Message, Prompt
+from treecall.models.engines.remote.engine import Refused, RemoteEngine
 from treecall.models.tokens import ServerCounter, load_tokenizer
 
 pytestmark = pytest.mark.live

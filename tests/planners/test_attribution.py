@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from treecall.models.dialect import Call, Turn
+from treecall.models.dialects.dialect import Call, Turn
 from treecall.planners.attribution import mixup
 from treecall.runtime import Node, Result
 from treecall.tools import Request, Tool

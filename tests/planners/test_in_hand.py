@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.scripted import GIVE_UP, call, say
-from treecall.models.dialect import Call, Turn
+from treecall.models.dialects.dialect import Call, Turn
 from treecall.planners.in_hand import asked_outputs, in_hand
 from treecall.runtime import Node, Result
 from treecall.tools import Request, Tool

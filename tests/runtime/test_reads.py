@@ -5,7 +5,7 @@ from aiohttp import web
 from tests.support.rig import calls_of
 from tests.support.scripted import GIVE_UP, call, calls, say
 from tests.support.shop import status
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 
 ITEM = call("get_item", id=3)
 

@@ -11,7 +11,7 @@ import uvicorn
 from tests.support.scripted import ScriptedModel
 from tests.support.shop import Shop
 from treecall.config import Budget, PlannerConfig, parse_config
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.server import create_app, open_runtime
 
 

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from tests.support.servers import free_port
-from treecall.models.launch import vllm_command
+from treecall.models.engines.remote.vllm_command import vllm_command
 
 ROOT = Path(__file__).parents[2]
 HOST = "127.0.0.1"

@@ -4,7 +4,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from treecall.models.engine import Message, Prompt
+from treecall.models.engines.engine import Message, Prompt
 
 CONTEXT = 512
 TEMPLATE = (

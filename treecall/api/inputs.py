@@ -8,7 +8,7 @@ from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, model_validator
 
 from treecall.config import Section
-from treecall.models.markup import json_problem
+from treecall.models.dialects.call_markup import json_problem
 from treecall.runtime.service import Idempotency, Runtime
 
 MAX_TEXT = 1_000_000

@@ -10,8 +10,8 @@ from treecall.cli.drawing import tally
 from treecall.config import Config, SourceConfig
 from treecall.config.sources import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
-from treecall.models.dialect import Transcript
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Transcript
+from treecall.models.engines.engine import Message
 from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.store import SQLITE_FILE, Store
@@ -50,7 +50,7 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
         if model.engine.capabilities.loads_weights:
             await model.engine.token_counter()
             if (adapter := config.model.adapter) and not adapter.lower().endswith(".gguf"):
-                from treecall.models.embedded.files import adapter_config
+                from treecall.models.engines.embedded.files import adapter_config
 
                 await asyncio.to_thread(adapter_config, Path(adapter))
             yield (

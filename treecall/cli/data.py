@@ -150,7 +150,7 @@ def teach(
     from treecall.config import PlannerConfig
     from treecall.evaluation.variants import model_keys
     from treecall.learning.data.commands import from_teacher
-    from treecall.models.engines import tasks_at_once
+    from treecall.models.engines.choice import tasks_at_once
     from treecall.server import open_runtime
 
     order = _order(config, dialect, judge, examples=out, pairs=pairs)

@@ -8,7 +8,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 from rich.tree import Tree
 
-from treecall.models.dialect import Call
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.report import CallReport, NodeReport, Run
 from treecall.tools import Tool
 

@@ -21,7 +21,7 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
 ) -> None:
     """Launch vLLM with the flags that treecall needs. Any other flag is passed on to it."""
-    from treecall.models.launch import vllm_command
+    from treecall.models.engines.remote.vllm_command import vllm_command
 
     command = vllm_command(name, adapter=adapter, host=host, port=port, extra=context.args)
     typer.echo(shlex.join(command), err=True)

@@ -59,7 +59,7 @@ def call(
     base_url: BaseUrl = None,
 ) -> None:
     """Call one tool, and print what a model would see. Exits with 1 if the call failed."""
-    from treecall.models.markup import read_call
+    from treecall.models.dialects.call_markup import read_call
 
     parsed = read_call(name, arguments)
     if parsed.problem:

@@ -34,7 +34,7 @@ def model(
     """Fine-tune a model with LoRA: supervised, and then by DPO. It needs the extra `train`."""
     from treecall.cli.logs import log_as
     from treecall.learning.data.rows import read_rows
-    from treecall.models.embedded.files import adapter_base
+    from treecall.models.engines.embedded.files import adapter_base
 
     if not (sft or dpo or (adapter and merge)):
         raise ConfigError("there is nothing to train on; pass --sft FILE, --dpo FILE, or both")
@@ -68,7 +68,7 @@ def model(
 
 
 def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:
-    from treecall.models.launch import parser_flags
+    from treecall.models.engines.remote.vllm_command import parser_flags
 
     lines = [
         "Put the settings that `treecall data` printed into the config. Then serve it with vLLM:",

@@ -15,7 +15,7 @@ from treecall.compression.relevance.question import Question
 from treecall.compression.rendering.fitting import Allowance
 from treecall.compression.rendering.outline import Outline
 from treecall.compression.rendering.passages import Passages, cut
-from treecall.models.engine import TokenCounter
+from treecall.models.engines.engine import TokenCounter
 from treecall.tools.http.messages import Reply
 
 _MEDIA_TYPE_CHARS = 100

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from treecall.errors import InvalidCall, ModelError
 from treecall.evaluation.checks import unmatched
 from treecall.evaluation.results import Result
-from treecall.models.dialect import Call, Transcript
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Call, Transcript
+from treecall.models.engines.engine import Message
 from treecall.models.model import Model
 from treecall.runtime.report import Usage
 from treecall.tools import Tool

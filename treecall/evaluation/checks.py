@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
-from treecall.models.dialect import Call
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.report import CallReport, Run
 from treecall.tools import Reply, Tool
 from treecall.tools.http.endpoint import CHARSET

@@ -27,7 +27,7 @@ from treecall.evaluation.running import Evaluation, OpenRuntime
 from treecall.evaluation.suite import Expectations, Task
 from treecall.evaluation.tables import tables
 from treecall.evaluation.variants import Configure, Variant, model_keys, variants_of
-from treecall.models.engines import tasks_at_once
+from treecall.models.engines.choice import tasks_at_once
 from treecall.models.model import Model
 
 _REASONS_SHOWN = 5

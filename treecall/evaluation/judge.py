@@ -12,8 +12,8 @@ from treecall.evaluation.lines import Lines, digest
 from treecall.evaluation.results import Result
 from treecall.evaluation.running import each
 from treecall.evaluation.suite import Task
-from treecall.models.engine import Message, Prompt
-from treecall.models.markup import split_thinking
+from treecall.models.dialects.call_markup import split_thinking
+from treecall.models.engines.engine import Message, Prompt
 from treecall.models.model import Model
 
 _MAX_ANSWER_CHARS = 6000

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from treecall.evaluation.lines import Lines, digest
-from treecall.models.engine import Completion, Engine, Prompt, TokenCounter
+from treecall.models.engines.engine import Completion, Engine, Prompt, TokenCounter
 
 
 class CachedReply(BaseModel):

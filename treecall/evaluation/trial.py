@@ -11,8 +11,8 @@ from treecall.evaluation.harness import Harness
 from treecall.evaluation.results import Result, Unscorable
 from treecall.evaluation.suite import DirectCall, Task
 from treecall.evaluation.variants import Variant
-from treecall.models.dialect import Call
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Call
+from treecall.models.engines.engine import Message
 from treecall.runtime.report import Run
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog, Reply, Tool

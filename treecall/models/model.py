@@ -7,14 +7,14 @@ from pathlib import Path
 
 from treecall.config import ModelConfig
 from treecall.errors import ModelError
-from treecall.models.constrained import Constrained
-from treecall.models.dialect import Dialect
-from treecall.models.engine import Engine, Message, Prompt
-from treecall.models.engines import engine_for
-from treecall.models.native import Native, function
-from treecall.models.templates import PromptTemplate
-from treecall.models.toolace import ToolAce
-from treecall.models.toolllama import ToolLlama
+from treecall.models.dialects.dialect import Dialect
+from treecall.models.dialects.json_turns import Constrained
+from treecall.models.dialects.native import Native, function
+from treecall.models.dialects.prompt_templates import PromptTemplate
+from treecall.models.dialects.toolace import ToolAce
+from treecall.models.dialects.toolllama import ToolLlama
+from treecall.models.engines.choice import engine_for
+from treecall.models.engines.engine import Engine, Message, Prompt
 
 logger = logging.getLogger(__name__)
 

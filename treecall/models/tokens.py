@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 
 from treecall.errors import ConfigError
-from treecall.models.engine import TokenCounter
+from treecall.models.engines.engine import TokenCounter
 
 SERVER_SECONDS = 5.0
 SERVER_REST_SECONDS = 30.0

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from treecall.config import Section
 from treecall.errors import ModelError
-from treecall.models.dialect import Turn
+from treecall.models.dialects.dialect import Turn
 from treecall.planners.detours import detour_for, reminder
 from treecall.planners.in_hand import asked_outputs, in_hand
 from treecall.planners.judging import Judge

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from treecall.models.dialect import Call
+from treecall.models.dialects.dialect import Call
 from treecall.planners.records import entry, is_row_of, rows_of
 from treecall.planners.trouble import is_down
 from treecall.retriever.literals import with_handles

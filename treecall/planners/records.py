@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from treecall.models.markup import json_values
+from treecall.models.dialects.call_markup import json_values
 from treecall.retriever.text import singular, words
 from treecall.runtime import Node
 from treecall.tools import Tool

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from treecall.models.dialect import Call
+from treecall.models.dialects.dialect import Call
 from treecall.runtime import Node, Result
 from treecall.tools import Tool
 

@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue, ValidationError
 
 from treecall.config import Section, explain
 from treecall.errors import ConfigError, SourceError
-from treecall.models.dialect import Call, Demonstration, Example
+from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.parsing import parse_records, read_file
 from treecall.retriever.lexical import LexicalIndex
 from treecall.retriever.text import split_words

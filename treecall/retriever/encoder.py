@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
-from treecall.models.loading import TRANSFORMERS
+from treecall.models.transformers_lock import TRANSFORMERS
 
 Floats = NDArray[np.float32]
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
-from treecall.models.dialect import Turn
+from treecall.models.dialects.dialect import Turn
 from treecall.retriever import Retriever
 from treecall.runtime.builtin import BUILT_IN, BuiltIn
 from treecall.runtime.client_calls import ClientCalls

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from treecall.errors import InvalidCall, RequestError
-from treecall.models.dialect import ASK_USER, GIVE_UP, Call
+from treecall.models.dialects.dialect import ASK_USER, GIVE_UP, Call
 from treecall.runtime.builtin import BUILT_IN
 from treecall.runtime.events import ClientCalled, ClientReplied, ClientTool
 from treecall.runtime.journal import Journal, Paused

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from treecall.config import Budget, PlannerConfig
-from treecall.models.dialect import Call, Demonstration, Turn
-from treecall.models.engine import Message, Tokens
+from treecall.models.dialects.dialect import Call, Demonstration, Turn
+from treecall.models.engines.engine import Message, Tokens
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
 from treecall.tools import Request

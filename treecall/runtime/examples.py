@@ -12,7 +12,7 @@ from typing import Self
 from treecall.compression import Focus
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError, NotFound
-from treecall.models.dialect import Call, Demonstration, Example
+from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.retriever.demonstrations import Demonstrations, read_demonstrations
 from treecall.retriever.templates import Templates, templates_in
 from treecall.runtime.events import Task

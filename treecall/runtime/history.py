@@ -1,7 +1,7 @@
 """The history that the model is shown at a node, and how it shrinks when the context overflows."""
 
 from treecall.compression import Focus
-from treecall.models.dialect import Demonstration, Step, Transcript
+from treecall.models.dialects.dialect import Demonstration, Step, Transcript
 from treecall.runtime.events import Task
 from treecall.runtime.observer import Observer
 from treecall.runtime.offer import Offer

@@ -7,7 +7,7 @@ from typing import Literal
 from treecall.compression import Focus, Observation, compress
 from treecall.config.sources import FieldLists
 from treecall.errors import ModelError
-from treecall.models.engine import Engine, TokenCounter
+from treecall.models.engines.engine import Engine, TokenCounter
 from treecall.models.tokens import ServerCounter, estimate_tokens
 from treecall.tools import Reply
 

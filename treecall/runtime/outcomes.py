@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treecall.compression import READ_REPLY, Focus
-from treecall.models.dialect import Call
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.journal import Journal
 from treecall.runtime.observer import Observer
 from treecall.runtime.store import Kept

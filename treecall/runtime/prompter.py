@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from treecall.errors import ContextOverflow, PlannerError
-from treecall.models.dialect import Dialect, Transcript
-from treecall.models.engine import Completion, Engine, Prompt
-from treecall.models.markup import split_thinking
+from treecall.models.dialects.call_markup import split_thinking
+from treecall.models.dialects.dialect import Dialect, Transcript
+from treecall.models.engines.engine import Completion, Engine, Prompt
 from treecall.runtime import hints
 from treecall.runtime.events import Asked, ContextShrunk, Proposed
 from treecall.runtime.history import History

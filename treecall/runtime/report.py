@@ -6,7 +6,7 @@ from typing import Any, Literal, cast
 from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.config import Budget
-from treecall.models.engine import Tokens
+from treecall.models.engines.engine import Tokens
 from treecall.runtime.events import (
     AlternativesFound,
     Asked,

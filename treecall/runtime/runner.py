@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from treecall.compression import READ_REPLY
 from treecall.config import PlannerConfig
 from treecall.errors import Conflict, PlannerError, StoreError, TreecallError
-from treecall.models.dialect import Dialect
+from treecall.models.dialects.dialect import Dialect
+from treecall.models.dialects.native import Native
 from treecall.models.model import Model
-from treecall.models.native import Native
 from treecall.retriever import Retriever
 from treecall.runtime.builtin import SEARCH_TOOLS
 from treecall.runtime.caller import Caller

@@ -11,8 +11,8 @@ from weakref import WeakValueDictionary
 
 from treecall.config import Config
 from treecall.errors import Busy, Conflict, NotFound, RequestError
-from treecall.models.dialect import Dialect
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Dialect
+from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.direct import DirectResult, call_directly

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from treecall.errors import RequestError
-from treecall.models.markup import json_problem
+from treecall.models.dialects.call_markup import json_problem
 from treecall.tools.schema.validators import local_validator
 
 MAX_SCHEMA_CHARS = 100_000

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from treecall.config import Budget, Config, PlannerConfig
 from treecall.errors import ConfigError, RequestError
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.client_calls import check_client_tools
 from treecall.runtime.events import ClientTool, Task

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from treecall.models.dialect import Call, Turn
+from treecall.models.dialects.dialect import Call, Turn
 from treecall.tools import Request
 
 StopReason = Literal["answered", "needs_input", "gave_up", "budget", "error"]

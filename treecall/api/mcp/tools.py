@@ -15,7 +15,7 @@ from pydantic import Field
 from treecall.api.inputs import MAX_TEXT
 from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.report import Run, request_text
 from treecall.runtime.service import Runtime

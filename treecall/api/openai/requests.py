@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from treecall.api.inputs import Storable
 from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.events import ClientTool
 from treecall.runtime.tasks import Options

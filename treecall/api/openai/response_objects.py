@@ -9,7 +9,7 @@ import orjson
 from treecall.api.openai.client_tools import Leg
 from treecall.api.openai.replies import Delta, Told
 from treecall.api.streams import frame
-from treecall.models.engine import ToolCall
+from treecall.models.engines.engine import ToolCall
 from treecall.runtime.report import Run
 
 Json = dict[str, Any]

@@ -11,7 +11,7 @@ from treecall.api.inputs import MAX_TEXT, Body, Offset, Once, TheRuntime
 from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
 from treecall.errors import Forbidden
-from treecall.models.engine import Message
+from treecall.models.engines.engine import Message
 from treecall.runtime.events import EVENT, Rating, Status
 from treecall.runtime.report import Run
 from treecall.runtime.service import Runtime

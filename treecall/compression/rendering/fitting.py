@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from treecall.models.engine import TokenCounter
+from treecall.models.engines.engine import TokenCounter
 from treecall.models.tokens import LocalCounter
 
 _ATTEMPTS = 5

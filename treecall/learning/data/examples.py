@@ -9,10 +9,10 @@ from treecall.evaluation.lines import digest
 from treecall.learning.data import rule_verification as rules
 from treecall.learning.data.rows import line
 from treecall.learning.data.trees import Tree
-from treecall.models.dialect import Dialect, Transcript
-from treecall.models.embedded.chat import template_message
-from treecall.models.engine import Completion
-from treecall.models.native import Native
+from treecall.models.dialects.dialect import Dialect, Transcript
+from treecall.models.dialects.native import Native
+from treecall.models.engines.embedded.chat import template_message
+from treecall.models.engines.engine import Completion
 from treecall.runtime import Node
 
 Approves = Callable[[Tree, Node], Awaitable[bool]]

@@ -11,8 +11,8 @@ from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.lines import Lines, digest
 from treecall.learning.data.rule_verification import leaves
 from treecall.learning.data.trees import Tree, tree_of_runs
-from treecall.models.engine import Message, Prompt
-from treecall.models.markup import json_problem, json_values, split_thinking
+from treecall.models.dialects.call_markup import json_problem, json_values, split_thinking
+from treecall.models.engines.engine import Message, Prompt
 from treecall.retriever.text import summary, words
 from treecall.runtime.access import Access
 from treecall.runtime.report import Run

@@ -7,7 +7,7 @@ from typing import Any
 
 from treecall.errors import ConfigError
 from treecall.learning.data.trees import Tree, tree_of_example
-from treecall.models.dialect import Dialect
+from treecall.models.dialects.dialect import Dialect
 from treecall.retriever.templates import Template, Templates, fill, paths, text_of
 from treecall.runtime.rehearsal import Flop, Rehearsed, rehearse, writes_in
 from treecall.runtime.service import Runtime

@@ -9,9 +9,9 @@ from typing import Any
 
 from treecall.errors import ConfigError, SourceError
 from treecall.learning.data.trees import Tree
-from treecall.models.dialect import Turn
-from treecall.models.engine import Message
-from treecall.models.markup import read_call
+from treecall.models.dialects.call_markup import read_call
+from treecall.models.dialects.dialect import Turn
+from treecall.models.engines.engine import Message
 from treecall.parsing import read_file
 from treecall.runtime import Node, Result
 from treecall.tools import Tool

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 
 from treecall.config import explain
 from treecall.errors import ConfigError, SourceError
-from treecall.models.engine import Message, Prompt, ToolCall
+from treecall.models.engines.engine import Message, Prompt, ToolCall
 from treecall.parsing import parse_records, read_file
 
 MAX_FILE_BYTES = 4 * 2**30

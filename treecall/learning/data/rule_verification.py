@@ -7,7 +7,7 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.learning.data.trees import Tree
-from treecall.models.dialect import Call, Transcript
+from treecall.models.dialects.dialect import Call, Transcript
 from treecall.planners.doubts import apologises
 from treecall.planners.trouble import found_nothing, is_down
 from treecall.retriever.text import words

@@ -11,8 +11,8 @@ from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines
 from treecall.evaluation.results import Result as Score
 from treecall.learning.stored_runs import stored_runs
-from treecall.models.dialect import Demonstration, Step, Transcript, Turn
-from treecall.models.engine import Message
+from treecall.models.dialects.dialect import Demonstration, Step, Transcript, Turn
+from treecall.models.engines.engine import Message
 from treecall.runtime import Node, Result
 from treecall.runtime.builtin import BUILT_IN
 from treecall.runtime.client_calls import as_tool

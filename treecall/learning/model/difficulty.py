@@ -9,8 +9,8 @@ from transformers import AutoTokenizer
 from treecall.learning.data.rows import Row
 from treecall.learning.model.sequences import Tokenizing
 from treecall.learning.progress import tracked
-from treecall.models.embedded.files import model_folder
-from treecall.models.embedded.weights import load_model
+from treecall.models.engines.embedded.files import model_folder
+from treecall.models.engines.embedded.weights import load_model
 
 
 @torch.inference_mode()

@@ -11,7 +11,7 @@ import torch
 from transformers import DynamicCache, DynamicLayer
 
 from treecall.learning.model.sequences import Tokenized
-from treecall.models.embedded.chat import shared_length
+from treecall.models.engines.embedded.chat import shared_length
 
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:

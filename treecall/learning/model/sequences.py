@@ -7,8 +7,8 @@ from typing import Any
 from jinja2 import TemplateError
 
 from treecall.errors import ConfigError
-from treecall.models.embedded.chat import ChatEncoder, shared_length
-from treecall.models.engine import Message, Prompt
+from treecall.models.engines.embedded.chat import ChatEncoder, shared_length
+from treecall.models.engines.engine import Message, Prompt
 
 _OPENING_TOKENS = 6
 """A template may open a finished turn in another way than one that is yet to be written."""

@@ -21,8 +21,8 @@ from treecall.evaluation.lines import digest
 from treecall.learning.data.rows import Row
 from treecall.learning.model.gradients import add_gradients
 from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
-from treecall.models.embedded.files import model_folder
-from treecall.models.embedded.weights import adapted, read_model
+from treecall.models.engines.embedded.files import model_folder
+from treecall.models.engines.embedded.weights import adapted, read_model
 
 logger = logging.getLogger(__name__)
 

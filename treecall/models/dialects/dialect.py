@@ -1,0 +1,149 @@
+"""What a dialect is: a way to put tools and history into a prompt, and to read a turn out of the reply."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from treecall.models.engines.engine import Completion, Message, Prompt
+from treecall.tools import Tool
+
+GIVE_UP = "give_up"
+ASK_USER = "ask_user"
+CUT_OFF = "Your reply was cut off before it was complete. Try again, more briefly."
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    """The server's own id for the call, if it gave one."""
+    problem: str = ""
+    """Why the arguments could not be read."""
+
+    def __str__(self) -> str:
+        arguments = (
+            f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items()
+        )
+        return f"{self.name}({', '.join(arguments)})"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One reply of the model, whatever the dialect."""
+
+    kind: Literal["call", "answer", "question", "give_up", "malformed"]
+    thought: str = ""
+    calls: tuple[Call, ...] = ()
+    text: str = ""
+    """The answer, the question for the user, the reason for giving up, or what was malformed."""
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.calls)) or self.kind.replace("_", " ")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    turn: Turn
+    observations: tuple[str, ...]
+    """One for each of the turn's calls."""
+    new_tools: tuple[Tool, ...] = field(default=(), compare=False)
+    """Those that came on offer with this step."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One call of a demonstration."""
+
+    call: Call
+    result: str
+
+
+@dataclass(frozen=True, slots=True)
+class Demonstration:
+    task: str
+    calls: tuple[Example, ...]
+    answer: str
+
+    @property
+    def tools(self) -> list[str]:
+        return [example.call.name for example in self.calls]
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """The stable part of a prompt. With one more step, it renders to the same text and then some."""
+
+    conversation: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    steps: tuple[Step, ...] = ()
+    demonstrations: tuple[Demonstration, ...] = ()
+    late_tools: tuple[Tool, ...] = ()
+    """On offer since some time in the run, and in no step of the history."""
+    withheld: frozenset[str] = frozenset()
+    """Not to be called in the next turn."""
+    must_call: tuple[str, ...] = ()
+    """The next turn has to call one of these."""
+
+    @property
+    def task(self) -> str:
+        return next((one.content for one in reversed(self.conversation) if one.role == "user"), "")
+
+    @property
+    def all_tools(self) -> tuple[Tool, ...]:
+        added = (tool for step in self.steps for tool in step.new_tools)
+        return tuple(dict.fromkeys((*self.tools, *added, *self.late_tools)))
+
+    def opening(self, instructions: str) -> list[Message]:
+        """The conversation under one leading system message, since some templates reject a second."""
+        system = [instructions, *(m.content for m in self.conversation if m.role == "system")]
+        text = "\n\n".join(filter(None, system))
+        rest = [m for m in self.conversation if m.role != "system"]
+        return [Message("system", text), *rest] if text else rest
+
+
+class Dialect(Protocol):
+    tools_in_history: bool
+    """A tool can come on offer mid-run without changing the start of the prompt."""
+
+    def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
+        """Hints go in the prompt's tail, which no later prompt repeats."""
+
+    def parse(self, completion: Completion, transcript: Transcript) -> Turn: ...
+
+    def write(self, turn: Turn, depth: int) -> Message:
+        """The reply that parses as this turn, after so many steps: what a model is trained to say."""
+
+    def draft(self, text: str, prompt: Prompt) -> str:
+        """As much of the answer as an unfinished reply shows."""
+
+    def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
+        """Ask about the history, sharing its prefix. The reply parses as an answer."""
+
+
+def with_tail(messages: Sequence[Message], tail: Sequence[str]) -> tuple[Message, ...]:
+    """Add the user's words at the end. Some templates reject two user messages in a row."""
+    if not tail:
+        return tuple(messages)
+    if messages[-1].role == "user":
+        return (*messages[:-1], Message("user", "\n\n".join([messages[-1].content, *tail])))
+    return (*messages, Message("user", "\n\n".join(tail)))
+
+
+def as_step(turn: Turn) -> Step:
+    """A turn that is no answer, as calls: the reverse of `turn_of`."""
+    calls = {
+        "question": (Call(ASK_USER, {"question": turn.text}),),
+        "give_up": (Call(GIVE_UP, {"reason": turn.text}),),
+    }.get(turn.kind, turn.calls)
+    return Step(Turn("call", turn.thought, calls), ("",) * len(calls))
+
+
+def turn_of(calls: Sequence[Call], thought: str) -> Turn:
+    """A turn of calls. Giving up, or asking the user, counts only when the model calls nothing else."""
+    if real := tuple(call for call in calls if call.name not in (GIVE_UP, ASK_USER)):
+        return Turn("call", thought, real)
+    if calls[0].name == ASK_USER and (question := calls[0].arguments.get("question")):
+        return Turn("question", thought, text=str(question))
+    return Turn("give_up", thought, text=str(calls[0].arguments.get("reason") or ""))

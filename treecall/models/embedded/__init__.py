@@ -1,5 +1,0 @@
-"""A model that treecall runs itself, on llama.cpp or on transformers, with no model server to set up."""
-
-from treecall.models.embedded.engine import EmbeddedEngine
-
-__all__ = ["EmbeddedEngine"]

@@ -1,0 +1,1 @@
+"""What runs a model: a server, or treecall itself."""

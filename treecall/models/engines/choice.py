@@ -1,0 +1,18 @@
+"""The one place where the configuration's choice of engine is made."""
+
+from treecall.config import ModelConfig
+from treecall.models.engines.embedded import EmbeddedEngine
+from treecall.models.engines.engine import Engine
+from treecall.models.engines.remote.engine import RemoteEngine
+
+_TASKS_AT_ONCE = 4
+
+
+def engine_for(config: ModelConfig) -> Engine:
+    """It neither connects nor loads anything yet."""
+    return RemoteEngine(config) if config.url else EmbeddedEngine(config)
+
+
+def tasks_at_once(config: ModelConfig) -> int:
+    """For batch work. No more than there are slots, since a run's clock goes on while it waits for one."""
+    return engine_for(config).capabilities.slots or _TASKS_AT_ONCE

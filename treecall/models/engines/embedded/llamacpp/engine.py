@@ -1,0 +1,90 @@
+"""Completions from llama.cpp's server, which is started again when it has died."""
+
+import asyncio
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from treecall.config import ModelConfig
+from treecall.errors import ModelError
+from treecall.models.engines.embedded.chat import shared_length
+from treecall.models.engines.embedded.grammar import grammar_of
+from treecall.models.engines.embedded.limits import room_for_output
+from treecall.models.engines.embedded.llamacpp import prefixes
+from treecall.models.engines.embedded.llamacpp.preparing import Prepared
+from treecall.models.engines.embedded.llamacpp.prompts import tokens_of
+from treecall.models.engines.embedded.llamacpp.server import Server
+from treecall.models.engines.embedded.llamacpp.settings import settings_for
+from treecall.models.engines.embedded.sampling import Sampling
+from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter, Tokens
+from treecall.models.tokens import ServerCounter
+
+_RANDOM_SEED = 2**32 - 1
+
+
+class LlamaCpp:
+    def __init__(self, prepared: Prepared, config: ModelConfig) -> None:
+        self.counter: TokenCounter | None = None
+        self.server: Server | None = None
+        self._settings = settings_for(prepared, config)
+        self._context = prepared.context
+        self._is_fresh = True
+        self._warming = asyncio.Lock()
+
+    async def start(self) -> None:
+        if self.server and self.server.is_alive:
+            return
+        await self.aclose()
+        server = self.server = await Server.start(self._settings)
+        self._is_fresh = True
+        self._context = (await server.ask("/props"))["default_generation_settings"]["n_ctx"]
+        self.counter = ServerCounter(f"{server.url}/tokenize", "", server.headers)
+
+    async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion:
+        server = self.server
+        assert server is not None
+        tokens = await tokens_of(prompt, server)
+        limit = min(max_tokens, room_for_output(len(tokens), self._context))
+        request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
+        if prompt.schema is not None:
+            request["grammar"] = await asyncio.to_thread(grammar_of, prompt.schema)
+        text, read_first = "", await self._warm(prompt, tokens, server)
+        async with aclosing(server.stream("/completion", request)) as events:
+            async for event in events:
+                text += event["content"]
+                if event["stop"]:
+                    cached = max(event["timings"]["cache_n"] - read_first, 0)
+                    counts = Tokens(len(tokens), cached, event["tokens_predicted"])
+                    return Completion(text, counts, cut_off=event["stop_type"] == "limit")
+                if prompt.on_text:
+                    prompt.on_text(text)
+        raise ModelError("the embedded engine broke off its reply; try again")
+
+    async def aclose(self) -> None:
+        if isinstance(self.counter, ServerCounter):
+            self.counter.close()
+        if self.server:
+            await self.server.aclose()
+
+    async def _warm(self, prompt: Prompt, tokens: list[int], server: Server) -> int:
+        """Once in a process's life. From then on, llama.cpp's own cache has the fixed prefix."""
+        async with self._warming:
+            if not (self._is_fresh and prompt.fixed_messages):
+                return 0
+            opening = (*prompt.messages[: prompt.fixed_messages], Message("user", "\u00a7"))
+            fixed = shared_length(tokens, await tokens_of(replace(prompt, messages=opening), server))
+            read = await prefixes.load_or_read(tokens[:fixed], server, self._settings)
+            self._is_fresh = False
+            return read
+
+
+def _options(sampling: Sampling) -> dict[str, Any]:
+    """llama.cpp's defaults are not OpenAI's, and a GGUF can bring its own, so all are stated."""
+    return {
+        "temperature": sampling.temperature,
+        "top_k": 1 if sampling.is_greedy else max(sampling.top_k, 0),
+        "top_p": sampling.top_p,
+        "samplers": ["top_k", "temperature", "top_p"],
+        "seed": _RANDOM_SEED if sampling.seed is None else sampling.seed % _RANDOM_SEED,
+        "stop": sampling.stop,
+    }

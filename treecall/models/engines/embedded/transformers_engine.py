@@ -1,0 +1,130 @@
+"""Any architecture that transformers knows, through its own `generate`. It reads every prompt afresh."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Self
+
+import llguidance.hf
+import torch
+from llguidance import LLMatcher
+
+from treecall.config import ModelConfig
+from treecall.errors import ModelError
+from treecall.models.engines.embedded.chat import ChatEncoder
+from treecall.models.engines.embedded.files import model_folder
+from treecall.models.engines.embedded.grammar import grammar_of, unusable
+from treecall.models.engines.embedded.limits import context_size, room_for_output
+from treecall.models.engines.embedded.sampling import Sampling
+from treecall.models.engines.engine import Completion, Prompt, TokenCounter, Tokens
+from treecall.models.transformers_lock import TRANSFORMERS
+
+
+class Transformers:
+    """Serves one prompt at a time, on a thread of its own, since a single one keeps every core busy."""
+
+    counter: TokenCounter | None = None
+
+    def __init__(self, model: Any, tokenizer: Any, context: int) -> None:
+        self._model = model
+        self._tokenizer = tokenizer
+        self._context = context
+        self._chat = ChatEncoder(tokenizer)
+        ends = model.generation_config.eos_token_id
+        self._ends = sorted({tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None})
+        size = max(model.config.get_text_config().vocab_size, len(tokenizer))
+        self._vocabulary = llguidance.hf.from_tokenizer(tokenizer, n_vocab=size, eos_token=self._ends)
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
+        self._jobs: set[threading.Event] = set()
+
+    @classmethod
+    def load(cls, name: str, config: ModelConfig) -> Self:
+        folder = model_folder(name)
+        with TRANSFORMERS:
+            from transformers import AutoTokenizer
+
+            from treecall.models.engines.embedded.weights import load_model
+
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            if not tokenizer.chat_template:
+                raise ModelError(f"the model in {folder} has no chat template; use its instruct version")
+            model = load_model(folder, Path(config.adapter) if config.adapter else None)
+        trained = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+        return cls(model, tokenizer, context_size(config, name, trained))
+
+    async def start(self) -> None:
+        """It was loaded when it was made."""
+
+    async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion:
+        loop, cancelled = asyncio.get_running_loop(), threading.Event()
+
+        def goes_on(text: str) -> bool:
+            if prompt.on_text and not cancelled.is_set():
+                loop.call_soon_threadsafe(prompt.on_text, text.rstrip("\ufffd"))  # Part of a character.
+            return not cancelled.is_set()
+
+        self._jobs.add(cancelled)
+        try:
+            return await loop.run_in_executor(
+                self._worker, self._generate, prompt, sampling, max_tokens, goes_on
+            )
+        finally:
+            cancelled.set()
+            self._jobs.remove(cancelled)
+
+    async def aclose(self) -> None:
+        for cancelled in self._jobs:
+            cancelled.set()
+        await asyncio.to_thread(self._worker.shutdown, cancel_futures=True)
+
+    def _generate(
+        self, prompt: Prompt, sampling: Sampling, max_tokens: int, goes_on: Callable[[str], bool]
+    ) -> Completion:
+        tokens = self._chat.encode(prompt)
+        limit = min(max_tokens, room_for_output(len(tokens), self._context))
+        grammar = None if prompt.schema is None else grammar_of(prompt.schema)
+        matcher = LLMatcher(self._vocabulary, grammar, log_level=0) if grammar else None
+        text, count, has_ended = "", 0, False
+
+        def restrict(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            if matcher is None:
+                return scores
+            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
+            if matcher.is_error():
+                raise unusable(matcher.get_error())
+            return scores.masked_fill(allowed[: scores.shape[1]].to(scores.device) == 0, -torch.inf)
+
+        def is_done(sequences: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
+            nonlocal text, count, has_ended
+            output = sequences[0, len(tokens) :].tolist()
+            if not (has_ended := output[-1] in self._ends):
+                text, count = self._tokenizer.decode(output, clean_up_tokenization_spaces=False), len(output)
+                has_ended = matcher is not None and matcher.consume_token(output[-1]) and matcher.is_stopped()
+                if stops := [text.index(stop) for stop in sampling.stop if stop in text]:
+                    text, has_ended = text[: min(stops)], True
+            return torch.tensor([not goes_on(text) or has_ended], device=sequences.device)
+
+        if sampling.seed is not None:
+            torch.manual_seed(sampling.seed)
+        chance = {
+            "temperature": sampling.temperature,
+            "top_p": sampling.top_p,
+            "top_k": max(sampling.top_k, 0),
+        }
+        inputs = torch.tensor([tokens], device=self._model.device)
+        self._model.generate(
+            inputs,
+            attention_mask=torch.ones_like(inputs),
+            max_new_tokens=limit,
+            use_cache=True,
+            repetition_penalty=1.0,
+            do_sample=not sampling.is_greedy,
+            **({} if sampling.is_greedy else chance),
+            eos_token_id=self._ends,
+            pad_token_id=self._ends[0],
+            logits_processor=[restrict],
+            stopping_criteria=[is_done],
+        )
+        return Completion(text, Tokens(len(tokens), 0, count), cut_off=not has_ended)

@@ -1,0 +1,173 @@
+"""OpenAI's chat format: written strictly, and read as loosely as the servers that copy it write it."""
+
+import json
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import orjson
+
+from treecall.config import ModelConfig
+from treecall.models.engines.engine import Completion, Message, Prompt, Tokens, ToolCall
+from treecall.models.tokens import estimate_tokens
+
+_TOOL_OPTIONS = ("tools", "tool_choice", "parallel_tool_calls")
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|max_model_len|maximum model length|(prompt|input) is too long"
+    r"|`inputs` (tokens|must have less than)|max_tokens must be at least 1, got -|max_tokens'? is too large",
+    re.IGNORECASE,
+)
+_OUTPUT = re.compile(r"max_(new_|completion_)?tokens|output tokens|(in|for) the completion")
+
+
+class Garbled(Exception):
+    """A reply that is not what the protocol promises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    """What a server said about a request that it did not serve."""
+
+    message: str
+    param: str = ""
+    code: str = ""
+
+    @classmethod
+    def read(cls, body: bytes) -> Self:
+        try:
+            error = orjson.loads(body)
+        except orjson.JSONDecodeError:
+            error = None
+        if isinstance(error, dict):
+            error = error.get("error") or error
+        if not isinstance(error, dict):
+            return cls(error if isinstance(error, str) else body.decode(errors="replace"))
+        message = error.get("message") or error.get("detail") or error
+        return cls(str(message), str(error.get("param")), f"{error.get('code')} {error.get('type')}")
+
+    @property
+    def overflow(self) -> bool:
+        return self.param in ("input_tokens", "input_text") or bool(
+            _OVERFLOW.search(f"{self.message} {self.code}")
+        )
+
+    @property
+    def counts_output(self) -> bool:
+        """The server counted the room kept for the output, so the prompt alone may still fit."""
+        return self.param == "max_tokens" or bool(_OUTPUT.search(self.message))
+
+
+def dump(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        # Half a surrogate pair, or an integer of over 64 bits, can arrive in any API's reply or document.
+        return json.dumps(value, ensure_ascii=False, default=dict).encode(errors="replace")
+
+
+def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, Any]:
+    request = {"max_tokens": config.max_tokens, **config.sampling, **prompt.sampling}
+    request.update(
+        model=model, messages=[write_message(message) for message in prompt.messages], stream=False
+    )
+    if prompt.on_text:
+        request.update(stream=True, stream_options={"include_usage": True})
+    if prompt.max_tokens is not None:
+        request["max_tokens"] = prompt.max_tokens
+    if prompt.tools:
+        request["tools"] = [write_tool(tool) for tool in prompt.tools]
+        if not prompt.may_call:
+            request["tool_choice"] = "none"
+    else:
+        for option in _TOOL_OPTIONS:
+            request.pop(option, None)
+    if prompt.schema is not None:
+        schema = {"name": "reply", "schema": prompt.schema}
+        request["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return request
+
+
+def write_tool(tool: Mapping[str, Any]) -> Mapping[str, Any]:
+    return tool if "function" in tool else {"type": "function", "function": tool}
+
+
+def write_message(message: Message) -> dict[str, Any]:
+    written: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.tool_calls:
+        written["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    if message.tool_call_id is not None:
+        written["tool_call_id"] = message.tool_call_id
+    return written
+
+
+def read_models(body: bytes) -> list[dict[str, Any]]:
+    """The entries of a model list; none if the body is something else."""
+    try:
+        listing = orjson.loads(body)
+        models = listing if isinstance(listing, list) else listing["data"]
+        return [model for model in models if isinstance(model["id"], str)]
+    except (orjson.JSONDecodeError, LookupError, TypeError):
+        return []
+
+
+def _read_choice(choice: Any) -> Completion:
+    message = choice["message"]
+    return Completion(
+        _read_text(message.get("content") or message.get("refusal")),
+        tool_calls=tuple(_read_call(call) for call in message.get("tool_calls") or ()),
+        reasoning=_read_text(message.get("reasoning") or message.get("reasoning_content")),
+        cut_off=choice.get("finish_reason") == "length",
+    )
+
+
+def read_completion(body: bytes, request: Mapping[str, Any]) -> Completion:
+    try:
+        reply = orjson.loads(body)
+        first, *others = map(_read_choice, reply["choices"])
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Garbled from error
+    usage = reply.get("usage")
+    prompt_tokens, completion_tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    if not prompt_tokens:
+        prompt_tokens = estimate_tokens(dump([request["messages"], request.get("tools")]).decode())
+    if not completion_tokens:
+        completion_tokens = sum(
+            estimate_tokens(one.reasoning + one.text + "".join(c.name + c.arguments for c in one.tool_calls))
+            for one in (first, *others)
+        )
+    tokens = Tokens(prompt_tokens, _count(usage, "prompt_tokens_details", "cached_tokens"), completion_tokens)
+    return replace(first, tokens=tokens, others=tuple(others))
+
+
+def _read_text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(
+        part if isinstance(part, str) else part.get("text") or ""
+        for part in content or ()
+        if isinstance(part, str) or part.get("type", "text") in ("text", "output_text")
+    )
+
+
+def _read_call(call: Any) -> ToolCall:
+    function = call.get("function") or call
+    arguments = function.get("arguments") or ""
+    if not isinstance(arguments, str):
+        arguments = dump(arguments).decode()
+    return ToolCall(
+        # Nine letters and digits is the one form of id that every chat template accepts.
+        id=str(call.get("id") or secrets.token_hex(5)[:9]),
+        name=str(function.get("name") or ""),
+        arguments="{}" if arguments.strip() in ("", "null") else arguments,
+    )
+
+
+def _count(value: Any, *path: str) -> int:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return max(value, 0) if isinstance(value, int) else 0

@@ -1,0 +1,210 @@
+"""The engine for vLLM, and any other server with OpenAI's chat API."""
+
+import asyncio
+import logging
+import re
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from treecall.config import ModelConfig
+from treecall.errors import ConfigError, ModelError
+from treecall.models.engines.engine import Capabilities, Completion, Message, Prompt, TokenCounter
+from treecall.models.engines.remote.chat_wire import (
+    Garbled,
+    dump,
+    read_completion,
+    read_models,
+    write_request,
+)
+from treecall.models.engines.remote.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
+from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
+
+MIN_OUTPUT_TOKENS = 256
+"""An output that the end of the context cuts off sooner than this counts as an overflow."""
+
+_PROMPT = ""
+"""Under this key a request carries its prompt through the retries. It is not sent."""
+_SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
+logger = logging.getLogger(__name__)
+
+
+class RemoteEngine:
+    capabilities = Capabilities(loads_weights=False, parses_calls=True, slots=None)
+
+    def __init__(self, config: ModelConfig) -> None:
+        if config.url is None:
+            raise ConfigError("model.url is not set; give the server's URL, such as http://127.0.0.1:8000/v1")
+        self._config = config
+        self._bases = _api_bases(config.url)
+        self._base = self._bases[0]
+        self._server = Connection(config)
+        self._model: Mapping[str, Any] = {}
+        self._takes_schemas: bool | None = None
+        self._length_option = "max_tokens"
+        self._counter: TokenCounter | None = None
+        self._choosing_counter = asyncio.Lock()
+
+    @property
+    def name(self) -> str:
+        return str(self._model["id"]) if self._model else self._config.name or ""
+
+    async def start(self) -> None:
+        if self._model:
+            return
+        seconds = min(CONNECT_SECONDS, self._config.timeout)
+        try:
+            async with asyncio.timeout(seconds):
+                self._model = self._choose(await self._list_models())
+        except TimeoutError:
+            raise ModelError(f"{self._server} did not answer in {seconds:g} s; check model.url") from None
+
+    async def check(self) -> None:
+        if not self._model:
+            await self.start()
+        else:
+            response, body = await self._server.send("GET", f"{self._base}/models")
+            if response.status_code >= 500 or response.status_code == 401:
+                raise self._server.failure(response, body)
+
+    async def token_counter(self) -> TokenCounter:
+        if self._counter is not None:
+            return self._counter
+        async with self._choosing_counter:
+            if self._counter is None:
+                self._counter = await self._choose_counter()
+        return self._counter or estimate_tokens
+
+    async def complete(self, prompt: Prompt) -> Completion:
+        seconds = self._config.timeout
+        try:
+            async with asyncio.timeout(seconds):
+                if not self._model:
+                    await self._server.retried(self.start)
+                request = write_request(prompt, self._model["id"], self._config)
+                return await self._with_choice({**request, _PROMPT: prompt})
+        except TimeoutError:
+            raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
+
+    async def aclose(self) -> None:
+        await self._server.aclose()
+        if isinstance(self._counter, ServerCounter):
+            self._counter.close()
+            self._counter = None
+
+    async def _list_models(self) -> list[dict[str, Any]]:
+        for base in self._bases:
+            response, body = await self._server.send("GET", f"{base}/models")
+            if models := read_models(body):
+                self._base = base
+                return models
+            status = response.status_code
+            missing = status < 300 or status in (400, 404, 405, 501) or (status == 403 and self._config.name)
+            if not missing:
+                raise self._server.failure(response, body)
+        return []
+
+    def _choose(self, models: list[dict[str, Any]]) -> Mapping[str, Any]:
+        wanted = self._config.name
+        if not models:
+            if not wanted:
+                raise ModelError(f"{self._server} lists no models; check model.url, or set model.name")
+            return {"id": wanted}
+        for model in models:
+            if not wanted or model["id"] in (wanted, f"{wanted}:latest"):
+                return model
+        names = self._server.quote(", ".join(model["id"] for model in models))
+        raise ModelError(f"{self._server} has no model `{wanted}`; set model.name to one of: {names}")
+
+    async def _choose_counter(self) -> TokenCounter | None:
+        """None while the server is down and might still offer something better than the estimate."""
+        if self._config.tokenizer:
+            return await asyncio.to_thread(load_tokenizer, self._config.tokenizer)
+        with suppress(ModelError):
+            await self.start()
+        names = (self._model.get("root"), self.name, self._model.get("parent"))
+        local = await asyncio.to_thread(
+            find_tokenizer, [name for name in names if name and isinstance(name, str)]
+        )
+        if local or not self._model:
+            return local
+        url = f"{self._base.removesuffix('/v1')}/tokenize"
+        return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
+
+    async def _with_choice(self, request: dict[str, Any]) -> Completion:
+        """Not every server can be made to call a tool. The prompt asks for the call in words too."""
+        try:
+            return await self._with_schema(request)
+        except Refused as refusal:
+            if request.get("tool_choice") != "required" or refusal.status not in (400, 422):
+                raise
+            return await self._with_schema(_without(request, "tool_choice"))
+
+    async def _with_schema(self, request: dict[str, Any]) -> Completion:
+        if "response_format" not in request:
+            return await self._within_context(request)
+        if self._takes_schemas is not False:
+            try:
+                completion = await self._within_context(request)
+            except Refused as refusal:
+                if refusal.status not in (400, 422):
+                    raise
+                logger.warning("Trying again without an output schema, since %s", refusal)
+            else:
+                self._takes_schemas = True
+                return completion
+        completion = await self._within_context(_without(request, "response_format"))
+        # Only now is the schema known to be the cause. If the server takes another, it was just this one.
+        if self._takes_schemas is None:
+            try:
+                await self._within_context(write_request(_SCHEMA_PROBE, self._model["id"], self._config))
+            except Refused:
+                self._takes_schemas = False
+            else:
+                self._takes_schemas = True
+        return completion
+
+    async def _within_context(self, request: dict[str, Any]) -> Completion:
+        try:
+            return await self._server.retried(partial(self._post, request))
+        except NoRoomForOutput:
+            # Given no limit, a server allows what is left. Its error cannot be relied on for that number:
+            # vLLM stops counting at the first token too many.
+            completion = await self._server.retried(partial(self._post, _without(request, "max_tokens")))
+            if completion.cut_off and completion.tokens.completion < MIN_OUTPUT_TOKENS:
+                raise
+            return completion
+
+    async def _post(self, request: dict[str, Any]) -> Completion:
+        option = self._length_option
+        sent = {option if key == "max_tokens" else key: value for key, value in request.items()}
+        prompt: Prompt = sent.pop(_PROMPT, _SCHEMA_PROBE)
+        url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
+        response, body = await self._server.send("POST", url, dump(sent), headers, prompt.on_text)
+        if response.is_success:
+            with suppress(Garbled):
+                return read_completion(body, request)
+        elif option == "max_tokens" and b"Use 'max_completion_tokens' instead" in body:
+            self._length_option = "max_completion_tokens"
+            return await self._post(request)
+        raise self._server.failure(response, body)
+
+    def _affinity(self, session: str) -> dict[str, str]:
+        """vLLM's routers hash the first header. Its own data parallelism heeds the second."""
+        headers = {"X-Session-ID": session} if session else {}
+        if session and (ranks := self._config.data_parallel_size) > 1:
+            headers["X-data-parallel-rank"] = str(zlib.crc32(session.encode()) % ranks)
+        return headers
+
+
+def _api_bases(url: str) -> tuple[str, ...]:
+    """Where the API may be, the likeliest first."""
+    url = url.removesuffix("/chat/completions")
+    return (url,) if re.search(r"/v\d", urlsplit(url).path) else (f"{url}/v1", url)
+
+
+def _without(request: dict[str, Any], option: str) -> dict[str, Any]:
+    return {key: value for key, value in request.items() if key != option}
