@@ -5,7 +5,7 @@ import pytest
 from benchmarks.real.stage import HERE, SUITES
 from treecall.evaluation.checks import run_misses
 from treecall.evaluation.loading import load_suite
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 
 
 @pytest.mark.parametrize("suite", SUITES)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
-from treecall.runtime.report import Pending, Run
+from treecall.runtime.log.report import Pending, Run
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 from treecall.tools.sources.functions import Function, Functions

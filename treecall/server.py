@@ -11,13 +11,13 @@ from treecall.api.telemetry.tracing import Tracing
 from treecall.config import Config
 from treecall.models.model import Model
 from treecall.planners import make_planner
-from treecall.runtime.examples import Examples
-from treecall.runtime.housekeeping import keep_house
-from treecall.runtime.observer import Observer
-from treecall.runtime.reloading import Reloader, load_tools
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.store import Store
+from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
-from treecall.runtime.store import Store
+from treecall.runtime.workers.housekeeping import keep_house
+from treecall.runtime.workers.reloading import Reloader, load_tools
 from treecall.tools.catalog import Wrap
 from treecall.tools.sources.functions import Functions
 
@@ -62,7 +62,7 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
             app.state.metrics.follow(runtime)
             runtime.owned.watchers.append(tracing.trace)
             if url := config.store.url:
-                from treecall.runtime.jobs import Jobs
+                from treecall.runtime.workers.jobs import Jobs
 
                 jobs = Jobs(runtime, url.get_secret_value())
                 runtime.enqueue = jobs.enqueue

@@ -13,7 +13,7 @@ from treecall.evaluation import checks
 from treecall.evaluation.results import Result
 from treecall.models.dialects.dialect import Call, Step, Transcript
 from treecall.models.engines.engine import Message
-from treecall.runtime.report import CallReport, NodeReport, Run, Usage
+from treecall.runtime.log.report import CallReport, NodeReport, Run, Usage
 from treecall.tools import slim_schema
 
 # The card says nothing about how a task ends.

@@ -27,7 +27,7 @@ from treecall.evaluation.report import report_on
 from treecall.evaluation.results import Result
 from treecall.evaluation.tables import tables
 from treecall.evaluation.trial import result_of
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 
 VARIANT = "release"
 

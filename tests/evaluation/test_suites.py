@@ -16,7 +16,7 @@ from treecall.errors import ConfigError, ModelError
 from treecall.evaluation.checks import duplicated_writes
 from treecall.evaluation.loading import load_suite
 from treecall.evaluation.variants import model_keys
-from treecall.runtime.report import CallReport, NodeReport, Run
+from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Request
 
 ALLOW = {"writes": "allow"}

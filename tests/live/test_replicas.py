@@ -15,7 +15,7 @@ from tests.support.replica import replica
 from tests.support.rig import forever, until
 from tests.support.scripted import call, say
 from treecall.errors import StoreError
-from treecall.runtime.database import metadata, open_postgresql
+from treecall.runtime.log.database import metadata, open_postgresql
 
 pytestmark = pytest.mark.live
 

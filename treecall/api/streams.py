@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from treecall.api.errors import error_body
 from treecall.errors import TreecallError
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
 KEEP_ALIVE_SECONDS = 10.0

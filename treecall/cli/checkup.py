@@ -14,7 +14,7 @@ from treecall.models.dialects.dialect import Transcript
 from treecall.models.engines.engine import Message
 from treecall.models.model import Model
 from treecall.planners import make_planner
-from treecall.runtime.store import SQLITE_FILE, Store
+from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Catalog, Tool
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str, str]

@@ -9,7 +9,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.report import CallReport, NodeReport, Run
+from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Tool
 
 # Control codes, and the marks that reverse the direction of text.

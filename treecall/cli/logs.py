@@ -5,7 +5,7 @@ import logging
 from datetime import UTC, datetime
 from typing import Literal
 
-from treecall.runtime.ownership import CURRENT_RUN
+from treecall.runtime.workers.ownership import CURRENT_RUN
 
 
 class JsonLines(logging.Formatter):

@@ -15,7 +15,7 @@ from treecall.cli.logs import show_progress_lines
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
-from treecall.runtime.report import Pending, Run, request_text
+from treecall.runtime.log.report import Pending, Run, request_text
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 

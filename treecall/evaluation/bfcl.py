@@ -13,7 +13,7 @@ from treecall.evaluation.results import Result
 from treecall.models.dialects.dialect import Call, Transcript
 from treecall.models.engines.engine import Message
 from treecall.models.model import Model
-from treecall.runtime.report import Usage
+from treecall.runtime.log.report import Usage
 from treecall.tools import Tool
 from treecall.tools.schema.arguments import checked
 from treecall.tools.sources.naming import name_for

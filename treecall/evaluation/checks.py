@@ -10,7 +10,7 @@ from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.report import CallReport, Run
+from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Reply, Tool
 from treecall.tools.http.endpoint import CHARSET
 from treecall.tools.schema.arguments import checked

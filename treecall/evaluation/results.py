@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from treecall.runtime.report import Usage
+from treecall.runtime.log.report import Usage
 
 
 class Unscorable(Exception):

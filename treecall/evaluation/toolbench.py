@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from treecall.evaluation.suite import Task
-from treecall.runtime.report import CallReport, NodeReport, Run
+from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Tool, slim_schema
 from treecall.tools.sources.toolbench import toolbench_name
 

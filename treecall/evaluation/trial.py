@@ -13,7 +13,7 @@ from treecall.evaluation.suite import DirectCall, Task
 from treecall.evaluation.variants import Variant
 from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog, Reply, Tool
 

@@ -5,8 +5,8 @@ from contextlib import aclosing
 
 from treecall.config import Config
 from treecall.errors import ConfigError
-from treecall.runtime.report import Run
-from treecall.runtime.store import SQLITE_FILE, Store
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.store import SQLITE_FILE, Store
 
 MAX_RUNS = 100_000
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Protocol
 
 from treecall.errors import ModelError, PlannerError
-from treecall.runtime import hints
-from treecall.runtime.caller import Caller
-from treecall.runtime.events import NodeAdded
-from treecall.runtime.journal import Journal
-from treecall.runtime.offer import Offer
-from treecall.runtime.prompter import DIVERGED, BudgetSpent, Prompter
-from treecall.runtime.shapes import Shape
+from treecall.runtime.calls.caller import Caller
+from treecall.runtime.calls.offered_tools import Offer
+from treecall.runtime.log.events import NodeAdded
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.prompting import hints
+from treecall.runtime.prompting.answer_schema import Shape
+from treecall.runtime.prompting.prompter import DIVERGED, BudgetSpent, Prompter
 from treecall.runtime.tree import Answer, Node, Proposal, StopReason
 from treecall.tools import Tool
 

@@ -12,17 +12,17 @@ from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
 from treecall.models.model import Model
 from treecall.retriever import Retriever
-from treecall.runtime.builtin import SEARCH_TOOLS
-from treecall.runtime.caller import Caller
-from treecall.runtime.events import RunFinished, Status, Task, ToolsOffered
+from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
+from treecall.runtime.calls.caller import Caller
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.evidence import calls_behind
-from treecall.runtime.examples import Examples
-from treecall.runtime.history import History
-from treecall.runtime.journal import Journal, Paused
+from treecall.runtime.log.events import RunFinished, Status, Task, ToolsOffered
+from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
-from treecall.runtime.observer import Observer
-from treecall.runtime.offer import Offer
-from treecall.runtime.prompter import BudgetSpent, Prompter
+from treecall.runtime.prompting.examples import Examples
+from treecall.runtime.prompting.history import History
+from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool
 

@@ -15,8 +15,9 @@ from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
-from treecall.runtime.direct import DirectResult, call_directly
-from treecall.runtime.events import (
+from treecall.runtime.calls.direct import DirectResult, call_directly
+from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.log.events import (
     ApprovalDecided,
     ClientCalled,
     ClientReplied,
@@ -32,15 +33,14 @@ from treecall.runtime.events import (
     has_ended,
     status_after,
 )
-from treecall.runtime.following import POLL_SECONDS, follow
-from treecall.runtime.journal import Journal
-from treecall.runtime.ownership import Ownership
-from treecall.runtime.recovery import reconcile
-from treecall.runtime.report import Run
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.store import Enqueue, Store, no_such_run
 from treecall.runtime.runner import Runner
-from treecall.runtime.shelf import Shelf
-from treecall.runtime.store import Enqueue, Store, no_such_run
 from treecall.runtime.tasks import Options, make_task
+from treecall.runtime.workers.following import POLL_SECONDS, follow
+from treecall.runtime.workers.ownership import Ownership
+from treecall.runtime.workers.recovery import reconcile
 from treecall.tools import Catalog, Reply, Tool
 
 _MOST_RESUMES = 20

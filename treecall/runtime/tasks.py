@@ -8,9 +8,9 @@ from treecall.config import Budget, Config, PlannerConfig
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
-from treecall.runtime.client_calls import check_client_tools
-from treecall.runtime.events import ClientTool, Task
-from treecall.runtime.shapes import Shape
+from treecall.runtime.calls.client_tools import check_client_tools
+from treecall.runtime.log.events import ClientTool, Task
+from treecall.runtime.prompting.answer_schema import Shape
 from treecall.tools import Catalog
 
 

@@ -14,7 +14,7 @@ from treecall.models.dialects.native import Native
 from treecall.models.dialects.toolace import ToolAce
 from treecall.models.dialects.toolllama import ToolLlama
 from treecall.models.engines.engine import Completion, Message, ToolCall
-from treecall.runtime.events import EVENT, NodeAdded
+from treecall.runtime.log.events import EVENT, NodeAdded
 from treecall.tools import Tool
 
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}}

@@ -15,7 +15,7 @@ from treecall.models.dialects.dialect import Call, Demonstration, Example, Step,
 from treecall.models.dialects.toolace import MAX_CHARACTERS, ToolAce
 from treecall.models.dialects.toolllama import ToolLlama
 from treecall.models.engines.engine import Completion, Message
-from treecall.runtime.events import EVENT, NodeAdded
+from treecall.runtime.log.events import EVENT, NodeAdded
 from treecall.tools import Tool
 
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}, "type": {"type": "number"}}}

@@ -17,9 +17,9 @@ from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
-from treecall.runtime.report import Run, request_text
+from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.log.report import Run, request_text
 from treecall.runtime.service import Runtime
-from treecall.runtime.shelf import Shelf
 from treecall.tools import slim_schema
 
 _INSTRUCTIONS = (

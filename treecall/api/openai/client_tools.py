@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from treecall.api.openai.requests import Dialog
 from treecall.errors import NotFound
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.tasks import Options
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from treecall.api.openai.client_tools import Leg, call_id
 from treecall.models.engines.engine import Tokens, ToolCall
-from treecall.runtime.events import Asked, ClientCalled, Entry, NodeAdded, Proposed
-from treecall.runtime.report import Pending, Run, request_text
+from treecall.runtime.log.events import Asked, ClientCalled, Entry, NodeAdded, Proposed
+from treecall.runtime.log.report import Pending, Run, request_text
 from treecall.runtime.service import Runtime
 
 

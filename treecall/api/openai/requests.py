@@ -12,7 +12,7 @@ from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
-from treecall.runtime.events import ClientTool
+from treecall.runtime.log.events import ClientTool
 from treecall.runtime.tasks import Options
 
 MAX_CLIENT_TOOLS = 128

@@ -10,7 +10,7 @@ from treecall.api.openai.client_tools import Leg
 from treecall.api.openai.replies import Delta, Told
 from treecall.api.streams import frame
 from treecall.models.engines.engine import ToolCall
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 
 Json = dict[str, Any]
 _Kind = Literal["progress", "text", "refusal"]

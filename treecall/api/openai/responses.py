@@ -25,7 +25,7 @@ from treecall.api.openai.requests import (
 from treecall.api.openai.response_objects import events_of, response_of
 from treecall.api.streams import EventStream, attend
 from treecall.errors import Conflict, NotFound, RequestError
-from treecall.runtime.events import ClientReplied, RunStarted
+from treecall.runtime.log.events import ClientReplied, RunStarted
 from treecall.runtime.service import Runtime
 
 router = APIRouter(prefix="/v1/responses")

@@ -12,8 +12,8 @@ from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
 from treecall.errors import Forbidden
 from treecall.models.engines.engine import Message
-from treecall.runtime.events import EVENT, Rating, Status
-from treecall.runtime.report import Run
+from treecall.runtime.log.events import EVENT, Rating, Status
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
 router = APIRouter(prefix="/v1/runs")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from treecall.api.access import TheClient
 from treecall.api.inputs import MAX_TEXT, Body, Offset, TheRuntime
 from treecall.errors import ConfigError, Forbidden, RequestError, SourceError
-from treecall.runtime.direct import DirectResult
+from treecall.runtime.calls.direct import DirectResult
 from treecall.tools import Tool
 
 router = APIRouter(prefix="/v1/tools")

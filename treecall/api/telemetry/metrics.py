@@ -15,8 +15,8 @@ from prometheus_client import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from treecall.runtime.events import Asked, CallFinished, Proposed, RunFinished, status_after
-from treecall.runtime.journal import Journal
+from treecall.runtime.log.events import Asked, CallFinished, Proposed, RunFinished, status_after
+from treecall.runtime.log.journal import Journal
 from treecall.runtime.service import Runtime
 
 logger = logging.getLogger(__name__)

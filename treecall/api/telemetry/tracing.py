@@ -10,8 +10,16 @@ from opentelemetry.util.types import AttributeValue
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from treecall.runtime.events import Asked, CallFinished, Entry, NodeAdded, Proposed, RunFinished, status_after
-from treecall.runtime.journal import Journal
+from treecall.runtime.log.events import (
+    Asked,
+    CallFinished,
+    Entry,
+    NodeAdded,
+    Proposed,
+    RunFinished,
+    status_after,
+)
+from treecall.runtime.log.journal import Journal
 from treecall.runtime.service import Runtime
 
 if TYPE_CHECKING:

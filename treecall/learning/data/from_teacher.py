@@ -15,7 +15,7 @@ from treecall.models.dialects.call_markup import json_problem, json_values, spli
 from treecall.models.engines.engine import Message, Prompt
 from treecall.retriever.text import summary, words
 from treecall.runtime.access import Access
-from treecall.runtime.report import Run
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.tools import Tool, signature
 

@@ -9,7 +9,7 @@ from treecall.errors import ConfigError
 from treecall.learning.data.trees import Tree, tree_of_example
 from treecall.models.dialects.dialect import Dialect
 from treecall.retriever.templates import Template, Templates, fill, paths, text_of
-from treecall.runtime.rehearsal import Flop, Rehearsed, rehearse, writes_in
+from treecall.runtime.prompting.template_examples import Flop, Rehearsed, rehearse, writes_in
 from treecall.runtime.service import Runtime
 
 _TRIES = 3

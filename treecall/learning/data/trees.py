@@ -14,11 +14,11 @@ from treecall.learning.stored_runs import stored_runs
 from treecall.models.dialects.dialect import Demonstration, Step, Transcript, Turn
 from treecall.models.engines.engine import Message
 from treecall.runtime import Node, Result
-from treecall.runtime.builtin import BUILT_IN
-from treecall.runtime.client_calls import as_tool
-from treecall.runtime.events import CallFinished, NodeAdded, ToolsOffered
-from treecall.runtime.report import Run
-from treecall.runtime.store import SQLITE_FILE, Store
+from treecall.runtime.calls.built_in_tools import BUILT_IN
+from treecall.runtime.calls.client_tools import as_tool
+from treecall.runtime.log.events import CallFinished, NodeAdded, ToolsOffered
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Tool
 
 

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from procrastinate.schema import SchemaManager
 
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.database import connection_settings
+from treecall.runtime.log.database import connection_settings
 from treecall.runtime.service import Runtime
 
 logger = logging.getLogger(__name__)

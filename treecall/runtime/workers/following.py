@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from treecall.errors import Conflict
-from treecall.runtime.events import Entry, status_after
-from treecall.runtime.ownership import Ownership
-from treecall.runtime.store import Store
+from treecall.runtime.log.events import Entry, status_after
+from treecall.runtime.log.store import Store
+from treecall.runtime.workers.ownership import Ownership
 
 POLL_SECONDS = 0.25
 

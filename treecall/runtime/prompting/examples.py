@@ -15,11 +15,11 @@ from treecall.errors import ConfigError, NotFound
 from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.retriever.demonstrations import Demonstrations, read_demonstrations
 from treecall.retriever.templates import Templates, templates_in
-from treecall.runtime.events import Task
-from treecall.runtime.observer import Observer
-from treecall.runtime.rehearsal import Flop, rehearse, writes_in
-from treecall.runtime.report import Run
-from treecall.runtime.store import Store
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.events import Task
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.store import Store
+from treecall.runtime.prompting.template_examples import Flop, rehearse, writes_in
 from treecall.tools import Catalog
 
 logger = logging.getLogger(__name__)

@@ -81,7 +81,7 @@ def open_database(path: Path) -> sa.Engine:
 def open_postgresql(url: str) -> sa.Engine:
     import psycopg
 
-    from treecall.runtime.jobs import upgrade_job_tables
+    from treecall.runtime.workers.jobs import upgrade_job_tables
 
     try:
         settings = connection_settings(url)
@@ -121,7 +121,7 @@ def _explained(store: str, setting: str) -> Iterator[None]:
 
 def _upgrade(connection: sa.Connection) -> None:
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "treecall.runtime:migrations")
+    config.set_main_option("script_location", "treecall.runtime.log:migrations")
     with _ALEMBIC:
         command.upgrade(config, "head")
 

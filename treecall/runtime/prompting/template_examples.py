@@ -9,7 +9,7 @@ from treecall.compression import Focus
 from treecall.errors import ConfigError, InvalidCall
 from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.retriever.templates import Filling, MissingValue, Template, at_path, fill, text_of
-from treecall.runtime.observer import Observer
+from treecall.runtime.calls.observer import Observer
 from treecall.tools import Catalog
 
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from treecall.errors import InvalidCall, RequestError
 from treecall.models.dialects.dialect import ASK_USER, GIVE_UP, Call
-from treecall.runtime.builtin import BUILT_IN
-from treecall.runtime.events import ClientCalled, ClientReplied, ClientTool
-from treecall.runtime.journal import Journal, Paused
-from treecall.runtime.outcomes import MAX_CALLS_PER_TURN, Outcomes, Place
+from treecall.runtime.calls.built_in_tools import BUILT_IN
+from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place
+from treecall.runtime.log.events import ClientCalled, ClientReplied, ClientTool
+from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
 from treecall.tools.schema.arguments import checked

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from treecall.retriever import Retriever
 from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
-from treecall.runtime.builtin import BUILT_IN
-from treecall.runtime.client_calls import as_tool
-from treecall.runtime.events import AlternativesFound, ToolRetired
-from treecall.runtime.journal import Journal
+from treecall.runtime.calls.built_in_tools import BUILT_IN
+from treecall.runtime.calls.client_tools import as_tool
+from treecall.runtime.log.events import AlternativesFound, ToolRetired
+from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Tool
 

@@ -8,9 +8,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.database import metadata, open_database
-from treecall.runtime.events import Entry, RunFinished, ToolsOffered
-from treecall.runtime.store import Store
+from treecall.runtime.log.database import metadata, open_database
+from treecall.runtime.log.events import Entry, RunFinished, ToolsOffered
+from treecall.runtime.log.store import Store
 
 FIRST = Entry(1, 1.0, 0.0, ToolsOffered(("a",)))
 LAST = Entry(2, 2.0, 1.0, RunFinished("completed", "answered", "Yes.\x00\u2603"))

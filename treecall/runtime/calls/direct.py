@@ -7,10 +7,10 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.errors import Forbidden, InvalidCall, NotFound
 from treecall.runtime.access import Access
-from treecall.runtime.gate import MAY_HAVE_HAPPENED
-from treecall.runtime.observer import Observer
-from treecall.runtime.shelf import Shelf
-from treecall.runtime.store import Kept
+from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.calls.write_gate import MAY_HAVE_HAPPENED
+from treecall.runtime.log.store import Kept
 from treecall.tools import Catalog
 
 

@@ -12,9 +12,9 @@ import sqlalchemy as sa
 
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.database import cause_of, events, open_database, open_postgresql, replies, runs
-from treecall.runtime.events import EVENT, Entry, Rating, RunRated, RunStarted, Status, status_after
-from treecall.runtime.presence import FilePresence, Presence, SessionPresence
+from treecall.runtime.log.database import cause_of, events, open_database, open_postgresql, replies, runs
+from treecall.runtime.log.events import EVENT, Entry, Rating, RunRated, RunStarted, Status, status_after
+from treecall.runtime.log.liveness import FilePresence, Presence, SessionPresence
 from treecall.tools import Reply
 
 T = TypeVar("T")

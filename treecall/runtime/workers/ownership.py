@@ -7,9 +7,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from treecall.errors import Conflict
-from treecall.runtime.events import Event, RunFinished
-from treecall.runtime.journal import Journal
-from treecall.runtime.store import Store
+from treecall.runtime.log.events import Event, RunFinished
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.store import Store
 
 logger = logging.getLogger(__name__)
 

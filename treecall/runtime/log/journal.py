@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
-from treecall.runtime.events import Entry, Event, RunStarted, Task, replay_key
-from treecall.runtime.store import Enqueue, Kept, Store
+from treecall.runtime.log.events import Entry, Event, RunStarted, Task, replay_key
+from treecall.runtime.log.store import Enqueue, Kept, Store
 
 E = TypeVar("E", bound=Event)
 

@@ -9,10 +9,10 @@ from treecall.errors import ContextOverflow, PlannerError
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.dialects.dialect import Dialect, Transcript
 from treecall.models.engines.engine import Completion, Engine, Prompt
-from treecall.runtime import hints
-from treecall.runtime.events import Asked, ContextShrunk, Proposed
-from treecall.runtime.history import History
-from treecall.runtime.journal import Journal
+from treecall.runtime.log.events import Asked, ContextShrunk, Proposed
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.prompting import hints
+from treecall.runtime.prompting.history import History
 from treecall.runtime.tree import Node
 
 M = TypeVar("M", Proposed, Asked)

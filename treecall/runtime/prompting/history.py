@@ -2,9 +2,9 @@
 
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Demonstration, Step, Transcript
-from treecall.runtime.events import Task
-from treecall.runtime.observer import Observer
-from treecall.runtime.offer import Offer
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.calls.offered_tools import Offer
+from treecall.runtime.log.events import Task
 from treecall.runtime.tree import Node
 
 _SMALLEST = 24

@@ -8,9 +8,9 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.errors import NotFound
 from treecall.runtime.access import Access
-from treecall.runtime.builtin import read_part
-from treecall.runtime.observer import Observer
-from treecall.runtime.store import Kept
+from treecall.runtime.calls.built_in_tools import read_part
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.store import Kept
 
 MOST_BYTES = 256 * 2**20
 MOST_REPLIES = 10_000

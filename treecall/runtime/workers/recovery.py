@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from treecall.errors import Conflict, NotFound
-from treecall.runtime.events import RunFinished
-from treecall.runtime.journal import Journal
+from treecall.runtime.log.events import RunFinished
+from treecall.runtime.log.journal import Journal
 
 if TYPE_CHECKING:
     from treecall.runtime.service import Runtime

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from treecall.compression import READ_REPLY, Focus
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.journal import Journal
-from treecall.runtime.observer import Observer
-from treecall.runtime.store import Kept
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request
 

@@ -7,9 +7,9 @@ from typing import Any
 from treecall.compression import READ_REPLY, Focus, read
 from treecall.errors import InvalidCall
 from treecall.retriever import Retriever
-from treecall.runtime.journal import Journal
-from treecall.runtime.observer import Observer
-from treecall.runtime.store import Kept
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
 from treecall.tools.schema.arguments import checked

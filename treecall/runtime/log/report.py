@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.config import Budget
 from treecall.models.engines.engine import Tokens
-from treecall.runtime.events import (
+from treecall.runtime.log.events import (
     AlternativesFound,
     Asked,
     CallFinished,
