@@ -16,7 +16,7 @@ from treecall.errors import InvalidCall, SourceError
 from treecall.tools.schema.arguments import checked
 from treecall.tools.sources.mcp.listing import as_tool
 
-COMMAND = [sys.executable, str(Path(__file__).parents[1] / "support" / "mcp_server.py")]
+COMMAND = [sys.executable, str(Path(__file__).parents[2] / "support" / "mcp_server.py")]
 
 
 @pytest.fixture
