@@ -16,8 +16,8 @@ from treecall.runtime.log.store import Store
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
-from treecall.runtime.workers.housekeeping import keep_house
-from treecall.runtime.workers.reloading import Reloader, load_tools
+from treecall.runtime.serving.housekeeping import keep_house
+from treecall.runtime.serving.reloading import Reloader, load_tools
 from treecall.tools.catalog import Wrap
 from treecall.tools.sources.functions import Functions
 
@@ -62,7 +62,7 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
             app.state.metrics.follow(runtime)
             runtime.owned.watchers.append(tracing.trace)
             if url := config.store.url:
-                from treecall.runtime.workers.jobs import Jobs
+                from treecall.runtime.serving.jobs import Jobs
 
                 jobs = Jobs(runtime, url.get_secret_value())
                 runtime.enqueue = jobs.enqueue

@@ -16,7 +16,7 @@ def mcp(
 
     from treecall.api.mcp.tools import mcp_server
     from treecall.cli.logs import log_as
-    from treecall.runtime.workers.reloading import Reloader
+    from treecall.runtime.serving.reloading import Reloader
     from treecall.server import open_runtime
 
     settings = configure(config, openapi, base_url, model_url, model)

@@ -22,7 +22,7 @@ from treecall.learning.data.trees import evaluated_trees, stored_trees
 from treecall.learning.progress import tracked
 from treecall.models.model import Model
 from treecall.retriever.templates import read_templates
-from treecall.runtime.workers.reloading import load_tools
+from treecall.runtime.serving.reloading import load_tools
 
 logger = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ from treecall.models.dialects.dialect import Turn
 from treecall.retriever import Retriever
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
-from treecall.runtime.calls.ledger import Ledger, is_loop, latest_on_path
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest
 from treecall.runtime.calls.write_gate import Gate
 from treecall.runtime.log.events import CallFinished, WriteIntended
 from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.ledger import Ledger, is_loop, latest_on_path
 from treecall.runtime.tree import Fault, Node, Result
 from treecall.tools import Catalog, Request, Tool
 

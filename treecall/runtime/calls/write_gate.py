@@ -3,10 +3,10 @@
 import secrets
 from dataclasses import replace
 
-from treecall.runtime.calls.ledger import Ledger
 from treecall.runtime.calls.results import Outcomes, Place
 from treecall.runtime.log.events import ApprovalDecided, WriteIntended, WriteSending
 from treecall.runtime.log.journal import Journal, Paused
+from treecall.runtime.log.ledger import Ledger
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request
 

@@ -1,1 +1,1 @@
-"""Which process runs which run, and what a serving process does in the background."""
+"""Which process has a run: taking it over, following it, and recovering it from one that died."""

@@ -1,0 +1,1 @@
+"""What a serving process does in the background: queued jobs, housekeeping and reloading."""
