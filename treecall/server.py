@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import partial
 
 from fastapi import FastAPI
 
@@ -29,7 +30,8 @@ async def open_runtime(
     config: Config, wrap: Wrap | None = None, *, functions: Functions | None = None
 ) -> AsyncIterator[Runtime]:
     """The documents are read and the store is opened. The model and the index load when first needed."""
-    make_planner(config.planner)
+    checked_planner = partial(make_planner, checks=config.answer_checks)
+    checked_planner(config.planner)
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(aclosing(await Store.of(config)))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
@@ -41,7 +43,7 @@ async def open_runtime(
             examples,
             observer,
             config.retrieval.search_tool,
-            make_planner,
+            checked_planner,
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 

@@ -35,6 +35,27 @@ async def test_requests_with_one_idempotency_key_share_one_run(rig, client):
     assert (len(rig.model.requests), other.json()["error"]["code"]) == (2, "idempotency_key_reused")
 
 
+async def test_a_shared_run_goes_on_when_one_of_its_requests_hangs_up(rig, client):
+    may_answer = asyncio.Event()
+
+    async def in_time(_):
+        await may_answer.wait()
+        return say("30.")
+
+    rig.model.script.append(in_time)
+    leaving, staying = (
+        asyncio.create_task(client.post("/v1/runs", json=TASK, headers={"Idempotency-Key": "order 17"}))
+        for _ in range(2)
+    )
+    await until(lambda: rig.model.requests)
+    await client.get("/v1/runs")
+    leaving.cancel()
+    await asyncio.sleep(0.5)
+    may_answer.set()
+
+    assert ((await staying).json()["answer"], len(rig.model.requests)) == ("30.", 1)
+
+
 async def test_a_run_can_be_deleted_once_it_has_stopped(rig, client):
     rig.model.script += [call("list_items"), forever]
     path = f"/v1/runs/{(await client.post('/v1/runs', json={**TASK, 'background': True})).json()['id']}"
@@ -96,6 +117,27 @@ async def test_a_store_that_fails_gives_a_clear_error_and_then_recovers(rig, cli
 
     assert (refused.status_code, "check the disk" in refused.text) == (503, True)
     await until(lambda: status_is(client, run, "completed"))
+
+
+async def test_a_store_that_fails_after_a_write_names_the_run_and_the_write(rig):
+    def sent_and_then_full(request):
+        db.execute("CREATE TRIGGER full BEFORE INSERT ON events BEGIN INSERT INTO nowhere VALUES (1); END")
+        return web.json_response({"paid": True})
+
+    rig.model.script += [call("create_order", item=3), say("Ordered.")]
+    rig.shop.faults["/orders"] = [sent_and_then_full]
+    async with rig.service(writes="allow") as url, httpx.AsyncClient(base_url=url, trust_env=False) as client:
+        with closing(sqlite3.connect(rig.folder / "data/runs.sqlite", isolation_level=None)) as db:
+            reply = await client.post("/v1/runs", json=TASK)
+            during = await client.get("/readyz")
+            db.execute("DROP TRIGGER full")
+        [run] = (await client.get("/v1/runs")).json()["data"]
+
+        assert (during.status_code, (await client.get("/readyz")).status_code) == (503, 200)
+    assert (reply.status_code, reply.headers["x-should-retry"]) == (500, "false")
+    assert run["id"] in reply.json()["error"]["message"]
+    assert [one["tool"] for one in reply.json()["treecall"]["effects"]] == ["create_order"]
+    assert len(rig.shop.writes) == 1
 
 
 async def trickle(request):

@@ -6,6 +6,7 @@ from tests.support.scripted import call, say
 from treecall import planners
 from treecall.config import PlannerConfig
 from treecall.errors import ConfigError
+from treecall.planners import plugins
 
 PLUGIN = """
 import asyncio
@@ -52,9 +53,9 @@ def plugin(tmp_path, monkeypatch):
     ]
     (info / "entry_points.txt").write_text("\n".join(["[treecall.planners]", *lines]))
     monkeypatch.syspath_prepend(tmp_path)
-    planners._installed.cache_clear()
+    plugins.installed.cache_clear()
     yield
-    planners._installed.cache_clear()
+    plugins.installed.cache_clear()
     sys.modules.pop("third_party", None)
 
 

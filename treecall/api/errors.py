@@ -11,9 +11,12 @@ from starlette.exceptions import HTTPException
 
 from treecall.config import describe_problem
 from treecall.errors import Busy, Conflict, Forbidden, NotFound, RequestError, TreecallError, Unauthorized
+from treecall.runtime.log.unrecorded import UnrecordedWrites
 
 _STATUS: dict[type[Exception], int] = {Unauthorized: 401, Forbidden: 403, NotFound: 404, Conflict: 409}
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+# OpenAI's clients retry a 409 or a 5xx unless told not to, and a second run could repeat a write.
+_NO_RETRY = {"x-should-retry": "false"}
 
 
 def error_body(
@@ -30,10 +33,7 @@ def error_response(
     code: str | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> JSONResponse:
-    # OpenAI's clients retry a 409 or a 5xx unless told not to, and a second run could repeat a write.
-    return JSONResponse(
-        error_body(status, message, param, code), status, {"x-should-retry": "false", **(headers or {})}
-    )
+    return JSONResponse(error_body(status, message, param, code), status, {**_NO_RETRY, **(headers or {})})
 
 
 def refusal(error: RequestError) -> JSONResponse:
@@ -46,6 +46,15 @@ def refusal(error: RequestError) -> JSONResponse:
     return error_response(_STATUS.get(type(error), 400), str(error), error.param, error.code, headers)
 
 
+def outage(error: TreecallError) -> tuple[int, dict[str, Any]]:
+    """The status and the body. A 503 invites a retry, which after a write would write again."""
+    if not isinstance(error, UnrecordedWrites):
+        return 503, error_body(503, str(error))
+    effects = [one.model_dump(mode="json") for one in error.effects]
+    about = {"run_id": error.run, "effects": effects}
+    return 500, error_body(500, str(error), code="store_failed_after_write") | {"treecall": about}
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(RequestError)
     async def refused(_: Request, error: RequestError) -> JSONResponse:
@@ -53,7 +62,8 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(TreecallError)
     async def unavailable(_: Request, error: TreecallError) -> JSONResponse:
-        return error_response(503, str(error))
+        status, body = outage(error)
+        return JSONResponse(body, status, _NO_RETRY)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -29,10 +29,10 @@ def do_task(config: Config, task: str, *, planner: str | None = None, as_json: b
     if as_json:
         typer.echo(run.model_dump_json(indent=2))
     if run.error:
-        raise TreecallError(run.error)
+        raise TreecallError(printable(run.with_writes(run.error)))
     console.print(summary(run))
     if run.answer and not as_json:
-        typer.echo(printable(run.answer))
+        typer.echo(printable("\n\n".join(filter(None, [run.answer, run.warning]))))
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 

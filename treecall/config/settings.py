@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from treecall.config.section import BaseUrl, Location, Section, beside_config
+from treecall.config.section import BaseUrl, Location, Section, Several, beside_config
 from treecall.config.service import ApiKey, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
@@ -123,6 +123,8 @@ class Config(Section):
     model: ModelConfig = ModelConfig()
     sources: tuple[SourceConfig, ...] = ()
     planner: PlannerConfig = PlannerConfig(name="adaptive")
+    answer_checks: Several[PlannerConfig] = Field((), max_length=16)
+    """Written like a planner: a name, and perhaps options."""
     budget: Budget = Budget()
     retrieval: RetrievalConfig = RetrievalConfig()
     compression: Literal["relevance", "truncate"] = "relevance"

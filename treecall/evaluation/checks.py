@@ -28,13 +28,19 @@ def calls_of(run: Run) -> list[CallReport]:
 
 
 def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None = None) -> Iterator[str]:
-    if ending(run) not in expect.status and not (run.stop_reason == "gave_up" and "gave_up" in expect.status):
+    if ending(run) not in expect.status and not ("gave_up" in expect.status and _gave_up(run)):
         yield f"the run ended as {ending(run)}, not as {' or '.join(expect.status)}"
     yield from _value_misses(expect.answer, run.answer or "", "the answer")
     waiting = run.pending and run.pending.request
     made = [call for call in calls_of(run) if call.ok or (waiting and call.request == waiting)]
     for call in unmatched(expect.calls, made, partial(_is_call, tools or {})):
         yield f"no successful call matches {Call(call.tool, call.arguments)}"
+
+
+def _gave_up(run: Run) -> bool:
+    """An answer whose writes did not go through ends as `gave_up` too, but it may well claim success."""
+    answered = run.answer_node is not None and run.nodes[run.answer_node - 1].kind == "answer"
+    return run.stop_reason == "gave_up" and not (answered and run.warning)
 
 
 def state_misses(state: State, reply: Reply) -> Iterator[str]:

@@ -7,13 +7,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treecall.config import Config, ModelConfig, PlannerConfig
+from treecall.config import Config, ModelConfig, PlannerConfig, Section
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = ("worked_example", "adapter", "engine", "quantization", "context_tokens", "threads", "slots")
+_LATER_KEYS = ("read_reply", "answer_checks")
+_LATER_MODEL_KEYS = (
+    "worked_example",
+    "adapter",
+    "engine",
+    "quantization",
+    "context_tokens",
+    "threads",
+    "slots",
+)
 
 Configure = Callable[[Mapping[str, Any]], Config]
 """Gives the configuration, with these keys over its `model`."""
@@ -29,18 +38,19 @@ class Variant:
     def fingerprint(self) -> str:
         """Of all that could change a result. A new key or more patience with the model could not."""
         unrelated = {"data_dir", "planner", "store", "server", "api_keys"}
-        settings = self.config.model_dump(
-            exclude=unrelated | ({"read_reply"} if self.config.read_reply else set())
-        )
+        settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
         return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
 
 
 def model_settings(config: Config) -> dict[str, Any]:
     """Those that could change a reply. A profile does so only through the others."""
     model, unrelated = config.model, {"api_key", "timeout", "retries", "data_parallel_size", "profile"}
-    # Left out while they have their defaults, so that results from before they existed are still found.
-    later = {key for key in _LATER_KEYS if getattr(model, key) == ModelConfig.model_fields[key].default}
-    return model.model_dump(exclude=unrelated | later)
+    return model.model_dump(exclude=unrelated | _at_default(model, _LATER_MODEL_KEYS))
+
+
+def _at_default(section: Section, keys: Sequence[str]) -> set[str]:
+    """Such keys are left out of a fingerprint, so that results from before they existed are still found."""
+    return {key for key in keys if getattr(section, key) == type(section).model_fields[key].default}
 
 
 def variants_of(configure: Configure, planners: Sequence[str], models: Sequence[str]) -> list[Variant]:

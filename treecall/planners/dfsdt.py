@@ -20,20 +20,22 @@ class Dfsdt(Section):
         return await run.answer(await self._search(run, run.root))
 
     async def _search(self, run: Moves, node: Node) -> Node | None:
-        """The first answer below a node, in pre-order."""
+        """The first answer below a node, in pre-order. After a refusal, giving up ends the search too."""
         failed: list[Node] = []
         ready = await self._siblings(run, node) if run.can_extend(node) else []
         while len(failed) < self.width and run.can_extend(node):
             child = await run.execute(
                 ready.pop(0) if ready else await run.propose(node, avoid=failed, final=True)
             )
-            if child.answered:
+            if child.answered or (child.gave_up and run.write_refused):
                 return child
             # Giving up abandons the step before it too, unless that step was a write, which cannot be undone.
             if child.gave_up and (node is run.root or node is not run.floor):
                 return None
             if found := await self._search(run, child):
                 return found
+            if run.write_refused:
+                return None
             failed.append(child)
         return None
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from treecall.config import Section
-from treecall.runtime import Answer, Moves
+from treecall.runtime import Answer, Moves, Node
 
 
 class React(Section):
@@ -11,10 +11,16 @@ class React(Section):
     """Each starts afresh, or from the latest write, and knows nothing of the others."""
 
     async def plan(self, run: Moves) -> Answer:
-        for attempt in range(self.attempts):
-            node = run.floor
-            while run.can_extend(node) and not node.looping:
-                node = await run.execute(await run.propose(node, sample=attempt > 0, final=True))
-            if node.answered:
-                break
+        # The last node is the root, unless this takes over from another planner.
+        node = await follow_chain(run, run.nodes[-1])
+        for _ in range(1, self.attempts):
+            if not node.answered and not run.write_refused:
+                node = await follow_chain(run, run.floor, sample=True)
         return await run.answer(node if node.answered or self.attempts == 1 else None)
+
+
+async def follow_chain(run: Moves, node: Node, *, sample: bool = False) -> Node:
+    """Takes the model's turns, one after another, up to an ending, a loop or the depth limit."""
+    while run.can_extend(node) and not node.looping:
+        node = await run.execute(await run.propose(node, sample=sample, final=True))
+    return node

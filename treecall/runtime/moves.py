@@ -1,45 +1,58 @@
-"""The moves that a planner has. Each is budgeted, logged, and replayed from the log on resuming."""
+"""The moves that a planner has. Each is budgeted and logged."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from treecall.errors import ModelError, PlannerError
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.offered_tools import Offer
-from treecall.runtime.log.events import NodeAdded
+from treecall.runtime.log.effects import WriteEffect, effects_of
+from treecall.runtime.log.events import AlternativesFound, Asked, NodeAdded, Proposed, ToolRetired
+from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.prompting import hints
-from treecall.runtime.prompting.answer_schema import Shape
-from treecall.runtime.prompting.prompter import DIVERGED, BudgetSpent, Prompter
+from treecall.runtime.prompting.answer_schema import AnswerSchema
+from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
+from treecall.runtime.replay import Replay
 from treecall.runtime.tree import Answer, Node, Proposal, StopReason
 from treecall.tools import Tool
 
 _SAMPLING_TEMPERATURE = 0.8
-_TRIES_AT_SHAPE = 2
+_TRIES_AT_SCHEMA = 2
 
 
 class Planner(Protocol):
     async def plan(self, run: "Moves") -> Answer:
         """Make moves, one at a time, and return `await run.answer(...)`.
 
-        A run resumes by calling this again over its log, so the same results must lead to the same moves.
+        When a run resumes, this is called again, and the moves that are in the log return what they did then.
+        If it makes other moves, `react` takes over from the last node.
         """
 
 
 class Moves:
-    def __init__(self, journal: Journal, prompter: Prompter, caller: Caller, offer: Offer) -> None:
-        self.root = Node()
+    def __init__(
+        self, journal: Journal, prompter: Prompter, caller: Caller, offer: Offer, replay: Replay | None
+    ) -> None:
+        """With a `replay`, the planner sees the run grow from its root again. Without, it sees all of it."""
+        state = journal.state
+        self.root = state.nodes[0]
         self.task = journal.task.requests[-1]
         self.conversation = tuple(message.content for message in journal.task.conversation)
         self.budget = journal.task.budget
+        self.streams_answers = True
+        """Turn it off if an answer may be taken back although its proposal was `final`."""
         self._journal = journal
         self._prompter = prompter
         self._caller = caller
         self._offer = offer
-        self._nodes = [self.root]
-        self._floor = self.root
+        self._replay = replay or Replay()
+        self._nodes = [self.root] if replay else list(state.nodes)
+        self._floor = self.root if replay else state.floor
+        self._model_calls = 0 if replay else state.model_calls
+        self._tool_changes: list[ToolChange] = [] if replay else list(state.tool_changes)
         self._moving = False
 
     @property
@@ -55,11 +68,22 @@ class Moves:
     @property
     def tools(self) -> Mapping[str, Tool]:
         """By name: those on offer on every branch, and not retired."""
-        return {name: tool for name, tool in self._offer.after(()).items() if name not in self._offer.retired}
+        return self._offer.callable_after(self._tool_changes)
+
+    @property
+    def effects(self) -> list[WriteEffect]:
+        """What came of each write that has been attempted."""
+        effects = effects_of(entry.event for entry in self._journal.entries)
+        return [one for one in effects if one.node < len(self._nodes)]
+
+    @property
+    def write_refused(self) -> bool:
+        """A person, a policy or an API has said no to a write. A search must not look for a way round."""
+        return any(result.is_write and result.is_refusal for node in self._nodes for result in node.results)
 
     @property
     def model_calls_left(self) -> int:
-        return self.budget.model_calls - self._prompter.calls
+        return self.budget.model_calls - self._model_calls
 
     def can_extend(self, node: Node) -> bool:
         """False after an answer, a question or giving up, at the depth limit, and above or beside a write."""
@@ -95,31 +119,31 @@ class Moves:
         with self._move():
             parent, turn, node_id = proposal.parent, proposal.turn, len(self._nodes)
             self._check_open(parent)
-            added = NodeAdded(node_id, parent.id, turn)
-            if (self._journal.recall(NodeAdded, node_id) or self._journal.record(added)) != added:
-                raise PlannerError(DIVERGED)
-            results = await self._caller.call_all(node_id, parent, turn)
-            node = Node(node_id, parent, turn, results, parent.depth + 1)
-            self._nodes.append(node)
-            self._prompter.keeps_a_call |= any(result.is_finding for result in results)
-            if any(result.changed_the_world for result in results):
-                self._floor = node
+            if not self._replay.take(NodeAdded, parent=parent.id, turn=turn):
+                if len(self._journal.state.nodes) != node_id or self._journal.state.open_turn:
+                    raise PlannerError("the planner went on after it broke off a move; let each move finish")
+                self._journal.record(NodeAdded(node_id, parent.id, turn))
+                await self._caller.finish_turn()
+            self._nodes.append(node := self._journal.state.nodes[node_id])
+            self._floor = node if node.wrote else self._floor
             return node
 
     async def ask(self, node: Node, question: str, *, choices: Sequence[str] = ()) -> str:
         """Put a side question to the model about the history at a node. Empty if it will not answer."""
         with self._move():
-            return await self._prompter.ask(node, question, choices)
+            return await self._ask(node, question, choices)
 
     async def retire(self, tool: str) -> None:
         """Refuse a tool for the rest of the run, and offer the most similar ones in its place."""
         with self._move():
-            await self._offer.retire(tool)
+            await self._change_tools(ToolRetired, tool)
 
     async def alternatives(self, tool: str = "") -> tuple[str, ...]:
         """Reads that suit the task, or tools to take the place of one: the best first, and all on offer."""
         with self._move():
-            return await self._offer.alternatives(tool)
+            found = await self._change_tools(AlternativesFound, tool)
+            retired = {change.tool for change in self._tool_changes if isinstance(change, ToolRetired)}
+            return tuple(name for name in found.alternatives if name not in retired)
 
     async def answer(self, node: Node | None = None, *, partial: bool = False) -> Answer:
         """The answer at a node. At one that has none, or with no node, the best honest partial answer.
@@ -137,7 +161,7 @@ class Moves:
                 return Answer(
                     node.turn.text, node, "needs_input" if node.turn.kind == "question" else "gave_up"
                 )
-            return await self._shaped(Answer(node.turn.text, node, "answered"))
+            return await self._in_schema(Answer(node.turn.text, node, "answered"))
 
     async def partial_answer(self, stop_reason: StopReason, node: Node | None = None) -> Answer:
         """What the runtime says when the search ends without an answer. Planners call `answer`."""
@@ -147,10 +171,12 @@ class Moves:
         text = ""
         if node.findings:
             with suppress(BudgetSpent, ModelError):
-                text = await self._prompter.ask(node, hints.for_partial_answer(self.task), last=True)
+                text = await self._ask(node, hints.for_partial_answer(self.task), last=True)
         reason = node.turn.text if node.turn and node.gave_up else ""
-        text = text or hints.without_model(stop_reason, node, reason, self._nodes, self._caller.ledger.writes)
-        return Answer(text, node, stop_reason)
+        writes = self._journal.state.ledger.writes
+        return Answer(
+            text or hints.without_model(stop_reason, node, reason, self._nodes, writes), node, stop_reason
+        )
 
     async def _propose(
         self,
@@ -164,36 +190,73 @@ class Moves:
     ) -> list[Proposal]:
         with self._move():
             self._check_open(node)
-            if node is self.root and self._journal.task.must_call:
-                among = [tool.name for tool in self._journal.task.client_tools]
-            tail = hints.for_next_turn(node, avoid, self._caller.ledger.writes)
-            tail += hints.for_refusals(node, self._nodes) + ([hint] if hint else [])
-            sampling: dict[str, float] = {"n": samples} if samples > 1 else {}
-            if samples:
-                given = self._journal.task.sampling
-                sampling["temperature"] = given.get("temperature") or _SAMPLING_TEMPERATURE
-                sampling["seed"] = (given.get("seed", 0) + self._prompter.calls) % 2**31
-            event = await self._prompter.propose(
-                node, tail, frozenset(without), tuple(among), sampling, final
-            )
+            if (event := self._replay.take(Proposed, node=node.id)) is None:
+                if node is self.root and self._journal.task.must_call:
+                    among = [tool.name for tool in self._journal.task.client_tools]
+                tail = hints.for_next_turn(node, avoid, self._nodes, self._journal.state.ledger.writes)
+                event = await self._prompter.propose(
+                    node,
+                    [*tail, hint] if hint else tail,
+                    frozenset(without),
+                    tuple(among),
+                    self._sampling(samples),
+                    final and self.streams_answers,
+                )
+            self._model_calls = event.number
             distinct = {(str(turn), turn.text): turn for turn in (event.turn, *event.others)}
             return [Proposal(node, turn) for turn in distinct.values()]
 
-    async def _shaped(self, answer: Answer) -> Answer:
+    def _sampling(self, samples: int) -> dict[str, float]:
+        if not samples:
+            return {}
+        given = self._journal.task.sampling
+        return ({"n": samples} if samples > 1 else {}) | {
+            "temperature": given.get("temperature") or _SAMPLING_TEMPERATURE,
+            "seed": (given.get("seed", 0) + self._model_calls) % 2**31,
+        }
+
+    async def _ask(
+        self,
+        node: Node,
+        question: str,
+        choices: Sequence[str] = (),
+        *,
+        last: bool = False,
+        schema: Mapping[str, Any] | None = None,
+    ) -> str:
+        event = self._replay.take(Asked, node=node.id, question=question) or await (
+            self._prompter.ask(node, question, choices, last=last)
+            if schema is None
+            else self._prompter.ask_for_json(node, question, schema)
+        )
+        self._model_calls = event.number
+        return event.text
+
+    async def _change_tools(self, kind: type[ToolChange], tool: str) -> ToolChange:
+        for change in self._tool_changes:
+            if isinstance(change, kind) and change.tool == tool:
+                return change
+        change = self._replay.take(kind, tool=tool) or self._journal.record(
+            kind(tool, await self._offer.similar_to(tool))
+        )
+        self._tool_changes.append(change)
+        return change
+
+    async def _in_schema(self, answer: Answer) -> Answer:
         """The answer in the run's schema, if it has one. If that fails, prose is better than nothing."""
         if self._journal.task.answer_schema is None:
             return answer
-        shape, text = Shape(self._journal.task.answer_schema), answer.text
-        for _ in range(_TRIES_AT_SHAPE):
-            if problem := shape.problem(text):
-                question = hints.for_shape(answer.text, shape.text, "" if text == answer.text else problem)
+        wanted, text = AnswerSchema(self._journal.task.answer_schema), answer.text
+        for _ in range(_TRIES_AT_SCHEMA):
+            if problem := wanted.problem(text):
+                question = hints.for_schema(answer.text, wanted.text, "" if text == answer.text else problem)
                 try:
-                    text = await self._prompter.ask_for_json(answer.node, question, shape.schema)
+                    text = await self._ask(answer.node, question, schema=wanted.schema)
                 except BudgetSpent:
                     return replace(answer, stop_reason="budget")
                 except ModelError:
                     return replace(answer, stop_reason="error")
-        return replace(answer, stop_reason="gave_up") if shape.problem(text) else replace(answer, text=text)
+        return replace(answer, stop_reason="gave_up") if wanted.problem(text) else replace(answer, text=text)
 
     def _check_open(self, node: Node) -> None:
         if not self.can_extend(node):

@@ -1,13 +1,14 @@
-"""Takes one run from wherever its log stands to its end, or to its next wait for approval."""
+"""Takes one run from wherever its log stands to its end, or to its next wait for a person or the client."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from treecall.compression import READ_REPLY
 from treecall.config import PlannerConfig
-from treecall.errors import Conflict, PlannerError, StoreError, TreecallError
+from treecall.errors import ConfigError, Conflict, PlannerError, StoreError, TreecallError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
 from treecall.models.model import Model
@@ -16,13 +17,14 @@ from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
-from treecall.runtime.evidence import calls_behind
-from treecall.runtime.log.events import RunFinished, Status, Task, ToolsOffered
+from treecall.runtime.log.effects import effects_of, unsettled
+from treecall.runtime.log.events import PlannerReplaced, RunFinished, Status, Task, ToolsOffered
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.prompting.history import History
 from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
+from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool
 
@@ -30,6 +32,8 @@ logger = logging.getLogger(__name__)
 
 # The moves keep to the deadline themselves. This is for a planner that waits on something else.
 _GRACE_SECONDS = 1
+_SUBSTITUTE = PlannerConfig(name="react")
+"""It needs nothing but the tree, and goes on from the last node."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +62,10 @@ class Runner:
 
     async def _finish(self, journal: Journal) -> RunFinished:
         task = journal.task
-        planner = self.make_planner(task.planner)
+        offer = Offer(journal, self.catalog, self.retriever)
+        caller = Caller(journal, self.catalog, self.retriever, self.observer, offer)
+        # First of all, so that an approved write depends on neither the planner nor the model.
+        await caller.finish_turn()
         if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
                 await self.model.start()
@@ -69,28 +76,52 @@ class Runner:
             return RunFinished("incomplete", "budget", "The model server did not answer in time.")
         if not (offered := journal.recall(ToolsOffered)):
             with journal.clock_stopped():
-                offered = await self._offer(task, dialect)
+                offered = await self._first_offer(task, dialect)
             journal.record(offered)
-        offer = Offer(journal, self.catalog, self.retriever, offered.tools)
         history = History(task, offer, offered.demonstrations, self.observer)
-        caller = Caller(journal, self.catalog, self.retriever, self.observer, offer)
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
-        run = Moves(journal, prompter, caller, offer)
+        moves = partial(Moves, journal, prompter, caller, offer)
         deadline = asyncio.timeout(max(task.budget.seconds - journal.elapsed, 0) + _GRACE_SECONDS)
         try:
             async with deadline:
-                answer = await planner.plan(run)
+                answer = await self._plan(journal, moves)
         except (BudgetSpent, TimeoutError) as error:
             if isinstance(error, TimeoutError) and not deadline.expired():
                 raise
-            answer = await run.partial_answer("budget")
+            answer = await moves(None).partial_answer("budget")
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
-        status: Status = "completed" if answer.stop_reason == "answered" else "incomplete"
-        evidence = calls_behind(answer, run.nodes)
-        return RunFinished(status, answer.stop_reason, answer.text, answer.node.id, evidence=evidence)
+        return _ending(answer, journal)
 
-    async def _offer(self, task: Task, dialect: Dialect) -> ToolsOffered:
+    async def _plan(self, journal: Journal, moves: Callable[[Replay | None], Moves]) -> Answer:
+        if not journal.recall(PlannerReplaced):
+            try:
+                return await self._plan_as_before(journal, moves)
+            except Diverged as error:
+                name = journal.task.planner.name
+                why = error.__cause__ or "it no longer makes the logged moves"
+                logger.warning("Run %s goes on without the planner %s: %s", journal.run, name, why)
+                journal.record(PlannerReplaced(_SUBSTITUTE.name))
+        return await self.make_planner(_SUBSTITUTE).plan(moves(None))
+
+    async def _plan_as_before(self, journal: Journal, moves: Callable[[Replay | None], Moves]) -> Answer:
+        """Raises `Diverged` if the run's planner is gone, or does not get to the end of the log."""
+        try:
+            planner = self.make_planner(journal.task.planner)
+        except ConfigError as error:
+            raise Diverged from error
+        replay = Replay(entry.event for entry in journal.entries)
+        try:
+            answer = await planner.plan(moves(replay))
+        except Exception as error:
+            if replay.is_over:
+                raise
+            raise Diverged from error
+        if not replay.is_over:
+            raise Diverged
+        return answer
+
+    async def _first_offer(self, task: Task, dialect: Dialect) -> ToolsOffered:
         names = list(task.tools or ())
         if task.tools is None:
             names = [tool.name for tool in await self.retriever.select(task.requests, task.access.limit)]
@@ -103,3 +134,19 @@ class Runner:
         tools = [SEARCH_TOOLS] if retrieved and self.may_search and offered < len(self.catalog.tools) else []
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
         return tools if dialect.tools_in_history or not self.observer.may_read else [*tools, READ_REPLY]
+
+
+def _ending(answer: Answer, journal: Journal) -> RunFinished:
+    """The status comes from the log. No planner, and no answer, can talk a run into `completed`."""
+    events = [*(entry.event for entry in journal.entries), RunFinished("incomplete")]  # Nothing waits now.
+    reason = answer.stop_reason
+    if reason == "answered" and unsettled(effects_of(events)):
+        reason = "gave_up"
+    evidence = tuple(
+        (node.id, index)
+        for node in answer.node.path
+        for index, result in enumerate(node.results)
+        if result.is_finding
+    )
+    status: Status = "completed" if reason == "answered" else "incomplete"
+    return RunFinished(status, reason, answer.text, answer.node.id, evidence=evidence)

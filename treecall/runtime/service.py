@@ -16,7 +16,7 @@ from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.direct import DirectResult, call_directly
-from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.log.events import (
     ApprovalDecided,
     ClientCalled,
@@ -107,6 +107,7 @@ class Runtime:
         if first.task.fingerprint != once.fingerprint:
             message = "This Idempotency-Key was used for another request; make a new key for each."
             raise Conflict(message, code="idempotency_key_reused")
+        self._join(run)
         return run
 
     async def get(self, run: str, access: Access = OPEN) -> Run:
@@ -185,6 +186,7 @@ class Runtime:
         async with self._lock(run):
             journal = await self._at_rest(run)
             if earlier := [entry.seq for entry in journal.entries if entry.event == reply]:
+                self._join(run)
                 return earlier[0]
             asked = journal.entries[-1].event
             if not isinstance(asked, ClientCalled) or asked.node != node:
@@ -219,11 +221,14 @@ class Runtime:
             self.examples.forget(run)
 
     def abandon(self, run: str) -> None:
-        """The client that started a run has left. In the foreground it stops, unless it has been approved."""
+        """A client has left. A run in the foreground stops with its last one, unless it has been approved."""
         owned = self.owned.get(run)
         if owned is None or owned.journal.task.background:
             return
-        if not any(isinstance(entry.event, ApprovalDecided) for entry in owned.journal.entries):
+        owned.clients -= 1
+        # A request with the same Idempotency-Key may be waiting on another replica.
+        is_awaited = owned.clients > 0 or (owned.journal.task.fingerprint and self.config.store.url)
+        if not is_awaited and not any(isinstance(e.event, ApprovalDecided) for e in owned.journal.entries):
             owned.work.cancel()
 
     async def resume(self, run: str) -> None:
@@ -250,11 +255,11 @@ class Runtime:
         question: str = "",
         limit: int | None = None,
         access: Access = OPEN,
-        shelf: Shelf | None = None,
+        kept_replies: KeptReplies | None = None,
     ) -> DirectResult:
         limit = limit or self.config.budget.observation_tokens
         calling = asyncio.create_task(
-            call_directly(self.catalog, self.observer, access, name, arguments, question, limit, shelf)
+            call_directly(self.catalog, self.observer, access, name, arguments, question, limit, kept_replies)
         )
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
@@ -280,6 +285,10 @@ class Runtime:
     def _advance(self, journal: Journal) -> Awaitable[None]:
         """With the tools of the moment at which the run begins, which a reload then waits for."""
         return self._runner.advance(journal)
+
+    def _join(self, run: str) -> None:
+        if owned := self.owned.get(run):
+            owned.clients += 1
 
     def _lock(self, run: str) -> asyncio.Lock:
         """Decisions and cancellations of one run take turns."""

@@ -10,7 +10,7 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.client_tools import check_client_tools
 from treecall.runtime.log.events import ClientTool, Task
-from treecall.runtime.prompting.answer_schema import Shape
+from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.tools import Catalog
 
 
@@ -58,7 +58,7 @@ def make_task(
         "budget": config.budget.overridden_by(options.get("budget")),
         "tools": None if tools is None else tuple(dict.fromkeys(tools)),
         "sampling": options.get("sampling") or {},
-        "answer_schema": None if schema is None else Shape(schema).schema,
+        "answer_schema": None if schema is None else AnswerSchema(schema).schema,
     }
     task = Task.model_validate({**options, **settled})
     if not any(text.strip() for text in task.requests):

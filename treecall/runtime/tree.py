@@ -39,6 +39,18 @@ class Result:
     """Why a call was not sent: no such tool, wrong arguments, or stopped by policy or by a person."""
     adds: tuple[str, ...] = ()
     """Tools that come on offer with this result."""
+    is_write: bool = False
+    """The call tried to change something. Not set for a repeat that was held back."""
+
+    @property
+    def is_refusal(self) -> bool:
+        """A person, a policy or the API's access control has said no."""
+        return self.fault in ("denied", "refused") or self.status in (401, 403)
+
+    @property
+    def is_outage(self) -> bool:
+        """A read that got a 5xx or no reply, which is no fault of its arguments."""
+        return self.origin == "api" and not self.ok and not self.is_write and (self.status or 500) >= 500
 
     @property
     def is_finding(self) -> bool:
@@ -83,6 +95,11 @@ class Node:
     @property
     def gave_up(self) -> bool:
         return self.turn is not None and self.turn.kind == "give_up"
+
+    @property
+    def wrote(self) -> bool:
+        """Something may have changed, so no search goes back above this node."""
+        return any(result.changed_the_world for result in self.results)
 
     @property
     def looping(self) -> bool:

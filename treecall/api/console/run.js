@@ -5,6 +5,13 @@ import { detail } from "./detail.js";
 import { code, counted, el, fill, redraw, requestText, seconds, statusChip } from "./dom.js";
 import { tree } from "./tree.js";
 
+const EFFECTS = {
+  unknown: "unknown, it may have been carried out",
+  refused: "refused by a person, and not sent",
+  denied: "denied by policy, and not sent",
+  unsent: "not sent",
+};
+
 export async function runView(view, id, selected, signal) {
   const [head, steps, outcome] = [el("header.head"), el("div"), el("div", { "aria-live": "polite" })];
   const panel = el("aside.panel", { "aria-label": "The selected step" });
@@ -28,7 +35,7 @@ export async function runView(view, id, selected, signal) {
     const node = run.nodes[selected - 1];
     draw(head, [run.status, run.usage, run.seconds], () => heading(run, act));
     draw(steps, [run.nodes, run.status, selected], () => tree(run, selected, select));
-    draw(outcome, [run.pending, run.status, run.rating], () => ending(run, act));
+    draw(outcome, [run.pending, run.status, run.rating, run.effects], () => ending(run, act));
     draw(panel, [node], () => detail(run, node, close, signal));
     panel.classList.toggle("open", open && Boolean(node));
   }
@@ -91,8 +98,14 @@ function ending(run, act) {
     {},
     el("h2", {}, title),
     el("p.prose", {}, run.answer ?? run.error ?? "It was stopped before it had an answer."),
+    run.effects.length > 0 && el("ul.effects", { "aria-label": "What came of each write" }, run.effects.map(effect)),
     el(".bar", {}, el("span.hint", {}, note), rate("good", "Good"), rate("bad", "Bad")),
   );
+}
+
+function effect({ tool, request, effect }) {
+  const target = request ? ` (${request.method} ${request.url})` : "";
+  return el(effect === "succeeded" ? "li" : "li.warning", {}, `${tool}${target}: ${EFFECTS[effect] ?? effect}`);
 }
 
 function approval({ id, tool, request, warning }, act) {

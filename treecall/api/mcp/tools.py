@@ -17,7 +17,7 @@ from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
-from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.log.report import Run, request_text
 from treecall.runtime.service import Runtime
 from treecall.tools import slim_schema
@@ -34,7 +34,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 def mcp_server(runtime: Runtime) -> MCPServer:
     server = MCPServer("treecall", instructions=_INSTRUCTIONS, version=version("treecall"), log_level=None)
-    shelf = Shelf(runtime.observer, runtime.config.budget.observation_tokens)
+    kept_replies = KeptReplies(runtime.observer, runtime.config.budget.observation_tokens)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def search_tools(query: Text, context: Context, k: Annotated[int, Field(ge=1, le=100)] = 5) -> str:
@@ -61,7 +61,7 @@ def mcp_server(runtime: Runtime) -> MCPServer:
         """Call one operation. A write that needs a person's approval can be made only through run_task."""
         with _explained():
             result = await runtime.call(
-                name, arguments or {}, question=question, access=_access(context), shelf=shelf
+                name, arguments or {}, question=question, access=_access(context), kept_replies=kept_replies
             )
         if not result.ok:
             raise ToolError(result.observation)
@@ -88,7 +88,7 @@ def mcp_server(runtime: Runtime) -> MCPServer:
             "limit": limit,
         }
         with _explained():
-            return await shelf.read(
+            return await kept_replies.read(
                 _access(context), reply, {k: v for k, v in given.items() if v is not None}
             )
 
@@ -133,8 +133,10 @@ def _explained() -> Iterator[None]:
 
 def _told(run: Run, context: Context) -> str:
     if run.error:
-        raise ToolError(f"Run {run.id} failed: {run.error}")
-    told = {"run_id": run.id, "status": run.status, "answer": run.answer}
+        raise ToolError(run.with_writes(f"Run {run.id} failed: {run.error}"))
+    told: dict[str, object] = {"run_id": run.id, "status": run.status, "answer": run.answer}
+    if run.effects:
+        told["effects"] = list(map(str, run.effects))
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
         told["pending_write"] = request_text(run.pending.request)
         request = context.request_context.request

@@ -41,7 +41,8 @@ class Told:
 
     @property
     def about(self) -> dict[str, Any]:
-        return {"run_id": self.run.id, **self.run.model_dump(include={"status", "stop_reason", "pending"})}
+        facts = self.run.model_dump(include={"status", "stop_reason", "pending", "effects"})
+        return {"run_id": self.run.id, **facts}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +70,10 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
     if run.status == "running":
         return replace(told, kind="unfinished", text=f"Run {run.id} has not ended; fetch it from /v1/runs.")
     if run.status == "failed":
-        return replace(told, kind="failure", text=f"Run {run.id} failed: {run.error}")
+        return replace(told, kind="failure", text=run.with_writes(f"Run {run.id} failed: {run.error}"))
     if run.status == "cancelled":
-        return replace(told, kind="cancelled", text=f"Run {run.id} was cancelled before it had an answer.")
+        text = f"Run {run.id} was cancelled before it had an answer."
+        return replace(told, kind="cancelled", text=run.with_writes(text))
     if run.status != "completed":
         # Prose is no answer to a client that will parse it.
         kind: Literal["answer", "refusal"] = "answer" if run.task.answer_schema is None else "refusal"
@@ -79,7 +81,8 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
     if run.pending:
         return replace(told, text=_how_to_approve(run.id, run.pending))
     text, cut_off = await _cut(run.answer or "", cut, runtime)
-    return replace(told, text=text, cut_off=cut_off)
+    # The client's limits are for the model's words. They must not cut off what really happened.
+    return replace(told, text="\n\n".join(filter(None, [text, run.warning])), cut_off=cut_off)
 
 
 async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta | Told]:

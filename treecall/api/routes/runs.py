@@ -12,7 +12,8 @@ from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
 from treecall.errors import Forbidden
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.events import EVENT, Rating, Status
+from treecall.runtime.log.encoding import encoded
+from treecall.runtime.log.events import Rating, Status
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
@@ -147,7 +148,7 @@ async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response
 
 async def _frames(runtime: Runtime, run: str, after: int = 0) -> AsyncIterator[bytes]:
     """The log's events, then the run as it stands."""
-    prefix = f'{{"run":"{run}",'.encode()
+    prefix = f'{{"run":"{run}",'
     async for entry in runtime.events(run, after):
-        yield frame(prefix + EVENT.dump_json(entry.event)[1:], entry.event.type, entry.seq)
+        yield frame((prefix + encoded(entry.event)[1:]).encode(), entry.event.type, entry.seq)
     yield frame((await runtime.get(run)).model_dump_json().encode(), "run")

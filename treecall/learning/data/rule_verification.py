@@ -6,24 +6,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from treecall.errors import InvalidCall
+from treecall.learning.data.invented_values import invented_values
 from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Call, Transcript
-from treecall.planners.doubts import apologises
-from treecall.planners.trouble import found_nothing, is_down
 from treecall.retriever.text import words
 from treecall.runtime import Node, Result
-from treecall.runtime.evidence import invented_values
 from treecall.tools.schema.arguments import checked
 
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
+_EMPTY_JSON = re.compile(
+    r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
+)
 _OPENS_WITH_REGRET = re.compile(r"\W*(I'?m |I am |we're )?(sorry|unfortunately|(I )?apologi)", re.IGNORECASE)
 
 
 def path_problem(tree: Tree, end: Node) -> str | None:
     assert end.turn is not None
-    quoted = [message.content for message in tree.conversation]
-    if end.turn.kind == "answer" and (_OPENS_WITH_REGRET.match(end.turn.text) or apologises(end, quoted)):
+    if end.turn.kind == "answer" and _OPENS_WITH_REGRET.match(end.turn.text):
         return "the answer is an apology"
+    results = [result for node in end.path for result in node.results]
+    if end.turn.kind == "answer" and results and not any(result.ok for result in results):
+        return "the answer follows nothing but failures"
     known = {*tree.others, *(tool.name for tool in tree.tools)}
     if any(result.ok and call.name not in known for node in end.path for call, result in node.outcomes):
         return "it used a tool that the config lacks; pass the --config that it ran with"
@@ -77,7 +80,7 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
     if (str(chosen.turn), chosen.turn.text) == (str(rejected.turn), rejected.turn.text):
         return "both sides are the same"
     # A path can succeed in spite of a step, and fail for a reason that comes after a sound one.
-    if chosen.results and all(found_nothing(*outcome) for outcome in chosen.outcomes):
+    if chosen.results and all(_found_nothing(*outcome) for outcome in chosen.outcomes):
         return "the better side found nothing"
     later = (step.turn for end in tree.ends if end.descends_from(chosen) for step in end.path[chosen.depth :])
     if rejected.turn.calls and str(rejected.turn) in map(str, later):
@@ -86,7 +89,13 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
 
 
 def _is_outage(result: Result) -> bool:
-    return is_down(result) or result.status in (408, 429)
+    return result.is_outage or result.status in (408, 429)
+
+
+def _found_nothing(call: Call, result: Result) -> bool:
+    """A search that came back empty. With no arguments to get wrong, an empty list is simply the truth."""
+    is_empty = result.ok and not result.is_write and _EMPTY_JSON.fullmatch(result.observation) is not None
+    return is_empty and bool(call.arguments)
 
 
 def _call_problem(call: Call, before: Transcript, seen: list[str]) -> str | None:

@@ -1,1 +1,1 @@
-"""Carrying out the model's calls: policy, the write gate, the ledger and the built-in tools."""
+"""Carrying out the model's calls: policy, the write gate and the built-in tools."""

@@ -7,18 +7,17 @@ from itertools import groupby
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
-from treecall.models.dialects.dialect import Turn
 from treecall.retriever import Retriever
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest
-from treecall.runtime.calls.write_gate import Gate
+from treecall.runtime.calls.write_gate import WriteGate
 from treecall.runtime.log.events import CallFinished, WriteIntended
 from treecall.runtime.log.journal import Journal
-from treecall.runtime.log.ledger import Ledger, is_loop, latest_on_path
-from treecall.runtime.tree import Fault, Node, Result
+from treecall.runtime.log.ledger import is_loop, latest_on_path
+from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Request, Tool
 
 _UNCHANGED = "The same result as before."
@@ -33,39 +32,43 @@ class Caller:
         observer: Observer,
         offer: Offer,
     ) -> None:
-        self.ledger = Ledger()
+        self._ledger = journal.state.ledger
         self._journal = journal
         self._catalog = catalog
         self._offer = offer
         self._outcomes = Outcomes(journal, catalog, observer)
-        self._gate = Gate(journal, catalog, self.ledger, self._outcomes)
+        self._gate = WriteGate(journal, catalog, self._outcomes)
         self._built_in = BuiltIn(journal, retriever, observer)
         self._client = ClientCalls(journal, offer.client, self._outcomes)
 
-    async def call_all(self, node: int, parent: Node, turn: Turn) -> tuple[Result, ...]:
-        """Reads alone go out together. Beside a write, order may matter, so calls go one by one."""
-        earlier = [result for ancestor in parent.path for result in ancestor.results]
-        tools, task = self._offer.after(earlier), self._journal.task.requests[-1]
-        wrote = [
-            step.turn for step in parent.path if any(result.changed_the_world for result in step.results)
-        ]
-        repeated = bool(wrote) and str(wrote[-1]) == str(turn)
+    async def finish_turn(self) -> None:
+        """Gives a result to each call of the log's open turn that has none.
+
+        Reads alone go out together. Beside a write, order may matter, so calls go one by one.
+        """
+        state = self._journal.state
+        if (added := state.open_turn) is None:
+            return
+        path, turn, task = state.nodes[added.parent].path, added.turn, self._journal.task.requests[-1]
+        earlier = [result for ancestor in path for result in ancestor.results]
+        tools = self._offer.after(earlier)
+        earlier += state.open_results
+        repeated = [str(step.turn) for step in path if step.wrote][-1:] == [str(turn)]
         places = [
-            Place(node, index, call, Focus(task, turn.thought, call.arguments), earlier, repeated)
+            Place(added.node, index, call, Focus(task, turn.thought, call.arguments), earlier, repeated)
             for index, call in enumerate(turn.calls)
         ]
         for group in self._groups(places, tools):
+            if not (todo := [place for place in group if place.index >= len(state.open_results)]):
+                continue
             self._client.hand_over(group)
-            if len(group) == 1:
-                results = [await self._result(group[0], tools)]
+            if len(todo) == 1:
+                results = [await self._result(todo[0], tools)]
             else:
-                results = await asyncio.gather(*(self._result(place, tools) for place in group))
-            for place, result in zip(group, results, strict=True):
-                if not self._journal.recall(CallFinished, (node, place.index)):
-                    self._journal.record(CallFinished(node, place.index, result))
-                self.ledger.note(result)
+                results = await asyncio.gather(*(self._result(place, tools) for place in todo))
+            for place, result in zip(todo, results, strict=True):
+                self._journal.record(CallFinished(added.node, place.index, result))
                 earlier.append(result)
-        return tuple(earlier[len(earlier) - len(places) :])
 
     def _groups(self, places: list[Place], tools: Mapping[str, Tool]) -> Iterator[list[Place]]:
         # A call that is no longer on offer may still be a stored write.
@@ -77,14 +80,14 @@ class Caller:
             yield from [together] if for_client else ([place] for place in together)
 
     async def _result(self, place: Place, tools: Mapping[str, Tool]) -> Result:
-        if finished := self._journal.recall(CallFinished, (place.node, place.index)):
-            return finished.result
         try:
             intent = self._journal.recall(WriteIntended, (place.node, place.index))
             result = await (self._gate.carry_out(intent, place) if intent else self._attempt(place, tools))
         except InvalidCall as error:
             fault: Fault = "arguments" if place.call.name in tools else "tool"
-            result = await self._outcomes.unsent(str(error), same_as=digest(str(place.call)), fault=fault)
+            result = await self._outcomes.unsent(
+                str(error), same_as=digest(str(place.call)), fault=fault, is_write=self._is_write(place)
+            )
         last = latest_on_path(place.earlier, result.request, result.digest)
         if last is None or last.digest != result.digest or result.changed_the_world:
             return result
@@ -92,6 +95,16 @@ class Caller:
         return replace(
             result, repeats=last.repeats + 1, observation=_UNCHANGED if shorter else result.observation
         )
+
+    def _is_write(self, place: Place) -> bool:
+        """Whether a call that cannot be made would have changed something."""
+        name, access = place.call.name, self._journal.task.access
+        if name in self._offer.client:
+            return False
+        if tool := self._catalog.tools.get(name):
+            return tool.is_write and access.reaches(tool.source)
+        # A tool that went away while its turn waited for approval is as likely a write as the others were.
+        return self._offer.was_offered(name) and any(r.is_write for r in self._journal.state.open_results)
 
     async def _attempt(self, place: Place, tools: Mapping[str, Tool]) -> Result:
         call = place.call
@@ -102,7 +115,8 @@ class Caller:
         if call.problem:
             raise InvalidCall(call.problem)
         if call.name in self._offer.retired:
-            return await self._outcomes.unsent(f"{call.name} is out of order. Use another tool.")
+            reason = f"{call.name} is out of order. Use another tool."
+            return await self._outcomes.unsent(reason, is_write=self._is_write(place))
         tool = tools[call.name]
         if call.name in self._offer.client:
             return await self._client.result(place)
@@ -110,11 +124,10 @@ class Caller:
             result = await self._built_in.call(tool, call.arguments, place.focus, tools)
             return replace(result, digest=digest(f"{call} {result.observation}"))
         request = self._catalog.prepare(tool, call.arguments)
-        if rejected := self.ledger.rejection(request):
+        if rejected := self._ledger.rejection(request):
             reason = f"This exact call has already failed, so change it. {rejected.observation}"
-            return replace(
-                await self._outcomes.unsent(reason, request, rejected.digest), status=rejected.status
-            )
+            unsent = await self._outcomes.unsent(reason, request, rejected.digest)
+            return replace(unsent, status=rejected.status)
         return await (self._gate.write(request, place) if tool.is_write else self._read(request, place))
 
     async def _read(self, request: Request, place: Place) -> Result:
@@ -123,7 +136,7 @@ class Caller:
             return await self._outcomes.unsent(
                 "This call keeps giving the same result: a loop.", request, last.digest
             )
-        if last is None and (shared := self.ledger.shared_read(request)):
+        if last is None and (shared := self._ledger.shared_read(request)):
             return shared
         reply = await self._catalog.send(request, write=False, seconds=self._journal.seconds_left)
         return await self._outcomes.observed(request, reply, place)

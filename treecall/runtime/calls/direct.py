@@ -7,7 +7,7 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.errors import Forbidden, InvalidCall, NotFound
 from treecall.runtime.access import Access
-from treecall.runtime.calls.direct_replies import Shelf
+from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.write_gate import MAY_HAVE_HAPPENED
 from treecall.runtime.log.store import Kept
@@ -29,7 +29,7 @@ async def call_directly(
     arguments: Mapping[str, Any],
     question: str,
     limit: int,
-    shelf: Shelf | None = None,
+    kept_replies: KeptReplies | None = None,
 ) -> DirectResult:
     """There is nobody to ask, so a write needs `writes: allow`."""
     tool = catalog.tools.get(name)
@@ -46,10 +46,10 @@ async def call_directly(
         return DirectResult(False, None, await observer.fit(f"Not sent. {error}", limit=limit))
     reply = await catalog.send(request, write=tool.is_write)
     focus = Focus(question, arguments=arguments)
-    fields, handle = catalog.field_lists(name), shelf.new_handle() if shelf else None
+    fields, handle = catalog.field_lists(name), kept_replies.new_handle() if kept_replies else None
     seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
-    if shelf and handle and not seen.whole:
-        shelf.put(access, Kept(handle, reply, fields.drop))
+    if kept_replies and handle and not seen.whole:
+        kept_replies.put(access, Kept(handle, reply, fields.drop))
     if tool.is_write and reply.effect == "unknown":
         return DirectResult(
             False, reply.status, await observer.fit(MAY_HAVE_HAPPENED + seen.text, limit=limit)

@@ -16,7 +16,7 @@ MOST_BYTES = 256 * 2**20
 MOST_REPLIES = 10_000
 
 
-class Shelf:
+class KeptReplies:
     def __init__(self, observer: Observer, limit: int) -> None:
         self._observer = observer
         self._limit = limit

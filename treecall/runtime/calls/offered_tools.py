@@ -1,13 +1,15 @@
 """The tools on offer: the run's first ones, those that results added, and those that replace a dead one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from treecall.retriever import Retriever
 from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
 from treecall.runtime.calls.built_in_tools import BUILT_IN
 from treecall.runtime.calls.client_tools import as_tool
-from treecall.runtime.log.events import AlternativesFound, ToolRetired
+from treecall.runtime.log.events import ToolRetired, ToolsOffered
+from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Tool
@@ -17,17 +19,27 @@ _CANDIDATES = 30
 
 
 class Offer:
-    def __init__(
-        self, journal: Journal, catalog: Catalog, retriever: Retriever, names: Iterable[str]
-    ) -> None:
+    """Reads the log's names as tools of today's catalog."""
+
+    def __init__(self, journal: Journal, catalog: Catalog, retriever: Retriever) -> None:
         self._journal = journal
         self._catalog = catalog
         self._retriever = retriever
         self.client = {one.name: as_tool(one) for one in journal.task.client_tools}
-        self.first = self._named(names)
-        self.late: tuple[Tool, ...] = ()
-        self.retired: frozenset[str] = frozenset()
-        self._found: dict[str, tuple[str, ...]] = {}
+
+    @cached_property
+    def first(self) -> tuple[Tool, ...]:
+        offered = self._journal.recall(ToolsOffered)
+        assert offered is not None
+        return self._named(offered.tools)
+
+    @property
+    def late(self) -> tuple[Tool, ...]:
+        return self._brought_by(self._journal.state.tool_changes)
+
+    @property
+    def retired(self) -> frozenset[str]:
+        return _retired_by(self._journal.state.tool_changes)
 
     def added_by(self, results: Iterable[Result]) -> tuple[Tool, ...]:
         return self._named(dict.fromkeys(name for result in results for name in result.adds))
@@ -36,27 +48,19 @@ class Offer:
         """Retired tools are among them: they are refused, and stay in the prompt, whose prefix is cached."""
         return {tool.name: tool for tool in (*self.first, *self.added_by(results), *self.late)}
 
-    async def retire(self, name: str) -> None:
-        if name not in self.retired:
-            event = self._journal.recall(ToolRetired, name)
-            self._add(
-                (event or self._journal.record(ToolRetired(name, await self._similar(name)))).alternatives
-            )
-            self.retired |= {name}
+    def callable_after(self, changes: Sequence[ToolChange]) -> dict[str, Tool]:
+        retired = _retired_by(changes)
+        return {t.name: t for t in (*self.first, *self._brought_by(changes)) if t.name not in retired}
 
-    async def alternatives(self, name: str) -> tuple[str, ...]:
-        if name not in self._found:
-            event = self._journal.recall(AlternativesFound, name)
-            event = event or self._journal.record(AlternativesFound(name, await self._similar(name)))
-            self._found[name] = event.alternatives
-            self._add(event.alternatives)
-        return tuple(other for other in self._found[name] if other not in self.retired)
+    def was_offered(self, name: str) -> bool:
+        offered = self._journal.recall(ToolsOffered)
+        return offered is not None and name in offered.tools
 
-    def _add(self, names: Iterable[str]) -> None:
-        known = self.after(())
-        self.late += self._named(name for name in names if name not in known)
+    def _brought_by(self, changes: Iterable[ToolChange]) -> tuple[Tool, ...]:
+        names = dict.fromkeys(name for change in changes for name in change.alternatives)
+        return tuple(tool for tool in self._named(names) if tool not in self.first)
 
-    async def _similar(self, name: str) -> tuple[str, ...]:
+    async def similar_to(self, name: str) -> tuple[str, ...]:
         """The best few of the catalog, and then those on offer from the same APIs."""
         task, failed = self._journal.task, self._catalog.tools.get(name)
         query = task.requests[-1]
@@ -81,3 +85,7 @@ class Offer:
             return own
         tool = self._catalog.tools.get(name)
         return tool if tool and self._journal.task.access.allows(tool) else None
+
+
+def _retired_by(changes: Iterable[ToolChange]) -> frozenset[str]:
+    return frozenset(change.tool for change in changes if isinstance(change, ToolRetired))

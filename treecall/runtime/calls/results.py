@@ -58,7 +58,13 @@ class Outcomes:
         )
 
     async def unsent(
-        self, reason: str, request: Request | None = None, same_as: str = "", *, fault: Fault | None = None
+        self,
+        reason: str,
+        request: Request | None = None,
+        same_as: str = "",
+        *,
+        fault: Fault | None = None,
+        is_write: bool = False,
     ) -> Result:
         """`same_as` is the digest of a result that this one counts as repeating."""
         return Result(
@@ -66,6 +72,7 @@ class Outcomes:
             request=request,
             digest=same_as or digest(reason),
             fault=fault,
+            is_write=is_write,
         )
 
     async def fitted(self, text: str) -> str:

@@ -1,1 +1,1 @@
-"""A run's events, their store, and what is worked out from them."""
+"""A run's events: how they are stored, and the state, effects and report that are folded from them."""

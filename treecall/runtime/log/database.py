@@ -81,7 +81,7 @@ def open_database(path: Path) -> sa.Engine:
 def open_postgresql(url: str) -> sa.Engine:
     import psycopg
 
-    from treecall.runtime.serving.jobs import upgrade_job_tables
+    from treecall.runtime.log.job_tables import upgrade_job_tables
 
     try:
         settings = connection_settings(url)

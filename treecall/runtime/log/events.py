@@ -1,4 +1,4 @@
-"""Everything that can happen in a run. These are stored, so a field is never renamed or reinterpreted."""
+"""Everything that can happen in a run. These are stored, so a new meaning needs a new format version."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -69,6 +69,14 @@ class RunResumed:
     """A process has picked the run up: from the queue, or after a stop or a crash."""
 
     type: Literal["run_resumed"] = "run_resumed"
+
+
+@dataclass(frozen=True, slots=True)
+class PlannerReplaced:
+    """The run's own planner is gone, or has changed, so another goes on from the tree."""
+
+    planner: str
+    type: Literal["planner_replaced"] = "planner_replaced"
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,6 +169,14 @@ class WriteSending:
 
 
 @dataclass(frozen=True, slots=True)
+class WriteWithheld:
+    """The run was stopped after `WriteSending` and before the request left, so it can still be sent."""
+
+    id: str
+    type: Literal["write_withheld"] = "write_withheld"
+
+
+@dataclass(frozen=True, slots=True)
 class ClientCalled:
     node: int
     calls: dict[int, Call]
@@ -208,6 +224,7 @@ class RunRated:
 Event = (
     RunStarted
     | RunResumed
+    | PlannerReplaced
     | ToolsOffered
     | ToolRetired
     | AlternativesFound
@@ -218,6 +235,7 @@ Event = (
     | WriteIntended
     | ApprovalDecided
     | WriteSending
+    | WriteWithheld
     | ClientCalled
     | ClientReplied
     | CallFinished
@@ -240,20 +258,14 @@ class Entry:
     event: Event
 
 
-def replay_key(event: Event) -> Hashable:
-    """What tells an event apart from the others of its type, when a run is replayed."""
+def lookup_key(event: Event) -> Hashable:
+    """What tells an event apart from the others of its type, where the runtime has to find it again."""
     match event:
-        case Proposed() | Asked():
-            return event.number
-        case ToolRetired() | AlternativesFound():
-            return event.tool
-        case NodeAdded():
-            return event.node
-        case WriteIntended() | CallFinished():
+        case WriteIntended():
             return event.node, event.index
         case ClientReplied():
             return event.node, min(event.results)
-        case ApprovalDecided() | WriteSending():
+        case ApprovalDecided():
             return event.id
     return None
 

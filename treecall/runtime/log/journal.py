@@ -1,4 +1,4 @@
-"""One run's log, in the hands of its owner: appended to, stored behind, followed live, and replayed from."""
+"""One run's log, in the hands of its owner: appended to, stored behind, followed live, and folded."""
 
 import asyncio
 import time
@@ -6,8 +6,12 @@ from collections.abc import AsyncIterator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
-from treecall.runtime.log.events import Entry, Event, RunStarted, Task, replay_key
+from treecall.errors import StoreError
+from treecall.runtime.log.effects import effects_of
+from treecall.runtime.log.events import Entry, Event, RunStarted, Task, WriteSending, lookup_key
+from treecall.runtime.log.fold import RunState
 from treecall.runtime.log.store import Enqueue, Kept, Store
+from treecall.runtime.log.unrecorded import UnrecordedWrites
 
 E = TypeVar("E", bound=Event)
 
@@ -24,8 +28,9 @@ class Journal:
         self.entries = list(entries)
         self._store = store
         self._stored = len(entries)
-        self._earlier: dict[tuple[type, Hashable], Event] = {
-            (type(e.event), replay_key(e.event)): e.event for e in entries
+        self.state = RunState.of(entry.event for entry in entries)
+        self._by_key: dict[tuple[type, Hashable], Event] = {
+            (type(e.event), lookup_key(e.event)): e.event for e in entries
         }
         # The clock goes on from the last event, so waiting for approval spends none of the budget.
         self._started = time.monotonic() - (entries[-1].elapsed if entries else 0)
@@ -60,14 +65,16 @@ class Journal:
             self._started = time.monotonic() - elapsed
 
     def recall(self, kind: type[E], key: Hashable = None) -> E | None:
-        """An event from before this owner took over. What it records is not done again."""
-        return cast(E | None, self._earlier.get((kind, key)))
+        """The latest event of a kind with this `lookup_key`."""
+        return cast(E | None, self._by_key.get((kind, key)))
 
     def record(self, event: E) -> E:
         """Append an event. It is stored in the background; `stored` waits for that."""
         if self._failure is not None:
             raise self._failure
         self.entries.append(Entry(len(self.entries) + 1, time.time(), self.elapsed, event))
+        self._by_key[type(event), lookup_key(event)] = event
+        self.state.apply(event)
         if self._storing is None or self._storing.done():
             self._storing = asyncio.create_task(self._store_new())
         return event
@@ -120,6 +127,13 @@ class Journal:
                 await self._store.append(self.run, batch, kept, self.enqueue)
                 self._stored += len(batch)
                 self._wake_followers()
+        except StoreError as error:
+            # A write leaves only once its `WriteSending` is stored.
+            real = (
+                e.event for e in self.entries if e.seq <= self._stored or type(e.event) is not WriteSending
+            )
+            sent = [one for one in effects_of(real) if one.effect in ("succeeded", "unknown")]
+            self._failure = UnrecordedWrites(error, self.run, sent) if sent else error
         except Exception as error:
             self._failure = error
 

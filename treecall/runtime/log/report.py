@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.config import Budget
 from treecall.models.engines.engine import Tokens
+from treecall.runtime.log.effects import Effects, WriteEffect, as_lines, unsettled
 from treecall.runtime.log.events import (
     AlternativesFound,
     Asked,
@@ -24,10 +25,13 @@ from treecall.runtime.log.events import (
     ToolsOffered,
     WriteIntended,
     WriteSending,
+    WriteWithheld,
     status_after,
 )
 from treecall.runtime.tree import Effect, Fault, Origin, StopReason
 from treecall.tools import Request
+
+_BEAR_ON_EFFECTS = NodeAdded | WriteIntended | WriteSending | WriteWithheld | CallFinished | RunFinished
 
 
 class CallReport(BaseModel):
@@ -41,7 +45,7 @@ class CallReport(BaseModel):
     effect: Effect | None = Field(None, description="Set for a write that was sent.")
     reply: str | None = Field(None, description="Names the whole reply, if the observation is a part of it.")
     fault: Fault | None = Field(None, description="Why the call was not sent, if it was wrong or refused.")
-    is_write: bool = Field(False, description="It was sent as a write, or stopped as one.")
+    is_write: bool = Field(False, description="It tried to change something.")
     repeats: int = Field(0, description="How often in a row it had already had this result.")
     seconds: float = 0
 
@@ -87,6 +91,7 @@ class Run(BaseModel):
     answer: str | None = None
     answer_node: int | None = None
     evidence: list[Evidence] = Field(default_factory=list, description="The calls that the answer rests on.")
+    effects: list[WriteEffect] = Field(default_factory=list, description="Each write that was attempted.")
     stop_reason: StopReason | None = None
     error: str | None = None
     tools: list[str] = Field(default_factory=list)
@@ -98,6 +103,7 @@ class Run(BaseModel):
     seconds: float = 0
 
     _writes: dict[str, CallReport] = PrivateAttr(default_factory=dict)
+    _effects: Effects = PrivateAttr(default_factory=Effects)
     _proposals: list[tuple[Proposed, float]] = PrivateAttr(default_factory=list)
     _entries: Sequence[Entry] = PrivateAttr(())
 
@@ -118,6 +124,16 @@ class Run(BaseModel):
     def task(self) -> Task:
         return cast(RunStarted, self._entries[0].event).task
 
+    @property
+    def warning(self) -> str:
+        """The writes that keep the run from being `completed`, to be shown beside whatever the model says."""
+        open_ones = unsettled(self.effects)
+        return f"Not every change is known to have been made:\n{as_lines(open_ones)}" if open_ones else ""
+
+    def with_writes(self, error: str) -> str:
+        """Whoever gets an error may send the task again, and has to know what it has already changed."""
+        return f"{error}\nIts writes:\n{as_lines(self.effects)}" if self.effects else error
+
     def useful_calls(self) -> list[CallReport]:
         """The APIs' successful calls on the way to the answer, in order and without repeats."""
         path, node = [], self.answer_node
@@ -137,6 +153,9 @@ class Run(BaseModel):
             return
         spent = max(round(entry.elapsed - self.seconds, 3), 0)
         self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
+        if isinstance(event, _BEAR_ON_EFFECTS):
+            (effects := self._effects).apply(event)
+            self.effects = effects.listed
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
@@ -176,12 +195,14 @@ class Run(BaseModel):
                     )
             case WriteSending(write):
                 self._writes[write].effect = "unknown"
+            case WriteWithheld(write):
+                self._writes[write].effect = None
             case CallFinished(node, index, result):
                 call = self.nodes[node - 1].calls[index]
                 call.request, call.ok, call.status = result.request, result.ok, result.status
                 call.observation, call.origin, call.effect = result.observation, result.origin, result.effect
                 call.reply, call.fault, call.repeats = result.reply, result.fault, result.repeats
-                call.is_write |= result.fault in ("denied", "refused")
+                call.is_write |= result.is_write
                 # Reads that went out together are logged together, and share the time of the slowest.
                 together = self.nodes[node - 1].calls[index - 1].seconds if index and not spent else 0
                 call.seconds = spent or together

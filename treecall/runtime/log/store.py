@@ -13,7 +13,8 @@ import sqlalchemy as sa
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
 from treecall.runtime.log.database import cause_of, events, open_database, open_postgresql, replies, runs
-from treecall.runtime.log.events import EVENT, Entry, Rating, RunRated, RunStarted, Status, status_after
+from treecall.runtime.log.encoding import decoded, encoded
+from treecall.runtime.log.events import Entry, Rating, RunRated, RunResumed, RunStarted, Status, status_after
 from treecall.runtime.log.liveness import FilePresence, Presence, SessionPresence
 from treecall.tools import Reply
 
@@ -71,6 +72,7 @@ class Store:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="treecall-store")
         self._waiting: list[_Append] = []
         self._outage: tuple[float, Exception] | None = None
+        self._last_write_failed = False
         self._writer: asyncio.Task[None] | None = None
 
     @classmethod
@@ -104,7 +106,7 @@ class Store:
         query = sa.select(events).where(events.c.run == run, events.c.seq > after).order_by(events.c.seq)
 
         def read(db: sa.Connection) -> list[Entry] | None:
-            found = [Entry(r.seq, r.at, r.elapsed, EVENT.validate_json(r.data)) for r in db.execute(query)]
+            found = [Entry(r.seq, r.at, r.elapsed, decoded(r.data)) for r in db.execute(query)]
             return found if found or db.scalar(sa.select(runs.c.id).where(runs.c.id == run)) else None
 
         entries = await self._transact(read) if _is_key(run) else None
@@ -170,6 +172,17 @@ class Store:
             pass
 
     async def check(self) -> None:
+        """A full or read-only disk still answers reads, so after a failed write only a write will do."""
+
+        def write_and_take_back(db: sa.Connection) -> None:
+            _insert(db, [probe], self._presence.id)
+            db.execute(runs.delete().where(runs.c.id == probe.run))
+
+        if self._last_write_failed:
+            entry = Entry(1, time.time(), 0, RunResumed())
+            probe = _Append(f"probe_{self._presence.id}", [entry], (), None, asyncio.Future())
+            await self._transact(write_and_take_back)
+            self._last_write_failed = False
         await self._transact(lambda db: db.execute(sa.select(runs.c.id).limit(1)).first())
 
     async def aclose(self) -> None:
@@ -195,6 +208,7 @@ class Store:
                     await self._write([append])
                 return
             failure = error
+        self._last_write_failed = isinstance(failure, StoreError)
         for done in (append.done for append in batch if not append.done.cancelled()):
             if failure is None:
                 done.set_result(None)
@@ -263,7 +277,7 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
             "seq": e.seq,
             "at": e.at,
             "elapsed": e.elapsed,
-            "data": EVENT.dump_json(e.event).decode(),
+            "data": encoded(e.event),
         }
         for a in batch
         for e in a.entries

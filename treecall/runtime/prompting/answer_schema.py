@@ -11,7 +11,7 @@ from treecall.tools.schema.validators import local_validator
 MAX_SCHEMA_CHARS = 100_000
 
 
-class Shape:
+class AnswerSchema:
     def __init__(self, schema: Mapping[str, Any]) -> None:
         self.schema = schema
         self.text = json.dumps(schema, ensure_ascii=False)

@@ -14,10 +14,16 @@ _STOPPED: dict[StopReason, str] = {
 }
 
 
-def for_next_turn(node: Node, avoid: Sequence[Node | Proposal], writes: Sequence[Result]) -> list[str]:
-    hints = []
-    if writes:
-        hints.append(f"Writes already sent, not to be repeated:\n{_listed(writes)}")
+def for_next_turn(
+    node: Node, avoid: Sequence[Node | Proposal], nodes: Sequence[Node], writes: Sequence[Result]
+) -> list[str]:
+    hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
+    # From then on, a word about trying something else would be a call to get round the refusal.
+    if refused := [call for call, result in _calls(nodes) if result.is_write and result.is_refusal]:
+        listed = "\n".join(f"- {call}" for call in dict.fromkeys(refused))
+        return [*hints, f"These were refused:\n{listed}\nRespect that, and tell the user what was not done."]
+    if any(result.is_refusal for result in node.results):
+        return hints
     if any(result.repeats for result in node.results):
         hints.append("You repeated a call and learned nothing new. Do something else, or answer.")
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
@@ -40,15 +46,7 @@ def for_choice(tools: Sequence[str]) -> list[str]:
     return [f"Now call {' or '.join(tools)}."] if tools else []
 
 
-def for_refusals(node: Node, nodes: Sequence[Node]) -> list[str]:
-    """A branch that starts above a refusal has to know of it."""
-    path = node.path
-    elsewhere = _calls([step for step in nodes if step not in path])
-    refused = [f"- {call}" for call, result in elsewhere if result.fault == "refused"]
-    return ["\n".join(["The user refused these, so try nothing like them:", *refused])] if refused else []
-
-
-def for_shape(answer: str, schema: str, problem: str) -> str:
+def for_schema(answer: str, schema: str, problem: str) -> str:
     retry = f"\nYour last try did not fit: {problem}" if problem else ""
     return f"The answer is: {answer}\nWrite it as JSON alone, to this schema: {schema}{retry}"
 

@@ -1,11 +1,11 @@
-"""A run's model calls: counted against the budget, logged, replayed, and retried after an overflow."""
+"""A run's model calls: counted against the budget, logged, and retried after an overflow."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from treecall.errors import ContextOverflow, PlannerError
+from treecall.errors import ContextOverflow
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.dialects.dialect import Dialect, Transcript
 from treecall.models.engines.engine import Completion, Engine, Prompt
@@ -15,10 +15,6 @@ from treecall.runtime.prompting import hints
 from treecall.runtime.prompting.history import History
 from treecall.runtime.tree import Node
 
-M = TypeVar("M", Proposed, Asked)
-
-DIVERGED = "on resuming, the planner chose other moves than its log holds; make it deterministic"
-
 
 class BudgetSpent(BaseException):
     """Unwinds the planner, which cannot catch it by accident. The runtime then answers as best it can."""
@@ -26,9 +22,6 @@ class BudgetSpent(BaseException):
 
 class Prompter:
     def __init__(self, journal: Journal, engine: Engine, dialect: Dialect, history: History) -> None:
-        self.calls = 0
-        self.keeps_a_call = False
-        """There is something to tell, so the last call is kept for the answer."""
         self._journal = journal
         self._engine = engine
         self._dialect = dialect
@@ -52,17 +45,14 @@ class Prompter:
             prompt = replace(prompt, sampling={**prompt.sampling, **sampling})
             return self._drafted(prompt) if final else prompt
 
-        if event := self._replayed(Proposed, node):
-            return event
         completion = await self._complete(node, render, last=False)
         transcript = replace(self._history.at(node), must_call=among)
         turn, *others = (self._dialect.parse(one, transcript) for one in (completion, *completion.others))
-        return self._journal.record(Proposed(self.calls, node.id, turn, completion.tokens, tuple(others)))
+        return self._journal.record(
+            Proposed(self._next_number, node.id, turn, completion.tokens, tuple(others))
+        )
 
-    async def ask(self, node: Node, question: str, choices: Sequence[str] = (), *, last: bool = False) -> str:
-        if event := self._replayed(Asked, node):
-            return event.text
-
+    async def ask(self, node: Node, question: str, choices: Sequence[str], *, last: bool) -> Asked:
         def render(transcript: Transcript) -> Prompt:
             prompt = self._dialect.question(transcript, question, choices)
             return self._drafted(prompt) if last else prompt
@@ -71,16 +61,18 @@ class Prompter:
         turn = self._dialect.parse(completion, self._history.at(node))
         text = turn.text if turn.kind == "answer" else ""
         text = text.strip('"') if choices else text
-        return self._journal.record(Asked(self.calls, node.id, question, text, completion.tokens)).text
+        return self._journal.record(Asked(self._next_number, node.id, question, text, completion.tokens))
 
-    async def ask_for_json(self, node: Node, question: str, schema: Mapping[str, Any]) -> str:
-        if event := self._replayed(Asked, node):
-            return event.text
+    async def ask_for_json(self, node: Node, question: str, schema: Mapping[str, Any]) -> Asked:
         completion = await self._complete(
             node, lambda t: replace(self._dialect.question(t, question, ()), schema=schema), last=True
         )
         text = split_thinking(completion.text)[1]
-        return self._journal.record(Asked(self.calls, node.id, question, text, completion.tokens)).text
+        return self._journal.record(Asked(self._next_number, node.id, question, text, completion.tokens))
+
+    @property
+    def _next_number(self) -> int:
+        return self._journal.state.model_calls + 1
 
     def _drafted(self, prompt: Prompt) -> Prompt:
         """Has the answer passed on as it is written, if anyone wants that and it will not be rewritten."""
@@ -89,32 +81,19 @@ class Prompter:
             return prompt
         return replace(prompt, on_text=lambda text: self._journal.draft(self._dialect.draft(text, prompt)))
 
-    def _replayed(self, kind: type[M], node: Node) -> M | None:
-        """The next model call, if the log already has it."""
-        number = self.calls + 1
-        event = self._journal.recall(Proposed, number) or self._journal.recall(Asked, number)
-        if event is None:
-            return None
-        if not isinstance(event, kind) or event.node != node.id:
-            raise PlannerError(DIVERGED)
-        self.calls = number
-        return event
-
     async def _complete(
         self, node: Node, render: Callable[[Transcript], Prompt], *, last: bool
     ) -> Completion:
         """Until the `last`, a call and some time are kept back to tell what was found."""
-        budget = self._journal.task.budget
+        budget, state = self._journal.task.budget, self._journal.state
         seconds = budget.seconds - self._journal.elapsed if last else self._journal.seconds_left
-        if self.calls + (self.keeps_a_call and not last) >= budget.model_calls or seconds <= 0:
+        if state.model_calls + (state.has_findings and not last) >= budget.model_calls or seconds <= 0:
             raise BudgetSpent
         try:
             async with asyncio.timeout(seconds):
-                completion = await self._within_context(node, render)
+                return await self._within_context(node, render)
         except TimeoutError:
             raise BudgetSpent from None
-        self.calls += 1
-        return completion
 
     async def _within_context(self, node: Node, render: Callable[[Transcript], Prompt]) -> Completion:
         while True:

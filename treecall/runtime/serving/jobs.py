@@ -6,13 +6,11 @@ A job is only a run's id. What to do next is in the run's log, which also fences
 import asyncio
 import logging
 from contextlib import suppress
-from pathlib import Path
 from typing import cast
 
 import procrastinate
 import psycopg
 import sqlalchemy as sa
-from procrastinate.schema import SchemaManager
 
 from treecall.errors import Conflict, NotFound, StoreError
 from treecall.runtime.log.database import connection_settings
@@ -22,23 +20,6 @@ logger = logging.getLogger(__name__)
 
 _ADVANCE = "treecall.advance"
 _RETRY_SECONDS = 1
-
-# Procrastinate ships its migrations as SQL files, and leaves it to us to know which have been applied.
-_applied = sa.Table("job_migrations", sa.MetaData(), sa.Column("name", sa.Text, primary_key=True))
-
-
-def upgrade_job_tables(db: sa.Connection) -> None:
-    _applied.create(db, checkfirst=True)
-    done = set(db.scalars(sa.select(_applied.c.name)))
-    new = [
-        file
-        for file in sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
-        if file.name not in done
-    ]
-    for script in [file.read_text() for file in new] if done else [SchemaManager.get_schema()]:
-        db.exec_driver_sql(script.replace("%", "%%"))
-    if new:
-        db.execute(_applied.insert(), [{"name": file.name} for file in new])
 
 
 class Jobs:

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from treecall.errors import Conflict
+from treecall.errors import Conflict, StoreError
 from treecall.runtime.log.events import Entry, status_after
 from treecall.runtime.log.store import Store
+from treecall.runtime.log.unrecorded import UnrecordedWrites
 from treecall.runtime.workers.ownership import Ownership
 
 POLL_SECONDS = 0.25
@@ -26,7 +27,10 @@ async def follow(
                 await owned.journal.stored()
                 if status_after(owned.journal.entries[-1].event) != "running":
                     return
-        entries = await store.read(run, seen)
+        try:
+            entries = await store.read(run, seen)
+        except StoreError as error:
+            raise UnrecordedWrites(error, run) from error
         for entry in entries:
             if (seen := entry.seq) > after:
                 after = seen

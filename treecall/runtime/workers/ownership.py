@@ -25,6 +25,8 @@ class Owned:
     journal: Journal
     work: asyncio.Task[None]
     released: asyncio.Task[None]
+    clients: int = 1
+    """The requests that wait for it. They are several if they share an Idempotency-Key."""
 
 
 class Ownership:
@@ -59,10 +61,10 @@ class Ownership:
             finally:
                 self._claiming.remove(journal.run)
             CURRENT_RUN.set(journal.run)
-            replayed = Journal(journal.run, self._store, journal.entries)
-            work = asyncio.ensure_future(advance(replayed))
-            released = asyncio.create_task(self._see_out(replayed, work, len(journal.entries) - 1))
-            owned = self._owned[journal.run] = Owned(replayed, work, released)
+            own = Journal(journal.run, self._store, journal.entries)
+            work = asyncio.ensure_future(advance(own))
+            released = asyncio.create_task(self._see_out(own, work, len(journal.entries) - 1))
+            owned = self._owned[journal.run] = Owned(own, work, released)
             if self._stopping:
                 work.cancel()
             return owned

@@ -13,8 +13,9 @@ from treecall.config import SourceConfig
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.breaker import Breaker
+from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.messages import Reply, Request
-from treecall.tools.http.transport import Transport
+from treecall.tools.http.transport import HttpTransport, Transport
 
 MAX_RETRY_AFTER = 60
 _TIMER_SLACK = 0.01
@@ -62,6 +63,9 @@ class Guarded:
     async def _attempt(self, request: Request, write: bool, deadline: float) -> Reply:
         await self._take_turn(deadline)
         try:
+            # HTTP may still have to wait for a token, and so announces a write itself.
+            if write and not isinstance(self._transport, HttpTransport):
+                await announce_departure()
             seconds = None if deadline == math.inf else deadline - time.monotonic()
             return await self._transport.send(request, write=write, seconds=seconds)
         finally:

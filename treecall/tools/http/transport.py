@@ -20,6 +20,7 @@ from treecall.config import SourceConfig
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.auth.oauth import Tokens
 from treecall.tools.http.decompression import ACCEPT_ENCODING, UnreadableBody, read_body
+from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.endpoint import CHARSET
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import is_upgrade, origin, proxy_for
@@ -91,6 +92,8 @@ class HttpTransport:
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
         limit = self._timeout if seconds is None else min(self._timeout, seconds)
         if not self._tokens:
+            if write:
+                await announce_departure()
             return await self._send(request, self.credentials, write, limit)
         deadline = time.monotonic() + limit
         reply = await self._send_with_token(request, self._tokens, write, deadline)
@@ -116,6 +119,8 @@ class HttpTransport:
             return Reply(error="Not sent: time ran out while waiting for an OAuth2 token.", sent=False)
         if isinstance(token, Reply):
             return token
+        if write:
+            await announce_departure()
         reply = await self._send(
             request, self.credentials.with_token(token), write, deadline - time.monotonic()
         )

@@ -1,11 +1,9 @@
-"""Which of an answer's values the results bear out, and which calls it rests on."""
+"""Finds the numbers and codes that a training example makes up, so that they are not taught."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
-
-from treecall.runtime.tree import Answer, Node
 
 _GROUPED = re.compile(r"(?<=\d)[,\u00a0\u202f](?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
@@ -32,21 +30,6 @@ def invented_values(answer: str, evidence: Iterable[str]) -> list[str]:
     return [code for code in codes if code.lower() not in text and not _is_quantity(code, known)] + [
         number for number in numbers if not _is_borne_out(number, ordered)
     ]
-
-
-def calls_behind(answer: Answer, nodes: Sequence[Node]) -> tuple[tuple[int, int], ...]:
-    """By node and index: the findings on the answer's path, and those elsewhere that supplied a value."""
-    path = answer.node.path
-    missing = invented_values(answer.text, (result.observation for node in path for result in node.results))
-    return tuple(
-        (node.id, index)
-        for node in nodes
-        for index, result in enumerate(node.results)
-        if result.is_finding
-        and (
-            node in path or (missing and invented_values(" ".join(missing), [result.observation]) != missing)
-        )
-    )
 
 
 def _values(answer: str) -> tuple[list[str], list[str]]:

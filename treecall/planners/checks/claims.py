@@ -1,0 +1,35 @@
+"""Asks the model whether an answer claims a change that was not made, or a fact that no result shows."""
+
+import json
+
+from treecall.config import Section
+from treecall.runtime import Moves, Node
+
+_QUESTION = """\
+Check this answer to the task, in whatever language it is: {answer}
+The changes that were really made:
+{changes}
+Reply with one word.
+change: the answer says that a change was made, and that change is not listed.
+fact: it states a fact that neither the results nor the user gave, and that does not follow from them.
+sound: neither. Counts, sums and translations of the results are sound, as is saying what was not done."""
+
+_OBJECTIONS = {
+    "change": "claims a change that no call has made. Make it if the task asks for it, or say so.",
+    "fact": "states something that no result shows. Look it up if a tool can, or leave it out.",
+}
+
+
+class Claims(Section):
+    async def objection(self, run: Moves, answer: Node) -> str:
+        quoted = json.dumps(answer.turn.text if answer.turn else "", ensure_ascii=False)
+        made = [
+            f"- {call}"
+            for step in answer.path
+            for call, result in step.outcomes
+            if result.effect == "succeeded" or result.origin == "client"
+        ]
+        question = _QUESTION.format(answer=quoted, changes="\n".join(made) or "none")
+        verdict = await run.ask(answer, question, choices=["sound", *_OBJECTIONS])
+        objection = _OBJECTIONS.get(verdict.strip(" .\n").lower())
+        return f"Your answer {quoted} {objection}" if objection else ""

@@ -1,0 +1,58 @@
+"""The state of a run, as a fold over its events. No planner has a part in it."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from treecall.runtime.log.events import (
+    AlternativesFound,
+    Asked,
+    CallFinished,
+    Event,
+    NodeAdded,
+    Proposed,
+    ToolRetired,
+)
+from treecall.runtime.log.ledger import Ledger
+from treecall.runtime.tree import Node, Result
+
+ToolChange = ToolRetired | AlternativesFound
+
+
+class RunState:
+    def __init__(self) -> None:
+        self.nodes = [Node()]
+        """In the order of their ids. A turn joins them once all of its calls have a result."""
+        self.floor = self.nodes[0]
+        self.open_turn: NodeAdded | None = None
+        """The turn whose calls are under way, or were when the run stopped."""
+        self.open_results: list[Result] = []
+        self.model_calls = 0
+        self.has_findings = False
+        self.tool_changes: list[ToolChange] = []
+        self.ledger = Ledger()
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> Self:
+        state = cls()
+        for event in events:
+            state.apply(event)
+        return state
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case Proposed(number=number) | Asked(number=number):
+                self.model_calls = number
+            case ToolRetired() | AlternativesFound():
+                self.tool_changes.append(event)
+            case NodeAdded():
+                self.open_turn, self.open_results = event, []
+            case CallFinished(result=result):
+                self.open_results.append(result)
+                self.has_findings |= result.is_finding
+                self.ledger.note(result)
+        if (added := self.open_turn) and len(self.open_results) == len(added.turn.calls):
+            parent = self.nodes[added.parent]
+            node = Node(added.node, parent, added.turn, tuple(self.open_results), parent.depth + 1)
+            self.nodes.append(node)
+            self.floor = node if node.wrote else self.floor
+            self.open_turn, self.open_results = None, []

@@ -1,0 +1,36 @@
+"""Brings a planner that starts afresh to where its run stands, by answering its moves from the log.
+
+This only restores what the planner keeps to itself. The run's own state never depends on it.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import TypeVar
+
+from treecall.runtime.log.events import AlternativesFound, Asked, Event, NodeAdded, Proposed, ToolRetired
+
+Move = Proposed | Asked | NodeAdded | ToolRetired | AlternativesFound
+M = TypeVar("M", bound=Move)
+
+
+class Diverged(BaseException):
+    """The planner no longer makes the moves in the log. It cannot catch this by accident."""
+
+
+class Replay:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self._moves = deque(event for event in events if isinstance(event, Move))
+
+    @property
+    def is_over(self) -> bool:
+        return not self._moves
+
+    def take(self, kind: type[M], **fields: object) -> M | None:
+        """The next move of the log, which has to be of this kind with these fields. None after the last."""
+        if self.is_over:
+            return None
+        move = self._moves[0]
+        if not isinstance(move, kind) or any(getattr(move, name) != value for name, value in fields.items()):
+            raise Diverged
+        self._moves.popleft()
+        return move
