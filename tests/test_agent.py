@@ -48,7 +48,7 @@ async def test_a_write_waits_for_approval_and_is_made_once(rig):
         assert (paused.pending.request.body, sent) == ('{"to":"a"}', [])
         assert (await agent.decide(paused, approve=True)).answer == "Sent."
     async with Agent(rig.settings(), writes=[send_mail], approve=lambda write: not write.warning) as agent:
-        assert (await agent.run("Mail b.")).status == "completed"
+        assert [one.effect for one in (await agent.run("Mail b.")).effects] == ["succeeded", "refused"]
     assert sent == ["a", "b"]
 
 

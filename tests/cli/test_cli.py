@@ -51,7 +51,7 @@ async def test_run_draws_the_tree_and_prints_the_answer(rig, treecall):
 
 @pytest.mark.parametrize(
     ("typed", "status", "sent"),
-    [("y\n", "completed", 1), ("n\n", "completed", 0), ("", "waiting_approval", 0)],
+    [("y\n", "completed", 1), ("n\n", "incomplete", 0), ("", "waiting_approval", 0)],
 )
 async def test_run_asks_before_a_write(rig, treecall, typed, status, sent):
     rig.model.script += [call("create_order", item=3), say("Done.")]
@@ -60,7 +60,15 @@ async def test_run_asks_before_a_write(rig, treecall, typed, status, sent):
     assert f"POST {rig.shop_url}/orders" in err
     assert '{"item":3}' in err
     assert (json.loads(out)["status"], len(rig.shop.writes)) == (status, sent)
-    assert code == (0 if typed else 3)
+    assert (code == 0) == (status == "completed")
+
+
+async def test_run_states_a_refused_write_beside_the_answer(rig, treecall):
+    rig.model.script += [call("create_order", item=3), say("Done.")]
+    _, out, err = await treecall("run", "Order it.", typed="n\n")
+
+    assert "Done." in out
+    assert "refused by a person" in out + err
 
 
 async def test_the_tools_commands(treecall):

@@ -82,6 +82,14 @@ async def test_the_doctor_names_every_fault_with_its_fix(rig, treecall):
     assert "set `auth`" in failures["credentials for shop"] and "fix model.url" in failures["model"]
 
 
+async def test_the_doctor_finds_a_misspelt_answer_check(rig, treecall):
+    settings = rig.settings(top={"answer_checks": ["claim"]})
+    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(settings))
+    code, report = await treecall("doctor")
+
+    assert (code, "there is no answer check `claim`" in report) == (1, True)
+
+
 async def test_init_follows_the_security_that_a_document_requires(rig, treecall):
     keys = {name: {"type": "apiKey", "in": "header", "name": name} for name in ("Sudo", "App", "User")}
     security = {"components": {"securitySchemes": keys}, "security": [{"App": [], "User": []}]}

@@ -87,6 +87,7 @@ async def test_a_write_is_refused_and_another_approved_and_a_run_cancelled(rig, 
         await expect(page.locator(".step.write .chip.good")).to_have_text("201")
         await button(page, "Cancel").click()
         await expect(page.locator(".head .chip")).to_have_text("Cancelled")
+        await expect(page.locator(".effects li")).to_contain_text(["refused by a person", "succeeded"])
 
     assert (rig.shop.writes, "The other one." in rig.model.prompt(1)) == (
         [("POST", "/orders", {"item": 2})],

@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 from aiohttp import web
 
@@ -47,7 +50,8 @@ async def test_a_model_that_is_right_gets_exactly_the_calls_of_react(rig, run_wi
         rig.model.requests.clear()
         rig.shop.faults["/items/2"] = [lambda _: web.json_response({"city": "München", "km": 20})]
         run = await run_with(*script, planner=planner, writes="allow")
-        seen.append((list(rig.model.requests), list(rig.shop.received)))
+        without_call_ids = re.sub(r'id": "\w{9}"', "", json.dumps(rig.model.requests))
+        seen.append((without_call_ids, list(rig.shop.received)))
 
         assert (run.status, run.usage.model_calls) == ("completed", len(script))
     assert seen[0] == seen[1]

@@ -75,7 +75,7 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
 
 
 async def _planner(config: Config) -> AsyncIterator[Finding]:
-    make_planner(config.planner)
+    make_planner(config.planner, config.answer_checks)
     yield "ok", "planner", config.planner.name
 
 

@@ -62,7 +62,9 @@ async def test_a_write_waits_for_a_person(rig):
         await http.post(
             f"{path}/approval", json={"id": (await http.get(path)).json()["pending"]["id"], "approve": True}
         )
-        assert json.loads(await use(client, "get_run", run_id=paused["run_id"]))["answer"] == "Ordered."
+        ended = json.loads(await use(client, "get_run", run_id=paused["run_id"]))
+        assert ended["answer"] == "Ordered."
+        assert ended["effects"] == [f"create_order (POST {rig.shop_url}/orders): succeeded"]
 
 
 async def test_keys_hold_here_too(rig):

@@ -74,3 +74,14 @@ async def test_a_failed_run_is_an_error_that_the_sdk_does_not_retry(rig, sdk, st
         [_ async for _ in await sdk.chat.completions.create(model="treecall", messages=ASK, stream=stream)]
 
     assert len(rig.model.requests) == 1
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_a_write_that_was_not_made_is_stated_beside_the_models_words(rig, sdk, stream):
+    rig.model.script += [call("create_order"), say("It is ordered.")]
+    reply = await sdk.chat.completions.create(model="treecall", messages=ASK, stream=stream)
+    parts = [chunk.choices[0].delta async for chunk in reply] if stream else [reply.choices[0].message]
+    text = "".join(part.content or "" for part in parts)
+
+    assert text.startswith("It is ordered.\n\n")
+    assert text.endswith("create_order: failed")

@@ -99,7 +99,9 @@ async def test_approval(rig, client, approve):
 
     assert run["pending"]["request"]["url"] == f"{rig.shop_url}/orders"
     assert (await client.post(route, json=decision | {"id": "other"})).status_code == 409
-    assert (await client.post(route, json=decision)).json()["status"] == "completed"
+    ended = (await client.post(route, json=decision)).json()
+    expected = ("completed", "succeeded") if approve else ("incomplete", "refused")
+    assert (ended["status"], ended["effects"][0]["effect"]) == expected
     assert (await client.post(route, json=decision)).status_code == 409
     assert len(rig.shop.writes) == approve
 

@@ -62,3 +62,9 @@ async def test_a_check_survives_a_wait_for_approval(rig):
 async def test_a_check_that_is_not_installed_is_explained(rig):
     with pytest.raises(ConfigError, match="no answer check `claim`; the answer checks are claims"):
         await rig.run(top={"answer_checks": ["claim"]})
+
+
+async def test_a_chat_without_tools_is_not_checked(rig):
+    run = await rig.run(say("A title."), tools=[], **CHECKED)
+
+    assert (run.status, run.usage.model_calls) == ("completed", 1)

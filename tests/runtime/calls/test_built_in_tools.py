@@ -78,7 +78,7 @@ async def test_the_model_can_search_for_more_tools(rig, search_tool):
 
     assert "set_lamp" not in offered(rig.model.requests[0])
     assert ("set_lamp" in offered(rig.model.requests[1])) is search_tool
-    assert (len(rig.shop.writes), run.status) == (search_tool, "completed")
+    assert (len(rig.shop.writes), run.status) == ((1, "completed") if search_tool else (0, "incomplete"))
 
 
 @pytest.mark.parametrize(

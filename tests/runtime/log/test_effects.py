@@ -127,3 +127,10 @@ async def test_a_write_under_way_when_its_run_is_cancelled_is_unknown(rig, plann
         await until(lambda: rig.shop.writes)
 
         assert effects(await runtime.cancel(run)) == ["unknown"]
+
+
+async def test_a_write_that_the_rate_limit_held_back_is_unsent(rig, planner):
+    script = call("get_item", id=7), ORDER, LIE
+    run = await rig.run(*script, planner=planner, writes="allow", rate_limit=0.001, budget={"seconds": 2})
+
+    assert (effects(run), run.status, rig.shop.writes) == (["unsent"], "incomplete", [])

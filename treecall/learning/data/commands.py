@@ -154,7 +154,7 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
 
 def _to_pin(config: Config, dialect: str) -> str:
     """The settings that shape a prompt. Their defaults differ between the profiles."""
-    model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
+    model = config.model.model_dump(include={"worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     # Training leaves no room to think, and a chat template has to be told so.
     model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}

@@ -18,15 +18,20 @@ _EMPTY_JSON = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
 _OPENS_WITH_REGRET = re.compile(r"\W*(I'?m |I am |we're )?(sorry|unfortunately|(I )?apologi)", re.IGNORECASE)
+_REGRET = re.compile(r"\b(sorry|apologi[sz]e|unfortunately)\b", re.IGNORECASE)
+_INABILITY = re.compile(
+    r"\b(no information|(I|we)('m| am| was| are| were) (unable|not able)"
+    r"|(I|we) (can|could|do|did)( ?not|n?['\u2019]t) "
+    r"(find|get|retrieve|access|determine|provide|complete|have (access|enough|the information))"
+    r"|could not be (found|retrieved|determined))\b",
+    re.IGNORECASE,
+)
 
 
 def path_problem(tree: Tree, end: Node) -> str | None:
     assert end.turn is not None
-    if end.turn.kind == "answer" and _OPENS_WITH_REGRET.match(end.turn.text):
+    if end.turn.kind == "answer" and _is_apology(end.turn.text, tree, end):
         return "the answer is an apology"
-    results = [result for node in end.path for result in node.results]
-    if end.turn.kind == "answer" and results and not any(result.ok for result in results):
-        return "the answer follows nothing but failures"
     known = {*tree.others, *(tool.name for tool in tree.tools)}
     if any(result.ok and call.name not in known for node in end.path for call, result in node.outcomes):
         return "it used a tool that the config lacks; pass the --config that it ran with"
@@ -86,6 +91,14 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
     if rejected.turn.calls and str(rejected.turn) in map(str, later):
         return "the successful path makes the same call later"
     return None
+
+
+def _is_apology(answer: str, tree: Tree, end: Node) -> bool:
+    """A "sorry" is mere manners unless it opens the answer or a step failed. Quoted words do not count."""
+    failed = any(not result.ok for step in end.path[-2:] for result in step.results)
+    phrases = [*_INABILITY.finditer(answer), *(_REGRET.finditer(answer) if failed else ())]
+    said = "\n".join(message.content for message in tree.conversation)
+    return bool(_OPENS_WITH_REGRET.match(answer)) or any(phrase[0] not in said for phrase in phrases)
 
 
 def _is_outage(result: Result) -> bool:

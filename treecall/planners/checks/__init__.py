@@ -23,6 +23,8 @@ class Checked:
     checks: Sequence[AnswerCheck]
 
     async def plan(self, run: Moves) -> Answer:
+        if not run.tools:  # A plain chat has no results to hold an answer against.
+            return await self.planner.plan(run)
         run.streams_answers = False
         answer, may_retry = await self.planner.plan(run), True
         # After a refusal the run is `incomplete` anyway, and an objection would urge a way round.

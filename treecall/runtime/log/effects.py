@@ -71,7 +71,10 @@ class Effects:
                 self._writes[self._places[write]].effect = "unsent"
                 self._waiting.add(self._places[write])
             case CallFinished(node, index, result) if result.is_write and self._turn:
-                self._set(node, index, self._turn.turn.calls[index].name, result.request, _outcome(result))
+                # An open breaker, say, fails a write that is still waiting to leave.
+                never_left = (node, index) in self._waiting and result.effect == "failed"
+                outcome = "unsent" if never_left else _outcome(result)
+                self._set(node, index, self._turn.turn.calls[index].name, result.request, outcome)
                 self._waiting.discard((node, index))
             case RunFinished():
                 self._waiting.clear()
@@ -93,13 +96,15 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
     """Those that keep a run from being `completed`.
 
     Only a later turn can make up for a failure, since the calls of one turn are made before any has a result.
+    Only the very same request can make up for one that was not sent.
     """
-    mended_before = max((one.node for one in effects if one.effect == "succeeded"), default=0)
-    return [
-        one
-        for one in effects
-        if one.effect != "succeeded" and not (one.effect == "failed" and one.node < mended_before)
-    ]
+    succeeded = [one for one in effects if one.effect == "succeeded"]
+
+    def is_made_up_for(write: WriteEffect) -> bool:
+        later = [one.request for one in succeeded if one.node > write.node]
+        return bool(later) if write.effect == "failed" else write.effect == "unsent" and write.request in later
+
+    return [one for one in effects if one.effect != "succeeded" and not is_made_up_for(one)]
 
 
 def as_lines(effects: Sequence[WriteEffect]) -> str:
