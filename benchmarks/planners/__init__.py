@@ -1,1 +1,0 @@
-"""The planners against each other, and our step against the model card's, with a real model."""
