@@ -202,16 +202,18 @@ def overlap(
 
     rows = read_rows(file)
     tasks = Overlap(t.input if isinstance(t, Task) else t.question[0][-1].content for t in load_suite(suite))
-    twins = {
-        asked: twin for asked in dict.fromkeys(row.request for row in rows) if (twin := tasks.twin_of(asked))
+    lookalikes = {
+        asked: lookalike
+        for asked in dict.fromkeys(row.request for row in rows)
+        if (lookalike := tasks.lookalike_of(asked))
     }
-    clean = [row.record for row in rows if row.request not in twins]
-    for asked, twin in list(twins.items())[:20]:
-        typer.echo(printable(f"{asked[:200]!r} is like {twin[:200]!r}"))
+    clean = [row.record for row in rows if row.request not in lookalikes]
+    for asked, lookalike in list(lookalikes.items())[:20]:
+        typer.echo(printable(f"{asked[:200]!r} is like {lookalike[:200]!r}"))
     typer.echo(f"{len(rows) - len(clean):,} of {len(rows):,} rows overlap with the suite.")
     if out:
         write_rows(out, clean)
-    raise typer.Exit(3 if twins and not out else 0)
+    raise typer.Exit(3 if lookalikes and not out else 0)
 
 
 def _order(

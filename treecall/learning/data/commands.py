@@ -12,9 +12,9 @@ from treecall.config import Config, ModelConfig, PlannerConfig
 from treecall.config.service import StoreConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.running import OpenRuntime, each
-from treecall.learning.data import from_templates as filling
 from treecall.learning.data.examples import Harvest
 from treecall.learning.data.from_teacher import Teacher
+from treecall.learning.data.from_templates import as_task, as_tree, check_writes, rehearsals
 from treecall.learning.data.from_toolbench import toolbench_trees
 from treecall.learning.data.model_verification import judged_by
 from treecall.learning.data.rows import writing
@@ -81,13 +81,13 @@ async def from_templates(
     elif held_out_part:
         logger.warning("Without --hold-out, these are tasks that `treecall data templates` trains on")
     async with open_runtime(order.config, None) as runtime, _harvest(order) as harvest:
-        filling.check_writes(templates, runtime, allowed=writes)
+        check_writes(templates, runtime, allowed=writes)
         await runtime.retriever.build()
         tasks: list[object] = []
-        async for template, made in filling.rehearsals(templates, runtime, count, seed, harvest.rejects):
-            tasks.append(filling.as_task(len(tasks) + 1, template, made))
+        async for template, made in rehearsals(templates, runtime, count, seed, harvest.rejects):
+            tasks.append(as_task(len(tasks) + 1, template, made))
             if suite is None:
-                await harvest.add(await filling.as_tree(made, runtime, harvest.dialect))
+                await harvest.add(await as_tree(made, runtime, harvest.dialect))
             if len(tasks) % 200 == 0:
                 logger.info("%d of %d tasks", len(tasks), count)
         if suite and tasks:
@@ -154,7 +154,7 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
 
 def _to_pin(config: Config, dialect: str) -> str:
     """The settings that shape a prompt. Their defaults differ between the profiles."""
-    model = config.model.model_dump(include={"worked_example", "parallel_calls"})
+    model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     # Training leaves no room to think, and a chat template has to be told so.
     model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}

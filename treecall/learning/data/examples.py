@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TextIO
 
 from treecall.evaluation.lines import digest
-from treecall.learning.data import rule_verification as rules
+from treecall.learning.data import rule_verification
 from treecall.learning.data.rows import line
 from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Dialect, Transcript
@@ -37,7 +37,7 @@ class Harvest:
             self.rejects["tasks", "no path succeeded"] += 1
         steps: dict[Node, None] = {}
         for end in dict.fromkeys(tree.ends):
-            problem = rules.path_problem(tree, end)
+            problem = rule_verification.path_problem(tree, end)
             if problem is None and self._judge and not await self._judge(tree, end):
                 problem = "the judge did not pass it"
             if problem:
@@ -47,11 +47,11 @@ class Harvest:
         for node in steps:
             assert node.parent is not None
             before = tree.transcript(node.parent)
-            problem = rules.step_problem(node, before)
+            problem = rule_verification.step_problem(node, before)
             self._put("examples", problem, before, completion=node)
             for other in tree.children(node.parent):
                 if other not in steps:
-                    cause = rules.pair_problem(tree, node, other) or (
+                    cause = rule_verification.pair_problem(tree, node, other) or (
                         problem and f"the better side: {problem}"
                     )
                     self._put("pairs", cause, before, chosen=node, rejected=other)

@@ -18,7 +18,7 @@ class Overlap:
             for shingle in shingles:
                 self._having[shingle].append(at)
 
-    def twin_of(self, text: str) -> str | None:
+    def lookalike_of(self, text: str) -> str | None:
         own = _shingles(text)
         for at, shared in Counter(
             at for shingle in own for at in self._having.get(shingle, ())

@@ -54,7 +54,7 @@ def _borrows(tree: Tree, end: Node) -> bool:
 
 
 def step_problem(node: Node, before: Transcript) -> str | None:
-    """Of a step that would be taught. One that is rejected stays in the history of later ones."""
+    """Why a step should not be taught. One that is rejected stays in the history of later ones."""
     assert node.turn is not None
     if node.turn.kind == "malformed":
         return "malformed"
