@@ -18,7 +18,7 @@ Defaults = Mapping[str, Mapping[str, object]]
 _SMALL_PROFILE: Defaults = {
     "budget": {"observation_tokens": 256},
     "retrieval": {"k": 5, "examples": 1, "search_tool": False},
-    "model": {"parallel_calls": 1, "max_tokens": 256},
+    "model": {"parallel_calls": 1, "max_tokens": 256, "grounded_arguments": True},
 }
 # The embedded engines may read as few as 20 tokens a second.
 _EMBEDDED: Defaults = {"budget": {"seconds": 900}, "model": {"profile": "small"}}
@@ -50,6 +50,7 @@ class ModelConfig(Section):
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
+    """In the `json` dialect, an integer id has to be a number from the conversation or a result."""
     worked_example: bool = True
     """The `json` dialect opens with one. A tuned model does not need it."""
     adapter: Location | None = None

@@ -193,7 +193,8 @@ class Moves:
             if (event := self._replay.take(Proposed, node=node.id)) is None:
                 if node is self.root and self._journal.task.must_call:
                     among = [tool.name for tool in self._journal.task.client_tools]
-                tail = hints.for_next_turn(node, avoid, self._nodes, self._journal.state.ledger.writes)
+                writes = self._journal.state.ledger.writes
+                tail = hints.for_next_turn(node, avoid, self._nodes, writes, self.tools.values())
                 event = await self._prompter.propose(
                     node,
                     [*tail, hint] if hint else tail,

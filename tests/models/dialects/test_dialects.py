@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -159,26 +158,6 @@ async def test_auto_finds_the_dialect_that_works(rig, probe, native):
     assert ("response_format" in rig.model.requests[-1]) is not native
 
 
-@pytest.mark.parametrize(
-    ("observations", "ids"),
-    [((), None), (('[{"id":41,"at":"2024-01-02","lat":3.25,"code":"A7"}]', 'HTTP 404: "no 9"'), [41])],
-)
-def test_an_integer_id_can_be_held_to_those_seen(observations, ids):
-    by_id = replace(TOOL, schema=SCHEMA | {"required": ["id"]})
-    finder = replace(TOOL, name="find", schema={"type": "object", "properties": {"name": {"type": "string"}}})
-    steps = tuple(Step(Turn("call", calls=(Call("find"),)), (text,)) for text in observations)
-    prompt = Constrained(1, grounded_arguments=True).next_turn(
-        Transcript(CONVERSATION, (by_id, finder), steps), []
-    )
-
-    options = [
-        option["properties"] for option in prompt.schema["anyOf"][0]["properties"]["calls"]["items"]["anyOf"]
-    ]
-    allowed = {option["name"]["const"]: option["arguments"]["properties"] for option in options}
-    assert allowed.get("get_item", {}).get("id", {}).get("enum") == ids
-    assert ("get_item" in allowed) is bool(ids)
-
-
 @pytest.mark.parametrize("dialect", [Native(), Constrained(8), ToolAce(), ToolLlama()])
 @pytest.mark.parametrize(
     "turn",
@@ -205,16 +184,3 @@ def test_the_fixed_messages_are_the_same_for_every_task_and_hold_nothing_of_a_us
 
     assert one.messages[: one.fixed_messages] == other.messages[:-1] == one.messages[:-1]
     assert dialect.next_turn(TRANSCRIPT, ()).fixed_messages == 0  # It has the client's system messages.
-
-
-@pytest.mark.parametrize("is_tuned", [False, True])
-def test_a_thought_is_kept_in_the_history_unless_the_model_was_tuned_without(is_tuned):
-    dialect, reply = (
-        Constrained(1, worked_example=not is_tuned),
-        f'{{"thought": "§", "calls": [{JSON_CALL}]}}',
-    )
-    turn = dialect.parse(Completion(reply), TRANSCRIPT)
-    prompt = dialect.next_turn(replace(TRANSCRIPT, steps=(Step(turn, ("30",)),)), ())
-
-    assert (turn.thought, prompt.messages[-2].content == reply) == ("§", not is_tuned)
-    assert ("thought" in json.dumps(prompt.schema)) is not is_tuned

@@ -7,11 +7,9 @@ from treecall.models.dialects.drafts import in_json, in_prose
 from treecall.models.engines.remote.streaming import Assembly
 
 
-@given(st.text(), st.none() | st.text(), st.booleans())
-def test_each_draft_of_a_json_answer_is_a_start_of_it(answer, thought, escaped):
-    reply = json.dumps(
-        ({} if thought is None else {"thought": thought}) | {"answer": answer}, ensure_ascii=escaped
-    )
+@given(st.text(), st.booleans())
+def test_each_draft_of_a_json_answer_is_a_start_of_it(answer, escaped):
+    reply = json.dumps({"answer": answer}, ensure_ascii=escaped)
     drafts = [in_json(reply[:end]) for end in range(len(reply) + 1)]
 
     assert all(answer.startswith(draft) for draft in drafts)

@@ -1,6 +1,7 @@
 import json
 
 from treecall.tools import Tool, signature, slim_schema
+from treecall.tools.schema.signatures import brief_signature
 
 
 def tool(properties, required=(), description="Get one city.\nAt length."):
@@ -63,3 +64,12 @@ def test_a_long_note_keeps_how_the_value_is_written():
         fields = {f"day{n}": {"type": "string", "description": about} for n in range(count)}
         tool = Tool(name="collect", source="s", method="GET", path="", schema={"properties": fields})
         assert signature(tool).count("(in the format DD/MM/YYYY)") == count
+
+
+def test_a_brief_signature_joins_variants_and_drops_what_says_nothing():
+    text = {"anyOf": [{"type": "string"}, {"type": "null"}]}
+    properties = dict.fromkeys(("zone", "due_gt", "due_gte", "q", "due_lt", "due_lte", "a_b", "a_c"), text)
+
+    assert brief_signature(tool(properties, ["zone"], "Get City")) == (
+        "get_city(zone: str|null, due_(gt|gte|lt|lte)?: str, q?: str, a_b?: str, a_c?: str)"
+    )

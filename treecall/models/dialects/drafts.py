@@ -8,10 +8,7 @@ from treecall.models.dialects.call_markup import split_thinking
 _PREAMBLE_CHARS = 200
 """Before a call, a model may say what it is about to do. Text that is longer than this is an answer."""
 _MARKUP = re.compile(r"<[a-z|\uff5c/]|<$|\[(?:[A-Z_]*$|TOOL_CALLS)|```|`+$|^[\[{]|^\w+\(")
-_JSON_ANSWER = re.compile(
-    r'\s*\{\s*(?:"thought"\s*:\s*"(?:[^"\\]|\\.)*+"\s*,\s*)?'
-    r'"answer"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)'
-)
+_JSON_ANSWER = re.compile(r'\s*\{\s*"answer"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)')
 
 
 def in_prose(text: str, *, may_call: bool) -> str:

@@ -8,18 +8,19 @@ from treecall.models.dialects.dialect import Call, Step, Turn
 
 INSTRUCTIONS = (
     "You do the user's task by calling tools, one step at a time, and reply in JSON.\n"
-    "- Take values from the task or from results. If you lack an id or an exact name, find it in a list.\n"
-    "- Use as few of the optional arguments (marked ?) as you can.\n"
+    "- Take values from the task or from results. Never guess an id: find it in a list first.\n"
+    "- Leave out every optional argument (marked ?) that the task does not call for.\n"
     "- Change something only if the task says so. A change is made only by a call that succeeded.\n"
     "- Answer as soon as the results are enough, briefly, with the values as they appear there.\n"
     "- Give up only if no tool can help, and name the cause. Ask the user for what only they can know."
 )
 TOOLS = (
-    "get_book(book_id: int) - Get a book",
-    "get_shelf(shelf_name: str) - Get a shelf",
-    "list_books(limit?: int, title?: str, shelf?: str, on_loan?: bool, sort?: str) - List books",
-    "list_shelves(limit?: int, search?: str) - List shelves",
-    "update_book(book_id: int, title?: str, shelf?: str, on_loan?: bool) - Update a book",
+    "get_book(book_id: str)",
+    "get_books(limit?: int, offset?: int, order_by?: [str], title_like?: str, genres?: [str], lost?: bool)",
+    "get_loan(book_id: str, loan_id: str)",
+    "get_loans(book_id: str, limit?: int, offset?: int, due_after?: str, due_before?: str, status?: [str])",
+    "renew_loan(book_id: str, loan_id: str, weeks?: int, comment?: str)",
+    "update_book(book_id: str, title: str, shelf?: str, genre?: str, lost?: bool, price?: int, isbn?: str)",
 )
 _MAX_TASK_CHARS = 400
 
@@ -27,90 +28,88 @@ Episode = tuple[str, tuple[Step, ...], Turn]
 """A task, its steps, and how it ends."""
 
 
-def _step(thought: str, call: Call, result: str) -> Step:
-    return Step(Turn("call", thought, (call,)), (result,))
+def _step(result: str, name: str, /, **arguments: object) -> Step:
+    return Step(Turn("call", calls=(Call(name, arguments),)), (result,))
 
+
+_EMMA = '{"book_id":"emma_1815","title":"Emma","shelf":"B2","…":"6 more fields"}'
 
 EPISODES: tuple[Episode, ...] = (
+    ("Order ten more copies of Emma.", (), Turn("give_up", text="No tool can order books.")),
     (
-        "Order ten more copies of Emma.",
-        (),
-        Turn("give_up", "The tools only read and update books.", text="No tool can order books."),
+        "Which of the travel books are lost?",
+        (_step('{"books":[],"total":0}', "get_books", genres=["travel"], lost=True),),
+        Turn("answer", text="None of the travel books are lost."),
     ),
     (
-        "Which books of the travel shelf are out on loan?",
+        "Who has the overdue loan of our whale book?",
         (
+            _step('{"books":[{"book_id":"the_whale_1851"}],"total":1}', "get_books", title_like="whale"),
             _step(
-                "list_books can filter by shelf and by on_loan.",
-                Call("list_books", {"shelf": "travel", "on_loan": True}),
-                '{"books":[],"total":0}',
+                '{"loans":[{"loan_id":"L-0412","member":"m-77","status":"overdue"}],"total":1}',
+                "get_loans",
+                book_id="the_whale_1851",
+                status=["overdue"],
             ),
         ),
-        Turn("answer", "The list is empty.", text="None of the travel shelf's books are on loan."),
+        Turn("answer", text="The member m-77 has it."),
     ),
     (
-        "Who looks after our atlas shelf?",
+        "Renew the loan of walden_1854 that is due on 9 May 2031.",
         (
             _step(
-                "get_shelf takes the name.", Call("get_shelf", {"shelf_name": "atlas"}), "HTTP 404: Not found"
+                '{"loans":[{"loan_id":"L-0977","due":"2031-05-09T12:00:00Z"}],"total":1}',
+                "get_loans",
+                book_id="walden_1854",
+                due_after="2031-05-09T00:00:00Z",
+                due_before="2031-05-10T00:00:00Z",
             ),
             _step(
-                "That may not be its exact name, so I search for it.",
-                Call("list_shelves", {"search": "atlas"}),
-                '{"shelves":[{"name":"world_atlases","floor":2}],"total":1}',
-            ),
-            _step(
-                "Its name is world_atlases. The result does not say who looks after it, so I get the shelf.",
-                Call("get_shelf", {"shelf_name": "world_atlases"}),
-                '{"name":"world_atlases","keeper":"desk-b","…":"6 more fields"}',
+                '{"loan_id":"L-0977","renewed":true}', "renew_loan", book_id="walden_1854", loan_id="L-0977"
             ),
         ),
-        Turn(
-            "answer", "The result has the keeper.", text="The shelf world_atlases is looked after by desk-b."
-        ),
+        Turn("answer", text="The loan L-0977 is renewed."),
     ),
     (
-        "Segna il libro 12 come restituito.",
+        "Porta il prezzo di emma_1815 a 14.",
         (
+            _step(_EMMA, "get_book", book_id="emma_1815"),
             _step(
-                "I am to mark book 12 as returned. I have its id, so update_book can set on_loan to false.",
-                Call("update_book", {"book_id": 12, "on_loan": False}),
-                '{"id":12,"on_loan":false}',
+                '{"book_id":"emma_1815","price":14}',
+                "update_book",
+                book_id="emma_1815",
+                title="Emma",
+                price=14,
             ),
         ),
-        Turn("answer", "The update succeeded.", text="Il libro 12 è segnato come restituito."),
+        Turn("answer", text="Ora emma_1815 costa 14."),
     ),
     (
-        "Move Emma to the classics shelf.",
+        "Which shelf is the north_south book on?",
         (
             _step(
-                "update_book can move it, but needs its id, so I find that first.",
-                Call("list_books", {"title": "Emma"}),
-                '{"books":[{"id":41,"title":"Emma","shelf":"new"}],"total":1}',
-            ),
-            _step(
-                "The id is 41. It has not been moved yet, so I update it.",
-                Call("update_book", {"book_id": 41, "shelf": "classics"}),
-                '{"id":41,"title":"Emma","shelf":"classics"}',
+                '{"book_id":"north_south","shelf":"C7","…":"7 more fields"}',
+                "get_book",
+                book_id="north_south",
             ),
         ),
-        Turn("answer", "The update succeeded.", text="Emma is now on the classics shelf."),
+        Turn("answer", text="It is on shelf C7."),
     ),
 )
 # Without this, a model stops after the first of several calls.
 SEVERAL_CALLS: Episode = (
-    "What do books 7 and 9 cost?",
+    "What do the books b7 and b9 cost?",
     (
         Step(
-            Turn("call", "I get both.", (Call("get_book", {"book_id": 7}), Call("get_book", {"book_id": 9}))),
-            ('{"id":7,"price":24}', '{"id":9,"price":31}'),
+            Turn("call", calls=(Call("get_book", {"book_id": "b7"}), Call("get_book", {"book_id": "b9"}))),
+            ('{"book_id":"b7","price":24}', '{"book_id":"b9","price":31}'),
         ),
     ),
-    Turn("answer", "I have both prices.", text="Book 7 costs 24 and book 9 costs 31."),
+    Turn("answer", text="b7 costs 24 and b9 costs 31."),
 )
 
 
-def reminder(task: str) -> str:
+def reminded(task: str, hints: list[str]) -> list[str]:
     """After a long result, a small model goes on with whatever it read last, and not with the task."""
-    recalled = f"The task is: {task}\n" if len(task) <= _MAX_TASK_CHARS else ""
-    return f"{recalled}Make the next call, or answer if the results are enough."
+    recalled = [f"The task is: {task}"] if len(task) <= _MAX_TASK_CHARS else []
+    return [*recalled, *(hints or ["Answer if the results are enough. If not, make the next call."])]

@@ -1,22 +1,19 @@
 """The `json` dialect: terse signatures in the prompt, and output constrained to the tools' schemas.
 
-A turn is one object: `{"calls": [...]}`, or a text under `answer`, `ask_user` or `give_up`. It may open
-with a `thought`.
+A turn is one object: `{"calls": [...]}`, or a text under `answer`, `ask_user` or `give_up`.
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import dropwhile
 from typing import Any
 
-from treecall.models.dialects import drafts
-from treecall.models.dialects import json_examples as coaching
+from treecall.models.dialects import drafts, json_examples
 from treecall.models.dialects.call_markup import calls_in, json_problem, json_values, split_thinking
 from treecall.models.dialects.dialect import (
     ASK_USER,
     CUT_OFF,
     GIVE_UP,
-    Call,
     Demonstration,
     Step,
     Transcript,
@@ -24,12 +21,11 @@ from treecall.models.dialects.dialect import (
     turn_of,
     with_tail,
 )
-from treecall.models.dialects.fit import shares_no_word, spells_it_out
-from treecall.models.dialects.grounding import Grounds
+from treecall.models.dialects.known_ids import numbers_seen, with_ids_among
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool, signature, slim_schema
-from treecall.tools.schema.signatures import brief_signature, signature_with
+from treecall.tools.schema.signatures import brief_signature
 
 # Adapters that users have were trained on these very words.
 _INSTRUCTIONS_WHEN_TUNED = (
@@ -38,18 +34,14 @@ _INSTRUCTIONS_WHEN_TUNED = (
     f'If only the user knows a value that you need, reply {{"{ASK_USER}": "question"}}.'
 )
 _TEXT = {"type": "string"}
-_MAX_THOUGHT_CHARS = 300
 
 
 def _json(**fields: object) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _said(turn: Turn, *, aloud: bool) -> Message:
-    """Not `aloud`, it leaves the thought out."""
-    fields: dict[str, object] = (
-        {"thought": turn.thought[:_MAX_THOUGHT_CHARS]} if aloud and turn.thought else {}
-    )
+def _said(turn: Turn) -> Message:
+    fields: dict[str, object] = {}
     if key := {"answer": "answer", "question": ASK_USER, "give_up": GIVE_UP}.get(turn.kind):
         fields[key] = turn.text
     else:
@@ -57,11 +49,11 @@ def _said(turn: Turn, *, aloud: bool) -> Message:
     return Message("assistant", _json(**fields))
 
 
-def _exchange(step: Step, line: Callable[[Tool], str] = signature, *, aloud: bool = True) -> list[Message]:
+def _exchange(step: Step, line: Callable[[Tool], str] = signature) -> list[Message]:
     results = "\n".join(f"Result: {text}" for text in step.observations) or step.turn.text
     if step.new_tools:
         results += "\n\nMore tools:\n" + "\n".join(map(line, step.new_tools))
-    return [_said(step.turn, aloud=aloud), Message("user", results)]
+    return [_said(step.turn), Message("user", results)]
 
 
 def _worked(demonstration: Demonstration) -> list[Message]:
@@ -78,12 +70,12 @@ def _with_tools(signatures: Iterable[str], messages: list[Message]) -> list[Mess
     return [Message("user", "\n".join(["Tools:", *signatures, "", first.content])), *rest]
 
 
-def _episodes(episodes: Iterable[coaching.Episode]) -> list[Message]:
+def _episodes(episodes: Iterable[json_examples.Episode]) -> list[Message]:
     messages: list[Message] = []
     for task, steps, ending in episodes:
         exchanges = (message for step in steps for message in _exchange(step))
-        messages += [Message("user", f"Task: {task}"), *exchanges, _said(ending, aloud=True)]
-    return _with_tools(coaching.TOOLS, messages)
+        messages += [Message("user", f"Task: {task}"), *exchanges, _said(ending)]
+    return _with_tools(json_examples.TOOLS, messages)
 
 
 class Constrained:
@@ -98,21 +90,24 @@ class Constrained:
         worked_example: bool = True,
     ) -> None:
         self._template = template
-        self._grounded_arguments = grounded_arguments
         self._parallel_calls = parallel_calls
+        self._grounded_arguments = grounded_arguments
         self._is_coached = worked_example
-        several = [coaching.SEVERAL_CALLS] if parallel_calls > 1 else []
-        self._examples = _episodes([*several, *coaching.EPISODES]) if worked_example else []
+        several = [json_examples.SEVERAL_CALLS] if parallel_calls > 1 else []
+        self._examples = _episodes([*several, *json_examples.EPISODES]) if worked_example else []
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         offered = [tool for tool in transcript.all_tools if tool.name not in transcript.withheld]
         schemas = {tool.name: slim_schema(tool) for tool in offered}
-        if self._grounded_arguments:
-            held, lacking = _grounded(offered, transcript)
-            schemas, lacking = (held, lacking) if held or not transcript.must_call else (schemas, {})
+        if self._is_coached and transcript.steps:
+            hints = json_examples.reminded(transcript.task, list(hints))
+        if self._grounded_arguments and not transcript.must_call:
+            numbers = numbers_seen(transcript)
+            held = {name: with_ids_among(schema, numbers) for name, schema in schemas.items()}
+            schemas = {name: schema for name, schema in held.items() if schema is not None}
             # Barred without a word, a small model starts on the name anyway and ends up with a similar tool.
-            remedy = "find it first" if schemas else "ask the user for it, if it can do the task at all"
-            hints = [*(f"{name} needs {what}: {remedy}." for name, what in lacking.items()), *hints]
+            if barred := [name for name in held if name not in schemas]:
+                hints = [*hints, f"Before {', '.join(barred)}, find the id by searching a list."]
         required = {name: schema for name, schema in schemas.items() if name in transcript.must_call}
         call = [
             _closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
@@ -120,13 +115,7 @@ class Constrained:
         calls = {"type": "array", "items": {"anyOf": call}, "minItems": 1, "maxItems": self._parallel_calls}
         turns = [_closed(calls=calls)] if call else []
         endings = [] if required else ["answer", ASK_USER, GIVE_UP]
-        if self._grounded_arguments and _has_to_look_it_up(transcript, schemas):
-            endings = endings[1:]
         turns += (_closed(**{key: _TEXT}) for key in endings)
-        if self._is_coached:
-            turns = [turn | {"properties": {"thought": _TEXT, **turn["properties"]}} for turn in turns]
-        if self._is_coached and transcript.steps and not hints:
-            hints = [coaching.reminder(transcript.task)]
         return self._prompt(transcript, hints, {"type": "object", "anyOf": turns})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
@@ -134,7 +123,7 @@ class Constrained:
         return self._prompt(transcript, [text], _closed(answer=answer))
 
     def write(self, turn: Turn, depth: int) -> Message:
-        return _said(turn, aloud=self._is_coached)
+        return _said(turn)
 
     def draft(self, text: str, prompt: Prompt) -> str:
         return drafts.in_json(text)
@@ -144,10 +133,9 @@ class Constrained:
         thinking, text = split_thinking(completion.text)
         value = next(json_values(text), None)
         fields = value if isinstance(value, dict) else {}
-        aloud = fields.get("thought") if not json_problem(fields) else None
-        thought = aloud if aloud and isinstance(aloud, str) else completion.reasoning.strip() or thinking
+        thought = completion.reasoning.strip() or thinking
         if calls := list(calls_in(fields.get("calls", value))):
-            return _held(calls, thought, transcript) if self._grounded_arguments else turn_of(calls, thought)
+            return turn_of(calls, thought)
         if not json_problem(fields):
             if (answer := fields.get("answer")) not in (None, ""):
                 said = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
@@ -165,14 +153,8 @@ class Constrained:
         return Prompt(with_tail(self._history(transcript), tail), schema=schema, fixed_messages=fixed)
 
     def _history(self, transcript: Transcript) -> list[Message]:
-        grounds = Grounds(transcript) if self._grounded_arguments else None
-
-        def line(tool: Tool) -> str:
-            if grounds:
-                return signature_with(tool, grounds.without_idle_options(tool))
-            return brief_signature(tool) if self._is_coached else signature(tool)
-
-        instructions = coaching.INSTRUCTIONS if self._is_coached else _INSTRUCTIONS_WHEN_TUNED
+        line = brief_signature if self._is_coached else signature
+        instructions = json_examples.INSTRUCTIONS if self._is_coached else _INSTRUCTIONS_WHEN_TUNED
         if self._template:
             instructions = self._template.render_for(transcript.tools)
         opening = transcript.opening(instructions)
@@ -182,42 +164,8 @@ class Constrained:
         for message in dropwhile(lambda message: message.role != "user", opening):
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
-        turns += (
-            message for step in transcript.steps for message in _exchange(step, line, aloud=self._is_coached)
-        )
+        turns += (message for step in transcript.steps for message in _exchange(step, line))
         return [*system, *self._examples, *_with_tools(map(line, transcript.tools), turns)]
-
-
-def _grounded(tools: list[Tool], transcript: Transcript) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
-    """By name, the schema of each tool that can be called, and what each of the others lacks."""
-    grounds, schemas, lacking = Grounds(transcript), {}, {}
-    for tool in tools:
-        schema = grounds.without_idle_options(tool)
-        if what := grounds.lacks(schema, demanded=tool.name in transcript.must_call):
-            lacking[tool.name] = what
-        else:
-            schemas[tool.name] = grounds.narrowed(schema, write=tool.is_write)
-    return schemas, lacking
-
-
-def _has_to_look_it_up(transcript: Transcript, callable_tools: Collection[str]) -> bool:
-    """A small model would answer from memory, although a read does just what is asked."""
-    reads = (tool for tool in transcript.tools if not tool.is_write and not tool.built_in)
-    return not transcript.steps and any(
-        tool.name in callable_tools and spells_it_out(tool, transcript) for tool in reads
-    )
-
-
-def _held(calls: Sequence[Call], thought: str, transcript: Transcript) -> Turn:
-    """Where no tool fits, a small model calls one all the same, and makes up what that takes."""
-    grounds, tools = Grounds(transcript), {tool.name: tool for tool in transcript.tools if not tool.built_in}
-    calls = grounds.without_idle_reads(calls, transcript.all_tools)
-    if not transcript.steps and not transcript.must_call and shares_no_word(transcript):
-        made_up = [call.name in tools and grounds.made_up(call, tools[call.name]) for call in calls]
-        if all(made_up):
-            nearest = f"If {calls[0].name} is what you mean, what should its {made_up[0]} be?"
-            return Turn("question", thought, text=f"No tool seems to fit this task. {nearest}")
-    return turn_of(calls, thought)
 
 
 def _closed(**properties: object) -> dict[str, Any]:

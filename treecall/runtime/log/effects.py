@@ -102,7 +102,9 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
 
     def is_made_up_for(write: WriteEffect) -> bool:
         later = [one.request for one in succeeded if one.node > write.node]
-        return bool(later) if write.effect == "failed" else write.effect == "unsent" and write.request in later
+        return (
+            bool(later) if write.effect == "failed" else write.effect == "unsent" and write.request in later
+        )
 
     return [one for one in effects if one.effect != "succeeded" and not is_made_up_for(one)]
 

@@ -1,5 +1,6 @@
 """The words that the runtime puts in a prompt's disposable tail, and says when the model cannot."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from treecall.runtime.tree import Node, Proposal, Result, StopReason
@@ -7,6 +8,8 @@ from treecall.tools import Tool, signature
 
 _MAX_QUOTED = 300
 _MAX_LISTED = 20
+_NOT_FOUND = 404
+_PATH_PARAMETER = re.compile(r"/\{([^{}/]+)\}")
 
 _STOPPED: dict[StopReason, str] = {
     "gave_up": "I could not finish this task.",
@@ -15,7 +18,11 @@ _STOPPED: dict[StopReason, str] = {
 
 
 def for_next_turn(
-    node: Node, avoid: Sequence[Node | Proposal], nodes: Sequence[Node], writes: Sequence[Result]
+    node: Node,
+    avoid: Sequence[Node | Proposal],
+    nodes: Sequence[Node],
+    writes: Sequence[Result],
+    tools: Collection[Tool],
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
@@ -27,11 +34,30 @@ def for_next_turn(
     if any(result.repeats for result in node.results):
         hints.append("You repeated a call and learned nothing new. Do something else, or answer.")
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
-        hints.append("That did not work. If another tool or other arguments could, try them.")
+        hints.append(
+            _for_missing_records(node, tools)
+            or "That did not work. If another tool or other arguments could, try them."
+        )
     if avoid:
         tried = "\n".join(f"- {str(sibling.turn)[:_MAX_QUOTED]}" for sibling in avoid)
         hints.append(f"These next steps have already been tried from here:\n{tried}\nTake a different one.")
     return hints
+
+
+def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
+    """After a 404 from `/shelves/{shelf}/books/{book}`, the tools that list `/shelves` and their books."""
+    by_name = {tool.name: tool for tool in tools}
+    lists = {
+        (tool.source, tool.path.rstrip("/")): tool.name for tool in tools if tool.method.upper() == "GET"
+    }
+    missed = (by_name.get(call.name) for call, result in node.outcomes if result.status == _NOT_FOUND)
+    advice = {
+        f"{parameter[1]} with {listing}": None
+        for tool in filter(None, missed)
+        for parameter in reversed(list(_PATH_PARAMETER.finditer(tool.path)))
+        if (listing := lists.get((tool.source, tool.path[: parameter.start()])))
+    }
+    return f"If an id was a guess, look it up: {', '.join(advice)}." if advice else ""
 
 
 def for_late_tools(tools: Sequence[Tool]) -> list[str]:

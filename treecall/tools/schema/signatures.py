@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 
 from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.slim import first_sentence, slim_schema
@@ -12,6 +13,7 @@ MAX_BYTES = 1400
 _MAX_ENUM_BYTES = 160
 _MAX_NOTE = 60
 _MAX_SUMMARY = 100
+_FEWEST_VARIANTS = 4
 # (levels of nested fields, which arguments get notes, the size at which that much detail is worth it)
 _DETAIL = (
     (3, "all", 260),
@@ -32,18 +34,39 @@ _FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifi
 @per_tool
 def signature(tool: Tool) -> str:
     """Such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
-    return signature_with(tool, slim_schema(tool))
+    return _line(tool.name, _summary(tool), slim_schema(tool))
 
 
 @per_tool
 def brief_signature(tool: Tool) -> str:
-    """Without the `|null` of optional arguments, which is a fifth of some APIs' signatures."""
-    schema = slim_schema(tool)
-    fields = {
-        name: field if name in schema.get("required", ()) else _never_null(field)
-        for name, field in schema["properties"].items()
+    """For a small model, which tends to fill in whatever arguments it has read.
+
+    Optional arguments lose their `|null`, and the variants of one share an entry: `due_(gt|gte|lt|lte)`.
+    A summary that only repeats the name is left out.
+    """
+    schema, summary = slim_schema(tool), _summary(tool)
+    required = {
+        name: field for name, field in schema["properties"].items() if name in schema.get("required", ())
     }
-    return signature_with(tool, schema | {"properties": fields})
+    optional = {
+        name: _never_null(field) for name, field in schema["properties"].items() if name not in required
+    }
+    summary = summary if _words(summary) - _words(tool.name) else ""
+    return _line(tool.name, summary, schema | {"properties": required | _with_variants_joined(optional)})
+
+
+def _with_variants_joined(fields: dict[str, Schema]) -> dict[str, Schema]:
+    """Variants have one type, and names that differ only in their last word."""
+    families: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, field in fields.items():
+        families[name[: name.rfind("_") + 1] or name, _type(field, 1)].append(name)
+    joined = {}
+    for (stem, _), names in families.items():
+        if len(names) < _FEWEST_VARIANTS:
+            joined |= {name: fields[name] for name in names}
+        else:
+            joined[f"{stem}({'|'.join(name.removeprefix(stem) for name in names)})"] = fields[names[0]]
+    return joined
 
 
 def _never_null(field: Schema) -> Schema:
@@ -51,23 +74,25 @@ def _never_null(field: Schema) -> Schema:
     return field | {"anyOf": branches} if branches else field
 
 
-def signature_with(tool: Tool, schema: Schema) -> str:
-    """`schema` is the tool's slim schema, perhaps with fewer arguments."""
-    summary = first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)
+def _summary(tool: Tool) -> str:
+    return first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)
+
+
+def _line(tool: str, summary: str, schema: Schema) -> str:
     tail = f" - {summary}" if summary else ""
     for depth, notes, size in _DETAIL:
         arguments = _fields(schema, depth)
         for index, (name, field) in enumerate(schema["properties"].items()):
             if notes == "all" or (notes == "required" and name in schema.get("required", ())):
-                arguments[index] += _note(field, f"{tool.name} {name} {summary}")
+                arguments[index] += _note(field, f"{tool} {name} {summary}")
             elif notes != "none" and (form := _form(field)):
                 arguments[index] += f" ({form})"
-        line = f"{tool.name}({', '.join(arguments)}){tail}"
+        line = f"{tool}({', '.join(arguments)}){tail}"
         if len(line.encode()) <= size:
             return line
-    room = MAX_BYTES - len(f"{tool.name}(...){tail}".encode())
+    room = MAX_BYTES - len(f"{tool}(...){tail}".encode())
     kept = [argument for argument in arguments if (room := room - len(argument.encode()) - 2) >= 0]
-    return f"{tool.name}({', '.join([*kept, '...'])}){tail}"
+    return f"{tool}({', '.join([*kept, '...'])}){tail}"
 
 
 def _fields(schema: Schema, depth: int) -> list[str]:
