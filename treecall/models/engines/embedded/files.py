@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import list_repo_files, snapshot_download
+from huggingface_hub import hf_hub_download, list_repo_files, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
 
 from treecall.errors import ModelError
@@ -143,12 +144,22 @@ def _local(name: str) -> Path | None:
 def _find(name: str, patterns: list[str], required: Callable[[Path], list[str]]) -> Path:
     folder = _local(name)
     if folder is None or (_missing(folder, required) and not Path(name).expanduser().is_dir()):
-        with _from_the_hub(name):
-            folder = Path(snapshot_download(name, allow_patterns=patterns))
+        folder = _download(name, patterns)
     if absent := _missing(folder, required):
         raise ModelError(
             f"the model {name} has no {absent[0]}; set model.name to a chat model, as GGUF or as safetensors"
         )
+    return folder
+
+
+def _download(name: str, patterns: list[str]) -> Path:
+    """File by file from the main branch, since not every mirror of the hub can list a commit."""
+    with _from_the_hub(name):
+        for file in list_repo_files(name):
+            if any(fnmatchcase(file, pattern) for pattern in patterns):
+                hf_hub_download(name, file)
+    if (folder := _local(name)) is None:
+        raise ModelError(f"the model {name} has no {patterns[0]}; set model.name to a chat model")
     return folder
 
 
