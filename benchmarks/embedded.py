@@ -1,4 +1,4 @@
-"""The embedded engine beside an untuned llama.cpp, and with each of its settings changed in turn.
+"""The embedded engine beside an untuned llama.cpp, with speculation, and then with each setting changed.
 
 python -m benchmarks.embedded [--model NAME] [--only ROW ...]
 
@@ -26,15 +26,20 @@ from treecall.models.engines.engine import Message
 from treecall.tools import Tool
 
 TUNED = dict(settings.TUNING)
+NGRAMS = TUNED | {
+    "speculative.types": [6],
+    "speculative.ngram_simple.size_n": 2,
+    "speculative.ngram_simple.size_m": 3,
+}
 ROWS = {
     "Untuned": ({"quantization": "q4_0"}, {}),
     "Tuned": ({}, TUNED),
-    "Q4_0": ({"quantization": "q4_0"}, TUNED),
-    "One thread": ({"threads": 1}, TUNED),
-    "No flash attention": ({}, TUNED | {"flash_attn_type": 0}),
-    "No speculation": ({}, TUNED | {"speculative.types": [0]}),
-    "Mapped file": ({}, TUNED | {"load_mode": 1}),
-    "Two slots": ({"slots": 2}, TUNED),
+    "Speculation": ({}, NGRAMS),
+    "Q4_0": ({"quantization": "q4_0"}, NGRAMS),
+    "One thread": ({"threads": 1}, NGRAMS),
+    "No flash attention": ({}, NGRAMS | {"flash_attn_type": 0}),
+    "Mapped file": ({}, NGRAMS | {"load_mode": 1}),
+    "Two slots": ({"slots": 2}, NGRAMS),
 }
 TASKS = (
     "Hand ticket SUP-48213 over to the team payments-emea, with the note 'Refund approved by finance'.",
@@ -94,7 +99,7 @@ async def main():
             patch.object(settings, "TUNING", tuning | {"slot_save_path": f"{prefixes}/"}),
         ):
             print(f"| {name} | {' | '.join(f'{value:.1f}' for value in await measure(config))} |", flush=True)
-            if name == "Tuned":
+            if name == "Speculation":
                 engine = EmbeddedEngine(config)
                 await engine.start()
                 print(f"| Started again | | {(await timed(engine, turn(TASKS[0])))[0]:.1f} |", flush=True)

@@ -8,7 +8,7 @@ from treecall.config import ModelConfig
 from treecall.models.engines.embedded.llamacpp import cache
 from treecall.models.engines.embedded.llamacpp.preparing import Prepared
 
-_NO_MMAP, _NGRAM_SIMPLE, _WARNINGS = 0, 6, 2
+_NO_MMAP, _WARNINGS = 0, 2
 
 TUNING: dict[str, Any] = {
     # llama.cpp rearranges the weights for the processor, and a mapped file would be in memory beside them.
@@ -18,10 +18,6 @@ TUNING: dict[str, Any] = {
     "n_ubatch": 256,
     # Prompts that have lost their slot, for a search that goes back to them or a run with the same tools.
     "cache_ram_mib": 512,
-    # Calls and answers mostly quote the prompt, and a pass checks four tokens in little more time than one.
-    "speculative.types": [_NGRAM_SIMPLE],
-    "speculative.ngram_simple.size_n": 2,
-    "speculative.ngram_simple.size_m": 3,
 }
 
 
