@@ -3,12 +3,14 @@
 import asyncio
 import hashlib
 import os
+import signal
 import sys
 import threading
 
 import pytest
 from aiohttp import web
 
+from tests.support.rig import forever, until
 from tests.support.servers import serving
 from treecall.config import EMBEDDED_MODEL
 from treecall.errors import ModelError
@@ -110,6 +112,24 @@ def test_the_choice_in_a_folder(tmp_path, names, quantization, chosen):
     for name in names:
         (tmp_path / name).touch()
     assert gguf_file(str(tmp_path), quantization) == tmp_path / chosen
+
+
+async def test_ctrl_c_does_not_wait_for_a_download(ggufs, tmp_path):
+    hub = Hub({"someone/tiny-GGUF": ggufs})
+
+    async def stalling(request):
+        reply = await hub(request)
+        return await forever(request) if hub.weights_sent else reply
+
+    async with serving(stalling) as url:
+        environment = os.environ | {"HF_ENDPOINT": url, "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
+        script = SCRIPT.replace("    print(", "    async with aclosing(engine): print(")
+        command = sys.executable, "-c", f"from contextlib import aclosing{script}", "someone/tiny-GGUF"
+        process = await asyncio.create_subprocess_exec(*command, stderr=-1, env=environment)
+        await until(lambda: hub.weights_sent)
+        process.send_signal(signal.SIGINT)
+
+        assert b"KeyboardInterrupt" in (await process.communicate())[1]
 
 
 def test_no_choice_is_guessed(tmp_path):

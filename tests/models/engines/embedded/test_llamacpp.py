@@ -2,18 +2,23 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import sys
+import threading
 from contextlib import suppress
 
+import gguf
 import httpx
 import psutil
 import pytest
+import transformers
 
 from tests.support.rig import service, until
 from tests.support.tiny import ask, greedy
 from treecall.config import parse_config
 from treecall.errors import ModelError
+from treecall.models.engines.embedded.llamacpp.conversion import converted_model
 from treecall.models.engines.engine import Message, Prompt
 from treecall.models.tokens import estimate_tokens
 
@@ -53,6 +58,18 @@ async def test_the_fixed_prefix_outlives_the_process_and_holds_no_task(open_engi
 
     assert [one.tokens.cached for one in (first, again, after_damage)] == [0, len(RULES.content) + 3, 0]
     assert first.text == again.text == after_damage.text
+
+
+async def test_a_gguf_that_adds_its_own_first_token_gets_it_once(open_engine, folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "model")
+    transformers.AutoTokenizer.from_pretrained(copy, bos_token="<|im_start|>").save_pretrained(copy)
+    file = converted_model("tiny", copy, "f16", threading.Event())
+    reader = gguf.GGUFReader(file, "r+")
+    reader.get_field("tokenizer.ggml.add_bos_token").parts[-1][0] = True
+    reader.data.flush()
+    completion = await open_engine(file).complete(ask("hello"))
+
+    assert (completion.tokens.prompt, completion.text) == (len("hello") + 3, greedy(folder, "hello"))
 
 
 async def test_slots_work_side_by_side(open_engine, folder):

@@ -2,7 +2,9 @@
 
 import json
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -18,12 +20,13 @@ _WEIGHTS_INDEX = "model.safetensors.index.json"
 _REQUIRED = ("config.json", _TOKENIZER, "tokenizer_config.json")
 _OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja", _WEIGHTS_INDEX)
 _PREFERRED = ("q4_k_m", "q4_0", "q8_0", "f16")
+_STOP_CHECK_SECONDS = 0.1
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
-def model_folder(name: str) -> Path:
+def model_folder(name: str, stop: threading.Event | None = None) -> Path:
     """A model in transformers' format."""
-    return _find(name, [*_REQUIRED, *_OPTIONAL, "model*.safetensors"], _model_files)
+    return _find(name, [*_REQUIRED, *_OPTIONAL, "model*.safetensors"], _model_files, stop)
 
 
 def model_file(name: str, file: str) -> Path:
@@ -51,11 +54,13 @@ def is_at_hand(name: str) -> bool:
     return folder is not None and not _missing(folder, _model_files)
 
 
-def gguf_file(name: str, quantization: str) -> Path | None:
+def gguf_file(name: str, quantization: str, stop: threading.Event | None = None) -> Path | None:
     """The file that `name` is, or the best that its folder or repository has. None if it has none."""
     if not (parts := _gguf_parts(name, quantization)):
         return None
-    return Path(parts[0]) if _is_a_file(name) else _find(name, parts, lambda _: parts).absolute() / parts[0]
+    if _is_a_file(name):
+        return Path(parts[0])
+    return _find(name, parts, lambda _: parts, stop).absolute() / parts[0]
 
 
 def adapter_config(adapter: Path) -> dict[str, Any]:
@@ -141,10 +146,12 @@ def _local(name: str) -> Path | None:
     return None
 
 
-def _find(name: str, patterns: list[str], required: Callable[[Path], list[str]]) -> Path:
+def _find(
+    name: str, patterns: list[str], required: Callable[[Path], list[str]], stop: threading.Event | None = None
+) -> Path:
     folder = _local(name)
     if folder is None or (_missing(folder, required) and not Path(name).expanduser().is_dir()):
-        folder = _download(name, patterns)
+        folder = _download(name, patterns, stop or threading.Event())
     if absent := _missing(folder, required):
         raise ModelError(
             f"the model {name} has no {absent[0]}; set model.name to a chat model, as GGUF or as safetensors"
@@ -152,12 +159,26 @@ def _find(name: str, patterns: list[str], required: Callable[[Path], list[str]])
     return folder
 
 
-def _download(name: str, patterns: list[str]) -> Path:
+def _download(name: str, patterns: list[str], stop: threading.Event) -> Path:
     """File by file from the main branch, since not every mirror of the hub can list a commit."""
-    with _from_the_hub(name):
-        for file in list_repo_files(name):
-            if any(fnmatchcase(file, pattern) for pattern in patterns):
-                hf_hub_download(name, file)
+    done: Future[None] = Future()
+
+    def download() -> None:
+        try:
+            with _from_the_hub(name):
+                for file in list_repo_files(name):
+                    if any(fnmatchcase(file, pattern) for pattern in patterns):
+                        hf_hub_download(name, file)
+            done.set_result(None)
+        except ModelError as error:
+            done.set_exception(error)
+
+    # The hub's client cannot be stopped, and a process does not wait for a daemon.
+    threading.Thread(target=download, daemon=True).start()
+    while not wait([done], _STOP_CHECK_SECONDS).done:
+        if stop.is_set():
+            raise ModelError("the model was stopped while it was being downloaded")
+    done.result()
     if (folder := _local(name)) is None:
         raise ModelError(f"the model {name} has no {patterns[0]}; set model.name to a chat model")
     return folder

@@ -28,7 +28,7 @@ class Prepared:
 def prepare(name: str, config: ModelConfig, stop: threading.Event) -> Prepared:
     """Raises `Unconvertible` only for a model that transformers could run instead."""
     adapter = Path(config.adapter) if config.adapter else None
-    if ready := files.gguf_file(name, config.quantization):
+    if ready := files.gguf_file(name, config.quantization, stop):
         try:
             return Prepared(ready, _adapter(adapter, None, stop), context_size(config, name, None))
         except Unconvertible as reason:
@@ -38,8 +38,8 @@ def prepare(name: str, config: ModelConfig, stop: threading.Event) -> Prepared:
     # Whatever can refuse goes before the long download and the long conversion.
     architecture = _architecture(name)
     adapter = _adapter(adapter, architecture, stop)
-    model = _published(name, config.quantization) or converted_model(
-        name, files.model_folder(name), config.quantization, stop
+    model = _published(name, config.quantization, stop) or converted_model(
+        name, files.model_folder(name, stop), config.quantization, stop
     )
     return Prepared(
         model, adapter, context_size(config, name, architecture.config["max_position_embeddings"])
@@ -58,12 +58,14 @@ def _adapter(adapter: Path | None, architecture: Architecture | None, stop: thre
     return converted_adapter(adapter, architecture or _architecture(files.adapter_base(adapter)), stop)
 
 
-def _published(name: str, quantization: str) -> Path | None:
+def _published(name: str, quantization: str, stop: threading.Event) -> Path | None:
     """Whoever already has the safetensors is spared both a download and a question to the hub."""
     if name not in PUBLISHED or files.is_at_hand(name):
         return None
     try:
-        return files.gguf_file(PUBLISHED[name], quantization)
+        return files.gguf_file(PUBLISHED[name], quantization, stop)
     except ModelError as error:
+        if stop.is_set():
+            raise
         logger.info("Downloading and converting %s, since no GGUF of it is to be had: %s", name, error)
         return None

@@ -12,6 +12,12 @@ from treecall.models.engines.remote.chat_wire import write_message, write_tool
 
 
 async def tokens_of(prompt: Prompt, server: Server) -> list[int]:
+    # Where a vocabulary adds its own first token, llama.cpp takes that off what the template writes.
+    first = (await server.ask("/tokenize", {"content": "", "add_special": True}))["tokens"][:1]
+    return [*first, *await _by_template(prompt, server)]
+
+
+async def _by_template(prompt: Prompt, server: Server) -> list[int]:
     """llama.cpp's chat route would read an `<|im_end|>` in an API's reply as the end of the turn."""
     request: dict[str, Any] = {"messages": [write_message(message) for message in prompt.messages]}
     if prompt.tools:
