@@ -1,6 +1,7 @@
 """A run is stopped at every one of its events, and goes on under the same planner, another one, or none."""
 
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,14 @@ from tests.support.scripted import GIVE_UP, call, calls, say
 from treecall.config import PlannerConfig
 from treecall.planners import planner_names
 from treecall.planners.adaptive import Adaptive
-from treecall.runtime.log.events import ApprovalDecided, RunStarted, WriteIntended, WriteSending
+from treecall.runtime.log.events import (
+    ApprovalDecided,
+    NodeAdded,
+    PlannerReplaced,
+    RunStarted,
+    WriteIntended,
+    WriteSending,
+)
 from treecall.runtime.log.fold import RunState
 
 SUCCESSORS = [*planner_names(), {"name": "dfsdt", "ranked": True}, "uninstalled"]
@@ -20,7 +28,8 @@ def wandering_model(seed):
     """Its turn depends on the prompt alone. Each order is for another item, so that each can be counted."""
 
     def turn(request):
-        chance = random.Random(f"{seed} {request['messages']}")
+        prompt = re.sub(r"id': '\w+'|:\d+/", "", str(request["messages"]))  # Ids of calls and ports vary.
+        chance = random.Random(f"{seed} {prompt}")
         read, order = ("get_item", {"id": chance.randrange(900)}), {"item": chance.randrange(10**9)}
         turns = [
             calls(read),
@@ -91,6 +100,29 @@ async def test_an_unchanged_planner_goes_on_as_if_it_had_never_stopped(rig, plan
             run = await resumed(runtime, f"run_{cut}", whole.entries[:cut], planner)
 
             assert (tree(run), run.status, run.usage) == (tree(whole), whole.status, whole.usage)
+
+
+@pytest.mark.parametrize("planner", planner_names())
+async def test_a_logged_partial_answer_is_not_lost(rig, planner):
+    async with rig.runtime() as runtime:
+        script = call("get_item", id=1), say("Only the first.")
+        whole = await runtime.wait(
+            await rig.start(runtime, *script, planner=planner, budget={"model_calls": 2})
+        )
+        run = await resumed(runtime, "run_again", whole.entries[:-1], planner)
+
+    assert (run.answer, run.stop_reason, run.usage) == ("Only the first.", "budget", whole.usage)
+    assert not any(isinstance(entry.event, PlannerReplaced) for entry in run.entries)
+
+
+async def test_a_search_that_stood_at_a_dead_end_goes_on_without_its_planner(rig):
+    async with rig.runtime() as runtime:
+        whole = await runtime.wait(await rig.start(runtime, call("get_item", id=1), GIVE_UP, planner="dfsdt"))
+        gave_up = [entry.seq for entry in whole.entries if isinstance(entry.event, NodeAdded)][1]
+        rig.model.script = [say("10.")]
+        run = await resumed(runtime, "run_again", whole.entries[:gave_up], "uninstalled")
+
+    assert (run.status, run.answer) == ("completed", "10.")
 
 
 async def asks_first(self, run):

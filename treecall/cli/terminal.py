@@ -31,8 +31,8 @@ def do_task(config: Config, task: str, *, planner: str | None = None, as_json: b
     if run.error:
         raise TreecallError(printable(run.with_writes(run.error)))
     console.print(summary(run))
-    if run.answer and not as_json:
-        typer.echo(printable("\n\n".join(filter(None, [run.answer, run.warning]))))
+    if (said := "\n\n".join(filter(None, [run.answer, run.warning]))) and not as_json:
+        typer.echo(printable(said))
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 
@@ -47,6 +47,8 @@ async def _do_task(config: Config, task: str, planner: str | None, console: Cons
             planner=PlannerConfig(name=planner) if planner else None,
         )
         while (run := await _watch(runtime, run_id, console)).pending:
+            if run.warning:
+                console.print(Text(printable(run.warning), style="yellow"))
             approve = _approved(run.pending, console)
             if approve is None:
                 console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
@@ -58,10 +60,15 @@ async def _do_task(config: Config, task: str, planner: str | None, console: Cons
 
 async def _watch(runtime: Runtime, run_id: str, console: Console) -> Run:
     run = Run(id=run_id)
-    with Live(console=console, refresh_per_second=8, redirect_stdout=False) as live:
-        async for entry in runtime.events(run_id):
-            run.apply(entry)
-            live.update(draw(run))
+    try:
+        with Live(console=console, refresh_per_second=8, redirect_stdout=False) as live:
+            async for entry in runtime.events(run_id):
+                run.apply(entry)
+                live.update(draw(run))
+    except asyncio.CancelledError:
+        stopped = await runtime.cancel(run_id)
+        console.print(Text(printable(stopped.with_writes(f"\nRun {run_id} was cancelled."))))
+        raise
     if not console.is_terminal:
         console.line()
     return await runtime.wait(run_id)

@@ -15,6 +15,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines, digest
 from treecall.tools import Reply, Request
 from treecall.tools.auth.credentials import Credentials
+from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.transport import Transport
 
 
@@ -126,6 +127,8 @@ class _Taped:
             reply = await self.transport.send(request, write=write, seconds=seconds)
             head.take.exchanges.append(_Exchange.of(key, reply))
         elif played := self.recording.played(head, key):
+            if write and played.sent:
+                await announce_departure()
             reply = played
         else:
             head.missed.append(request)

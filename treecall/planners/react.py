@@ -11,8 +11,10 @@ class React(Section):
     """Each starts afresh, or from the latest write, and knows nothing of the others."""
 
     async def plan(self, run: Moves) -> Answer:
-        # The last node is the root, unless this takes over from another planner.
-        node = await follow_chain(run, run.nodes[-1])
+        # There is only the root, unless this takes over from another planner.
+        last = run.nodes[-1]
+        open_ones = [node for node in run.nodes if run.can_extend(node) and not node.looping]
+        node = await follow_chain(run, open_ones[-1] if open_ones and not last.answered else last)
         for _ in range(1, self.attempts):
             if not node.answered and not run.write_refused:
                 node = await follow_chain(run, run.floor, sample=True)

@@ -15,7 +15,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.prompting import hints
 from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
-from treecall.runtime.replay import Replay
+from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.tree import Answer, Node, Proposal, StopReason
 from treecall.tools import Tool
 
@@ -28,7 +28,7 @@ class Planner(Protocol):
         """Make moves, one at a time, and return `await run.answer(...)`.
 
         When a run resumes, this is called again, and the moves that are in the log return what they did then.
-        If it makes other moves, `react` takes over from the last node.
+        If it makes other moves, `react` takes over from the tree.
         """
 
 
@@ -171,12 +171,22 @@ class Moves:
         text = ""
         if node.findings:
             with suppress(BudgetSpent, ModelError):
-                text = await self._ask(node, hints.for_partial_answer(self.task), last=True)
+                text = await self._tell_findings(node)
         reason = node.turn.text if node.turn and node.gave_up else ""
         writes = self._journal.state.ledger.writes
         return Answer(
             text or hints.without_model(stop_reason, node, reason, self._nodes, writes), node, stop_reason
         )
+
+    async def _tell_findings(self, node: Node) -> str:
+        question = hints.for_partial_answer(self.task)
+        asked = (entry.event for entry in self._journal.entries if isinstance(entry.event, Asked))
+        logged = next((one for one in asked if (one.node, one.question) == (node.id, question)), None)
+        if not logged and not self._replay.is_over:
+            raise Diverged
+        event = logged or await self._prompter.ask(node, question, (), last=True)
+        self._model_calls = max(event.number, self._model_calls)
+        return event.text
 
     async def _propose(
         self,
@@ -222,11 +232,10 @@ class Moves:
         question: str,
         choices: Sequence[str] = (),
         *,
-        last: bool = False,
         schema: Mapping[str, Any] | None = None,
     ) -> str:
         event = self._replay.take(Asked, node=node.id, question=question) or await (
-            self._prompter.ask(node, question, choices, last=last)
+            self._prompter.ask(node, question, choices, last=False)
             if schema is None
             else self._prompter.ask_for_json(node, question, schema)
         )

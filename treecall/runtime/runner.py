@@ -18,9 +18,10 @@ from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.effects import effects_of, unsettled
-from treecall.runtime.log.events import PlannerReplaced, RunFinished, Status, Task, ToolsOffered
+from treecall.runtime.log.events import Asked, PlannerReplaced, RunFinished, Status, Task, ToolsOffered
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
+from treecall.runtime.prompting import hints
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.prompting.history import History
 from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
@@ -33,7 +34,7 @@ logger = logging.getLogger(__name__)
 # The moves keep to the deadline themselves. This is for a planner that waits on something else.
 _GRACE_SECONDS = 1
 _SUBSTITUTE = PlannerConfig(name="react")
-"""It needs nothing but the tree, and goes on from the last node."""
+"""It needs nothing but the tree, and goes on from the last node that is no dead end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +111,10 @@ class Runner:
             planner = self.make_planner(journal.task.planner)
         except ConfigError as error:
             raise Diverged from error
-        replay = Replay(entry.event for entry in journal.entries)
+        # Asking for a partial answer is the runtime's doing, and no move of the planner's.
+        closing = hints.for_partial_answer(journal.task.requests[-1])
+        events = (entry.event for entry in journal.entries)
+        replay = Replay(one for one in events if not (isinstance(one, Asked) and one.question == closing))
         try:
             answer = await planner.plan(moves(replay))
         except Exception as error:

@@ -31,6 +31,7 @@ from treecall.runtime.log.events import (
     Status,
     Task,
     has_ended,
+    outlives_its_client,
     status_after,
 )
 from treecall.runtime.log.journal import Journal
@@ -223,12 +224,12 @@ class Runtime:
     def abandon(self, run: str) -> None:
         """A client has left. A run in the foreground stops with its last one, unless it has been approved."""
         owned = self.owned.get(run)
-        if owned is None or owned.journal.task.background:
+        if owned is None or outlives_its_client(owned.journal.entries):
             return
         owned.clients -= 1
         # A request with the same Idempotency-Key may be waiting on another replica.
         is_awaited = owned.clients > 0 or (owned.journal.task.fingerprint and self.config.store.url)
-        if not is_awaited and not any(isinstance(e.event, ApprovalDecided) for e in owned.journal.entries):
+        if not is_awaited:
             owned.work.cancel()
 
     async def resume(self, run: str) -> None:

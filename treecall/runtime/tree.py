@@ -11,6 +11,7 @@ Effect = Literal["succeeded", "failed", "unknown"]
 Fault = Literal["tool", "arguments", "denied", "refused"]
 Origin = Literal["api", "cache", "runtime", "client"]
 
+FORBIDDEN = (401, 403)
 LOOP_LENGTH = 3
 """This many identical results of one call on one path are a loop."""
 
@@ -40,12 +41,12 @@ class Result:
     adds: tuple[str, ...] = ()
     """Tools that come on offer with this result."""
     is_write: bool = False
-    """The call tried to change something. Not set for a repeat that was held back."""
+    """The call tried to change something. Not set for a needless repeat that was held back."""
 
     @property
     def is_refusal(self) -> bool:
         """A person, a policy or the API's access control has said no."""
-        return self.fault in ("denied", "refused") or self.status in (401, 403)
+        return self.fault in ("denied", "refused") or self.status in FORBIDDEN
 
     @property
     def is_outage(self) -> bool:

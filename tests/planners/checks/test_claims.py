@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.scripted import call, say
+from tests.support.shop import status
 from treecall.errors import ConfigError
 from treecall.planners import planner_names
 
@@ -48,6 +49,21 @@ async def test_an_answer_that_there_is_no_budget_to_check_is_not_completed(rig):
     run = await rig.run(READ, say("70."), budget={"model_calls": 3}, **CHECKED)
 
     assert (run.status, run.stop_reason, run.answer) == ("incomplete", "budget", "70.")
+
+
+async def test_a_verdict_with_its_reason_is_read(rig):
+    run = await rig.run(
+        READ, say("Ordered."), say("Change: no order was placed."), say("70."), SOUND, **CHECKED
+    )
+
+    assert (run.status, run.answer) == ("completed", "70.")
+
+
+@pytest.mark.parametrize("verdict", [say("I would rather not say."), status(500)])
+async def test_an_answer_that_got_no_verdict_is_kept_and_not_completed(rig, verdict):
+    run = await rig.run(READ, say("Ordered."), verdict, **CHECKED)
+
+    assert (run.status, run.stop_reason, run.answer) == ("incomplete", "error", "Ordered.")
 
 
 async def test_a_check_survives_a_wait_for_approval(rig):

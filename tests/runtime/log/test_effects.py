@@ -27,6 +27,14 @@ def effects(run):
         pytest.param([ORDER, ORDER], None, ["succeeded"], "completed", id="a repeat that was held back"),
         pytest.param([ORDER], status(422), ["failed"], "incomplete", id="a failure"),
         pytest.param([ORDER, LAMP], status(422), ["failed", "succeeded"], "completed", id="a mended failure"),
+        pytest.param([ORDER, LAMP], status(403), ["failed", "succeeded"], "incomplete", id="a forbidden one"),
+        pytest.param(
+            [LAMP, call("set_lamp", on=False)] * 2 + [LAMP],
+            None,
+            ["succeeded"] * 4 + ["unsent"],
+            "incomplete",
+            id="a repeat that was held back although it had been undone",
+        ),
         pytest.param([LAMP, ORDER], status(422), ["succeeded", "failed"], "incomplete", id="a late failure"),
         pytest.param([BOTH], status(422), ["failed", "succeeded"], "incomplete", id="half of a turn"),
         pytest.param([call("create_order")], None, ["failed"], "incomplete", id="an invalid call"),
@@ -118,6 +126,19 @@ async def test_writes_that_wait_on_the_rate_limit_at_a_shutdown_are_sent_after_t
 
     assert {(run.status, *effects(run)) for run in runs} == {("completed", "succeeded")}
     assert len(rig.shop.writes) == 16
+
+
+async def test_an_approved_write_of_a_foreground_run_is_sent_after_a_restart(rig, planner):
+    async with rig.runtime(rate_limit=0.02) as runtime:
+        run = await runtime.wait(
+            await rig.start(runtime, call("get_item", id=7), ORDER, LIE, planner=planner)
+        )
+        await runtime.decide(run.id, run.pending.id, approve=True)
+    async with rig.runtime() as runtime:
+        await runtime.recover()
+        run = await runtime.wait(run.id)
+
+    assert (effects(run), run.status, len(rig.shop.writes)) == (["succeeded"], "completed", 1)
 
 
 async def test_a_write_under_way_when_its_run_is_cancelled_is_unknown(rig, planner):

@@ -79,7 +79,7 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
         kind: Literal["answer", "refusal"] = "answer" if run.task.answer_schema is None else "refusal"
         told = replace(told, kind=kind)
     if run.pending:
-        return replace(told, text=_how_to_approve(run.id, run.pending))
+        return replace(told, text=f"{run.warning}\n\n{_how_to_approve(run.id, run.pending)}".lstrip())
     text, cut_off = await _cut(run.answer or "", cut, runtime)
     # The client's limits are for the model's words. They must not cut off what really happened.
     return replace(told, text="\n\n".join(filter(None, [text, run.warning])), cut_off=cut_off)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from treecall.errors import ModelError
 from treecall.planners.react import follow_chain
 from treecall.runtime import Answer, Moves, Node, Planner
 
@@ -31,8 +32,11 @@ class Checked:
         while isinstance(answer, Answer) and answer.stop_reason == "answered" and not run.write_refused:
             if run.model_calls_left <= _CALLS_KEPT_BACK:
                 return replace(answer, stop_reason="budget")
-            if not (objection := await self._objection(run, answer.node)):
-                break
+            try:
+                if not (objection := await self._objection(run, answer.node)):
+                    break
+            except ModelError:
+                return replace(answer, stop_reason="error")
             before = answer.node.parent
             if not may_retry or before is None or run.model_calls_left <= _CALLS_KEPT_BACK:
                 return await run.answer(answer.node, partial=True)

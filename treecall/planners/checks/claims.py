@@ -1,8 +1,10 @@
 """Asks the model whether an answer claims a change that was not made, or a fact that no result shows."""
 
 import json
+import re
 
 from treecall.config import Section
+from treecall.errors import ModelError
 from treecall.runtime import Moves, Node
 
 _QUESTION = """\
@@ -31,5 +33,6 @@ class Claims(Section):
         ]
         question = _QUESTION.format(answer=quoted, changes="\n".join(made) or "none")
         verdict = await run.ask(answer, question, choices=["sound", *_OBJECTIONS])
-        objection = _OBJECTIONS.get(verdict.strip(" .\n").lower())
-        return f"Your answer {quoted} {objection}" if objection else ""
+        if (word := re.match(r"\W*(sound|change|fact)\b", verdict.lower())) is None:
+            raise ModelError("the model gave no verdict on its answer")
+        return "" if word[1] == "sound" else f"Your answer {quoted} {_OBJECTIONS[word[1]]}"

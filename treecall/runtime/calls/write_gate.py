@@ -39,7 +39,9 @@ class WriteGate:
             done = "succeeded" if duplicate.effect == "succeeded" else "been sent, and may have succeeded"
             warning = f"This exact write has already {done}."
             if policy == "allow":
-                return await unsent(f"{warning} Do not repeat it.", request, is_write=False)
+                # A write that came between may have undone it, and then the change is really missing.
+                is_in_force = place.repeated_turn or duplicate is self._ledger.writes[-1]
+                return await unsent(f"{warning} Do not repeat it.", request, is_write=not is_in_force)
         if self._journal.seconds_left <= 0:
             return await unsent("The run is out of time.", request)
         write = f"write_{secrets.token_hex(12)}"

@@ -14,7 +14,7 @@ from treecall.runtime.log.events import (
     WriteSending,
     WriteWithheld,
 )
-from treecall.runtime.tree import Result
+from treecall.runtime.tree import FORBIDDEN, Result
 from treecall.tools import Request
 
 Outcome = Literal["succeeded", "failed", "unknown", "refused", "denied", "unsent"]
@@ -37,6 +37,7 @@ class WriteEffect(BaseModel):
     effect: Outcome
     node: int
     call: int = Field(description="An index into that node's calls.")
+    status: int | None = Field(None, description="Of the API's reply.")
 
     def __str__(self) -> str:
         target = f" ({self.request.method} {self.request.url[:_MAX_URL_CHARS]})" if self.request else ""
@@ -75,6 +76,7 @@ class Effects:
                 never_left = (node, index) in self._waiting and result.effect == "failed"
                 outcome = "unsent" if never_left else _outcome(result)
                 self._set(node, index, self._turn.turn.calls[index].name, result.request, outcome)
+                self._writes[node, index].status = result.status
                 self._waiting.discard((node, index))
             case RunFinished():
                 self._waiting.clear()
@@ -96,15 +98,15 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
     """Those that keep a run from being `completed`.
 
     Only a later turn can make up for a failure, since the calls of one turn are made before any has a result.
-    Only the very same request can make up for one that was not sent.
+    Only the very same request can make up for one that was not sent, or that the API did not permit.
     """
     succeeded = [one for one in effects if one.effect == "succeeded"]
 
     def is_made_up_for(write: WriteEffect) -> bool:
         later = [one.request for one in succeeded if one.node > write.node]
-        return (
-            bool(later) if write.effect == "failed" else write.effect == "unsent" and write.request in later
-        )
+        if write.effect == "failed" and write.status not in FORBIDDEN:
+            return bool(later)
+        return write.effect in ("failed", "unsent") and write.request in later
 
     return [one for one in effects if one.effect != "succeeded" and not is_made_up_for(one)]
 

@@ -1,6 +1,6 @@
 """Everything that can happen in a run. These are stored, so a new meaning needs a new format version."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -276,6 +276,13 @@ def status_after(event: Event) -> Status:
     if isinstance(event, ClientCalled):
         return "waiting_client"
     return "waiting_approval" if isinstance(event, WriteIntended) and event.needs_approval else "running"
+
+
+def outlives_its_client(entries: Sequence[Entry]) -> bool:
+    """A run in the background does, and so does one on whose writes a person has decided."""
+    first = entries[0].event
+    is_background = isinstance(first, RunStarted) and first.task.background
+    return is_background or any(isinstance(entry.event, ApprovalDecided) for entry in entries)
 
 
 def has_ended(last: Event) -> bool:

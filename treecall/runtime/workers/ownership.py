@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from treecall.errors import Conflict
-from treecall.runtime.log.events import Event, RunFinished
+from treecall.runtime.log.events import Event, RunFinished, outlives_its_client
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Store
 
@@ -74,7 +74,7 @@ class Ownership:
         return asyncio.shield(take_over())
 
     async def stop(self) -> None:
-        """Background runs stay `running` in the store, for another process to pick up."""
+        """Runs that outlive their client stay `running` in the store, for another process to pick up."""
         self._stopping = True
         for owned in self:
             owned.work.cancel()
@@ -85,7 +85,7 @@ class Ownership:
             await asyncio.wait([work])
             if not work.cancelled():
                 work.result()
-            elif not (self._stopping and journal.task.background):
+            elif not (self._stopping and outlives_its_client(journal.entries)):
                 journal.record(RunFinished("cancelled"))
             await journal.stored()
             for watcher in self.watchers:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from treecall.errors import Conflict, NotFound
-from treecall.runtime.log.events import RunFinished
+from treecall.runtime.log.events import RunFinished, outlives_its_client
 from treecall.runtime.log.journal import Journal
 
 if TYPE_CHECKING:
@@ -30,10 +30,10 @@ async def _recover(runtime: "Runtime", run: str, *, dropped: bool) -> None:
     found = await runtime.get(run)
     if found.status != "running" or run in runtime.owned:
         return
-    if not found.task.background:  # Nobody is waiting for it any more.
+    if not outlives_its_client(found.entries):  # Nobody is waiting for it any more.
         failure = RunFinished("failed", "error", error="the store failed while the run was under way")
         journal = Journal(run, runtime.store, found.entries)
         journal.record(failure if dropped else RunFinished("cancelled"))
         await journal.stored()
-    elif runtime.enqueue is None:  # Otherwise its job is still there.
+    elif runtime.enqueue is None or not found.task.background:  # Otherwise its job is still there.
         await runtime.resume(run)
