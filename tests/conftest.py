@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.desk import Desk
 from tests.support.rig import Rig
 from tests.support.scripted import ScriptedModel
 from tests.support.servers import serving
@@ -27,3 +28,11 @@ async def rig(tmp_path):
     model, shop = ScriptedModel(), Shop()
     async with serving(model.__call__) as model_url, serving(shop.__call__) as shop_url:
         yield Rig(model, shop, model_url, shop_url, tmp_path)
+
+
+@pytest.fixture
+async def desk(tmp_path):
+    """Like `rig`, with the help desk in place of the shop."""
+    model, api = ScriptedModel(), Desk()
+    async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
+        yield Rig(model, api, model_url, api_url, tmp_path)

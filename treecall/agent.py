@@ -79,11 +79,14 @@ class Agent:
         )
         return await self._see_through(run)
 
-    async def decide(self, run: Run, *, approve: bool, reason: str = "") -> Run:
-        """Approve or refuse a run's pending write, and go on."""
-        await self._runtime.decide(
-            run.id, run.pending.id if run.pending else "", approve=approve, reason=reason
-        )
+    async def decide(
+        self, run: Run, *, approve: bool, reason: str = "", ids: Sequence[str] | None = None
+    ) -> Run:
+        """Approve or refuse a run's pending write, or some of `pending.batch` by `ids`, and go on."""
+        if ids is not None and (isinstance(ids, str) or not ids):
+            raise RequestError("`ids` is a list with at least one id from `run.pending.batch`.")
+        writes = ids or [run.pending.id if run.pending else ""]
+        await self._runtime.decide(run.id, *writes, approve=approve, reason=reason)
         return await self._see_through(run.id)
 
     @property

@@ -14,6 +14,7 @@ from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.store import Store
+from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
@@ -44,6 +45,8 @@ async def open_runtime(
             observer,
             config.retrieval.search_tool,
             checked_planner,
+            await stack.enter_async_context(aclosing(Sandbox())),
+            config.programs,
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 

@@ -23,9 +23,10 @@ def main():
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
     parser.add_argument("--serve", action="store_true")
+    parser.add_argument("--port", type=int, help="To run beside another copy. The next port is used too.")
     options, flags = parser.parse_known_args()
     out = options.out.absolute()
-    with staged(options.suite, out) as stage:
+    with staged(options.suite, out, options.port) as stage:
         config = out / "treecall.yaml"
         config.write_text(json.dumps({"sources": [stage.source], **options.settings}, indent=2))
         if options.serve:

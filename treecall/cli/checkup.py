@@ -11,6 +11,7 @@ from treecall.config import Config, SourceConfig
 from treecall.config.sources import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
 from treecall.models.dialects.dialect import Transcript
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.engine import Message
 from treecall.models.model import Model
 from treecall.planners import make_planner
@@ -61,14 +62,15 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
             return
         dialect = await model.start()
         yield "ok", "model", f"{model.name} at {config.model.url}"
-        transcript = Transcript((Message("user", "What is the weather in Oslo now?"),), (_PROBE_TOOL,))
+        tools = (_PROBE_TOOL, RUN_PROGRAM) if dialect.programs == "only" else (_PROBE_TOOL,)
+        transcript = Transcript((Message("user", "What is the weather in Oslo now?"),), tools)
         fix = "serve it with `treecall model serve`, which sets the tool parser, or try another model.dialect"
         try:
             turn = dialect.parse(await model.engine.complete(dialect.next_turn(transcript, ())), transcript)
         except TreecallError as error:
             yield "FAIL", "dialect", f"`{model.dialect_name}` does not work: {error}; {fix}"
             return
-        if [call.name for call in turn.calls] == [_PROBE_TOOL.name]:
+        if len(turn.calls) == 1 and f"{_PROBE_TOOL.name}(" in str(turn):
             yield "ok", "dialect", f"the model made a test call in `{model.dialect_name}`"
         else:
             yield "warn", "dialect", f"the model made no test call in `{model.dialect_name}` ({turn}); {fix}"

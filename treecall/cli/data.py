@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Make training data from your own APIs and runs.", no_args_is_help=True)
 
-DialectName = Literal["native", "json", "toolllama", "toolace"]
+DialectName = Literal["native", "json", "code", "toolllama", "toolace"]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, for TRL or `treecall train model`.")]
 Dialect = Annotated[DialectName | None, typer.Option(help="The student's. Default: the config's.")]
 Judge = Annotated[

@@ -9,11 +9,13 @@ from rich.text import Text
 from rich.tree import Tree
 
 from treecall.models.dialects.dialect import Call
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Tool
 
 # Control codes, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MOST_CALLS, _MOST_LINES = 8, 12
 _ENDINGS = {
     "answer": ("answer", "green"),
     "question": ("asks the user", "yellow"),
@@ -54,10 +56,27 @@ def _counted(number: int, noun: str) -> str:
 def _node(node: NodeReport) -> Group:
     lines = [_line(node.thought, "italic dim")] if node.thought else []
     for call in node.calls:
-        lines += _call(call)
+        lines += _program(call) if _is_program(call) else _call(call)
     if node.kind in _ENDINGS:
         lines.append(_line(*_ENDINGS[node.kind]))
     return Group(*lines)
+
+
+def _is_program(call: CallReport) -> bool:
+    return call.name == RUN_PROGRAM.name and call.request is None and "code" in call.arguments
+
+
+def _program(program: CallReport) -> list[Text]:
+    """Its code in full, since a person may have to approve what it does. Then its calls, and its output."""
+    lines = [Text(printable(str(program.arguments["code"])), style="blue")]
+    if skipped := program.calls[:-_MOST_CALLS]:
+        lines.append(_line(f"({_counted(len(skipped), 'earlier call')})", "dim"))
+    lines += (_call(call)[0] for call in program.calls[-_MOST_CALLS:])
+    said = (program.observation or "").splitlines()
+    shown = (
+        said if len(said) <= _MOST_LINES else [*said[: _MOST_LINES // 2], "...", *said[-_MOST_LINES // 2 :]]
+    )
+    return [*lines, *(_line(text, "dim" if program.ok else "red") for text in shown)]
 
 
 def _call(call: CallReport) -> list[Text]:

@@ -7,7 +7,7 @@ import sys
 import typer
 from rich.console import Console
 from rich.live import Live
-from rich.prompt import Confirm
+from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
 from treecall.cli.drawing import draw, printable, summary
@@ -15,7 +15,7 @@ from treecall.cli.logs import show_progress_lines
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.report import Pending, Run, request_text
+from treecall.runtime.log.report import Pending, Run, WaitingWrite, request_text
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 
@@ -49,12 +49,12 @@ async def _do_task(config: Config, task: str, planner: str | None, console: Cons
         while (run := await _watch(runtime, run_id, console)).pending:
             if run.warning:
                 console.print(Text(printable(run.warning), style="yellow"))
-            approve = _approved(run.pending, console)
-            if approve is None:
+            if (decision := _decision(run.pending, console)) is None:
                 console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
                 console.print("To decide it, start `treecall serve` and open the run in its console.")
                 break
-            await runtime.decide(run_id, run.pending.id, approve=approve)
+            approve, writes = decision
+            await runtime.decide(run_id, *(write.id for write in writes), approve=approve)
         return run
 
 
@@ -74,13 +74,23 @@ async def _watch(runtime: Runtime, run_id: str, console: Console) -> Run:
     return await runtime.wait(run_id)
 
 
-def _approved(pending: Pending, console: Console) -> bool | None:
+def _decision(pending: Pending, console: Console) -> tuple[bool, list[WaitingWrite]] | None:
     """Blocks the event loop, on which nothing else is running, and takes Ctrl-C back from it."""
-    console.print(Text(f"\n{pending.tool} is a write. {pending.warning or ''}", style="bold yellow"))
-    print(printable(request_text(pending.request)), file=sys.stderr)
+    batch = pending.batch
+    for write in batch:
+        console.print(Text(f"\n{write.tool} is a write. {write.warning or ''}", style="bold yellow"))
+        print(printable(request_text(write.request)), file=sys.stderr)
+    if pending.may_ask_again:
+        console.print("\nThe program may go on to more writes, and would then ask again.", style="dim")
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return Confirm.ask("Send it?", console=console, default=False)
+        if len(batch) == 1:
+            return Confirm.ask("Send it?", console=console, default=False), batch
+        question = f"\nSend all {len(batch)}, or only the first?"
+        said = Prompt.ask(
+            question, console=console, choices=["y", "n", "first"], default="n", case_sensitive=False
+        )
+        return said != "n", batch[:1] if said == "first" else batch
     except EOFError:
         console.line()
         return None

@@ -37,6 +37,7 @@ class Ceiling(Section):
     model_calls: int | None = Field(None, ge=1)
     seconds: float | None = Field(None, gt=0)
     observation_tokens: int | None = Field(None, ge=16)
+    tool_calls: int | None = Field(None, ge=1)
 
 
 class ServerConfig(Section):

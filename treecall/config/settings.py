@@ -42,7 +42,7 @@ class ModelConfig(Section):
     url: BaseUrl | None = None
     name: str | None = None
     api_key: SecretStr | None = None
-    dialect: Literal["auto", "native", "json", "toolllama", "toolace"] = "auto"
+    dialect: Literal["auto", "native", "json", "code", "toolllama", "toolace"] = "auto"
     prompt_template: Location | None = None
     """A Jinja file in place of the dialect's system instructions."""
     tokenizer: str | None = None
@@ -103,6 +103,8 @@ class Budget(Section):
     model_calls: int = Field(40, ge=1, le=10_000)
     seconds: float = Field(300, gt=0, le=86_400)
     observation_tokens: int = Field(1024, ge=16, le=1_000_000)
+    tool_calls: int = Field(1000, ge=1, le=20_000)
+    """Requests to APIs, pages included."""
 
     def overridden_by(self, other: "Budget | None") -> "Budget":
         """This budget, with the limits that `other` sets explicitly in place of its own."""
@@ -131,6 +133,8 @@ class Config(Section):
     compression: Literal["relevance", "truncate"] = "relevance"
     read_reply: bool = True
     """The model may read more of a reply that was shortened."""
+    programs: bool = True
+    """The model may write a program in place of calls."""
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
@@ -169,6 +173,12 @@ class Config(Section):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"two sources are named `{name}`; give each its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _dialect_has_programs(self) -> Self:
+        if self.model.dialect == "code" and not self.programs:
+            raise ValueError("the dialect `code` consists of programs; leave out `programs: false`")
         return self
 
     @model_validator(mode="after")

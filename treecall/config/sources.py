@@ -139,6 +139,28 @@ class FieldLists(Section):
     drop: Several[str] = ()
 
 
+class PagingConfig(Section):
+    """How a list is paged, where the names of its arguments and fields do not show that."""
+
+    style: Literal["offset", "page", "cursor", "last_id", "link", "none"]
+    argument: str | None = None
+    """The one that takes the offset, the page's number, the cursor or the last id."""
+    size: str | None = None
+    """The argument for the size of a page."""
+    next: str | None = None
+    """The dotted path, in a reply, of the next cursor or URL."""
+    rows: str | None = None
+    """The dotted path of the rows."""
+
+    @model_validator(mode="after")
+    def _argument_suits_style(self) -> Self:
+        if self.style in ("link", "none") and self.argument:
+            raise ValueError(f"the style `{self.style}` takes no `argument`; leave it out")
+        if self.style not in ("link", "none") and not self.argument:
+            raise ValueError(f"the style `{self.style}` needs `argument`: the one that chooses the page")
+        return self
+
+
 class BreakerConfig(Section):
     failures: int = Field(5, ge=1, le=10_000)
     """This many failures in a row open the circuit."""
@@ -166,6 +188,8 @@ class SourceConfig(Section):
     fixed: dict[str, JsonValue] = Field(default_factory=dict)
     fields: dict[str, FieldLists] = Field(default_factory=dict)
     """By a pattern of tool names."""
+    paging: dict[str, PagingConfig] = Field(default_factory=dict)
+    """By a pattern too. The first that fits a tool counts."""
     writes: Literal["ask", "allow", "deny"] = "ask"
     read_only: Several[str] = ()
 

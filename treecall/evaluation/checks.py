@@ -24,7 +24,8 @@ def ending(run: Run) -> str:
 
 
 def calls_of(run: Run) -> list[CallReport]:
-    return [call for node in run.nodes for call in node.calls]
+    """A program, and then the calls that it made."""
+    return [call for node in run.nodes for made in node.calls for call in (made, *made.calls)]
 
 
 def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None = None) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from treecall.config import ModelConfig
 from treecall.errors import ModelError
+from treecall.models.dialects.code_turns import Code
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.json_turns import Constrained
 from treecall.models.dialects.native import Native, function
@@ -76,12 +77,13 @@ class Model:
             return ToolAce(self._template)
         if name == "native":
             return Native(self._template)
-        return Constrained(
+        json = Constrained(
             config.parallel_calls,
             config.grounded_arguments,
             self._template,
             worked_example=config.worked_example,
         )
+        return Code(json, self._template, worked_example=config.worked_example) if name == "code" else json
 
 
 def _template(config: ModelConfig) -> PromptTemplate | None:

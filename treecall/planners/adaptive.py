@@ -28,9 +28,8 @@ class Adaptive(Section):
             node, broken = await run.execute(proposal), []
             if node.answered:
                 return await run.answer(node)
-            for call, result in node.outcomes:
-                if result.is_outage:
-                    await run.alternatives(call.name)
+            for tool in dict.fromkeys(call.name for call, result in node.tool_outcomes if result.is_outage):
+                await run.alternatives(tool)
             goes_back = branches and _is_dead_end(node) and not _met_a_refusal(run, node)
             if goes_back and (fork := self._fork(run, node, abandoned)):
                 node, branches, broken = fork, branches - 1, _broken_tools(node.path[fork.depth :])
@@ -57,7 +56,7 @@ def _is_wasted(result: Result) -> bool:
 def _failed(node: Node | None) -> bool:
     """The step was unreadable, or each of its calls was wasted."""
     is_step = node is not None and node.turn is not None and node.turn.kind in ("call", "malformed")
-    return node is not None and is_step and not node.wrote and all(map(_is_wasted, node.results))
+    return node is not None and is_step and not node.wrote and all(_is_wasted(r.cause) for r in node.results)
 
 
 def _is_dead_end(node: Node) -> bool:
@@ -78,7 +77,7 @@ def _first_to_blame(dead_end: Node, floor: Node) -> Node:
 
 def _broken_tools(steps: tuple[Node, ...]) -> list[str]:
     """Those that were down or went round in a loop. A wrong argument is no reason to bar a tool."""
-    outcomes = (outcome for step in steps for outcome in step.outcomes)
+    outcomes = (outcome for step in steps for outcome in step.tool_outcomes)
     return [call.name for call, result in outcomes if result.is_outage or result.repeats]
 
 

@@ -79,7 +79,7 @@ class Moves:
     @property
     def write_refused(self) -> bool:
         """A person, a policy or an API has said no to a write. A search must not look for a way round."""
-        return any(result.is_write and result.is_refusal for node in self._nodes for result in node.results)
+        return any(r.is_write and r.is_refusal for node in self._nodes for _, r in node.tool_outcomes)
 
     @property
     def model_calls_left(self) -> int:

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import partial
 
 from treecall.compression import READ_REPLY
@@ -11,6 +11,7 @@ from treecall.config import PlannerConfig
 from treecall.errors import ConfigError, Conflict, PlannerError, StoreError, TreecallError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.model import Model
 from treecall.retriever import Retriever
 from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
@@ -21,6 +22,9 @@ from treecall.runtime.log.effects import effects_of, unsettled
 from treecall.runtime.log.events import Asked, PlannerReplaced, RunFinished, Status, Task, ToolsOffered
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
+from treecall.runtime.programs.learned_shapes import LearnedShapes
+from treecall.runtime.programs.programs import Programs
+from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.prompting import hints
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.prompting.history import History
@@ -46,6 +50,9 @@ class Runner:
     observer: Observer
     may_search: bool
     make_planner: Callable[[PlannerConfig], Planner]
+    sandbox: Sandbox
+    offers_programs: bool
+    shapes: LearnedShapes = field(default_factory=LearnedShapes)
 
     async def advance(self, journal: Journal) -> None:
         try:
@@ -64,7 +71,8 @@ class Runner:
     async def _finish(self, journal: Journal) -> RunFinished:
         task = journal.task
         offer = Offer(journal, self.catalog, self.retriever)
-        caller = Caller(journal, self.catalog, self.retriever, self.observer, offer)
+        parts = journal, self.catalog, self.retriever, self.observer, offer
+        caller = Caller(*parts, Programs(*parts, self.sandbox, self.shapes).run)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
         if self.model.engine.capabilities.loads_weights:
@@ -79,7 +87,7 @@ class Runner:
             with journal.clock_stopped():
                 offered = await self._first_offer(task, dialect)
             journal.record(offered)
-        history = History(task, offer, offered.demonstrations, self.observer)
+        history = History(task, offer, offered, self.observer)
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
         moves = partial(Moves, journal, prompter, caller, offer)
         deadline = asyncio.timeout(max(task.budget.seconds - journal.elapsed, 0) + _GRACE_SECONDS)
@@ -129,13 +137,23 @@ class Runner:
         names = list(task.tools or ())
         if task.tools is None:
             names = [tool.name for tool in await self.retriever.select(task.requests, task.access.limit)]
-        demonstrations = await self.examples.for_task(task, names, self.catalog, self.observer)
-        built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None)
-        names = list(dict.fromkeys([*(tool.name for tool in task.client_tools), *names]))
-        return ToolsOffered((*names, *(tool.name for tool in built_in)) if names else (), demonstrations)
+        client = [tool.name for tool in task.client_tools]
+        built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
+        own = [tool.name for tool in built_in]
+        demonstrations = await self.examples.for_task(task, [*names, *own], self.catalog, self.observer)
+        tools = filter(None, map(self.catalog.tools.get, names))
+        shapes = self.shapes.for_prompt(task.access.owner, tools) if RUN_PROGRAM in built_in else {}
+        names = list(dict.fromkeys([*client, *names]))
+        return ToolsOffered((*names, *own) if names else (), demonstrations, shapes)
 
-    def built_in_beside(self, offered: int, dialect: Dialect, *, retrieved: bool) -> list[Tool]:
+    def built_in_beside(
+        self, offered: int, dialect: Dialect, *, retrieved: bool, client: Collection[str] = ()
+    ) -> list[Tool]:
         tools = [SEARCH_TOOLS] if retrieved and self.may_search and offered < len(self.catalog.tools) else []
+        # A program cannot call the client's tools.
+        suits = dialect.programs == "beside_calls" or (dialect.programs == "only" and not client)
+        is_name_free = RUN_PROGRAM.name not in client and RUN_PROGRAM.name not in self.catalog.tools
+        tools += [RUN_PROGRAM] if self.offers_programs and suits and offered and is_name_free else []
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
         return tools if dialect.tools_in_history or not self.observer.may_read else [*tools, READ_REPLY]
 

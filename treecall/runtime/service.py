@@ -169,16 +169,19 @@ class Runtime:
                 runs.append(await self.get(run))
         return runs, total
 
-    async def decide(self, run: str, write: str, *, approve: bool, reason: str = "") -> Task:
-        """Approve or refuse the pending write, and set the run going again."""
+    async def decide(self, run: str, *writes: str, approve: bool, reason: str = "") -> Task:
+        """Approve or refuse some of the writes that wait, and set the run going again."""
+        first, *others = dict.fromkeys(writes)
         async with self._lock(run):
             journal = await self._at_rest(run)
             pending = Run.of(run, journal.entries).pending
-            stale = f"{write!r} is not waiting for approval; fetch the run to see what is."
+            waiting = {one.id for one in pending.batch} if pending else set()
+            wrong = [write for write in writes if write not in waiting]
             with suppress(Conflict):
-                if pending and pending.id == write:
-                    await self._set_going(journal, ApprovalDecided(write, approve, reason))
+                if not wrong:
+                    await self._set_going(journal, ApprovalDecided(first, approve, reason, tuple(others)))
                     return journal.task
+            stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")
 
     async def supply(self, run: str, node: int, results: Mapping[int, str]) -> int:

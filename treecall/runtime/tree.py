@@ -1,7 +1,9 @@
 """The values that a planner works with: a run is a tree of immutable nodes."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.tools import Request
@@ -10,6 +12,8 @@ StopReason = Literal["answered", "needs_input", "gave_up", "budget", "error"]
 Effect = Literal["succeeded", "failed", "unknown"]
 Fault = Literal["tool", "arguments", "denied", "refused"]
 Origin = Literal["api", "cache", "runtime", "client"]
+ProgramEnd = Literal["finished", "raised", "stopped", "refused"]
+"""It ran to its end, or into an exception; or the runtime stopped it, or would not start it."""
 
 FORBIDDEN = (401, 403)
 LOOP_LENGTH = 3
@@ -42,11 +46,21 @@ class Result:
     """Tools that come on offer with this result."""
     is_write: bool = False
     """The call tried to change something. Not set for a needless repeat that was held back."""
+    program: ProgramEnd | None = None
+    """Set if the call was a program."""
+    calls: Annotated[tuple[tuple[Call, "Result"], ...], Field(exclude=True)] = ()
+    """Those that the program made, each with its result. The log has an event for each."""
+
+    @property
+    def cause(self) -> "Result":
+        """Of a program that a call's failure has ended, that call's result. Otherwise itself."""
+        return self.calls[-1][1] if self.calls and not self.ok and not self.calls[-1][1].ok else self
 
     @property
     def is_refusal(self) -> bool:
         """A person, a policy or the API's access control has said no."""
-        return self.fault in ("denied", "refused") or self.status in FORBIDDEN
+        is_own = self.fault in ("denied", "refused") or self.status in FORBIDDEN
+        return is_own or any(result.is_refusal for _, result in self.calls)
 
     @property
     def is_outage(self) -> bool:
@@ -56,12 +70,14 @@ class Result:
     @property
     def is_finding(self) -> bool:
         """Something new that an API, or the client, said."""
-        return self.ok and (self.request is not None or self.origin == "client") and not self.repeats
+        was_said = self.request is not None or self.origin == "client" or any(r.ok for _, r in self.calls)
+        return self.ok and was_said and not self.repeats
 
     @property
     def changed_the_world(self) -> bool:
         """Nobody knows what a client's tool does, so it is taken for a write."""
-        return self.effect in ("succeeded", "unknown") or self.origin == "client"
+        is_own = self.effect in ("succeeded", "unknown") or self.origin == "client"
+        return is_own or any(result.changed_the_world for _, result in self.calls)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,6 +103,11 @@ class Node:
     def outcomes(self) -> tuple[tuple[Call, Result], ...]:
         """Each call with its result."""
         return tuple(zip(self.turn.calls if self.turn else (), self.results, strict=True))
+
+    @property
+    def tool_outcomes(self) -> tuple[tuple[Call, Result], ...]:
+        """Like `outcomes`, with the calls that a program made in place of the program."""
+        return tuple(one for pair in self.outcomes for one in (pair[1].calls if pair[1].program else [pair]))
 
     @property
     def answered(self) -> bool:

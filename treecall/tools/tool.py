@@ -6,8 +6,10 @@ from functools import cached_property, wraps
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+from treecall.config.sources import PagingConfig
 from treecall.tools.http.endpoint import Endpoint
 from treecall.tools.schema.json_schema import Schema, self_contained
+from treecall.tools.schema.shapes import ANY, Shape
 
 READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
@@ -31,6 +33,10 @@ class Tool:
     """The runtime answers it itself."""
     outputs: tuple[str, ...] = field(default=(), repr=False)
     """Dotted paths to the fields of a successful reply, shallowest first. Arrays add nothing to a path."""
+    returns: Shape = field(default=ANY, repr=False)
+    """Of a successful reply, as far as the document says."""
+    paging: PagingConfig | None = field(default=None, repr=False)
+    """What its source says, in place of what would be inferred."""
     schema: Schema = field(default_factory=lambda: {"type": "object", "properties": {}}, repr=False)
     """The arguments. Its `#/$defs/...` references may point into `definitions`."""
     definitions: Mapping[str, Schema] = field(default_factory=dict, repr=False)

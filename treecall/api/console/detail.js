@@ -2,7 +2,7 @@
 
 import { send } from "./api.js";
 import { code, counted, el, field, fill, indented, number, requestText, seconds } from "./dom.js";
-import { callChips } from "./tree.js";
+import { callChips, callLine, isProgram } from "./tree.js";
 
 const MOST_SHOWN = 200_000;
 
@@ -28,6 +28,16 @@ function callDetail(run, call, signal) {
   const seen = call.observation !== null && field("What the model saw", code(call.reply ? call.observation : indented(call.observation)));
   const whole = call.reply && code("Loading…");
   if (whole) showWhole(whole, `runs/${run.id}/replies/${call.reply}`, signal);
+  if (isProgram(call)) {
+    return el(
+      "section.call",
+      {},
+      el(".line", {}, el("h3", {}, "Program"), callChips(call), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
+      code(call.arguments.code),
+      whole ? el(".pair", {}, seen, field("All that it printed", whole)) : seen,
+      call.calls.length > 0 && field("Its calls", call.calls.map((made) => madeByProgram(run, made, signal))),
+    );
+  }
   return el(
     "section.call",
     {},
@@ -36,6 +46,15 @@ function callDetail(run, call, signal) {
     whole ? el(".pair", {}, seen, field("The full reply", whole)) : seen,
     call.origin === "api" && call.status && !whole && el("p.hint", {}, "Nothing was cut from this reply."),
   );
+}
+
+// A program can make hundreds of calls, so a reply is fetched when its call is opened.
+function madeByProgram(run, call, signal) {
+  const reply = code(call.reply ? "Loading…" : call.observation ?? "");
+  const summary = el("summary", {}, callLine({ ...call, observation: null }));
+  const made = el("details", {}, summary, call.request && code(requestText(call.request)), call.ok !== null && reply);
+  if (call.reply) made.addEventListener("toggle", () => showWhole(reply, `runs/${run.id}/replies/${call.reply}`, signal), { once: true });
+  return made;
 }
 
 async function showWhole(element, path, signal) {

@@ -108,15 +108,34 @@ function effect({ tool, request, effect }) {
   return el(effect === "succeeded" ? "li" : "li.warning", {}, `${tool}${target}: ${EFFECTS[effect] ?? effect}`);
 }
 
-function approval({ id, tool, request, warning }, act) {
+function approval({ batch, may_ask_again }, act) {
+  const several = batch.length > 1;
   const reason = el("input", { "aria-label": "A reason for refusing", placeholder: "If you refuse, tell the model why" });
-  const decide = (approve) => (event) => act("approval", { id, approve, reason: reason.value }, event.target);
+  const boxes = batch.map(() => el("input", { type: "checkbox", checked: true, onchange: relabel }));
+  const chosen = () => batch.filter((_, at) => boxes[at].checked).map(({ id }) => id);
+  const decide = (approve) => (event) => act("approval", { ids: chosen(), approve, reason: reason.value }, event.target);
+  const buttons = { Refuse: el("button", { onclick: decide(false) }), Approve: el("button.primary", { onclick: decide(true) }) };
+
+  function relabel() {
+    const count = chosen().length;
+    for (const [verb, button] of Object.entries(buttons)) {
+      button.textContent = several ? `${verb} ${count === batch.length ? "all " : ""}${count}` : verb;
+      button.disabled = count === 0;
+    }
+  }
+
+  relabel();
+  const write = ({ tool, request, warning }, at) => [
+    several && el("label.line", {}, boxes[at], el("strong", {}, tool)),
+    warning && el("p.warning", {}, warning),
+    code(requestText(request)),
+  ];
   return el(
     "section.card.pending",
     {},
-    el("h2", {}, `${tool} is a write. Send it?`),
-    warning && el("p.warning", {}, warning),
-    code(requestText(request)),
-    el(".bar", {}, reason, el("button", { onclick: decide(false) }, "Refuse"), el("button.primary", { onclick: decide(true) }, "Approve")),
+    el("h2", {}, several ? `${batch.length} writes are planned. Send them?` : `${batch[0].tool} is a write. Send it?`),
+    el(".plan", {}, batch.map(write)),
+    may_ask_again && el("p.hint", {}, "The program may go on to more writes, and would then ask again."),
+    el(".bar", {}, reason, buttons.Refuse, buttons.Approve),
   );
 }

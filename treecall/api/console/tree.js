@@ -1,9 +1,10 @@
 // The tree, a row for each step. A step's last child goes straight on, and the ones before it branch off.
 
-import { chip, el } from "./dom.js";
+import { chip, counted, el } from "./dom.js";
 
 const MOST_LANES = 8;
 const FAULTS = { tool: "No such tool", arguments: "Wrong arguments", denied: "Not allowed", refused: "Refused" };
+const PROGRAM_ENDS = { finished: "Done", raised: "Failed", stopped: "Stopped", refused: "Not run" };
 const KINDS = { answer: "Answer", question: "Question", give_up: "Gave up", malformed: "Unreadable reply" };
 
 export function tree(run, selected, select) {
@@ -72,14 +73,21 @@ function row({ node, lane, level, branches, onPath, leaf }, run, selected, selec
   return item;
 }
 
-function callLine(call) {
+export const isProgram = (call) => call.name === "run_program" && !call.request && typeof call.arguments.code === "string";
+
+export function callLine(call) {
+  if (isProgram(call)) {
+    const made = call.calls.length > 0 && chip(counted(call.calls.length, "call"));
+    const head = el(".line", {}, el("strong", {}, "Program"), made, callChips(call));
+    return [head, el("pre.program", {}, call.arguments.code), call.observation && el(".gist", {}, call.observation.slice(0, 300))];
+  }
   const values = Object.entries(call.arguments).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const name = el("code", {}, el("strong", {}, call.name), `(${values.join(", ").slice(0, 300)})`);
   return [el(".line", {}, name, callChips(call)), call.observation && el(".gist", {}, call.observation.slice(0, 300))];
 }
 
 export function callChips(call) {
-  const outcome = FAULTS[call.fault] ?? (call.origin === "runtime" && !call.ok ? "Not sent" : call.status ?? (call.ok ? "Done" : "No reply"));
+  const outcome = PROGRAM_ENDS[call.program] ?? FAULTS[call.fault] ?? (call.origin === "runtime" && !call.ok ? "Not sent" : call.status ?? (call.ok ? "Done" : "No reply"));
   return [
     call.is_write && chip(call.effect === "unknown" && call.ok !== null ? "Write, outcome unknown" : "Write", "write"),
     call.origin === "cache" && chip("Shared"),

@@ -139,6 +139,8 @@ def _told(run: Run, context: Context) -> str:
         told["effects"] = list(map(str, run.effects))
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
         told["pending_write"] = request_text(run.pending.request)
+        if later := run.pending.batch[1:]:
+            told["more_pending_writes"] = [request_text(write.request) for write in later]
         request = context.request_context.request
         console = f"{request.base_url}#/runs/{run.id}" if request else "the console of `treecall serve`"
         told["next"] = f"Ask the user to approve it at {console}, and then use get_run."

@@ -43,9 +43,8 @@ async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Id
     if _is_same_task(run, dialog, options) and _has_room(run, node):
         return Leg(run.id, await runtime.supply(run.id, node, results))
     # The client's history lacks the calls that we made, and their successor must not write the same again.
-    made = (
-        call for step in run.nodes for call in step.calls if call.origin == "api" and (call.ok or call.effect)
-    )
+    calls = (call for step in run.nodes for made in step.calls for call in made.tool_calls)
+    made = (call for call in calls if call.origin == "api" and (call.ok or call.effect))
     done = [f"- {Call(call.name, call.arguments)} -> {call.observation}"[:_CARRIED_CHARS] for call in made]
     done = [*run.task.echo.get("done", ()), *done][-_CARRIED_CALLS:]
     if done:

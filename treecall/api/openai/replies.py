@@ -143,11 +143,18 @@ async def _cut(text: str, cut: Cut, runtime: Runtime) -> tuple[str, bool]:
 
 
 def _how_to_approve(run: str, pending: Pending) -> str:
-    # Indented, so that nothing in the request can end the block and pass for our words.
-    request = "\n".join(f"    {line}" for line in request_text(pending.request).splitlines())
-    warning = f" {pending.warning}" if pending.warning else ""
-    decision = f'{{"id": "{pending.id}", "approve": true}}'
-    return (
-        f"This write needs approval before it is sent.{warning}\n\n{request}\n\n"
-        f"To approve it, POST `{decision}` to `/v1/runs/{run}/approval`."
-    )
+    # Indented, so that nothing in a request can end the block and pass for our words.
+    blocks = [
+        "\n".join(f"    {line}" for line in request_text(write.request).splitlines())
+        for write in pending.batch
+    ]
+    route = f"`/v1/runs/{run}/approval`"
+    if len(blocks) == 1:
+        opening = f"This write needs approval before it is sent. {pending.warning or ''}".strip()
+        decision = json.dumps({"id": pending.id, "approve": True})
+        return f"{opening}\n\n{blocks[0]}\n\nTo approve it, POST `{decision}` to {route}."
+    lines = [f"These {len(blocks)} writes need approval before they are sent."]
+    for number, (write, block) in enumerate(zip(pending.batch, blocks, strict=True), 1):
+        lines += [f"Write {number}: {write.warning or ''}".strip(), block]
+    decision = json.dumps({"ids": [write.id for write in pending.batch], "approve": True})
+    return "\n\n".join([*lines, f"To approve them all, POST `{decision}` to {route}."])

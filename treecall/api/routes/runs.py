@@ -1,10 +1,10 @@
 """/v1/runs: start a task, follow it, approve its writes, cancel it."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from treecall.api.access import TheClient
 from treecall.api.inputs import MAX_TEXT, Body, Offset, Once, TheRuntime
@@ -19,6 +19,8 @@ from treecall.runtime.service import Runtime
 
 router = APIRouter(prefix="/v1/runs")
 
+WriteId = Annotated[str, Field(max_length=64)]
+
 
 class NewRun(Body):
     input: str = Field(max_length=MAX_TEXT)
@@ -31,9 +33,16 @@ class NewRun(Body):
 
 
 class Approval(Body):
-    id: str = Field(max_length=64)
+    id: WriteId | None = Field(None, description="Decides exactly one write.")
+    ids: list[WriteId] | None = Field(None, min_length=1, max_length=20_000, description="Or several.")
     approve: StrictBool
     reason: str = Field("", max_length=10_000, description="Shown to the model after a refusal.")
+
+    @model_validator(mode="after")
+    def _names_its_writes(self) -> Self:
+        if (self.id is None) == (self.ids is None):
+            raise ValueError("give either `id`, for one write, or `ids`, for several of `pending.batch`")
+        return self
 
 
 class Feedback(Body):
@@ -116,13 +125,11 @@ async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheCl
     if body.approve and not client.may_approve:
         message = "This API key may not approve writes; use one that has `approve` and `runs_of` this one."
         raise Forbidden(message, code="approval_not_allowed")
-    if (
-        body.approve
-        and run.pending
-        and not (client.access.write and client.access.reaches(run.pending.request.source))
-    ):
+    ids = dict.fromkeys(body.ids or [body.id or ""])
+    sources = {one.request.source for one in run.pending.batch if one.id in ids} if run.pending else set()
+    if body.approve and not all(client.access.write and client.access.reaches(one) for one in sources):
         raise Forbidden("This API key may not write to that source.", code="approval_not_allowed")
-    task = await runtime.decide(run.id, body.id, approve=body.approve, reason=body.reason)
+    task = await runtime.decide(run.id, *ids, approve=body.approve, reason=body.reason)
     return await (runtime.get(run.id) if task.background else runtime.wait(run.id))
 
 

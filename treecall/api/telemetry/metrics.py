@@ -15,7 +15,14 @@ from prometheus_client import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from treecall.runtime.log.events import Asked, CallFinished, Proposed, RunFinished, status_after
+from treecall.runtime.log.events import (
+    Asked,
+    CallFinished,
+    ProgramCalled,
+    Proposed,
+    RunFinished,
+    status_after,
+)
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.service import Runtime
 
@@ -56,7 +63,7 @@ class Metrics:
                     self._model_seconds.observe(entry.at - before.at)
                     for kind in ("prompt", "cached", "completion"):
                         self._tokens.labels(kind).inc(getattr(tokens, kind))
-                case CallFinished(result=result):
+                case CallFinished(result=result) | ProgramCalled(result=result):
                     self._calls.labels(result.origin, "ok" if result.ok else result.fault or "failed").inc()
                     if result.effect:
                         self._writes.labels(result.effect).inc()

@@ -15,12 +15,14 @@ from treecall.runtime.log.events import (
     CallFinished,
     Entry,
     NodeAdded,
+    ProgramCalled,
     Proposed,
     RunFinished,
     status_after,
 )
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.service import Runtime
+from treecall.runtime.tree import Result
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider
@@ -92,7 +94,7 @@ class Tracing:
             for entry in journal.entries
             if isinstance(entry.event, NodeAdded)
         }
-        before = began = journal.entries[start]
+        before = began = turn_began = journal.entries[start]
         for entry in journal.entries[start + 1 :]:
             match entry.event:
                 case Proposed(tokens=tokens) | Asked(tokens=tokens):
@@ -108,17 +110,32 @@ class Tracing:
                     }
                     span(f"chat {model}", SpanKind.CLIENT, before, entry, about)
                 case CallFinished(node, index, result):
-                    name = turns[node].calls[index].name if result.fault != "tool" else "unknown"
-                    about = {
-                        _OPERATION: "execute_tool",
-                        "gen_ai.tool.name": name,
-                        "gen_ai.tool.call.id": f"{node}.{index}",
-                    }
-                    if not result.ok:
-                        about["error.type"] = str(result.status or result.fault or "no_reply")
-                    span(f"execute_tool {name}", SpanKind.INTERNAL, began, entry, about)
+                    name = (
+                        turns[node].calls[index].name
+                        if result.fault != "tool" or result.program
+                        else "unknown"
+                    )
+                    about = _about_call(name, f"{node}.{index}", result)
+                    since = turn_began if result.program else began
+                    span(f"execute_tool {name}", SpanKind.INTERNAL, since, entry, about)
+                case ProgramCalled(node, index, step, call, result):
+                    about = _about_call(call.name, f"{node}.{index}.{step}", result)
+                    span(f"execute_tool {call.name}", SpanKind.INTERNAL, before, entry, about)
+                case NodeAdded():
+                    turn_began = entry
             # Reads that go out together all begin with their node.
             before, began = entry, began if isinstance(entry.event, CallFinished) else entry
+
+
+def _about_call(name: str, place: str, result: Result) -> dict[str, AttributeValue]:
+    about: dict[str, AttributeValue] = {
+        _OPERATION: "execute_tool",
+        "gen_ai.tool.name": name,
+        "gen_ai.tool.call.id": place,
+    }
+    if not result.ok:
+        about["error.type"] = str(result.status or result.fault or result.program or "no_reply")
+    return about
 
 
 def _at(entry: Entry) -> int:

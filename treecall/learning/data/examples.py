@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, TextIO
 
 from treecall.evaluation.lines import digest
@@ -11,6 +12,7 @@ from treecall.learning.data.rows import line
 from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Dialect, Transcript
 from treecall.models.dialects.native import Native
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.embedded.chat import template_message
 from treecall.models.engines.engine import Completion
 from treecall.runtime import Node
@@ -77,13 +79,24 @@ class Harvest:
 
     def _row(self, before: Transcript, replies: dict[str, Node]) -> dict[str, Any] | None:
         dialect = self.dialect if before.tools else Native()
+        turns = [
+            *(step.turn for step in before.steps),
+            *filter(None, (node.turn for node in replies.values())),
+        ]
+        if dialect.programs == "never" and RUN_PROGRAM in before.tools:
+            if any(call.name == RUN_PROGRAM.name for turn in turns for call in turn.calls):
+                return None
+            before = replace(before, tools=tuple(tool for tool in before.tools if tool is not RUN_PROGRAM))
+        elif dialect.programs == "only" and RUN_PROGRAM not in before.tools:
+            before = replace(before, tools=(*before.tools, RUN_PROGRAM))
         prompt = dialect.next_turn(before, ())
         row: dict[str, Any] = {"prompt": [template_message(message) for message in prompt.messages]}
         for name, node in replies.items():
             assert node.turn is not None
             message = dialect.write(node.turn, len(before.steps))
             read = dialect.parse(Completion(message.content, tool_calls=message.tool_calls), before)
-            if (read.kind, str(read)) != (node.turn.kind, str(node.turn)):
+            is_same = dialect.programs == "only" or str(read) == str(node.turn)  # Calls become a program.
+            if read.kind != node.turn.kind or not is_same:
                 return None
             row[name] = [template_message(message)]
         if prompt.tools:  # As text, which TRL takes, since a table cannot hold schemas of every shape.

@@ -1,8 +1,10 @@
 """The first layer of verification. Each rule gives the cause for which it rejects, or None."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from treecall.errors import InvalidCall
@@ -11,6 +13,7 @@ from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Call, Transcript
 from treecall.retriever.text import words
 from treecall.runtime import Node, Result
+from treecall.runtime.programs.source import Refused, Source
 from treecall.tools.schema.arguments import checked
 
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
@@ -33,7 +36,7 @@ def path_problem(tree: Tree, end: Node) -> str | None:
     if end.turn.kind == "answer" and _is_apology(end.turn.text, tree, end):
         return "the answer is an apology"
     known = {*tree.others, *(tool.name for tool in tree.tools)}
-    if any(result.ok and call.name not in known for node in end.path for call, result in node.outcomes):
+    if any(result.ok and call.name not in known for node in end.path for call, result in node.tool_outcomes):
         return "it used a tool that the config lacks; pass the --config that it ran with"
     if end.turn.kind == "answer" and _borrows(tree, end):
         return "the answer rests on another branch"
@@ -64,8 +67,9 @@ def step_problem(node: Node, before: Transcript) -> str | None:
     ]
     if node.turn.kind == "answer" and before.steps and invented_values(node.turn.text, seen):
         return "a value that is not in the dialog"
-    for call in node.turn.calls:
-        if problem := _call_problem(call, before, seen):
+    for call, result in node.outcomes:
+        # A program's calls were validated as it made them, and their values come from its variables.
+        if problem := _program_problem(call, seen) if result.program else _call_problem(call, before, seen):
             return problem
     made = [str(call) for step in node.path for call, _ in step.outcomes]
     if any(made.count(str(call)) > 1 for call in node.turn.calls):
@@ -77,7 +81,7 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
     assert chosen.turn is not None and rejected.turn is not None
     if rejected.turn.kind == "malformed":
         return "malformed"
-    below = (result for node in tree.nodes if node.descends_from(rejected) for result in node.results)
+    below = (result.cause for node in tree.nodes if node.descends_from(rejected) for result in node.results)
     # What the runtime held back, with no fault of the model's, only follows from an earlier result.
     failures = [result for result in below if not result.ok and (result.origin == "api" or result.fault)]
     if any(map(_is_outage, rejected.results)) or (failures and all(map(_is_outage, failures))):
@@ -102,13 +106,28 @@ def _is_apology(answer: str, tree: Tree, end: Node) -> bool:
 
 
 def _is_outage(result: Result) -> bool:
-    return result.is_outage or result.status in (408, 429)
+    return result.cause.is_outage or result.cause.status in (408, 429)
 
 
 def _found_nothing(call: Call, result: Result) -> bool:
     """A search that came back empty. With no arguments to get wrong, an empty list is simply the truth."""
     is_empty = result.ok and not result.is_write and _EMPTY_JSON.fullmatch(result.observation) is not None
     return is_empty and bool(call.arguments)
+
+
+def _program_problem(call: Call, seen: list[str]) -> str | None:
+    """Only the values that it writes straight into a call can be checked. Its other constants are its own."""
+    with suppress(Refused):
+        made = (node for _, node in Source(call.arguments["code"]).calls)
+        values = (keyword.value for node in made for keyword in node.keywords)
+        texts = [
+            value.value
+            for value in values
+            if isinstance(value, ast.Constant) and isinstance(value.value, str)
+        ]
+        if any(invented_values(text, seen) for text in texts):
+            return "a value that is not in the dialog"
+    return None
 
 
 def _call_problem(call: Call, before: Transcript, seen: list[str]) -> str | None:

@@ -12,11 +12,13 @@ from treecall.evaluation.lines import Lines
 from treecall.evaluation.results import Result as Score
 from treecall.learning.stored_runs import stored_runs
 from treecall.models.dialects.dialect import Demonstration, Step, Transcript, Turn
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.engine import Message
 from treecall.runtime import Node, Result
 from treecall.runtime.calls.built_in_tools import BUILT_IN
 from treecall.runtime.calls.client_tools import as_tool
-from treecall.runtime.log.events import CallFinished, NodeAdded, ToolsOffered
+from treecall.runtime.log.events import NodeAdded, ToolsOffered
+from treecall.runtime.log.fold import RunState
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Tool
@@ -50,7 +52,7 @@ class Tree:
 
     def transcript(self, node: Node) -> Transcript:
         """What the model is shown at a node, with no hints. A tool that it goes on to call is on offer."""
-        called = (call.name for step in self.nodes for call, _ in step.outcomes)
+        called = (call.name for step in self.nodes for call, _ in (*step.outcomes, *step.tool_outcomes))
         added = {name for step in self.nodes for result in step.results for name in result.adds}
         late = (self.others[name] for name in called if name in self.others and name not in added)
         tools = tuple(dict.fromkeys((*self.tools, *late)))
@@ -69,8 +71,10 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
     tree: Tree | None = None
     for run, succeeded in runs:
         events = [entry.event for entry in run.entries]
-        results = {(e.node, e.index): e.result for e in events if isinstance(e, CallFinished)}
+        done = RunState.of(events).nodes
+        results = {(node.id, index): result for node in done for index, result in enumerate(node.results)}
         own = {**BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
+        own |= {} if RUN_PROGRAM.name in {*own, *catalog} else {RUN_PROGRAM.name: RUN_PROGRAM}
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
         known = {name: tool for name in named if (tool := own.get(name) or catalog.get(name))}
         first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())

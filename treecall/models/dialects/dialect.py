@@ -1,12 +1,13 @@
 """What a dialect is: a way to put tools and history into a prompt, and to read a turn out of the reply."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool
+from treecall.tools.schema.shapes import Shape
 
 GIVE_UP = "give_up"
 ASK_USER = "ask_user"
@@ -65,10 +66,12 @@ class Demonstration:
     task: str
     calls: tuple[Example, ...]
     answer: str
+    program_tools: tuple[str, ...] = ()
+    """Those that its programs called."""
 
     @property
     def tools(self) -> list[str]:
-        return [example.call.name for example in self.calls]
+        return [*(example.call.name for example in self.calls), *self.program_tools]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +88,8 @@ class Transcript:
     """Not to be called in the next turn."""
     must_call: tuple[str, ...] = ()
     """The next turn has to call one of these."""
+    shapes: Mapping[str, Shape] = field(default_factory=dict, compare=False)
+    """Of replies in earlier runs, by tool, where its document gives none."""
 
     @property
     def task(self) -> str:
@@ -103,9 +108,14 @@ class Transcript:
         return [Message("system", text), *rest] if text else rest
 
 
+Programs = Literal["never", "beside_calls", "only"]
+"""Whether a turn can be a program."""
+
+
 class Dialect(Protocol):
     tools_in_history: bool
     """A tool can come on offer mid-run without changing the start of the prompt."""
+    programs: Programs
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         """Hints go in the prompt's tail, which no later prompt repeats."""

@@ -15,6 +15,7 @@ from treecall.models.dialects.dialect import (
     CUT_OFF,
     GIVE_UP,
     Demonstration,
+    Programs,
     Step,
     Transcript,
     Turn,
@@ -80,6 +81,7 @@ def _episodes(episodes: Iterable[json_examples.Episode]) -> list[Message]:
 
 class Constrained:
     tools_in_history = True
+    programs: Programs = "never"
 
     def __init__(
         self,

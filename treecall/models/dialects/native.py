@@ -12,6 +12,7 @@ from treecall.models.dialects.dialect import (
     CUT_OFF,
     GIVE_UP,
     Demonstration,
+    Programs,
     Step,
     Transcript,
     Turn,
@@ -19,9 +20,10 @@ from treecall.models.dialects.dialect import (
     turn_of,
     with_tail,
 )
+from treecall.models.dialects.programs import RUN_PROGRAM, program_description
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt, ToolCall
-from treecall.tools import slim_schema
+from treecall.tools import Tool, slim_schema
 
 _INSTRUCTIONS = (
     "Do the user's task with the tools. Take ids and other values from the task or from tool results; "
@@ -54,6 +56,7 @@ class Native:
     """With no tools on offer this is plain chat, which every server speaks."""
 
     tools_in_history = False
+    programs: Programs = "beside_calls"
 
     def __init__(self, template: PromptTemplate | None = None) -> None:
         self._template = template
@@ -62,9 +65,7 @@ class Native:
         messages = transcript.opening(self._instructions(transcript) if transcript.tools else "")
         for depth, step in enumerate(transcript.steps):
             messages += _messages(step, depth)
-        tools = [
-            function(t.name, t.description[:_MAX_DESCRIPTION], slim_schema(t)) for t in transcript.all_tools
-        ]
+        tools = [function(t.name, _description(t, transcript), slim_schema(t)) for t in transcript.all_tools]
         sampling = {"tool_choice": "required"} if transcript.must_call else {}
         offered = (*tools, _ASK_USER, _GIVE_UP) if tools else ()
         return Prompt(with_tail(messages, hints), offered, sampling=sampling)
@@ -109,6 +110,10 @@ class Native:
     def _instructions(self, transcript: Transcript) -> str:
         text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
         return "\n\n".join([text, *map(_shown, transcript.demonstrations)])
+
+
+def _description(tool: Tool, transcript: Transcript) -> str:
+    return program_description(transcript) if tool is RUN_PROGRAM else tool.description[:_MAX_DESCRIPTION]
 
 
 def _shown(demonstration: Demonstration) -> str:

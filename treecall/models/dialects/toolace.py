@@ -18,6 +18,7 @@ from treecall.models.dialects.dialect import (
     GIVE_UP,
     Call,
     Demonstration,
+    Programs,
     Step,
     Transcript,
     Turn,
@@ -73,6 +74,7 @@ _ESCAPED = dict(zip("bfnrt\\/'\"", "\b\f\n\r\t\\/'\"", strict=True))
 
 class ToolAce:
     tools_in_history = True
+    programs: Programs = "never"
 
     def __init__(self, template: PromptTemplate | None = None) -> None:
         self._template = template or PromptTemplate.shipped("toolace")

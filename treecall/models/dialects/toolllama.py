@@ -15,6 +15,7 @@ from treecall.models.dialects.dialect import (
     CUT_OFF,
     Call,
     Demonstration,
+    Programs,
     Step,
     Transcript,
     Turn,
@@ -62,6 +63,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 class ToolLlama:
     tools_in_history = True
+    programs: Programs = "never"
 
     def __init__(self, template: PromptTemplate | None = None) -> None:
         self._template = template or PromptTemplate.shipped("toolllama")

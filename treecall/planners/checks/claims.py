@@ -16,6 +16,7 @@ change: the answer says that a change was made, and that change is not listed.
 fact: it states a fact that neither the results nor the user gave, and that does not follow from them.
 sound: neither. Counts, sums and translations of the results are sound, as is saying what was not done."""
 
+_MOST_LISTED = 30
 _OBJECTIONS = {
     "change": "claims a change that no call has made. Make it if the task asks for it, or say so.",
     "fact": "states something that no result shows. Look it up if a tool can, or leave it out.",
@@ -28,10 +29,11 @@ class Claims(Section):
         made = [
             f"- {call}"
             for step in answer.path
-            for call, result in step.outcomes
+            for call, result in step.tool_outcomes
             if result.effect == "succeeded" or result.origin == "client"
         ]
-        question = _QUESTION.format(answer=quoted, changes="\n".join(made) or "none")
+        more = [f"- and {len(made) - _MOST_LISTED} more"] if made[_MOST_LISTED:] else []
+        question = _QUESTION.format(answer=quoted, changes="\n".join(made[:_MOST_LISTED] + more) or "none")
         verdict = await run.ask(answer, question, choices=["sound", *_OBJECTIONS])
         if (word := re.match(r"\W*(sound|change|fact)\b", verdict.lower())) is None:
             raise ModelError("the model gave no verdict on its answer")

@@ -1,24 +1,29 @@
 """Carries out a turn's calls, and sends none that is invalid, already answered, or known to fail."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.retriever import Retriever
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest
-from treecall.runtime.calls.write_gate import WriteGate
+from treecall.runtime.calls.write_gate import Write, WriteGate
 from treecall.runtime.log.events import CallFinished, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.ledger import is_loop, latest_on_path
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Request, Tool
+from treecall.tools.http.paging.walk import note_on_more
+
+RunProgram = Callable[[Place, Mapping[str, Tool]], Awaitable[Result]]
 
 _UNCHANGED = "The same result as before."
 
@@ -31,7 +36,9 @@ class Caller:
         retriever: Retriever,
         observer: Observer,
         offer: Offer,
+        run_program: RunProgram,
     ) -> None:
+        self._run_program = run_program
         self._ledger = journal.state.ledger
         self._journal = journal
         self._catalog = catalog
@@ -81,7 +88,7 @@ class Caller:
 
     async def _result(self, place: Place, tools: Mapping[str, Tool]) -> Result:
         try:
-            intent = self._journal.recall(WriteIntended, (place.node, place.index))
+            intent = self._journal.recall(WriteIntended, (place.node, place.index, 0))
             result = await (self._gate.carry_out(intent, place) if intent else self._attempt(place, tools))
         except InvalidCall as error:
             fault: Fault = "arguments" if place.call.name in tools else "tool"
@@ -99,7 +106,7 @@ class Caller:
     def _is_write(self, place: Place) -> bool:
         """Whether a call that cannot be made would have changed something."""
         name, access = place.call.name, self._journal.task.access
-        if name in self._offer.client:
+        if name in self._offer.client or (name == RUN_PROGRAM.name and name not in self._catalog.tools):
             return False
         if tool := self._catalog.tools.get(name):
             return tool.is_write and access.reaches(tool.source)
@@ -120,6 +127,8 @@ class Caller:
         tool = tools[call.name]
         if call.name in self._offer.client:
             return await self._client.result(place)
+        if tool is RUN_PROGRAM:
+            return await self._run_program(place, tools)
         if call.name in BUILT_IN:
             result = await self._built_in.call(tool, call.arguments, place.focus, tools)
             return replace(result, digest=digest(f"{call} {result.observation}"))
@@ -128,9 +137,30 @@ class Caller:
             reason = f"This exact call has already failed, so change it. {rejected.observation}"
             unsent = await self._outcomes.unsent(reason, request, rejected.digest)
             return replace(unsent, status=rejected.status)
-        return await (self._gate.write(request, place) if tool.is_write else self._read(request, place))
+        if not tool.is_write:
+            return await self._read(tool, request, place)
+        write = self._as_write(request, place)
+        if self._gate.needs_plan(write) and (later := list(self._later_writes(place, tools))):
+            self._gate.plan([write, *later])
+        return await self._gate.write(write)
 
-    async def _read(self, request: Request, place: Place) -> Result:
+    def _as_write(self, request: Request, place: Place) -> Write:
+        return Write(request, place, self._ledger.duplicate_of(request, repeated_turn=place.repeated_turn))
+
+    def _later_writes(self, place: Place, tools: Mapping[str, Tool]) -> Iterator[Write]:
+        """Those of the same turn that would wait for a person too."""
+        added = self._journal.state.open_turn
+        assert added is not None
+        for index, call in list(enumerate(added.turn.calls))[place.index + 1 : MAX_CALLS_PER_TURN]:
+            tool = tools.get(call.name)
+            is_own = tool is None or tool.built_in or call.name in self._offer.client
+            if tool and tool.is_write and not (is_own or call.problem or call.name in self._offer.retired):
+                with suppress(InvalidCall):
+                    request = self._catalog.prepare(tool, call.arguments)
+                    if self._gate.would_ask(request) and not self._ledger.rejection(request):
+                        yield self._as_write(request, replace(place, index=index, call=call))
+
+    async def _read(self, tool: Tool, request: Request, place: Place) -> Result:
         last = latest_on_path(place.earlier, request)
         if last is not None and is_loop(last):
             return await self._outcomes.unsent(
@@ -138,5 +168,9 @@ class Caller:
             )
         if last is None and (shared := self._ledger.shared_read(request)):
             return shared
+        if self._journal.requests_left <= 0:
+            return await self._outcomes.unsent(self._outcomes.out_of_requests, request)
+        self._journal.requests_left -= 1
         reply = await self._catalog.send(request, write=False, seconds=self._journal.seconds_left)
-        return await self._outcomes.observed(request, reply, place)
+        note = note_on_more(tool, place.call.arguments, request, reply)
+        return await self._outcomes.observed(request, reply, place, note)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.retriever import Retriever
 from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
@@ -84,7 +85,9 @@ class Offer:
         if own := self.client.get(name) or BUILT_IN.get(name):
             return own
         tool = self._catalog.tools.get(name)
-        return tool if tool and self._journal.task.access.allows(tool) else None
+        if tool is None:  # An API may have had an operation of this name before there were programs.
+            return RUN_PROGRAM if name == RUN_PROGRAM.name else None
+        return tool if self._journal.task.access.allows(tool) else None
 
 
 def _retired_by(changes: Iterable[ToolChange]) -> frozenset[str]:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treecall.compression import READ_REPLY, Focus
+from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.journal import Journal
@@ -13,6 +13,8 @@ from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request
 
 MAX_CALLS_PER_TURN = 64
+_ERROR_TOKENS = 128
+_GIST_BYTES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,14 @@ class Place:
     """The results on its path."""
     repeated_turn: bool
     """Its turn is the same as the last one that wrote."""
+    step: int = 0
+    """Counts a program's calls from 1."""
+
+    @property
+    def handle(self) -> str:
+        """The name under which its reply is kept."""
+        numbers = (self.node, self.index, self.step)
+        return "r" + ".".join(map(str, numbers[: 3 if self.step else 2 if self.index else 1]))
 
 
 class Outcomes:
@@ -36,18 +46,22 @@ class Outcomes:
         self._observer = observer
         self._limit = journal.task.budget.observation_tokens
 
-    async def observed(self, request: Request | None, reply: Reply, place: Place) -> Result:
-        handle = f"r{place.node}.{place.index}" if place.index else f"r{place.node}"
-        fields = self._catalog.field_lists(place.call.name)
-        may_read = self._observer.may_read
-        seen = await self._observer.observe(
-            reply, limit=self._limit, focus=place.focus, fields=fields, handle=handle if may_read else None
-        )
+    async def observed(self, request: Request | None, reply: Reply, place: Place, note: str = "") -> Result:
+        """A program gets the whole reply, so its text is only for people, or the message of an exception."""
+        handle, fields = place.handle, self._catalog.field_lists(place.call.name)
+        may_read = self._observer.may_read and not place.step
+        limit = _ERROR_TOKENS if place.step else max(self._limit - len(note) // 2, self._limit // 2)
+        if place.step and reply.ok:
+            seen = Observation("" if fields.drop else reply.body[:_GIST_BYTES].decode(errors="ignore"), False)
+        else:
+            seen = await self._observer.observe(
+                reply, limit=limit, focus=place.focus, fields=fields, handle=handle if may_read else None
+            )
         kept = bool(reply.body) and not seen.whole
         if kept:
             self._journal.keep(Kept(handle, Reply(reply.status, reply.body, reply.content_type), fields.drop))
         return Result(
-            seen.text,
+            await self.fitted(f"{seen.text}\n[{note}]") if note else seen.text,
             reply.ok,
             reply.status,
             request,
@@ -74,6 +88,10 @@ class Outcomes:
             fault=fault,
             is_write=is_write,
         )
+
+    @property
+    def out_of_requests(self) -> str:
+        return f"The run has made all of its {self._journal.task.budget.tool_calls:,} requests."
 
     async def fitted(self, text: str) -> str:
         return await self._observer.fit(text, limit=self._limit)

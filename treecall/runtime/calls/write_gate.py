@@ -2,65 +2,115 @@
 
 import asyncio
 import secrets
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from treecall.runtime.calls.results import Outcomes, Place
-from treecall.runtime.log.events import ApprovalDecided, WriteIntended, WriteSending, WriteWithheld
+from treecall.runtime.log.events import (
+    PlannedWrite,
+    WriteIntended,
+    WriteSending,
+    WritesPlanned,
+    WriteWithheld,
+)
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request
 from treecall.tools.http.departure import before_departure
 
 MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Check with a read. "
+_TWICE = "This exact write is in the plan more than once."
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    request: Request
+    place: Place
+    duplicate: Result | None
+    """Of the earlier write that this one would repeat."""
+
+    @property
+    def warning(self) -> str:
+        if self.duplicate is None:
+            return ""
+        done = "succeeded" if self.duplicate.effect == "succeeded" else "been sent, and may have succeeded"
+        return f"This exact write has already {done}."
 
 
 class WriteGate:
-    def __init__(
-        self,
-        journal: Journal,
-        catalog: Catalog,
-        outcomes: Outcomes,
-    ) -> None:
+    def __init__(self, journal: Journal, catalog: Catalog, outcomes: Outcomes) -> None:
         self._journal = journal
         self._catalog = catalog
         self._ledger = journal.state.ledger
+        self._approvals = journal.state.approvals
         self._outcomes = outcomes
 
-    async def write(self, request: Request, place: Place) -> Result:
+    def would_ask(self, request: Request) -> bool:
+        return self._catalog.sources[request.source].writes == "ask" and not self._approvals.was_refused(
+            request
+        )
+
+    def needs_plan(self, write: Write) -> bool:
+        """It would wait for a person, who has not been shown it yet."""
+        return self.would_ask(write.request) and not self._planned(write) and not self._shortage()
+
+    def plan(self, writes: Sequence[Write], *, is_whole: bool = True, requests: int = 0) -> None:
+        """Those that were in an earlier plan of the turn keep their ids, and so their decisions."""
+        planned: dict[str, PlannedWrite] = {}
+        seen: set[str] = set()
+        for write in writes:
+            place, request = write.place, write.request
+            known = (one for one in self._approvals.planned(place.index, request) if one.id not in planned)
+            warning = write.warning or (_TWICE if request.identity in seen else "")
+            one = next(known, None) or PlannedWrite(_new_id(), place.index, place.call.name, request, warning)
+            planned[one.id] = one
+            seen.add(request.identity)
+        self._journal.record(WritesPlanned(writes[0].place.node, tuple(planned.values()), is_whole, requests))
+
+    async def write(self, write: Write) -> Result:
+        request, place, duplicate = write.request, write.place, write.duplicate
         unsent = partial(self._outcomes.unsent, is_write=True)
-        policy = self._catalog.sources[request.source].writes
+        policy, planned = self._catalog.sources[request.source].writes, self._planned(write)
+        # The person decided without knowing that the same write has since been left in doubt.
+        if planned and duplicate and duplicate.effect == "unknown" and planned.warning != write.warning:
+            planned = None
+        is_decided = planned is not None and planned.id in self._approvals.decisions
         if policy == "deny":
             return await unsent("Writes to this API are not allowed.", request, fault="denied")
-        if self._was_refused(request):
+        if not is_decided and self._approvals.was_refused(request):
             return await unsent("The user has already refused this write.", request, fault="refused")
-        warning = ""
-        if duplicate := self._ledger.duplicate_of(request, repeated_turn=place.repeated_turn):
-            done = "succeeded" if duplicate.effect == "succeeded" else "been sent, and may have succeeded"
-            warning = f"This exact write has already {done}."
-            if policy == "allow":
-                # A write that came between may have undone it, and then the change is really missing.
-                is_in_force = place.repeated_turn or duplicate is self._ledger.writes[-1]
-                return await unsent(f"{warning} Do not repeat it.", request, is_write=not is_in_force)
-        if self._journal.seconds_left <= 0:
-            return await unsent("The run is out of time.", request)
-        write = f"write_{secrets.token_hex(12)}"
+        if not is_decided and duplicate and policy == "allow":
+            # A write that came between may have undone it, and then the change is really missing.
+            is_in_force = place.repeated_turn or duplicate is self._ledger.writes[-1]
+            return await unsent(f"{write.warning} Do not repeat it.", request, is_write=not is_in_force)
+        if not planned and (shortage := self._shortage()):
+            return await unsent(shortage, request)
         intent = WriteIntended(
-            place.node, place.index, write, place.call.name, request, policy == "ask", warning
+            place.node,
+            place.index,
+            planned.id if planned else _new_id(),
+            place.call.name,
+            request,
+            needs_approval=policy == "ask" and not is_decided,
+            warning=write.warning or (planned.warning if planned else ""),
+            step=place.step,
+            arguments=place.call.arguments if place.step else {},
         )
         return await self.carry_out(self._journal.record(intent), place)
 
     async def carry_out(self, intent: WriteIntended, place: Place) -> Result:
         """Send the stored request itself, the one that an approver saw."""
         request, unsent = intent.request, partial(self._outcomes.unsent, is_write=True)
-        if intent.needs_approval:
-            decision = self._journal.recall(ApprovalDecided, intent.id)
-            if decision is None:
-                raise Paused
-            if not decision.approved:
-                return await unsent(
-                    f"The user refused this write. {decision.reason}".strip(), request, fault="refused"
-                )
+        decision = self._approvals.decisions.get(intent.id)
+        if decision is None and intent.needs_approval:
+            if self._journal.entries[-1].event is not intent:  # Only later writes of the plan were decided.
+                self._journal.record(intent)
+            raise Paused
+        if decision and not decision.approved:
+            return await unsent(
+                f"The user refused this write. {decision.reason}".strip(), request, fault="refused"
+            )
         source = self._catalog.sources.get(request.source)
         if self._may_have_left(intent):
             reply = Reply(error="treecall stopped before the reply came.")
@@ -70,7 +120,8 @@ class WriteGate:
             )
         else:
             # What a person has approved gets its full time, however little the search has left.
-            seconds = max(self._journal.seconds_left, source.timeout if intent.needs_approval else 0)
+            seconds = max(self._journal.seconds_left, source.timeout if decision else 0)
+            self._journal.requests_left -= 1
             with before_departure(partial(self._log_departure, intent)):
                 reply = await self._catalog.send(request, write=True, seconds=seconds)
         result = replace(
@@ -81,6 +132,14 @@ class WriteGate:
                 result, observation=await self._outcomes.fitted(MAY_HAVE_HAPPENED + result.observation)
             )
         return result
+
+    def _planned(self, write: Write) -> PlannedWrite | None:
+        return next(self._approvals.planned(write.place.index, write.request), None)
+
+    def _shortage(self) -> str:
+        if self._journal.seconds_left <= 0:
+            return "The run is out of time."
+        return self._outcomes.out_of_requests if self._journal.requests_left <= 0 else ""
 
     async def _log_departure(self, intent: WriteIntended) -> None:
         self._journal.record(WriteSending(intent.id))
@@ -95,10 +154,6 @@ class WriteGate:
         latest = next(e for e in events if e in (WriteSending(intent.id), WriteWithheld(intent.id), intent))
         return isinstance(latest, WriteSending)
 
-    def _was_refused(self, request: Request) -> bool:
-        events = (entry.event for entry in self._journal.entries)
-        asked = (
-            event.id for event in events if isinstance(event, WriteIntended) and event.request == request
-        )
-        decisions = (self._journal.recall(ApprovalDecided, write) for write in asked)
-        return any(decision and not decision.approved for decision in decisions)
+
+def _new_id() -> str:
+    return f"write_{secrets.token_hex(12)}"

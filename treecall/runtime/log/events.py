@@ -1,7 +1,7 @@
 """Everything that can happen in a run. These are stored, so a new meaning needs a new format version."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
@@ -83,6 +83,8 @@ class PlannerReplaced:
 class ToolsOffered:
     tools: tuple[str, ...]
     demonstrations: tuple[Demonstration, ...] = ()
+    shapes: dict[str, Any] = field(default_factory=dict)
+    """Of replies in earlier runs, by tool, where its document gives none."""
     type: Literal["tools_offered"] = "tools_offered"
 
 
@@ -149,7 +151,33 @@ class WriteIntended:
     request: Request
     needs_approval: bool
     warning: str = ""
+    step: int = 0
+    """Counts a program's calls from 1. It is 0 outside a program."""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Of a program's call, which no other event has yet."""
     type: Literal["write_intended"] = "write_intended"
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedWrite:
+    id: str
+    index: int
+    tool: str
+    request: Request
+    warning: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class WritesPlanned:
+    """The writes that a turn means to make, so that a person can decide on them together."""
+
+    node: int
+    writes: tuple[PlannedWrite, ...]
+    is_whole: bool = True
+    """False if a program's rehearsal could not go on to its end."""
+    requests: int = 0
+    """The reads that the rehearsal made."""
+    type: Literal["writes_planned"] = "writes_planned"
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +185,8 @@ class ApprovalDecided:
     id: str
     approved: bool
     reason: str = ""
+    others: tuple[str, ...] = ()
+    """More writes that were decided with this one."""
     type: Literal["approval_decided"] = "approval_decided"
 
 
@@ -189,6 +219,20 @@ class ClientReplied:
     node: int
     results: dict[int, str]
     type: Literal["client_replied"] = "client_replied"
+
+
+@dataclass(frozen=True, slots=True)
+class ProgramCalled:
+    """A call that a program made. Its reply is kept, so that the program can run again over it."""
+
+    node: int
+    index: int
+    step: int
+    call: Call
+    result: Result
+    requests: int
+    """One for each page."""
+    type: Literal["program_called"] = "program_called"
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,12 +276,14 @@ Event = (
     | Asked
     | ContextShrunk
     | NodeAdded
+    | WritesPlanned
     | WriteIntended
     | ApprovalDecided
     | WriteSending
     | WriteWithheld
     | ClientCalled
     | ClientReplied
+    | ProgramCalled
     | CallFinished
     | RunFinished
     | RunRated
@@ -262,11 +308,11 @@ def lookup_key(event: Event) -> Hashable:
     """What tells an event apart from the others of its type, where the runtime has to find it again."""
     match event:
         case WriteIntended():
-            return event.node, event.index
+            return event.node, event.index, event.step
         case ClientReplied():
             return event.node, min(event.results)
-        case ApprovalDecided():
-            return event.id
+        case NodeAdded():
+            return event.node
     return None
 
 

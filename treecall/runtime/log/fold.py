@@ -1,16 +1,21 @@
 """The state of a run, as a fold over its events. No planner has a part in it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Self
 
+from treecall.models.dialects.dialect import Call
+from treecall.runtime.log.approvals import Approvals
 from treecall.runtime.log.events import (
     AlternativesFound,
     Asked,
     CallFinished,
     Event,
     NodeAdded,
+    ProgramCalled,
     Proposed,
     ToolRetired,
+    WritesPlanned,
 )
 from treecall.runtime.log.ledger import Ledger
 from treecall.runtime.tree import Node, Result
@@ -26,10 +31,14 @@ class RunState:
         self.open_turn: NodeAdded | None = None
         """The turn whose calls are under way, or were when the run stopped."""
         self.open_results: list[Result] = []
+        self.open_program: list[tuple[Call, Result]] = []
+        """The calls so far of the program that is under way."""
         self.model_calls = 0
+        self.requests = 0
         self.has_findings = False
         self.tool_changes: list[ToolChange] = []
         self.ledger = Ledger()
+        self.approvals = Approvals()
 
     @classmethod
     def of(cls, events: Iterable[Event]) -> Self:
@@ -39,6 +48,7 @@ class RunState:
         return state
 
     def apply(self, event: Event) -> None:
+        self.approvals.apply(event)
         match event:
             case Proposed(number=number) | Asked(number=number):
                 self.model_calls = number
@@ -46,7 +56,18 @@ class RunState:
                 self.tool_changes.append(event)
             case NodeAdded():
                 self.open_turn, self.open_results = event, []
+            case WritesPlanned(requests=requests):
+                self.requests += requests
+            case ProgramCalled(call=call, result=result, requests=requests):
+                self.open_program.append((call, result))
+                self.requests += requests
+                # The model has not seen what a program read, so no other call can be answered with it.
+                if result.changed_the_world:
+                    self.ledger.note(result)
             case CallFinished(result=result):
+                if self.open_program:
+                    result, self.open_program = replace(result, calls=tuple(self.open_program)), []
+                self.requests += result.origin == "api"
                 self.open_results.append(result)
                 self.has_findings |= result.is_finding
                 self.ledger.note(result)

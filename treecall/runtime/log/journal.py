@@ -34,6 +34,8 @@ class Journal:
         }
         # The clock goes on from the last event, so waiting for approval spends none of the budget.
         self._started = time.monotonic() - (entries[-1].elapsed if entries else 0)
+        self.requests_left = self.task.budget.tool_calls - self.state.requests if entries else 0
+        """It falls as each request sets out, which is before the log has it."""
         self._storing: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
         self._changed = asyncio.Event()

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.config import Budget
 from treecall.models.engines.engine import Tokens
+from treecall.runtime.log.approvals import Approvals
 from treecall.runtime.log.effects import Effects, WriteEffect, as_lines, unsettled
 from treecall.runtime.log.events import (
     AlternativesFound,
@@ -14,6 +15,8 @@ from treecall.runtime.log.events import (
     CallFinished,
     Entry,
     NodeAdded,
+    PlannedWrite,
+    ProgramCalled,
     Proposed,
     Rating,
     RunFinished,
@@ -25,13 +28,12 @@ from treecall.runtime.log.events import (
     ToolsOffered,
     WriteIntended,
     WriteSending,
+    WritesPlanned,
     WriteWithheld,
     status_after,
 )
-from treecall.runtime.tree import Effect, Fault, Origin, StopReason
+from treecall.runtime.tree import Effect, Fault, Origin, ProgramEnd, Result, StopReason
 from treecall.tools import Request
-
-_BEAR_ON_EFFECTS = NodeAdded | WriteIntended | WriteSending | WriteWithheld | CallFinished | RunFinished
 
 
 class CallReport(BaseModel):
@@ -48,6 +50,20 @@ class CallReport(BaseModel):
     is_write: bool = Field(False, description="It tried to change something.")
     repeats: int = Field(0, description="How often in a row it had already had this result.")
     seconds: float = 0
+    program: ProgramEnd | None = Field(None, description="How it ended, if it is a program.")
+    calls: list["CallReport"] = Field(default_factory=list, description="Those that the program made.")
+
+    @property
+    def tool_calls(self) -> list["CallReport"]:
+        """Itself or, if it is a program, the calls that it made."""
+        return self.calls if self.calls or self.program else [self]
+
+    def take(self, result: Result) -> None:
+        self.request, self.ok, self.status = result.request, result.ok, result.status
+        self.observation, self.origin, self.effect = result.observation, result.origin, result.effect
+        self.reply, self.fault, self.repeats = result.reply, result.fault, result.repeats
+        self.program = result.program
+        self.is_write |= result.is_write
 
 
 class Evidence(BaseModel):
@@ -67,11 +83,16 @@ class NodeReport(BaseModel):
     model_seconds: float = 0
 
 
-class Pending(BaseModel):
+class WaitingWrite(BaseModel):
     id: str
     tool: str
     request: Request
     warning: str | None = None
+
+
+class Pending(WaitingWrite):
+    batch: list[WaitingWrite] = Field(default_factory=list, description="All that wait, this one first.")
+    may_ask_again: bool = Field(False, description="The program may go on to writes that are not known yet.")
 
 
 class Usage(BaseModel):
@@ -104,6 +125,7 @@ class Run(BaseModel):
 
     _writes: dict[str, CallReport] = PrivateAttr(default_factory=dict)
     _effects: Effects = PrivateAttr(default_factory=Effects)
+    _approvals: Approvals = PrivateAttr(default_factory=Approvals)
     _proposals: list[tuple[Proposed, float]] = PrivateAttr(default_factory=list)
     _entries: Sequence[Entry] = PrivateAttr(())
 
@@ -112,7 +134,8 @@ class Run(BaseModel):
         report = cls(id=run)
         report._entries = tuple(entries)
         for entry in entries:
-            report.apply(entry)
+            report._fold(entry)
+        report.effects = report._effects.listed
         return report
 
     @property
@@ -134,28 +157,35 @@ class Run(BaseModel):
         """Whoever gets an error may send the task again, and has to know what it has already changed."""
         return f"{error}\nIts writes:\n{as_lines(self.effects)}" if self.effects else error
 
-    def useful_calls(self) -> list[CallReport]:
-        """The APIs' successful calls on the way to the answer, in order and without repeats."""
+    def calls_to_answer(self) -> list[CallReport]:
+        """The model's calls on the way to the answer, in order. A program is one."""
         path, node = [], self.answer_node
         while node is not None:
             path.append(self.nodes[node - 1])
             node = path[-1].parent
+        return [call for step in reversed(path) for call in step.calls]
+
+    def useful_calls(self) -> list[CallReport]:
+        """The APIs' successful calls on the way to the answer, in order and without repeats."""
         calls: dict[str, CallReport] = {}
-        for call in (call for step in reversed(path) for call in step.calls):
+        for call in (call for made in self.calls_to_answer() for call in made.tool_calls):
             if call.ok and call.request:
                 calls.setdefault(call.request.identity, call)
         return list(calls.values())
 
     def apply(self, entry: Entry) -> None:
+        self._fold(entry)
+        self.effects = self._effects.listed
+
+    def _fold(self, entry: Entry) -> None:
         event = entry.event
         if isinstance(event, RunRated):
             self.rating = event.rating
             return
         spent = max(round(entry.elapsed - self.seconds, 3), 0)
         self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
-        if isinstance(event, _BEAR_ON_EFFECTS):
-            (effects := self._effects).apply(event)
-            self.effects = effects.listed
+        self._effects.apply(event)
+        self._approvals.apply(event)
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
@@ -186,26 +216,28 @@ class Run(BaseModel):
                     if proposal.node == parent and turn in (proposal.turn, *proposal.others):
                         added.tokens, added.model_seconds = proposal.tokens, seconds
                         break
-            case WriteIntended(node, index, write, tool, request):
-                call = self._writes[write] = self.nodes[node - 1].calls[index]
+            case WritesPlanned(requests=requests):
+                self.usage.tool_calls += requests
+            case WriteIntended(node, index, write, tool, request, step=step):
+                call = self._writes[write] = self._call(node, index, step, tool, event.arguments)
                 call.request, call.is_write = request, True
-                if event.needs_approval:
-                    self.pending = Pending(
-                        id=write, tool=tool, request=request, warning=event.warning or None
-                    )
+                self.nodes[node - 1].calls[index].is_write = True
+                self.pending = self._pending(event) if event.needs_approval else None
             case WriteSending(write):
                 self._writes[write].effect = "unknown"
             case WriteWithheld(write):
                 self._writes[write].effect = None
+            case ProgramCalled(node, index, step, made, result, requests):
+                call = self._call(node, index, step, made.name, made.arguments)
+                call.take(result)
+                call.seconds = spent
+                self.usage.tool_calls += requests
             case CallFinished(node, index, result):
                 call = self.nodes[node - 1].calls[index]
-                call.request, call.ok, call.status = result.request, result.ok, result.status
-                call.observation, call.origin, call.effect = result.observation, result.origin, result.effect
-                call.reply, call.fault, call.repeats = result.reply, result.fault, result.repeats
-                call.is_write |= result.is_write
+                call.take(result)
                 # Reads that went out together are logged together, and share the time of the slowest.
                 together = self.nodes[node - 1].calls[index - 1].seconds if index and not spent else 0
-                call.seconds = spent or together
+                call.seconds = round(spent + sum(one.seconds for one in call.calls), 3) or together
                 self.usage.tool_calls += result.origin in ("api", "client")
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
@@ -214,6 +246,20 @@ class Run(BaseModel):
                     Evidence(node=node, call=index, name=self.nodes[node - 1].calls[index].name)
                     for node, index in event.evidence
                 ]
+
+    def _call(self, node: int, index: int, step: int, name: str, arguments: dict[str, Any]) -> CallReport:
+        call = self.nodes[node - 1].calls[index]
+        if step > len(call.calls):
+            call.calls.append(CallReport(name=name, arguments=arguments))
+        return call.calls[step - 1] if step else call
+
+    def _pending(self, first: WriteIntended) -> Pending:
+        waiting: list[WriteIntended | PlannedWrite] = [first, *self._approvals.undecided]
+        batch = [
+            WaitingWrite(id=w.id, tool=w.tool, request=w.request, warning=w.warning or None) for w in waiting
+        ]
+        plan = self._approvals.plan
+        return Pending(**dict(batch[0]), batch=batch, may_ask_again=plan is not None and not plan.is_whole)
 
 
 def request_text(request: Request) -> str:

@@ -118,7 +118,16 @@ class Examples:
 
 
 def _demonstration(run: Run) -> Demonstration | None:
-    calls = tuple(Example(Call(c.name, c.arguments), c.observation or "") for c in run.useful_calls())
-    if run.status != "completed" or not run.answer or not calls or len(run.input) > _MAX_TASK_CHARS:
+    useful = run.useful_calls()
+    made = [c for c in run.calls_to_answer() if c.program == "finished" or any(c is one for one in useful)]
+    calls = tuple(Example(Call(c.name, c.arguments), c.observation or "") for c in made)
+    in_programs = tuple({inner.name: None for call in made for inner in call.calls})
+    if (
+        run.status != "completed"
+        or not run.answer
+        or not useful
+        or not calls
+        or len(run.input) > _MAX_TASK_CHARS
+    ):
         return None
-    return Demonstration(run.input, calls, run.answer[:_MAX_TASK_CHARS])
+    return Demonstration(run.input, calls, run.answer[:_MAX_TASK_CHARS], in_programs)

@@ -8,6 +8,7 @@ from treecall.tools import Tool, signature
 
 _MAX_QUOTED = 300
 _MAX_LISTED = 20
+_LATEST_WRITES = 3
 _NOT_FOUND = 404
 _PATH_PARAMETER = re.compile(r"/\{([^{}/]+)\}")
 
@@ -26,8 +27,9 @@ def for_next_turn(
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
-    if refused := [call for call, result in _calls(nodes) if result.is_write and result.is_refusal]:
-        listed = "\n".join(f"- {call}" for call in dict.fromkeys(refused))
+    made = (outcome for one in nodes for outcome in one.tool_outcomes)
+    if refused := [str(call)[:_MAX_QUOTED] for call, result in made if result.is_write and result.is_refusal]:
+        listed = "\n".join(f"- {call}" for call in list(dict.fromkeys(refused))[:_MAX_LISTED])
         return [*hints, f"These were refused:\n{listed}\nRespect that, and tell the user what was not done."]
     if any(result.is_refusal for result in node.results):
         return hints
@@ -50,7 +52,7 @@ def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
     lists = {
         (tool.source, tool.path.rstrip("/")): tool.name for tool in tools if tool.method.upper() == "GET"
     }
-    missed = (by_name.get(call.name) for call, result in node.outcomes if result.status == _NOT_FOUND)
+    missed = (by_name.get(call.name) for call, result in node.tool_outcomes if result.status == _NOT_FOUND)
     advice = {
         f"{parameter[1]} with {listing}": None
         for tool in filter(None, missed)
@@ -101,6 +103,7 @@ def _calls(nodes: Sequence[Node]) -> list[tuple[str, Result]]:
 
 
 def _listed(writes: Sequence[Result]) -> str:
-    return "\n".join(
-        f"- {w.request.method} {w.request.url[:_MAX_QUOTED]}: {w.effect}" for w in writes if w.request
-    )
+    """A program's writes can be hundreds, and its output has already counted them."""
+    shown = writes if len(writes) <= _MAX_LISTED else writes[-_LATEST_WRITES:]
+    lines = [f"- {w.request.method} {w.request.url[:_MAX_QUOTED]}: {w.effect}" for w in shown if w.request]
+    return "\n".join(lines if shown is writes else [f"- {len(writes) - len(shown)} earlier ones", *lines])

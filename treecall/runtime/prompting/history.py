@@ -1,22 +1,21 @@
 """The history that the model is shown at a node, and how it shrinks when the context overflows."""
 
 from treecall.compression import Focus
-from treecall.models.dialects.dialect import Demonstration, Step, Transcript
+from treecall.models.dialects.dialect import Step, Transcript
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
-from treecall.runtime.log.events import Task
+from treecall.runtime.log.events import Task, ToolsOffered
 from treecall.runtime.tree import Node
 
 _SMALLEST = 24
 
 
 class History:
-    def __init__(
-        self, task: Task, offer: Offer, demonstrations: tuple[Demonstration, ...], observer: Observer
-    ) -> None:
+    def __init__(self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer) -> None:
         self._task = task
         self._offer = offer
-        self._demonstrations = demonstrations
+        self._demonstrations = offered.demonstrations
+        self._shapes = offered.shapes
         self._observer = observer
         # Kept for the whole run, so that prompts after an overflow share their prefix again.
         self._shrunk: dict[tuple[int, int], tuple[int, str]] = {}
@@ -36,6 +35,7 @@ class History:
             self._demonstrations,
             self._offer.late,
             self._offer.retired,
+            shapes=self._shapes,
         )
 
     async def shrink(self, node: Node) -> bool:

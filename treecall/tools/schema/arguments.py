@@ -22,7 +22,7 @@ _MAX_LISTED = 20
 
 def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments, valid for the tool. A value is coerced only if that cannot change its meaning."""
-    values = writable(tool, _gathered(tool, _plain_json(arguments)))
+    values = writable(tool, _gathered(tool, plain_json(arguments)))
     validator = _validator(tool)
     if validator.is_valid(values):
         return values
@@ -45,7 +45,7 @@ def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
     return gathered if _validator(tool).is_valid(gathered) else values
 
 
-def _plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
+def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """A copy with sorted keys, so that the order in which a model wrote them changes nothing."""
     try:
         text = json.dumps(dict(arguments), sort_keys=True, allow_nan=False, ensure_ascii=False)
@@ -138,7 +138,7 @@ def _explain(tool: Tool, error: jsonschema_rs.ValidationError) -> str:
         case kinds.Required(name):
             return f"Missing required argument `{place}{'.' if place else ''}{name}`."
         case kinds.AdditionalProperties(names) if not place:
-            return _unknown(tool, names[0])
+            return unknown_argument(tool, names[0])
         case kinds.AdditionalProperties(names):
             return f"{subject} has no field `{_short(names[0])}`."
         case kinds.FalseSchema() if not place:
@@ -161,7 +161,7 @@ def _explain(tool: Tool, error: jsonschema_rs.ValidationError) -> str:
     return f"{subject}: {_short(error.message, 160, keep_end=True)}."
 
 
-def _unknown(tool: Tool, name: str) -> str:
+def unknown_argument(tool: Tool, name: str) -> str:
     known = list(tool.schema.get("properties", {}))
     if close := difflib.get_close_matches(name[:100], known, n=1):
         return f"Unknown argument `{_short(name)}`; did you mean `{close[0]}`?"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from itertools import groupby
 
 from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.slim import first_sentence, slim_schema
@@ -44,24 +44,35 @@ def brief_signature(tool: Tool) -> str:
     Optional arguments lose their `|null`, and the variants of one share an entry: `due_(gt|gte|lt|lte)`.
     A summary that only repeats the name is left out.
     """
-    schema, summary = slim_schema(tool), _summary(tool)
+    return brief_line(tool.name, tool, slim_schema(tool), keep_order=False)
+
+
+def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool) -> str:
+    """The tool's brief signature under a name, with the arguments of `schema`."""
+    summary = _summary(tool)
     required = {
-        name: field for name, field in schema["properties"].items() if name in schema.get("required", ())
+        key: field for key, field in schema["properties"].items() if key in schema.get("required", ())
     }
-    optional = {
-        name: _never_null(field) for name, field in schema["properties"].items() if name not in required
-    }
-    summary = summary if _words(summary) - _words(tool.name) else ""
-    return _line(tool.name, summary, schema | {"properties": required | _with_variants_joined(optional)})
+    optional = {key: _never_null(field) for key, field in schema["properties"].items() if key not in required}
+    summary = summary if words_in(summary) - words_in(tool.name) else ""
+    return _line(
+        name,
+        summary,
+        schema | {"properties": required | _with_variants_joined(optional, keep_order=keep_order)},
+    )
 
 
-def _with_variants_joined(fields: dict[str, Schema]) -> dict[str, Schema]:
+def _with_variants_joined(fields: dict[str, Schema], *, keep_order: bool) -> dict[str, Schema]:
     """Variants have one type, and names that differ only in their last word."""
-    families: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for name, field in fields.items():
-        families[name[: name.rfind("_") + 1] or name, _type(field, 1)].append(name)
-    joined = {}
-    for (stem, _), names in families.items():
+
+    def family(name: str) -> tuple[str, str]:
+        return name[: name.rfind("_") + 1] or name, _type(fields[name], 1)
+
+    families = list(dict.fromkeys(map(family, fields)))
+    ordered = list(fields) if keep_order else sorted(fields, key=lambda name: families.index(family(name)))
+    joined: dict[str, Schema] = {}
+    for (stem, _), members in groupby(ordered, family):
+        names = list(members)
         if len(names) < _FEWEST_VARIANTS:
             joined |= {name: fields[name] for name in names}
         else:
@@ -125,7 +136,7 @@ def _note(field: Schema, context: str) -> str:
     """The field's description, unless the rest of the line already says as much."""
     note = first_sentence(field.get("description", ""), _MAX_NOTE).rstrip(".")
     note = (note.endswith("…") and _form(field)) or note
-    adds_something = "enum" not in field and _words(_FILLER.sub("", note.lower())) - _words(context)
+    adds_something = "enum" not in field and words_in(_FILLER.sub("", note.lower())) - words_in(context)
     return f" ({note})" if adds_something else ""
 
 
@@ -134,6 +145,6 @@ def _form(field: Schema) -> str:
     return first_sentence(found[0], _MAX_NOTE).rstrip(".") if found else ""
 
 
-def _words(text: str) -> set[str]:
+def words_in(text: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
     return {word.removesuffix("s") for word in re.findall(r"[^\W_]{2,}", spaced)}

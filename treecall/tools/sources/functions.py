@@ -8,7 +8,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PydanticUserError,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticSerializationError, to_json
 
@@ -17,6 +25,7 @@ from treecall.errors import ConfigError
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.http.endpoint import Body, Endpoint
 from treecall.tools.http.messages import Reply, Request
+from treecall.tools.schema.shapes import ANY, Shape, shape_of_schema
 from treecall.tools.sources.naming import name_for
 from treecall.tools.tool import Tool
 
@@ -107,11 +116,20 @@ class Functions:
                 path=f"/{name}",
                 description=inspect.getdoc(function) or "",
                 read_only=read_only,
+                returns=_returns(function),
                 definitions=schema.pop("$defs", {}),
                 schema=schema,
                 endpoint=Endpoint(f"{_SOURCE}://{_SOURCE}", body=Body("application/json", send_empty=True)),
             )
         )
+
+
+def _returns(function: Function) -> Shape:
+    try:
+        schema = TypeAdapter(get_type_hints(function).get("return", Any)).json_schema(mode="serialization")
+    except (PydanticUserError, NameError, TypeError, ValueError):
+        return ANY
+    return shape_of_schema(schema, schema.get("$defs", {}))
 
 
 def _arguments(function: Function) -> type[BaseModel]:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from treecall.config import SourceConfig
-from treecall.config.sources import FieldLists, Selection
+from treecall.config.sources import FieldLists, PagingConfig, Selection
 from treecall.errors import ConfigError
 from treecall.tools.tool import Tool
 
@@ -21,10 +21,23 @@ def shaped(tools: Sequence[Tool], source: SourceConfig) -> list[Tool]:
                 f"source `{source.name}`: no tool has the fixed argument `{name}`; check its name"
             )
     return [
-        replace(tool, read_only=True) if any(_is(tool, entry) for entry in source.read_only) else tool
+        _settled(tool, source)
         for tool in tools
         if all(_meets(tool, source.include)) and not any(_meets(tool, source.exclude))
     ]
+
+
+def _settled(tool: Tool, source: SourceConfig) -> Tool:
+    if any(_is(tool, entry) for entry in source.read_only):
+        tool = replace(tool, read_only=True)
+    paging = next((one for pattern, one in source.paging.items() if _pages_so(tool, pattern, one)), None)
+    return replace(tool, paging=paging) if paging else tool
+
+
+def _pages_so(tool: Tool, pattern: str, paging: PagingConfig) -> bool:
+    known = tool.schema.get("properties", {})
+    named = filter(None, (paging.argument, paging.size))
+    return _is(tool, pattern) and all(name in known or name.partition(".")[0] in known for name in named)
 
 
 def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str]:
@@ -37,6 +50,9 @@ def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str
     for pattern in source.fields:
         if not any(_is(tool, pattern) for tool in tools):
             yield f"fields: `{pattern}` matches no tool"
+    for pattern, paging in source.paging.items():
+        if not any(_pages_so(tool, pattern, paging) for tool in tools):
+            yield f"paging: `{pattern}` matches no tool that has the arguments named there"
     for entry in source.read_only:
         if not any(_is(tool, entry) for tool in tools):
             yield f"read_only: `{entry}` matches no tool"

@@ -20,6 +20,7 @@ from treecall.tools.schema.json_schema import (
     alternatives,
     flatten,
 )
+from treecall.tools.schema.shapes import ANY, Shape, shape_of_schema
 from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.openapi.outputs import MAX_DEPTH, MAX_OUTPUTS
@@ -61,6 +62,7 @@ def as_tool(source: str, tool: types.Tool) -> Tool | Skipped:
         description=(tool.description or tool.title or "").strip(),
         read_only=bool(tool.annotations and tool.annotations.read_only_hint),
         outputs=_outputs(tool.output_schema or {}),
+        returns=_returns(tool.output_schema or {}),
         schema=schema,
         definitions=definitions,
         endpoint=Endpoint(f"mcp://{source}", body=Body("application/json", send_empty=True)),
@@ -108,6 +110,13 @@ def _target(root: Schema, reference: str) -> Any:
         key = token.replace("~1", "/").replace("~0", "~")
         node = node[int(key)] if isinstance(node, list) else node[key]
     return node
+
+
+def _returns(output_schema: Schema) -> Shape:
+    try:
+        return shape_of_schema(*_translated(output_schema))
+    except MISSHAPEN:
+        return ANY
 
 
 def _outputs(output_schema: Schema) -> tuple[str, ...]:

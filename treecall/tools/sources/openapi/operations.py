@@ -9,6 +9,7 @@ from treecall.config import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.http.endpoint import HTTP_TOKEN, Endpoint, is_json
 from treecall.tools.http.request_building import PLACEHOLDER
+from treecall.tools.schema.shapes import ShapeReader
 from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.openapi import swagger
@@ -40,6 +41,7 @@ class DocumentImporter:
         self._is_swagger = version.startswith("2")
         ignores_siblings = self._is_swagger or version.split(".")[1:2] in ([], ["0"])
         self._translator = Translator(references, ignores_siblings=ignores_siblings)
+        self._shapes = ShapeReader(lambda node: references.resolved(node, "a schema", merge=True))
         self._is_credential = credential_test(source, references)
 
     def tools(self, paths: Node) -> Iterator[Tool | Skipped]:
@@ -89,6 +91,7 @@ class DocumentImporter:
             description=_description(*texts),
             tags=tuple(_strings(operation.get("tags"))),
             outputs=output_paths(replies.get(media_type), self._references),
+            returns=self._shapes.shape(replies.get(media_type)),
             schema=inputs.schema,
             definitions=self._translator.definitions,
             endpoint=Endpoint(server, tuple(inputs.parameters), inputs.body, _accept(media_type)),

@@ -10,6 +10,7 @@ from treecall.errors import SourceError
 from treecall.tools.http.endpoint import HTTP_TOKEN, Endpoint
 from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.inference import example_outputs
+from treecall.tools.schema.shapes import ANY, shape_of_text
 from treecall.tools.sources.loading.documents import MISSHAPEN, DocumentReader, label_of
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.postman.bodies import only_queries, read_body
@@ -90,7 +91,7 @@ def _tool(source: SourceConfig, item: Node, name: str, scope: Scope, tags: tuple
     body = read_body(body_node, media_type, scope, arguments)
     endpoint = Endpoint(server, tuple(arguments.parameters), body)
     saved = [one for one in item.get("response") or () if isinstance(one, dict)]
-    outputs = (example_outputs(one.get("body")) for one in saved if str(one.get("code") or 200)[0] == "2")
+    examples = [one.get("body") for one in saved if str(one.get("code") or 200)[0] == "2"]
     # A request that was never named has its URL for a name, and that can hold a key.
     name = "" if "://" in name or name.startswith("{{") else name
     return Tool(
@@ -101,7 +102,8 @@ def _tool(source: SourceConfig, item: Node, name: str, scope: Scope, tags: tuple
         description=f"{name}\n{description_of(request) or description_of(item)}".strip(),
         tags=tags,
         read_only=only_queries(body_node, scope),
-        outputs=next(filter(None, outputs), ()),
+        outputs=next(filter(None, map(example_outputs, examples)), ()),
+        returns=next((shape for shape in map(shape_of_text, examples) if shape != ANY), ANY),
         schema=arguments.schema,
         endpoint=replace(endpoint, accept=accept) if accept else endpoint,
     )

@@ -15,6 +15,7 @@ from treecall.tools.http.request_building import PLACEHOLDER
 from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.inference import described, example_outputs
 from treecall.tools.schema.json_schema import Schema, type_of
+from treecall.tools.schema.shapes import shape_of_text
 from treecall.tools.sources.loading.documents import MISSHAPEN, DocumentReader
 from treecall.tools.sources.toolbench.calling import NO_URL
 from treecall.tools.sources.toolbench.names import distinct_name, identifier, standard, toolbench_name
@@ -91,6 +92,7 @@ def _tool(source: SourceConfig, api: Node) -> Tool:
         description=f"{summary}\n{about}".strip(),
         tags=(category, service),
         outputs=example_outputs(api.get("template_response") or api.get("test_endpoint")),
+        returns=shape_of_text(api.get("test_endpoint")),
         schema=arguments.schema,
         endpoint=endpoint,
     )

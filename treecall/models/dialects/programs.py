@@ -1,0 +1,52 @@
+"""A program as a call to the built-in tool `run_program`, and the functions that a model is told it has."""
+
+from collections.abc import Iterable
+
+from treecall.models.dialects.dialect import Call, Transcript
+from treecall.tools import Tool
+from treecall.tools.schema.reply_types import ReplyTypes
+from treecall.tools.schema.stubs import functions_of, parameters_of
+
+RUN_PROGRAM = Tool(
+    name="run_program",
+    source="treecall",
+    method="POST",
+    path="",
+    built_in=True,
+    description=(
+        "Run a short Python program, to count, compare or change many records in one step. You see only what "
+        "it prints. Tools are plain functions in it, without await. They return parsed JSON, and raise on "
+        "failure. A list gives all of its rows: pass no page, offset, cursor or limit. Variables last for "
+        "later programs. sleep(seconds) waits, and parallel(function, [{argument: value}, ...]) makes many "
+        "reads at once. There are no files and no network."
+    ),
+    schema={
+        "type": "object",
+        "properties": {"code": {"type": "string", "minLength": 1, "maxLength": 20_000}},
+        "required": ["code"],
+        "additionalProperties": False,
+    },
+)
+
+
+def as_call(code: str) -> Call:
+    return Call(RUN_PROGRAM.name, {"code": code})
+
+
+def functions_among(tools: Iterable[Tool]) -> dict[str, Tool]:
+    """What a program can call. The client's tools, `read_reply` and `run_program` itself have no path."""
+    return functions_of(tool for tool in tools if tool.path)
+
+
+def program_description(transcript: Transcript) -> str:
+    """Beside the tools' own definitions, which already have their arguments' types."""
+    functions = functions_among(transcript.all_tools)
+    types, lines = ReplyTypes(transcript.task, functions.values()), []
+    for name, tool in functions.items():
+        required = tool.schema.get("required", ())
+        parameters = parameters_of(tool)
+        shown = [key for key, argument in parameters.items() if argument in required]
+        returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
+        arguments = ", ".join(shown if len(shown) == len(parameters) else [*shown, "..."])
+        lines.append(f"{name}({arguments}){f' -> {returns}' if returns else ''}")
+    return "\n".join([RUN_PROGRAM.description, *lines, *types.records])

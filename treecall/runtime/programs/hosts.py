@@ -1,0 +1,144 @@
+"""Answers a program's calls: from the log as far as that goes, and from there on for real."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Call
+from treecall.runtime.calls.results import Place
+from treecall.runtime.calls.write_gate import Write
+from treecall.runtime.log.events import ProgramCalled
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.programs.rehearsal import Rehearsal
+from treecall.runtime.programs.repeats import Repeats
+from treecall.runtime.programs.requests import Requests
+from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Stopped
+from treecall.runtime.programs.values import call_of, value_of
+from treecall.runtime.tree import Result
+from treecall.tools import Tool
+
+Outcomes = Sequence[tuple[Call, Result]]
+
+_READS_AT_ONCE = 16
+_SPARE_CALLS = 20
+_LARGE_BYTES = 64 * 1024
+_DIVERGED = "It could not be resumed, since it no longer makes the calls that it made before."
+
+
+class Replaying:
+    """Its clock stands still but for sleeping, so that a program sees the same times on every run."""
+
+    def __init__(
+        self, journal: Journal, functions: Mapping[str, Tool], logged: Outcomes, began: float
+    ) -> None:
+        self.now = began
+        self.is_rehearsing = False
+        self.step = 0
+        self._journal = journal
+        self._functions = functions
+        self._logged = logged
+
+    async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]:
+        tool = self._functions[function]
+        return await self._from_log(function, [call_of(tool, arguments) for arguments in calls])
+
+    async def sleep(self, seconds: float) -> None:
+        self.now += seconds
+
+    async def _from_log(self, function: str, calls: Sequence[Call]) -> list[Any]:
+        logged = self._logged[self.step : self.step + len(calls)]
+        if [call for call, _ in logged] != calls:
+            raise Stopped(_DIVERGED)
+        self.step += len(calls)
+        for _, result in logged:
+            if not result.ok:
+                raise CallFailed(f"{function}: {result.observation}")
+        return [await self._value(result) for _, result in logged]
+
+    async def _value(self, result: Result) -> Any:
+        if result.request is None:  # The runtime answered it itself.
+            return result.observation
+        if (kept := await self._journal.kept(result.reply) if result.reply else None) is None:
+            return None
+        if len(kept.reply.body) > _LARGE_BYTES:
+            return await asyncio.to_thread(value_of, kept.reply, kept.drop)
+        return value_of(kept.reply, kept.drop)
+
+
+class Live(Replaying):
+    """A new call goes into the log first and is answered from there, just as it will be after a restart."""
+
+    def __init__(
+        self,
+        requests: Requests,
+        functions: Mapping[str, Tool],
+        place: Place,
+        began: float,
+        learn: Callable[[Tool, Any], None],
+    ) -> None:
+        super().__init__(requests.journal, functions, requests.journal.state.open_program, began)
+        self.rehearsal: Rehearsal | None = None
+        self._requests = requests
+        self._place = place
+        self._repeats = Repeats(requests.journal.state, place)
+        self._learn = learn
+        self._turns = asyncio.Semaphore(_READS_AT_ONCE)
+        self._latest = began + requests.journal.task.budget.seconds
+
+    async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]:
+        tool = self._functions[function]
+        # Calls that are never sent cost no request, and a loop may go on catching their errors.
+        if self.step + len(calls) > self._journal.task.budget.tool_calls + _SPARE_CALLS:
+            raise Stopped(f"A run can make at most {self._journal.task.budget.tool_calls:,} calls.")
+        made = [call_of(tool, arguments) for arguments in calls]
+        places = [replace(self._place, call=call, step=at) for at, call in enumerate(made, self.step + 1)]
+        if self.rehearsal:
+            return [await self.rehearsal.call(tool, place) for place in places]
+        new = places[len(self._logged) - self.step :]
+        if [call for call, _ in self._logged[self.step :][: len(made)]] != made[: len(made) - len(new)]:
+            raise Stopped(_DIVERGED)
+        if new and tool.is_write:
+            if (result := await self._write(tool, new[0])) is None:
+                return [HELD]
+            log_call(self._journal, new[0], result, int(result.origin == "api"))
+        elif new:
+            outcomes = await asyncio.gather(*(self._read(tool, place) for place in new))
+            for place, (result, requests) in zip(new, outcomes, strict=True):
+                log_call(self._journal, place, result, requests)
+        values = await self._from_log(function, made)
+        for value in values[:1]:
+            self._learn(tool, value)
+        return values
+
+    async def sleep(self, seconds: float) -> None:
+        is_real = self.step == len(self._logged) and not self.rehearsal
+        if self.now + seconds > self._latest or (is_real and seconds > self._journal.seconds_left):
+            raise Stopped(f"The run has no time left to sleep for {seconds:g} seconds.")
+        self.now += seconds
+        if is_real:
+            await asyncio.sleep(seconds)
+
+    async def _read(self, tool: Tool, place: Place) -> tuple[Result, int]:
+        async with self._turns:
+            return await self._requests.read(tool, place)
+
+    async def _write(self, tool: Tool, place: Place) -> Result | None:
+        """None if it is held back, and the rest of the program is a rehearsal."""
+        try:
+            request = self._requests.prepare(tool, place)
+        except InvalidCall as error:
+            return await self._requests.invalid(tool, error)
+        repeat = self._repeats.of(request)
+        if repeat and repeat.is_resumed:
+            return replace(repeat.of, origin="cache", effect=None, is_write=False)
+        write = Write(request, place, repeat.of if repeat else None)
+        if not self._requests.gate.needs_plan(write):
+            return await self._requests.gate.write(write)
+        self.rehearsal, self.is_rehearsing = Rehearsal(write, self._requests, self._repeats), True
+        return None
+
+
+def log_call(journal: Journal, place: Place, result: Result, requests: int) -> None:
+    journal.record(ProgramCalled(place.node, place.index, place.step, place.call, result, requests))

@@ -1,0 +1,81 @@
+"""What the model is told of a program: what it printed, why it failed, and what it changed."""
+
+import ast
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from treecall.compression import Focus
+from treecall.models.dialects.dialect import Call
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.programs.reply_keys import nearest_keys
+from treecall.runtime.programs.sandbox import Ending
+from treecall.runtime.programs.source import Source
+from treecall.runtime.tree import Result
+from treecall.tools import Reply, Tool
+from treecall.tools.schema.reply_types import ReplyTypes
+from treecall.tools.schema.shapes import Shape, field_names
+
+_KEY_ERROR = re.compile(r"KeyError: '?(.+?)'?")
+_SHORTENED = "[Shortened. Have a program work out the answer from its variables, and print less.]"
+_MOST_LINE_CHARS = 120
+_MOST_LITERAL_CHARS = 200_000
+
+
+def failure_of(ending: Ending, source: Source, shapes: Mapping[str, tuple[Tool, Shape]], task: str) -> str:
+    """`shapes` are those of the functions whose replies the program may have misread."""
+    if ending.kind == "finished":
+        return ""
+    where = f" at line {ending.line}, `{source.line(ending.line)[:_MOST_LINE_CHARS]}`" if ending.line else ""
+    if ending.kind == "stopped":
+        return f"The program was stopped{where}, and its variables are gone. {ending.error}"
+    lines = [f"Error{where}: {ending.error}"]
+    keys = {name for _, shape in shapes.values() for name in field_names(shape)}
+    if (missing := _KEY_ERROR.fullmatch(ending.error)) and keys and missing[1] not in keys:
+        lines.append(nearest_keys(missing[1], keys))
+    types = ReplyTypes(task, (tool for tool, _ in shapes.values()))
+    lines += (f"{name} returns {kind}" for name, one in shapes.items() if (kind := types.of(*one)))
+    is_in_prompt = all(field_names(tool.returns) for tool, _ in shapes.values())
+    return "\n".join(lines if is_in_prompt else [*lines, *types.records])
+
+
+def writes_of(calls: Sequence[tuple[Call, Result]]) -> str:
+    """Whatever the program prints, or catches."""
+    outcomes = Counter(_outcome(result) for _, result in calls if result.is_write or result.origin == "cache")
+    parts = [f"{count} write{'s' if count > 1 else ''} {outcome}" for outcome, count in outcomes.items()]
+    return f"[{'; '.join(parts)}.]" if parts else ""
+
+
+async def fitted(
+    output: str, notes: Sequence[str], observer: Observer, limit: int, focus: Focus
+) -> tuple[str, bool]:
+    """Within the limit, and whether all of the output is in it. The notes come before the output does."""
+    output, tail = output.rstrip(), "\n".join(filter(None, notes))
+    text = "\n".join(filter(None, [output, tail])) or "The program printed nothing."
+    if len(text.encode()) <= limit or (len(text) <= 16 * limit and await observer.count(text) <= limit):
+        return text, True
+    if not output:
+        return await observer.fit(tail, limit=limit), True
+    tail = await observer.fit(f"{_SHORTENED}\n{tail}".strip(), limit=limit * 3 // 4)
+    room = max(limit - await observer.count(tail) - 2, 1)
+    seen = await observer.observe(Reply(200, _as_json(output).encode()), limit=room, focus=focus)
+    return f"{seen.text}\n{tail}", False
+
+
+def _outcome(result: Result) -> str:
+    if result.origin == "cache":
+        return "had already been made, and did not go out again"
+    return {"succeeded": "succeeded", "failed": "failed", "unknown": "may or may not have been made"}.get(
+        result.effect or "", "did not go out"
+    )
+
+
+def _as_json(output: str) -> str:
+    """Printed records are shortened by their structure, and not as prose."""
+    if output.startswith(("{", "[")) and len(output) <= _MOST_LITERAL_CHARS:
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            values = [ast.literal_eval(line) for line in output.split("\n")]
+            return json.dumps(values if values[1:] else values[0], ensure_ascii=False)
+    return output

@@ -1,0 +1,226 @@
+"""Takes a program from its text to its result: check, restore its variables, run, and pause for approval.
+
+To resume, it runs again from its first line over the calls in the log. No state of the sandbox is stored.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from treecall.models.dialects.dialect import Call
+from treecall.models.dialects.programs import RUN_PROGRAM, functions_among
+from treecall.retriever import Retriever
+from treecall.runtime.calls.built_in_tools import BuiltIn
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.calls.offered_tools import Offer
+from treecall.runtime.calls.results import Outcomes, Place, digest
+from treecall.runtime.log.events import NodeAdded, WriteIntended
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.store import Kept
+from treecall.runtime.programs import output
+from treecall.runtime.programs.checking import check
+from treecall.runtime.programs.hosts import Live, Replaying, log_call
+from treecall.runtime.programs.learned_shapes import LearnedShapes
+from treecall.runtime.programs.reply_keys import wrong_keys
+from treecall.runtime.programs.requests import Requests
+from treecall.runtime.programs.rewriting import rewritten
+from treecall.runtime.programs.sandbox import Ending, Sandbox, Session
+from treecall.runtime.programs.source import Refused, Source
+from treecall.runtime.tree import Result
+from treecall.tools import Catalog, Reply, Tool
+from treecall.tools.schema.arguments import checked
+
+_FOUND_AT_ONCE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Earlier:
+    """A program further up the branch."""
+
+    node: int
+    index: int
+    source: Source
+    result: Result
+
+    @property
+    def has_variables(self) -> bool:
+        return self.result.program in ("finished", "raised")
+
+
+class Programs:
+    def __init__(
+        self,
+        journal: Journal,
+        catalog: Catalog,
+        retriever: Retriever,
+        observer: Observer,
+        offer: Offer,
+        sandbox: Sandbox,
+        shapes: LearnedShapes,
+    ) -> None:
+        outcomes = Outcomes(journal, catalog, observer)
+        self._requests = Requests(journal, catalog, offer, outcomes, BuiltIn(journal, retriever, observer))
+        self._journal = journal
+        self._retriever = retriever
+        self._observer = observer
+        self._sandbox = sandbox
+        self._shapes = shapes
+        self._owner = journal.task.access.owner
+
+    async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
+        """Raises `InvalidCall`, and `Paused`."""
+        code, functions = checked(RUN_PROGRAM, place.call.arguments)["code"], functions_among(tools.values())
+        writes = [name for name, tool in functions.items() if tool.is_write]
+        await self._finish_write(place)
+        earlier = list(self._earlier())
+        try:
+            source = Source(code)
+            needed = _needed(source, [one for one in earlier if one.has_variables])
+            rewritten(source, writes)
+            if not self._journal.state.open_program:
+                await self._check(source, functions, earlier, needed)
+        except Refused as refusal:
+            return await self._refused(
+                refusal, place, tools, is_write=any(f"{name}(" in code for name in writes)
+            )
+        ending = await self._run(source, place, functions, needed) or await self._run(
+            source, place, functions, []
+        )
+        assert ending is not None
+        return await self._result(ending, source, place, functions, needed)
+
+    async def _finish_write(self, place: Place) -> None:
+        """The one that was under way, or waiting, when the run stopped. It does not depend on the sandbox."""
+        step = len(self._journal.state.open_program) + 1
+        if intent := self._journal.recall(WriteIntended, (place.node, place.index, step)):
+            place = replace(place, call=Call(intent.tool, intent.arguments), step=step)
+            result = await self._requests.gate.carry_out(intent, place)
+            log_call(self._journal, place, result, int(result.origin == "api"))
+
+    async def _check(
+        self,
+        source: Source,
+        functions: Mapping[str, Tool],
+        earlier: Sequence[_Earlier],
+        needed: Sequence[_Earlier],
+    ) -> None:
+        variables = {name for one in needed for name in one.source.bound}
+        failed = (one.source for one in earlier if one.result.fault == "tool")
+        missed = {name for one in failed for name, _ in one.calls if name not in one.bound} - variables
+        check(source, functions, variables, missed)
+        sources = [*(one.source for one in needed), source]
+        used = {name: functions[name] for one in sources for name in one.used.keys() & functions.keys()}
+        # A program that only reads loses nothing by running into its mistake, and documents can be wrong.
+        if any(tool.is_write for name, tool in used.items() if name in source.used):
+            shapes = {name: self._shapes.of(self._owner, tool) for name, tool in used.items()}
+            async for refusal, is_certain in wrong_keys(self._sandbox, sources, shapes):
+                if is_certain or not any(str(refusal) in one.result.observation for one in earlier):
+                    raise refusal
+
+    async def _run(
+        self, source: Source, place: Place, functions: Mapping[str, Tool], needed: Sequence[_Earlier]
+    ) -> Ending | None:
+        """None if the earlier programs no longer run as they did, as after a change of their tools."""
+        learn = partial(self._shapes.learn, self._owner)
+        host = Live(self._requests, functions, place, self._began(place.node), learn)
+        async with self._sandbox.session() as session:
+            for one in needed:
+                past = Replaying(self._journal, functions, one.result.calls, self._began(one.node))
+                ending = await self._feed(session, one.source, one.node, one.index, functions, past)
+                if ending.kind != one.result.program or past.step != len(one.result.calls):
+                    return None
+            ending = await self._feed(session, source, place.node, place.index, functions, host)
+        if rehearsal := host.rehearsal:
+            gate, first = self._requests.gate, rehearsal.writes[0]
+            gate.plan(rehearsal.writes, is_whole=ending.kind == "finished", requests=rehearsal.reads)
+            await gate.write(first)  # It pauses the run.
+        return ending
+
+    async def _feed(
+        self,
+        session: Session,
+        source: Source,
+        node: int,
+        index: int,
+        functions: Mapping[str, Tool],
+        host: Replaying,
+    ) -> Ending:
+        used = {name: not tool.is_write for name, tool in functions.items() if name in source.used}
+        return await session.run(rewritten(source), used, f"{self._journal.run} {node} {index}", host)
+
+    async def _result(
+        self,
+        ending: Ending,
+        source: Source,
+        place: Place,
+        functions: Mapping[str, Tool],
+        needed: Sequence[_Earlier],
+    ) -> Result:
+        calls, task = self._journal.state.open_program, self._journal.task
+        failed = calls[-1][1] if calls and not calls[-1][1].ok and ending.kind != "finished" else None
+        names = [] if failed else [n for one in (*(e.source for e in needed), source) for n, _ in one.calls]
+        reads = [name for name in names if name in functions and not functions[name].is_write][-2:]
+        shapes = {name: (functions[name], self._shapes.of(self._owner, functions[name])) for name in reads}
+        notes = [output.writes_of(calls), output.failure_of(ending, source, shapes, task.requests[-1])]
+        focus = replace(place.focus, arguments={})
+        text, is_whole = await output.fitted(
+            ending.output, notes, self._observer, task.budget.observation_tokens, focus
+        )
+        if not is_whole:
+            self._journal.keep(Kept(place.handle, Reply(200, ending.output.encode(), "text/plain"), ()))
+        writes = [name for name, tool in functions.items() if tool.is_write]
+        return Result(
+            text,
+            ok=ending.kind == "finished",
+            digest=digest(f"{source.text} {ending}"),
+            reply=None if is_whole else place.handle,
+            adds=tuple(name for _, result in calls for name in result.adds),
+            # A write that failed speaks for itself.
+            is_write=source.may_call_after(writes, ending.line)
+            and not (failed and failed.request and failed.is_write),
+            program=ending.kind,
+            calls=tuple(calls),
+        )
+
+    async def _refused(
+        self, refusal: Refused, place: Place, tools: Collection[str], *, is_write: bool
+    ) -> Result:
+        task, found = self._journal.task, list[str]()
+        if refusal.missing and task.tools is None:
+            query = refusal.missing.replace("_", " ")
+            hits = await self._retriever.search(query, _FOUND_AT_ONCE, task.access.limit)
+            exact = self._requests.catalog.tools.get(refusal.missing)
+            nearest = [*([exact] if exact and task.access.allows(exact) else []), *(hit.tool for hit in hits)]
+            found = list(dict.fromkeys(tool.name for tool in nearest if tool.name not in tools))
+        more = f" You can now also call: {', '.join(found)}." if found else ""
+        return Result(
+            await self._requests.outcomes.fitted(f"Not run. {refusal}{more}"),
+            digest=digest(str(place.call)),
+            fault="tool" if refusal.missing else "arguments",
+            adds=tuple(found),
+            is_write=is_write,
+            program="refused",
+        )
+
+    def _earlier(self) -> Iterator[_Earlier]:
+        state = self._journal.state
+        assert state.open_turn is not None
+        turns = [(node.id, node.outcomes) for node in state.nodes[state.open_turn.parent].path]
+        turns.append(
+            (state.open_turn.node, tuple(zip(state.open_turn.turn.calls, state.open_results, strict=False)))
+        )
+        for node, outcomes in turns:
+            for index, (call, result) in enumerate(outcomes):
+                if result.program:
+                    with suppress(Refused):
+                        yield _Earlier(node, index, Source(str(call.arguments["code"])), result)
+
+    def _began(self, node: int) -> float:
+        added = self._journal.recall(NodeAdded, node)
+        return next(entry.at for entry in self._journal.entries if entry.event is added)
+
+
+def _needed(source: Source, earlier: list[_Earlier]) -> list[_Earlier]:
+    """None of them has to run again for a program that uses none of their names."""
+    return earlier if any(one.source.bound.keys() & source.used.keys() for one in earlier) else []

@@ -1,0 +1,66 @@
+"""A program's calls as requests. They take the road of any other call, and a list is read to its end."""
+
+from dataclasses import replace
+
+from treecall.errors import InvalidCall
+from treecall.runtime.calls.built_in_tools import BuiltIn
+from treecall.runtime.calls.offered_tools import Offer
+from treecall.runtime.calls.results import Outcomes, Place
+from treecall.runtime.calls.write_gate import WriteGate
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.tree import Result
+from treecall.tools import Catalog, Reply, Request, Tool
+from treecall.tools.http.paging.walk import read_all
+
+
+class Requests:
+    def __init__(
+        self, journal: Journal, catalog: Catalog, offer: Offer, outcomes: Outcomes, built_in: BuiltIn
+    ) -> None:
+        self.journal = journal
+        self.catalog = catalog
+        self.outcomes = outcomes
+        self.gate = WriteGate(journal, catalog, outcomes)
+        self._offer = offer
+        self._built_in = built_in
+
+    def prepare(self, tool: Tool, place: Place) -> Request:
+        """Raises `InvalidCall`."""
+        self._check(place)
+        return self.catalog.prepare(tool, place.call.arguments)
+
+    async def fetch(self, tool: Tool, place: Place) -> tuple[Reply, list[Request]]:
+        """A read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
+        self._check(place)
+        sent: list[Request] = []
+
+        async def send(request: Request) -> Reply:
+            if self.journal.requests_left <= 0:
+                return Reply(error=self.outcomes.out_of_requests, sent=False)
+            self.journal.requests_left -= 1
+            sent.append(request)
+            return await self.catalog.send(request, write=False, seconds=self.journal.seconds_left)
+
+        return await read_all(self.catalog, tool, place.call.arguments, send), sent
+
+    async def read(self, tool: Tool, place: Place) -> tuple[Result, int]:
+        try:
+            if tool.built_in:
+                known = self._offer.after(place.earlier)
+                result = await self._built_in.call(tool, place.call.arguments, place.focus, known)
+                return replace(result, ok=True), 0
+            reply, sent = await self.fetch(tool, place)
+        except InvalidCall as error:
+            return await self.invalid(tool, error), 0
+        if not sent:
+            return await self.outcomes.unsent(self.outcomes.out_of_requests), 0
+        return await self.outcomes.observed(sent[0], reply, place), len(sent)
+
+    async def invalid(self, tool: Tool, error: InvalidCall) -> Result:
+        return await self.outcomes.unsent(str(error), fault="arguments", is_write=tool.is_write)
+
+    def _check(self, place: Place) -> None:
+        if place.call.name in self._offer.retired:
+            raise InvalidCall(f"{place.call.name} is out of order. Use another tool.")
+        if place.call.problem:
+            raise InvalidCall(place.call.problem)

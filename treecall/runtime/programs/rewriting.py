@@ -1,0 +1,159 @@
+"""Rewrites a program so that the sandbox makes the calls that CPython would. `prelude` has the helpers.
+
+The sandbox evaluates a generator expression at once, and cannot call a tool from within `key=` or `map`.
+"""
+
+import ast
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from treecall.runtime.programs.source import Refused, Source, mentions, parse
+
+Use = Literal["whole", "each", "first", "later"]
+"""A generator is made a list, folded item by item, read up to its first hit, or kept for later."""
+
+_USES: dict[Use, str] = {
+    "whole": "list tuple sorted join extend parallel",
+    "each": "sum min max set frozenset dict Counter update mean median fmean",
+    "first": "any all next",
+}
+_USE_BY_CONSUMER: dict[str, Use] = {name: use for use, names in _USES.items() for name in names.split()}
+_ITEM, _ITEMS, _FOUND = "_tc_item", "_tc_items", "_tc_found"
+_ADVICE = "Use a for loop, or a list comprehension in square brackets."
+
+
+@dataclass(frozen=True, slots=True)
+class Rewritten:
+    text: str
+    lines: dict[int, int]
+    """The program's own line, by the line of each statement here."""
+
+
+def rewritten(source: Source, writes: Collection[str] = ()) -> Rewritten:
+    """Raises `Refused` for what cannot be mended, which is more if it can call one of the `writes`."""
+    try:
+        tree = _AsGenerators(source.bound).visit(parse(source.text))
+        tree = _Mender(source.bound, writes if mentions(source.tree, writes) else ()).visit(tree)
+        text = ast.unparse(ast.fix_missing_locations(tree))
+    except (ValueError, RecursionError):
+        raise Refused("The program is nested too deeply. Use shorter expressions and f-strings.") from None
+    old, new = ([n for n in ast.walk(one) if isinstance(n, ast.stmt)] for one in (tree, parse(text)))
+    return Rewritten(text, {here.lineno: own.lineno for here, own in zip(new, old, strict=True)})
+
+
+class _AsGenerators(ast.NodeTransformer):
+    """`map` and `filter` are generator expressions by another name."""
+
+    def __init__(self, rebound: Collection[str]) -> None:
+        self._rebound = rebound
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("map" | "filter" as kind), [function, items], []) if (
+                kind not in self._rebound and _is_plain(function) and not isinstance(items, ast.Starred)
+            ):
+                item = ast.Name(_ITEM)
+                made = item if isinstance(function, ast.Constant) else ast.Call(function, [item], [])
+                clause = ast.comprehension(item, items, [made] if kind == "filter" else [], 0)
+                return ast.copy_location(ast.GeneratorExp(item if kind == "filter" else made, [clause]), node)
+        return node
+
+
+class _Mender(ast.NodeTransformer):
+    def __init__(self, rebound: Collection[str], writes: Collection[str]) -> None:
+        self._rebound = rebound
+        self._writes = writes
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        name = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
+        is_function = isinstance(node.func, ast.Name)
+        name = (
+            ""
+            if is_function and name in self._rebound and name not in ("Counter", "mean", "median")
+            else name
+        )
+        if node.args and isinstance(node.args[0], ast.GeneratorExp):
+            node.args[0] = self._generator(node.args[0], _USE_BY_CONSUMER.get(name, "later"), name)
+        self.generic_visit(node)
+        key = next((keyword for keyword in node.keywords if keyword.arg == "key"), None)
+        if key and isinstance(key.value, ast.Attribute) and _is_plain(key.value):
+            key.value = _lambda([_ITEM], ast.Call(key.value, [ast.Name(_ITEM)], []))  # Such as `counts.get`.
+        match node:
+            case ast.Call(ast.Name(), [items]) if key and name in ("sorted", "min", "max"):
+                return ast.Call(ast.Name("_tc_keyed"), [node.func, items], node.keywords)
+            case ast.Call(ast.Attribute(items, "sort"), []) if key:
+                return ast.Call(ast.Name("_tc_sort"), [items], node.keywords)
+            case ast.Call(ast.Name()) if name in ("zip", "enumerate", "reversed"):
+                return _call("_tc_iter", node)
+            case ast.Call(ast.Attribute(ast.Name("sys"), "exit")):
+                return ast.Call(ast.Name("_tc_exit"), node.args, [])
+        return node
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        return self.generic_visit(self._generator(node, "later", ""))
+
+    def visit_Try(self, node: ast.Try) -> ast.Try:
+        """The host hears of an exception before any handler does, and can stop the program there."""
+        self.generic_visit(node)
+        told = [ast.Expr(_call("_tc_raised", ast.Name("_tc_error"))), ast.Raise()]
+        node.body = [
+            ast.Try(node.body, [ast.ExceptHandler(ast.Name("Exception"), "_tc_error", told)], [], [])
+        ]
+        return node
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """A rehearsal ends where the program would decide something by the result of a write."""
+        super().generic_visit(node)
+        match node:
+            case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
+                node.test = _known(node.test)
+            case ast.comprehension():
+                node.ifs = list(map(_known, node.ifs))
+            case ast.BoolOp():
+                node.values = list(map(_known, node.values))
+            case ast.UnaryOp():
+                node.operand = _known(node.operand)
+            case ast.Compare():
+                node.left, *node.comparators = map(_known, [node.left, *node.comparators])
+            case ast.Match():
+                node.subject = _known(node.subject)
+        return node
+
+    def _generator(self, node: ast.GeneratorExp, use: Use, consumer: str) -> ast.expr:
+        made, clauses = ast.ListComp(node.elt, node.generators), node.generators
+        if use == "whole" or (use == "each" and not mentions(node, self._writes)):
+            return made
+        if (use != "first" and self._writes) or any(isinstance(n, ast.NamedExpr) for n in ast.walk(node)):
+            raise Refused(f"A generator, map or filter would not be lazy here. {_ADVICE}", node.lineno)
+        items, clauses[0].iter = clauses[0].iter, ast.Name(_ITEMS)
+        if use != "first":
+            return _call("_tc_eager", _lambda([_ITEMS], made), items)
+        for clause in clauses:
+            clause.ifs.insert(0, ast.UnaryOp(ast.Not(), ast.Name(_FOUND)))
+        if consumer != "next":
+            clauses[-1].ifs.append(node.elt if consumer == "any" else ast.UnaryOp(ast.Not(), node.elt))
+        hit = node.elt if consumer == "next" else ast.Constant(consumer == "any")
+        made.elt = ast.Call(ast.Attribute(ast.Name(_FOUND), "append"), [hit], [])
+        return _call("_tc_first", _lambda([_ITEMS, _FOUND], made), items)
+
+
+def _is_plain(function: ast.expr) -> bool:
+    """It can be evaluated again for each item, to no effect."""
+    if isinstance(function, ast.Attribute):
+        return _is_plain(function.value)
+    return isinstance(function, ast.Name | ast.Lambda | ast.Constant)
+
+
+def _known(value: ast.expr) -> ast.expr:
+    may_be_held = isinstance(value, ast.Name | ast.Call | ast.Subscript | ast.NamedExpr | ast.Attribute)
+    return _call("_tc_known", value) if may_be_held else value
+
+
+def _call(function: str, *values: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(function), list(values), [])
+
+
+def _lambda(names: list[str], body: ast.expr) -> ast.Lambda:
+    return ast.Lambda(ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, []), body)

@@ -1,0 +1,223 @@
+"""Runs programs in pydantic-monty's worker processes, which have no files, network or environment."""
+
+import asyncio
+import builtins
+import json
+import re
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any, Protocol
+
+import pydantic_monty as monty
+
+from treecall.runtime.programs.rewriting import Rewritten
+from treecall.runtime.tree import ProgramEnd
+
+_MODULES = """
+json re datetime time collections itertools functools math statistics random decimal base64 hashlib csv copy
+fnmatch bisect unicodedata dataclasses typing sys
+"""
+_BUILTINS = """
+abs all any bin bool bytes chr complex dict divmod enumerate filter float format frozenset getattr hasattr
+hash hex int isinstance issubclass iter len list map max min next object oct ord pow print property range
+repr reversed round set setattr slice sorted str sum tuple type zip __name__ ArithmeticError AssertionError
+AttributeError BaseException Exception ImportError IndexError KeyError KeyboardInterrupt LookupError
+NameError NotImplementedError OSError OverflowError PermissionError RuntimeError StopIteration SystemExit
+TimeoutError TypeError UnicodeDecodeError ValueError ZeroDivisionError
+"""
+MODULES, BUILTINS = _MODULES.split(), frozenset(_BUILTINS.split())
+HELPERS = ("parallel", "sleep", "exit", "quit", "give_up", "ask_user")
+
+CPU_SECONDS = 10
+MEMORY_BYTES = 256 * 2**20
+OUTPUT_BYTES = 2**20
+_WORKERS = 128
+_LIMITS: monty.ResourceLimits = {
+    "max_feed_duration_secs": CPU_SECONDS,
+    "max_memory": MEMORY_BYTES,
+    "max_suspensions": 200_000,
+}
+_BEYOND_LIMITS: dict[type, str] = {
+    TimeoutError: f"It computed for more than {CPU_SECONDS} seconds.",
+    MemoryError: f"It needs more than {MEMORY_BYTES >> 20} MB, or prints more than {OUTPUT_BYTES >> 20} MB.",
+}
+_NO_ATTRIBUTE = re.compile(r"(?:module |type object )?'([\w.]+)' (?:object )?has no attribute '(\w+)'")
+_PRELUDE = files(__package__).joinpath("prelude.py").read_text(encoding="utf-8")
+
+Arguments = tuple[Sequence[Any], Mapping[str, Any]]
+HELD = object()
+"""In place of a value that only a write which was held back can give."""
+
+
+class CallFailed(Exception):
+    """It is raised in the program, which may catch it."""
+
+
+class Stopped(Exception):
+    """The program goes no further, not even into a handler. The message is for the model."""
+
+
+class Host(Protocol):
+    """The world, as a program sees it."""
+
+    @property
+    def now(self) -> float: ...
+
+    @property
+    def is_rehearsing(self) -> bool: ...
+
+    async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]: ...
+
+    async def sleep(self, seconds: float) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    kind: ProgramEnd
+    output: str = ""
+    error: str = ""
+    line: int = 0
+
+
+class Session:
+    """Programs that share their variables. After one that was `stopped`, it is of no more use."""
+
+    def __init__(self, session: monty.AsyncMontySession) -> None:
+        self._session = session
+
+    async def run(self, program: Rewritten, functions: Mapping[str, bool], seed: str, host: Host) -> Ending:
+        """`functions` are the tools, each with whether it only reads."""
+        tools = (f"{name} = _tc_tool({name!r}, {is_read})" for name, is_read in functions.items())
+        printed = monty.CollectString(OUTPUT_BYTES)
+        try:
+            await self._session.feed_run("\n".join([*tools, f"_tc_random.seed({seed!r})"]))
+            state = await self._session.feed_start(program.text, print_callback=printed)
+            while not isinstance(state, monty.MontyComplete):
+                state = await _answered(state, host)
+            return Ending("finished", printed.output or _as_text(state.output))
+        except Stopped as reason:
+            return Ending("stopped", printed.output, str(reason))
+        except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
+            return _ended_by(error, program, printed.output)
+        except monty.MontyCrashedError as error:
+            cause = _BEYOND_LIMITS[TimeoutError] if error.timed_out else "Its process has died."
+            return Ending("stopped", printed.output, cause)
+        except (monty.MontyError, ValueError, RecursionError):
+            return Ending("stopped", printed.output, "A value is too large, or nested too deeply.")
+
+
+class Sandbox:
+    """Starts no process before the first program."""
+
+    def __init__(self) -> None:
+        self._stack = AsyncExitStack()
+        self._pool: monty.AsyncMonty | None = None
+        self._opening = asyncio.Lock()
+
+    @asynccontextmanager
+    async def session(self) -> AsyncIterator[Session]:
+        policy: monty.OSPolicy = {"datetime": "call_host", "sleep": "call_host", "random_start": {"seed": 0}}
+        async with (await self._workers()).checkout(limits=_LIMITS, os_policy=policy) as session:
+            await session.feed_run(_PRELUDE)
+            yield Session(session)
+
+    async def type_errors(self, code: str, stubs: str) -> list[tuple[int, str]]:
+        """By line. Nothing of the code runs: its first line waits for an answer that never comes."""
+        checkout = (await self._workers()).checkout(
+            limits=_LIMITS, type_check=True, type_check_stubs=stubs, type_check_format="json"
+        )
+        with suppress(
+            monty.MontyError, TimeoutError
+        ):  # The check only helps, so the program runs without it.
+            async with asyncio.timeout(CPU_SECONDS), checkout as session:
+                try:
+                    await session.feed_start(f"_tc_stop()\n{code}")
+                except monty.MontyTypingError as error:
+                    return [
+                        (one["location"]["row"] - 1, one["message"]) for one in json.loads(error.display())
+                    ]
+        return []
+
+    async def aclose(self) -> None:
+        self._pool = None
+        await self._stack.aclose()
+
+    async def _workers(self) -> monty.AsyncMonty:
+        async with self._opening:
+            self._pool = self._pool or await self._stack.enter_async_context(
+                monty.AsyncMonty(
+                    max_processes=_WORKERS, execution_clock="cpu", request_timeout=12 * CPU_SECONDS
+                )
+            )
+            return self._pool
+
+
+async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapshot:
+    if isinstance(state, monty.AsyncNameLookupSnapshot):
+        return await state.resume()
+    if not isinstance(state, monty.AsyncFunctionSnapshot):
+        raise Stopped("There is no async or await here.")
+    name, value = state.function_name, None
+    try:
+        if state.is_os_function:
+            value = await _from_system(name, state.args, host)
+        elif name == "_tc_call":
+            value = [(True, None) if one is HELD else (False, one) for one in await host.call(*state.args)]
+        elif name == "_tc_stop":
+            raise Stopped(*state.args)
+        elif name != "_tc_caught":
+            return await state.resume({"exc_type": "NameError", "message": f"name {name!r} is not defined"})
+        elif host.is_rehearsing or _is_a_gap(*state.args):
+            raise Stopped(f"{state.args[0]}: {state.args[1]}. This Python is a subset; do it another way.")
+    except CallFailed as failure:
+        return await state.resume({"exc_type": "RuntimeError", "message": str(failure)})
+    return await state.resume({"return_value": value})
+
+
+async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:
+    now = datetime.fromtimestamp(host.now, UTC)
+    match name:
+        case "time.sleep":
+            return await host.sleep(given[0])
+        case "time.time":
+            return host.now
+        case "date.today":
+            return now.date()
+        case "datetime.now":
+            return now.astimezone(given[0]) if given[0] else now.replace(tzinfo=None)
+    raise Stopped("There are no files, network or environment here. Use the tools.")
+
+
+def _is_a_gap(kind: str, message: str) -> bool:
+    """An exception that CPython would not have raised. Its handler could make calls of its own."""
+    if kind == "AttributeError" and (missing := _NO_ATTRIBUTE.match(message)):
+        module, _, name = missing[1].rpartition(".")
+        owners = (sys.modules.get(name), getattr(sys.modules.get(module, builtins), name, None))
+        return any(owner is not None and hasattr(owner, missing[2]) for owner in owners)
+    return kind == "NotImplementedError"
+
+
+def _ended_by(
+    error: monty.MontyRuntimeError | monty.MontySyntaxError, program: Rewritten, output: str
+) -> Ending:
+    raised, frames = error.exception(), error.traceback()
+    if isinstance(raised, SystemExit):
+        return Ending("finished", output)
+    own = [frame.line for frame in frames if frame.filename == frames[0].filename] or [0]
+    line = program.lines.get(max((at for at in program.lines if at <= own[-1]), default=0), 0)
+    if beyond := _BEYOND_LIMITS.get(type(raised)):
+        return Ending("stopped", output, beyond, line)
+    return Ending("raised", output, error.display("type-msg"), line)
+
+
+def _as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except (TypeError, ValueError):
+        return str(value)

@@ -1,0 +1,63 @@
+"""Values on their way out of a program, as a call, and back into it, from a reply."""
+
+import json
+import re
+from contextlib import suppress
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+from treecall.compression.formats.decoding import decode, media_type
+from treecall.compression.formats.documents import read_document, shown_value
+from treecall.compression.formats.json_values import dump
+from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Call
+from treecall.runtime.programs.sandbox import Arguments
+from treecall.tools import Reply, Tool
+from treecall.tools.http.endpoint import is_json
+from treecall.tools.schema.arguments import plain_json
+from treecall.tools.schema.stubs import bound
+
+MAX_ARGUMENT_BYTES = 2**20
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def call_of(tool: Tool, arguments: Arguments) -> Call:
+    """With its `problem`, if the values make no arguments."""
+    try:
+        text = json.dumps(bound(tool, *arguments), default=_as_json)
+        if len(text) > MAX_ARGUMENT_BYTES:
+            raise InvalidCall(f"The arguments are larger than {MAX_ARGUMENT_BYTES:,} bytes.")
+        return Call(tool.name, plain_json(json.loads(text)))
+    except InvalidCall as error:
+        return Call(tool.name, problem=str(error))
+    except (TypeError, ValueError, RecursionError):
+        return Call(tool.name, problem="Arguments are texts, numbers, booleans, lists and dicts.")
+
+
+def value_of(reply: Reply, drop: tuple[str, ...]) -> Any:
+    """Parsed JSON, or text, without the fields in `drop`. None for an empty body."""
+    text = decode(reply.body, reply.content_type)
+    if text is None:
+        return f"(binary, {len(reply.body)} bytes, {media_type(reply.content_type) or 'unknown type'})"
+    if drop:
+        document = read_document(text, reply.content_type)
+        if (shown := shown_value(document, drop)) is not document.value:
+            text = shown if isinstance(shown, str) else dump(shown)
+    if is_json(reply.content_type) or text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text, strict=False)
+            if _SURROGATE.search(text):  # The sandbox takes no half of a pair.
+                return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+            return value
+    return text or None
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)  # The same in every process.
+    if isinstance(value, Decimal):
+        return str(value)
+    raise TypeError

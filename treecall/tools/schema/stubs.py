@@ -1,0 +1,84 @@
+"""A tool as a Python function: its name, its arguments in their order, and its line in a prompt."""
+
+import builtins
+import keyword
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from treecall.errors import InvalidCall
+from treecall.tools.http.paging.scheme import paging_of
+from treecall.tools.schema.signatures import brief_line
+from treecall.tools.schema.slim import slim_schema
+from treecall.tools.tool import Tool, per_tool
+
+
+def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
+    """By the name that a program calls. That is the tool's own, unless Python would not have it."""
+    by_name = {tool.name: tool for tool in tools}
+    names = _python_names(by_name, reserved=vars(builtins))
+    return {function: by_name[name] for function, name in names.items()}
+
+
+@per_tool
+def parameters_of(tool: Tool) -> dict[str, str]:
+    """The arguments that a stub shows, in its order, by their Python names. Paging is not among them."""
+    paging = paging_of(tool)
+    hidden = paging.arguments if paging else set()
+    return _python_names([name for name in slim_schema(tool)["properties"] if name not in hidden])
+
+
+def stub(function: str, tool: Tool, returns: str) -> str:
+    """Such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
+    call, _, summary = _line(tool).partition(") - ")
+    arrow = f" -> {returns}" if returns else ""
+    return f"{function}{call}){arrow}  # {summary}" if summary else f"{function}{call}{arrow}"
+
+
+def python_call(tool: str, arguments: Mapping[str, Any]) -> str:
+    """A call as a program would write it."""
+    (function,) = _python_names([tool], reserved=vars(builtins))
+    values = (f"{key}={arguments[name]!r}" for key, name in _python_names(arguments).items())
+    return f"{function}({', '.join(values)})"
+
+
+def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A Python call's values, under the tool's own names. Raises `InvalidCall`."""
+    parameters = parameters_of(tool)
+    if len(positional) > len(parameters):
+        listed = ", ".join(parameters) or "no arguments"
+        raise InvalidCall(f"{tool.name} got {len(positional)} values, and takes {listed}.")
+    arguments = dict(zip(parameters.values(), positional, strict=False))
+    every = _python_names(tool.schema.get("properties", {})) | parameters
+    for key, value in keywords.items():
+        if (name := every.get(key, key)) in arguments:
+            raise InvalidCall(f"{tool.name} got two values for `{key}`; name every argument.")
+        arguments[name] = value
+    return arguments
+
+
+@per_tool
+def _line(tool: Tool) -> str:
+    schema, parameters = slim_schema(tool), parameters_of(tool)
+    renamed = {
+        "properties": {key: schema["properties"][name] for key, name in parameters.items()},
+        "required": [key for key, name in parameters.items() if name in schema.get("required", ())],
+    }
+    return brief_line("", tool, renamed, keep_order=True)
+
+
+def _python_names(names: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:
+    """Each name, by an identifier that no other has."""
+    names, barred = list(names), {*keyword.kwlist, *reserved}
+    kept = {name for name in names if name.isascii() and name.isidentifier()} - barred
+    found: dict[str, str] = {}
+    for name in names:
+        plain = (
+            name
+            if name in kept
+            else re.sub(r"^(?=\d|$)", "_", "_".join(re.findall(r"[^\W_]+", name, re.ASCII)))
+        )
+        while name not in kept and (plain in barred or plain in kept or plain in found):
+            plain += "_"
+        found[plain] = name
+    return found
