@@ -115,3 +115,12 @@ async def test_serve_needs_no_file_and_stops_cleanly(rig):
     finally:
         process.send_signal(signal.SIGTERM)
         assert await process.wait() == 0
+
+
+@pytest.mark.parametrize(("typed", "ordered"), [("y\n", [1, 2, 3]), ("first\nn\n", [1])])
+async def test_run_shows_a_program_and_asks_once_for_its_plan(rig, treecall, typed, ordered):
+    rig.model.script += [call("run_program", code="for n in [1, 2, 3]:\n  create_order(n)"), say("Done.")]
+    _, _, err = await treecall("run", "Order three.", typed=typed)
+
+    assert "for n in [1, 2, 3]:" in err and '{"item":3}' in err and "Send all 3" in err
+    assert [body["item"] for _, _, body in rig.shop.writes] == ordered

@@ -146,3 +146,24 @@ async def test_200_nodes_on_a_phone(rig, page):
         await button(page, "Bad").click()
         await expect(button(page, "Bad")).to_have_attribute("aria-pressed", "true")
         await expect(page.get_by_role("complementary")).to_be_hidden()
+
+
+async def test_a_program_shows_its_plan_its_calls_and_its_output(desk, page):
+    code = 'for one in list_tickets()["tickets"][:3]:\n    edit_ticket(one["id"], "closed")\n'
+    code += '    print("closed", one["id"])'
+    desk.model.script += [call("run_program", code=code), say("I closed three tickets.")]
+    async with desk.service() as url:
+        await ask(page, url, "Close the three oldest tickets.")
+        await expect(page.locator(".program")).to_contain_text("list_tickets()")
+        await expect(page.locator(".plan pre")).to_have_count(3)
+        await page.get_by_role("checkbox").last.uncheck()
+        await button(page, "Approve 2").click()
+        await expect(page.locator(".plan pre")).to_have_count(1)
+        await button(page, "Approve").click()
+        await expect(page.locator(".effects li")).to_have_count(3)
+        panel = page.get_by_role("complementary")
+        await expect(panel).to_contain_text("closed 3")
+        await panel.locator("summary").last.click()
+        await expect(panel.locator("details").last).to_contain_text('"Ticket 3"')
+
+    assert desk.shop.written == [1, 2, 3]

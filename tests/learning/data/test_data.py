@@ -304,3 +304,21 @@ def test_merging_sequences_teaches_the_same_tokens_after_the_same_prefixes(rows)
 
     sequences = [Tokenized(*map(list, zip(*row, strict=True))) for row in rows]
     assert taught(merged(sequences)) == taught(sequences)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "first"),
+    [
+        ("native", [[("run_program", {"code": "print(get_item(3))"})], [("get_item", {"id": 4})]]),
+        ("code", ["<code>\nprint(get_item(3))\n</code>", "<code>\nprint(get_item(id=4))\n</code>"]),
+        ("json", ['{"calls": [{"name": "get_item", "arguments": {"id": 4}}]}']),
+    ],
+)
+async def test_programs_and_calls_become_rows_in_each_dialect_that_can_say_them(rig, data, dialect, first):
+    await finished(rig, call("run_program", code="print(get_item(3))"), say("It costs 30."))
+    await finished(rig, item(4), say("It costs 40."))
+    _, rows = await data("sft", "--from-runs", "--dialect", dialect)
+
+    assert len(rows) == 2 * len(first)
+    assert sorted(str(said(row["completion"])) for row in rows[::2]) == sorted(map(str, first))
+    assert ("run_program" in json.dumps(rows)) == (dialect == "native")

@@ -173,7 +173,7 @@ class Programs:
         return Result(
             text,
             ok=ending.kind == "finished",
-            digest=digest(f"{source.text} {ending}"),
+            digest=digest(f"{source.text} {ending} {notes}"),
             reply=None if is_whole else place.handle,
             adds=tuple(name for _, result in calls for name in result.adds),
             # A write that failed speaks for itself.

@@ -80,7 +80,8 @@ class _Walk:
             return replace(step, is_sure=is_sure)
         if link:
             raise _Incomplete("its next page is at another address, which is not followed")
-        if is_sure and (paging.positions or self._last or (page.has_more and not page.path[1:])):
+        says_more = page.has_more and not page.path[1:] and not page.is_record
+        if is_sure and (paging.positions or self._last or says_more):
             raise _Incomplete(f"the API has {total or 'more'} rows, and gives no way to the rest")
         return None
 
