@@ -94,7 +94,10 @@ async def test_a_key_knows_only_the_tools_that_it_may_use(rig, keyed, name, tool
     run = (await client.post("/v1/runs", json=TASK)).json()
 
     assert [{tool["name"] for tool in reply.json()["data"]} for reply in (listed, found)] == [tools, tools]
-    assert (set(run["tools"]) - {"search_tools", "read_reply"}, run["pending"]) == (tools, None)
+    assert (set(run["tools"]) - {"search_tools", "run_program", "read_reply"}, run["pending"]) == (
+        tools,
+        None,
+    )
     assert (await client.post("/v1/runs", json={**TASK, "tools": ["create_order"]})).status_code == 400
     assert (await client.post("/v1/tools/create_order/call", json={})).status_code == status
 

@@ -50,7 +50,7 @@ class ModelConfig(Section):
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
-    """In the `json` dialect, an integer id has to be a number from the conversation or a result."""
+    """Keeps a model from guessing: ids in the `json` dialect, and the values of filters in `code`."""
     worked_example: bool = True
     """The `json` dialect opens with one. A tuned model does not need it."""
     adapter: Location | None = None

@@ -13,7 +13,7 @@ from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = ("read_reply", "answer_checks")
+_LATER_KEYS = ("read_reply", "answer_checks", "programs")
 _LATER_MODEL_KEYS = (
     "worked_example",
     "adapter",
@@ -39,6 +39,12 @@ class Variant:
         """Of all that could change a result. A new key or more patience with the model could not."""
         unrelated = {"data_dir", "planner", "store", "server", "api_keys"}
         settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
+        settings["budget"] = self.config.budget.model_dump(
+            exclude=_at_default(self.config.budget, ["tool_calls"])
+        )
+        settings["sources"] = tuple(
+            one.model_dump(exclude=set() if one.paging else {"paging"}) for one in self.config.sources
+        )
         return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
 
 

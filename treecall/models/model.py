@@ -83,7 +83,11 @@ class Model:
             self._template,
             worked_example=config.worked_example,
         )
-        return Code(json, self._template, worked_example=config.worked_example) if name == "code" else json
+        if name != "code":
+            return json
+        return Code(
+            json, self._template, worked_example=config.worked_example, few_filters=config.grounded_arguments
+        )
 
 
 def _template(config: ModelConfig) -> PromptTemplate | None:

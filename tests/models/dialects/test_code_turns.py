@@ -12,6 +12,7 @@ from treecall.models.dialects.programs import RUN_PROGRAM, as_call
 from treecall.models.engines.engine import Completion, Message
 from treecall.planners import planner_names
 from treecall.runtime.log.events import ClientTool
+from treecall.tools import Tool
 
 DIALECT = Code(Constrained(1), None, worked_example=True)
 TRANSCRIPT = Transcript((Message("user", "Count."),), (RUN_PROGRAM,))
@@ -40,6 +41,14 @@ def test_a_reply_is_a_program_or_the_answer(text, turn):
 
 def test_a_program_that_was_cut_off_is_not_run():
     assert DIALECT.parse(Completion("<code>delete_all()", cut_off=True), TRANSCRIPT).kind == "malformed"
+
+
+def test_a_quoted_program_is_neither_run_nor_taken_for_the_answer():
+    transcript = Transcript(
+        TRANSCRIPT.conversation, (RUN_PROGRAM, Tool(name="wipe", source="s", method="POST", path="/"))
+    )
+
+    assert DIALECT.parse(Completion("You could do:\n```python\nwipe()\n```"), transcript).kind == "malformed"
 
 
 def test_an_ordinary_call_is_written_as_a_program():

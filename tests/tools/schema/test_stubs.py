@@ -1,4 +1,5 @@
 import keyword
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.tools import Tool
 from treecall.tools.schema.reply_types import ReplyTypes
 from treecall.tools.schema.shapes import OPEN, shape_of_example, shape_of_schema, widened
-from treecall.tools.schema.stubs import bound, functions_of, stub
+from treecall.tools.schema.stubs import bound, functions_of, needless_filters, stub
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
@@ -66,3 +67,12 @@ def test_a_large_record_is_named_once_and_cut_to_what_suits_the_task():
         assert (types.of(one, record), types.of(many, [record])) == ("Mail", "[Mail]")
     assert "id: int" in plain.records[0] and len(plain.records[0]) < 400
     assert asked.records == [*plain.records, "Mail also has {spam_score_raw: float, ...}"]
+
+
+def test_a_list_with_many_filters_keeps_those_that_cannot_be_guessed_wrong():
+    kept = {"read": {"type": "boolean"}, "folder": {"enum": ["in", "out"]}, "thread_id": NUMBER}
+    free = dict.fromkeys(("subject", "since", "until", "label"), TEXT)
+    many = replace(tool(page=NUMBER, **kept, **free), returns=[{"thread_id": "int"}])
+
+    assert needless_filters(many) == set(free)
+    assert not needless_filters(tool(page=NUMBER, **free)) and not needless_filters(tool(**kept, **free))

@@ -20,8 +20,8 @@ INSTRUCTIONS = (
 )
 FUNCTIONS = (
     "get_book(book_id: str) -> Book",
-    "get_books(title_like?: str, lost?: bool) -> {books: [Book], total: int}",
-    "get_loans(book_id: str, status?: [str]) -> {loans: [Loan], total: int}",
+    "get_books(lost?: bool) -> {books: [Book], total: int}",
+    "get_loans(book_id: str) -> {loans: [Loan], total: int}",
     "cancel_loan(book_id: str, loan_id: str)",
     "update_book(book_id: str, title: str, shelf?: str, lost?: bool, price?: int) -> Book",
     "Book = {book_id: str, title: str, summary: str, authors: [str], genres: [{name: str}], shelf: str, "
@@ -68,13 +68,11 @@ EPISODES: tuple[Episode, ...] = (
         _answer("Bird has the most, with 9."),
     ),
     (
-        "Who was the last to borrow our book about whales?",
+        "There is a book about a captain who hunts a whale. Who was the last to borrow it?",
         (
             _step(
-                "moby_dick",
-                'for b in get_books()["books"]:',
-                '    if "whale" in str(b).lower():',
-                '        print(b["book_id"])',
+                "['moby_dick']",
+                'print([b["book_id"] for b in get_books()["books"] if "whale" in str(b).lower()])',
             ),
             _step(
                 "{'loan_id': 'L-0412', 'member': 'm-77', 'status': 'closed', 'due': '2031-05-09T12:00:00Z'}",
@@ -83,6 +81,22 @@ EPISODES: tuple[Episode, ...] = (
             ),
         ),
         _answer("The member m-77 borrowed moby_dick last."),
+    ),
+    (
+        "Who wrote our garden book?",
+        (
+            _step(
+                "Error at line 1: RuntimeError: get_book: HTTP 404\n\n"
+                "If an id was a guess, look it up: book_id with get_books.",
+                'print(get_book(book_id="garden")["authors"])',
+            ),
+            _step(
+                "['secret_garden_1911']",
+                'print([b["book_id"] for b in get_books()["books"] if "garden" in str(b).lower()])',
+            ),
+            _step("['Burnett']", 'print(get_book(book_id="secret_garden_1911")["authors"])'),
+        ),
+        _answer("Burnett wrote secret_garden_1911."),
     ),
     (
         "Cancel every loan of walden_1854 that is due on 9 May 2031.",
@@ -119,4 +133,6 @@ EPISODES: tuple[Episode, ...] = (
 def reminded(task: str, hints: list[str]) -> list[str]:
     """After some output, a small model goes on with whatever it read last, and not with the task."""
     recalled = [f"The task is: {task}"] if len(task) <= _MAX_TASK_CHARS else []
-    return [*recalled, *(hints or ["Answer if the output is enough. If not, write the next program."])]
+    if hints:
+        return [*recalled, *hints, "Reply with the next program in <code>, or else with the answer."]
+    return [*recalled, "Answer if the output is enough. If not, write the next program."]

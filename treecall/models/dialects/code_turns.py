@@ -30,7 +30,7 @@ from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool
 from treecall.tools.schema.reply_types import ReplyTypes
-from treecall.tools.schema.stubs import python_call, stub
+from treecall.tools.schema.stubs import needless_filters, python_call, stub
 
 _OPEN, _CLOSE = "<code>", "</code>"
 # Only at the start of a line, since an answer may well have `<code>` in a sentence.
@@ -46,7 +46,15 @@ class Code:
     tools_in_history = True
     programs: Programs = "only"
 
-    def __init__(self, fallback: Dialect, template: PromptTemplate | None, *, worked_example: bool) -> None:
+    def __init__(
+        self,
+        fallback: Dialect,
+        template: PromptTemplate | None,
+        *,
+        worked_example: bool,
+        few_filters: bool = False,
+    ) -> None:
+        self._few_filters = few_filters
         self._fallback = fallback
         self._template = template
         self._is_coached = worked_example
@@ -89,6 +97,15 @@ class Code:
         thought = (text[: found.start()].strip() if found else "") or thinking
         if not code:
             return Turn("malformed", text="Your reply was empty. Write a program, or give the answer.")
+        # It may be meant to run, or only to be read, and neither is safe to assume.
+        if (
+            not found
+            and "```" in text
+            and any(f"{name}(" in text for name in functions_among(transcript.all_tools))
+        ):
+            return Turn(
+                "malformed", text=f"Put a program between {_OPEN} and {_CLOSE}, with nothing before it."
+            )
         if ending := _ending(code):
             return turn_of([ending], thought)
         return Turn("call", thought, (as_call(code),)) if found else Turn("answer", thought, text=text)
@@ -101,23 +118,21 @@ class Code:
         for message in dropwhile(lambda message: message.role != "user", opening):
             turns.append(Message("user", f"Task: {message.content}") if message.role == "user" else message)
         for step in transcript.steps:
-            turns += _exchange(step, _stubs(step.new_tools, transcript))
+            turns += _exchange(step, self._stubs(step.new_tools, transcript))
         messages = [
             opening[0],
             *self._examples,
-            *_with_functions(_stubs(transcript.tools, transcript), turns),
+            *_with_functions(self._stubs(transcript.tools, transcript), turns),
         ]
         is_own = opening[0].content == code_examples.INSTRUCTIONS
         return Prompt(with_tail(messages, tail), fixed_messages=1 + len(self._examples) if is_own else 0)
 
-
-def _stubs(tools: Sequence[Tool], transcript: Transcript) -> list[str]:
-    types = ReplyTypes(transcript.task, tools)
-    lines = [
-        stub(name, tool, types.of(tool, transcript.shapes.get(tool.name, tool.returns)))
-        for name, tool in functions_among(tools).items()
-    ]
-    return [*lines, *types.records]
+    def _stubs(self, tools: Sequence[Tool], transcript: Transcript) -> list[str]:
+        types, lines = ReplyTypes(transcript.task, tools), []
+        for name, tool in functions_among(tools).items():
+            returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
+            lines.append(stub(name, tool, returns, needless_filters(tool) if self._few_filters else ()))
+        return [*lines, *types.records]
 
 
 def _ending(code: str) -> Call | None:

@@ -3,14 +3,17 @@
 import builtins
 import keyword
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.tools.http.paging.scheme import paging_of
-from treecall.tools.schema.signatures import brief_line
+from treecall.tools.schema.shapes import field_names
+from treecall.tools.schema.signatures import brief_line, words_in
 from treecall.tools.schema.slim import slim_schema
 from treecall.tools.tool import Tool, per_tool
+
+_FEW_FILTERS = 6
 
 
 def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
@@ -28,9 +31,9 @@ def parameters_of(tool: Tool) -> dict[str, str]:
     return _python_names([name for name in slim_schema(tool)["properties"] if name not in hidden])
 
 
-def stub(function: str, tool: Tool, returns: str) -> str:
+def stub(function: str, tool: Tool, returns: str, hidden: Collection[str] = ()) -> str:
     """Such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
-    call, _, summary = _line(tool).partition(") - ")
+    call, _, summary = (_line(tool, hidden) if hidden else _whole_line(tool)).partition(") - ")
     arrow = f" -> {returns}" if returns else ""
     return f"{function}{call}){arrow}  # {summary}" if summary else f"{function}{call}{arrow}"
 
@@ -58,8 +61,34 @@ def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) ->
 
 
 @per_tool
-def _line(tool: Tool) -> str:
-    schema, parameters = slim_schema(tool), parameters_of(tool)
+def needless_filters(tool: Tool) -> frozenset[str]:
+    """Of a list with many filters, those that take a free value. A program can filter the rows itself.
+
+    A small model guesses such values, gets no rows, and takes that for the answer.
+    """
+    paging, schema = paging_of(tool), slim_schema(tool)
+    optional = [name for name in parameters_of(tool).values() if name not in schema.get("required", ())]
+    if not paging or not paging.positions or len(optional) <= _FEW_FILTERS:
+        return frozenset()
+    fields = field_names(tool.returns)
+
+    def is_needless(name: str) -> bool:
+        options = schema["properties"][name].get("anyOf", [schema["properties"][name]])
+        is_free = all("enum" not in one and one.get("type") != "boolean" for one in options)
+        is_reference = name in fields and "id" in words_in(name)
+        return is_free and not is_reference
+
+    return frozenset(filter(is_needless, optional))
+
+
+@per_tool
+def _whole_line(tool: Tool) -> str:
+    return _line(tool, ())
+
+
+def _line(tool: Tool, hidden: Collection[str]) -> str:
+    schema = slim_schema(tool)
+    parameters = {key: name for key, name in parameters_of(tool).items() if name not in hidden}
     renamed = {
         "properties": {key: schema["properties"][name] for key, name in parameters.items()},
         "required": [key for key, name in parameters.items() if name in schema.get("required", ())],
