@@ -69,9 +69,9 @@ def test_a_large_record_is_named_once_and_cut_to_what_suits_the_task():
     assert asked.records == [*plain.records, "Mail also has {spam_score_raw: float, ...}"]
 
 
-def test_a_list_with_many_filters_keeps_those_that_cannot_be_guessed_wrong():
-    kept = {"read": {"type": "boolean"}, "folder": {"enum": ["in", "out"]}, "thread_id": NUMBER}
-    free = dict.fromkeys(("subject", "since", "until", "label"), TEXT)
+def test_a_list_with_many_filters_keeps_those_that_a_program_cannot_do_without():
+    kept = {"folder": {"enum": ["in", "out"], "default": "in"}, "thread_id": NUMBER}
+    free = dict.fromkeys(("subject", "since", "until", "label", "sender"), TEXT)
     many = replace(tool(page=NUMBER, **kept, **free), returns=[{"thread_id": "int"}])
 
     assert needless_filters(many) == set(free)

@@ -10,8 +10,7 @@ from treecall.runtime.programs.sandbox import BUILTINS, HELPERS, MODULES
 from treecall.runtime.programs.source import Refused, Source, mentions
 from treecall.tools import Tool
 from treecall.tools.http.paging.scheme import paging_of
-from treecall.tools.schema.arguments import unknown_argument
-from treecall.tools.schema.stubs import bound
+from treecall.tools.schema.stubs import bound, parameters_of
 
 _NEAREST = 3
 
@@ -98,7 +97,9 @@ def _check_arguments(tool: Tool, call: ast.Call) -> None:
     if tool.schema.get("additionalProperties") is False:
         for name in given:
             if name not in tool.schema.get("properties", {}):
-                raise Refused(f"{tool.name}: {unknown_argument(tool, name)}", call.lineno)
+                close = difflib.get_close_matches(name, list(parameters_of(tool)), n=1)
+                advice = f"; did you mean `{close[0]}`?" if close else ". Leave it out."
+                raise Refused(f"{tool.name} has no argument `{name}`{advice}", call.lineno)
     if len(keywords) == len(call.keywords) and len(positional) == len(call.args):
         paging = paging_of(tool)
         for name in tool.schema.get("required", ()):

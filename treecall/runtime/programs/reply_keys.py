@@ -31,6 +31,8 @@ async def wrong_keys(
 
 
 def nearest_keys(key: str, keys: Collection[str]) -> str:
+    if close := difflib.get_close_matches(key[:100], keys, 1, 0.7):
+        return f"Did you mean {close[0]!r}?"
     nearest = difflib.get_close_matches(key[:100], keys, _MOST_LISTED if len(keys) <= _MOST_LISTED else 5, 0)
     return f"{'It has' if len(nearest) == len(keys) else 'The nearest are'}: {', '.join(nearest)}."
 

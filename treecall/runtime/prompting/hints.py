@@ -10,6 +10,7 @@ _MAX_QUOTED = 300
 _MAX_LISTED = 20
 _LATEST_WRITES = 3
 _NOT_FOUND = 404
+_INVALID = (400, 422)
 _PATH_PARAMETER = re.compile(r"/\{([^{}/]+)\}")
 
 _STOPPED: dict[StopReason, str] = {
@@ -38,6 +39,7 @@ def for_next_turn(
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
         hints.append(
             _for_missing_records(node, tools)
+            or _for_mistaken_program(node)
             or "That did not work. If another tool or other arguments could, try them."
         )
     if avoid:
@@ -59,7 +61,20 @@ def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
         for parameter in reversed(list(_PATH_PARAMETER.finditer(tool.path)))
         if (listing := lists.get((tool.source, tool.path[: parameter.start()])))
     }
+    if advice and any(result.program for result in node.results):
+        return (
+            f"Write a program that looks up {', '.join(advice)}: "
+            "print the id of each record whose text has the key word of the task."
+        )
     return f"If an id was a guess, look it up: {', '.join(advice)}." if advice else ""
+
+
+def _for_mistaken_program(node: Node) -> str:
+    """Left a choice, a small model apologises for its bug."""
+    is_mistaken = any(
+        r.program and (r.cause.origin == "runtime" or r.cause.status in _INVALID) for r in node.results
+    )
+    return "Write the program again, with that mistake corrected." if is_mistaken else ""
 
 
 def for_late_tools(tools: Sequence[Tool]) -> list[str]:

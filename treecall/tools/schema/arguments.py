@@ -138,7 +138,7 @@ def _explain(tool: Tool, error: jsonschema_rs.ValidationError) -> str:
         case kinds.Required(name):
             return f"Missing required argument `{place}{'.' if place else ''}{name}`."
         case kinds.AdditionalProperties(names) if not place:
-            return unknown_argument(tool, names[0])
+            return _unknown(tool, names[0])
         case kinds.AdditionalProperties(names):
             return f"{subject} has no field `{_short(names[0])}`."
         case kinds.FalseSchema() if not place:
@@ -161,7 +161,7 @@ def _explain(tool: Tool, error: jsonschema_rs.ValidationError) -> str:
     return f"{subject}: {_short(error.message, 160, keep_end=True)}."
 
 
-def unknown_argument(tool: Tool, name: str) -> str:
+def _unknown(tool: Tool, name: str) -> str:
     known = list(tool.schema.get("properties", {}))
     if close := difflib.get_close_matches(name[:100], known, n=1):
         return f"Unknown argument `{_short(name)}`; did you mean `{close[0]}`?"

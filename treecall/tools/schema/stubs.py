@@ -62,9 +62,10 @@ def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) ->
 
 @per_tool
 def needless_filters(tool: Tool) -> frozenset[str]:
-    """Of a list with many filters, those that take a free value. A program can filter the rows itself.
+    """Of a list with many filters, all but those by an id and the choices that have a default.
 
-    A small model guesses such values, gets no rows, and takes that for the answer.
+    A small model fills them in with guesses, gets no rows, and takes that for the answer. A program can
+    filter the rows itself.
     """
     paging, schema = paging_of(tool), slim_schema(tool)
     optional = [name for name in parameters_of(tool).values() if name not in schema.get("required", ())]
@@ -72,13 +73,12 @@ def needless_filters(tool: Tool) -> frozenset[str]:
         return frozenset()
     fields = field_names(tool.returns)
 
-    def is_needless(name: str) -> bool:
-        options = schema["properties"][name].get("anyOf", [schema["properties"][name]])
-        is_free = all("enum" not in one and one.get("type") != "boolean" for one in options)
+    def is_needed(name: str) -> bool:
         is_reference = name in fields and "id" in words_in(name)
-        return is_free and not is_reference
+        has_default = tool.schema["properties"].get(name, {}).get("default") not in (None, [], "")
+        return is_reference or (has_default and "enum" in schema["properties"][name])
 
-    return frozenset(filter(is_needless, optional))
+    return frozenset(name for name in optional if not is_needed(name))
 
 
 @per_tool
