@@ -199,3 +199,12 @@ async def test_programs_can_be_turned_off(desk):
 
     assert "run_program" not in run.tools and calls_of(run)[0].fault == "tool"
     assert desk.shop.received == []
+
+
+async def test_the_model_hears_of_a_list_that_may_mislead_it(desk):
+    desk.shop.faults["/team"] = [lambda _: web.json_response({"members": [{}], "total_count": 40})]
+    codes = 'print(len(list_tickets(state="closed")["tickets"]))', 'print(len(get_team()["members"]))'
+    emptied, short = await outputs(desk, *codes)
+
+    assert emptied.startswith("0\n") and "state was a guess" in emptied
+    assert short.startswith("1\n") and "total is 40" in short

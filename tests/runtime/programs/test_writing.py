@@ -161,6 +161,61 @@ async def test_a_program_that_is_tried_again_passes_over_what_it_had_done(desk):
     assert (run.status, desk.shop.written) == ("completed", [1, 2, 3, 3, 4, 5, 5])
 
 
+@pytest.mark.parametrize(
+    ("codes", "written"),
+    [
+        (['add_note(1, "x")\n1 / 0', 'add_note(2, "x")\nadd_note(1, "x")'], [1, 2]),
+        (['add_note(1, "x")\n1 / 0', 'add_note(3, "x")\n1 / 0', NOTE_FIVE], [1, 3, 2, 4, 5]),
+        (['edit_ticket(1, "closed")\nedit_ticket(1, "open")\n1 / 0', 'edit_ticket(1, "closed")'], [1, 1, 1]),
+    ],
+)
+async def test_what_a_failed_program_wrote_stands_unless_it_was_undone(desk, codes, written):
+    run = await desk.run(*map(program, codes), DONE, tools=TOOLS, writes="allow")
+
+    assert (run.status, desk.shop.written) == ("completed", written)
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        ['def note(n): add_note(n, "x")', "for n in [1, 2]:\n  note(n)\n  1 / 0"],
+        ['note = add_note\nfor n in [1, 2]:\n  note(n, "x")\n  1 / 0'],
+        [f"{NOTE_FIVE}\n  give_up('cannot')"],
+        [f"import sys\n{NOTE_FIVE}\n  sys.exit(1)"],
+        [f"{NOTE_FIVE}\n  1 / 0", 'for n in []: add_note(n, "x")'],
+    ],
+)
+async def test_a_bulk_change_that_broke_off_is_not_completed(desk, codes):
+    run = await desk.run(*map(program, codes), DONE, tools=TOOLS, writes="allow")
+
+    assert (run.status, effects(run)) == ("incomplete", ["succeeded", "failed"])
+
+
+@pytest.mark.parametrize("code", ['# add_note(1, "x")\nnope', 'def unused(): add_note(1, "x")\n1 / 0'])
+async def test_a_write_that_is_only_mentioned_is_no_effect(desk, code):
+    assert (await desk.run(program(code), DONE, tools=TOOLS)).effects == []
+
+
+@pytest.mark.parametrize(
+    ("again", "ending"),
+    [(call("add_note", id=1, text="x"), "incomplete"), (program(NOTE_FIVE.replace("x", "y")), "completed")],
+)
+async def test_a_plan_whose_first_write_failed_is_owed_until_another_replaces_it(desk, again, ending):
+    desk.shop.faults["/tickets/1/notes"] = [status(409)]
+    async with desk.runtime() as runtime:
+        run = await decide(runtime, await start(desk, runtime, program(NOTE_FIVE), again, DONE))
+        run = await decide(runtime, run)
+
+    assert run.status == ending
+
+
+async def test_a_page_size_cannot_widen_a_bulk_change(desk):
+    code = 'for one in list_tickets(limit=2)["tickets"]:\n  edit_ticket(one["id"], "closed")'
+    run = await desk.run(program(code), DONE, tools=TOOLS, writes="allow")
+
+    assert "[:2]" in calls_of(run)[0].observation and desk.shop.writes == []
+
+
 async def test_a_program_that_succeeded_is_not_done_again(desk):
     run = await desk.run(program(NOTE_FIVE), program(NOTE_FIVE), DONE, tools=TOOLS, writes="allow")
 

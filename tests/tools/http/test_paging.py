@@ -68,7 +68,30 @@ def by_last_id(rows, cap, q, url):
     return {"rows": rest[:cap], "has_more": len(rest) > cap}
 
 
+def odata(rows, cap, q, url):
+    rows, at = rows[:2] if "top" in q else rows, int(q.get("skip", 0))
+    return {"rows": rows[at : at + cap]}
+
+
+def with_other_totals(rows, cap, q, url):
+    page = rows[int(q.get("from", 0)) :][:cap]
+    return {"_shards": {"total": 1}, "total": {"value": len(rows)}, "rows": page}
+
+
+def with_a_longer_list(rows, cap, q, url):
+    return by_bare_offset(rows, cap, q, url) | {"included": rows_of(20 if rows else 0)}
+
+
+def after_an_empty_page(rows, cap, q, url):
+    return by_token(rows, cap, q, url) if q else {"nextPageToken": "t0"}
+
+
 STYLES = {
+    "a top that bounds the list": (odata, {"query": {"skip": INT, "top": INT}}),
+    "other totals": (with_other_totals, {"query": {"from": INT, "size": INT}}),
+    "a longer list beside the rows": (with_a_longer_list, {"query": {"skip": INT}}),
+    "a first page with no list": (after_an_empty_page, {"query": {"pageToken": TEXT}}),
+    "a time beside pages": (numbered(1), {"query": {"from": INT, "page": INT, "per_page": INT}}),
     "link header": (link_header, {}),
     "pages from 1": (numbered(1), {"query": {"page": INT, "per_page": INT}}),
     "pages from 0": (numbered(0), {"query": {"page": INT, "per_page": INT}}),
@@ -140,6 +163,7 @@ async def test_a_link_to_another_origin_is_not_followed(tmp_path):
         (lambda: web.Response(text="<html>"), "not JSON"),
         (lambda: by_offset(rows_of(9), 2, {}, ""), "same page again"),
         (lambda: {"total": 9, "rows": []}, "has 9 rows"),
+        (lambda: {"ok": False, "error": "internal_error"}, "page 2 is an error"),
     ],
 )
 async def test_a_part_is_never_passed_off_as_the_whole(tmp_path, later, cause):
@@ -148,6 +172,24 @@ async def test_a_part_is_never_passed_off_as_the_whole(tmp_path, later, cause):
 
     async with listing(tmp_path, answer, STYLES["offset"][1]) as (read, _):
         assert cause in await read()
+
+
+async def test_rows_in_maps_are_joined_and_no_old_cursor_is_left(tmp_path):
+    def answer(query, url):
+        if query:
+            return {"zones": {"b": {"rows": [3]}, "c": {"rows": [4]}}}
+        return {"zones": {"a": {"rows": [1]}, "b": {"rows": [2]}}, "paging": {"next": {"after": "t"}}}
+
+    async with listing(tmp_path, answer, {"query": {"after": TEXT}}) as (read, _):
+        assert await read() == {"zones": {"a": {"rows": [1]}, "b": {"rows": [2, 3]}, "c": {"rows": [4]}}}
+
+
+async def test_a_last_id_that_leads_back_is_an_error(tmp_path):
+    def answer(query, url):
+        return [row for row in rows_of(9)[::-1] if row["id"] > int(query.get("since_id", 0))][:3]
+
+    async with listing(tmp_path, answer, {"query": {"since_id": INT, "count": INT}}) as (read, _):
+        assert "leads back" in await read()
 
 
 async def test_a_record_is_not_a_page(tmp_path):

@@ -59,6 +59,8 @@ class Effects:
         self._planned: dict[str, WriteEffect] = {}
         """Those that their turn has not come to."""
         self._broken_off: list[_Place] = []
+        self._resumed: set[tuple[int, int]] = set()
+        """The programs that passed over a write which had been made."""
         self._turn: NodeAdded | None = None
 
     @property
@@ -89,6 +91,8 @@ class Effects:
                 self._waiting.add(self._places[write])
             case ProgramCalled(node, index, step, call, result) if result.is_write:
                 self._finish((node, index, step), call.name, result)
+            case ProgramCalled(node, index, result=result) if result.origin == "cache":
+                self._resumed.add((node, index))
             case CallFinished(node, index, result) if self._turn:
                 tool = self._turn.turn.calls[index].name
                 if result.program:
@@ -112,14 +116,16 @@ class Effects:
     def _end_program(self, place: _Place, tool: str, result: Result) -> None:
         """One that broke off before its writes were done counts as a failed write, until another finishes."""
         own = [write.effect for at, write in self._writes.items() if at[:2] == place[:2]]
-        # A plan whose first write the API turned down was most likely wrong throughout, and is not owed.
-        is_owed = not result.ok and own != ["failed"]
         left = {key: one for key, one in self._planned.items() if one.call == place[1]}
-        self._list_planned({key: one for key, one in left.items() if is_owed or one.effect == "refused"})
-        if result.is_write and result.ok:
+        left = {key: one for key, one in left.items() if not result.ok or one.effect == "refused"}
+        self._list_planned(left)
+        if own == ["failed"]:
+            # A plan whose first write the API turned down may be wrong throughout, so another can replace it.
+            self._broken_off += ((*place[:2], key) for key, one in left.items() if one.effect == "unsent")
+        if result.ok and (own or place[:2] in self._resumed):
             while self._broken_off:
                 del self._writes[self._broken_off.pop()]
-        elif result.is_write:
+        elif result.is_write and not result.ok:
             self._writes[place] = _effect(place, tool, None, "failed")
             self._broken_off.append(place)
 

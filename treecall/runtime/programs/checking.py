@@ -13,6 +13,7 @@ from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.schema.stubs import bound, parameters_of
 
 _NEAREST = 3
+_LARGE_PAGE = 100
 
 
 def check(
@@ -37,6 +38,24 @@ def check(
             _check_arguments(functions[name], call)
 
 
+def check_sizes(source: Source, functions: Mapping[str, Tool]) -> None:
+    """For a program that writes: one that takes a small page for the first few rows would change them all."""
+    for name, call in source.calls:
+        paging = paging_of(functions[name]) if name in functions else None
+        if not paging or not paging.size or not paging.positions:
+            continue
+        keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+        given = bound(
+            functions[name], [one for one in call.args if not isinstance(one, ast.Starred)], keywords
+        )
+        match paging.size.value_in(given):
+            case ast.Constant(int(size)) if size >= _LARGE_PAGE:
+                pass
+            case ast.expr() as size if not paging.is_one_page(given):
+                advice = f"Leave it out, and for the first rows write [:{ast.unparse(size)}] after the list."
+                raise Refused(f"`{paging.size}` does not shorten a list here. {advice}", call.lineno)
+
+
 def _check_syntax(source: Source) -> None:
     for node in source.nodes:
         match node:
@@ -46,6 +65,10 @@ def _check_syntax(source: Source) -> None:
                 raise Refused("There is no yield here. Return a list.", node.lineno)
             case ast.Delete():
                 raise Refused("There is no del here. Use .pop().", node.lineno)
+            case ast.FunctionDef("__bool__" | "__len__" as name):
+                raise Refused(f"`{name}` has no effect here. Use a plain method.", node.lineno)
+            case ast.alias("*"):
+                raise Refused("There is no `import *` here. Import each name.", node.lineno)
             case ast.Import(names):
                 _check_modules([alias.name for alias in names], node.lineno)
             case ast.ImportFrom(module):

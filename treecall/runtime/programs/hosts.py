@@ -11,6 +11,7 @@ from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.write_gate import Write
 from treecall.runtime.log.events import ProgramCalled
 from treecall.runtime.log.journal import Journal
+from treecall.runtime.programs.output import remark_on_rows
 from treecall.runtime.programs.rehearsal import Rehearsal
 from treecall.runtime.programs.repeats import Repeats
 from treecall.runtime.programs.requests import Requests
@@ -80,6 +81,8 @@ class Live(Replaying):
     ) -> None:
         super().__init__(requests.journal, functions, requests.journal.state.open_program, began)
         self.rehearsal: Rehearsal | None = None
+        self.remarks: dict[str, str] = {}
+        """By function, what the model should know of its replies, whatever the program prints."""
         self._requests = requests
         self._place = place
         self._repeats = Repeats(requests.journal.state, place)
@@ -110,6 +113,9 @@ class Live(Replaying):
         values = await self._from_log(function, made)
         for value in values[:1]:
             self._learn(tool, value)
+            if self.remarks.get(function) != "":  # Once a call was in order, the others were no guess.
+                task = self._journal.task.requests[-1]
+                self.remarks[function] = remark_on_rows(function, tool, made[0].arguments, value, task)
         return values
 
     async def sleep(self, seconds: float) -> None:

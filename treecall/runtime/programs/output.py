@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Call
@@ -15,6 +16,8 @@ from treecall.runtime.programs.sandbox import Ending
 from treecall.runtime.programs.source import Source
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
+from treecall.tools.http.paging.page import Page
+from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.schema.reply_types import ReplyTypes
 from treecall.tools.schema.shapes import Shape, field_names
 
@@ -30,7 +33,9 @@ def failure_of(ending: Ending, source: Source, shapes: Mapping[str, tuple[Tool, 
         return ""
     where = f" at line {ending.line}, `{source.line(ending.line)[:_MOST_LINE_CHARS]}`" if ending.line else ""
     if ending.kind == "stopped":
-        return f"The program was stopped{where}, and its variables are gone. {ending.error}"
+        return f"The program was stopped{where}, and what it did to variables is undone. {ending.error}"
+    if "cannot suspend" in ending.error:
+        return f"Error{where}: a tool cannot be called from there. Use a for loop."
     lines = [f"Error{where}: {ending.error}"]
     keys = {name for _, shape in shapes.values() for name in field_names(shape)}
     if (missing := _KEY_ERROR.fullmatch(ending.error)) and keys and missing[1] not in keys:
@@ -46,6 +51,25 @@ def writes_of(calls: Sequence[tuple[Call, Result]]) -> str:
     outcomes = Counter(_outcome(result) for _, result in calls if result.is_write or result.origin == "cache")
     parts = [f"{count} write{'s' if count > 1 else ''} {outcome}" for outcome, count in outcomes.items()]
     return f"[{'; '.join(parts)}.]" if parts else ""
+
+
+def remark_on_rows(function: str, tool: Tool, arguments: Mapping[str, Any], value: Any, task: str) -> str:
+    """Where a list may not be what the program takes it for: cut short by the API, or emptied by a filter."""
+    paging = paging_of(tool)
+    if paging is None or paging.is_one_page(arguments):
+        return ""
+    page = Page.of_value(value, paging)
+    if page.path is None or page.is_record:
+        return ""
+    if not paging.positions and len(page.rows) < (page.total or 0):
+        return f"[{function} gave {len(page.rows)} rows, and says that the total is {page.total}.]"
+    given = arguments.keys() - paging.arguments - set(tool.schema.get("required", ()))
+    guesses = [
+        name for name in sorted(given) if isinstance(text := arguments[name], str) and text not in task
+    ]
+    if page.rows or not guesses:
+        return ""
+    return f"[{function} found no rows. If {' or '.join(guesses)} was a guess, call it again without.]"
 
 
 async def fitted(

@@ -4,6 +4,7 @@ A program shares these globals, and may rebind `len` or `list`. Names that begin
 """
 
 import random as _tc_random  # noqa: F401
+import re as _tc_re
 from time import sleep  # noqa: F401
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,14 @@ if TYPE_CHECKING:
     def _tc_call(function: str, calls: list[Any]) -> list[tuple[bool, Any]]: ...
     def _tc_stop(reason: str) -> None: ...
     def _tc_caught(kind: str, message: str) -> None: ...
+    def _tc_type_has(kind: str, attribute: str) -> bool: ...
+    def _tc_usual_time(text: object) -> object: ...
 
 
 _tc_len, _tc_iter, _tc_range, _tc_is, _tc_type, _tc_sorted = len, iter, range, isinstance, type, sorted
 _tc_dict, _tc_list, _tc_tuple, _tc_print = dict, list, tuple, print
+_tc_next, _tc_hasattr, _tc_str, _tc_int = next, hasattr, str, int
+_tc_escapes = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 _tc_state = {"lazy": 0, "held": 0}
 _tc_reads: list[tuple[Any, str]] = []
 
@@ -65,17 +70,17 @@ def parallel(function: Any, arguments: Any) -> list[Any]:
 
 
 def exit(message: object = None) -> None:
-    if message:
+    if message and not _tc_is(message, _tc_int):
         _tc_print(message)
-    raise SystemExit
+    raise SystemExit("1" if message else "0")
 
 
 def give_up(reason: object = None) -> None:
-    _tc_exit(reason)
+    _tc_exit(reason or 1)
 
 
 def ask_user(question: object = None) -> None:
-    _tc_exit(question)
+    _tc_exit(question or 1)
 
 
 quit = _tc_exit = exit
@@ -88,8 +93,107 @@ def _tc_known(value: Any) -> Any:
 
 
 def _tc_raised(error: Exception) -> None:
-    if _tc_state["held"] or _tc_is(error, (NotImplementedError, AttributeError)):
+    if _tc_state["held"] or _tc_is(error, (NotImplementedError, AttributeError, TypeError)):
         _tc_caught(_tc_type(error).__name__, f"{error}")
+
+
+class _tc_Until:
+    """Takes no further item once something is found."""
+
+    def __init__(self, items: Any, found: list[Any]) -> None:
+        self.items, self.found = _tc_iter(items), found
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        if self.found:
+            raise StopIteration
+        return _tc_next(self.items)
+
+
+class _tc_enumerate:
+    def __init__(self, iterable: Any, start: int = 0) -> None:
+        self.items, self.at = _tc_iter(iterable), start - 1
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        item = _tc_next(self.items)
+        self.at += 1
+        return self.at, item
+
+
+class _tc_zip:
+    def __init__(self, *iterables: Any) -> None:
+        self.each = [_tc_iter(one) for one in iterables]
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        if not self.each:
+            raise StopIteration
+        return _tc_tuple([_tc_next(one) for one in self.each])
+
+
+class _tc_reversed:
+    def __init__(self, items: Any) -> None:
+        self.items = items if _tc_is(items, _tc_list) else [*items]
+        self.at = _tc_len(self.items)
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        self.at -= 1
+        if not 0 <= self.at < _tc_len(self.items):
+            self.at = 0
+            raise StopIteration
+        return self.items[self.at]
+
+
+def _tc_has(value: Any, name: str) -> bool:
+    return _tc_hasattr(_tc_known(value), name) or _tc_type_has(_tc_type(value).__name__, name)
+
+
+def _tc_fromisoformat(kind: Any, text: Any) -> Any:
+    try:
+        return kind.fromisoformat(text)
+    except ValueError:
+        return kind.fromisoformat(_tc_usual_time(text))
+
+
+def _tc_sub(owner: Any, *given: Any, **named: Any) -> Any:
+    if _tc_type(owner) is _tc_type(_tc_re):  # Each import makes the module anew.
+        return _tc_substituted(*given, **named)
+    if _tc_is(owner, _tc_re.Pattern):
+        return _tc_substituted(owner, *given, **named)
+    return owner.sub(*given, **named)
+
+
+def _tc_substituted(pattern: Any, repl: Any, string: str, count: int = 0, flags: int = 0) -> str:
+    pattern = _tc_re.compile(pattern, flags) if _tc_is(pattern, _tc_str) else pattern
+    parts, at = [], 0
+    for match in [*pattern.finditer(string)][: count or None]:
+        parts += [
+            string[at : match.start()],
+            _tc_expanded(repl, match) if _tc_is(repl, _tc_str) else repl(match),
+        ]
+        at = match.end()
+    return "".join([*parts, string[at:]])
+
+
+def _tc_expanded(template: str, match: Any) -> str:
+    parts = _tc_re.split(r"(\\g<\w+>|\\\d\d?|\\.)", template)
+    for at in _tc_range(1, _tc_len(parts), 2):
+        name = parts[at][3:-1] or parts[at][1:]
+        if name.isdigit() or parts[at][3:]:
+            parts[at] = match.group(_tc_int(name) if name.isdigit() else name) or ""
+        else:
+            parts[at] = _tc_escapes.get(name, parts[at])
+    return "".join(parts)
 
 
 def _tc_first(fill: Any, items: Any) -> Any:

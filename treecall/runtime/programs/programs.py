@@ -19,14 +19,14 @@ from treecall.runtime.log.events import NodeAdded, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
-from treecall.runtime.programs.checking import check
+from treecall.runtime.programs.checking import check, check_sizes
 from treecall.runtime.programs.hosts import Live, Replaying, log_call
 from treecall.runtime.programs.learned_shapes import LearnedShapes
 from treecall.runtime.programs.reply_keys import wrong_keys
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.rewriting import rewritten
 from treecall.runtime.programs.sandbox import Ending, Sandbox, Session
-from treecall.runtime.programs.source import Refused, Source
+from treecall.runtime.programs.source import Refused, Source, with_helpers
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Tool
 from treecall.tools.schema.arguments import checked
@@ -74,21 +74,22 @@ class Programs:
         writes = [name for name, tool in functions.items() if tool.is_write]
         await self._finish_write(place)
         earlier = list(self._earlier())
+        is_write = any(f"{name}(" in code for name in writes)  # All there is to go by, if it does not parse.
         try:
             source = Source(code)
             needed = _needed(source, [one for one in earlier if one.has_variables])
-            rewritten(source, writes)
+            writers = with_helpers(writes, [*(one.source for one in needed), source])
+            is_write = source.may_call_after(writers, 0)
+            rewritten(source, writers)
             if not self._journal.state.open_program:
-                await self._check(source, functions, earlier, needed)
+                await self._check(source, functions, earlier, needed, is_write=is_write)
         except Refused as refusal:
-            return await self._refused(
-                refusal, place, tools, is_write=any(f"{name}(" in code for name in writes)
-            )
-        ending = await self._run(source, place, functions, needed) or await self._run(
+            return await self._refused(refusal, place, tools, is_write=is_write)
+        ran = await self._run(source, place, functions, needed) or await self._run(
             source, place, functions, []
         )
-        assert ending is not None
-        return await self._result(ending, source, place, functions, needed)
+        assert ran is not None
+        return await self._result(*ran, source, place, functions, needed, writers)
 
     async def _finish_write(self, place: Place) -> None:
         """The one that was under way, or waiting, when the run stopped. It does not depend on the sandbox."""
@@ -104,6 +105,8 @@ class Programs:
         functions: Mapping[str, Tool],
         earlier: Sequence[_Earlier],
         needed: Sequence[_Earlier],
+        *,
+        is_write: bool,
     ) -> None:
         variables = {name for one in needed for name in one.source.bound}
         failed = (one.source for one in earlier if one.result.fault == "tool")
@@ -112,7 +115,8 @@ class Programs:
         sources = [*(one.source for one in needed), source]
         used = {name: functions[name] for one in sources for name in one.used.keys() & functions.keys()}
         # A program that only reads loses nothing by running into its mistake, and documents can be wrong.
-        if any(tool.is_write for name, tool in used.items() if name in source.used):
+        if is_write:
+            check_sizes(source, functions)
             shapes = {name: self._shapes.of(self._owner, tool) for name, tool in used.items()}
             async for refusal, is_certain in wrong_keys(self._sandbox, sources, shapes):
                 if is_certain or not any(str(refusal) in one.result.observation for one in earlier):
@@ -120,8 +124,8 @@ class Programs:
 
     async def _run(
         self, source: Source, place: Place, functions: Mapping[str, Tool], needed: Sequence[_Earlier]
-    ) -> Ending | None:
-        """None if the earlier programs no longer run as they did, as after a change of their tools."""
+    ) -> tuple[Ending, list[str]] | None:
+        """With the host's remarks. None if the earlier programs no longer run as they did."""
         learn = partial(self._shapes.learn, self._owner)
         host = Live(self._requests, functions, place, self._began(place.node), learn)
         async with self._sandbox.session() as session:
@@ -135,7 +139,7 @@ class Programs:
             gate, first = self._requests.gate, rehearsal.writes[0]
             gate.plan(rehearsal.writes, is_whole=ending.kind == "finished", requests=rehearsal.reads)
             await gate.write(first)  # It pauses the run.
-        return ending
+        return ending, list(host.remarks.values())
 
     async def _feed(
         self,
@@ -152,32 +156,34 @@ class Programs:
     async def _result(
         self,
         ending: Ending,
+        remarks: Sequence[str],
         source: Source,
         place: Place,
         functions: Mapping[str, Tool],
         needed: Sequence[_Earlier],
+        writers: Collection[str],
     ) -> Result:
         calls, task = self._journal.state.open_program, self._journal.task
         failed = calls[-1][1] if calls and not calls[-1][1].ok and ending.kind != "finished" else None
         names = [] if failed else [n for one in (*(e.source for e in needed), source) for n, _ in one.calls]
         reads = [name for name in names if name in functions and not functions[name].is_write][-2:]
         shapes = {name: (functions[name], self._shapes.of(self._owner, functions[name])) for name in reads}
-        notes = [output.writes_of(calls), output.failure_of(ending, source, shapes, task.requests[-1])]
+        written = output.writes_of(calls)
+        notes = [*remarks, written, output.failure_of(ending, source, shapes, task.requests[-1])]
         focus = replace(place.focus, arguments={})
         text, is_whole = await output.fitted(
             ending.output, notes, self._observer, task.budget.observation_tokens, focus
         )
         if not is_whole:
             self._journal.keep(Kept(place.handle, Reply(200, ending.output.encode(), "text/plain"), ()))
-        writes = [name for name, tool in functions.items() if tool.is_write]
         return Result(
             text,
-            ok=ending.kind == "finished",
+            ok=ending.kind == "finished" and not (ending.gave_up and written),
             digest=digest(f"{source.text} {ending} {notes}"),
             reply=None if is_whole else place.handle,
             adds=tuple(name for _, result in calls for name in result.adds),
             # A write that failed speaks for itself.
-            is_write=source.may_call_after(writes, ending.line)
+            is_write=source.may_call_after(writers, ending.line)
             and not (failed and failed.request and failed.is_write),
             program=ending.kind,
             calls=tuple(calls),

@@ -1,6 +1,8 @@
 """Which of a program's writes would repeat an earlier one. Its own loop is free to repeat itself."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from treecall.runtime.calls.results import Place
@@ -15,7 +17,7 @@ _REPLACING = ("PUT", "PATCH", "DELETE")
 class Repeat:
     of: Result
     is_resumed: bool
-    """The last program that wrote is being tried again. It passes over what has been done."""
+    """A program is being tried again. It passes over what has been done."""
 
 
 class Repeats:
@@ -41,14 +43,15 @@ class Repeats:
                 return Repeat(last, is_resumed=False)
             if len(same) >= len(earlier):
                 return None
-            is_again = not made_by.ok or self._is_repeated_turn or last is writes[-1]
-            is_retry = made_by.program is not None and is_again and not since
-            if not is_retry and not self._is_repeated_turn:
-                # On, off, on is no repeat.
-                if any(_replaces(write, request) for write in (*since, *writes[earlier[-1] + 1 :])):
-                    return None
-                if len(writes) == 1 and not self._state.ledger.duplicate_of(request, repeated_turn=False):
-                    return None
+            is_retraced = self._is_repeated_turn and (made_by.ok or not since)
+            # On, off, on is no repeat.
+            if not is_retraced and any(_undoes(one, request) for one in (*since, *writes[earlier[-1] + 1 :])):
+                return None
+            is_again = (self._is_repeated_turn or last is writes[-1]) and not since
+            is_retry = made_by.program is not None and (is_again or not made_by.ok)
+            is_alone = len(writes) == 1 and not is_retry and not self._is_repeated_turn
+            if is_alone and not self._state.ledger.duplicate_of(request, repeated_turn=False):
+                return None
             sent = (write for write in reversed(self._state.ledger.writes) if write.request == request)
             return Repeat(writes[earlier[len(same)]] if is_retry else next(sent), is_resumed=is_retry)
         return None
@@ -64,6 +67,27 @@ def _is_a_write(result: Result) -> bool:
     return result.changed_the_world or result.origin == "cache"
 
 
-def _replaces(write: Result, request: Request) -> bool:
+def _undoes(write: Result, request: Request) -> bool:
+    """It sets the same fields at that address, or is a bare action beside it, as /stop is to /start."""
     other = write.request
-    return other is not None and other.url == request.url and other.method in _REPLACING and other != request
+    if other is None or other == request:
+        return False
+    if other.url != request.url:
+        is_beside = other.url.rpartition("/")[0] == request.url.rpartition("/")[0]
+        return is_beside and all(
+            one.method == "POST" and one.body in (None, "", "{}") for one in (other, request)
+        )
+    if (
+        other.method == request.method == "PATCH"
+        and (ours := _fields(request))
+        and (theirs := _fields(other))
+    ):
+        return not ours.isdisjoint(theirs)
+    return other.method in _REPLACING
+
+
+def _fields(request: Request) -> set[str]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(request.body or ""), dict):
+            return set(body)
+    return set()

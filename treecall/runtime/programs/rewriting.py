@@ -1,11 +1,14 @@
 """Rewrites a program so that the sandbox makes the calls that CPython would. `prelude` has the helpers.
 
-The sandbox evaluates a generator expression at once, and cannot call a tool from within `key=` or `map`.
+The sandbox evaluates generator expressions, `enumerate` and the like at once, cannot call a tool from within
+`key=` or `map`, and has its own idea of a few common functions.
 """
 
 import ast
+import builtins
 from collections.abc import Collection
 from dataclasses import dataclass
+from inspect import ismethoddescriptor
 from typing import Literal
 
 from treecall.runtime.programs.source import Refused, Source, mentions, parse
@@ -20,6 +23,8 @@ _USES: dict[Use, str] = {
 }
 _USE_BY_CONSUMER: dict[str, Use] = {name: use for use, names in _USES.items() for name in names.split()}
 _ITEM, _ITEMS, _FOUND = "_tc_item", "_tc_items", "_tc_found"
+_IN_UTC = {"utcnow": "now", "utcfromtimestamp": "fromtimestamp"}
+"""The sandbox's local time is UTC."""
 _ADVICE = "Use a for loop, or a list comprehension in square brackets."
 
 
@@ -85,11 +90,40 @@ class _Mender(ast.NodeTransformer):
                 return ast.Call(ast.Name("_tc_keyed"), [node.func, items], node.keywords)
             case ast.Call(ast.Attribute(items, "sort"), []) if key:
                 return ast.Call(ast.Name("_tc_sort"), [items], node.keywords)
-            case ast.Call(ast.Name()) if name in ("zip", "enumerate", "reversed"):
+            case ast.Call(ast.Name()) if name == "zip" and node.keywords:
                 return _call("_tc_iter", node)
+            case ast.Call(ast.Name()) if name in ("zip", "enumerate", "reversed"):
+                return ast.Call(ast.Name(f"_tc_{name}"), node.args, node.keywords)
+            case ast.Call(ast.Name()) if name == "hasattr":
+                return _call("_tc_has", *node.args)
+            case ast.Call(ast.Attribute(owner, "sub" | "fromisoformat")):
+                return ast.Call(ast.Name(f"_tc_{name}"), [owner, *node.args], node.keywords)
+            case ast.Call(ast.Attribute() as method) if name in _IN_UTC:
+                method.attr = _IN_UTC[name]
             case ast.Call(ast.Attribute(ast.Name("sys"), "exit")):
                 return ast.Call(ast.Name("_tc_exit"), node.args, [])
         return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        """As in `key=str.lower`: the sandbox's types do not have their instances' methods."""
+        match node:
+            case ast.Attribute(ast.Name("str" | "list" | "dict" as kind), name) if kind not in self._rebound:
+                if ismethoddescriptor(getattr(getattr(builtins, kind), name, None)):
+                    return ast.parse(
+                        f"lambda {_ITEM}, *{_ITEMS}: {_ITEM}.{name}(*{_ITEMS})", mode="eval"
+                    ).body
+        return self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        match node:
+            case ast.Assign([ast.Tuple() | ast.List()], ast.GeneratorExp() as unpacked):
+                node.value = self._generator(unpacked, "whole", "")
+        return self.generic_visit(node)
+
+    def visit_Starred(self, node: ast.Starred) -> ast.AST:
+        if isinstance(node.value, ast.GeneratorExp):
+            node.value = self._generator(node.value, "whole", "")
+        return self.generic_visit(node)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
         return self.generic_visit(self._generator(node, "later", ""))
@@ -131,7 +165,7 @@ class _Mender(ast.NodeTransformer):
         if use != "first":
             return _call("_tc_eager", _lambda([_ITEMS], made), items)
         for clause in clauses:
-            clause.ifs.insert(0, ast.UnaryOp(ast.Not(), ast.Name(_FOUND)))
+            clause.iter = _call("_tc_Until", clause.iter, ast.Name(_FOUND))
         if consumer != "next":
             clauses[-1].ifs.append(node.elt if consumer == "any" else ast.UnaryOp(ast.Not(), node.elt))
         hit = node.elt if consumer == "next" else ast.Constant(consumer == "any")

@@ -5,7 +5,7 @@ import builtins
 import json
 import re
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -81,6 +81,8 @@ class Ending:
     output: str = ""
     error: str = ""
     line: int = 0
+    gave_up: bool = False
+    """It finished early, and said that something was wrong."""
 
 
 class Session:
@@ -167,6 +169,8 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
             value = await _from_system(name, state.args, host)
         elif name == "_tc_call":
             value = [(True, None) if one is HELD else (False, one) for one in await host.call(*state.args)]
+        elif name in _AS_IN_CPYTHON:
+            value = _AS_IN_CPYTHON[name](*state.args)
         elif name == "_tc_stop":
             raise Stopped(*state.args)
         elif name != "_tc_caught":
@@ -195,20 +199,35 @@ async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:
 def _is_a_gap(kind: str, message: str) -> bool:
     """An exception that CPython would not have raised. Its handler could make calls of its own."""
     if kind == "AttributeError" and (missing := _NO_ATTRIBUTE.match(message)):
-        module, _, name = missing[1].rpartition(".")
-        owners = (sys.modules.get(name), getattr(sys.modules.get(module, builtins), name, None))
-        return any(owner is not None and hasattr(owner, missing[2]) for owner in owners)
-    return kind == "NotImplementedError"
+        return _type_has(missing[1], missing[2])
+    return kind == "NotImplementedError" or "not yet supported" in message
+
+
+def _type_has(kind: str, attribute: object) -> bool:
+    module, _, name = kind.rpartition(".")
+    owners = (sys.modules.get(name), getattr(sys.modules.get(module, builtins), name, None))
+    return any(owner is not None and hasattr(owner, str(attribute)) for owner in owners)
+
+
+def _usual_time(text: object) -> object:
+    """The sandbox reads fewer of ISO 8601's forms."""
+    with suppress(TypeError, ValueError):
+        return datetime.fromisoformat(str(text)).isoformat() if isinstance(text, str) else text
+    return text
+
+
+_AS_IN_CPYTHON: dict[str, Callable[..., object]] = {"_tc_type_has": _type_has, "_tc_usual_time": _usual_time}
 
 
 def _ended_by(
     error: monty.MontyRuntimeError | monty.MontySyntaxError, program: Rewritten, output: str
 ) -> Ending:
     raised, frames = error.exception(), error.traceback()
-    if isinstance(raised, SystemExit):
-        return Ending("finished", output)
     own = [frame.line for frame in frames if frame.filename == frames[0].filename] or [0]
     line = program.lines.get(max((at for at in program.lines if at <= own[-1]), default=0), 0)
+    if isinstance(raised, SystemExit):
+        gave_up = str(raised) not in ("", "0", "None")
+        return Ending("finished", output, line=line if gave_up else 0, gave_up=gave_up)
     if beyond := _BEYOND_LIMITS.get(type(raised)):
         return Ending("stopped", output, beyond, line)
     return Ending("raised", output, error.display("type-msg"), line)

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 
@@ -51,9 +51,18 @@ class Source:
         """Whether it might still have called one of these, had it got past this line."""
         return any(
             mentions(statement, functions)
-            and ((statement.end_lineno or 0) >= line or isinstance(statement, ast.FunctionDef | ast.ClassDef))
             for statement in self.tree.body
+            if (statement.end_lineno or 0) >= line and not _defined_by(statement)
         )
+
+
+def with_helpers(functions: Collection[str], sources: Sequence[Source]) -> set[str]:
+    """These functions, and every name by which the sources can come to call one."""
+    names = set(functions)
+    definitions = [(name, node) for one in sources for node in one.nodes if (name := _defined_by(node))]
+    while more := {name for name, node in definitions if name not in names and mentions(node, names)}:
+        names |= more
+    return names
 
 
 def parse(text: str) -> ast.Module:
@@ -69,6 +78,15 @@ def parse(text: str) -> ast.Module:
 
 def mentions(node: ast.AST, names: Collection[str]) -> bool:
     return any(isinstance(inner, ast.Name) and inner.id in names for inner in ast.walk(node))
+
+
+def _defined_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            return name
+        case ast.Assign([ast.Name(name)], ast.Name() | ast.Lambda()):
+            return name
+    return None
 
 
 def _reads(node: ast.AST) -> bool:

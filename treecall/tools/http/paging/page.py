@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -21,12 +21,16 @@ _NEXT = re.compile(
 _NEXT_OR_CURRENT = re.compile(r"cursor|after|bookmark|offset")
 _MORE = re.compile(r"has(more|next)(page|pages|results|items)?|more(results)?|istruncated")
 _LAST = re.compile(r"(is)?last(page)?")
-_TOTAL = re.compile(r"(wp|pagination)?total(count|entries|results|items|elements|size|records|rows|hits)?")
+_TOTAL = re.compile(
+    r"(wp|pagination)?total(count|entries|results|items|elements|size|records|rows|hits)?|numfound"
+)
 _COUNT = re.compile(r"(odata)?count")
 _PAGES = re.compile(r"(wp|total|num)?(total)?pages|pagecount|lastpage")
 _PAGE = re.compile(r"(current)?page(number|index)?")
 _START = re.compile(r"start(at|index)")
 _LAST_ID = re.compile(r"lastid")
+_ROWS = re.compile(r"data|items|results|records|rows|value|hits|content")
+_ABOUT_PAGES = re.compile(r"pag(e|ing|ination)|links|cursors?|meta(data)?")
 _URL = re.compile(r"https?://|/[^?]*\?|\?")
 _DEPTH = 3
 
@@ -34,48 +38,62 @@ _DEPTH = 3
 @dataclass(frozen=True, slots=True)
 class Page:
     value: Any
-    path: Path
-    """Of the rows. Empty if the reply is a list."""
+    path: Path | None
+    """Of the rows. Empty if the reply is a list, and None if it holds no list."""
     rows: list[Any]
     facts: list[tuple[str, Any]]
     """The headers and the envelope's single values, by their plain names."""
 
     @classmethod
     def of(cls, reply: Reply, paging: Paging, path: Path | None = None) -> Self | None:
-        """None for a reply without rows. `path` is where the pages before it had theirs."""
+        """None unless it is JSON. `path` is where the pages before it had their rows."""
         try:
-            value = json.loads(reply.body)
+            return cls.of_value(json.loads(reply.body), paging, path, reply.headers)
         except (ValueError, RecursionError):
             return None
+
+    @classmethod
+    def of_value(
+        cls, value: Any, paging: Paging, path: Path | None = None, headers: Sequence[tuple[str, str]] = ()
+    ) -> Self:
         fields = dict(_fields(value, ()))
         lists = {place: one for place, one in fields.items() if isinstance(one, list)}
         if path is None and paging.rows:
             path = next((place for place in lists if ".".join(place) == paging.rows), None)
         elif path is None:
             path = max(lists, key=lambda place: _as_rows(lists[place], place), default=None)
-        if path is None:
-            return None
-        facts: list[tuple[str, Any]] = [
-            (plain_name(name.removeprefix("x-")), text) for name, text in reply.headers
-        ]
+        facts: list[tuple[str, Any]] = [(plain_name(name.removeprefix("x-")), text) for name, text in headers]
         for place, one in fields.items():
             if place and not isinstance(one, list):
                 is_named = ".".join(place) == paging.next
-                name = place[-2] if place[1:] and place[-1] in ("href", "url", "link") else place[-1]
+                name = place[-2] if place[1:] and place[-1] in ("href", "url", "link", "value") else place[-1]
                 facts.insert(0 if is_named else len(facts), ("next" if is_named else plain_name(name), one))
-        if links := [text for name, text in reply.headers if name == "link"]:
+        if links := [text for name, text in headers if name == "link"]:
             parsed = httpx.Response(200, headers={b"link": ", ".join(links).encode()}).links
             by_relation = {
-                name: one["url"] for key, one in parsed.items() for name in str(key).lower().split()
+                name: one["url"] if one.get("results") != "false" else None
+                for key, one in parsed.items()
+                for name in str(key).lower().split()
             }
             if by_relation.keys() & {"next", "prev", "first", "last"}:
                 facts.insert(0, ("linknext", by_relation.get("next")))
-        return cls(value, path, lists.get(path, []), facts)
+        return cls(value, path, [] if path is None else lists.get(path, []), facts)
 
     @property
     def is_record(self) -> bool:
         """One thing that happens to hold a list."""
         return isinstance(self.value, dict) and "id" in self.value
+
+    @property
+    def is_error(self) -> bool:
+        """Some APIs say so with a 200."""
+        said = self.value if isinstance(self.value, dict) else {}
+        return not self.rows and bool(said.get("error") or said.get("errors") or said.get("ok") is False)
+
+    @property
+    def ids(self) -> list[Any]:
+        """What stays the same when a row is read twice, even if it holds a clock or a counter."""
+        return [row.get("id", row) if isinstance(row, dict) else row for row in self.rows]
 
     @property
     def link(self) -> str | None:
@@ -102,8 +120,8 @@ class Page:
 
     @property
     def total(self) -> int | None:
-        """A `count` is often that of the page alone."""
-        total, count = self._number(_TOTAL), self._number(_COUNT)
+        """A `count` is often that of the page alone, and a smaller `total` that of something else."""
+        total, count = max(self._numbers(_TOTAL), default=None), self._number(_COUNT)
         return count if total is None and (count or 0) > len(self.rows) else total
 
     @property
@@ -123,27 +141,42 @@ class Page:
         row = self.rows[-1] if self.rows and isinstance(self.rows[-1], dict) else {}
         return next(filter(None, self._all(_LAST_ID)), row.get("id"))
 
-    def with_rows_of(self, pages: list["Page"]) -> Any:
-        """This envelope, with every page's rows. A list beside them that changes is joined too."""
-        if not self.path:
-            return [row for page in pages for row in page.rows]
-        holders = [_at(page.value, self.path[:-1]) for page in pages]
-        holder = _at(self.value, self.path[:-1])
-        for key in {key: None for one in holders for key, field in one.items() if isinstance(field, list)}:
-            parts = [one[key] for one in holders if isinstance(one.get(key), list)]
-            if key == self.path[-1] or any(part != parts[0] for part in parts):
-                holder[key] = [row for part in parts for row in part]
-        return self.value
-
     def _all(self, pattern: re.Pattern[str]) -> list[Any]:
         return [one for name, one in self.facts if pattern.fullmatch(name)]
 
     def _number(self, pattern: re.Pattern[str]) -> int | None:
+        return next(self._numbers(pattern), None)
+
+    def _numbers(self, pattern: re.Pattern[str]) -> Iterator[int]:
         for one in self._all(pattern):
             if type(one) in (int, str):
                 with suppress(ValueError):
-                    return int(one)
-        return None
+                    yield int(one)
+
+
+def joined(pages: Sequence[Page]) -> Any:
+    """The last page's envelope, with every page's rows. Other lists and maps that change are joined too."""
+
+    def merged(parts: list[Any], path: Path) -> Any:
+        last = parts[-1]
+        if lists := [one for one in parts if isinstance(one, list)]:
+            is_rows = path == pages[-1].path or any(one != lists[0] for one in lists)
+            return [row for one in lists for row in one] if is_rows else lists[0]
+        if not isinstance(last, dict) or len(path) > _DEPTH:
+            return last
+        maps = [one for one in parts if isinstance(one, dict)]
+        whole = {}
+        for key in dict.fromkeys(key for one in maps for key in one):
+            values, name = [one[key] for one in maps if key in one], plain_name(key)
+            # An earlier page's cursor must not outlive it.
+            is_data = isinstance(values[-1], list | dict) and not (
+                _NEXT.fullmatch(name) or _ABOUT_PAGES.fullmatch(name)
+            )
+            if key in last or is_data:
+                whole[key] = merged(values, (*path, key))
+        return whole
+
+    return merged([page.value for page in pages], ())
 
 
 def _is_url(text: str) -> bool:
@@ -159,12 +192,7 @@ def _fields(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
             yield from _fields(member, (*path, key))
 
 
-def _as_rows(items: list[Any], path: Path) -> tuple[bool, int, int]:
-    """Records before plain values, then the longest, then the shallowest."""
-    return bool(items) and isinstance(items[0], dict), len(items), -len(path)
-
-
-def _at(value: Any, path: Path) -> dict[str, Any]:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+def _as_rows(items: list[Any], path: Path) -> tuple[bool, bool, int, int]:
+    """Records before plain values, then a conventional name, then the longest, then the shallowest."""
+    is_named = bool(items and path and _ROWS.fullmatch(plain_name(path[-1])))
+    return bool(items) and isinstance(items[0], dict), is_named, len(items), -len(path)

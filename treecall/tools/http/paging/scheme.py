@@ -9,7 +9,8 @@ from treecall.tools.schema.json_schema import Schema, alternatives, flatten, typ
 from treecall.tools.tool import Tool, per_tool
 
 _SIZE = re.compile(
-    r"(page)?(limit|size)|(items|results|rows|records)?perpage|max(results|items|records|pagesize)|count|top|take"
+    r"(page)?(limit|size)|(items|results|rows|records)?perpage|max(results|items|records|pagesize)"
+    r"|count|top|take|rows"
 )
 _OFFSET = re.compile(r"(page)?offset|skip|start(at|index)|firstresult")
 _OFFSET_BESIDE_A_SIZE = re.compile(r"start|from")
@@ -108,12 +109,13 @@ def paging_of(tool: Tool) -> Paging | None:
         size = given(override.size) if override.size else size
         return Paging(size, rows=override.rows, next=override.next, **position)
     offset = named(_OFFSET, "integer", "number", "string")
-    if not offset and size and (vague := named(_OFFSET_BESIDE_A_SIZE, "integer")):
+    page = named(_PAGE, "integer", "number", "string")
+    if not offset and not page and size and (vague := named(_OFFSET_BESIDE_A_SIZE, "integer")):
         offset = None if _TIME.search(vague.schema.get("description", "")) else vague
     return Paging(
         size,
         offset,
-        named(_PAGE, "integer", "number", "string"),
+        page,
         named(_CURSOR, "string"),
         named(_LAST_ID, "integer", "string") if size else None,
         named(_BACKWARDS, "integer", "string") if size else None,

@@ -9,15 +9,15 @@ from urllib.parse import urljoin, urlsplit
 from treecall.tools.catalog import Catalog
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import origin
-from treecall.tools.http.paging.page import Page
-from treecall.tools.http.paging.scheme import Argument, Paging, paging_of
+from treecall.tools.http.paging.page import Page, joined
+from treecall.tools.http.paging.scheme import Argument, Paging, paging_of, plain_name
 from treecall.tools.tool import Tool
 
 Send = Callable[[Request], Awaitable[Reply]]
 
 _USUAL_SIZE, _LARGEST_SIZE = 100, 1000
 _INVALID = (400, 422)
-_PAST_THE_END = (400, 404, 416)
+_PAST_THE_END = (400, 404, 416, 422)
 
 
 class _Incomplete(Exception):
@@ -45,13 +45,15 @@ class _Walk:
     def after(self, page: Page) -> _Next | None:
         """Takes a page in. None if it is the last."""
         paging, last = self._paging, self._last
-        if self.pages and page.rows and page.rows == self.pages[-1].rows:
+        if self.pages and page.rows and page.ids == self.pages[-1].ids:
             if last and last.argument and last.argument is paging.page and last.value == 1:
                 self._last = replace(last, value=2)  # So the first page was 1, and not 0.
                 return self._last
             if last and last.is_sure:
                 raise _Incomplete("the API sent the same page again")
             return None
+        if last and last.argument and last.argument is paging.last_id and self.pages[-1].ids[0] in page.ids:
+            raise _Incomplete(f"`{last.argument}` leads back to rows that were read")
         self.pages.append(page)
         self._count += len(page.rows)
         self._last = self._next(page)
@@ -67,6 +69,7 @@ class _Walk:
         if paging.cursor and page.cursor not in (None, sent):
             return _Next(paging.cursor, page.cursor)
         total = page.total if paging.positions or self._last else None
+        total = total if total is not None and total >= self._count > 0 else None
         seen = self._count + self._given(paging.offset)
         if paging.page and (asked := self._given(paging.page)):
             seen = asked * len(page.rows)
@@ -80,7 +83,7 @@ class _Walk:
             return replace(step, is_sure=is_sure)
         if link:
             raise _Incomplete("its next page is at another address, which is not followed")
-        says_more = page.has_more and not page.path[1:] and not page.is_record
+        says_more = page.has_more and not (page.path or ())[1:] and not page.is_record
         if is_sure and (paging.positions or self._last or says_more):
             raise _Incomplete(f"the API has {total or 'more'} rows, and gives no way to the rest")
         return None
@@ -137,11 +140,13 @@ async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], s
     if paging is None or paging.is_one_page(arguments):
         return await send(catalog.prepare(tool, arguments))
     plain = _from_the_start(tool, paging, arguments)
-    arguments = _in_large_pages(paging, plain)
+    arguments = _in_large_pages(tool, paging, plain)
     reply = await send(first := catalog.prepare(tool, arguments))
     if reply.status in _INVALID and arguments != plain:  # Its document may not state the largest size.
         reply = await send(first := catalog.prepare(tool, arguments := plain))
     if not reply.ok or (page := Page.of(reply, paging)) is None:
+        return reply
+    if page.path is None and not paging.positions:  # One record, whatever it links to.
         return reply
     walk, size, sent = _Walk(paging, arguments, first), len(reply.body), {first.identity}
     most = catalog.sources[tool.source].max_reply_bytes
@@ -167,12 +172,15 @@ async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], s
                 if later.body.strip() or step.is_sure:
                     raise _Incomplete(f"page {len(sent)} is not JSON")
                 break
+            if page.is_error:
+                raise _Incomplete(f"page {len(sent)} is an error")
     except _Incomplete as cause:
         return Reply(error=f"Not every row could be read, since {cause}.")
     if len(walk.pages) == 1:
         return reply
-    joined = walk.pages[-1].with_rows_of(walk.pages)
-    return Reply(reply.status, json.dumps(joined, separators=(",", ":")).encode(), "application/json")
+    return Reply(
+        reply.status, json.dumps(joined(walk.pages), separators=(",", ":")).encode(), "application/json"
+    )
 
 
 def note_on_more(tool: Tool, arguments: Mapping[str, Any], request: Request, reply: Reply) -> str:
@@ -198,13 +206,17 @@ def _from_the_start(tool: Tool, paging: Paging, arguments: Mapping[str, Any]) ->
             first = _first_value(argument)
             arguments = argument.set_in(arguments, usual if first is None else first)
     if paging.positions and paging.size and str(paging.size) in tool.schema.get("required", ()):
-        return _in_large_pages(paging, arguments)
+        return _in_large_pages(tool, paging, arguments)
     return arguments
 
 
-def _in_large_pages(paging: Paging, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+def _in_large_pages(tool: Tool, paging: Paging, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    required = tool.schema.get("required", ())
     if not (size := paging.size) or not paging.positions or "enum" in size.schema:
         return arguments
+    if plain_name(str(size)) == "top" and str(size) not in required:
+        # In OData it bounds the whole list, and the links end there.
+        return {name: value for name, value in arguments.items() if name != str(size)}
     given = size.value_in(arguments)
     usual = max(given if isinstance(given, int) else 0, size.number("default") or 0, _USUAL_SIZE)
     return size.set_in(arguments, min(size.number("maximum") or usual, _LARGEST_SIZE))
