@@ -32,7 +32,7 @@ def staged(suite: str, folder: Path, port: int | None = None):
     """The service is seeded once in `folder`. It listens on `port`, and its harness on the next."""
     service, usual_port = SUITES[suite]
     port, name = port or usual_port, service.__name__.rpartition(".")[2]
-    programs, home, url = _installed(name), (folder / name).absolute(), f"http://{HOST}:{port}"
+    programs, home, url = installed(name), (folder / name).absolute(), f"http://{HOST}:{port}"
     seeded = home / "seeded.sqlite"
     if not seeded.exists():
         shutil.rmtree(home, ignore_errors=True)
@@ -50,7 +50,7 @@ def staged(suite: str, folder: Path, port: int | None = None):
             yield Stage(source, f"http://{HOST}:{port + 1}", HERE / f"{suite}.yaml")
 
 
-def _installed(name: str) -> Path:
+def installed(name: str) -> Path:
     folder, pins = ROOT / f".venv-{name}", HERE / f"{name}.txt"
     stamp, uv = folder / ".pins", Path(sys.executable).with_name("uv")
     if not stamp.exists() or stamp.read_bytes() != pins.read_bytes():
