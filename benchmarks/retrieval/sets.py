@@ -21,6 +21,7 @@ SAMPLE = 300
 class Query:
     text: str
     needs: frozenset[str]
+    is_english = True
 
     @property
     def part(self):

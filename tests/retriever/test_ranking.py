@@ -37,6 +37,7 @@ def rest(tmp_path):
         ("Who may write to the bucket blog?", "get_bucket"),
         ("Remove the account bob", "delete_account"),
         ("Create a bucket called blog", "create_bucket"),
+        ("Lösche bitte das Konto von bob", "delete_account"),
         ("List the groups of the bucket blog", "get_groups"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 from treecall.config import RetrievalConfig
 from treecall.retriever import Retriever
 from treecall.retriever.encoder import Encoder, fingerprint
+from treecall.retriever.text import views
 from treecall.tools import Tool
 
 
@@ -23,6 +24,7 @@ TOOLS = [
     tool("convert", "Exchange one currency for another.", "amount"),
     tool("lookup", "Look a record up.", "zorblaxCode"),
 ]
+TEXTS = sorted({text for one in TOOLS for text in views(one)})
 CONFIG = RetrievalConfig(k=2)
 
 
@@ -41,6 +43,21 @@ async def test_search_goes_by_meaning_and_by_the_words_in_names(retriever, query
     first, second = await retriever.search(query, 2)
     assert first.tool.name == name
     assert first.score > second.score
+
+
+@pytest.mark.parametrize("query", ["Wird es morgen regnen?", "明日は雨が降りますか", "Завтра будет дождь?"])
+async def test_another_language_is_read_by_the_multilingual_encoder(tmp_path, query):
+    [hit] = await Retriever(TOOLS, CONFIG, tmp_path).search(query, 1)
+    assert (hit.tool.name, "meaning" in hit.reason) == ("forecast", True)
+
+
+async def test_english_needs_no_second_encoder_and_its_absence_is_no_failure(tmp_path, caplog):
+    retriever = Retriever(TOOLS, RetrievalConfig(multilingual_encoder=str(tmp_path / "absent")), tmp_path)
+    await retriever.search("Restart nginx on web-1", 1)
+    assert "multilingual_encoder" not in caplog.text
+
+    [hit] = await retriever.search("Zeig mir bitte den zorblax", 1)
+    assert hit.tool.name == "lookup" and "multilingual_encoder" in caplog.text
 
 
 @pytest.mark.parametrize("query", ["", "the", "\ud800", "long " * 100_000], ids=range(4))
@@ -85,7 +102,7 @@ def embedded(monkeypatch):
 async def test_only_new_tools_are_embedded(tmp_path, embedded):
     await Retriever(TOOLS[1:], CONFIG, tmp_path).build()
     await Retriever(TOOLS, CONFIG, tmp_path).build()
-    assert len(embedded) == len(TOOLS)
+    assert sorted(embedded) == TEXTS
 
 
 async def test_a_damaged_cache_is_rebuilt(tmp_path, embedded):
@@ -94,7 +111,7 @@ async def test_a_damaged_cache_is_rebuilt(tmp_path, embedded):
     file.write_bytes(b"damaged")
     await Retriever(TOOLS, CONFIG, tmp_path).build()
     await Retriever(TOOLS, CONFIG, tmp_path).build()
-    assert len(embedded) == 2 * len(TOOLS)
+    assert sorted(embedded) == sorted(2 * TEXTS)
 
 
 async def test_stale_vectors_do_not_pile_up(tmp_path):
@@ -105,7 +122,7 @@ async def test_stale_vectors_do_not_pile_up(tmp_path):
 
 async def test_a_large_build_answers_by_words_and_resumes(tmp_path, monkeypatch, embedded):
     monkeypatch.setattr("treecall.retriever.retriever._WORTH_WAITING_FOR", 2)
-    monkeypatch.setattr("treecall.retriever.retriever._BATCH", 2)
+    monkeypatch.setattr("treecall.retriever.indexing._BATCH", 2)
     answered, encode = threading.Event(), Encoder.encode_tools
 
     def interrupted(self, texts):
@@ -123,7 +140,7 @@ async def test_a_large_build_answers_by_words_and_resumes(tmp_path, monkeypatch,
         with pytest.raises(InterruptedError):
             await retriever.build()
     await Retriever(TOOLS, CONFIG, tmp_path).build()
-    assert len(embedded) == len(TOOLS)
+    assert sorted(embedded) == TEXTS
 
 
 def test_a_folder_is_known_by_its_contents(tmp_path):

@@ -31,9 +31,14 @@ def retriever(
         bool, typer.Option("--from-runs", help="Learn from the completed runs that are not rated bad.")
     ] = False,
     epochs: Annotated[
-        int | None, typer.Option(min=1, max=100, help="Passes over the queries. Default: 10.")
+        int | None, typer.Option(min=1, max=100, help="Passes for the new last layer. Default: 10.")
     ] = None,
-    learning_rate: Annotated[float | None, typer.Option(min=1e-8, max=0.1, help="Default: 0.002.")] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(min=1e-8, max=0.1, help="For that layer. Default: 0.002.")
+    ] = None,
+    encoder_epochs: Annotated[
+        int, typer.Option(min=0, max=100, help="Passes that fine-tune the encoder itself, first.")
+    ] = 1,
     seed: Annotated[int, typer.Option(help="Decides what is held out, and the order of training.")] = 0,
     config: ConfigFile = None,
     openapi: OpenApi = None,
@@ -66,6 +71,7 @@ def retriever(
         asyncio.run(load()).tools,
         labelled,
         out,
+        encoder_epochs=encoder_epochs,
         epochs=epochs,
         learning_rate=learning_rate,
         seed=seed,

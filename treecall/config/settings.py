@@ -111,8 +111,14 @@ class Budget(Section):
         return self if other is None else self.model_copy(update=other.model_dump(exclude_unset=True))
 
 
+_ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 class RetrievalConfig(Section):
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: str = _ENGLISH_ENCODER
+    multilingual_encoder: str | None = "auto"
+    """For the tasks that `encoder` cannot read. `auto` has one only beside the default encoder."""
     k: int = Field(10, ge=1, le=128)
     search_tool: bool = True
     """The model may search for more tools."""
@@ -120,6 +126,12 @@ class RetrievalConfig(Section):
     """A file of worked examples, beside the runs that are marked good."""
     examples: int = Field(2, ge=0, le=16)
     """The most that go into one prompt."""
+
+    @property
+    def encoder_for_other_languages(self) -> str | None:
+        if self.multilingual_encoder != "auto":
+            return self.multilingual_encoder
+        return _MULTILINGUAL_ENCODER if self.encoder == _ENGLISH_ENCODER else None
 
 
 class Config(Section):

@@ -1,99 +1,62 @@
-"""The kind of action that a task asks for, and that a tool performs.
+"""The kind of action that a request asks for, by the encoder, and that a tool performs, by its route.
 
 The operations on one resource share nearly all their words, so neither index tells them apart.
 """
 
 import re
 from collections.abc import Sequence
-from enum import IntFlag
 
 import numpy as np
-from numpy.typing import NDArray
 
-from treecall.retriever.text import is_plural, singular, summary, words
+from treecall.retriever.action_examples import EXAMPLES
+from treecall.retriever.encoder import Encoder, Floats
 from treecall.tools import Tool
 
-
-class Action(IntFlag):
-    READ = 1
-    CREATE = 2
-    UPDATE = 4
-    DELETE = 8
-    WRITE = CREATE | UPDATE
-    ANY = READ | WRITE | DELETE
-
-
-VERBS = {
-    verb: action
-    for action, verbs in {
-        Action.READ: "browse check count describe display fetch find get give list look provide query read "
-        "recommend retrieve search see show suggest tell view",
-        Action.CREATE: "create insert register submit",
-        Action.UPDATE: "change edit modify patch rename replace update",
-        Action.WRITE: "add append assign close enable make mark move post put save send set start "
-        "upload write",
-        Action.DELETE: "clear delete destroy discard drop erase forget purge remove revoke rid unfollow "
-        "unsubscribe wipe",
-        Action.DELETE | Action.WRITE: "archive cancel disable stop",
-    }.items()
-    for verb in verbs.split()
-}
-_QUESTION = re.compile(
-    r"\W*(?:(?:wh(?:at|ich|o|ose|en|ere|y)|how (?!(?:do|can|to)\b)|is|are|was|were|do|does|did|has)\b"
-    r"|(?:in|on|at|from|for|of|among|according)\b[^.?!]{0,200}\b(?:what|which|who|how many)\b[^.?!]*\?)",
-    re.IGNORECASE,
-)
-_DETERMINERS = frozenset(
-    {"a", "an", "the", "my", "our", "your", "their", "this", "that", "each", "its", "latest", "last"}
-)
-_REQUESTING = frozenset({"to", "i", "you", "please"})
-_METHODS = {"DELETE": Action.DELETE, "PUT": Action.WRITE, "PATCH": Action.UPDATE}
-_ITEM = re.compile(r"/\{[^/]*\}$")
+_RIDGE = 0.5
+_ITEM = re.compile(r"/\{[^/]*\}(\.\w+)?$")
+# How well a route suits each kind of request, in the order of the examples.
+_READ_ONE = (1, 0.3, 0, 0, 0, 0)
+_READ_MANY = (0.3, 1, 0, 0, 0, 0)
+_OTHER_READ = (0.65, 0.65, 0, 0, 0, 0)
+_CREATE = (0, 0, 1, 0.3, 0, 0)
+_CHANGE = (0, 0, 0.3, 1, 0, 0)
+_DELETE = (0, 0, 0, 0, 1, 0)
+_OTHER_WRITE = (0, 0, 0.5, 0.6, 0.3, 0)
+_READ_OR_WRITE = np.array((0.5, 0.5, -0.5, -0.5, -0.5, 0), np.float32)
+_SURELY_BACKGROUND = 0.35
 
 
-def is_question(intent: str) -> bool:
-    return _QUESTION.match(intent) is not None
+class ActionReader:
+    """A ridge regression from the encoder's vectors to the kinds. It blocks."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        by_kind = [[line.strip() for line in text.strip().splitlines()] for text in EXAMPLES.values()]
+        vectors = encoder.encode_queries([example for examples in by_kind for example in examples])
+        kinds = np.repeat(np.eye(len(by_kind)), list(map(len, by_kind)), axis=0)
+        self._mean = vectors.mean(axis=0)
+        centred = vectors - self._mean
+        gram = centred @ centred.T + _RIDGE * np.eye(len(centred))
+        self._weights = centred.T @ np.linalg.solve(gram, kinds - kinds.mean(axis=0))
+
+    def __call__(self, vectors: Floats) -> Floats:
+        """For each vector, how much more or less than usual it is of each kind."""
+        return np.asarray((vectors - self._mean) @ self._weights, np.float32)
 
 
-def asked(intent: str) -> Action:
-    """The kinds of tool that can serve an intent. Nothing is deleted unless a verb says so."""
-    said = words(intent)
-    question = is_question(intent)
-    action = Action.READ if question else Action(0)
-    for before, word in zip(["", *said], said, strict=False):
-        # "The list" is a noun, and "who may delete it?" deletes nothing, unlike "is it OK to delete it?"
-        if word in VERBS and (before in _REQUESTING if question else before not in _DETERMINERS):
-            action |= VERBS[word]
-    return action or Action.READ | Action.WRITE
+def reading(kinds: Floats) -> Floats:
+    """Above 0 for a request to read, and below for a request to write."""
+    return kinds @ _READ_OR_WRITE
 
 
-class Actions:
-    """What each tool of a catalog does, and whether to one thing or to many."""
+def asking(kinds: Floats) -> Floats:
+    """Near 0 for a sentence such as "I am planning a trip", which asks for nothing, and otherwise near 1."""
+    return np.asarray(np.clip(1 - kinds[:, -1] / _SURELY_BACKGROUND, 0.02, 1), np.float32)
 
-    def __init__(self, tools: Sequence[Tool]) -> None:
-        readable = {_resource(tool) for tool in tools if tool.method == "GET"}
-        self.kinds = np.array([_performed(tool, _resource(tool) in readable) for tool in tools], np.uint8)
-        with_items = {_collection(tool) for tool in tools if _ITEM.search(tool.path)}
-        self._nouns: dict[str, int] = {}
-        self._noun = np.zeros(len(tools), np.intp)
-        self._many = np.zeros(len(tools), bool)
-        for at, tool in enumerate(tools):
-            if _collection(tool) in with_items and (path := words(_collection(tool)[-1])):
-                self._noun[at] = self._nouns.setdefault(singular(path[-1]), len(self._nouns) + 1)
-                # A POST to a collection makes one thing.
-                self._many[at] = tool.method != "POST" and not _ITEM.search(tool.path)
 
-    def other_kind(self, action: Action, positions: NDArray[np.intp]) -> NDArray[np.bool_]:
-        return np.asarray(self.kinds[positions] & np.uint8(action) == 0)
-
-    def other_number(self, intent: str, positions: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """Tools for one bucket when the intent speaks only of buckets, and the reverse."""
-        said = np.zeros((len(self._nouns) + 1, 2), bool)
-        for word in words(intent):
-            if noun := self._nouns.get(singular(word)):
-                said[noun, int(is_plural(word))] = True
-        nouns, many = self._noun[positions], self._many[positions].astype(np.intp)
-        return np.asarray(said[nouns, 1 - many] & ~said[nouns, many])
+def performed(tools: Sequence[Tool]) -> Floats:
+    """For each tool, how well it suits each kind."""
+    with_items = {_collection(tool) for tool in tools if _ITEM.search(tool.path)}
+    return np.array([_performed(tool, _collection(tool) in with_items) for tool in tools], np.float32)
 
 
 def same_resource(one: Tool, other: Tool) -> bool:
@@ -101,24 +64,16 @@ def same_resource(one: Tool, other: Tool) -> bool:
     return _collection(one) == _collection(other)
 
 
-def _resource(tool: Tool) -> tuple[str, str, str]:
-    return tool.source, tool.document, tool.path.rstrip("/")
-
-
 def _collection(tool: Tool) -> tuple[str, str, str]:
-    return tool.source, tool.document, _ITEM.sub("", tool.path.rstrip("/"))
+    return tool.source, tool.document, _ITEM.sub(r"\1", tool.path.rstrip("/"))
 
 
-def _performed(tool: Tool, has_get: bool) -> Action:
+def _performed(tool: Tool, has_items: bool) -> tuple[float, ...]:
+    is_item = _ITEM.search(tool.path)
     if not tool.is_write:
-        # Some APIs do everything by GET.
-        return Action.READ | VERBS.get(next(iter(words(tool.name)), ""), Action.READ)
-    if tool.method in _METHODS:
-        return _METHODS[tool.method]
-    # A POST may do anything, so its name has the say.
-    for word in (*words(tool.name), *words(summary(tool))[:1]):
-        if word in VERBS and word != "post":
-            return VERBS[word]
-    if has_get:
-        return Action.UPDATE if _ITEM.search(tool.path) else Action.WRITE
-    return Action.READ | Action.WRITE
+        return _READ_ONE if is_item else _READ_MANY if has_items else _OTHER_READ
+    if tool.method == "DELETE":
+        return _DELETE
+    if is_item or tool.method in ("PUT", "PATCH"):
+        return _CHANGE
+    return _CREATE if has_items else _OTHER_WRITE

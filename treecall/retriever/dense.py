@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from treecall.retriever.actions import ActionReader
 from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.text import VIEWS
 
 Mask = NDArray[np.bool_]
 
@@ -22,11 +24,19 @@ def best(scores: NDArray[np.floating[Any]], count: int) -> NDArray[np.intp]:
     return np.argpartition(-scores, count - 1)[..., :count]
 
 
+def blended(vectors: Floats) -> Floats:
+    """One unit vector for each tool, from those of its `views`, which follow one another."""
+    sums = vectors.reshape(-1, VIEWS, vectors.shape[1]).sum(axis=1)
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
+
+
 class DenseIndex:
     def __init__(self, encoder: Encoder, vectors: Floats, approximate_from: int = APPROXIMATE_FROM) -> None:
         import faiss
 
-        self._encoder = encoder
+        self.encoder = encoder
+        self.mix = encoder.mix
+        self.actions = ActionReader(encoder)
         size, width = vectors.shape
         sample = vectors[np.random.default_rng(0).permutation(size)[:_SAMPLE]]
         # These give the mean and the spread of a query's similarities without visiting every tool.
@@ -44,7 +54,7 @@ class DenseIndex:
         self._index.add(vectors)
 
     def encode(self, queries: Sequence[str]) -> Floats:
-        return self._encoder.encode_queries(queries)
+        return self.encoder.encode_queries(queries)
 
     def nearest(self, queries: Floats, count: int, allowed: Mask | None = None) -> NDArray[np.intp]:
         """The positions of the tools that are among the `count` nearest to any of the queries."""
@@ -62,8 +72,11 @@ class DenseIndex:
         _, positions = self._index.search(queries, min(count, self._index.ntotal), params=options)
         return np.asarray(np.unique(positions[positions >= 0]), np.intp)
 
-    def z_scores(self, queries: Floats, positions: NDArray[np.intp]) -> Floats:
+    def vectors_of(self, positions: NDArray[np.intp]) -> Floats:
+        return np.asarray(self._index.reconstruct_batch(positions), np.float32)
+
+    def z_scores(self, queries: Floats, tools: Floats) -> Floats:
         """How far each tool stands out. Unlike a cosine, this means the same for any encoder."""
-        similarities = queries @ (self._index.reconstruct_batch(positions) - self._mean).T
+        similarities = queries @ (tools - self._mean).T
         variances = ((queries @ self._covariance) * queries).sum(axis=1, keepdims=True)
         return np.asarray(similarities / np.sqrt(np.maximum(variances, 1e-8)), np.float32)

@@ -13,10 +13,13 @@ from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
 from treecall.models.transformers_lock import TRANSFORMERS
+from treecall.retriever.mix import mix_of
 
 Floats = NDArray[np.float32]
 
 _BATCH = 16
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_UNKNOWN = 0.35
 # The E5 models were trained with these prefixes, but their files do not say so.
 _E5 = re.compile(r"(?:^|[/-])e5-(?:small|base|large)(?!.*instruct)")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
@@ -48,7 +51,7 @@ def load_encoder(name: str) -> "Encoder":
         return encoder
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _loaded(name: str) -> "Encoder":
     return Encoder(name)
 
@@ -60,6 +63,7 @@ class Encoder:
         from transformers.utils import logging
 
         self.name = name
+        self.mix = mix_of(name)
         self._lock = threading.Lock()  # A tokenizer cannot be shared between threads.
         prompts = _E5_PROMPTS if _E5.search(name) else None
         had_progress_bars = logging.is_progress_bar_enabled()
@@ -73,12 +77,23 @@ class Encoder:
             cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
             raise ConfigError(
                 f"Cannot load the encoder {name!r} ({cause}): "
-                "set retrieval.encoder to a sentence-transformers model's name or folder."
+                "set retrieval.encoder, or multilingual_encoder, to a sentence-transformers "
+                "model's name or folder."
             ) from error
         finally:
             if had_progress_bars:
                 logging.enable_progress_bar()
         self.fingerprint = fingerprint(name)
+
+    def reads(self, text: str) -> bool:
+        """For an English encoder: whether most of the text's words are whole in its vocabulary."""
+        said = _WORD.findall(text.lower())
+        with self._lock:
+            pieces = [self._model.tokenizer.tokenize(word) for word in said]
+        unknown = [word for word, parts in zip(said, pieces, strict=True) if parts[1:] or not word.isascii()]
+        # One odd word in a short request is more often a name.
+        is_name = len(unknown) == 1 and unknown[0].isascii()
+        return is_name or len(unknown) <= _MOST_UNKNOWN * len(said)
 
     def encode_tools(self, texts: Sequence[str]) -> Floats:
         with self._lock:

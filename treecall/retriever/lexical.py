@@ -20,9 +20,6 @@ class LexicalIndex:
         if self._vocabulary:
             self._bm25.index(documents, show_progress=False)
 
-    def knows(self, word: str) -> bool:
-        return self._vocabulary.issuperset(_tokenize([word])[0])
-
     def scores(self, queries: Sequence[str]) -> Floats:
         """A row for each query, a column for each text."""
         scores = np.zeros((len(queries), self._size), dtype=np.float32)
@@ -38,6 +35,6 @@ def _tokenize(texts: Sequence[str]) -> list[list[str]]:
 
     # A stemmer cannot be shared between threads.
     words: list[list[str]] = bm25s.tokenize(
-        list(texts), stopwords="en", stemmer=Stemmer("english"), return_ids=False, show_progress=False
+        list(texts), stopwords="en_plus", stemmer=Stemmer("english"), return_ids=False, show_progress=False
     )
     return words

@@ -51,8 +51,8 @@ def find_items(tools: Sequence[Tool]) -> NDArray[np.intp]:
     return np.array(items, np.intp)
 
 
-def find_needs(tools: Sequence[Tool], can_read: Sequence[bool]) -> dict[int, list[Need]]:
-    """By position in `tools`. Only a tool that can read is ever a supplier."""
+def find_needs(tools: Sequence[Tool]) -> dict[int, list[Need]]:
+    """By position in `tools`. Only a read, or a search that is posted, is ever a supplier."""
     apis: dict[object, list[int]] = defaultdict(list)
     for at, tool in enumerate(tools):
         apis[api_of(tool)].append(at)
@@ -62,7 +62,7 @@ def find_needs(tools: Sequence[Tool], can_read: Sequence[bool]) -> dict[int, lis
         things = {thing for one in wanted.values() for thing in one}
         offers: dict[str, list[tuple[float, int]]] = defaultdict(list)
         for at in members:
-            if things and can_read[at]:
+            if things and (not tools[at].is_write or _SEARCHES.intersection(_nouns(tools[at].name))):
                 for thing, odds in _supplied(tools[at]).items():
                     if thing in things and thing not in wanted[at]:
                         offers[thing].append((odds + _PER_OWN_NEED * len(wanted[at]), at))

@@ -15,7 +15,7 @@ _WORTH_SAVING = 1000
 _PARTS = {
     "treecall.retriever.ranking.Ranker",
     "treecall.retriever.lexical.LexicalIndex",
-    "treecall.retriever.actions.Actions",
+    "treecall.retriever.evidence.Evidence",
     "treecall.retriever.prerequisites.Need",
     "bm25s.BM25",
     "numpy.dtype",

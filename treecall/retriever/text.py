@@ -11,6 +11,9 @@ _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|(?<=\])\([^()\s]{0,200}\)|https?
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=..)(?:ies?|(?<=[sxh])es?|(?<![su])s)$")
 _IRREGULAR = {"people": "person", "children": "child", "indices": "index"}
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_NO_RESOURCE = re.compile(r"\{[^{}]*\}|/(?:apis?|v?\d[\w.-]*)(?=/|$)|\.json$")
+VIEWS = 3
 _DESCRIPTION_CHARS = 400
 _ARGUMENTS = 12
 _ARGUMENT_CHARS = 160
@@ -33,12 +36,18 @@ def singular(word: str) -> str:
     return _IRREGULAR.get(word) or _ENDING.sub(lambda end: "y" if end[0].startswith("ie") else "", word)
 
 
-def is_plural(word: str) -> bool:
-    return word in _IRREGULAR or (word.endswith("s") and not word.endswith(("ss", "us", "is")))
+def views(tool: Tool) -> tuple[str, str, str]:
+    """What the encoder reads. It averages over a text, so the title and the resource get one each."""
+    title = split_words(_SENTENCE_END.split(_prose(tool.description).strip(), 1)[0][:_ARGUMENT_CHARS])
+    name = split_words(tool.name)
+    return describe(tool), title or name, " ".join(resource_words(tool)) or name
+
+
+def resource_words(tool: Tool) -> list[str]:
+    return list(dict.fromkeys(words(_NO_RESOURCE.sub("", tool.path))))
 
 
 def describe(tool: Tool) -> str:
-    """What the encoder reads. It is short, because an encoder averages over all of it."""
     # Tags, name and path tend to say the same thing three times.
     heading = split_words(" ".join((tool.source, *tool.tags, tool.name, tool.path))).lower().split()
     parts = (

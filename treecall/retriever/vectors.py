@@ -16,7 +16,7 @@ from treecall.retriever.encoder import Floats
 
 logger = logging.getLogger(__name__)
 
-_ENCODERS_KEPT = 2
+_ENCODERS_KEPT = 3
 _MAX_FILES = 16
 
 

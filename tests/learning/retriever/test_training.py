@@ -17,8 +17,8 @@ from treecall.cli.train import summary
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
 from treecall.learning.retriever.pairs import Pair
-from treecall.learning.retriever.projection import candidates
 from treecall.learning.retriever.scoring import Quality, Scores, embed_tools
+from treecall.learning.retriever.student import candidates
 from treecall.learning.retriever.training import Outcome, train_retriever
 from treecall.retriever import Retriever
 from treecall.retriever.encoder import Encoder
@@ -66,11 +66,18 @@ def test_the_command_trains_an_encoder_that_its_config_line_puts_to_use(encoder,
     assert asyncio.run(firsts()) == list(SLANG)
 
 
+def test_the_encoder_itself_learns_and_gets_a_mix_of_its_own(encoder, tmp_path):
+    outcome = train_retriever(encoder, TOOLS, PAIRS, tmp_path, encoder_epochs=60, learning_rate=1e-8)
+
+    assert outcome.after.encoder.ndcg_1 > outcome.before.encoder.ndcg_1 + 30
+    assert Encoder(str(tmp_path)).mix != Encoder(encoder).mix
+
+
 def test_right_tools_and_their_twins_are_never_negatives(encoder, tmp_path, caplog):
     twin = Tool(name="Weather", source="api", method="GET", path="/weather")
     tools = [TOOLS["weather"], TOOLS["movies"], twin]
     pairs = [Pair(pair.query, frozenset(["weather", "movies"]), "") for pair in PAIRS]
-    train_retriever(encoder, {tool.name: tool for tool in tools}, pairs, tmp_path)
+    train_retriever(encoder, {tool.name: tool for tool in tools}, pairs, tmp_path, encoder_epochs=0)
 
     # With no wrong tool there is nothing to learn.
     before, after = (embed_tools(Encoder(name), tools) for name in (encoder, str(tmp_path)))

@@ -7,11 +7,11 @@ import numpy as np
 
 from treecall.learning.progress import tracked
 from treecall.learning.retriever.pairs import Pair
-from treecall.retriever.dense import DenseIndex
+from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Encoder, Floats
 from treecall.retriever.intents import read_intents
 from treecall.retriever.ranking import Ranker
-from treecall.retriever.text import describe, split_words
+from treecall.retriever.text import views
 from treecall.tools import Tool
 
 _DEPTH = 10
@@ -50,7 +50,11 @@ def embed_queries(encoder: Encoder, pairs: Sequence[Pair]) -> Floats:
 
 
 def embed_tools(encoder: Encoder, tools: Sequence[Tool]) -> Floats:
-    return _embedded(encoder.encode_tools, [describe(tool) for tool in tools], "Embedding the tools")
+    return blended(
+        _embedded(
+            encoder.encode_tools, [text for tool in tools for text in views(tool)], "Embedding the tools"
+        )
+    )
 
 
 def _embedded(encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], label: str) -> Floats:
@@ -61,13 +65,14 @@ def _embedded(encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], l
 
 def _texts(pair: Pair) -> list[str]:
     """What a search hands to the encoder: the whole query, then its parts."""
-    return [split_words(intent.text) for intent in read_intents([pair.query])]
+    return [intent.gist for intent in read_intents([pair.query])]
 
 
-class _Prepared(DenseIndex):
+class Prepared(DenseIndex):
     """Encodes the expected queries ahead, in batches, which is over twice as fast."""
 
-    def __init__(self, encoder: Encoder, vectors: Floats, expected: Sequence[str]) -> None:
+    def __init__(self, encoder: Encoder, vectors: Floats, pairs: Sequence[Pair]) -> None:
+        expected = sorted({text for pair in pairs for text in _texts(pair)})
         super().__init__(encoder, vectors)
         encoded = _embedded(encoder.encode_queries, expected, "Embedding the held-out queries")
         self._known = dict(zip(expected, encoded, strict=True))
@@ -79,11 +84,10 @@ class _Prepared(DenseIndex):
 
 
 def measure(encoder: Encoder, tools: Sequence[Tool], vectors: Floats, pairs: Sequence[Pair]) -> Quality:
-    ranker = Ranker(tools)
-    ranker.dense = _Prepared(encoder, vectors, sorted({text for pair in pairs for text in _texts(pair)}))
+    ranker, dense = Ranker(tools), Prepared(encoder, vectors, pairs)
     alone, whole = [], []
     for pair in tracked(pairs, "Scoring"):
-        similarities = vectors @ ranker.dense.encode(_texts(pair))[0]
+        similarities = vectors @ dense.encode(_texts(pair))[0]
         alone.append([tools[at].name for at in np.argsort(-similarities, kind="stable")[:_DEPTH]])
-        whole.append([hit.tool.name for hit in ranker.rank([pair.query], _DEPTH)])
+        whole.append([hit.tool.name for hit in ranker.rank([pair.query], _DEPTH, dense)])
     return Quality(Scores.of(alone, pairs), Scores.of(whole, pairs))

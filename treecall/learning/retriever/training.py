@@ -9,15 +9,20 @@ from pathlib import Path
 
 from treecall.errors import ConfigError
 from treecall.learning.retriever.pairs import Pair, in_catalog, split
-from treecall.learning.retriever.scoring import Quality, embed_queries, embed_tools, measure
-from treecall.retriever.encoder import Encoder
-from treecall.retriever.text import describe
+from treecall.learning.retriever.scoring import Prepared, Quality, embed_queries, embed_tools, measure
+from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.intents import read_intents
+from treecall.retriever.ranking import Ranker
+from treecall.retriever.text import describe, views
 from treecall.tools import Tool
 
 logger = logging.getLogger(__name__)
 
 EPOCHS = 10
 LEARNING_RATE = 0.002
+ENCODER_EPOCHS = 1
+_ONE_IN_FOR_THE_MIX, _MOST_FOR_THE_MIX = 10, 500
+_CAUTION = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,7 @@ def train_retriever(
     epochs: int | None = None,
     learning_rate: float | None = None,
     seed: int = 0,
+    encoder_epochs: int = ENCODER_EPOCHS,
 ) -> Outcome:
     """Writes a sentence-transformers model to `out`, a new or empty folder."""
     if len(catalog) < 2:
@@ -55,28 +61,43 @@ def train_retriever(
             unnamed,
             len(catalog),
         )
-    from treecall.learning.retriever.projection import Projected  # Bad input need not wait for torch.
+    # Bad input need not wait for torch.
+    from treecall.learning.retriever.mixing import case_of, fit_mix
+    from treecall.learning.retriever.student import Student
 
     logger.info("Training %s on %d queries, with %d held out", encoder, len(training), len(held_out))
-    tools = list(catalog.values())
-    student = Projected(encoder)
+    tools, student = list(catalog.values()), Student(encoder)
     vectors = embed_tools(student, tools)
     before = measure(student, tools, vectors, held_out)
-    student.fit(
-        embed_queries(student, training),
+    # The encoder is too sure of the queries that it has seen, so the mix is fitted to others.
+    kept_back = min(len(training) // _ONE_IN_FOR_THE_MIX, _MOST_FOR_THE_MIX)
+    unseen, seen = training[:kept_back], training[kept_back:]
+    answers = _answers(seen, tools)
+    if encoder_epochs:
+        hardest = _nearest_wrong(embed_queries(student, seen), vectors, answers)
+        queries = [read_intents([pair.query])[0].gist for pair in seen]
+        student.fine_tune(
+            queries, list(map(views, tools)), answers, hardest, epochs=encoder_epochs, seed=seed
+        )
+        vectors = embed_tools(student, tools)
+    student.add_layer(
+        embed_queries(student, seen),
         vectors,
-        _answers(training, tools),
+        answers,
         epochs=epochs or EPOCHS,
         learning_rate=learning_rate or LEARNING_RATE,
         seed=seed,
     )
+    vectors = embed_tools(student, tools)
+    ranker, dense = Ranker(tools), Prepared(student, vectors, unseen)
+    cases = [case_of(ranker, dense, pair.query, [[name] for name in pair.tools]) for pair in unseen]
+    student.mix = fit_mix(cases, student.mix, _CAUTION)
     _claim(out)  # Someone may have used it since.
     try:
         student.save(out)
     except Exception as error:  # safetensors has its own error for a full disk.
         raise ConfigError(f"cannot write the encoder to {out} ({error}); choose another --out") from error
-    saved = Encoder(str(out))
-    after = measure(saved, tools, embed_tools(saved, tools), held_out)
+    after = measure(Encoder(str(out)), tools, vectors, held_out)
     return Outcome(len(training), len(held_out), before, after)
 
 
@@ -87,6 +108,15 @@ def _answers(pairs: Sequence[Pair], tools: Sequence[Tool]) -> list[list[int]]:
     for at, text in enumerate(texts.values()):
         alike[text].append(at)
     return [[at for name in pair.tools for at in alike[texts[name]]] for pair in pairs]
+
+
+def _nearest_wrong(queries: Floats, tools: Floats, answers: list[list[int]]) -> list[int]:
+    nearest = []
+    for query, right in zip(queries, answers, strict=True):
+        similarities = tools @ query
+        similarities[right] = -2
+        nearest.append(int(similarities.argmax()))
+    return nearest
 
 
 def _claim(out: Path) -> None:

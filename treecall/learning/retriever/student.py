@@ -1,29 +1,84 @@
-"""Learns a last layer for an encoder, which moves queries nearer to their tools. Everything here blocks.
+"""An encoder that learns to move queries nearer to their tools. Everything here blocks.
 
-The layers below stay as they are, so each text passes through them once, and a CPU is enough.
+First its transformer is fine-tuned. That is slow on a CPU, so the rest is left to a new last layer, for
+which each text passes through the transformer only once.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
+from sentence_transformers.util import batch_to_device
 from torch import Tensor
+from transformers import get_linear_schedule_with_warmup
 
 from treecall.learning.progress import tracked
 from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.mix import FILE
+from treecall.retriever.text import VIEWS
 
 _BATCH = 256
 _HARD_NEGATIVES = 8
+_TUNING_BATCH = 64
+_TUNING_RATE = 1e-4
+_TUNING_SCALE = 20.0
+_TEXTS_AT_ONCE = 32
 _SAMPLE = 512
 """Tools that stand for the catalog, when a query's mean similarity and its spread are taken."""
 _SCALE = 0.8
 """Log odds for each standard deviation. A low value asks for margins wide enough to outvote a stray word."""
 
 
-class Projected(Encoder):
+class Student(Encoder):
     """A copy of an encoder that no search shares, since it is about to change."""
 
-    def fit(
+    def fine_tune(
+        self,
+        queries: Sequence[str],
+        tools: Sequence[Sequence[str]],
+        answers: list[list[int]],
+        hardest: list[int],
+        *,
+        epochs: int,
+        seed: int,
+    ) -> None:
+        """Takes each tool's views, and for each query the rows of its right tools and of a hard negative."""
+        chance = torch.manual_seed(seed)  # Dropout draws from it too.
+        orders = (torch.randperm(len(queries), generator=chance) for _ in range(epochs))
+        batches = [batch.tolist() for order in orders for batch in torch.split(order, _TUNING_BATCH)]
+        optimizer = torch.optim.AdamW(self._model.parameters(), lr=_TUNING_RATE)
+        schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 10, len(batches))
+        self._model.train()
+        for batch in tracked(batches, "Fine-tuning"):
+            chosen = sorted({row for at in batch for row in (*answers[at], hardest[at])})
+            right = torch.tensor(
+                [[row in answers[at] for row in chosen] for at in batch], device=self._model.device
+            )
+            asked = self._with_gradients([queries[at] for at in batch], "query")
+            seen = self._with_gradients([text for row in chosen for text in tools[row]], "document")
+            offered = torch.nn.functional.normalize(seen.view(len(chosen), VIEWS, -1).sum(dim=1))
+            _loss(
+                self._model, asked, offered, right, torch.full_like(asked[:, :1], _SCALE / _TUNING_SCALE)
+            ).backward()
+            torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1)
+            optimizer.step()
+            schedule.step()
+            optimizer.zero_grad()
+        self._model.eval()
+
+    def _with_gradients(self, texts: Sequence[str], role: str) -> Tensor:
+        prompt = self._model.prompts.get(role) or ""
+        order = torch.tensor(
+            [len(text) for text in texts]
+        ).argsort()  # A batch is padded to its longest text.
+        parts = []
+        for part in torch.split(order, _TEXTS_AT_ONCE):
+            features = self._model.preprocess([prompt + texts[at] for at in part])
+            parts.append(self._model(batch_to_device(features, self._model.device))["sentence_embedding"])
+        return torch.nn.functional.normalize(torch.cat(parts)[order.argsort()])
+
+    def add_layer(
         self,
         queries: Floats,
         tools: Floats,
@@ -58,8 +113,8 @@ class Projected(Encoder):
             with torch.no_grad():
                 chosen = candidates(vectors @ project(catalog).T, right)
             sample = torch.randperm(len(catalog), generator=chance)[:_SAMPLE]
-            usual = vectors @ project(catalog[sample]).T
-            _loss(self._model, vectors, project(catalog[chosen]), right[:, chosen], usual).backward()
+            spread = ((vectors @ project(catalog[sample]).T).var(dim=1, keepdim=True) + 1e-8).sqrt()
+            _loss(self._model, vectors, project(catalog[chosen]), right[:, chosen], spread).backward()
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
@@ -69,6 +124,7 @@ class Projected(Encoder):
 
     def save(self, folder: Path) -> None:
         self._model.save(str(folder), create_model_card=False)
+        (folder / FILE).write_text(self.mix.model_dump_json(indent=2), encoding="utf-8")
 
 
 def candidates(similarities: Tensor, right: Tensor, negatives: int = _HARD_NEGATIVES) -> Tensor:
@@ -77,19 +133,18 @@ def candidates(similarities: Tensor, right: Tensor, negatives: int = _HARD_NEGAT
     return right.any(dim=0).index_fill(0, hardest.flatten(), True).nonzero().flatten()
 
 
-def _loss(model: Any, queries: Tensor, tools: Tensor, right: Tensor, usual: Tensor) -> Any:
+def _loss(model: Any, queries: Tensor, tools: Tensor, right: Tensor, spread: Tensor) -> Any:
     """Each right tool competes once with each tool that is wrong for its query.
 
-    They compete as in the ranking: in standard deviations of `usual`, a query's similarities at large.
+    They compete as in the ranking: in units of `spread`, that of a query's similarities at large.
     """
     from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
 
     asked, answer = right.nonzero(as_tuple=True)
-    spread = (usual.var(dim=1, keepdim=True) + 1e-8).sqrt()[asked]
     # The loss scores a query against every pair's positive and then against the tools, which hold those
     # positives again. Of the first, only its own counts; of the second, only the wrong ones.
     ignored = torch.cat([~torch.eye(len(asked), dtype=torch.bool, device=right.device), right[asked]], 1)
     loss = MultipleNegativesRankingLoss(
-        model, _SCALE, lambda a, b: (a @ b.T / spread).masked_fill(ignored, -torch.inf)
+        model, _SCALE, lambda a, b: (a @ b.T / spread[asked]).masked_fill(ignored, -torch.inf)
     )
     return loss.compute_loss_from_embeddings([queries[asked], tools[answer], tools], None)

@@ -1,0 +1,80 @@
+"""Embeds a catalog with one encoder in the background, or loads what was embedded before."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from treecall.errors import ConfigError
+from treecall.progress import showing_progress
+from treecall.retriever.dense import DenseIndex, blended
+from treecall.retriever.encoder import Encoder, fingerprint, load_encoder
+from treecall.retriever.text import VIEWS, views
+from treecall.retriever.vectors import VectorStore
+from treecall.tools import Tool
+
+logger = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 60
+_LONG_FROM = 300 * VIEWS
+# A thread cannot be cancelled, so this bounds how long a shutdown waits, and what an interruption loses.
+_BATCH = 64
+
+# After a reload, the new catalog's build waits for the old one's vectors rather than making them again.
+_turns: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock] = WeakValueDictionary()
+
+
+class Indexing:
+    """Starts at once. With no more than `worth_waiting_for` tools to embed, a search waits for it."""
+
+    def __init__(self, tools: Sequence[Tool], encoder: str, cache_dir: Path, worth_waiting_for: int) -> None:
+        self._index: DenseIndex | None = None
+        self._stop_waiting = asyncio.Event()
+        self.task = asyncio.create_task(self._build(tools, encoder, cache_dir, worth_waiting_for))
+
+    @property
+    def is_ready(self) -> bool:
+        return self._index is not None
+
+    async def index(self) -> DenseIndex | None:
+        """None while a long build goes on, and if the encoder could not be loaded."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await self._stop_waiting.wait()
+        self._stop_waiting.set()  # A download that hangs holds up only the first searches.
+        return self._index
+
+    async def _build(self, tools: Sequence[Tool], name: str, cache_dir: Path, worth_waiting_for: int) -> None:
+        try:
+            texts = await asyncio.to_thread(lambda: [text for tool in tools for text in views(tool)])
+            expected = await asyncio.to_thread(fingerprint, name)
+            store = VectorStore(cache_dir, expected)
+            if len(await asyncio.to_thread(store.missing, texts)) > worth_waiting_for * VIEWS:
+                self._stop_waiting.set()
+            encoder = await asyncio.to_thread(load_encoder, name)
+            if encoder.fingerprint != expected:  # It has just been downloaded.
+                store = VectorStore(cache_dir, encoder.fingerprint)
+            async with _turns.setdefault((asyncio.get_running_loop(), cache_dir), asyncio.Lock()):
+                await _embed(await asyncio.to_thread(store.missing, texts), encoder, store)
+                await asyncio.to_thread(store.tidy, texts)
+            self._index = await asyncio.to_thread(lambda: DenseIndex(encoder, blended(store.matrix(texts))))
+        except ConfigError as error:
+            logger.warning("Tools are searched without an encoder that would help. %s", error)
+        finally:
+            self._stop_waiting.set()
+
+
+async def _embed(texts: list[str], encoder: Encoder, store: VectorStore) -> None:
+    texts.sort(key=len)  # A batch is padded to its longest text.
+    if is_long := len(texts) > _LONG_FROM:
+        logger.info(
+            "Embedding the tools with %s; until that is done, searches may do without it", encoder.name
+        )
+    with showing_progress("Embedding tools", len(texts)) if is_long else nullcontext() as report:
+        for start in range(0, len(texts), _BATCH):
+            batch = texts[start : start + _BATCH]
+            await asyncio.to_thread(store.add, batch, await asyncio.to_thread(encoder.encode_tools, batch))
+            if report:
+                report(start + len(batch))
