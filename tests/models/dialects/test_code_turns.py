@@ -75,3 +75,16 @@ async def test_with_a_clients_tools_it_gives_way_to_json(desk):
         run = await runtime.wait(await desk.start(runtime, script, client_tools=own, tools=TOOLS))
 
     assert run.status == "waiting_client"
+
+
+async def test_a_faulty_program_gives_way_to_its_error_unless_it_comes_again(desk):
+    faulty = 'for row in list_tickets(): print(row["id"])'
+    script = *[say(f"<code>{faulty}")] * 2, say("<code>print(7)"), say("Seven.")
+    await desk.run(*script, tools=TOOLS, dialect="code")
+    _, second, third, last = (
+        "".join(one["content"] for one in body["messages"]) for body in desk.model.requests
+    )
+
+    assert faulty not in second and 'list_tickets(...)["tickets"]' in second
+    assert faulty in third and 'list_tickets(...)["tickets"]' in third
+    assert 'list_tickets(...)["tickets"]' not in last

@@ -69,10 +69,20 @@ def test_a_large_record_is_named_once_and_cut_to_what_suits_the_task():
     assert asked.records == [*plain.records, "Mail also has {spam_score_raw: float, ...}"]
 
 
-def test_a_list_with_many_filters_keeps_those_that_a_program_cannot_do_without():
-    kept = {"folder": {"enum": ["in", "out"], "default": "in"}, "thread_id": NUMBER}
+def test_a_paged_list_keeps_the_filters_that_a_program_cannot_do_without():
+    kept = {"folder": {"enum": ["in", "out"], "default": "in"}, "thread_id": NUMBER, "q": TEXT}
     free = dict.fromkeys(("subject", "since", "until", "label", "sender"), TEXT)
     many = replace(tool(page=NUMBER, **kept, **free), returns=[{"thread_id": "int"}])
 
     assert needless_filters(many) == set(free)
-    assert not needless_filters(tool(page=NUMBER, **free)) and not needless_filters(tool(**kept, **free))
+    assert not needless_filters(tool(**kept, **free))
+
+
+def test_an_update_need_not_repeat_the_id_in_its_path():
+    fields = dict.fromkeys(("note_key", "key", "text"), TEXT)
+    update = replace(
+        tool(), method="PUT", path="/notes/{note_key}", schema={"properties": fields, "required": [*fields]}
+    )
+
+    assert bound(update, ["a", "Hi"], {}) == {"note_key": "a", "key": "a", "text": "Hi"}
+    assert bound(update, ["a", "Hi"], {"key": "b"})["key"] == "b"

@@ -18,13 +18,13 @@ INSTRUCTIONS = (
     "- Change something only if the task says so.\n"
     '- If no function can do it, write give_up("the cause"). For what only the user knows, ask_user("...").'
 )
-# Their names have no verbs, since a small model would put those before the nouns of the real API.
+# Their names share no verb or prefix, which a small model would put before the nouns of the real API.
 FUNCTIONS = (
-    "library_book(book_id: str) -> Book",
-    "library_books() -> {books: [Book], total: int}",
-    "library_loans(book_id: str) -> {loans: [Loan], total: int}",
-    "library_cancellation(book_id: str, loan_id: str)",
-    "library_amendment(book_id: str, title: str, shelf?: str, lost?: bool, price?: int) -> Book",
+    "book_by_id(book_id: str) -> Book",
+    "all_books() -> {books: [Book], total: int}",
+    "loans_of(book_id: str) -> {loans: [Loan], total: int}",
+    "call_off(book_id: str, loan_id: str)",
+    "amend(book_id: str, title: str, shelf?: str, lost?: bool, price?: int) -> Book",
     "Book = {book_id: str, title: str, summary: str, authors: [str], genres: [{name: str}], lost: bool, "
     "shelf: str, price: str, ...}",
     'Loan = {loan_id: str, book_id: str, member: str, status: "open"|"overdue"|"closed", due: str, ...}',
@@ -50,7 +50,7 @@ EPISODES: tuple[Episode, ...] = (
         (
             _step(
                 "[]",
-                'books = library_books()["books"]',
+                'books = all_books()["books"]',
                 'travel = [b for b in books if "travel" in [g["name"] for g in b["genres"]]]',
                 'print([b["title"] for b in travel if b["lost"]])',
             ),
@@ -62,9 +62,9 @@ EPISODES: tuple[Episode, ...] = (
         (
             _step(
                 "cancelled L-0977\ncancelled L-0981\n[2 writes succeeded.]",
-                'for loan in library_loans(book_id="walden_1854")["loans"]:',
+                'for loan in loans_of(book_id="walden_1854")["loans"]:',
                 '    if loan["due"].startswith("2031-05-09"):',
-                '        library_cancellation(book_id="walden_1854", loan_id=loan["loan_id"])',
+                '        call_off(book_id="walden_1854", loan_id=loan["loan_id"])',
                 '        print("cancelled", loan["loan_id"])',
             ),
         ),
@@ -75,8 +75,8 @@ EPISODES: tuple[Episode, ...] = (
         (
             _step(
                 "[1 write succeeded.]",
-                'book = library_book(book_id="emma_1815")',
-                'library_amendment(book_id="emma_1815", title=book["title"], price=14)',
+                'book = book_by_id(book_id="emma_1815")',
+                'amend(book_id="emma_1815", title=book["title"], price=14)',
             ),
         ),
         _answer("Ora emma_1815 costa 14."),
@@ -88,7 +88,7 @@ EPISODES: tuple[Episode, ...] = (
                 "[('Bird', 9)]",
                 "from collections import Counter",
                 "counts = Counter()",
-                'for b in library_books()["books"]:',
+                'for b in all_books()["books"]:',
                 '    if b["shelf"] == "B2":',
                 '        counts.update(b["authors"])',
                 "print(counts.most_common(1))",
@@ -98,7 +98,7 @@ EPISODES: tuple[Episode, ...] = (
     ),
     (
         "Which shelf is the north_south book on?",
-        (_step("C7", 'print(library_book(book_id="north_south")["shelf"])'),),
+        (_step("C7", 'print(book_by_id(book_id="north_south")["shelf"])'),),
         _answer("It is on shelf C7."),
     ),
     (
@@ -106,11 +106,11 @@ EPISODES: tuple[Episode, ...] = (
         (
             _step(
                 "['moby_dick']",
-                'print([b["book_id"] for b in library_books()["books"] if "whale" in str(b).lower()])',
+                'print([b["book_id"] for b in all_books()["books"] if "whale" in str(b).lower()])',
             ),
             _step(
                 "m-77",
-                'loans = library_loans(book_id="moby_dick")["loans"]',
+                'loans = loans_of(book_id="moby_dick")["loans"]',
                 'print(max(loans, key=lambda loan: loan["due"])["member"])',
             ),
         ),

@@ -36,6 +36,7 @@ _OPEN, _CLOSE = "<code>", "</code>"
 # Only at the start of a line, since an answer may well have `<code>` in a sentence.
 _PROGRAM = re.compile(r"^ *<code>(.*?)(?:</code>|\Z)|\A```(?:python|py)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(r"\A\s*```\w*\n|```\s*\Z")
+_PLACE = re.compile(r"^(?:Not run\. (?:Line \d+: )?|Error at line \d+, `.*?`: )", re.MULTILINE)
 _ENDINGS = {GIVE_UP: "reason", ASK_USER: "question"}
 _PREAMBLE_CHARS = 200
 
@@ -65,7 +66,9 @@ class Code:
         if RUN_PROGRAM not in transcript.tools:
             return self._fallback.next_turn(transcript, hints)
         if self._is_coached and transcript.steps:
-            hints = code_examples.reminded(transcript.task, list(hints))
+            transcript, lessons = _without_slips(transcript)
+            hints = [*lessons, *hints]
+            hints = code_examples.reminded(transcript.task, hints) if transcript.steps else hints
         return replace(self._prompt(transcript, hints), sampling={"stop": [_CLOSE]})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
@@ -133,6 +136,24 @@ class Code:
             returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
             lines.append(stub(name, tool, returns, needless_filters(tool) if self._few_filters else ()))
         return [*lines, *types.records]
+
+
+def _without_slips(transcript: Transcript) -> tuple[Transcript, list[str]]:
+    """With what the last ones teach. A small model that is shown its faulty program copies it.
+
+    If it makes the same slip again even so, it gets to see that one.
+    """
+    steps: list[Step] = []
+    lessons: list[str] = []
+    for at, step in enumerate(transcript.steps):
+        is_new = all(step.turn.calls != earlier.turn.calls for earlier in transcript.steps[:at])
+        if step.is_slip and is_new and not step.new_tools:
+            lessons += (_PLACE.sub("", observation) for observation in step.observations)
+        else:
+            steps.append(step)
+            lessons = [] if not step.is_slip else lessons
+    advice = ["\n".join(["Your first try had mistakes:", *dict.fromkeys(lessons)])]
+    return replace(transcript, steps=tuple(steps)), advice if lessons else []
 
 
 def _ending(code: str) -> Call | None:

@@ -51,6 +51,8 @@ class Step:
     """One for each of the turn's calls."""
     new_tools: tuple[Tool, ...] = field(default=(), compare=False)
     """Those that came on offer with this step."""
+    is_slip: bool = field(default=False, compare=False)
+    """A program that failed by a mistake of its own, and changed nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,10 +40,18 @@ def failure_of(ending: Ending, source: Source, shapes: Mapping[str, tuple[Tool, 
     keys = {name for _, shape in shapes.values() for name in field_names(shape)}
     if (missing := _KEY_ERROR.fullmatch(ending.error)) and keys and missing[1] not in keys:
         lines.append(nearest_keys(missing[1], keys))
+    if "indices must be" in ending.error or "'str' object has no" in ending.error:
+        lines += (_where_rows_are(name, shape) for name, (_, shape) in shapes.items())
     types = ReplyTypes(task, (tool for tool, _ in shapes.values()))
     lines += (f"{name} returns {kind}" for name, one in shapes.items() if (kind := types.of(*one)))
     is_in_prompt = all(field_names(tool.returns) for tool, _ in shapes.values())
-    return "\n".join(lines if is_in_prompt else [*lines, *types.records])
+    return "\n".join(filter(None, lines if is_in_prompt else [*lines, *types.records]))
+
+
+def _where_rows_are(function: str, shape: Shape) -> str:
+    """For a program that looped over an envelope, and so over its keys."""
+    lists = [key for key, one in shape.items() if isinstance(one, list)] if isinstance(shape, dict) else []
+    return f'Loop over {function}(...)["{lists[0]}"], not over the dict.' if len(lists) == 1 else ""
 
 
 def writes_of(calls: Sequence[tuple[Call, Result]]) -> str:

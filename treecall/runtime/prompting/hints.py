@@ -71,10 +71,12 @@ def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
 
 def _for_mistaken_program(node: Node) -> str:
     """Left a choice, a small model apologises for its bug."""
-    is_mistaken = any(
-        r.program and (r.cause.origin == "runtime" or r.cause.status in _INVALID) for r in node.results
-    )
-    return "Write the program again, with that mistake corrected." if is_mistaken else ""
+    return "Write the program again, with that mistake corrected." if any(map(is_slip, node.results)) else ""
+
+
+def is_slip(result: Result) -> bool:
+    is_harmless = result.program and not (result.ok or result.changed_the_world or result.is_refusal)
+    return bool(is_harmless) and (result.cause.origin == "runtime" or result.cause.status in _INVALID)
 
 
 def for_late_tools(tools: Sequence[Tool]) -> list[str]:

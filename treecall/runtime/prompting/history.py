@@ -5,6 +5,7 @@ from treecall.models.dialects.dialect import Step, Transcript
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.events import Task, ToolsOffered
+from treecall.runtime.prompting.hints import is_slip
 from treecall.runtime.tree import Node
 
 _SMALLEST = 24
@@ -27,7 +28,9 @@ class History:
                 new = tuple(tool for tool in self._offer.added_by(step.results) if tool not in known)
                 known.update(new)
                 texts = tuple(self._text(step, index) for index in range(len(step.results)))
-                steps.append(Step(step.turn, texts, new))
+                steps.append(
+                    Step(step.turn, texts, new, bool(step.results) and all(map(is_slip, step.results)))
+                )
         return Transcript(
             self._task.conversation,
             self._offer.first,

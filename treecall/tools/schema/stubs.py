@@ -13,7 +13,7 @@ from treecall.tools.schema.signatures import brief_line, words_in
 from treecall.tools.schema.slim import slim_schema
 from treecall.tools.tool import Tool, per_tool
 
-_FEW_FILTERS = 6
+_SEARCH_TEXTS = ("q", "query", "search")
 
 
 def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
@@ -28,7 +28,20 @@ def parameters_of(tool: Tool) -> dict[str, str]:
     """The arguments that a stub shows, in its order, by their Python names. Paging is not among them."""
     paging = paging_of(tool)
     hidden = paging.arguments if paging else set()
-    return _python_names([name for name in slim_schema(tool)["properties"] if name not in hidden])
+    shown = [name for name in slim_schema(tool)["properties"] if name not in hidden]
+    return _python_names(sorted(shown, key=_echoes(tool).__contains__))
+
+
+@per_tool
+def _echoes(tool: Tool) -> dict[str, str]:
+    """The required fields of an update that only repeat the id at the end of its path, each with that id."""
+    if tool.method not in ("PUT", "PATCH") or not (last := re.search(r"{([^{}]+)}/?$", tool.path)):
+        return {}
+    names = [f"body_{last[1]}", *(end for end in ("id", "key") if last[1].endswith(f"_{end}"))]
+    in_address = {parameter.argument for parameter in tool.endpoint.parameters}
+    return {
+        name: last[1] for name in names if name in tool.schema.get("required", ()) and name not in in_address
+    }
 
 
 def stub(function: str, tool: Tool, returns: str, hidden: Collection[str] = ()) -> str:
@@ -57,26 +70,29 @@ def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) ->
         if (name := every.get(key, key)) in arguments:
             raise InvalidCall(f"{tool.name} got two values for `{key}`; name every argument.")
         arguments[name] = value
+    for name, origin in _echoes(tool).items():
+        if arguments.get(name) is None and origin in arguments:
+            arguments[name] = arguments[origin]
     return arguments
 
 
 @per_tool
 def needless_filters(tool: Tool) -> frozenset[str]:
-    """Of a list with many filters, all but those by an id and the choices that have a default.
+    """Of a paged list, all but its search text, those by an id, and the choices that have a default.
 
     A small model fills them in with guesses, gets no rows, and takes that for the answer. A program can
     filter the rows itself.
     """
     paging, schema = paging_of(tool), slim_schema(tool)
     optional = [name for name in parameters_of(tool).values() if name not in schema.get("required", ())]
-    if not paging or not paging.positions or len(optional) <= _FEW_FILTERS:
+    if not paging or not paging.positions:
         return frozenset()
     fields = field_names(tool.returns)
 
     def is_needed(name: str) -> bool:
         is_reference = name in fields and "id" in words_in(name)
         has_default = tool.schema["properties"].get(name, {}).get("default") not in (None, [], "")
-        return is_reference or (has_default and "enum" in schema["properties"][name])
+        return is_reference or name in _SEARCH_TEXTS or (has_default and "enum" in schema["properties"][name])
 
     return frozenset(name for name in optional if not is_needed(name))
 
@@ -89,9 +105,10 @@ def _whole_line(tool: Tool) -> str:
 def _line(tool: Tool, hidden: Collection[str]) -> str:
     schema = slim_schema(tool)
     parameters = {key: name for key, name in parameters_of(tool).items() if name not in hidden}
+    required = set(schema.get("required", ())) - _echoes(tool).keys()
     renamed = {
         "properties": {key: schema["properties"][name] for key, name in parameters.items()},
-        "required": [key for key, name in parameters.items() if name in schema.get("required", ())],
+        "required": [key for key, name in parameters.items() if name in required],
     }
     return brief_line("", tool, renamed, keep_order=True)
 
