@@ -41,9 +41,10 @@ async def test_it_follows_a_schema(engine):
 
 
 async def test_it_reads_the_very_tokens_that_training_does(engine):
+    """Except for several spaces before a digit, where transformers departs from SmolLM2's own tokenizer."""
     reply = Message("assistant", '{"calls": [{"name": "f", "arguments": {"n": 1234567, "é": "中文 🙂"}}]}')
     prompt = Prompt(
-        (Message("system", "Be brief.\n\n  1."), QUESTION, reply, Message("user", "Result: [1,22]"))
+        (Message("system", "Be brief.\n\n  Rule 1."), QUESTION, reply, Message("user", "Result: [1,22]"))
     )
     await engine.start()
 

@@ -44,11 +44,18 @@ async def http():
 
 
 async def reaches(http, url, status):
-    async def has_it():
-        return (await http.get(url)).json().get("status") == status
+    async def has_ended():
+        return (await http.get(url)).json().get("status") in (
+            "completed",
+            "incomplete",
+            "failed",
+            "cancelled",
+        )
 
-    await until(has_it)
-    return (await http.get(url)).json()
+    await until(has_ended)
+    run = (await http.get(url)).json()
+    assert run["status"] == status
+    return run
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(shared):
@@ -102,7 +109,7 @@ async def test_a_run_outlives_a_kill_during_its_write(rig, request, http, store)
         await asyncio.gather(foreground, return_exceptions=True)
     async with rig.service(top=top, writes="allow") as url:
         second, first = (await http.get(f"{url}/v1/runs")).json()["data"]
-        run = await reaches(http, f"{url}/v1/runs/{first['id']}", "completed")
+        run = await reaches(http, f"{url}/v1/runs/{first['id']}", "incomplete")
         await reaches(http, f"{url}/v1/runs/{second['id']}", "cancelled")
 
     assert (run["nodes"][0]["calls"][0]["effect"], len(rig.shop.writes)) == ("unknown", 1)

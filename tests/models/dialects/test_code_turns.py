@@ -87,4 +87,4 @@ async def test_a_faulty_program_gives_way_to_its_error_unless_it_comes_again(des
 
     assert faulty not in second and 'list_tickets(...)["tickets"]' in second
     assert faulty in third and 'list_tickets(...)["tickets"]' in third
-    assert 'list_tickets(...)["tickets"]' not in last
+    assert (last.count(faulty), last.count('list_tickets(...)["tickets"]')) == (1, 1)
