@@ -79,8 +79,9 @@ class Jobs:
                 raise Conflict("The run has not reached its end.")
 
     async def _requeue_stalled(self, app: procrastinate.App) -> None:
-        jobs = app.job_manager
-        while True:
+        jobs, task = app.job_manager, asyncio.current_task()
+        # While the database is away, psycopg's pool can turn a cancellation into an error of its own.
+        while task and not task.cancelling():
             with suppress(procrastinate.exceptions.ConnectorException):  # Another replica was quicker.
                 for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=self._failover):
                     await jobs.retry_job(job)
