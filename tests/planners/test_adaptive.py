@@ -110,6 +110,7 @@ async def test_an_outage_brings_other_tools_on_offer(rig, run_with):
         run = await runtime.wait(await rig.start(runtime, *script, planner="adaptive", task=task))
 
     assert "list_items" not in str(rig.model.requests[0])
+    assert "list_items" in rig.model.requests[1]["messages"][-1]["content"]
     assert (calls_of(run)[1].ok, run.status) == (True, "completed")
 
 

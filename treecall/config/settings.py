@@ -52,7 +52,7 @@ class ModelConfig(Section):
     grounded_arguments: bool = False
     """Keeps a model from guessing: ids in the `json` dialect, and the values of filters in `code`."""
     worked_example: bool = True
-    """The `json` dialect opens with one. A tuned model does not need it."""
+    """The `json` and `code` dialects open with some. A tuned model does not need it."""
     adapter: Location | None = None
     """A LoRA adapter for the embedded model."""
     quantization: Literal["auto", "q4_k_m", "q4_0", "q8_0", "f16"] = "auto"
@@ -79,6 +79,12 @@ class ModelConfig(Section):
         if self.url and self.engine not in ("auto", "remote"):
             raise ValueError(f"the engine `{self.engine}` runs the model itself; leave out `engine` or `url`")
         return self
+
+    @property
+    def is_as_shipped(self) -> bool:
+        """The embedded default with its own prompt, which is what the benchmarks measured."""
+        is_changed = self.adapter or self.prompt_template or not self.worked_example
+        return not self.url and self.name in (None, EMBEDDED_MODEL) and not is_changed
 
 
 class PlannerConfig(Section):

@@ -64,10 +64,12 @@ class Model:
         logger.info("The model is ready, in the %s dialect", self.dialect_name)
         return dialect
 
-    async def dialect(self) -> Dialect:
+    async def dialect(self, *, once_tuned: bool = False) -> Dialect:
         """It loads no weights, but may have to ask the server."""
         config, name = self.config, self.config.dialect
-        if name == "auto":
+        if name == "auto" and config.is_as_shipped and not once_tuned:
+            name = "code"
+        elif name == "auto":
             is_native = self.engine.capabilities.parses_calls and await calls_natively(self.engine)
             name = "native" if is_native else "json"
         self.dialect_name = name

@@ -5,11 +5,13 @@ import pytest
 from tests.support.desk import TOOLS
 from tests.support.rig import calls_of
 from tests.support.scripted import say
+from treecall.config import ModelConfig
 from treecall.models.dialects.code_turns import Code
 from treecall.models.dialects.dialect import Call, Transcript, Turn
 from treecall.models.dialects.json_turns import Constrained
 from treecall.models.dialects.programs import RUN_PROGRAM, as_call
 from treecall.models.engines.engine import Completion, Message
+from treecall.models.model import Model
 from treecall.planners import planner_names
 from treecall.runtime.log.events import ClientTool
 from treecall.tools import Tool
@@ -88,3 +90,19 @@ async def test_a_faulty_program_gives_way_to_its_error_unless_it_comes_again(des
     assert faulty not in second and 'list_tickets(...)["tickets"]' in second
     assert faulty in third and 'list_tickets(...)["tickets"]' in third
     assert (last.count(faulty), last.count('list_tickets(...)["tickets"]')) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "name"),
+    [
+        ({}, "code"),
+        ({"name": "a/b"}, "json"),
+        ({"worked_example": False}, "json"),
+        ({"dialect": "json"}, "json"),
+    ],
+)
+async def test_it_is_the_dialect_of_the_embedded_model_as_that_ships(changes, name):
+    model = Model(ModelConfig(**changes))
+    await model.dialect()
+
+    assert model.dialect_name == name

@@ -145,7 +145,7 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
         files = [
             stack.enter_context(writing(path)) if path else None for path in (order.examples, order.pairs)
         ]
-        yield (harvest := Harvest(await student.dialect(), files[0], files[1], judge))
+        yield (harvest := Harvest(await student.dialect(once_tuned=True), files[0], files[1], judge))
         if order.examples or order.pairs:
             harvest.advice = _to_pin(order.config, student.dialect_name)
         if not harvest.kept.total():

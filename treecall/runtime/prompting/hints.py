@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from treecall.runtime.log.events import AlternativesFound
+from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.tree import Node, Proposal, Result, StopReason
 from treecall.tools import Tool, signature
 
@@ -25,6 +27,7 @@ def for_next_turn(
     nodes: Sequence[Node],
     writes: Sequence[Result],
     tools: Collection[Tool],
+    changes: Sequence[ToolChange],
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
@@ -39,6 +42,7 @@ def for_next_turn(
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
         hints.append(
             _for_missing_records(node, tools)
+            or _for_outage(node, changes)
             or _for_mistaken_program(node)
             or "That did not work. If another tool or other arguments could, try them."
         )
@@ -67,6 +71,16 @@ def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
             "print the id of each record whose text has the key word of the task."
         )
     return f"If an id was a guess, look it up: {', '.join(advice)}." if advice else ""
+
+
+def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
+    """Told only that there may be other tools, a small model apologises."""
+    found = {one.tool: one.alternatives[:2] for one in changes if isinstance(one, AlternativesFound)}
+    for call, result in node.tool_outcomes:
+        if result.is_outage and (others := found.get(call.name)):
+            verb = "Write a program that gets" if any(one.program for one in node.results) else "Get"
+            return f"{call.name} is down. {verb} the same data from {' or '.join(others)}."
+    return ""
 
 
 def _for_mistaken_program(node: Node) -> str:
