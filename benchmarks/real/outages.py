@@ -2,8 +2,8 @@
 
 python -m benchmarks.real.outages --out DIR [--settings YAML] [--seed N]
 
-For a seeded half of the tasks, all of them questions, the first route that a run reads answers 500 for the
-rest of that run. The planners' first turn is the same, so each meets the same outage. It resumes.
+For a seeded half of the tasks, all of which have to read, the first route that a run reads answers 500 for
+the rest of that run. The planners' first turn is the same, so each meets the same outage. It resumes.
 """
 
 import argparse

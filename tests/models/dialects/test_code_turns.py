@@ -89,7 +89,7 @@ async def test_a_faulty_program_gives_way_to_its_error_unless_it_comes_again(des
 
     assert faulty not in second and 'list_tickets(...)["tickets"]' in second
     assert faulty in third and 'list_tickets(...)["tickets"]' in third
-    assert (last.count(faulty), last.count('list_tickets(...)["tickets"]')) == (1, 1)
+    assert (last.count(f"<code>\n{faulty}"), last.count('list_tickets(...)["tickets"]')) == (1, 1)
 
 
 @pytest.mark.parametrize(
