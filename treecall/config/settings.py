@@ -50,7 +50,7 @@ class ModelConfig(Section):
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
-    """Keeps a model from guessing: ids in the `json` dialect, and the values of filters in `code`."""
+    """In the `code` dialect, hides the filters whose values a small model would guess."""
     worked_example: bool = True
     """The `json` and `code` dialects open with some. A tuned model does not need it."""
     adapter: Location | None = None

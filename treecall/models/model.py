@@ -81,7 +81,6 @@ class Model:
             return Native(self._template)
         json = Constrained(
             config.parallel_calls,
-            config.grounded_arguments,
             self._template,
             worked_example=config.worked_example,
         )

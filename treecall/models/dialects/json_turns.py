@@ -22,7 +22,6 @@ from treecall.models.dialects.dialect import (
     turn_of,
     with_tail,
 )
-from treecall.models.dialects.known_ids import numbers_seen, with_ids_among
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool, signature, slim_schema
@@ -86,14 +85,12 @@ class Constrained:
     def __init__(
         self,
         parallel_calls: int,
-        grounded_arguments: bool = False,
         template: PromptTemplate | None = None,
         *,
         worked_example: bool = True,
     ) -> None:
         self._template = template
         self._parallel_calls = parallel_calls
-        self._grounded_arguments = grounded_arguments
         self._is_coached = worked_example
         several = [json_examples.SEVERAL_CALLS] if parallel_calls > 1 else []
         self._examples = _episodes([*several, *json_examples.EPISODES]) if worked_example else []
@@ -103,13 +100,6 @@ class Constrained:
         schemas = {tool.name: slim_schema(tool) for tool in offered}
         if self._is_coached and transcript.steps:
             hints = json_examples.reminded(transcript.task, list(hints))
-        if self._grounded_arguments and not transcript.must_call:
-            numbers = numbers_seen(transcript)
-            held = {name: with_ids_among(schema, numbers) for name, schema in schemas.items()}
-            schemas = {name: schema for name, schema in held.items() if schema is not None}
-            # Barred without a word, a small model starts on the name anyway and ends up with a similar tool.
-            if barred := [name for name in held if name not in schemas]:
-                hints = [*hints, f"Before {', '.join(barred)}, find the id by searching a list."]
         required = {name: schema for name, schema in schemas.items() if name in transcript.must_call}
         call = [
             _closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
