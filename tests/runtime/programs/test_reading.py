@@ -208,3 +208,9 @@ async def test_the_model_hears_of_a_list_that_may_mislead_it(desk):
 
     assert emptied.startswith("0\n") and "state was a guess" in emptied
     assert short.startswith("1\n") and "total is 40" in short
+
+
+async def test_a_helper_may_name_the_types_of_the_stubs(desk):
+    code = 'def same(one: Ticket) -> Ticket:\n  return one\nprint(same(get_ticket(2))["id"])'
+
+    assert await outputs(desk, code) == ["2"]

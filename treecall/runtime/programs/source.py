@@ -66,14 +66,21 @@ def with_helpers(functions: Collection[str], sources: Sequence[Source]) -> set[s
 
 
 def parse(text: str) -> ast.Module:
+    """Without the annotations of functions, since the types that stubs name are not defined."""
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as for "\d", which Python accepts.
-            return ast.parse(text)
+            tree = ast.parse(text)
     except SyntaxError as error:
         quotes = " Inside an f-string, use the other kind of quotes." if "f-string" in error.msg else ""
         raise Refused(f"SyntaxError: {error.msg}.{quotes}", error.lineno) from None
     except (ValueError, RecursionError, MemoryError):
         raise Refused("The program is nested too deeply, or is not plain text.") from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return tree
 
 
 def mentions(node: ast.AST, names: Collection[str]) -> bool:
