@@ -46,7 +46,7 @@ def rankings(name, tools, queries, config):
     store = VectorStore(OUT / name, encoder.fingerprint)
     assert not store.missing(texts)
     plain = {
-        "BM25": LexicalIndex(texts).scores(asked),
+        "BM25": LexicalIndex(texts, "en_plus").scores(asked),
         "Encoder": encoder.encode_queries(asked) @ store.matrix(texts).T,
     }
     return {

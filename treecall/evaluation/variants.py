@@ -42,6 +42,9 @@ class Variant:
         settings["budget"] = self.config.budget.model_dump(
             exclude=_at_default(self.config.budget, ["tool_calls"])
         )
+        settings["retrieval"] = self.config.retrieval.model_dump(
+            exclude=_at_default(self.config.retrieval, ["multilingual_encoder"])
+        )
         settings["sources"] = tuple(
             one.model_dump(exclude=set() if one.paging else {"paging"}) for one in self.config.sources
         )

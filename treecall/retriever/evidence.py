@@ -20,6 +20,8 @@ from treecall.tools import Tool
 # What words count for in the choice of candidates and of groups, against a standard deviation of meaning.
 _WORDS, _FIELDS = 3.0, 1.0
 _GOOD_BM25 = 6.0
+# With the question words. They are rare in documents, so BM25 would take them for the point of a question.
+_STOP_WORDS = "en_plus"
 
 
 class Gathered(NamedTuple):
@@ -33,8 +35,8 @@ class Gathered(NamedTuple):
 
 class Evidence:
     def __init__(self, tools: Sequence[Tool]) -> None:
-        self._words = LexicalIndex([describe(tool) for tool in tools])
-        self._fields = LexicalIndex([details(tool) for tool in tools])
+        self._words = LexicalIndex([describe(tool) for tool in tools], _STOP_WORDS)
+        self._fields = LexicalIndex([details(tool) for tool in tools], _STOP_WORDS)
         self._routes = performed(tools)
         self._reading = np.array([-1 if tool.is_write else 1 for tool in tools], np.float32)
         self._placeholders = np.array([tool.path.count("{") for tool in tools])

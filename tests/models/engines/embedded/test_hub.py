@@ -124,7 +124,14 @@ async def test_ctrl_c_does_not_wait_for_a_download(ggufs, tmp_path):
     async with serving(stalling) as url:
         environment = os.environ | {"HF_ENDPOINT": url, "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
         script = SCRIPT.replace("    print(", "    async with aclosing(engine): print(")
-        command = sys.executable, "-c", f"from contextlib import aclosing{script}", "someone/tiny-GGUF"
+        # A shell's background job, which this may be, starts with the signal ignored.
+        heeded = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        command = (
+            sys.executable,
+            "-c",
+            f"{heeded}from contextlib import aclosing{script}",
+            "someone/tiny-GGUF",
+        )
         process = await asyncio.create_subprocess_exec(*command, stderr=-1, env=environment)
         await until(lambda: hub.weights_sent)
         process.send_signal(signal.SIGINT)
