@@ -25,7 +25,7 @@ from treecall.retriever import Retriever
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import fingerprint, load_encoder
 from treecall.retriever.saved import ranker_for
-from treecall.retriever.text import VIEWS, split_words, views
+from treecall.retriever.text import VIEWS, all_views, split_words
 from treecall.retriever.vectors import VectorStore
 
 CONFIG = RetrievalConfig()
@@ -44,10 +44,6 @@ def cache_dir(copies):
     return OUT / f"scale-{copies}"
 
 
-def texts_of(tools):
-    return [text for tool in tools for text in views(tool)]
-
-
 def stored(copies, texts):
     store = VectorStore(cache_dir(copies), fingerprint(CONFIG.encoder))
     return store, store.missing(texts)
@@ -56,7 +52,7 @@ def stored(copies, texts):
 def prepare(data, copies):
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     tools, _ = catalog(data, copies)
-    texts, size = texts_of(tools), VIEWS * len(tools) // copies
+    texts, size = all_views(tools), VIEWS * len(tools) // copies
     if stored(1, texts[:size])[1]:
         asyncio.run(Retriever(tools[: size // VIEWS], CONFIG, cache_dir(1)).build())
     ranker_for(tools, cache_dir(copies))
@@ -99,7 +95,7 @@ async def timed(tools, queries, copies, start):
 
 def exact_and_approximate(tools, queries, copies):
     """What each kind of index takes for a query's 100 nearest, and the share of its 10 nearest among them."""
-    texts, encoder = texts_of(tools), load_encoder(CONFIG.encoder)
+    texts, encoder = all_views(tools), load_encoder(CONFIG.encoder)
     vectors = blended(stored(copies, texts)[0].matrix(texts))
     asked = encoder.encode_queries([split_words(query) for query in queries])
     truth = np.argpartition(-asked @ vectors.T, 10)[:, :10]

@@ -35,7 +35,6 @@ class DenseIndex:
         import faiss
 
         self.encoder = encoder
-        self.mix = encoder.mix
         self.actions = ActionReader(encoder)
         size, width = vectors.shape
         sample = vectors[np.random.default_rng(0).permutation(size)[:_SAMPLE]]

@@ -11,7 +11,7 @@ from treecall.errors import ConfigError
 from treecall.progress import showing_progress
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Encoder, fingerprint, load_encoder
-from treecall.retriever.text import VIEWS, views
+from treecall.retriever.text import VIEWS, all_views
 from treecall.retriever.vectors import VectorStore
 from treecall.tools import Tool
 
@@ -48,7 +48,7 @@ class Indexing:
 
     async def _build(self, tools: Sequence[Tool], name: str, cache_dir: Path, worth_waiting_for: int) -> None:
         try:
-            texts = await asyncio.to_thread(lambda: [text for tool in tools for text in views(tool)])
+            texts = await asyncio.to_thread(all_views, tools)
             expected = await asyncio.to_thread(fingerprint, name)
             store = VectorStore(cache_dir, expected)
             if len(await asyncio.to_thread(store.missing, texts)) > worth_waiting_for * VIEWS:

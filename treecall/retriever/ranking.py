@@ -86,7 +86,9 @@ class Ranker:
         """The best `k` tools for the user's messages, oldest first. `allowed` has to hold some."""
         intents = read_intents(messages)
         pool, weights, evidence = self.evidence.gather(intents, max(k, DEPTH), dense, allowed)
-        odds = evidence * np.array([weight for _, weight in (dense.mix if dense else Mix())], np.float32)
+        odds = evidence * np.array(
+            [weight for _, weight in (dense.encoder.mix if dense else Mix())], np.float32
+        )
         beliefs = weights[:, None] * _softmax(odds.sum(axis=-1))
         own = np.full(len(self.tools), np.finfo(np.float64).tiny)
         own[pool] += beliefs.sum(axis=0)

@@ -75,11 +75,10 @@ class Retriever:
     async def _dense_for(self, messages: Sequence[str]) -> DenseIndex | None:
         """The multilingual encoder is large, and worse at English, so it is loaded only once it is needed."""
         dense, name = await self._started()[1].index(), self._config.encoder_for_other_languages
-        if (
-            not dense
-            or not name
-            or await asyncio.to_thread(dense.encoder.reads, read_intents(messages)[0].gist)
-        ):
+        if not dense or not name:
+            return dense
+        encoder = dense.encoder
+        if await asyncio.to_thread(lambda: encoder.reads(read_intents(messages)[0].gist)):
             return dense
         self._multilingual = self._multilingual or Indexing(
             self._tools, name, self._cache_dir, _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE

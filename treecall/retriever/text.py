@@ -1,6 +1,7 @@
 """The text by which a tool is found."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from treecall.tools import Tool
@@ -41,6 +42,10 @@ def views(tool: Tool) -> tuple[str, str, str]:
     title = split_words(_SENTENCE_END.split(_prose(tool.description).strip(), 1)[0][:_ARGUMENT_CHARS])
     name = split_words(tool.name)
     return describe(tool), title or name, " ".join(resource_words(tool)) or name
+
+
+def all_views(tools: Iterable[Tool]) -> list[str]:
+    return [text for tool in tools for text in views(tool)]
 
 
 def resource_words(tool: Tool) -> list[str]:

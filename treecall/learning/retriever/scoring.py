@@ -11,7 +11,7 @@ from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Encoder, Floats
 from treecall.retriever.intents import read_intents
 from treecall.retriever.ranking import Ranker
-from treecall.retriever.text import views
+from treecall.retriever.text import all_views
 from treecall.tools import Tool
 
 _DEPTH = 10
@@ -50,11 +50,7 @@ def embed_queries(encoder: Encoder, pairs: Sequence[Pair]) -> Floats:
 
 
 def embed_tools(encoder: Encoder, tools: Sequence[Tool]) -> Floats:
-    return blended(
-        _embedded(
-            encoder.encode_tools, [text for tool in tools for text in views(tool)], "Embedding the tools"
-        )
-    )
+    return blended(_embedded(encoder.encode_tools, all_views(tools), "Embedding the tools"))
 
 
 def _embedded(encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], label: str) -> Floats:

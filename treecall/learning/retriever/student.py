@@ -45,8 +45,7 @@ class Student(Encoder):
     ) -> None:
         """Takes each tool's views, and for each query the rows of its right tools and of a hard negative."""
         chance = torch.manual_seed(seed)  # Dropout draws from it too.
-        orders = (torch.randperm(len(queries), generator=chance) for _ in range(epochs))
-        batches = [batch.tolist() for order in orders for batch in torch.split(order, _TUNING_BATCH)]
+        batches = [batch.tolist() for batch in _shuffled(len(queries), _TUNING_BATCH, epochs, chance)]
         optimizer = torch.optim.AdamW(self._model.parameters(), lr=_TUNING_RATE)
         schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 10, len(batches))
         self._model.train()
@@ -69,9 +68,8 @@ class Student(Encoder):
 
     def _with_gradients(self, texts: Sequence[str], role: str) -> Tensor:
         prompt = self._model.prompts.get(role) or ""
-        order = torch.tensor(
-            [len(text) for text in texts]
-        ).argsort()  # A batch is padded to its longest text.
+        # A batch is padded to its longest text.
+        order = torch.tensor([len(text) for text in texts]).argsort()
         parts = []
         for part in torch.split(order, _TEXTS_AT_ONCE):
             features = self._model.preprocess([prompt + texts[at] for at in part])
@@ -101,8 +99,7 @@ class Student(Encoder):
             return torch.nn.functional.normalize(dense.linear(vectors))
 
         chance = torch.Generator().manual_seed(seed)
-        orders = (torch.randperm(len(asked), generator=chance) for _ in range(epochs))
-        batches = [batch for order in orders for batch in torch.split(order, _BATCH)]
+        batches = _shuffled(len(asked), _BATCH, epochs, chance)
         optimizer = torch.optim.Adam(dense.parameters(), lr=learning_rate)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
         for batch in tracked(batches, "Training"):
@@ -125,6 +122,11 @@ class Student(Encoder):
     def save(self, folder: Path) -> None:
         self._model.save(str(folder), create_model_card=False)
         (folder / FILE).write_text(self.mix.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _shuffled(count: int, size: int, epochs: int, chance: torch.Generator) -> list[Tensor]:
+    orders = (torch.randperm(count, generator=chance) for _ in range(epochs))
+    return [batch for order in orders for batch in torch.split(order, size)]
 
 
 def candidates(similarities: Tensor, right: Tensor, negatives: int = _HARD_NEGATIVES) -> Tensor:

@@ -112,12 +112,12 @@ class Programs:
         failed = (one.source for one in earlier if one.result.fault == "tool")
         missed = {name for one in failed for name, _ in one.calls if name not in one.bound} - variables
         check(source, functions, variables, missed)
-        sources = [*(one.source for one in needed), source]
-        used = {name: functions[name] for one in sources for name in one.used.keys() & functions.keys()}
         # A program that only reads loses nothing by running into its mistake, and documents can be wrong.
         if is_write:
             check_sizes(source, functions)
-            shapes = {name: self._shapes.of(self._owner, tool) for name, tool in used.items()}
+            sources = [*(one.source for one in needed), source]
+            used = (name for one in sources for name in one.used.keys() & functions.keys())
+            shapes = {name: self._shapes.of(self._owner, functions[name]) for name in used}
             async for refusal, is_certain in wrong_keys(self._sandbox, sources, shapes):
                 if is_certain or not any(str(refusal) in one.result.observation for one in earlier):
                     raise refusal
