@@ -21,7 +21,11 @@ def main() -> None:
             value = [xllamacpp.CommonAdapterLoraInfo(path, 1.0) for path in value]
         *owners, name = key.split(".")
         setattr(reduce(getattr, owners, params), name, value)
-    server = xllamacpp.Server(params)
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError:
+        # The library's own thread is still logging the cause, and a traceback would cut into its lines.
+        sys.exit(1)
     print(server.listening_address, file=address, flush=True)
     sys.stdin.read()
     os._exit(0)
