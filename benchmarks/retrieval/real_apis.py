@@ -63,6 +63,16 @@ def cell(rows):
     return " / ".join(f"{share:.0f}" for share in 100 * np.mean(rows, axis=0)[:3])
 
 
+def print_table(scores):
+    print("Each cell: a right operation is first / in the top 5 / in the top 10, in percent.\n")
+    columns = ["All", "English", "Other languages", *next(iter(scores.values()))]
+    print(f"| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+    for method, by_api in scores.items():
+        rows = [row for one in by_api.values() for row in one]
+        parts = rows, [row for row in rows if row[3]], [row for row in rows if not row[3]], *by_api.values()
+        print(f"| {method} | {' | '.join(map(cell, parts))} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -75,13 +85,7 @@ def main():
             name, tools, requests, RetrievalConfig(encoder=options.encoder)
         ).items():
             scores.setdefault(method, {})[name] = list(map(measures, ranked, requests))
-    print("Each cell: a right operation is first / in the top 5 / in the top 10, in percent.\n")
-    columns = ["All", "English", "Other languages", *scores["BM25"]]
-    print(f"| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
-    for method, by_api in scores.items():
-        rows = [row for one in by_api.values() for row in one]
-        parts = rows, [row for row in rows if row[3]], [row for row in rows if not row[3]], *by_api.values()
-        print(f"| {method} | {' | '.join(map(cell, parts))} |")
+    print_table(scores)
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ _MOST_WAYS = 3
 _NOTE_CHARS = 160
 _REST = """\
 planner: adaptive  # or react, or dfsdt
+retrieval: {ask_model: true}  # the model helps to find the tools, for one short call a run
 # budget: {depth: 8, model_calls: 40, seconds: 300, observation_tokens: 1024}
 
 # Without keys, the service listens only on this machine.

@@ -22,6 +22,8 @@ _SMALL_PROFILE: Defaults = {
 }
 # The embedded engines may read as few as 20 tokens a second.
 _EMBEDDED: Defaults = {"budget": {"seconds": 900}, "model": {"profile": "small"}}
+# The default model reads stubs, which are short, and its guess finds tools that a search alone misses.
+_DEFAULT_MODEL: Defaults = {"retrieval": {"k": 10, "ask_model": True}}
 
 
 def _under(defaults: Defaults, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,9 +125,16 @@ _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L1
 
 class RetrievalConfig(Section):
     encoder: str = _ENGLISH_ENCODER
+    encoder_url: BaseUrl | None = None
+    """An OpenAI-compatible server that has `encoder`, in place of running it here."""
+    encoder_api_key: SecretStr | None = None
+    encoder_prompts: dict[Literal["query", "document"], str] = Field(default_factory=dict)
+    """What a served encoder expects before a task, and before a tool's text."""
     multilingual_encoder: str | None = "auto"
     """For the tasks that `encoder` cannot read. `auto` has one only beside the default encoder."""
     k: int = Field(10, ge=1, le=128)
+    ask_model: bool = False
+    """Before a run's first search, the model guesses which operation the task needs."""
     search_tool: bool = True
     """The model may search for more tools."""
     demonstrations: Location | None = None
@@ -133,8 +142,20 @@ class RetrievalConfig(Section):
     examples: int = Field(2, ge=0, le=16)
     """The most that go into one prompt."""
 
+    @model_validator(mode="after")
+    def _served_encoder(self) -> Self:
+        if not self.encoder_url and (self.encoder_api_key or self.encoder_prompts):
+            raise ValueError("`encoder_api_key` and `encoder_prompts` go with `encoder_url`")
+        if self.encoder_url and "encoder" not in self.model_fields_set:
+            raise ValueError("with `encoder_url`, set `encoder` to the name that the server has for it")
+        if self.encoder_url and self.multilingual_encoder not in ("auto", None):
+            raise ValueError("a served encoder reads every task; leave out `multilingual_encoder`")
+        return self
+
     @property
     def encoder_for_other_languages(self) -> str | None:
+        if self.encoder_url:
+            return None
         if self.multilingual_encoder != "auto":
             return self.multilingual_encoder
         return _MULTILINGUAL_ENCODER if self.encoder == _ENGLISH_ENCODER else None
@@ -172,6 +193,8 @@ class Config(Section):
         model = values.get("model") or {}
         if isinstance(model, Mapping) and not model.get("url"):
             values = _under(_EMBEDDED, values)
+            if model.get("name") in (None, EMBEDDED_MODEL) and not model.get("adapter"):
+                values = _under(_DEFAULT_MODEL, values)
         model = values.get("model")
         is_small = isinstance(model, Mapping) and model.get("profile") == "small"
         if not is_small:

@@ -14,6 +14,7 @@ from treecall.parsing import parse
 from treecall.planners import make_planner
 
 _LATER_KEYS = ("read_reply", "answer_checks", "programs")
+_LATER_RETRIEVAL_KEYS = ("multilingual_encoder", "encoder_url", "encoder_prompts", "ask_model")
 _LATER_MODEL_KEYS = (
     "worked_example",
     "adapter",
@@ -43,7 +44,7 @@ class Variant:
             exclude=_at_default(self.config.budget, ["tool_calls"])
         )
         settings["retrieval"] = self.config.retrieval.model_dump(
-            exclude=_at_default(self.config.retrieval, ["multilingual_encoder"])
+            exclude={"encoder_api_key", *_at_default(self.config.retrieval, _LATER_RETRIEVAL_KEYS)}
         )
         settings["sources"] = tuple(
             one.model_dump(exclude=set() if one.paging else {"paging"}) for one in self.config.sources
@@ -59,7 +60,10 @@ def model_settings(config: Config) -> dict[str, Any]:
 
 def _at_default(section: Section, keys: Sequence[str]) -> set[str]:
     """Such keys are left out of a fingerprint, so that results from before they existed are still found."""
-    return {key for key in keys if getattr(section, key) == type(section).model_fields[key].default}
+    fields = type(section).model_fields
+    return {
+        key for key in keys if getattr(section, key) == fields[key].get_default(call_default_factory=True)
+    }
 
 
 def variants_of(configure: Configure, planners: Sequence[str], models: Sequence[str]) -> list[Variant]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treecall.retriever.action_examples import EXAMPLES
-from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.encoder import Embedder, Floats
 from treecall.tools import Tool
 
 _RIDGE = 0.5
@@ -29,7 +29,7 @@ _SURELY_BACKGROUND = 0.35
 class ActionReader:
     """A ridge regression from the encoder's vectors to the kinds. It blocks."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Embedder) -> None:
         by_kind = [[line.strip() for line in text.strip().splitlines()] for text in EXAMPLES.values()]
         vectors = encoder.encode_queries([example for examples in by_kind for example in examples])
         kinds = np.repeat(np.eye(len(by_kind)), list(map(len, by_kind)), axis=0)

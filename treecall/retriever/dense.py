@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecall.retriever.actions import ActionReader
-from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.encoder import Embedder, Floats
 from treecall.retriever.text import VIEWS
 
 Mask = NDArray[np.bool_]
@@ -31,7 +31,7 @@ def blended(vectors: Floats) -> Floats:
 
 
 class DenseIndex:
-    def __init__(self, encoder: Encoder, vectors: Floats, approximate_from: int = APPROXIMATE_FROM) -> None:
+    def __init__(self, encoder: Embedder, vectors: Floats, approximate_from: int = APPROXIMATE_FROM) -> None:
         import faiss
 
         self.encoder = encoder

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
 from treecall.models.transformers_lock import TRANSFORMERS
-from treecall.retriever.mix import mix_of
+from treecall.retriever.mix import Mix, mix_of
 
 Floats = NDArray[np.float32]
 
@@ -23,6 +24,26 @@ _MOST_UNKNOWN = 0.35
 # The E5 models were trained with these prefixes, but their files do not say so.
 _E5 = re.compile(r"(?:^|[/-])e5-(?:small|base|large)(?!.*instruct)")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+
+
+class Embedder(Protocol):
+    """An encoder in this process, or one on a server."""
+
+    name: str
+    mix: Mix
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def reads(self, text: str) -> bool: ...
+
+    def encode_tools(self, texts: Sequence[str]) -> Floats: ...
+
+    def encode_queries(self, texts: Sequence[str]) -> Floats: ...
+
+
+def usual_prompts(name: str) -> dict[str, str]:
+    return dict(_E5_PROMPTS) if _E5.search(name) else {}
 
 
 def fingerprint(name: str) -> str:
@@ -65,7 +86,7 @@ class Encoder:
         self.name = name
         self.mix = mix_of(name)
         self._lock = threading.Lock()  # A tokenizer cannot be shared between threads.
-        prompts = _E5_PROMPTS if _E5.search(name) else None
+        prompts = usual_prompts(name) or None
         had_progress_bars = logging.is_progress_bar_enabled()
         logging.disable_progress_bar()
         try:

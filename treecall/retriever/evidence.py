@@ -46,14 +46,21 @@ class Evidence:
         self._breadth = _against_usual([np.log1p(len(arguments(tool))) for tool in tools], apis)
 
     def gather(
-        self, intents: Sequence[Intent], depth: int, dense: DenseIndex | None, allowed: Mask | None
+        self,
+        intents: Sequence[Intent],
+        depth: int,
+        dense: DenseIndex | None,
+        allowed: Mask | None,
+        also: NDArray[np.intp] | None = None,
     ) -> Gathered:
+        """`also` are candidates in any case."""
         weights = np.array([intent.weight for intent in intents], np.float32)
         within = np.arange(len(self._groups)) if allowed is None else np.flatnonzero(allowed)
         said = [intent.words for intent in intents]
         words, fields = (_scaled(one.scores(said), within) for one in (self._words, self._fields))
         match = _WORDS * words + _FIELDS * fields
         pool = np.unique(within[best(match[:, within], depth)])
+        pool = pool if also is None else np.union1d(pool, also)
         found: dict[str, Floats] = {}
         if dense is not None:
             vectors = dense.encode([intent.gist for intent in intents])

@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 from treecall.errors import ConfigError
 from treecall.progress import showing_progress
 from treecall.retriever.dense import DenseIndex, blended
-from treecall.retriever.encoder import Encoder, fingerprint, load_encoder
+from treecall.retriever.encoder import Embedder, fingerprint, load_encoder
+from treecall.retriever.served_encoder import ServedEncoder
 from treecall.retriever.text import VIEWS, all_views
 from treecall.retriever.vectors import VectorStore
 from treecall.tools import Tool
@@ -29,7 +30,9 @@ _turns: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock
 class Indexing:
     """Starts at once. With no more than `worth_waiting_for` tools to embed, a search waits for it."""
 
-    def __init__(self, tools: Sequence[Tool], encoder: str, cache_dir: Path, worth_waiting_for: int) -> None:
+    def __init__(
+        self, tools: Sequence[Tool], encoder: str | ServedEncoder, cache_dir: Path, worth_waiting_for: int
+    ) -> None:
         self._index: DenseIndex | None = None
         self._stop_waiting = asyncio.Event()
         self.task = asyncio.create_task(self._build(tools, encoder, cache_dir, worth_waiting_for))
@@ -46,14 +49,18 @@ class Indexing:
         self._stop_waiting.set()  # A download that hangs holds up only the first searches.
         return self._index
 
-    async def _build(self, tools: Sequence[Tool], name: str, cache_dir: Path, worth_waiting_for: int) -> None:
+    async def _build(
+        self, tools: Sequence[Tool], named: str | ServedEncoder, cache_dir: Path, worth_waiting_for: int
+    ) -> None:
         try:
             texts = await asyncio.to_thread(all_views, tools)
-            expected = await asyncio.to_thread(fingerprint, name)
+            expected = await asyncio.to_thread(
+                lambda: fingerprint(named) if isinstance(named, str) else named.fingerprint
+            )
             store = VectorStore(cache_dir, expected)
             if len(await asyncio.to_thread(store.missing, texts)) > worth_waiting_for * VIEWS:
                 self._stop_waiting.set()
-            encoder = await asyncio.to_thread(load_encoder, name)
+            encoder = await asyncio.to_thread(load_encoder, named) if isinstance(named, str) else named
             if encoder.fingerprint != expected:  # It has just been downloaded.
                 store = VectorStore(cache_dir, encoder.fingerprint)
             async with _turns.setdefault((asyncio.get_running_loop(), cache_dir), asyncio.Lock()):
@@ -66,7 +73,7 @@ class Indexing:
             self._stop_waiting.set()
 
 
-async def _embed(texts: list[str], encoder: Encoder, store: VectorStore) -> None:
+async def _embed(texts: list[str], encoder: Embedder, store: VectorStore) -> None:
     texts.sort(key=len)  # A batch is padded to its longest text.
     if is_long := len(texts) > _LONG_FROM:
         logger.info(

@@ -1,6 +1,7 @@
 """One ranking from all the evidence. Everything here blocks.
 
 Each intent spreads one unit of belief over the tools, so that each thing asked for gets a tool.
+The model's guess, if there is one, shifts that belief.
 A tool then passes belief on to the item that it acts on, and to the tools that find its identifiers.
 """
 
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 from treecall.retriever.dense import DenseIndex, Mask, best
 from treecall.retriever.encoder import Floats
 from treecall.retriever.evidence import Evidence
-from treecall.retriever.intents import read_intents
+from treecall.retriever.guesses import Guess
+from treecall.retriever.intents import Intent, read_intents
 from treecall.retriever.literals import gives_an_id
 from treecall.retriever.mix import Mix
 from treecall.retriever.prerequisites import find_items, find_needs
@@ -45,6 +47,10 @@ _TO_SUPPLIERS_GIVEN_ID = 0.15
 _BELOW_BEST = 0.9
 _SUPPLIER_MATCH = 0.1
 """How much a supplier's own match with the task counts in the choice among suppliers."""
+# What a guess counts for against the task itself, and in log odds its method.
+_GUESSED_TITLE, _GUESSED_METHOD = 0.7, 1.5
+_UNGUESSED = 0.1
+"""The share that a guess leaves alone, since it names one operation and a task may need several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +75,21 @@ class Limit:
         return (self.sources is None or tool.source in self.sources) and (self.writes or not tool.is_write)
 
 
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """What a guess says of its own candidates."""
+
+    title: str
+    pool: NDArray[np.intp]
+    odds: Floats
+
+    def applied(self, beliefs: Floats, pool: NDArray[np.intp]) -> Floats:
+        odds = np.full(len(pool), self.odds.min())
+        odds[np.searchsorted(pool, self.pool)] = self.odds
+        shifted = _softmax(np.log(beliefs + np.finfo(np.float32).tiny) + odds) * beliefs.sum()
+        return np.asarray(_UNGUESSED * beliefs + (1 - _UNGUESSED) * shifted, np.float32)
+
+
 class Ranker:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self.tools = tools
@@ -80,18 +101,29 @@ class Ranker:
         """What it has worked out. Whoever loads it supplies the tools."""
         return vars(self) | {"tools": ()}
 
+    def lead(self, guess: Guess, dense: DenseIndex | None, allowed: Mask | None) -> Lead:
+        pool, _, evidence = self.evidence.gather([Intent(guess.title, 1, 0)], DEPTH, dense, allowed)
+        agrees = np.array([self.tools[at].method == guess.method for at in pool], np.float32)
+        odds = _GUESSED_TITLE * evidence[0] @ _weights(dense) + _GUESSED_METHOD * agrees
+        return Lead(guess.title, pool, odds)
+
     def rank(
-        self, messages: Sequence[str], k: int, dense: DenseIndex | None, allowed: Mask | None = None
+        self,
+        messages: Sequence[str],
+        k: int,
+        dense: DenseIndex | None,
+        allowed: Mask | None = None,
+        lead: Lead | None = None,
     ) -> list[Hit]:
         """The best `k` tools for the user's messages, oldest first. `allowed` has to hold some."""
         intents = read_intents(messages)
-        pool, weights, evidence = self.evidence.gather(intents, max(k, DEPTH), dense, allowed)
-        odds = evidence * np.array(
-            [weight for _, weight in (dense.encoder.mix if dense else Mix())], np.float32
-        )
+        also = lead.pool if lead else None
+        pool, weights, evidence = self.evidence.gather(intents, max(k, DEPTH), dense, allowed, also)
+        odds = evidence * _weights(dense)
         beliefs = weights[:, None] * _softmax(odds.sum(axis=-1))
         own = np.full(len(self.tools), np.finfo(np.float64).tiny)
-        own[pool] += beliefs.sum(axis=0)
+        own[pool] += lead.applied(beliefs.sum(axis=0), pool) if lead else beliefs.sum(axis=0)
+        direct = own.copy()
         parts = pool[self._items[pool] != pool]
         np.add.at(own, self._items[parts], _TO_ITEM * own[parts])
         passed = self._passed_on(own, pool, intents[0].text)
@@ -109,11 +141,12 @@ class Ranker:
                 dependant, argument = max(passed[at], key=passed[at].__getitem__)
                 return f"finds {argument} for {self.tools[dependant].name}"
             column = np.searchsorted(pool, at)
-            matched = beliefs[:, column].sum() if at in pool else 0
-            if own[at] > 2 * matched and len(below := parts[self._items[parts] == at]):
+            if own[at] > 2 * direct[at] and len(below := parts[self._items[parts] == at]):
                 return f"reads the item that {self.tools[below[own[below].argmax()]].name} acts on"
             if at not in pool:
                 return "no close match"
+            if lead and direct[at] > 2 * beliefs[:, column].sum():
+                return f"matches the model's guess, {_quoted(lead.title)}"
             row = int(beliefs[:, column].argmax())
             ways = _what_counted(odds[row, column] - odds[row].mean(axis=0))
             return f"matches {_quoted(intents[row].text)} by {ways}" if ways else "no close match"
@@ -148,6 +181,10 @@ class Ranker:
                             received[supplier] = received.get(supplier, 0) + gift
             giving = received
         return passed
+
+
+def _weights(dense: DenseIndex | None) -> Floats:
+    return np.array([weight for _, weight in (dense.encoder.mix if dense else Mix())], np.float32)
 
 
 def _what_counted(advantages: Floats) -> str:

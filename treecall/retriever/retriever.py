@@ -1,6 +1,8 @@
 """Builds a catalog's indexes in the background, and answers from whichever are ready."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -8,16 +10,25 @@ from typing import Literal
 import numpy as np
 
 from treecall.config import RetrievalConfig
+from treecall.errors import ConfigError
+from treecall.models.engines.engine import Prompt
 from treecall.retriever.dense import DenseIndex, Mask
+from treecall.retriever.guesses import Guess, guess_prompt, resource_map
 from treecall.retriever.indexing import Indexing
 from treecall.retriever.intents import read_intents
+from treecall.retriever.prerequisites import api_of
 from treecall.retriever.ranking import Hit, Limit, Ranker
 from treecall.retriever.saved import ranker_for
+from treecall.retriever.served_encoder import ServedEncoder
 from treecall.tools import Tool
+
+logger = logging.getLogger(__name__)
 
 _WORTH_WAITING_FOR = 300
 _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE = 1500
 """More, because words alone find next to nothing there."""
+_ONE_MAP_UP_TO = 2000
+_SECONDS_BETWEEN_TRIES = 30
 
 
 class Retriever:
@@ -30,6 +41,8 @@ class Retriever:
         self._indexing: Indexing | None = None
         self._multilingual: Indexing | None = None
         self._masks: dict[Limit, Mask] = {}
+        self._maps: dict[object, str] = {}
+        self._next_try = 0.0
 
     @property
     def state(self) -> Literal["building", "ready", "lexical"]:
@@ -50,31 +63,65 @@ class Retriever:
             ranker, indexing = self._started()
             await asyncio.shield(asyncio.gather(ranker, indexing.task))
 
-    async def search(self, query: str, k: int, limit: Limit | None = None) -> list[Hit]:
+    async def search(
+        self, query: str, k: int, limit: Limit | None = None, guess: Guess | None = None
+    ) -> list[Hit]:
         """The best `k` tools, best first."""
-        return await self._rank([query], k, limit)
+        return await self._rank([query], k, limit, guess)
 
-    async def select(self, conversation: Sequence[str], limit: Limit | None = None) -> list[Tool]:
+    async def ask_for_guess(self, conversation: Sequence[str], limit: Limit | None = None) -> Prompt | None:
+        """The prompt whose reply `Guess.read` takes. None if the model is not to be asked."""
+        mask = self._mask(limit)
+        size = len(self._tools) if mask is None else int(mask.sum())
+        if not self._config.ask_model or size <= self._config.k:
+            return None
+        # A map of many APIs would have room for little of each, so the best match chooses one.
+        api = api_of((await self._rank(conversation, 1, limit))[0].tool) if size > _ONE_MAP_UP_TO else None
+        if (limit, api) not in self._maps:
+            tools = (
+                t for t in self._tools if (not limit or limit.allows(t)) and (not api or api_of(t) == api)
+            )
+            self._maps[limit, api] = await asyncio.to_thread(resource_map, tools)
+        return guess_prompt(conversation, self._maps[limit, api])
+
+    async def select(
+        self, conversation: Sequence[str], limit: Limit | None = None, guess: Guess | None = None
+    ) -> list[Tool]:
         """The tools to offer, given the user's messages, oldest first.
 
         The best come first, except that a prerequisite comes before the tool that needs it.
         """
         if self._offers_all:
             return [tool for tool in self._tools if limit is None or limit.allows(tool)]
-        return _prerequisites_first(await self._rank(conversation, self._config.k, limit))
+        return _prerequisites_first(await self._rank(conversation, self._config.k, limit, guess))
 
-    async def _rank(self, messages: Sequence[str], k: int, limit: Limit | None) -> list[Hit]:
-        if limit and limit not in self._masks:
-            self._masks[limit] = np.array([limit.allows(tool) for tool in self._tools], bool)
-        allowed = self._masks[limit] if limit else None
+    async def _rank(
+        self, messages: Sequence[str], k: int, limit: Limit | None, guess: Guess | None = None
+    ) -> list[Hit]:
+        allowed = self._mask(limit)
         if not self._tools or k < 1 or (allowed is not None and not allowed.any()):
             return []
         ranker = await asyncio.shield(self._started()[0])
-        return await asyncio.to_thread(ranker.rank, messages, k, await self._dense_for(messages), allowed)
 
-    async def _dense_for(self, messages: Sequence[str]) -> DenseIndex | None:
+        def rank(for_task: DenseIndex | None, for_english: DenseIndex | None) -> list[Hit]:
+            lead = ranker.lead(guess, for_english, allowed) if guess else None
+            return ranker.rank(messages, k, for_task, allowed, lead)
+
+        dense = await self._started()[1].index()
+        try:
+            return await asyncio.to_thread(rank, await self._dense_for(messages, dense), dense)
+        except ConfigError as error:
+            logger.warning("This search uses keywords alone. %s", error)
+            return await asyncio.to_thread(rank, None, None)
+
+    def _mask(self, limit: Limit | None) -> Mask | None:
+        if limit and limit not in self._masks:
+            self._masks[limit] = np.array([limit.allows(tool) for tool in self._tools], bool)
+        return self._masks[limit] if limit else None
+
+    async def _dense_for(self, messages: Sequence[str], dense: DenseIndex | None) -> DenseIndex | None:
         """The multilingual encoder is large, and worse at English, so it is loaded only once it is needed."""
-        dense, name = await self._started()[1].index(), self._config.encoder_for_other_languages
+        name = self._config.encoder_for_other_languages
         if not dense or not name:
             return dense
         encoder = dense.encoder
@@ -86,9 +133,15 @@ class Retriever:
         return await self._multilingual.index() or dense
 
     def _started(self) -> tuple[asyncio.Task[Ranker], Indexing]:
-        if self._ranker is None or self._indexing is None:
+        config = self._config
+        if self._ranker is None:
             self._ranker = asyncio.create_task(asyncio.to_thread(ranker_for, self._tools, self._cache_dir))
-            self._indexing = Indexing(self._tools, self._config.encoder, self._cache_dir, _WORTH_WAITING_FOR)
+        # An encoder's server often starts after us.
+        tries_again = config.encoder_url and self.state == "lexical" and time.monotonic() > self._next_try
+        if self._indexing is None or tries_again:
+            encoder = ServedEncoder(config) if config.encoder_url else config.encoder
+            self._indexing = Indexing(self._tools, encoder, self._cache_dir, _WORTH_WAITING_FOR)
+            self._next_try = time.monotonic() + _SECONDS_BETWEEN_TRIES
         return self._ranker, self._indexing
 
 

@@ -48,6 +48,11 @@ def all_views(tools: Iterable[Tool]) -> list[str]:
     return [text for tool in tools for text in views(tool)]
 
 
+def path_segments(tool: Tool) -> list[str]:
+    """Without placeholders and versions."""
+    return [segment for segment in re.split("[/.]", _NO_RESOURCE.sub("", tool.path)) if segment]
+
+
 def resource_words(tool: Tool) -> list[str]:
     return list(dict.fromkeys(words(_NO_RESOURCE.sub("", tool.path))))
 

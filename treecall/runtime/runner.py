@@ -3,23 +3,32 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from treecall.compression import READ_REPLY
 from treecall.config import PlannerConfig
-from treecall.errors import ConfigError, Conflict, PlannerError, StoreError, TreecallError
+from treecall.errors import ConfigError, Conflict, ModelError, PlannerError, StoreError, TreecallError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
 from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.model import Model
 from treecall.retriever import Retriever
+from treecall.retriever.guesses import Guess
 from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.effects import effects_of, unsettled
-from treecall.runtime.log.events import Asked, PlannerReplaced, RunFinished, Status, Task, ToolsOffered
+from treecall.runtime.log.events import (
+    Asked,
+    Consulted,
+    PlannerReplaced,
+    RunFinished,
+    Status,
+    Task,
+    ToolsOffered,
+)
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
 from treecall.runtime.programs.learned_shapes import LearnedShapes
@@ -37,6 +46,7 @@ logger = logging.getLogger(__name__)
 
 # The moves keep to the deadline themselves. This is for a planner that waits on something else.
 _GRACE_SECONDS = 1
+_SHARE_FOR_A_GUESS = 0.2
 _SUBSTITUTE = PlannerConfig(name="react")
 """It needs nothing but the tree, and goes on from the last node that is no dead end."""
 
@@ -84,8 +94,9 @@ class Runner:
         except TimeoutError:
             return RunFinished("incomplete", "budget", "The model server did not answer in time.")
         if not (offered := journal.recall(ToolsOffered)):
+            guess = await self._guess(journal)
             with journal.clock_stopped():
-                offered = await self._first_offer(task, dialect)
+                offered = await self._first_offer(task, dialect, guess)
             journal.record(offered)
         history = History(task, offer, offered, self.observer)
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
@@ -133,10 +144,31 @@ class Runner:
             raise Diverged
         return answer
 
-    async def _first_offer(self, task: Task, dialect: Dialect) -> ToolsOffered:
+    async def _guess(self, journal: Journal) -> Guess | None:
+        """A run can do without it, so it gets only a part of the time, and its failure is not the run's."""
+        task = journal.task
+        with journal.clock_stopped():
+            prompt = task.tools is None and await self.retriever.ask_for_guess(
+                task.requests, task.access.limit
+            )
+        if not prompt:
+            return None
+        try:
+            async with asyncio.timeout(task.budget.seconds * _SHARE_FOR_A_GUESS):
+                reply = await self.model.engine.complete(replace(prompt, session=journal.run))
+        except (ModelError, TimeoutError) as error:
+            logger.warning(
+                "Run %s searches without the model's guess: %s", journal.run, str(error) or "no time"
+            )
+            return None
+        return Guess.read(journal.record(Consulted("tools", reply.text, reply.tokens)).text)
+
+    async def _first_offer(self, task: Task, dialect: Dialect, guess: Guess | None) -> ToolsOffered:
         names = list(task.tools or ())
         if task.tools is None:
-            names = [tool.name for tool in await self.retriever.select(task.requests, task.access.limit)]
+            names = [
+                tool.name for tool in await self.retriever.select(task.requests, task.access.limit, guess)
+            ]
         client = [tool.name for tool in task.client_tools]
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
         own = [tool.name for tool in built_in]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from treecall.api.openai.client_tools import Leg, call_id
 from treecall.models.engines.engine import Tokens, ToolCall
-from treecall.runtime.log.events import Asked, ClientCalled, Entry, NodeAdded, Proposed
+from treecall.runtime.log.events import Asked, ClientCalled, Consulted, Entry, NodeAdded, Proposed
 from treecall.runtime.log.report import Pending, Run, request_text
 from treecall.runtime.service import Runtime
 
@@ -54,7 +54,9 @@ class Delta:
 async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
     entries = run.entries[leg.start - 1 :]
     end = next((at for at, entry in enumerate(entries, 1) if isinstance(entry.event, ClientCalled)), None)
-    counts = [entry.event.tokens for entry in entries[:end] if isinstance(entry.event, Proposed | Asked)]
+    counts = [
+        entry.event.tokens for entry in entries[:end] if isinstance(entry.event, Proposed | Asked | Consulted)
+    ]
     tokens = Tokens(
         *(sum(getattr(one, kind) for one in counts) for kind in ("prompt", "cached", "completion"))
     )

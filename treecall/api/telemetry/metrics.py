@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from treecall.runtime.log.events import (
     Asked,
     CallFinished,
+    Consulted,
     ProgramCalled,
     Proposed,
     RunFinished,
@@ -59,7 +60,7 @@ class Metrics:
         entries, planner = journal.entries, journal.task.planner.name
         for before, entry in zip(entries[start:], entries[start + 1 :], strict=False):
             match entry.event:
-                case Proposed(tokens=tokens) | Asked(tokens=tokens):
+                case Proposed(tokens=tokens) | Asked(tokens=tokens) | Consulted(tokens=tokens):
                     self._model_seconds.observe(entry.at - before.at)
                     for kind in ("prompt", "cached", "completion"):
                         self._tokens.labels(kind).inc(getattr(tokens, kind))

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from treecall.runtime.log.events import (
     Asked,
     CallFinished,
+    Consulted,
     Entry,
     NodeAdded,
     ProgramCalled,
@@ -97,7 +98,7 @@ class Tracing:
         before = began = turn_began = journal.entries[start]
         for entry in journal.entries[start + 1 :]:
             match entry.event:
-                case Proposed(tokens=tokens) | Asked(tokens=tokens):
+                case Proposed(tokens=tokens) | Asked(tokens=tokens) | Consulted(tokens=tokens):
                     about: dict[str, AttributeValue] = {
                         _OPERATION: "chat",
                         "gen_ai.provider.name": "treecall"

@@ -80,6 +80,16 @@ class PlannerReplaced:
 
 
 @dataclass(frozen=True, slots=True)
+class Consulted:
+    """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
+
+    about: Literal["tools"]
+    text: str
+    tokens: Tokens
+    type: Literal["consulted"] = "consulted"
+
+
+@dataclass(frozen=True, slots=True)
 class ToolsOffered:
     tools: tuple[str, ...]
     demonstrations: tuple[Demonstration, ...] = ()
@@ -269,6 +279,7 @@ Event = (
     RunStarted
     | RunResumed
     | PlannerReplaced
+    | Consulted
     | ToolsOffered
     | ToolRetired
     | AlternativesFound

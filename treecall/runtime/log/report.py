@@ -13,6 +13,7 @@ from treecall.runtime.log.events import (
     AlternativesFound,
     Asked,
     CallFinished,
+    Consulted,
     Entry,
     NodeAdded,
     PlannedWrite,
@@ -194,7 +195,7 @@ class Run(BaseModel):
                 ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
             ):
                 self.tools = list(dict.fromkeys((*self.tools, *tools)))
-            case Proposed(tokens=tokens) | Asked(tokens=tokens):
+            case Proposed(tokens=tokens) | Asked(tokens=tokens) | Consulted(tokens=tokens):
                 self.usage.model_calls += 1
                 self.usage.prompt_tokens += tokens.prompt
                 self.usage.cached_tokens += tokens.cached

@@ -19,7 +19,11 @@ async def load_tools(
     config: Config, wrap: Wrap | None = None, functions: Functions | None = None
 ) -> tuple[Catalog, Retriever]:
     catalog = await Catalog.load(
-        config.sources, config.data_dir / "catalog", secrets=[config.model], wrap=wrap, functions=functions
+        config.sources,
+        config.data_dir / "catalog",
+        secrets=[config.model, config.retrieval],
+        wrap=wrap,
+        functions=functions,
     )
     return catalog, Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
 
