@@ -30,6 +30,9 @@ def retriever(
     from_runs: Annotated[
         bool, typer.Option("--from-runs", help="Learn from the completed runs that are not rated bad.")
     ] = False,
+    generate: Annotated[
+        int, typer.Option(min=0, max=30, metavar="N", help="Have the model write N queries for each tool.")
+    ] = 0,
     epochs: Annotated[
         int | None, typer.Option(min=1, max=100, help="Passes for the new last layer. Default: 10.")
     ] = None,
@@ -48,15 +51,18 @@ def retriever(
     from contextlib import aclosing
 
     from treecall.cli.logs import log_as
+    from treecall.learning.retriever.generated import generated_pairs
     from treecall.learning.retriever.pair_files import read_pairs
     from treecall.learning.retriever.pairs import pairs_from_runs
     from treecall.learning.retriever.training import train_retriever
     from treecall.tools import Catalog
 
-    if not pairs and not from_runs:
-        raise ConfigError("there is nothing to train on; pass --pairs FILE, --from-runs, or both")
+    if not pairs and not from_runs and not generate:
+        raise ConfigError("there is nothing to train on; pass --pairs FILE, --from-runs or --generate N")
     log_as("text")
     settings = configure(config, openapi, None)
+    if settings.retrieval.encoder_url:
+        raise ConfigError("a served encoder cannot be trained here; leave out retrieval.encoder_url")
     labelled = [pair for file in pairs or () for pair in read_pairs(file)]
     if from_runs:
         labelled += asyncio.run(pairs_from_runs(settings))
@@ -65,10 +71,12 @@ def retriever(
         async with aclosing(await Catalog.load(settings.sources, settings.data_dir / "catalog")) as catalog:
             return catalog
 
-    out = out.expanduser().absolute()
+    out, tools = out.expanduser().absolute(), asyncio.run(load()).tools
+    if generate:
+        labelled += asyncio.run(generated_pairs(settings, list(tools.values()), generate))
     outcome = train_retriever(
         settings.retrieval.encoder,
-        asyncio.run(load()).tools,
+        tools,
         labelled,
         out,
         encoder_epochs=encoder_epochs,
