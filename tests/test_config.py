@@ -57,7 +57,10 @@ def test_files_saved_on_windows(load, encoding):
         ("- a", "expected keys and values"),
         ("sources: {name: a}", "sources: expected a list"),
         ("model: {url: 'localhost:8000'}", "model.url: write a full URL"),
-        (SOURCE + "    writes: maybe", "sources[0].writes: Input should be 'ask', 'allow' or 'deny'"),
+        (
+            SOURCE + "    writes: maybe",
+            "sources[0].writes: Input should be 'allow', 'requested', 'ask' or 'deny'",
+        ),
         (SOURCE + "    auth: {bearer: '${TREECALL_UNSET}'}", "export TREECALL_UNSET"),
         (SOURCE + SOURCE.removeprefix("sources:\n"), "two sources are named `shop`"),
     ],
@@ -107,7 +110,12 @@ def test_the_small_profile_goes_with_any_engine_and_yields_to_what_is_set(load):
     embedded, small = load("model: {}"), load(f"model: {{{served}, profile: small}}")
     standard, capable = load(f"model: {{{served}}}"), load("model: {profile: standard}")
 
-    assert embedded.retrieval == small.retrieval != standard.retrieval == capable.retrieval
+    assert load("model: {name: another}").retrieval == small.retrieval != standard.retrieval
+    assert (embedded.retrieval.k, embedded.retrieval.search_tool, capable.retrieval.search_tool) == (
+        10,
+        False,
+        True,
+    )
     assert [one.read_reply for one in (embedded, small, standard, capable)] == [False, False, True, True]
     assert embedded.budget.seconds == capable.budget.seconds > small.budget.seconds
     assert load("model: {max_tokens: 9}\nread_reply: true").model.max_tokens == 9

@@ -12,8 +12,11 @@ from pydantic import ValidationError
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.report import Pending, Run
+from treecall.runtime.access import OPEN
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.waiting import Pending
 from treecall.runtime.service import Runtime
+from treecall.runtime.tasks import Options
 from treecall.server import open_runtime
 from treecall.tools.sources.functions import Function, Functions
 
@@ -66,17 +69,30 @@ class Agent:
         budget: Mapping[str, float] | None = None,
         tools: Sequence[str] | None = None,
         answer_schema: Mapping[str, Any] | None = None,
+        continues: Run | str | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Run:
-        """The run, once it has ended or is waiting for approval. Cancelling this cancels the run."""
+        """The run, once it has ended or is waiting for a person. Cancelling this cancels the run.
+
+        `continues` is a run to follow up. `headers` has the credentials that sources take `from_header`.
+        """
         try:
             search = PlannerConfig.model_validate(planner) if planner else None
             limits = Budget.model_validate(budget) if budget else None
         except ValidationError as error:
             raise RequestError(explain(error)) from None
-        await self._runtime.retriever.build()
-        run = await self._runtime.start(
-            [Message("user", task)], planner=search, budget=limits, tools=tools, answer_schema=answer_schema
+        runtime = self._runtime
+        await runtime.retriever.build()
+        access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
+        options = Options(
+            planner=search, budget=limits, tools=tools, answer_schema=answer_schema, access=access
         )
+        if continues is None:
+            run = await runtime.start([Message("user", task)], **options)
+        else:
+            run = await runtime.follow_up(
+                continues if isinstance(continues, str) else continues.id, task, **options
+            )
         return await self._see_through(run)
 
     async def decide(

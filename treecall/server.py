@@ -12,6 +12,7 @@ from treecall.api.telemetry.tracing import Tracing
 from treecall.config import Config
 from treecall.models.model import Model
 from treecall.planners import make_planner
+from treecall.runtime.accounts.accounts import Accounts
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.store import Store
 from treecall.runtime.programs.sandbox import Sandbox
@@ -47,12 +48,13 @@ async def open_runtime(
             checked_planner,
             await stack.enter_async_context(aclosing(Sandbox())),
             config.programs,
+            Accounts(config, store),
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 
 
 def create_app(config: Config, *, reread: Callable[[], Config] | None = None) -> FastAPI:
-    """A reload imports the sources that `reread` gives; without it, the same sources again."""
+    """A reload takes the sources and the keys that `reread` gives; without it, the same ones again."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

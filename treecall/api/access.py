@@ -1,24 +1,31 @@
-"""Who may come in: the holder of an API key; or, where there are no keys, anyone but a foreign web page."""
+"""Who may come in: a caller that it knows; or, where it knows none, anyone but a foreign web page."""
 
-import hashlib
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from aiolimiter import AsyncLimiter
 from fastapi import Depends, Request
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from treecall.api.errors import refusal
+from treecall.api.errors import error_response, refusal
+from treecall.api.identities import Identities
 from treecall.config import Config
-from treecall.config.service import ApiKey
-from treecall.errors import Busy, Forbidden, RequestError, Unauthorized
+from treecall.config.service import ApiKey, Rights
+from treecall.errors import Busy, Forbidden, RequestError, TreecallError
 from treecall.runtime.access import OPEN, Access
+from treecall.runtime.log.report import Run
+from treecall.runtime.service import Runtime
+from treecall.tools import Catalog
 
 _GUARDED = ("/v1/", "/mcp")
+_MOST_LIMITERS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,19 @@ class Client:
     access: Access = OPEN
     may_approve: bool = True
     is_admin: bool = True
+    name: str | None = None
+    """Of its key, or of the OIDC provider."""
+
+    def cannot_approve(self, run: Run, ids: Collection[str], catalog: Catalog) -> str:
+        """Why not. Anyone who sees a run may refuse its writes."""
+        if not self.may_approve:
+            return "You may not approve writes; that takes a key with `approve` and `runs_of` this one."
+        for write in (one for one in run.pending.batch if one.id in ids) if run.pending else ():
+            if not (self.access.write and self.access.reaches(write.request.source)):
+                return "You may not write to that source."
+            if catalog.own_policy(write.tool, self.access.write_rules) == "deny":
+                return f"Your `write_rules` deny {write.tool}."
+        return ""
 
 
 async def _client(request: Request) -> Client:
@@ -36,18 +56,20 @@ async def _client(request: Request) -> Client:
 TheClient = Annotated[Client, Depends(_client)]
 
 
+def identities_of(app: Starlette) -> Identities:
+    """As of the last reload."""
+    known: Identities | None = getattr(app.state, "identities", None)
+    if known is None or known.config is not app.state.reloader.identities:
+        known = app.state.identities = Identities(app.state.reloader.identities, known)
+    return known
+
+
 class Doorkeeper:
     """It decides before a byte of the body is read."""
 
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app = app
-        # By digest, so that the time of a lookup tells nothing about a key.
-        self._keys = {_digest(key.key.get_secret_value()): key for key in config.api_keys}
-        self._limiters = {
-            key.name: AsyncLimiter(max(rate, 1), max(rate, 1) / rate)
-            for key in config.api_keys
-            if (rate := key.rate_limit)
-        }
+        self._limiter = lru_cache(_MOST_LIMITERS)(_limiter)
         self._origins = allowed_origins(config)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,31 +77,33 @@ class Doorkeeper:
             _GUARDED
         ):
             try:
-                scope["treecall.client"] = await self._admit(Headers(scope=scope))
-            except RequestError as error:
-                await refusal(error)(scope, receive, send)
+                scope["treecall.client"] = await self._admit(scope["app"], Headers(scope=scope))
+            except TreecallError as error:
+                reply = refusal(error) if isinstance(error, RequestError) else error_response(503, str(error))
+                await reply(scope, receive, send)
                 return
         await self._app(scope, receive, send)
 
-    async def _admit(self, headers: Headers) -> Client:
-        if not self._keys:
+    async def _admit(self, app: Starlette, headers: Headers) -> Client:
+        if (identities := identities_of(app)).config.knows_its_callers:
+            rights, access = await identities.of(headers)
+            await self._count(rights, access)
+            client = Client(access, rights.approve, isinstance(rights, ApiKey) and rights.admin, rights.name)
+        else:
             self._check_origin(headers)
-            return Client()
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
-        key = self._keys.get(_digest(secret.strip())) if scheme.lower() == "bearer" else None
-        if key is None:
-            message = "Send a valid API key, in the header `Authorization: Bearer KEY`."
-            raise Unauthorized(message, code="invalid_api_key")
-        await self._count(key)
-        return Client(Access.of(key), key.approve, key.admin)
+            client = Client()
+        runtime: Runtime = app.state.runtime
+        return replace(
+            client, access=runtime.accounts.with_passed(client.access, runtime.catalog, headers.items())
+        )
 
-    async def _count(self, key: ApiKey) -> None:
-        if key.rate_limit is None:
+    async def _count(self, rights: Rights, access: Access) -> None:
+        if (rate := rights.rate_limit) is None:
             return
-        if not self._limiters[key.name].has_capacity():
-            message = f"This API key may make {key.rate_limit:g} requests a second; slow down."
-            raise Busy(message, code="rate_limit_exceeded", seconds=1 / key.rate_limit)
-        await self._limiters[key.name].acquire()
+        if not (limiter := self._limiter(rate, rights.name, access.owner)).has_capacity():
+            message = f"You may make {rate:g} requests a second; slow down."
+            raise Busy(message, code="rate_limit_exceeded", seconds=1 / rate)
+        await limiter.acquire()
 
     def _check_origin(self, headers: Headers) -> None:
         """A browser names the page behind each request that could change something."""
@@ -106,5 +130,5 @@ def _cannot_be_rebound(host: str) -> bool:
     return False
 
 
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode()).digest()
+def _limiter(rate: float, *_whose: object) -> AsyncLimiter:
+    return AsyncLimiter(max(rate, 1), max(rate, 1) / rate)

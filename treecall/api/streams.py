@@ -71,7 +71,7 @@ async def attend(request: Request, runtime: Runtime, run: str) -> Run:
 
     watching = asyncio.create_task(stop_on_departure())
     try:
-        return await runtime.wait(run)
+        return await runtime.wait(run, request.scope["treecall.client"].access)
     finally:
         watching.cancel()
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from treecall.cli.drawing import tally
 from treecall.config import Config, SourceConfig
-from treecall.config.sources import AuthConfig
+from treecall.config.auth import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
 from treecall.models.dialects.dialect import Transcript
 from treecall.models.dialects.programs import RUN_PROGRAM
@@ -108,6 +108,8 @@ async def _source(source: SourceConfig, config: Config) -> AsyncIterator[Finding
 
 async def _credentials(source: SourceConfig, catalog: Catalog) -> Finding:
     subject, answered = f"credentials for {source.name}", []
+    if source.is_personal:
+        return "ok", subject, "each caller brings their own, so they are not checked here"
     simple = (
         tool for tool in catalog.tools.values() if not tool.is_write and not tool.schema.get("required")
     )

@@ -46,7 +46,7 @@ def summary(run: Run) -> Text:
     status = run.status if run.status != "incomplete" else f"incomplete ({run.stop_reason})"
     tokens = f"{usage.prompt_tokens} tokens in ({usage.cached_tokens} cached), {usage.completion_tokens} out"
     calls = f"{_counted(usage.model_calls, 'model call')}, {_counted(usage.tool_calls, 'tool call')}"
-    return Text(f"{status} in {run.seconds:.1f} s: {calls}, {tokens}", style="dim")
+    return Text(f"{status} in {run.seconds:.1f} s: {calls}, {tokens} ({run.id})", style="dim")
 
 
 def _counted(number: int, noun: str) -> str:

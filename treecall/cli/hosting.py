@@ -38,7 +38,7 @@ def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no
         await app.state.runtime.drain(config.server.drain_seconds)
 
     async def main() -> None:
-        with _listen(host, port, beyond_loopback=no_auth or bool(config.api_keys)) as listener:
+        with _listen(host, port, beyond_loopback=no_auth or config.knows_its_callers) as listener:
             async with app.router.lifespan_context(app):
                 catalog = app.state.runtime.catalog
                 for warning in catalog.warnings:
@@ -109,7 +109,8 @@ def _listen(host: str, port: int, *, beyond_loopback: bool = False) -> socket.so
         if not beyond_loopback and not ip_address(address[0]).is_loopback:
             raise ConfigError(
                 f"on {host}, anyone who can connect could use your APIs and approve writes; "
-                "set api_keys, listen on 127.0.0.1, or pass --no-auth behind a proxy that authenticates"
+                "set api_keys or oidc, listen on 127.0.0.1, "
+                "or pass --no-auth behind a proxy that authenticates"
             )
         return socket.create_server(address, family=family, backlog=2048)
     except OSError as error:

@@ -119,7 +119,8 @@ def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
     for index, way in enumerate(list(ways)[:_MOST_WAYS]):
         yield "      # Or else:" if index else "    auth:  # from the environment; the model never sees these"
         yield from (f"      {'# ' if index else ''}{line}" for line in way)
-    yield "    writes: ask  # a person approves each; or allow, or deny"
+    yield "    writes: requested  # sent if the user ordered it, else a person decides; or ask, allow, deny"
+    yield '    # write_rules: [{match: "DELETE /*", policy: ask}]  # by operation; the first match counts'
     yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
     yield "    # exclude: {methods: DELETE}  # or `include`; by tags, paths, methods or names"
 

@@ -15,6 +15,7 @@ def run(
     model_url: ModelUrl = None,
     model: ModelName = None,
     planner: Annotated[str | None, typer.Option(help="The planner's name. Default: the config's.")] = None,
+    continues: Annotated[str | None, typer.Option(help="The id of a run to follow up.")] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the whole run, not just its answer.")
     ] = False,
@@ -22,4 +23,5 @@ def run(
     """Do one task, drawing the search as it goes. Exits with 0 if the task was completed."""
     from treecall.cli.terminal import do_task
 
-    do_task(configure(config, openapi, base_url, model_url, model), task, planner=planner, as_json=as_json)
+    settings = configure(config, openapi, base_url, model_url, model)
+    do_task(settings, task, planner=planner, as_json=as_json, continues=continues)

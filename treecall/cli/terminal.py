@@ -15,17 +15,25 @@ from treecall.cli.logs import show_progress_lines
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.report import Pending, Run, WaitingWrite, request_text
+from treecall.runtime.log.report import Run
+from treecall.runtime.log.waiting import Pending, WaitingWrite
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 
 INCOMPLETE = 3
 
 
-def do_task(config: Config, task: str, *, planner: str | None = None, as_json: bool = False) -> None:
+def do_task(
+    config: Config,
+    task: str,
+    *,
+    planner: str | None = None,
+    as_json: bool = False,
+    continues: str | None = None,
+) -> None:
     console = Console(stderr=True, highlight=False)
     show_progress_lines()
-    run = asyncio.run(_do_task(config, task, planner, console))
+    run = asyncio.run(_do_task(config, task, planner, continues, console))
     if as_json:
         typer.echo(run.model_dump_json(indent=2))
     if run.error:
@@ -36,15 +44,22 @@ def do_task(config: Config, task: str, *, planner: str | None = None, as_json: b
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 
-async def _do_task(config: Config, task: str, planner: str | None, console: Console) -> Run:
+async def _do_task(
+    config: Config, task: str, planner: str | None, continues: str | None, console: Console
+) -> Run:
     async with open_runtime(config) as runtime:
         if runtime.model.engine.capabilities.loads_weights:
             console.print("Loading the embedded model...", style="dim")
         await runtime.model.start()
         await runtime.retriever.build()
-        run_id = await runtime.start(
-            [Message("user", task.encode(errors="replace").decode())],
-            planner=PlannerConfig(name=planner) if planner else None,
+        task, search = (
+            task.encode(errors="replace").decode(),
+            PlannerConfig(name=planner) if planner else None,
+        )
+        run_id = await (
+            runtime.follow_up(continues, task, planner=search)
+            if continues
+            else runtime.start([Message("user", task)], planner=search)
         )
         while (run := await _watch(runtime, run_id, console)).pending:
             if run.warning:
@@ -55,6 +70,11 @@ async def _do_task(config: Config, task: str, planner: str | None, console: Cons
                 break
             approve, writes = decision
             await runtime.decide(run_id, *(write.id for write in writes), approve=approve)
+        if run.sign_in:
+            console.print(
+                f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
+            )
+            print(run.sign_in.url, file=sys.stderr)
         return run
 
 
@@ -78,8 +98,8 @@ def _decision(pending: Pending, console: Console) -> tuple[bool, list[WaitingWri
     """Blocks the event loop, on which nothing else is running, and takes Ctrl-C back from it."""
     batch = pending.batch
     for write in batch:
-        console.print(Text(f"\n{write.tool} is a write. {write.warning or ''}", style="bold yellow"))
-        print(printable(request_text(write.request)), file=sys.stderr)
+        console.print(Text(printable(f"\n{write.tool} is a write. {write.remarks}"), style="bold yellow"))
+        print(printable(write.text), file=sys.stderr)
     if pending.may_ask_again:
         console.print("\nThe program may go on to more writes, and would then ask again.", style="dim")
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)

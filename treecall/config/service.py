@@ -1,25 +1,65 @@
 """The settings of `treecall serve`: who may use it, and how much."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
-from treecall.config.section import HttpUrl, Section, Several
+from treecall.config.auth import HEADER_NAME
+from treecall.config.policies import WriteRule
+from treecall.config.section import BaseUrl, HttpUrl, Section, Several
+
+_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.@-]{0,63}$"
+_SHORTEST_SECRET = 32
 
 
-class ApiKey(Section):
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.@-]{0,63}$")
-    key: SecretStr
+class Rights(Section):
+    """What the holder of a key may do, or everyone who comes with a token of the OIDC provider."""
+
+    name: str = Field(pattern=_NAME)
     sources: Several[str] | None = None
     """None means all."""
     write: bool = True
+    write_rules: Several[WriteRule] = ()
+    """They can only make a source's policy stricter."""
     approve: bool = True
-    admin: bool = False
-    """It may reload the sources."""
     rate_limit: float | None = Field(None, gt=0)
-    """Requests a second."""
+    """Requests a second, for each person."""
+
+
+class OidcConfig(Rights):
+    name: str = Field("oidc", pattern=_NAME)
+    issuer: HttpUrl
+    audience: Several[str] = ()
+    user_claim: str = "sub"
+    require: dict[str, Several[str | bool]] = Field(default_factory=dict)
+    """By claim, the values of which a token has to have one."""
+    client_id: str | None = None
+    """For signing in to the console. Tokens that are meant for it are accepted too."""
+    client_secret: SecretStr | None = None
+    scopes: Several[str] = ("openid", "profile", "email")
+
+    @model_validator(mode="after")
+    def _has_an_audience(self) -> Self:
+        if not (self.audience or self.client_id):
+            raise ValueError("give `audience` or `client_id`, or a token for any other application would do")
+        return self
+
+
+class ApiKey(Rights):
+    key: SecretStr
+    admin: bool = False
+    """It may reload the sources and the keys."""
     runs_of: str | None = Field(None, max_length=64)
     """It shares the runs of the key with this name, in place of having its own."""
+    user_header: str | None = None
+    """It is a front end's, which says in this header whom it acts for."""
+
+    @field_validator("user_header")
+    @classmethod
+    def _names_a_header(cls, name: str) -> str:
+        if not HEADER_NAME.fullmatch(name) or name.lower() == "authorization":
+            raise ValueError("write the name of a header other than Authorization, such as X-User-Id")
+        return name
 
     @field_validator("key")
     @classmethod
@@ -47,6 +87,8 @@ class ServerConfig(Section):
     max_budget: Ceiling = Ceiling()
     origins: Several[HttpUrl] = ()
     """Web pages elsewhere that may use the service."""
+    public_url: BaseUrl | None = None
+    """Where people's browsers find the service, for signing in."""
     drain_seconds: float = Field(30, ge=0, le=86_400)
     log_format: Literal["text", "json"] = "text"
 
@@ -57,6 +99,15 @@ class StoreConfig(Section):
     retention_days: float | None = Field(None, gt=0, le=36_500)
     failover_seconds: float = Field(30, ge=2, le=3600)
     """A replica that is silent for this long loses its background runs."""
+    secret: Several[SecretStr] = ()
+    """People's credentials are encrypted with the first. The others only decrypt."""
+
+    @field_validator("secret")
+    @classmethod
+    def _long_enough(cls, secrets: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        if any(len(one.get_secret_value().strip()) < _SHORTEST_SECRET for one in secrets):
+            raise ValueError(f"use at least {_SHORTEST_SECRET} characters, as from `openssl rand -hex 32`")
+        return secrets
 
     @field_validator("url")
     @classmethod

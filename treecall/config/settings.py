@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from treecall.config.section import BaseUrl, Location, Section, Several, beside_config
-from treecall.config.service import ApiKey, ServerConfig, StoreConfig
+from treecall.config.service import ApiKey, OidcConfig, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -178,6 +178,11 @@ class Config(Section):
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
     api_keys: tuple[ApiKey, ...] = ()
+    oidc: OidcConfig | None = None
+
+    @property
+    def knows_its_callers(self) -> bool:
+        return bool(self.api_keys or self.oidc)
 
     @model_validator(mode="before")
     @classmethod
@@ -235,4 +240,19 @@ class Config(Section):
                 raise ValueError(
                     f"api_keys: `{key.name}` names the source `{source}`, which is not in `sources`"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _sound_identities(self) -> Self:
+        if oidc := self.oidc:
+            if any(key.name == oidc.name for key in self.api_keys):
+                raise ValueError(f"oidc: `{oidc.name}` is an API key's name too; give it another `name`")
+            for source in set(oidc.sources or ()) - {source.name for source in self.sources}:
+                raise ValueError(f"oidc: it names the source `{source}`, which is not in `sources`")
+        signs_in = any(source.auth.sign_in for source in self.sources) or (oidc and oidc.client_id)
+        if signs_in and not self.server.public_url:
+            raise ValueError("signing in needs server.public_url, such as http://localhost:8080")
+        passed = {name.lower() for source in self.sources for name in source.passed_headers}
+        if self.api_keys and "authorization" in passed:
+            raise ValueError("`from_header: Authorization` would send an API key onward; use another header")
         return self

@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, SecretStr, field_validator, model_validator
 
+from treecall.config.auth import HEADER_NAME, AuthConfig, FromHeader, Variable, headers_in, plain_text
+from treecall.config.policies import Policy, WriteRule
 from treecall.config.section import BaseUrl, HttpUrl, Location, Section, Several
 
 _KINDS = ("openapi", "postman", "toolbench", "mcp", "http")
@@ -14,45 +16,6 @@ _SECRET_NAME = re.compile(
 )
 _SECRET_VARIABLE = re.compile(r"key|token|secret|pass|auth|credential", re.IGNORECASE)
 _SETTING = re.compile(r"[\w.:-]{0,15}|[~.]?/[\w./ -]*")
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-
-
-def plain_text(value: str | SecretStr) -> str:
-    return value if isinstance(value, str) else value.get_secret_value()
-
-
-class BasicAuth(Section):
-    username: str
-    password: SecretStr
-
-
-class ApiKeyAuth(Section):
-    name: str = Field(min_length=1)
-    value: SecretStr
-    location: Literal["header", "query", "cookie", "body"] = Field("header", alias="in")
-
-
-class OAuth2Auth(Section):
-    """The client credentials grant."""
-
-    token_url: HttpUrl
-    client_id: str
-    client_secret: SecretStr
-    scopes: Several[str] = ()
-    audience: str | None = None
-
-
-class AuthConfig(Section):
-    bearer: SecretStr | None = None
-    basic: BasicAuth | None = None
-    oauth2: OAuth2Auth | None = None
-    api_key: Several[ApiKeyAuth] = ()
-
-    @model_validator(mode="after")
-    def _one_authorization(self) -> Self:
-        if sum(scheme is not None for scheme in (self.bearer, self.basic, self.oauth2)) > 1:
-            raise ValueError("bearer, basic and oauth2 all set the Authorization header; keep one")
-        return self
 
 
 class McpConfig(Section):
@@ -60,7 +23,7 @@ class McpConfig(Section):
 
     url: HttpUrl | None = None
     command: Several[str] = ()
-    env: dict[str, str | SecretStr] = Field(default_factory=dict)
+    env: dict[str, Variable] = Field(default_factory=dict)
     cwd: Location = Field(".", validate_default=True)
 
     @model_validator(mode="before")
@@ -72,11 +35,12 @@ class McpConfig(Section):
 
     @field_validator("env")
     @classmethod
-    def _mark_secrets(cls, env: dict[str, str | SecretStr]) -> dict[str, str | SecretStr]:
+    def _mark_secrets(cls, env: dict[str, Variable]) -> dict[str, Variable]:
         """Were every value a secret, `LOG_LEVEL: info` would wipe that word from every reply."""
-        return {
+        return env | {
             name: text if _SETTING.fullmatch(text) and not _SECRET_VARIABLE.search(name) else SecretStr(text)
             for name, text in ((name, plain_text(value)) for name, value in env.items())
+            if not isinstance(env[name], FromHeader)
         }
 
     @model_validator(mode="after")
@@ -180,6 +144,8 @@ class SourceConfig(Section):
     """For a Postman collection's variables, and an OpenAPI server's."""
     relay: RelayConfig | None = None
     auth: AuthConfig = AuthConfig()
+    listing_auth: AuthConfig | None = None
+    """In place of `auth`, for reading its document or listing its tools, which is done for no caller."""
     headers: dict[str, str] = Field(default_factory=dict)
     """Sent with every call, and not secret."""
 
@@ -190,7 +156,9 @@ class SourceConfig(Section):
     """By a pattern of tool names."""
     paging: dict[str, PagingConfig] = Field(default_factory=dict)
     """By a pattern too. The first that fits a tool counts."""
-    writes: Literal["ask", "allow", "deny"] = "ask"
+    writes: Policy = "ask"
+    write_rules: Several[WriteRule] = ()
+    """The first that matches a tool counts, in place of `writes`."""
     read_only: Several[str] = ()
 
     timeout: float = Field(30, gt=0, le=3600)
@@ -227,7 +195,7 @@ class SourceConfig(Section):
     @classmethod
     def _plain_headers(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
-            if not _HEADER_NAME.fullmatch(name) or not value.isprintable():
+            if not HEADER_NAME.fullmatch(name) or not value.isprintable():
                 raise ValueError(f"{name!r} is not a header's name with a value on one line")
             if name.lower() in ("authorization", "cookie") or _SECRET_NAME.search(name):
                 raise ValueError(f"`{name}` looks secret, and these headers are stored; move it to auth")
@@ -239,4 +207,17 @@ class SourceConfig(Section):
             raise ValueError(f"give exactly one of {', '.join(_KINDS)}")
         if self.relay and not self.toolbench:
             raise ValueError("`relay` goes with `toolbench`")
+        if self.listing_auth and self.listing_auth != self.listing_auth.shared:
+            raise ValueError("`listing_auth` is used when there is no caller; give it values of its own")
+        if self.mcp and self.mcp.command and self.auth != self.auth.shared:
+            raise ValueError("an MCP command gets no `auth`; put {from_header: NAME} in its `env`")
         return self
+
+    @property
+    def passed_headers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(headers_in((self.auth, self.mcp))))
+
+    @property
+    def is_personal(self) -> bool:
+        """It is called with the caller's own credentials."""
+        return bool(self.auth.sign_in or self.passed_headers)

@@ -79,7 +79,7 @@ def _problems(task: Task, catalog: Catalog) -> Iterator[str]:
             yield f"`{state.tool}` is a write; check the state with a read"
     for call in direct:
         tool = catalog.tools[call.tool]
-        if tool.is_write and catalog.sources[tool.source].writes != "allow":
+        if tool.is_write and catalog.policy(tool.name) != "allow":
             fix = f"set `writes: allow` on the source `{tool.source}`"
             yield f"`{tool.name}` is a write, and nobody is there to approve it; {fix}"
         try:

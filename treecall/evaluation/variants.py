@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treecall.config import Config, ModelConfig, PlannerConfig, Section
+from treecall.config import Config, ModelConfig, PlannerConfig, Section, SourceConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
 from treecall.parsing import parse
@@ -38,7 +38,7 @@ class Variant:
     @property
     def fingerprint(self) -> str:
         """Of all that could change a result. A new key or more patience with the model could not."""
-        unrelated = {"data_dir", "planner", "store", "server", "api_keys"}
+        unrelated = {"data_dir", "planner", "store", "server", "api_keys", "oidc"}
         settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
         settings["budget"] = self.config.budget.model_dump(
             exclude=_at_default(self.config.budget, ["tool_calls"])
@@ -46,9 +46,7 @@ class Variant:
         settings["retrieval"] = self.config.retrieval.model_dump(
             exclude={"encoder_api_key", *_at_default(self.config.retrieval, _LATER_RETRIEVAL_KEYS)}
         )
-        settings["sources"] = tuple(
-            one.model_dump(exclude=set() if one.paging else {"paging"}) for one in self.config.sources
-        )
+        settings["sources"] = tuple(map(_source_settings, self.config.sources))
         return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
 
 
@@ -56,6 +54,11 @@ def model_settings(config: Config) -> dict[str, Any]:
     """Those that could change a reply. A profile does so only through the others."""
     model, unrelated = config.model, {"api_key", "timeout", "retries", "data_parallel_size", "profile"}
     return model.model_dump(exclude=unrelated | _at_default(model, _LATER_MODEL_KEYS))
+
+
+def _source_settings(source: SourceConfig) -> dict[str, Any]:
+    later = _at_default(source, ["paging", "write_rules", "listing_auth"])
+    return source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
 
 
 def _at_default(section: Section, keys: Sequence[str]) -> set[str]:

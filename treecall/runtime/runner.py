@@ -1,4 +1,4 @@
-"""Takes one run from wherever its log stands to its end, or to its next wait for a person or the client."""
+"""Takes one run from wherever its log stands to its end, or to its next wait for a person or its client."""
 
 import asyncio
 import logging
@@ -15,16 +15,21 @@ from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.model import Model
 from treecall.retriever import Retriever
 from treecall.retriever.guesses import Guess
+from treecall.runtime.accounts.accounts import Accounts
 from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
+from treecall.runtime.calls.results import Outcomes
+from treecall.runtime.calls.writes.gate import WriteGate
+from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.log.effects import effects_of, unsettled
 from treecall.runtime.log.events import (
     Asked,
     Consulted,
     PlannerReplaced,
     RunFinished,
+    SignInAsked,
     Status,
     Task,
     ToolsOffered,
@@ -41,6 +46,7 @@ from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool
+from treecall.tools.auth.personal import SignInNeeded
 
 logger = logging.getLogger(__name__)
 
@@ -62,13 +68,19 @@ class Runner:
     make_planner: Callable[[PlannerConfig], Planner]
     sandbox: Sandbox
     offers_programs: bool
+    accounts: Accounts
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
 
     async def advance(self, journal: Journal) -> None:
         try:
-            journal.record(await self._finish(journal))
+            access = await self.accounts.access_of(journal.run, journal.task.access, self.catalog)
+            async with self.accounts.acting(self.catalog, access) as catalog:
+                ending = await self._finish(journal, catalog)
+            journal.record(ending)
         except Paused:
             return
+        except SignInNeeded as needed:
+            journal.record(SignInAsked(needed.source))
         except (StoreError, Conflict):
             raise  # Nothing more can be recorded.
         except TreecallError as error:
@@ -78,10 +90,13 @@ class Runner:
             message = f"an unexpected {type(error).__name__}; the log has the details"
             journal.record(RunFinished("failed", "error", error=message))
 
-    async def _finish(self, journal: Journal) -> RunFinished:
+    async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
+        """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
         task = journal.task
-        offer = Offer(journal, self.catalog, self.retriever)
-        parts = journal, self.catalog, self.retriever, self.observer, offer
+        offer = Offer(journal, catalog, self.retriever)
+        outcomes = Outcomes(journal, catalog, self.observer)
+        gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
+        parts = journal, catalog, self.retriever, self.observer, offer, gate
         caller = Caller(*parts, Programs(*parts, self.sandbox, self.shapes).run)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
@@ -166,15 +181,15 @@ class Runner:
     async def _first_offer(self, task: Task, dialect: Dialect, guess: Guess | None) -> ToolsOffered:
         names = list(task.tools or ())
         if task.tools is None:
-            names = [
-                tool.name for tool in await self.retriever.select(task.requests, task.access.limit, guess)
-            ]
+            found = await self.retriever.select(task.requests, task.access.limit, guess)
+            kept = filter(task.access.allows, filter(None, map(self.catalog.tools.get, task.carried_tools)))
+            names = [tool.name for tool in (*found, *[one for one in kept if one not in found][: len(found)])]
         client = [tool.name for tool in task.client_tools]
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
         own = [tool.name for tool in built_in]
         demonstrations = await self.examples.for_task(task, [*names, *own], self.catalog, self.observer)
         tools = filter(None, map(self.catalog.tools.get, names))
-        shapes = self.shapes.for_prompt(task.access.owner, tools) if RUN_PROGRAM in built_in else {}
+        shapes = self.shapes.for_prompt(task.access.scope, tools) if RUN_PROGRAM in built_in else {}
         names = list(dict.fromkeys([*client, *names]))
         return ToolsOffered((*names, *own) if names else (), demonstrations, shapes)
 

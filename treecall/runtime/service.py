@@ -10,13 +10,14 @@ from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
 from treecall.config import Config
-from treecall.errors import Busy, Conflict, NotFound, RequestError
+from treecall.errors import Busy, Conflict, Forbidden, NotFound, RequestError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.direct import DirectResult, call_directly
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.follow_ups import MOST_MESSAGES, Earlier, conversation_of, following
 from treecall.runtime.log.events import (
     ApprovalDecided,
     ClientCalled,
@@ -28,7 +29,8 @@ from treecall.runtime.log.events import (
     RunRated,
     RunResumed,
     RunStarted,
-    Status,
+    SignedIn,
+    SignInAsked,
     Task,
     has_ended,
     outlives_its_client,
@@ -36,13 +38,14 @@ from treecall.runtime.log.events import (
 )
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
-from treecall.runtime.log.store import Enqueue, Store, no_such_run
+from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
 from treecall.runtime.runner import Runner
 from treecall.runtime.tasks import Options, make_task
 from treecall.runtime.workers.following import POLL_SECONDS, follow
 from treecall.runtime.workers.ownership import Ownership
 from treecall.runtime.workers.recovery import reconcile
 from treecall.tools import Catalog, Reply, Tool
+from treecall.tools.auth.personal import SignInNeeded
 
 _MOST_RESUMES = 20
 
@@ -60,6 +63,7 @@ class Runtime:
         self.model = runner.model
         self.examples = runner.examples
         self.observer = runner.observer
+        self.accounts = runner.accounts
         self.store = store
         self.owned = Ownership(store)
         self.enqueue: Enqueue | None = None
@@ -90,12 +94,20 @@ class Runtime:
         return tools + self._runner.built_in_beside(len(tools), dialect, retrieved=True)
 
     async def start(
-        self, conversation: Sequence[Message], *, once: Idempotency | None = None, **options: Unpack[Options]
+        self,
+        conversation: Sequence[Message],
+        *,
+        once: Idempotency | None = None,
+        earlier: Earlier | None = None,
+        **options: Unpack[Options],
     ) -> str:
         """Returns the run's id, once it is stored."""
         task = make_task(conversation, options, self.config, self.catalog, self._runner.make_planner)
+        access = options.get("access", OPEN)
+        if earlier:
+            task = await following(task, earlier, self.store, self.observer)
         if once is None:
-            return await self._start(f"run_{secrets.token_hex(12)}", task)
+            return await self._start(f"run_{secrets.token_hex(12)}", task, access)
         # The key decides the id, so that the store itself refuses a second run, on any replica.
         run = f"run_{hashlib.sha256(ascii((task.access.owner or '', once.key)).encode()).hexdigest()[:24]}"
         async with self._lock(run):
@@ -103,13 +115,33 @@ class Runtime:
                 first = await self.get(run)
             except NotFound:
                 with suppress(Conflict):
-                    return await self._start(run, task.model_copy(update={"fingerprint": once.fingerprint}))
+                    return await self._start(
+                        run, task.model_copy(update={"fingerprint": once.fingerprint}), access
+                    )
                 first = await self.get(run)
-        if first.task.fingerprint != once.fingerprint:
+        if (first.task.fingerprint, first.task.access.holder) != (once.fingerprint, access.holder):
             message = "This Idempotency-Key was used for another request; make a new key for each."
             raise Conflict(message, code="idempotency_key_reused")
         self._join(run)
         return run
+
+    async def follow_up(
+        self, run: str, text: str, *, once: Idempotency | None = None, **options: Unpack[Options]
+    ) -> str:
+        earlier = await self.to_continue(run, options.get("access", OPEN), "continues")
+        if not text.strip():
+            raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
+        options["said"] = [*earlier.task.own_words[-MOST_MESSAGES:], text]
+        messages = [*conversation_of(earlier), Message("user", text)]
+        return await self.start(messages, once=once, earlier=Earlier(earlier), **options)
+
+    async def to_continue(self, run: str, access: Access, param: str) -> Run:
+        found = await self.get(run, access)
+        if access.owner is not None and not access.is_owner_of(found.task.access):
+            raise Forbidden("Only the person who started a run can follow it up.", param=param)
+        if found.status == "running":
+            raise Conflict("That run has not ended; wait for it.", param=param, code="run_not_ended")
+        return found
 
     async def get(self, run: str, access: Access = OPEN) -> Run:
         """Another key's run is as good as missing. Routes call this before anything else about a run."""
@@ -117,16 +149,16 @@ class Runtime:
         found = Run.of(run, owned.journal.entries if owned else await self.store.read(run))
         if not access.sees(found.task.access):
             raise no_such_run(run)
-        return found
+        return self._shown(found, access)
 
-    async def wait(self, run: str) -> Run:
+    async def wait(self, run: str, access: Access = OPEN) -> Run:
         """The run, once it has ended or paused."""
         if owned := self.owned.get(run):
             await asyncio.shield(owned.released)
             with suppress(Conflict):
                 await owned.journal.stored()
-                return Run.of(run, owned.journal.entries)
-        return Run.of(run, [entry async for entry in self.events(run)])
+                return self._shown(Run.of(run, owned.journal.entries), access)
+        return self._shown(Run.of(run, [entry async for entry in self.events(run)]), access)
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Entry]:
         """The run's log, followed until it has ended or paused."""
@@ -158,15 +190,14 @@ class Runtime:
             return rated
 
     async def page(
-        self, *, status: Status | None, rating: Rating | None, limit: int, offset: int, access: Access = OPEN
+        self, *, limit: int, offset: int = 0, access: Access = OPEN, **wanted: Unpack[Wanted]
     ) -> tuple[list[Run], int]:
-        ids, total = await self.store.page(
-            status=status, rating=rating, owner=access.owner, limit=limit, offset=offset
-        )
+        wanted |= {"owner": access.owner, "with_people": access.person is None}
+        ids, total = await self.store.page(limit=limit, offset=offset, **wanted)
         runs = []
         for run in ids:
             with suppress(NotFound):  # It has just been deleted.
-                runs.append(await self.get(run))
+                runs.append(await self.get(run, access))
         return runs, total
 
     async def decide(self, run: str, *writes: str, approve: bool, reason: str = "") -> Task:
@@ -184,9 +215,10 @@ class Runtime:
             stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")
 
-    async def supply(self, run: str, node: int, results: Mapping[int, str]) -> int:
+    async def supply(self, run: str, node: int, results: Mapping[int, str], access: Access = OPEN) -> int:
         """Give a run the results of its client's tools, perhaps again. Returns their place in the log."""
-        reply = ClientReplied(node, {at: self.catalog.redactor.text(text) for at, text in results.items()})
+        clean = self.catalog.redacting(dict(access.passed))
+        reply = ClientReplied(node, {at: clean(text) for at, text in results.items()})
         async with self._lock(run):
             journal = await self._at_rest(run)
             if earlier := [entry.seq for entry in journal.entries if entry.event == reply]:
@@ -202,6 +234,17 @@ class Runtime:
                 )
             await self._set_going(journal, reply)
             return len(journal.entries)
+
+    async def wake(self) -> None:
+        """Set the runs going whose callers have signed in."""
+        for run in await self.accounts.runs_to_wake() if self.catalog.personal else ():
+            with suppress(Busy, Conflict, NotFound):
+                async with self._lock(run):
+                    journal = await self._at_rest(run)
+                    asked, owner = journal.entries[-1].event, journal.task.access.owner or ""
+                    source = isinstance(asked, SignInAsked) and self.catalog.personal.get(asked.source)
+                    if source and await self.accounts.is_connected(owner, source):
+                        await self._set_going(journal, SignedIn(source.name))
 
     async def cancel(self, run: str) -> Run:
         """A run that has already ended stays as it is. An owner elsewhere can add nothing after this."""
@@ -262,9 +305,17 @@ class Runtime:
         kept_replies: KeptReplies | None = None,
     ) -> DirectResult:
         limit = limit or self.config.budget.observation_tokens
-        calling = asyncio.create_task(
-            call_directly(self.catalog, self.observer, access, name, arguments, question, limit, kept_replies)
-        )
+
+        async def call() -> DirectResult:
+            try:
+                async with self.accounts.acting(self.catalog, access) as catalog:
+                    asked = name, arguments, question, limit, kept_replies
+                    return await call_directly(catalog, self.observer, access, *asked)
+            except SignInNeeded as needed:
+                link = self.accounts.link(access, needed.source)
+                raise Forbidden(f"Sign in to {needed.source} first: {link}", code="sign_in_needed") from None
+
+        calling = asyncio.create_task(call())
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
         return await calling
@@ -290,6 +341,12 @@ class Runtime:
         """With the tools of the moment at which the run begins, which a reload then waits for."""
         return self._runner.advance(journal)
 
+    def _shown(self, run: Run, access: Access) -> Run:
+        """Whoever has the link can choose the account that the run acts with."""
+        if run.sign_in and access.is_owner_of(run.task.access):
+            run.sign_in.url = self.accounts.link(run.task.access, run.sign_in.source)
+        return run
+
     def _join(self, run: str) -> None:
         if owned := self.owned.get(run):
             owned.clients += 1
@@ -305,12 +362,14 @@ class Runtime:
             await asyncio.shield(owned.released)
         return Journal(run, self.store, await self.store.read(run))
 
-    async def _start(self, run: str, task: Task) -> str:
+    async def _start(self, run: str, task: Task, access: Access) -> str:
         queues = task.background and self.enqueue is not None
         if (self.queued if queues else len(self.owned)) >= self.config.server.max_runs:
             message = f"The service is full, at {self.config.server.max_runs} runs; try again shortly."
             raise Busy(message, code="server_full")
-        await self._set_going(Journal(run, self.store), RunStarted(task), queues=queues)
+        journal = Journal(run, self.store)
+        journal.passed = self.accounts.sealed_for(run, access)
+        await self._set_going(journal, RunStarted(task), queues=queues)
         return run
 
     async def _set_going(self, journal: Journal, event: Event, *, queues: bool = False) -> None:

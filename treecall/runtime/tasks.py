@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     must_call: bool
     streams: bool
     echo: Mapping[str, Any]
+    said: Sequence[str] | None
 
 
 def make_task(
@@ -50,10 +51,12 @@ def make_task(
             raise RequestError(f"There is no tool {name!r}; GET /v1/tools lists them.", param="tools")
     check_client_tools(options.get("client_tools", ()))
     _check_ceiling(options.get("budget"), config)
+    access, said = options.get("access", OPEN), options.get("said")
+    clean = catalog.redacting(dict(access.passed))
     settled = {
-        "conversation": tuple(
-            replace(one, content=catalog.redactor.text(one.content)) for one in conversation
-        ),
+        "conversation": tuple(replace(one, content=clean(one.content)) for one in conversation),
+        "said": said if said is None else tuple(map(clean, said)),
+        "access": replace(access, passed=()),
         "planner": planner,
         "budget": config.budget.overridden_by(options.get("budget")),
         "tools": None if tools is None else tuple(dict.fromkeys(tools)),
@@ -61,6 +64,8 @@ def make_task(
         "answer_schema": None if schema is None else AnswerSchema(schema).schema,
     }
     task = Task.model_validate({**options, **settled})
+    if task.said is not None and list(task.said) == task.requests:
+        task = task.model_copy(update={"said": None})
     if not any(text.strip() for text in task.requests):
         raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
     return task

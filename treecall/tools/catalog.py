@@ -1,15 +1,19 @@
 """Every source's tools under unique names, and the way to call them."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack
+import copy
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from treecall.config import Section, SourceConfig
+from treecall.config.policies import Policy, WriteRule, stricter
 from treecall.config.sources import FieldLists
 from treecall.errors import InvalidCall, SourceError
+from treecall.tools.auth.personal import OwnCredentials, TokenFor, filled_in, without_credentials
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import origin
@@ -19,11 +23,12 @@ from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.schema.arguments import checked
 from treecall.tools.sources.functions import Functions
 from treecall.tools.sources.naming import uniquely_named
-from treecall.tools.sources.opening import open_source
+from treecall.tools.sources.opening import open_source, transport_for
 from treecall.tools.sources.settings import (
     field_lists,
     fixed_arguments,
     missing_servers,
+    ruled,
     shaped,
     unused_settings,
     without,
@@ -58,6 +63,10 @@ class Catalog:
         self._origins = {(source, origin(server)) for source, server in servers if server}
         self._fixed: dict[str, tuple[Tool, dict[str, Any]]] = {}
         self.tools: Mapping[str, Tool] = {tool.name: self._for_model(tool) for tool in uniquely_named(kept)}
+        self._as_imported = dict(zip(self.tools, kept, strict=True))
+        self.personal = {name: source for name, source in self.sources.items() if source.is_personal}
+        """The sources that are called with a caller's own credentials."""
+        self._own: OwnCredentials | None = None
 
     @classmethod
     async def load(
@@ -93,6 +102,31 @@ class Catalog:
             on_failure.pop_all()
         return catalog
 
+    @asynccontextmanager
+    async def acting_for(self, passed: Mapping[str, str], token_for: TokenFor) -> AsyncIterator[Self]:
+        """The same catalog, sending with one caller's credentials."""
+        acting = copy.copy(self)
+        async with aclosing(OwnCredentials(passed, token_for, transport_for)) as acting._own:
+            yield acting
+
+    def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
+        """For what a caller says, which may hold their own credentials as well as the configured ones."""
+        if not passed:
+            return self.redactor.text
+        own = Redactor.of(filled_in(source, passed) for source in self.personal.values())
+        return lambda text: own.text(self.redactor.text(text))
+
+    def policy(self, name: str, own_rules: Sequence[WriteRule] = ()) -> Policy:
+        """For a write. A caller's own rules can only make it stricter."""
+        if (tool := self.tools.get(name)) is None:
+            return "deny"
+        source, forms = self.sources[tool.source], (tool, self._as_imported[name])
+        return stricter(ruled(source.write_rules, *forms) or source.writes, self.own_policy(name, own_rules))
+
+    def own_policy(self, name: str, rules: Sequence[WriteRule]) -> Policy:
+        """By a caller's rules alone."""
+        return (name in self.tools and ruled(rules, self.tools[name], self._as_imported[name])) or "allow"
+
     def prepare(self, tool: Tool, arguments: Mapping[str, Any]) -> Request:
         """The request that a call makes. Raises `InvalidCall`, in words for the model."""
         tool, fixed = self._fixed.get(tool.name, (tool, {}))
@@ -107,11 +141,19 @@ class Catalog:
         return request
 
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
-        """Send a request with its credentials, a write at most once. Network trouble is a `Reply`."""
+        """Send a request with its credentials, a write at most once. Network trouble is a `Reply`.
+
+        Raises `SignInNeeded`, when it acts for a caller.
+        """
         # A stored request can outlast its source's settings, and must not take new secrets to an old host.
         if (request.source, origin(request.url)) not in self._origins:
             return Reply(error=f"The source `{request.source}` is no longer at that address.", sent=False)
-        return await self._transports[request.source].send(request, write=write, seconds=seconds)
+        send = partial(self._transports[request.source].send, request, write=write, seconds=seconds)
+        if (source := self.personal.get(request.source)) is None:
+            return await send()
+        if self._own is None:
+            return without_credentials(source, list(source.passed_headers))
+        return await self._own.send(source, send, write=write)
 
     def field_lists(self, name: str) -> FieldLists:
         """What its source says to keep and to drop of a tool's replies."""

@@ -52,7 +52,8 @@ def input_breaks(then, now):
     yield from _gone(then, now)
     for path, new in now.items():
         old = then.get(path)
-        if new.required and new.parent in then and not (old and old.required):
+        was_object = new.parent in then and then[new.parent].types & {"object", _ANY}
+        if new.required and was_object and not (old and old.required):
             yield f"{path} is now required"
         for form in old.forms if old else ():
             if not any(_accepts(one, form) for one in new.forms):

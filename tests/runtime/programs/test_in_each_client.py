@@ -65,7 +65,7 @@ async def test_a_chat_reply_shows_the_plan_and_how_to_approve_it(desk):
             model="treecall", messages=[{"role": "user", "content": "Go."}]
         )
         text = reply.choices[0].message.content
-        decision, route = re.findall("`(.*?)`", text)
+        decision, route = re.findall("`(.*?)`", text)[-2:]
         async with httpx.AsyncClient(base_url=url, trust_env=False) as client:
             await client.post(route, json=json.loads(decision))
 

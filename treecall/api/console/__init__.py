@@ -11,7 +11,7 @@ from treecall.errors import NotFound
 router = APIRouter(include_in_schema=False)
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_HEADERS = {
+HEADERS = {
     # No other page may frame it, or a click could be stolen for the button that approves a write.
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -29,7 +29,7 @@ async def page() -> Response:
 async def asset(name: str) -> Response:
     if name not in _assets():
         raise NotFound("The console has no such file.")
-    return Response(_assets()[name], media_type=_TYPES[PurePath(name).suffix], headers=_HEADERS)
+    return Response(_assets()[name], media_type=_TYPES[PurePath(name).suffix], headers=HEADERS)
 
 
 @cache

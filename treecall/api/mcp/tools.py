@@ -9,16 +9,26 @@ from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
+from treecall.api.access import Client
 from treecall.api.inputs import MAX_TEXT
+from treecall.api.mcp.elicitation import (
+    as_text,
+    ask,
+    asks_by_result,
+    has_decided,
+    may_ask,
+    question_as_result,
+    take_answer,
+)
 from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
-from treecall.runtime.access import OPEN, Access
+from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
-from treecall.runtime.log.report import Run, request_text
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.tools import slim_schema
 
@@ -93,18 +103,29 @@ def mcp_server(runtime: Runtime) -> MCPServer:
             )
 
     @server.tool(structured_output=False)
-    async def run_task(task: Text, context: Context) -> str:
+    async def run_task(
+        task: Text,
+        context: Context,
+        continues: Annotated[str | None, Field(description="The run_id of a task to follow up")] = None,
+    ) -> str | InputRequiredResult:
         """Have a whole task done with the APIs. It stops at a write that a person has to approve."""
+        client = _client(context)
         with _explained():
-            run = await runtime.start([Message("user", task)], access=_access(context))
-            try:
-                async for entry in runtime.events(run):
-                    if step := progress_in(entry):
-                        await context.report_progress(entry.seq, message=step.strip())
-            except asyncio.CancelledError:
-                runtime.abandon(run)
-                raise
-            return _told(await runtime.wait(run), context)
+            if (run := await take_answer(context, runtime, client)) is None:
+                run = await (
+                    runtime.follow_up(continues, task, access=client.access)
+                    if continues
+                    else runtime.start([Message("user", task)], access=client.access)
+                )
+                await _attend(runtime, run, context)
+            elif (undecided := await runtime.get(run, client.access)).pending and not has_decided(context):
+                return _told(undecided, context)
+            while may_ask(context, found := await runtime.wait(run, client.access), client, runtime):
+                if asks_by_result(context):
+                    return question_as_result(found)
+                if not await ask(context, found, runtime):
+                    break
+            return _told(found, context)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def get_run(run_id: str, context: Context) -> str:
@@ -115,11 +136,25 @@ def mcp_server(runtime: Runtime) -> MCPServer:
     return server
 
 
-def _access(context: Context) -> Access:
+def _client(context: Context) -> Client:
     """Over stdio there is no request, and whoever can start the process has the config anyway."""
     request = context.request_context.request
-    access: Access = OPEN if request is None else request.scope["treecall.client"].access
-    return access
+    client: Client = Client() if request is None else request.scope["treecall.client"]
+    return client
+
+
+def _access(context: Context) -> Access:
+    return _client(context).access
+
+
+async def _attend(runtime: Runtime, run: str, context: Context) -> None:
+    try:
+        async for entry in runtime.events(run):
+            if step := progress_in(entry):
+                await context.report_progress(entry.seq, message=step.strip())
+    except asyncio.CancelledError:
+        runtime.abandon(run)
+        raise
 
 
 @contextmanager
@@ -138,10 +173,14 @@ def _told(run: Run, context: Context) -> str:
     if run.effects:
         told["effects"] = list(map(str, run.effects))
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
-        told["pending_write"] = request_text(run.pending.request)
+        told["pending_write"] = as_text(run.pending)
         if later := run.pending.batch[1:]:
-            told["more_pending_writes"] = [request_text(write.request) for write in later]
+            told["more_pending_writes"] = [as_text(write) for write in later]
         request = context.request_context.request
         console = f"{request.base_url}#/runs/{run.id}" if request else "the console of `treecall serve`"
         told["next"] = f"Ask the user to approve it at {console}, and then use get_run."
+    if run.sign_in:
+        told["next"] = (
+            f"Ask the user to sign in at {run.sign_in.url or run.sign_in.source}, and then use get_run."
+        )
     return json.dumps(told, ensure_ascii=False)

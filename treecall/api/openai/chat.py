@@ -23,7 +23,7 @@ router = APIRouter(prefix="/v1")
 async def complete_chat(
     body: ChatRequest, runtime: TheRuntime, client: TheClient, once: Once, request: Request
 ) -> Response:
-    leg = await set_going(runtime, body.dialog(), body.run_options(client.access), once)
+    leg = await set_going(runtime, body.dialog(), body.run_options(client.access), client, once)
     name = leg.run if leg.start == 1 else f"{leg.run}-{leg.start}"
     head = {"id": f"chatcmpl-{name}", "created": int(time.time()), "model": body.model}
     if body.stream:

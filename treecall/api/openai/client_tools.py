@@ -2,11 +2,14 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
+from treecall.api.access import Client
+from treecall.api.openai.conversations import earlier_in, obey
+from treecall.api.openai.legs import Leg
 from treecall.api.openai.requests import Dialog
 from treecall.errors import NotFound
 from treecall.models.dialects.dialect import Call
+from treecall.runtime.follow_ups import Earlier
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.tasks import Options
@@ -16,32 +19,34 @@ _CARRIED_CALLS = 50
 _CARRIED_CHARS = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Leg:
-    """The part of a run that answers one request: up to its end, or until it next calls the client."""
-
-    run: str
-    start: int
-    """The number of its first event."""
-
-
 def call_id(run: str, node: int, index: int) -> str:
     """It names the run, so that the call's result finds its way back to it on any replica."""
     return f"call_{run.removeprefix('run_')}_{node}_{index}"
 
 
-async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Idempotency | None) -> Leg:
-    """Go on with the run that the last results are for, if it can; or else start one."""
+async def set_going(
+    runtime: Runtime,
+    dialog: Dialog,
+    options: Options,
+    client: Client,
+    once: Idempotency | None,
+    earlier: Earlier | None = None,
+) -> Leg:
+    """Obey a command; or go on with the run that the last results are for, if it can; or else start one."""
+    if dialog.command:
+        return await obey(dialog.command, runtime, client)
+    options["said"] = [turn.said for turn in dialog.turns]
     named = [match for call in dialog.last_results if (match := _CALL_ID.fullmatch(call))]
     run = None
     if len(named) == len(dialog.last_results) and len({match.group(1, 2) for match in named}) == 1:
         with suppress(NotFound):  # It has expired, and the conversation says what there is to know.
             run = await runtime.get(f"run_{named[0][1]}", options["access"])
     if run is None:
-        return Leg(await runtime.start(dialog.messages, once=once, **options), 1)
+        earlier = earlier or await earlier_in(dialog, runtime, client.access)
+        return Leg(await runtime.start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
     node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
     if _is_same_task(run, dialog, options) and _has_room(run, node):
-        return Leg(run.id, await runtime.supply(run.id, node, results))
+        return Leg(run.id, await runtime.supply(run.id, node, results, client.access), client)
     # The client's history lacks the calls that we made, and their successor must not write the same again.
     calls = (call for step in run.nodes for made in step.calls for call in made.tool_calls)
     made = (call for call in calls if call.origin == "api" and (call.ok or call.effect))
@@ -51,7 +56,7 @@ async def set_going(runtime: Runtime, dialog: Dialog, options: Options, once: Id
         dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
     options["echo"] = {**options.get("echo", {}), "done": done}
     once = once or Idempotency(f"{run.id} {node} {dialog.digest()}", "")
-    return Leg(await runtime.start(dialog.messages, once=once, **options), 1)
+    return Leg(await runtime.start(dialog.messages, once=once, **options), 1, client)
 
 
 def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:

@@ -8,10 +8,12 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from treecall.api.openai.client_tools import Leg, call_id
+from treecall.api.openai.client_tools import call_id
+from treecall.api.openai.commands import how_to_approve, how_to_sign_in
+from treecall.api.openai.legs import Leg
 from treecall.models.engines.engine import Tokens, ToolCall
 from treecall.runtime.log.events import Asked, ClientCalled, Consulted, Entry, NodeAdded, Proposed
-from treecall.runtime.log.report import Pending, Run, request_text
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
 
@@ -41,7 +43,9 @@ class Told:
 
     @property
     def about(self) -> dict[str, Any]:
-        facts = self.run.model_dump(include={"status", "stop_reason", "pending", "effects"})
+        facts = self.run.model_dump(
+            include={"status", "stop_reason", "pending", "sign_in", "effects", "continues"}
+        )
         return {"run_id": self.run.id, **facts}
 
 
@@ -81,10 +85,17 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
         kind: Literal["answer", "refusal"] = "answer" if run.task.answer_schema is None else "refusal"
         told = replace(told, kind=kind)
     if run.pending:
-        return replace(told, text=f"{run.warning}\n\n{_how_to_approve(run.id, run.pending)}".lstrip())
+        may = not leg.client.cannot_approve(run, [one.id for one in run.pending.batch], runtime.catalog)
+        return replace(
+            told, text=_joined(leg.notice, run.warning, how_to_approve(run, run.pending, may_approve=may))
+        )
+    if wanted := run.sign_in:
+        return replace(
+            told, text=_joined(leg.notice, run.warning, how_to_sign_in(run, wanted.source, wanted.url))
+        )
     text, cut_off = await _cut(run.answer or "", cut, runtime)
     # The client's limits are for the model's words. They must not cut off what really happened.
-    return replace(told, text="\n\n".join(filter(None, [text, run.warning])), cut_off=cut_off)
+    return replace(told, text=_joined(text, run.warning, leg.notice), cut_off=cut_off)
 
 
 async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta | Told]:
@@ -108,7 +119,7 @@ async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta |
             break
         elif progress := progress_in(update):
             yield Delta("progress", progress)
-    told = await tell(runtime, await runtime.get(leg.run), leg, cut)
+    told = await tell(runtime, await runtime.get(leg.run, leg.client.access), leg, cut)
     if told.kind == "answer":
         # What was sent cannot be taken back, if a model went on to a call or its server broke off.
         rest = told.text[len(sent) :] if told.text.startswith(sent) else f"\n\n{told.text}"
@@ -123,6 +134,10 @@ def progress_in(entry: Entry) -> str:
     if isinstance(entry.event, NodeAdded) and (turn := entry.event.turn).calls:
         return f"{turn.thought}\n{turn}\n".lstrip()
     return ""
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _before_stop(text: str, cut: Cut) -> str:
@@ -142,21 +157,3 @@ async def _cut(text: str, cut: Cut, runtime: Runtime) -> tuple[str, bool]:
 
     size = await asyncio.to_thread(end)
     return text[:size], size < len(text)
-
-
-def _how_to_approve(run: str, pending: Pending) -> str:
-    # Indented, so that nothing in a request can end the block and pass for our words.
-    blocks = [
-        "\n".join(f"    {line}" for line in request_text(write.request).splitlines())
-        for write in pending.batch
-    ]
-    route = f"`/v1/runs/{run}/approval`"
-    if len(blocks) == 1:
-        opening = f"This write needs approval before it is sent. {pending.warning or ''}".strip()
-        decision = json.dumps({"id": pending.id, "approve": True})
-        return f"{opening}\n\n{blocks[0]}\n\nTo approve it, POST `{decision}` to {route}."
-    lines = [f"These {len(blocks)} writes need approval before they are sent."]
-    for number, (write, block) in enumerate(zip(pending.batch, blocks, strict=True), 1):
-        lines += [f"Write {number}: {write.warning or ''}".strip(), block]
-    decision = json.dumps({"ids": [write.id for write in pending.batch], "approve": True})
-    return "\n\n".join([*lines, f"To approve them all, POST `{decision}` to {route}."])

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from treecall.api.inputs import Storable
+from treecall.api.openai.commands import Command
 from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
 from treecall.models.engines.engine import Message
@@ -90,6 +91,13 @@ def _answer_schema(form: Mapping[str, Any]) -> Mapping[str, Any] | None:
     return None if kind == "text" else schema
 
 
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    said: str
+    """The user's own words."""
+    replies: list[str] = field(default_factory=list)
+
+
 @dataclass(slots=True)
 class Dialog:
     """A conversation. The client's earlier tool calls and their results are in it as text."""
@@ -97,13 +105,27 @@ class Dialog:
     messages: list[Message] = field(default_factory=list)
     last_results: dict[str, str] = field(default_factory=dict)
     """By call id: the results with which it ends, if it does."""
+    turns: list[Exchange] = field(default_factory=list)
+    command: Command | None = None
+    """The one with which it ends, if it does."""
     _calls: dict[str, str] = field(default_factory=dict)
 
     def say(self, role: Literal["system", "developer", "user", "assistant"], text: str) -> None:
         if role in ("system", "developer"):
             self.messages.append(Message("system", text))
-        elif text or role == "user":
+        elif role == "user" and (command := Command.read(text)):
+            # For a model, the task was simply answered: it sees neither the asking nor the deciding.
+            self.command = command
             self.last_results.clear()
+            if self.messages and self.messages[-1].role == "assistant":
+                self.messages.pop()
+        elif text or role == "user":
+            self.command = None
+            self.last_results.clear()
+            if role == "user":
+                self.turns.append(Exchange(text))
+            elif self.turns:
+                self.turns[-1].replies.append(text)
             self.messages.append(Message("user" if role == "user" else "assistant", text))
 
     def call(self, call_id: str, name: str, arguments: str) -> None:
@@ -111,7 +133,7 @@ class Dialog:
         self.last_results.clear()
 
     def result(self, call_id: str, text: str) -> None:
-        self.last_results[call_id] = text
+        self.last_results[call_id], self.command = text, None
         self.add(f"The result of {self._calls.get(call_id, 'a tool call')}:\n{text}")
 
     def add(self, text: str) -> None:

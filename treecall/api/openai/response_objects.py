@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import orjson
 
-from treecall.api.openai.client_tools import Leg
+from treecall.api.openai.legs import Leg
 from treecall.api.openai.replies import Delta, Told
 from treecall.api.streams import frame
 from treecall.models.engines.engine import ToolCall

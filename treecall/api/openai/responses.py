@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from treecall.api.access import Client, TheClient
 from treecall.api.errors import error_response
 from treecall.api.inputs import Once, TheRuntime
-from treecall.api.openai.client_tools import Leg, set_going
+from treecall.api.openai.client_tools import set_going
+from treecall.api.openai.legs import Leg, starts
 from treecall.api.openai.replies import Cut, Told, narrate, tell
 from treecall.api.openai.requests import (
     MAX_CLIENT_TOOLS,
@@ -19,13 +20,16 @@ from treecall.api.openai.requests import (
     Asking,
     Content,
     Dialog,
+    Exchange,
     Function,
     text_of,
 )
 from treecall.api.openai.response_objects import events_of, response_of
 from treecall.api.streams import EventStream, attend
 from treecall.errors import Conflict, NotFound, RequestError
-from treecall.runtime.log.events import ClientReplied, RunStarted
+from treecall.runtime.follow_ups import Earlier, last_words
+from treecall.runtime.log.events import ClientReplied
+from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
 router = APIRouter(prefix="/v1/responses")
@@ -89,14 +93,21 @@ async def create_response(
     dialog = Dialog()
     if body.instructions:
         dialog.say("system", body.instructions)
-    if body.previous_response_id:
-        await _recall(runtime, body.previous_response_id, client, dialog)
+    before = await _recall(runtime, name, client, dialog) if (name := body.previous_response_id) else None
+    turns = len(dialog.turns)
     body.add_to(dialog)
-    leg, cut = await set_going(runtime, dialog, options, once), Cut(tokens=body.max_output_tokens)
+    earlier = None
+    if before and not (dialog.command or dialog.last_results):
+        run = await runtime.to_continue(before.id, client.access, "previous_response_id")
+        earlier = Earlier(run, len(dialog.turns) - turns)
+    leg = await set_going(runtime, dialog, options, client, once, earlier)
+    cut = Cut(tokens=body.max_output_tokens)
     if body.stream:
         events = events_of(narrate(runtime, leg, cut), await runtime.get(leg.run), leg, echo)
         return EventStream(events, on_close=lambda: runtime.abandon(leg.run))
-    run = await (runtime.get(leg.run) if body.background else attend(request, runtime, leg.run))
+    run = await (
+        runtime.get(leg.run, client.access) if body.background else attend(request, runtime, leg.run)
+    )
     told = await tell(runtime, run, leg, cut)
     if told.error and not body.background:
         return error_response(*told.error)
@@ -127,23 +138,27 @@ async def _find(
     missing = NotFound(f"There is no response {response[:80]!r}.", param=param, code="response_not_found")
     if (named := _ID.fullmatch(response)) is None:
         raise missing
-    leg = Leg(f"run_{named[1]}", int(named[2]))
+    leg = Leg(f"run_{named[1]}", int(named[2]), client)
     try:
         run = await runtime.get(leg.run, client.access)
     except NotFound:
         raise missing from None
-    if not any(e.seq == leg.start and isinstance(e.event, RunStarted | ClientReplied) for e in run.entries):
+    if leg.start not in starts(run):
         raise missing
     return await tell(runtime, run, leg, Cut(tokens=run.task.echo.get("max_output_tokens"))), leg
 
 
-async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialog) -> None:
+async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialog) -> Run:
     """Put an earlier response's conversation into a dialog. As with OpenAI, its instructions stay behind."""
     told, leg = await _find(runtime, response, client, "previous_response_id")
     if told.kind == "unfinished":
-        raise Conflict("That response has not ended; wait for it.", param="previous_response_id")
+        if told.run.task.background or len(starts(told.run)) == 1:
+            raise Conflict("That response has not ended; wait for it.", param="previous_response_id")
+        # It was set going again from elsewhere, as by a sign-in.
+        told = await tell(runtime, await runtime.wait(leg.run, client.access), leg, Cut())
     run = told.run
     dialog.messages += run.task.conversation[bool(run.task.echo.get("instructions")) :]
+    dialog.turns += map(Exchange, run.task.own_words)
     for entry in run.entries[: leg.start]:
         if isinstance(reply := entry.event, ClientReplied):
             for index, text in reply.results.items():
@@ -153,4 +168,7 @@ async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialo
     dialog.last_results.clear()
     for call in told.calls:
         dialog.call(call.id, call.name, call.arguments)
-    dialog.say("assistant", "" if told.error else told.text)
+    dialog.say(
+        "assistant", "" if told.error else last_words(run) if run.pending or run.sign_in else told.text
+    )
+    return run

@@ -12,10 +12,12 @@ from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
 from treecall.errors import Forbidden
 from treecall.models.engines.engine import Message
+from treecall.runtime.access import Access
 from treecall.runtime.log.encoding import encoded
 from treecall.runtime.log.events import Rating, Status
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.tasks import Options
 
 router = APIRouter(prefix="/v1/runs")
 
@@ -24,6 +26,7 @@ WriteId = Annotated[str, Field(max_length=64)]
 
 class NewRun(Body):
     input: str = Field(max_length=MAX_TEXT)
+    continues: str | None = Field(None, max_length=64, description="The id of a run to follow up.")
     planner: PlannerConfig | None = None
     budget: Budget | None = None
     tools: list[str] | None = Field(None, max_length=1024)
@@ -70,19 +73,21 @@ OwnRun = Annotated[Run, Depends(_own_run)]
 async def create_run(
     body: NewRun, runtime: TheRuntime, client: TheClient, once: Once, request: Request
 ) -> Response:
-    run = await runtime.start(
-        [Message("user", body.input)],
+    options = Options(
         planner=body.planner,
         budget=body.budget,
         tools=body.tools,
         answer_schema=body.answer_schema,
         background=body.background,
         access=client.access,
-        once=once,
     )
+    if body.continues is None:
+        run = await runtime.start([Message("user", body.input)], once=once, **options)
+    else:
+        run = await runtime.follow_up(body.continues, body.input, once=once, **options)
     if body.stream:
-        return EventStream(_frames(runtime, run), on_close=lambda: runtime.abandon(run))
-    found = await (runtime.get(run) if body.background else attend(request, runtime, run))
+        return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))
+    found = await (runtime.get(run, client.access) if body.background else attend(request, runtime, run))
     return Response(found.model_dump_json(), 202 if body.background else 200, media_type="application/json")
 
 
@@ -94,9 +99,17 @@ async def list_runs(
     offset: Offset = 0,
     status: Status | None = None,
     rating: Rating | None = None,
+    conversation: Annotated[str | None, Query(max_length=64, description="The id of its first run.")] = None,
+    q: Annotated[str | None, Query(max_length=500, description="Words that the task has.")] = None,
 ) -> RunPage:
     runs, total = await runtime.page(
-        status=status, rating=rating, limit=limit, offset=offset, access=client.access
+        status=status,
+        rating=rating,
+        conversation=conversation,
+        words=q,
+        limit=limit,
+        offset=offset,
+        access=client.access,
     )
     return RunPage(data=runs, total=total)
 
@@ -114,23 +127,19 @@ async def delete_run(run: OwnRun, runtime: TheRuntime) -> Deleted:
 
 @router.get("/{run}/events")
 async def follow_run(
-    run: OwnRun, runtime: TheRuntime, last_event_id: Annotated[int, Header(ge=0)] = 0
+    run: OwnRun, runtime: TheRuntime, client: TheClient, last_event_id: Annotated[int, Header(ge=0)] = 0
 ) -> Response:
-    return EventStream(_frames(runtime, run.id, last_event_id))
+    return EventStream(_frames(runtime, run.id, client.access, last_event_id))
 
 
 @router.post("/{run}/approval")
 async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheClient) -> Run:
     """A foreground run is returned when it next stops; a background run at once."""
-    if body.approve and not client.may_approve:
-        message = "This API key may not approve writes; use one that has `approve` and `runs_of` this one."
-        raise Forbidden(message, code="approval_not_allowed")
     ids = dict.fromkeys(body.ids or [body.id or ""])
-    sources = {one.request.source for one in run.pending.batch if one.id in ids} if run.pending else set()
-    if body.approve and not all(client.access.write and client.access.reaches(one) for one in sources):
-        raise Forbidden("This API key may not write to that source.", code="approval_not_allowed")
+    if body.approve and (why := client.cannot_approve(run, ids, runtime.catalog)):
+        raise Forbidden(why, code="approval_not_allowed")
     task = await runtime.decide(run.id, *ids, approve=body.approve, reason=body.reason)
-    return await (runtime.get(run.id) if task.background else runtime.wait(run.id))
+    return await (runtime.get if task.background else runtime.wait)(run.id, client.access)
 
 
 @router.post("/{run}/cancel")
@@ -153,9 +162,9 @@ async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response
     return Response(reply.body, headers=headers, media_type="application/octet-stream")
 
 
-async def _frames(runtime: Runtime, run: str, after: int = 0) -> AsyncIterator[bytes]:
+async def _frames(runtime: Runtime, run: str, access: Access, after: int = 0) -> AsyncIterator[bytes]:
     """The log's events, then the run as it stands."""
     prefix = f'{{"run":"{run}",'
     async for entry in runtime.events(run, after):
         yield frame((prefix + encoded(entry.event)[1:]).encode(), entry.event.type, entry.seq)
-    yield frame((await runtime.get(run)).model_dump_json().encode(), "run")
+    yield frame((await runtime.get(run, access)).model_dump_json().encode(), "run")

@@ -28,6 +28,9 @@ class ToolReport(BaseModel):
 class ScoredTool(ToolReport):
     score: float
     reason: str
+    offered: bool = Field(
+        description="A run would begin with it, unless the model's guess changed the order."
+    )
 
 
 class ToolPage(BaseModel):
@@ -76,7 +79,11 @@ async def list_tools(
 @router.post("/search")
 async def search_tools(body: Search, runtime: TheRuntime, client: TheClient) -> Ranking:
     hits = await runtime.retriever.search(body.query, body.k, client.access.limit)
-    return Ranking(data=[ScoredTool(**_fields(hit.tool), score=hit.score, reason=hit.reason) for hit in hits])
+    first = await runtime.retriever.select([body.query], client.access.limit)
+    data = (
+        ScoredTool(**_fields(h.tool), score=h.score, reason=h.reason, offered=h.tool in first) for h in hits
+    )
+    return Ranking(data=list(data))
 
 
 @router.post("/reload")

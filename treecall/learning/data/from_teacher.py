@@ -95,7 +95,7 @@ class Teacher:
         return tree_of_runs([(run, True)], self._runtime.catalog.tools)
 
     def _may_use(self, tool: Tool) -> bool:
-        allowed = self._runtime.catalog.sources[tool.source].writes == "allow"
+        allowed = self._runtime.catalog.policy(tool.name) == "allow"
         return not tool.is_write or (self._access.write and allowed)
 
     async def _related(self, first: Tool) -> list[Tool]:

@@ -20,7 +20,7 @@ def check_writes(templates: Templates, runtime: Runtime, *, allowed: bool) -> No
     catalog = runtime.catalog
     for name in (name for template in templates.templates for name in writes_in(template, catalog)):
         source = catalog.sources[catalog.tools[name].source]
-        if not allowed or source.writes != "allow":
+        if not allowed or catalog.policy(name) != "allow":
             raise ConfigError(
                 f"a template calls {name}, which is a write and would be sent for every example; to let it, "
                 f"pass --allow-writes and set `writes: allow` on the source `{source.name}`"

@@ -78,7 +78,7 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
         known = {name: tool for name in named if (tool := own.get(name) or catalog.get(name))}
         first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
-        tree = tree or Tree(run.task.conversation, tuple(known[name] for name in first if name in known))
+        tree = tree or Tree(run.task.with_recalled, tuple(known[name] for name in first if name in known))
         tree.others |= known
         nodes = {0: tree.root}
         for event in events:

@@ -15,7 +15,8 @@ from treecall.runtime.calls.client_tools import ClientCalls
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest
-from treecall.runtime.calls.write_gate import Write, WriteGate
+from treecall.runtime.calls.writes.gate import WriteGate
+from treecall.runtime.calls.writes.review import Write
 from treecall.runtime.log.events import CallFinished, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.ledger import is_loop, latest_on_path
@@ -36,6 +37,7 @@ class Caller:
         retriever: Retriever,
         observer: Observer,
         offer: Offer,
+        gate: WriteGate,
         run_program: RunProgram,
     ) -> None:
         self._run_program = run_program
@@ -44,7 +46,7 @@ class Caller:
         self._catalog = catalog
         self._offer = offer
         self._outcomes = Outcomes(journal, catalog, observer)
-        self._gate = WriteGate(journal, catalog, self._outcomes)
+        self._gate = gate
         self._built_in = BuiltIn(journal, retriever, observer)
         self._client = ClientCalls(journal, offer.client, self._outcomes)
 
@@ -140,8 +142,8 @@ class Caller:
         if not tool.is_write:
             return await self._read(tool, request, place)
         write = self._as_write(request, place)
-        if self._gate.needs_plan(write) and (later := list(self._later_writes(place, tools))):
-            self._gate.plan([write, *later])
+        if await self._gate.needs_plan(write) and (later := list(self._later_writes(place, tools))):
+            await self._gate.plan([write, *later])
         return await self._gate.write(write)
 
     def _as_write(self, request: Request, place: Place) -> Write:
@@ -157,7 +159,7 @@ class Caller:
             if tool and tool.is_write and not (is_own or call.problem or call.name in self._offer.retired):
                 with suppress(InvalidCall):
                     request = self._catalog.prepare(tool, call.arguments)
-                    if self._gate.would_ask(request) and not self._ledger.rejection(request):
+                    if self._gate.would_ask(call.name, request) and not self._ledger.rejection(request):
                         yield self._as_write(request, replace(place, index=index, call=call))
 
     async def _read(self, tool: Tool, request: Request, place: Place) -> Result:

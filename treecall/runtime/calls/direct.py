@@ -9,7 +9,7 @@ from treecall.errors import Forbidden, InvalidCall, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.calls.write_gate import MAY_HAVE_HAPPENED
+from treecall.runtime.calls.writes.gate import MAY_HAVE_HAPPENED
 from treecall.runtime.log.store import Kept
 from treecall.tools import Catalog
 
@@ -37,8 +37,9 @@ async def call_directly(
         raise NotFound(f"There is no tool {name!r}; list the tools for their names.", code="tool_not_found")
     if not access.allows(tool):
         raise Forbidden(f"{name} is a write, and this API key may only read.", code="write_not_allowed")
-    if tool.is_write and catalog.sources[tool.source].writes != "allow":
-        message = f"{name} is a write; to call it directly, set `writes: allow` on the source {tool.source}."
+    if tool.is_write and catalog.policy(name, access.write_rules) != "allow":
+        message = f"{name} is a write; a direct call needs `writes: allow` on the source {tool.source}, "
+        message += "and no stricter rule for it in `write_rules`."
         raise Forbidden(message, code="write_not_allowed")
     try:
         request = catalog.prepare(tool, arguments)

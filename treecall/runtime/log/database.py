@@ -19,6 +19,7 @@ from treecall.errors import StoreError
 _ALEMBIC = threading.Lock()
 _MIGRATING = 0x7472_6565
 """Replicas that start together take turns under this advisory lock."""
+_SEARCHED = 1000
 _NO_HANGING = {
     "connect_timeout": 10,
     "keepalives_idle": 10,
@@ -38,7 +39,14 @@ runs = sa.Table(
     sa.Column("created", sa.Double, nullable=False, index=True),
     sa.Column("process", sa.String(64), nullable=False),
     sa.Column("rating", sa.String(8), index=True),
-    sa.Column("owner", sa.String(64), nullable=False, server_default=""),
+    sa.Column(
+        "owner", sa.String(128).with_variant(sa.String(64), "sqlite"), nullable=False, server_default=""
+    ),
+    sa.Column("conversation", sa.String(64), index=True),
+    # The start of the task, as `searchable` gives it.
+    sa.Column("input", sa.Text),
+    # The caller's own credentials, encrypted, until the run ends.
+    sa.Column("passed", sa.Text),
     sa.Index("ix_runs_owner", "owner", "position"),
 )
 
@@ -64,6 +72,30 @@ replies = sa.Table(
     sa.Column("body", sa.LargeBinary, nullable=False),
     sa.Column("hidden", sa.JSON, nullable=False),
 )
+
+# People's tokens for the sources that they have signed in to, encrypted.
+accounts = sa.Table(
+    "accounts",
+    metadata,
+    sa.Column("owner", sa.String(128), primary_key=True),
+    sa.Column("source", sa.String(128), primary_key=True),
+    sa.Column("sealed", sa.Text, nullable=False),
+    sa.Column("refreshing_until", sa.Double, nullable=False),
+)
+
+# Of the runs of one conversation that wait with the same write, the first to enter it here sends it.
+claims = sa.Table(
+    "claims",
+    metadata,
+    sa.Column("conversation", sa.String(64), primary_key=True),
+    sa.Column("request", sa.String(64), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("run", sa.String(64), sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+)
+
+
+def searchable(text: str) -> str:
+    return " ".join(text[:_SEARCHED].replace("\0", " ").casefold().split()).encode(errors="replace").decode()
 
 
 def open_database(path: Path) -> sa.Engine:

@@ -14,8 +14,16 @@ from treecall.runtime.tree import Result, StopReason
 from treecall.tools import Request
 
 Status = Literal[
-    "running", "waiting_approval", "waiting_client", "completed", "incomplete", "failed", "cancelled"
+    "running",
+    "waiting_approval",
+    "waiting_client",
+    "waiting_sign_in",
+    "completed",
+    "incomplete",
+    "failed",
+    "cancelled",
 ]
+UNENDED = ("running", "waiting_approval", "waiting_client", "waiting_sign_in")
 Rating = Literal["good", "bad"]
 
 
@@ -26,6 +34,15 @@ class ClientTool:
     name: str
     description: str
     parameters: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    """The calls that an earlier run of the conversation made, and their results."""
+
+    back: int
+    """How many of the user's messages have come since the one that they were for."""
+    text: str
 
 
 class Task(BaseModel):
@@ -51,11 +68,33 @@ class Task(BaseModel):
     """Of the request, if that had an idempotency key."""
     echo: dict[str, Any] = {}
     """What the route that started the run has to say about it later."""
+    said: tuple[str, ...] | None = None
+    """The user's own words, where their messages also hold the results of the client's tools."""
+    continues: str | None = None
+    first_run: str | None = None
+    """Of the conversation, if that is another."""
+    recalled: tuple[Recalled, ...] = ()
+    carried_tools: tuple[str, ...] = ()
+    """Those of the earlier runs, the most useful first."""
 
     @property
     def requests(self) -> list[str]:
         """What the user said, oldest first."""
         return [message.content for message in self.conversation if message.role == "user"]
+
+    @property
+    def own_words(self) -> list[str]:
+        return self.requests if self.said is None else list(self.said)
+
+    @property
+    def with_recalled(self) -> tuple[Message, ...]:
+        """The conversation, with what was found for each of the user's earlier messages."""
+        messages = list(self.conversation)
+        users = [at for at, message in enumerate(messages) if message.role == "user"][::-1]
+        for one in (one for one in self.recalled if one.back < len(users)):
+            at = users[one.back]
+            messages[at] = Message("user", f"{messages[at].content}\n\n{one.text}")
+        return tuple(messages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +122,7 @@ class PlannerReplaced:
 class Consulted:
     """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
 
-    about: Literal["tools"]
+    about: Literal["tools", "write"]
     text: str
     tokens: Tokens
     type: Literal["consulted"] = "consulted"
@@ -153,6 +192,37 @@ class NodeAdded:
 
 
 @dataclass(frozen=True, slots=True)
+class Named:
+    argument: str
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """With its values as JSON text."""
+
+    field: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What a person is told of a write, beside its request."""
+
+    summary: str = ""
+    why: str = ""
+    """It waits, although its policy is not `ask`."""
+    names: tuple[Named, ...] = ()
+    changes: tuple[Change, ...] = ()
+    elsewhere: str = ""
+    """A warning that another run of the conversation has the same write."""
+    claim: int = 0
+    """How often other runs of the conversation had been let send it. Only one can use each number."""
+
+
+@dataclass(frozen=True, slots=True)
 class WriteIntended:
     node: int
     index: int
@@ -165,6 +235,8 @@ class WriteIntended:
     """Counts a program's calls from 1. It is 0 outside a program."""
     arguments: dict[str, Any] = field(default_factory=dict)
     """Of a program's call, which no other event has yet."""
+    brief: Brief | None = None
+    """Set if a person has to decide, or has."""
     type: Literal["write_intended"] = "write_intended"
 
 
@@ -175,6 +247,7 @@ class PlannedWrite:
     tool: str
     request: Request
     warning: str = ""
+    brief: Brief | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +287,18 @@ class WriteWithheld:
 
     id: str
     type: Literal["write_withheld"] = "write_withheld"
+
+
+@dataclass(frozen=True, slots=True)
+class SignInAsked:
+    source: str
+    type: Literal["sign_in_asked"] = "sign_in_asked"
+
+
+@dataclass(frozen=True, slots=True)
+class SignedIn:
+    source: str
+    type: Literal["signed_in"] = "signed_in"
 
 
 @dataclass(frozen=True, slots=True)
@@ -292,6 +377,8 @@ Event = (
     | ApprovalDecided
     | WriteSending
     | WriteWithheld
+    | SignInAsked
+    | SignedIn
     | ClientCalled
     | ClientReplied
     | ProgramCalled
@@ -332,15 +419,17 @@ def status_after(event: Event) -> Status:
         return event.status
     if isinstance(event, ClientCalled):
         return "waiting_client"
+    if isinstance(event, SignInAsked):
+        return "waiting_sign_in"
     return "waiting_approval" if isinstance(event, WriteIntended) and event.needs_approval else "running"
 
 
 def outlives_its_client(entries: Sequence[Entry]) -> bool:
-    """A run in the background does, and so does one on whose writes a person has decided."""
+    """A run in the background does, and so does one that a person has set going again."""
     first = entries[0].event
     is_background = isinstance(first, RunStarted) and first.task.background
-    return is_background or any(isinstance(entry.event, ApprovalDecided) for entry in entries)
+    return is_background or any(isinstance(entry.event, ApprovalDecided | SignedIn) for entry in entries)
 
 
 def has_ended(last: Event) -> bool:
-    return status_after(last) not in ("running", "waiting_approval", "waiting_client")
+    return status_after(last) not in UNENDED

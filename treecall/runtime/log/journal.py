@@ -26,7 +26,7 @@ class Journal:
     def __init__(self, run: str, store: Store, entries: Sequence[Entry] = ()) -> None:
         self.run = run
         self.entries = list(entries)
-        self._store = store
+        self.store = store
         self._stored = len(entries)
         self.state = RunState.of(entry.event for entry in entries)
         self._by_key: dict[tuple[type, Hashable], Event] = {
@@ -44,6 +44,8 @@ class Journal:
         self._draft = ""
         self.enqueue: Enqueue | None = None
         """Set when what is recorded hands the run to the job engine."""
+        self.passed: str | None = None
+        """The caller's credentials, encrypted, to be stored with the first event."""
 
     @property
     def task(self) -> Task:
@@ -87,7 +89,7 @@ class Journal:
 
     async def kept(self, handle: str) -> Kept | None:
         await self.stored()
-        return await self._store.kept(self.run, handle)
+        return await self.store.kept(self.run, handle)
 
     async def stored(self) -> None:
         if self._storing is not None:
@@ -126,7 +128,7 @@ class Journal:
         try:
             while batch := self.entries[self._stored :]:
                 kept, self._unstored_replies = self._unstored_replies, []
-                await self._store.append(self.run, batch, kept, self.enqueue)
+                await self.store.append(self.run, batch, kept, self.enqueue, self.passed)
                 self._stored += len(batch)
                 self._wake_followers()
         except StoreError as error:

@@ -16,13 +16,13 @@ from treecall.runtime.log.events import (
     Consulted,
     Entry,
     NodeAdded,
-    PlannedWrite,
     ProgramCalled,
     Proposed,
     Rating,
     RunFinished,
     RunRated,
     RunStarted,
+    SignInAsked,
     Status,
     Task,
     ToolRetired,
@@ -33,6 +33,7 @@ from treecall.runtime.log.events import (
     WriteWithheld,
     status_after,
 )
+from treecall.runtime.log.waiting import Pending
 from treecall.runtime.tree import Effect, Fault, Origin, ProgramEnd, Result, StopReason
 from treecall.tools import Request
 
@@ -84,16 +85,9 @@ class NodeReport(BaseModel):
     model_seconds: float = 0
 
 
-class WaitingWrite(BaseModel):
-    id: str
-    tool: str
-    request: Request
-    warning: str | None = None
-
-
-class Pending(WaitingWrite):
-    batch: list[WaitingWrite] = Field(default_factory=list, description="All that wait, this one first.")
-    may_ask_again: bool = Field(False, description="The program may go on to writes that are not known yet.")
+class SignIn(BaseModel):
+    source: str
+    url: str | None = Field(None, description="For the person's browser. Only the run's own caller gets it.")
 
 
 class Usage(BaseModel):
@@ -108,6 +102,8 @@ class Run(BaseModel):
     id: str
     status: Status = "running"
     input: str = ""
+    continues: str | None = Field(None, description="The run that it follows up.")
+    conversation: str = Field("", description="The id of the conversation's first run.")
     planner: str = ""
     budget: Budget = Budget()
     answer: str | None = None
@@ -119,6 +115,7 @@ class Run(BaseModel):
     tools: list[str] = Field(default_factory=list)
     nodes: list[NodeReport] = Field(default_factory=list)
     pending: Pending | None = None
+    sign_in: SignIn | None = None
     usage: Usage = Field(default_factory=Usage)
     rating: Rating | None = None
     created: float = 0
@@ -185,12 +182,14 @@ class Run(BaseModel):
             return
         spent = max(round(entry.elapsed - self.seconds, 3), 0)
         self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
+        self.sign_in = SignIn(source=event.source) if isinstance(event, SignInAsked) else None
         self._effects.apply(event)
         self._approvals.apply(event)
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
-                self.budget = task.budget
+                self.budget, self.continues = task.budget, task.continues
+                self.conversation = task.first_run or self.id
             case (
                 ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
             ):
@@ -223,7 +222,7 @@ class Run(BaseModel):
                 call = self._writes[write] = self._call(node, index, step, tool, event.arguments)
                 call.request, call.is_write = request, True
                 self.nodes[node - 1].calls[index].is_write = True
-                self.pending = self._pending(event) if event.needs_approval else None
+                self.pending = Pending.of(event, self._approvals) if event.needs_approval else None
             case WriteSending(write):
                 self._writes[write].effect = "unknown"
             case WriteWithheld(write):
@@ -253,21 +252,3 @@ class Run(BaseModel):
         if step > len(call.calls):
             call.calls.append(CallReport(name=name, arguments=arguments))
         return call.calls[step - 1] if step else call
-
-    def _pending(self, first: WriteIntended) -> Pending:
-        waiting: list[WriteIntended | PlannedWrite] = [first, *self._approvals.undecided]
-        batch = [
-            WaitingWrite(id=w.id, tool=w.tool, request=w.request, warning=w.warning or None) for w in waiting
-        ]
-        plan = self._approvals.plan
-        return Pending(**dict(batch[0]), batch=batch, may_ask_again=plan is not None and not plan.is_whole)
-
-
-def request_text(request: Request) -> str:
-    """A whole request, for the person who has to approve it."""
-    lines = [
-        f"{request.method} {request.url}",
-        *(f"{name}: {text}" for name, text in request.headers.items()),
-    ]
-    lines += [f"(credentials: {place})" for place in request.credentials]
-    return "\n".join(lines if request.body is None else [*lines, "", request.body])

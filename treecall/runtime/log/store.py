@@ -2,19 +2,36 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, TypedDict, TypeVar, Unpack
 
 import sqlalchemy as sa
 
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.log.database import cause_of, events, open_database, open_postgresql, replies, runs
+from treecall.runtime.log.database import (
+    cause_of,
+    events,
+    open_database,
+    open_postgresql,
+    replies,
+    runs,
+    searchable,
+)
 from treecall.runtime.log.encoding import decoded, encoded
-from treecall.runtime.log.events import Entry, Rating, RunRated, RunResumed, RunStarted, Status, status_after
+from treecall.runtime.log.events import (
+    Entry,
+    Rating,
+    RunFinished,
+    RunRated,
+    RunResumed,
+    RunStarted,
+    Status,
+    status_after,
+)
 from treecall.runtime.log.liveness import FilePresence, Presence, SessionPresence
 from treecall.tools import Reply
 
@@ -56,6 +73,21 @@ class Census:
     queued: int
 
 
+class Wanted(TypedDict, total=False):
+    """What runs can be listed by. None stands for any."""
+
+    status: Status | None
+    rating: Rating | None
+    owner: str | None
+    with_people: bool
+    """Also the runs of those whom the owner names."""
+    conversation: str | None
+    words: str | None
+    """All of them are in the task."""
+    input: str | None
+    id_starts: str | None
+
+
 @dataclass(frozen=True, slots=True)
 class _Append:
     run: str
@@ -63,6 +95,7 @@ class _Append:
     kept: Sequence[Kept]
     enqueue: Enqueue | None
     done: asyncio.Future[None]
+    passed: str | None = None
 
 
 class Store:
@@ -90,14 +123,20 @@ class Store:
         return await (cls.connect(url.get_secret_value()) if url else cls.open(config.data_dir / SQLITE_FILE))
 
     async def append(
-        self, run: str, entries: Sequence[Entry], kept: Sequence[Kept] = (), enqueue: Enqueue | None = None
+        self,
+        run: str,
+        entries: Sequence[Entry],
+        kept: Sequence[Kept] = (),
+        enqueue: Enqueue | None = None,
+        passed: str | None = None,
     ) -> None:
         """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log.
 
-        With `enqueue`, the run is left to whichever process takes the job that this adds.
+        With `enqueue`, the run is left to whichever process takes the job that this adds. `passed` is
+        kept from a run's first entry until its end.
         """
         done = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Append(run, entries, kept, enqueue, done))
+        self._waiting.append(_Append(run, entries, kept, enqueue, done, passed))
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_waiting())
         await done
@@ -109,14 +148,14 @@ class Store:
             found = [Entry(r.seq, r.at, r.elapsed, decoded(r.data)) for r in db.execute(query)]
             return found if found or db.scalar(sa.select(runs.c.id).where(runs.c.id == run)) else None
 
-        entries = await self._transact(read) if _is_key(run) else None
+        entries = await self.transact(read) if _is_key(run) else None
         if entries is None:
             raise no_such_run(run)
         return entries
 
     async def kept(self, run: str, handle: str) -> Kept | None:
         query = sa.select(replies).where(replies.c.run == run, replies.c.handle == handle)
-        row = await self._transact(lambda db: db.execute(query).first()) if _is_key(handle) else None
+        row = await self.transact(lambda db: db.execute(query).first()) if _is_key(handle) else None
         return (
             None
             if row is None
@@ -124,22 +163,18 @@ class Store:
         )
 
     async def page(
-        self,
-        *,
-        status: Status | None = None,
-        rating: Rating | None = None,
-        owner: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
+        self, *, limit: int | None = None, offset: int = 0, **wanted: Unpack[Wanted]
     ) -> tuple[list[str], int]:
         """The ids of runs, newest first, and how many there are in all."""
-        wanted = {runs.c.status: status, runs.c.rating: rating, runs.c.owner: owner}
-        where = sa.and_(
-            sa.true(), *(column == value for column, value in wanted.items() if value is not None)
-        )
+        where = sa.and_(sa.true(), *_conditions(wanted))
         ids = sa.select(runs.c.id).where(where).order_by(runs.c.position.desc()).limit(limit).offset(offset)
         total = sa.select(sa.func.count()).select_from(runs).where(where)
-        return await self._transact(lambda db: (list(db.scalars(ids)), db.execute(total).scalar_one()))
+        return await self.transact(lambda db: (list(db.scalars(ids)), db.execute(total).scalar_one()))
+
+    async def passed(self, run: str) -> str | None:
+        query = sa.select(runs.c.passed).where(runs.c.id == run)
+        sealed: str | None = await self.transact(lambda db: db.scalar(query))
+        return sealed
 
     async def census(self) -> Census:
         query = (
@@ -157,18 +192,18 @@ class Store:
             )
 
         await self._on_thread(self._presence.renew)
-        return await self._transact(take)
+        return await self.transact(take)
 
     async def delete(self, run: str) -> bool:
         """False if it is running."""
         statement = runs.delete().where(runs.c.id == run, runs.c.status != "running")
-        return await self._transact(lambda db: db.execute(statement).rowcount > 0)
+        return await self.transact(lambda db: db.execute(statement).rowcount > 0)
 
     async def expire(self, before: float) -> None:
         """Delete the runs from before then, unless they are running, await approval or are examples."""
         kept = runs.c.status.in_(["running", "waiting_approval"]) | runs.c.rating.is_not_distinct_from("good")
         some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
-        while await self._transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
+        while await self.transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
             pass
 
     async def check(self) -> None:
@@ -181,9 +216,9 @@ class Store:
         if self._last_write_failed:
             entry = Entry(1, time.time(), 0, RunResumed())
             probe = _Append(f"probe_{self._presence.id}", [entry], (), None, asyncio.Future())
-            await self._transact(write_and_take_back)
+            await self.transact(write_and_take_back)
             self._last_write_failed = False
-        await self._transact(lambda db: db.execute(sa.select(runs.c.id).limit(1)).first())
+        await self.transact(lambda db: db.execute(sa.select(runs.c.id).limit(1)).first())
 
     async def aclose(self) -> None:
         if self._writer is not None:
@@ -200,7 +235,7 @@ class Store:
     async def _write(self, batch: Sequence[_Append]) -> None:
         failure: Exception | None = None
         try:
-            await self._transact(lambda db: _insert(db, batch, self._presence.id))
+            await self.transact(lambda db: _insert(db, batch, self._presence.id))
         except Exception as error:
             # One run's trouble must not fail the others. A store that is away would fail each, and slowly.
             if len(batch) > 1 and not isinstance(error.__cause__, sa.exc.OperationalError):
@@ -215,7 +250,7 @@ class Store:
             else:
                 done.set_exception(failure)
 
-    async def _transact(self, work: Callable[[sa.Connection], T]) -> T:
+    async def transact(self, work: Callable[[sa.Connection], T]) -> T:
         def transaction() -> T:
             with self._engine.connect() as connection:
                 try:
@@ -265,11 +300,7 @@ def _is_key(text: str) -> bool:
 
 
 def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
-    starts = ((append.run, append.entries[0]) for append in batch if append.entries[0].seq == 1)
-    if new := [
-        {"id": run, "status": "running", "created": first.at, "process": process, "owner": _owner(first)}
-        for run, first in starts
-    ]:
+    if new := [_run_row(append, process) for append in batch if append.entries[0].seq == 1]:
         db.execute(_INSERT_RUN, new)
     rows = [
         {
@@ -297,14 +328,44 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
             append.enqueue(db, append.run)
         if isinstance(last := append.entries[-1].event, RunRated):
             db.execute(_UPDATE_RUN, {"run": append.run, "rating": last.rating})
+    if ended := [{"run": a.run, "passed": None} for a in batch if type(a.entries[-1].event) is RunFinished]:
+        db.execute(_UPDATE_RUN, ended)
     if kept := [_reply_row(append.run, one) for append in batch for one in append.kept]:
         # A read that was under way at a crash is made again, and its first reply may be here already.
         db.execute(_DELETE_REPLY, [{"of": row["run"], "named": row["handle"]} for row in kept])
         db.execute(_INSERT_REPLY, kept)
 
 
-def _owner(first: Entry) -> str:
-    return (first.event.task.access.owner if isinstance(first.event, RunStarted) else None) or ""
+def _run_row(append: _Append, process: str) -> dict[str, object]:
+    first = append.entries[0]
+    task = first.event.task if isinstance(first.event, RunStarted) else None
+    return {
+        "id": append.run,
+        "status": "running",
+        "created": first.at,
+        "process": process,
+        "owner": (task and task.access.owner) or "",
+        "conversation": task and task.first_run,
+        "input": searchable(task.own_words[-1]) if task and task.own_words else "",
+        "passed": append.passed,
+    }
+
+
+def _conditions(wanted: Wanted) -> Iterator[sa.ColumnElement[bool]]:
+    for name in ("status", "rating"):
+        if value := wanted.get(name):
+            yield runs.c[name] == value
+    if (owner := wanted.get("owner")) is not None:
+        own, below = runs.c.owner == owner, sa.func.substr(runs.c.owner, 1, len(owner) + 1) == f"{owner}/"
+        yield own | below if wanted.get("with_people") else own
+    if (first := wanted.get("conversation")) is not None:
+        yield (runs.c.id == first) | (runs.c.conversation == first) if _is_key(first) else sa.false()
+    for word in searchable(wanted.get("words") or "").split():
+        yield runs.c.input.contains(word, autoescape=True)
+    if (text := wanted.get("input")) is not None:
+        yield runs.c.input == searchable(text)
+    if start := wanted.get("id_starts"):
+        yield runs.c.id.startswith(start, autoescape=True)
 
 
 def _reply_row(run: str, kept: Kept) -> dict[str, object]:

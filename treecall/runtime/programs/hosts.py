@@ -8,7 +8,7 @@ from typing import Any
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Place
-from treecall.runtime.calls.write_gate import Write
+from treecall.runtime.calls.writes.review import Write
 from treecall.runtime.log.events import ProgramCalled
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.programs.output import remark_on_rows
@@ -140,7 +140,7 @@ class Live(Replaying):
         if repeat and repeat.is_resumed:
             return replace(repeat.of, origin="cache", effect=None, is_write=False)
         write = Write(request, place, repeat.of if repeat else None)
-        if not self._requests.gate.needs_plan(write):
+        if not await self._requests.gate.needs_plan(write):
             return await self._requests.gate.write(write)
         self.rehearsal, self.is_rehearsing = Rehearsal(write, self._requests, self._repeats), True
         return None

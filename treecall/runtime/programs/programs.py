@@ -15,6 +15,7 @@ from treecall.runtime.calls.built_in_tools import BuiltIn
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes, Place, digest
+from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.log.events import NodeAdded, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
@@ -56,17 +57,20 @@ class Programs:
         retriever: Retriever,
         observer: Observer,
         offer: Offer,
+        gate: WriteGate,
         sandbox: Sandbox,
         shapes: LearnedShapes,
     ) -> None:
         outcomes = Outcomes(journal, catalog, observer)
-        self._requests = Requests(journal, catalog, offer, outcomes, BuiltIn(journal, retriever, observer))
+        self._requests = Requests(
+            journal, catalog, offer, gate, outcomes, BuiltIn(journal, retriever, observer)
+        )
         self._journal = journal
         self._retriever = retriever
         self._observer = observer
         self._sandbox = sandbox
         self._shapes = shapes
-        self._owner = journal.task.access.owner
+        self._owner = journal.task.access.scope
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
         """Raises `InvalidCall`, and `Paused`."""
@@ -137,7 +141,7 @@ class Programs:
             ending = await self._feed(session, source, place.node, place.index, functions, host)
         if rehearsal := host.rehearsal:
             gate, first = self._requests.gate, rehearsal.writes[0]
-            gate.plan(rehearsal.writes, is_whole=ending.kind == "finished", requests=rehearsal.reads)
+            await gate.plan(rehearsal.writes, is_whole=ending.kind == "finished", requests=rehearsal.reads)
             await gate.write(first)  # It pauses the run.
         return ending, list(host.remarks.values())
 

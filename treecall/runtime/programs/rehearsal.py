@@ -7,7 +7,7 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.calls.results import Place
-from treecall.runtime.calls.write_gate import Write
+from treecall.runtime.calls.writes.review import Write
 from treecall.runtime.programs.repeats import Repeats
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import HELD, Stopped
@@ -47,10 +47,10 @@ class Rehearsal:
         # A loop that reads until its writes have had their effect would never end here.
         if self._held.get(request.identity, self.reads) != self.reads:
             raise Stopped
-        if gate.would_ask(request):
+        if gate.would_ask(tool.name, request):
             repeat = self._repeats.of(request)
             self.writes.append(Write(request, place, repeat.of if repeat else None))
-        elif self._requests.catalog.sources[request.source].writes != "allow":
+        elif gate.policy(tool.name) != "allow":
             raise Stopped
         self._hold(request)
         return HELD

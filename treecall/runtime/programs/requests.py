@@ -6,7 +6,7 @@ from treecall.errors import InvalidCall
 from treecall.runtime.calls.built_in_tools import BuiltIn
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes, Place
-from treecall.runtime.calls.write_gate import WriteGate
+from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request, Tool
@@ -15,12 +15,18 @@ from treecall.tools.http.paging.walk import read_all
 
 class Requests:
     def __init__(
-        self, journal: Journal, catalog: Catalog, offer: Offer, outcomes: Outcomes, built_in: BuiltIn
+        self,
+        journal: Journal,
+        catalog: Catalog,
+        offer: Offer,
+        gate: WriteGate,
+        outcomes: Outcomes,
+        built_in: BuiltIn,
     ) -> None:
         self.journal = journal
         self.catalog = catalog
         self.outcomes = outcomes
-        self.gate = WriteGate(journal, catalog, outcomes)
+        self.gate = gate
         self._offer = offer
         self._built_in = built_in
 

@@ -69,7 +69,7 @@ class Examples:
         """Take a run in if it is marked good, and out if not."""
         self.forget(run.id)
         if run.rating == "good":
-            owner = self._owners[run.id] = run.task.access.owner or ""
+            owner = self._owners[run.id] = run.task.access.scope
             self._of(owner).put(run.id, _demonstration(run))
 
     def forget(self, run: str) -> None:
@@ -86,7 +86,7 @@ class Examples:
             )
             await asyncio.wait([self._rehearsing], timeout=_PATIENCE_SECONDS)
         examples = []
-        for one in await self._of(task.access.owner or "").closest(task.requests[-1], tools, self._count):
+        for one in await self._of(task.access.scope).closest(task.requests[-1], tools, self._count):
             focus = Focus(one.task, " ".join([*(str(made.call) for made in one.calls), one.answer]))
             calls = [
                 Example(made.call, await observer.fit(made.result, limit=_RESULT_TOKENS, focus=focus))

@@ -14,6 +14,7 @@ _SMALLEST = 24
 class History:
     def __init__(self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer) -> None:
         self._task = task
+        self._conversation = task.with_recalled
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
@@ -32,7 +33,7 @@ class History:
                     Step(step.turn, texts, new, bool(step.results) and all(map(is_slip, step.results)))
                 )
         return Transcript(
-            self._task.conversation,
+            self._conversation,
             self._offer.first,
             tuple(steps),
             self._demonstrations,
@@ -42,12 +43,15 @@ class History:
         )
 
     async def shrink(self, node: Node) -> bool:
-        """Drop the examples; or halve the old observations, and the newest if they are the bulk.
+        """Drop the examples, then earlier runs' results; or halve old observations, and new ones if bulky.
 
         False if nothing can shrink.
         """
         if self._demonstrations:
             self._demonstrations = ()
+            return True
+        if self._conversation != self._task.conversation:
+            self._conversation = self._task.conversation
             return True
         steps = [step for step in node.path if step.results]
         sizes = {

@@ -24,6 +24,7 @@ async def keep_house(runtime: Runtime) -> None:
             if rounds % _ROUNDS_BETWEEN_CHORES == 0:
                 if days := runtime.config.store.retention_days:
                     await runtime.store.expire(time.time() - days * _DAY)
+                await runtime.wake()
                 await runtime.examples.catch_up(runtime.store)
             complaint = ""
         except StoreError as error:

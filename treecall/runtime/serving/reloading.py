@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from treecall.config import Config
-from treecall.errors import TreecallError
+from treecall.errors import ConfigError, TreecallError
 from treecall.retriever import Retriever
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog
@@ -21,7 +21,7 @@ async def load_tools(
     catalog = await Catalog.load(
         config.sources,
         config.data_dir / "catalog",
-        secrets=[config.model, config.retrieval],
+        secrets=[config.model, config.retrieval, config.store, *filter(None, [config.oidc])],
         wrap=wrap,
         functions=functions,
     )
@@ -39,14 +39,24 @@ async def reporting(work: Awaitable[object]) -> None:
 class Reloader:
     def __init__(self, runtime: Runtime, reread: Callable[[], Config]) -> None:
         self._runtime = runtime
+        self.identities = runtime.config
+        """The configuration whose `api_keys` and `oidc` are in force."""
         self._reread = reread
         self._one_at_a_time = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def reload(self) -> Catalog:
-        """Only the sources are taken from the new configuration. If any fails, the old ones all stay."""
+        """Only the sources, the keys and `oidc` are taken anew. If any source fails, the old ones all stay.
+
+        The keys come first, so that an API which is down cannot keep a withdrawn key alive.
+        """
         async with self._one_at_a_time:
-            sources = (await asyncio.to_thread(self._reread)).sources
+            new = await asyncio.to_thread(self._reread)
+            if self.identities.knows_its_callers and not new.knows_its_callers:
+                raise ConfigError(
+                    "without api_keys or oidc anyone could come in; for that, restart the service"
+                )
+            self.identities, sources = new, new.sources
             catalog, retriever = await load_tools(
                 self._runtime.config.model_copy(update={"sources": sources})
             )

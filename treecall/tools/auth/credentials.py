@@ -8,7 +8,7 @@ from typing import Self
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from treecall.config import SourceConfig
-from treecall.config.sources import BasicAuth, OAuth2Auth
+from treecall.config.auth import BasicAuth, OAuth2Auth, plain_text
 from treecall.errors import ConfigError
 from treecall.tools.http.endpoint import FORM
 from treecall.tools.http.messages import Request
@@ -34,11 +34,11 @@ class Credentials:
         if auth.basic:
             values[_AUTHORIZATION] = basic_header(basic_pair(auth.basic))
         if auth.bearer:
-            values[_AUTHORIZATION] = f"Bearer {auth.bearer.get_secret_value().strip()}"
-        if auth.oauth2:
+            values[_AUTHORIZATION] = f"Bearer {plain_text(auth.bearer).strip()}"
+        if auth.oauth2 or auth.sign_in:
             values[_AUTHORIZATION] = ""  # Holds the place for `with_token`.
         for key in auth.api_key:
-            values[key.location, key.name] = key.value.get_secret_value().strip()
+            values[key.location, key.name] = plain_text(key.value).strip()
         if any(re.search(r"[\x00-\x1f\x7f]", name + value) for (_, name), value in values.items()):
             raise ConfigError(f"source `{source.name}`: `auth` has a line break or control code; remove it")
         return cls(values)
@@ -78,11 +78,11 @@ class Credentials:
 
 
 def basic_pair(auth: BasicAuth) -> str:
-    return f"{auth.username}:{auth.password.get_secret_value()}"
+    return f"{plain_text(auth.username)}:{plain_text(auth.password)}"
 
 
 def client_pair(auth: OAuth2Auth) -> str:
-    return f"{quote_plus(auth.client_id)}:{quote_plus(auth.client_secret.get_secret_value())}"
+    return f"{quote_plus(plain_text(auth.client_id))}:{quote_plus(plain_text(auth.client_secret))}"
 
 
 def basic_header(pair: str) -> str:

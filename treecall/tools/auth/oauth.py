@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from treecall.config.sources import OAuth2Auth
+from treecall.config.auth import OAuth2Auth, plain_text
 from treecall.tools.auth.credentials import basic_header, client_pair
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.endpoint import FORM
@@ -80,7 +80,10 @@ class Tokens:
             "audience": config.audience,
         }
         if secret_in_body:
-            form |= {"client_id": config.client_id, "client_secret": config.client_secret.get_secret_value()}
+            form |= {
+                "client_id": plain_text(config.client_id),
+                "client_secret": plain_text(config.client_secret),
+            }
         else:
             headers["Authorization"] = basic_header(client_pair(config))
         body = urlencode({name: value for name, value in form.items() if value})

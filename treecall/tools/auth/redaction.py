@@ -13,7 +13,7 @@ from urllib.parse import quote_plus
 import orjson
 from pydantic import BaseModel, SecretStr
 
-from treecall.config.sources import BasicAuth, OAuth2Auth
+from treecall.config.auth import BasicAuth, OAuth2Auth, headers_in
 from treecall.tools.auth.credentials import basic_pair, client_pair
 from treecall.tools.auth.escapes import Span, readings, spans
 from treecall.tools.http.endpoint import CHARSET
@@ -117,10 +117,8 @@ class Redactor:
 
 
 def _secrets_in(value: object) -> Iterator[str]:
-    if isinstance(value, BasicAuth):
-        yield basic_pair(value)
-    elif isinstance(value, OAuth2Auth):
-        yield client_pair(value)
+    if isinstance(value, BasicAuth | OAuth2Auth) and not any(headers_in(value)):
+        yield basic_pair(value) if isinstance(value, BasicAuth) else client_pair(value)
     if isinstance(value, SecretStr):
         yield (secret := value.get_secret_value())
         # An API echoes the key of `Token abc...` without its scheme.

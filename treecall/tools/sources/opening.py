@@ -5,6 +5,7 @@ import importlib
 from pathlib import Path
 
 from treecall.config import SourceConfig
+from treecall.tools.auth.personal import PerCaller
 from treecall.tools.http.transport import HttpTransport, Transport
 from treecall.tools.sources.declared import declared_tool
 from treecall.tools.sources.loading.importing import imported
@@ -16,16 +17,34 @@ from treecall.tools.tool import Skipped, Tool
 
 async def open_source(source: SourceConfig, cache_dir: Path) -> tuple[list[Tool | Skipped], Transport]:
     """The caller closes the transport. Raises `SourceError`, and then leaves nothing open."""
+    found: list[Tool | Skipped]
     if source.mcp:
         # The SDK takes a second to import, which only those who use it should pay, and not on the loop.
         await asyncio.to_thread(importlib.import_module, "treecall.tools.sources.mcp")
         from treecall.tools.sources.mcp import open_mcp
 
-        return await open_mcp(source, source.mcp)
-    if source.http:
-        return [declared_tool(source, source.http)], HttpTransport(source)
+        listing = source.model_copy(update={"auth": source.listing_auth or source.auth.shared})
+        found, session = await open_mcp(listing, source.mcp)
+        if not (source.is_personal or source.listing_auth):
+            return found, session
+        await session.aclose()
+    elif source.http:
+        found = [declared_tool(source, source.http)]
+    else:
+        importer = (
+            import_toolbench if source.toolbench else import_postman if source.postman else import_openapi
+        )
+        found = await imported(source, importer, cache_dir)
+    transport = transport_for(source)
+    return found, PerCaller(transport.credentials) if source.is_personal else transport
+
+
+def transport_for(source: SourceConfig) -> Transport:
+    """It connects when it is first used."""
+    if source.mcp:
+        from treecall.tools.sources.mcp.calling import McpTransport
+
+        return McpTransport(source, source.mcp)
     if source.toolbench:
-        found = await imported(source, import_toolbench, cache_dir)
-        return found, RelayTransport(source, source.relay) if source.relay else RapidApiTransport(source)
-    importer = import_postman if source.postman else import_openapi
-    return await imported(source, importer, cache_dir), HttpTransport(source)
+        return RelayTransport(source, source.relay) if source.relay else RapidApiTransport(source)
+    return HttpTransport(source)

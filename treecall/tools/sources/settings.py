@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from treecall.config import SourceConfig
+from treecall.config.policies import Policy, WriteRule
 from treecall.config.sources import FieldLists, PagingConfig, Selection
 from treecall.errors import ConfigError
 from treecall.tools.tool import Tool
@@ -56,6 +57,14 @@ def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str
     for entry in source.read_only:
         if not any(_is(tool, entry) for tool in tools):
             yield f"read_only: `{entry}` matches no tool"
+    for rule in source.write_rules:
+        if not any(_is(tool, rule.match) for tool in tools if _settled(tool, source).is_write):
+            yield f"write_rules: `{rule.match}` matches no write"
+
+
+def ruled(rules: Sequence[WriteRule], *forms: Tool) -> Policy | None:
+    """By the first rule that matches a tool, under its imported name or the one that it has now."""
+    return next((rule.policy for rule in rules if any(_is(tool, rule.match) for tool in forms)), None)
 
 
 def missing_servers(tools: Sequence[Tool]) -> Iterator[str]:
@@ -125,7 +134,7 @@ def _is(tool: Tool, entry: str) -> bool:
     """An entry of `read_only` is a name, or a method and a path."""
     method, _, path = entry.strip().partition(" ")
     if path:
-        return method.upper() == tool.method and _like(tool.path, path.strip())
+        return method.upper() in (tool.method, "*") and _like(tool.path, path.strip())
     return any(_like(name, method) for name in _names(tool))
 
 

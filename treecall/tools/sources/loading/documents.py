@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from treecall.config import SourceConfig, is_url
-from treecall.config.sources import AuthConfig
+from treecall.config.auth import AuthConfig
 from treecall.errors import SourceError
 from treecall.parsing import parse, read_file
 from treecall.tools.http.messages import Reply, Request
@@ -113,7 +113,7 @@ class DocumentReader:
         return reply.body
 
     async def _download(self, url: str) -> Reply:
-        auth, base_url = self._source.auth, self._source.base_url
+        auth, base_url = self._source.listing_auth or self._source.auth.shared, self._source.base_url
         if base_url:
             return await self._get(url, auth if origin(url) == origin(base_url) else AuthConfig())
         if not is_url(self.home) or origin(url) != origin(self.home):

@@ -70,6 +70,8 @@ class McpTransport:
         except TimeoutError:
             return Reply(error=f"The call timed out after {limit:.3g} s.", sent=sent)
         except SourceError as error:
+            if status := self._refusal:  # One caller's bad token must not open the breaker for all.
+                return Reply(status, f"Not sent: {error}.".encode(), _TEXT, sent=sent)
             return Reply(error=f"Not sent: {error}.", sent=sent, retryable=not self._is_closed)
         if len(reply.body) > self._source.max_reply_bytes:
             return replace(reply, body=b"", error=self._too_long)
@@ -84,6 +86,15 @@ class McpTransport:
         if self._connections:
             await asyncio.wait([connection.task for connection in self._connections])
         await self._channel.aclose()
+
+    @property
+    def _refusal(self) -> int | None:
+        """The status, if the server has just turned down the credentials."""
+        return (
+            {"HTTP 401": 401, "HTTP 403": 403}.get(self._channel.clue)
+            if isinstance(self._channel, Http)
+            else None
+        )
 
     @property
     def _overflows(self) -> int:
@@ -126,7 +137,9 @@ class McpTransport:
             return Reply(error="The connection to the MCP server closed before it answered.", retryable=True)
         except MCPError as error:
             is_refusal = error.code in (types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
-            return Reply(400 if is_refusal else 500, error.message.encode(errors="replace"), _TEXT)
+            return Reply(
+                400 if is_refusal else self._refusal or 500, error.message.encode(errors="replace"), _TEXT
+            )
         except _TROUBLE:
             return Reply(error="The MCP server's answer is not a valid result.")
         return _reply(result, write)

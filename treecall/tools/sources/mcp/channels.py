@@ -11,7 +11,8 @@ import httpx2
 from mcp import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from treecall.config.sources import AuthConfig, McpConfig, SourceConfig, plain_text
+from treecall.config.auth import AuthConfig, FromHeader, plain_text
+from treecall.config.sources import McpConfig, SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.auth.oauth import Tokens
@@ -44,7 +45,11 @@ class Stdio:
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[Any]:
         command, *arguments = self._mcp.command
-        env = {name: plain_text(value) for name, value in self._mcp.env.items()}
+        env = {
+            name: plain_text(value)
+            for name, value in self._mcp.env.items()
+            if not isinstance(value, FromHeader)
+        }
         reading, writing = os.pipe()
         threading.Thread(target=self._listen, args=(reading,), name="mcp-stderr", daemon=True).start()
         with os.fdopen(writing, "w") as stderr, bounded_utf8(self._max_message, self._overflowed) as codec:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from treecall.config import SourceConfig
-from treecall.config.sources import AuthConfig
+from treecall.config.auth import AuthConfig
 from treecall.errors import SourceError
 from treecall.tools.sources.openapi.references import References
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from treecall.config.sources import AuthConfig, SourceConfig
+from treecall.config.auth import AuthConfig
+from treecall.config.sources import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.http.endpoint import HTTP_TOKEN, Endpoint
 from treecall.tools.schema.argument_list import ArgumentList

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from treecall.config.sources import ApiKeyAuth, RelayConfig, SourceConfig
+from treecall.config.auth import ApiKeyAuth
+from treecall.config.sources import RelayConfig, SourceConfig
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.transport import HttpTransport
 

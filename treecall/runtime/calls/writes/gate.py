@@ -3,10 +3,12 @@
 import asyncio
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from treecall.runtime.calls.results import Outcomes, Place
+from treecall.runtime.calls.writes.review import Review, Write
+from treecall.runtime.log.conversations import claim
 from treecall.runtime.log.events import (
     PlannedWrite,
     WriteIntended,
@@ -23,47 +25,36 @@ MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Chec
 _TWICE = "This exact write is in the plan more than once."
 
 
-@dataclass(frozen=True, slots=True)
-class Write:
-    request: Request
-    place: Place
-    duplicate: Result | None
-    """Of the earlier write that this one would repeat."""
-
-    @property
-    def warning(self) -> str:
-        if self.duplicate is None:
-            return ""
-        done = "succeeded" if self.duplicate.effect == "succeeded" else "been sent, and may have succeeded"
-        return f"This exact write has already {done}."
-
-
 class WriteGate:
-    def __init__(self, journal: Journal, catalog: Catalog, outcomes: Outcomes) -> None:
+    def __init__(self, journal: Journal, catalog: Catalog, outcomes: Outcomes, review: Review) -> None:
+        self.policy = review.policy
         self._journal = journal
         self._catalog = catalog
         self._ledger = journal.state.ledger
         self._approvals = journal.state.approvals
         self._outcomes = outcomes
+        self._review = review
 
-    def would_ask(self, request: Request) -> bool:
-        return self._catalog.sources[request.source].writes == "ask" and not self._approvals.was_refused(
-            request
-        )
+    def would_ask(self, tool: str, request: Request) -> bool:
+        """Behind a write that waits."""
+        return self.policy(tool) in ("ask", "requested") and not self._approvals.was_refused(request)
 
-    def needs_plan(self, write: Write) -> bool:
+    async def needs_plan(self, write: Write) -> bool:
         """It would wait for a person, who has not been shown it yet."""
-        return self.would_ask(write.request) and not self._planned(write) and not self._shortage()
+        is_open = self.would_ask(write.tool, write.request) and not self._planned(write)
+        return is_open and not self._shortage() and await self._review.has_to_wait(write)
 
-    def plan(self, writes: Sequence[Write], *, is_whole: bool = True, requests: int = 0) -> None:
+    async def plan(self, writes: Sequence[Write], *, is_whole: bool = True, requests: int = 0) -> None:
         """Those that were in an earlier plan of the turn keep their ids, and so their decisions."""
         planned: dict[str, PlannedWrite] = {}
         seen: set[str] = set()
-        for write in writes:
+        for write, brief in zip(writes, await self._review.briefs(writes), strict=True):
             place, request = write.place, write.request
             known = (one for one in self._approvals.planned(place.index, request) if one.id not in planned)
             warning = write.warning or (_TWICE if request.identity in seen else "")
-            one = next(known, None) or PlannedWrite(_new_id(), place.index, place.call.name, request, warning)
+            one = next(known, None) or PlannedWrite(
+                _new_id(), place.index, write.tool, request, warning, brief
+            )
             planned[one.id] = one
             seen.add(request.identity)
         self._journal.record(WritesPlanned(writes[0].place.node, tuple(planned.values()), is_whole, requests))
@@ -71,31 +62,38 @@ class WriteGate:
     async def write(self, write: Write) -> Result:
         request, place, duplicate = write.request, write.place, write.duplicate
         unsent = partial(self._outcomes.unsent, is_write=True)
-        policy, planned = self._catalog.sources[request.source].writes, self._planned(write)
+        policy, planned = self.policy(write.tool), self._planned(write)
         # The person decided without knowing that the same write has since been left in doubt.
         if planned and duplicate and duplicate.effect == "unknown" and planned.warning != write.warning:
             planned = None
         is_decided = planned is not None and planned.id in self._approvals.decisions
         if policy == "deny":
-            return await unsent("Writes to this API are not allowed.", request, fault="denied")
+            return await unsent("Writes like this are not allowed.", request, fault="denied")
         if not is_decided and self._approvals.was_refused(request):
             return await unsent("The user has already refused this write.", request, fault="refused")
         if not is_decided and duplicate and policy == "allow":
             # A write that came between may have undone it, and then the change is really missing.
             is_in_force = place.repeated_turn or duplicate is self._ledger.writes[-1]
             return await unsent(f"{write.warning} Do not repeat it.", request, is_write=not is_in_force)
-        if not planned and (shortage := self._shortage()):
+        if planned:
+            waits, brief = policy != "allow" and not is_decided, planned.brief
+        elif shortage := self._shortage():
             return await unsent(shortage, request)
+        elif await self._review.has_to_wait(write):
+            waits, [brief] = True, await self._review.briefs([write])
+        else:
+            waits, brief = False, None
         intent = WriteIntended(
             place.node,
             place.index,
             planned.id if planned else _new_id(),
-            place.call.name,
+            write.tool,
             request,
-            needs_approval=policy == "ask" and not is_decided,
+            needs_approval=waits,
             warning=write.warning or (planned.warning if planned else ""),
             step=place.step,
             arguments=place.call.arguments if place.step else {},
+            brief=brief,
         )
         return await self.carry_out(self._journal.record(intent), place)
 
@@ -114,10 +112,12 @@ class WriteGate:
         source = self._catalog.sources.get(request.source)
         if self._may_have_left(intent):
             reply = Reply(error="treecall stopped before the reply came.")
-        elif source is None or source.writes == "deny" or intent.tool not in self._catalog.tools:
+        elif source is None or self.policy(intent.tool) == "deny":
             return await unsent(
                 "This write is no longer allowed: the configuration has changed.", request, fault="denied"
             )
+        elif decision and not await claim(self._journal, request, intent.brief.claim if intent.brief else 0):
+            return await unsent("The same write has been approved in another run. Do not repeat it.", request)
         else:
             # What a person has approved gets its full time, however little the search has left.
             seconds = max(self._journal.seconds_left, source.timeout if decision else 0)

@@ -1,0 +1,51 @@
+"""Who a request comes from: the holder of a key, a person that a front end names, or one with a token."""
+
+import hashlib
+
+from starlette.datastructures import Headers
+
+from treecall.api.oidc import Issuer
+from treecall.config import Config
+from treecall.config.service import ApiKey, Rights
+from treecall.errors import Unauthorized
+from treecall.runtime.access import Access
+
+_MAX_USER = 1024
+
+
+class Identities:
+    def __init__(self, config: Config, before: "Identities | None" = None) -> None:
+        self.config = config
+        # By digest, so that the time of a lookup tells nothing about a key.
+        self._keys = {_digest(key.key.get_secret_value()): key for key in config.api_keys}
+        self.issuer: Issuer | None = Issuer(config.oidc) if config.oidc else None
+        if before and before.config.oidc == config.oidc:
+            self.issuer = before.issuer
+
+    async def of(self, headers: Headers) -> tuple[Rights, Access]:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        if key := self._keys.get(_digest(secret)):
+            return key, Access.of(key, _user(key, headers))
+        if self.issuer and secret.count(".") == 2:
+            return self.issuer.config, await self.issuer.access_for(secret)
+        kind = "API key or sign-in token" if self.issuer else "API key"
+        message = f"Send a valid {kind}, in the header `Authorization: Bearer KEY`."
+        raise Unauthorized(message, code="invalid_api_key")
+
+
+def _user(key: ApiKey, headers: Headers) -> str | None:
+    """A request without one is refused, or all such would share their runs and accounts."""
+    if key.user_header is None:
+        return None
+    named = {one.strip() for one in headers.getlist(key.user_header)}
+    if len(named) != 1 or not 0 < len(user := named.pop()) <= _MAX_USER:
+        message = (
+            f"With this key, name one user in the header {key.user_header}, in at most {_MAX_USER} bytes."
+        )
+        raise Unauthorized(message, code="user_required")
+    return user.encode("latin-1").decode(errors="backslashreplace")
+
+
+def _digest(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode()).digest()

@@ -1,0 +1,67 @@
+"""Finds the run that a chat goes on from, and carries out the commands that are given in it."""
+
+from contextlib import suppress
+
+from treecall.api.access import Client
+from treecall.api.openai.commands import Command, short_id
+from treecall.api.openai.legs import Leg, latest_start
+from treecall.api.openai.requests import Dialog
+from treecall.errors import Conflict, NotFound
+from treecall.runtime.access import Access
+from treecall.runtime.follow_ups import Earlier
+from treecall.runtime.log.report import Run
+from treecall.runtime.service import Runtime
+
+_CANDIDATES = 20
+_TURNS_BACK = 3
+_RECOGNISED_BY = 200
+
+
+async def obey(command: Command, runtime: Runtime, client: Client) -> Leg:
+    found, _ = await runtime.page(limit=_CANDIDATES, access=client.access, id_starts=command.run)
+    if not found:
+        raise NotFound(
+            "You have no run with this code. Copy it from the reply that asked.", code="run_not_found"
+        )
+    run, notice = next(filter(command.writes_in, found), found[0]), ""
+    if command.verb == "continue":
+        await runtime.wake()
+    elif not (writes := command.writes_in(run)):
+        notice = "Nothing was decided: that code does not name what waits now."
+    elif command.verb == "approve" and (why := client.cannot_approve(run, writes, runtime.catalog)):
+        notice = f"Nothing was approved. {why}"
+    else:
+        try:
+            await runtime.decide(run.id, *writes, approve=command.verb == "approve", reason=command.reason)
+        except Conflict:
+            notice = "This had just been decided."
+    return Leg(run.id, latest_start(await runtime.get(run.id)), client, notice)
+
+
+async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlier | None:
+    """The same caller's run that gave one of the last replies in a history."""
+    clean = runtime.catalog.redacting(dict(access.passed))
+    for back in range(1, min(len(dialog.turns), _TURNS_BACK + 1)):
+        said = [clean(turn.said) for turn in dialog.turns[:-back][-_TURNS_BACK:]]
+        if not (replies := dialog.turns[-back - 1].replies):
+            continue
+        ids, _ = await runtime.store.page(owner=access.owner or "", input=said[-1], limit=_CANDIDATES)
+        for name in ids:
+            with suppress(NotFound):
+                run = await runtime.get(name)
+                if run.task.access.scope == access.scope and _gave(run, said, replies):
+                    # It goes on by itself after a sign-in, or an approval from elsewhere.
+                    return Earlier(await runtime.wait(name) if run.status == "running" else run, back)
+    return None
+
+
+def _gave(run: Run, said: list[str], replies: list[str]) -> bool:
+    """A front end may drop old messages, and add to a reply or cut it short."""
+    if any(ours != theirs for ours, theirs in zip(run.task.own_words[::-1], said[::-1], strict=False)):
+        return False
+    answer = (run.answer or "").strip()[:_RECOGNISED_BY]
+    return any(
+        short_id(run) in reply or (answer and (answer in reply or answer.startswith(reply.strip())))
+        for reply in replies
+        if reply.strip()
+    )

@@ -1,0 +1,62 @@
+"""/v1/me and /v1/accounts: who the caller is, and the sources that they have signed in to."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from treecall.api.access import TheClient
+from treecall.api.inputs import TheRuntime
+from treecall.config import SourceConfig
+from treecall.errors import NotFound
+from treecall.runtime.access import Access
+from treecall.runtime.service import Runtime
+
+router = APIRouter(prefix="/v1")
+
+
+class Account(BaseModel):
+    source: str
+    connected: bool
+    url: str | None = Field(description="Where to sign in, if not connected.")
+
+
+class Me(BaseModel):
+    key: str | None = Field(description="The name of the key or the OIDC provider. Null if there are none.")
+    person: str | None
+    may_write: bool
+    may_approve: bool
+    is_admin: bool
+    accounts: list[Account]
+    headers: list[str] = Field(description="Those in which sources take the caller's own credentials.")
+
+
+@router.get("/me")
+async def me(runtime: TheRuntime, client: TheClient) -> Me:
+    access = client.access
+    sources = [one for one in runtime.catalog.personal.values() if access.reaches(one.name)]
+    return Me(
+        key=client.name,
+        person=access.person,
+        may_write=access.write,
+        may_approve=client.may_approve and access.write,
+        is_admin=client.is_admin,
+        accounts=[await _account(runtime, access, one) for one in sources if one.auth.sign_in],
+        headers=list(dict.fromkeys(name for one in sources for name in one.passed_headers)),
+    )
+
+
+@router.delete("/accounts/{source}")
+async def disconnect(source: str, runtime: TheRuntime, client: TheClient) -> Account:
+    """Erases the caller's tokens, and revokes them if the source has a `revocation_url`."""
+    found = runtime.catalog.personal.get(source)
+    if found is None or found.auth.sign_in is None or not client.access.reaches(source):
+        raise NotFound(
+            f"Nobody signs in to {source[:80]!r}; GET /v1/me lists the accounts.", code="no_account"
+        )
+    await runtime.accounts.disconnect(client.access.owner or "", found)
+    return await _account(runtime, client.access, found)
+
+
+async def _account(runtime: Runtime, access: Access, source: SourceConfig) -> Account:
+    connected = await runtime.accounts.is_connected(access.owner or "", source)
+    url = None if connected else runtime.accounts.link(access, source.name)
+    return Account(source=source.name, connected=connected, url=url)

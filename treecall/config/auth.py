@@ -1,0 +1,131 @@
+"""A source's credentials: the operator's own, or those of whoever starts a run."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, field_validator, model_validator
+
+from treecall.config.section import HttpUrl, Section, Several
+
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_OURS_TO_SET = (
+    "client_id",
+    "redirect_uri",
+    "response_type",
+    "scope",
+    "state",
+    "code_challenge",
+    "code_challenge_method",
+)
+
+
+class FromHeader(Section):
+    """In place of a value: the header that brings it, in the request that starts a run."""
+
+    from_header: str
+
+    @field_validator("from_header")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if not HEADER_NAME.fullmatch(name):
+            raise ValueError("write a header's name, such as X-Shop-Token")
+        return name
+
+
+def _text_or_header(value: object) -> object:
+    """Or a slip would be reported once for each member of the union."""
+    if isinstance(value, Mapping):
+        return FromHeader.model_validate(value)
+    if isinstance(value, bool) or not isinstance(value, str | bytes | int | float | SecretStr | FromHeader):
+        raise ValueError("expected text, or {from_header: NAME}")
+    return value
+
+
+Secret = Annotated[SecretStr | FromHeader, BeforeValidator(_text_or_header)]
+Name = Annotated[str | FromHeader, BeforeValidator(_text_or_header)]
+Variable = Annotated[str | SecretStr | FromHeader, BeforeValidator(_text_or_header)]
+
+
+def plain_text(value: str | SecretStr | FromHeader) -> str:
+    """Empty for a header that has not been filled in."""
+    return (
+        value.get_secret_value() if isinstance(value, SecretStr) else value if isinstance(value, str) else ""
+    )
+
+
+def headers_in(settings: object) -> Iterator[str]:
+    """The names of those that it takes values from, at any depth."""
+    if isinstance(settings, FromHeader):
+        yield settings.from_header
+    elif isinstance(settings, BaseModel | Mapping | tuple):
+        for part in settings if isinstance(settings, tuple) else dict(settings).values():
+            yield from headers_in(part)
+
+
+class BasicAuth(Section):
+    username: Name
+    password: Secret
+
+
+class ApiKeyAuth(Section):
+    name: str = Field(min_length=1)
+    value: Secret
+    location: Literal["header", "query", "cookie", "body"] = Field("header", alias="in")
+
+
+class OAuth2Auth(Section):
+    """The client credentials grant."""
+
+    token_url: HttpUrl
+    client_id: Name
+    client_secret: Secret
+    scopes: Several[str] = ()
+    audience: str | None = None
+
+
+class SignInAuth(Section):
+    """The authorization code grant, with PKCE: each person signs in once."""
+
+    authorization_url: HttpUrl
+    token_url: HttpUrl
+    revocation_url: HttpUrl | None = None
+    client_id: str
+    client_secret: SecretStr | None = None
+    secret_in_body: bool = False
+    """For a provider that does not take the client's secret by HTTP Basic."""
+    scopes: Several[str] = ()
+    resource: HttpUrl | None = None
+    """The API that the token is for (RFC 8707), which MCP servers ask for."""
+    parameters: dict[str, str] = Field(default_factory=dict)
+    """More for the authorization request, such as `access_type: offline`."""
+
+    @field_validator("parameters")
+    @classmethod
+    def _not_ours(cls, parameters: dict[str, str]) -> dict[str, str]:
+        for name in parameters.keys() & _OURS_TO_SET:
+            raise ValueError(f"treecall sets `{name}` itself; leave it out")
+        return parameters
+
+
+class AuthConfig(Section):
+    bearer: Secret | None = None
+    basic: BasicAuth | None = None
+    oauth2: OAuth2Auth | None = None
+    sign_in: SignInAuth | None = None
+    api_key: Several[ApiKeyAuth] = ()
+
+    @model_validator(mode="after")
+    def _one_authorization(self) -> Self:
+        if sum(scheme is not None for scheme in (self.bearer, self.basic, self.oauth2, self.sign_in)) > 1:
+            raise ValueError("bearer, basic, oauth2 and sign_in all set the Authorization header; keep one")
+        return self
+
+    @property
+    def shared(self) -> "AuthConfig":
+        """Without what belongs to a caller."""
+        schemes = {
+            name: None for name in ("bearer", "basic", "oauth2") if any(headers_in(getattr(self, name)))
+        }
+        keys = tuple(key for key in self.api_key if not any(headers_in(key)))
+        return self.model_copy(update={**schemes, "sign_in": None, "api_key": keys})

@@ -1,0 +1,144 @@
+"""Decides whether a write has to wait for a person, and works out what that person is told."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from treecall.compression.formats.documents import Document, shown_value
+from treecall.config.policies import Policy
+from treecall.errors import ModelError
+from treecall.models.engines.engine import Prompt
+from treecall.models.model import Model
+from treecall.retriever.text import summary
+from treecall.runtime.calls.results import Place
+from treecall.runtime.calls.writes.records import Records
+from treecall.runtime.calls.writes.requested import MOST_CHARS, Verdict, check_prompt
+from treecall.runtime.log.conversations import OtherRuns
+from treecall.runtime.log.events import Brief, Consulted
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.report import CallReport, Run
+from treecall.runtime.tree import Result
+from treecall.tools import Catalog, Request
+
+_MOST_REPLIES = 200
+_MOST_BYTES = 8 * 2**20
+_UNCHECKED = "It could not be checked whether the user asked for this"
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    request: Request
+    place: Place
+    duplicate: Result | None
+    """Of the earlier write that this one would repeat."""
+
+    @property
+    def tool(self) -> str:
+        return self.place.call.name
+
+    @property
+    def warning(self) -> str:
+        if self.duplicate is None:
+            return ""
+        done = "succeeded" if self.duplicate.effect == "succeeded" else "been sent, and may have succeeded"
+        return f"This exact write has already {done}."
+
+
+class Review:
+    def __init__(self, journal: Journal, catalog: Catalog, model: Model) -> None:
+        self._journal = journal
+        self._catalog = catalog
+        self._model = model
+        self._doubts: dict[str, str] = {}
+        """By request, for those that have been checked. Empty if the user ordered it."""
+        self._others: OtherRuns | None = None
+
+    def policy(self, tool: str) -> Policy:
+        return self._catalog.policy(tool, self._journal.task.access.write_rules)
+
+    async def has_to_wait(self, write: Write) -> bool:
+        if (policy := self.policy(write.tool)) != "requested":
+            return policy == "ask"
+        others = await self._other_runs()
+        if write.duplicate or others.warning(write.request):
+            return True
+        if (identity := write.request.identity) not in self._doubts:
+            # Or a "yes" that is no approval could get a write through that differs by a comma.
+            waits = write.tool in others.waiting_tools
+            self._doubts[identity] = (
+                "A write like it still waits for approval." if waits else await self._doubt(write)
+            )
+        return bool(self._doubts[identity])
+
+    async def briefs(self, writes: Sequence[Write]) -> list[Brief]:
+        self._others = None  # The run may have taken minutes to get here.
+        others = await self._other_runs()
+        records = {name: await self._records(name, others) for name in {one.request.source for one in writes}}
+
+        def brief(write: Write) -> Brief:
+            tool, request = self._catalog.tools[write.tool], write.request
+            why = self._doubts.get(request.identity, "")
+            if not why and write is not writes[0] and self.policy(write.tool) == "requested":
+                why = "It comes after a write that waits, and has not been checked."
+            names, changes = records[request.source].explain(tool, request, write.place.call.arguments)
+            return Brief(
+                summary(tool), why, names, changes, others.warning(request), others.next_claim(request)
+            )
+
+        return await asyncio.to_thread(lambda: list(map(brief, writes)))
+
+    async def _doubt(self, write: Write) -> str:
+        tool = self._catalog.tools[write.tool]
+        if not (prompt := check_prompt(self._journal.task.own_words, tool, write.place.call.arguments)):
+            return f"{_UNCHECKED}: the task or the request is longer than {MOST_CHARS:,} characters."
+        try:
+            verdict = Verdict.read(await self._ask(prompt))
+        except (ModelError, TimeoutError):
+            return f"{_UNCHECKED}: the model did not answer."
+        if verdict is None:
+            return f"{_UNCHECKED}: the model gave no verdict."
+        return (
+            "" if verdict.ordered else f"The user does not seem to have asked for this. {verdict.why}".strip()
+        )
+
+    async def _ask(self, prompt: Prompt) -> str:
+        async with asyncio.timeout(self._journal.seconds_left):
+            await self._model.start()
+            reply = await self._model.engine.complete(prompt)
+        return self._journal.record(Consulted("write", reply.text, reply.tokens)).text
+
+    async def _other_runs(self) -> OtherRuns:
+        self._others = self._others or await OtherRuns.of(self._journal)
+        return self._others
+
+    async def _records(self, source: str, others: OtherRuns) -> Records:
+        journal, room = self._journal, _MOST_BYTES
+        await journal.stored()
+        runs = [*others.runs, Run.of(journal.run, journal.entries)]
+        seen: list[tuple[Request, str, tuple[str, ...]]] = []
+        replied = [(run, call) for run in runs for call in _replied(run, source)]
+        for run, call in replied[::-1][:_MOST_REPLIES]:
+            assert call.request is not None
+            kept = await journal.store.kept(run.id, call.reply) if call.reply else None
+            text = kept.reply.body.decode(errors="replace") if kept else call.observation or ""
+            if (room := room - len(text)) < 0:
+                break
+            seen.append((call.request, text, kept.drop if kept else ()))
+        return await asyncio.to_thread(Records, ((one, _value(text, drop)) for one, text, drop in seen[::-1]))
+
+
+def _replied(run: Run, source: str) -> Iterator[CallReport]:
+    calls = (call for node in run.nodes for made in node.calls for call in made.tool_calls)
+    return (
+        one for one in calls if one.ok and not one.repeats and one.request and one.request.source == source
+    )
+
+
+def _value(text: str, drop: tuple[str, ...]) -> Any:
+    """An observation has headers and notes after its JSON."""
+    with suppress(ValueError, RecursionError):
+        return shown_value(Document("json", json.JSONDecoder().raw_decode(text.lstrip())[0]), drop)
+    return None

@@ -1,0 +1,93 @@
+"""What a run takes over from the one that it follows up: the conversation, the results and the tools."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from treecall.compression import Focus
+from treecall.config.sources import FieldLists
+from treecall.models.dialects.dialect import Call
+from treecall.models.engines.engine import Message
+from treecall.runtime.calls.observer import Observer
+from treecall.runtime.log.events import CallFinished, Recalled, Task
+from treecall.runtime.log.report import CallReport, Run
+from treecall.runtime.log.store import Store
+
+MOST_MESSAGES = 40
+_OBSERVATIONS = 4
+"""Earlier results get as many tokens as this many observations."""
+_MOST_TOOLS = 200
+_MOST_CALLS = 30
+_CALL_CHARS = 1500
+_HEADING = "(For this message, these calls were made, with these results:"
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    run: Run
+    back: int = 1
+    """How many messages the user has sent since the one that it answered."""
+
+
+def conversation_of(run: Run) -> list[Message]:
+    """With how the run left things, as its last message."""
+    system = [one for one in run.task.conversation if one.role == "system"]
+    rest = [one for one in run.task.conversation if one.role != "system"][-MOST_MESSAGES:]
+    while rest[0].role != "user" and len(rest) > 1:
+        del rest[0]
+    return [*system, *rest, Message("assistant", last_words(run))]
+
+
+def last_words(run: Run) -> str:
+    """For the model of a later run."""
+    if run.pending:
+        tools = ", ".join(dict.fromkeys(one.tool for one in run.pending.batch))
+        return f"I have not sent {tools} yet. It waits for approval, and is not to be called again."
+    return "\n\n".join(filter(None, [run.answer, run.warning])) or "I stopped before I had an answer."
+
+
+async def following(task: Task, earlier: Earlier, store: Store, observer: Observer) -> Task:
+    run, limit = earlier.run, task.budget.observation_tokens
+    room, lines = _OBSERVATIONS * limit, list[str]()
+    for call in _worth_recalling(run)[::-1][:_MOST_CALLS]:
+        seen = await _seen_again(run, call, Focus(f"{task.requests[-1]} {run.input}"), limit, store, observer)
+        line = f"{str(Call(call.name, call.arguments))[:_CALL_CHARS]}\n-> {seen}"
+        if (size := await observer.count(line)) <= room:
+            room, lines = room - size, [line, *lines]
+    recalled = [Recalled(earlier.back, "\n".join([_HEADING, *lines, ")"]))] if lines else []
+    for older in run.task.recalled:
+        if (room := room - await observer.count(older.text)) >= 0:
+            recalled.append(Recalled(older.back + earlier.back, older.text))
+    tools = tuple(dict.fromkeys(_tools_by_use(run)))[:_MOST_TOOLS]
+    return task.model_copy(
+        update={
+            "continues": run.id,
+            "first_run": run.conversation,
+            "recalled": tuple(recalled),
+            "carried_tools": tools,
+        }
+    )
+
+
+def _worth_recalling(run: Run) -> list[CallReport]:
+    """Those of the client's tools are in the client's own history."""
+    calls = run.calls_to_answer() or [call for node in run.nodes for call in node.calls]
+    made = (call for call in calls if call.observation is not None and (call.request or call.calls))
+    return [call for call in made if (call.ok or call.is_write) and not call.repeats]
+
+
+async def _seen_again(
+    run: Run, call: CallReport, focus: Focus, limit: int, store: Store, observer: Observer
+) -> str:
+    """A reply that was cut is cut anew, for the new question, and without its old handle."""
+    if kept := call.reply and await store.kept(run.id, call.reply):
+        fields = FieldLists(drop=kept.drop)
+        return (await observer.observe(kept.reply, limit=limit, focus=focus, fields=fields)).text
+    return await observer.fit(call.observation or "", limit=limit, focus=focus)
+
+
+def _tools_by_use(run: Run) -> Iterator[str]:
+    yield from (call.name for node in run.nodes[::-1] for made in node.calls for call in made.tool_calls)
+    for entry in run.entries:
+        yield from entry.event.result.adds if isinstance(entry.event, CallFinished) else ()
+    yield from run.task.carried_tools[: len(run.tools) // 2]
+    yield from run.tools

@@ -1,0 +1,87 @@
+"""The writes that wait for a person, as that person is shown them."""
+
+import json
+from contextlib import suppress
+from typing import Self
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, Field
+
+from treecall.runtime.log.approvals import Approvals
+from treecall.runtime.log.events import Brief, Change, Named, PlannedWrite, WriteIntended
+from treecall.tools import Request
+
+
+class WaitingWrite(BaseModel):
+    id: str
+    tool: str
+    request: Request
+    warning: str | None = None
+    summary: str = Field("", description="What the operation does, in its document's words.")
+    why: str = Field("", description="Why the policy `requested` did not let it through.")
+    names: list[Named] = Field(default_factory=list, description="Behind its ids, as the run has seen them.")
+    changes: list[Change] = Field(default_factory=list, description="To a record that the run has seen.")
+    body: str | None = Field(None, description="The request's, laid out for reading.")
+
+    @property
+    def text(self) -> str:
+        """All but `warning` and `why`, which are the runtime's own words and are shown apart."""
+        request = self.request
+        head = [
+            *([self.summary] if self.summary else []),
+            f"{request.method} {request.url}",
+            *(f"{name}: {text}" for name, text in request.headers.items()),
+            *(f"(credentials: {place})" for place in request.credentials),
+        ]
+        notes = [
+            *(f"{one.argument} {one.id} is {_quoted(one.name)}" for one in self.names),
+            *(f"{one.field} changes from {one.before} to {one.after}" for one in self.changes),
+        ]
+        return "\n\n".join(filter(None, ["\n".join(head), self.body, "\n".join(notes)]))
+
+    @property
+    def remarks(self) -> str:
+        return " ".join(filter(None, [self.why, self.warning]))
+
+
+class Pending(WaitingWrite):
+    batch: list[WaitingWrite] = Field(default_factory=list, description="All that wait, this one first.")
+    may_ask_again: bool = Field(False, description="The program may go on to writes that are not known yet.")
+
+    @classmethod
+    def of(cls, first: WriteIntended, approvals: Approvals) -> Self:
+        batch, plan = [_waiting(first), *map(_waiting, approvals.undecided)], approvals.plan
+        return cls(**dict(batch[0]), batch=batch, may_ask_again=plan is not None and not plan.is_whole)
+
+
+def _waiting(write: WriteIntended | PlannedWrite) -> WaitingWrite:
+    brief = write.brief or Brief()
+    return WaitingWrite(
+        id=write.id,
+        tool=write.tool,
+        request=write.request,
+        warning=f"{write.warning} {brief.elsewhere}".strip() or None,
+        summary=brief.summary,
+        why=brief.why,
+        names=list(brief.names),
+        changes=list(brief.changes),
+        body=_laid_out(write.request),
+    )
+
+
+def _laid_out(request: Request) -> str | None:
+    """As it is, unless the new layout says exactly the same."""
+    if not (body := request.body):
+        return body
+    with suppress(ValueError, RecursionError):
+        if any(value.startswith("application/x-www-form-urlencoded") for value in request.headers.values()):
+            pairs = parse_qsl(body, keep_blank_values=True, strict_parsing=True, errors="strict")
+            return "\n".join(f"{_quoted(name)[1:-1]} = {_quoted(value)}" for name, value in pairs)
+        value = json.loads(body)
+        if body in (json.dumps(value, ensure_ascii=False, separators=s) for s in ((",", ":"), (", ", ": "))):
+            return json.dumps(value, ensure_ascii=False, indent=2)
+    return body
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
