@@ -11,8 +11,8 @@ from tests.support.servers import free_port
 
 
 class Replica:
-    def __init__(self, settings, folder):
-        self.port = free_port()
+    def __init__(self, settings, folder, port=None):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / f"replica-{self.port}.log"
         self.process = None
@@ -38,8 +38,8 @@ class Replica:
 
 
 @asynccontextmanager
-async def replica(settings, folder):
-    one = Replica(settings, folder)
+async def replica(settings, folder, port=None):
+    one = Replica(settings, folder, port)
     try:
         await one.start()
         yield one

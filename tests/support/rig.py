@@ -42,8 +42,8 @@ class Rig:
     def runtime(self, **settings):
         return open_runtime(parse_config(self.settings(**settings)))
 
-    def service(self, **settings):
-        return service(parse_config(self.settings(**settings)))
+    def service(self, port=0, **settings):
+        return service(parse_config(self.settings(**settings)), port)
 
     async def start(self, runtime, *script, planner="react", budget=None, task="Do the task.", **options):
         self.model.script += script
@@ -62,12 +62,12 @@ class Rig:
 
 
 @asynccontextmanager
-async def service(config, **options):
+async def service(config, port=0, **options):
     """The whole service under uvicorn; yields its URL."""
     app = create_app(config, **options)
     server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="warning"))
     async with app.router.lifespan_context(app):
-        with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_server(("127.0.0.1", port)) as listener:
             serving = asyncio.create_task(server.serve([listener]))
             try:
                 yield f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -34,6 +34,7 @@ class Shop:
 
     def __init__(self):
         self.received = []
+        self.credentials = []
         self.faults = {}
 
     @property
@@ -45,6 +46,7 @@ class Shop:
             return web.json_response(DOCUMENT)
         body = await request.json() if request.can_read_body else None
         self.received.append((request.method, request.path, body))
+        self.credentials.append(request.headers.get("Authorization"))
         if faults := self.faults.get(request.path):
             reply = faults.pop(0)(request)
             return await reply if inspect.isawaitable(reply) else reply

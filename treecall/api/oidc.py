@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -64,24 +65,22 @@ class Issuer:
     async def _claims(self, token: str) -> dict[str, Any]:
         try:
             name = jwt.get_unverified_header(token).get("kid")
-            await self._refresh(is_needed=not any(key.key_id == name for key in self._keys))
-            problem: Exception = jwt.InvalidSignatureError("the provider has no such signing key")
-            for key in (key for key in self._keys if name in (None, key.key_id)):
-                try:
-                    return jwt.decode(
-                        token,
-                        key.key,
-                        _ALGORITHMS,
-                        {"require": ["exp", "iss", "aud"]},
-                        audience=[*self.config.audience, *filter(None, [self.config.client_id])],
-                        issuer=self._metadata["issuer"],
-                        leeway=_CLOCK_SKEW_SECONDS,
-                    )
-                except (jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError) as error:
-                    problem = error
-            raise problem
-        except (jwt.PyJWTError, TypeError) as error:
+            for has_new_keys in (False, True):
+                await self._refresh(is_needed=has_new_keys)
+                for key in (key for key in self._keys if name in (None, key.key_id)):
+                    with suppress(jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError):
+                        return jwt.decode(
+                            token,
+                            key.key,
+                            _ALGORITHMS,
+                            {"require": ["exp", "iss", "aud"]},
+                            audience=[*self.config.audience, *filter(None, [self.config.client_id])],
+                            issuer=self._metadata["issuer"],
+                            leeway=_CLOCK_SKEW_SECONDS,
+                        )
+        except jwt.PyJWTError as error:
             raise _invalid(str(error)[:_NAME_CHARS]) from None
+        raise _invalid("the provider has not signed it")
 
     async def _refresh(self, *, is_needed: bool) -> None:
         """The keys that it has stay in use while the provider is away."""

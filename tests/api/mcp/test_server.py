@@ -7,9 +7,11 @@ from contextlib import asynccontextmanager
 
 import httpx
 import httpx2
+import pytest
 import yaml
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import ElicitResult
 
 from tests.support.scripted import call, say
 
@@ -21,10 +23,10 @@ def by_words(rig):
 
 
 @asynccontextmanager
-async def connected(url, key="-"):
+async def connected(url, key="-", **options):
     async with (
         httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60) as http,
-        Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client,
+        Client(streamable_http_client(f"{url}/mcp", http_client=http), **options) as client,
     ):
         yield client
 
@@ -94,3 +96,55 @@ async def test_over_stdio(rig):
     async with Client(stdio_client(command)) as client:
         assert len((await client.list_tools()).tools) == 5
         assert json.loads(await use(client, "run_task", task="Price of item 3?"))["answer"] == "30."
+
+
+def person(asked, *answers):
+    async def answer(_, params):
+        asked.append(params.message)
+        action, content = answers[len(asked) - 1]
+        return ElicitResult(action=action, content=content)
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "sent"),
+    [
+        (("accept", {"approve": True}), "completed", 1),
+        (("accept", {"approve": False, "reason": "Too dear."}), "incomplete", 0),
+        (("decline", None), "incomplete", 0),
+        (("cancel", None), "waiting_approval", 0),
+    ],
+)
+async def test_a_client_that_can_ask_its_user_is_asked(rig, answer, status, sent):
+    rig.model.script += [call("create_order", item=3), say("Done.")]
+    asked = []
+    async with rig.service() as url, connected(url, elicitation_callback=person(asked, answer)) as client:
+        told = json.loads(await use(client, "run_task", task="Order item 3."))
+    assert (told["status"], len(rig.shop.writes)) == (status, sent)
+    assert len(asked) == 1 and "Order an item" in asked[0]
+
+
+async def test_without_the_right_nobody_is_asked_and_a_task_can_be_followed_up(rig):
+    rig.model.script += [call("get_item", id=3), say("30."), call("create_order", item=3)]
+    asked, keys = [], [{"name": "app", "key": "app", "approve": False}]
+    async with (
+        rig.service(top={"api_keys": keys}) as url,
+        connected(url, "app", elicitation_callback=person(asked)) as client,
+    ):
+        first = json.loads(await use(client, "run_task", task="The price of item 3?"))
+        told = json.loads(await use(client, "run_task", task="Order it.", continues=first["run_id"]))
+    assert (told["status"], asked) == ("waiting_approval", [])
+    assert '"price":30' in rig.model.prompt(2)
+
+
+async def test_an_older_client_is_asked_over_stdio(rig):
+    rig.model.script += [call("create_order", item=3), call("create_order", item=4), say("Done.")]
+    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
+    command = StdioServerParameters(command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder)
+    asked, yes = [], ("accept", {"approve": True})
+    async with Client(
+        stdio_client(command), mode="legacy", elicitation_callback=person(asked, yes, yes)
+    ) as client:
+        assert json.loads(await use(client, "run_task", task="Order 3, then 4."))["status"] == "completed"
+    assert len(asked) == len(rig.shop.writes) == 2

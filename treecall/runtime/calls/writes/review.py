@@ -15,7 +15,7 @@ from treecall.models.model import Model
 from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.records import Records
-from treecall.runtime.calls.writes.requested import MOST_CHARS, Verdict, check_prompt
+from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Comparison, Order, recent
 from treecall.runtime.log.conversations import OtherRuns
 from treecall.runtime.log.events import Brief, Consulted
 from treecall.runtime.log.journal import Journal
@@ -54,6 +54,7 @@ class Review:
         self._model = model
         self._doubts: dict[str, str] = {}
         """By request, for those that have been checked. Empty if the user ordered it."""
+        self._order: Order | None = None
         self._others: OtherRuns | None = None
 
     def policy(self, tool: str) -> Policy:
@@ -91,18 +92,22 @@ class Review:
         return await asyncio.to_thread(lambda: list(map(brief, writes)))
 
     async def _doubt(self, write: Write) -> str:
-        tool = self._catalog.tools[write.tool]
-        if not (prompt := check_prompt(self._journal.task.own_words, tool, write.place.call.arguments)):
+        tool, arguments = self._catalog.tools[write.tool], write.place.call.arguments
+        said = recent(self._journal.task.own_words)
+        if not said or len(json.dumps(arguments, ensure_ascii=False)) > MOST_CHARS:
             return f"{_UNCHECKED}: the task or the request is longer than {MOST_CHARS:,} characters."
+        if len(arguments) > MOST_ARGUMENTS:
+            return f"{_UNCHECKED}: it has more than {MOST_ARGUMENTS} arguments."
         try:
-            verdict = Verdict.read(await self._ask(prompt))
+            self._order = self._order or Order.read(said, await self._ask(Order.prompt(said)))
+            if not self._order.is_change:
+                return "The user does not seem to have asked for any change."
+            compared = Comparison(
+                self._order, summary(tool) or f"{tool.name} ({tool.method} {tool.path})", arguments
+            )
+            return compared.doubt(await self._ask(compared.prompt))
         except (ModelError, TimeoutError):
-            return f"{_UNCHECKED}: the model did not answer."
-        if verdict is None:
             return f"{_UNCHECKED}: the model gave no verdict."
-        return (
-            "" if verdict.ordered else f"The user does not seem to have asked for this. {verdict.why}".strip()
-        )
 
     async def _ask(self, prompt: Prompt) -> str:
         async with asyncio.timeout(self._journal.seconds_left):

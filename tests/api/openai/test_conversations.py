@@ -1,0 +1,147 @@
+"""Follow-ups and approvals in a chat, through the OpenAI SDK."""
+
+import re
+
+import openai
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.people import client_for
+from tests.support.scripted import call, calls, say
+from treecall.api.openai.commands import Command
+
+ORDER = call("create_order", item=3)
+KEYS = [
+    {"name": "app", "key": "app", "approve": False},
+    {"name": "reviewer", "key": "reviewer", "runs_of": "app"},
+    {"name": "other", "key": "other"},
+]
+
+
+class Chat:
+    def __init__(self, sdk, way="chat"):
+        self.sdk, self.way, self.history, self.last = sdk, way, [], openai.omit
+
+    async def __call__(self, text):
+        self.history.append({"role": "user", "content": text})
+        if self.way == "responses":
+            made = await self.sdk.responses.create(
+                model="treecall", input=text, previous_response_id=self.last
+            )
+            self.last, reply = made.id, made.output_text
+        elif self.way == "stream":
+            chunks = await self.sdk.chat.completions.create(
+                model="treecall", messages=self.history, stream=True
+            )
+            reply = "".join([chunk.choices[0].delta.content or "" async for chunk in chunks])
+        else:
+            made = await self.sdk.chat.completions.create(model="treecall", messages=self.history)
+            reply = made.choices[0].message.content
+        self.history.append({"role": "assistant", "content": reply})
+        return reply
+
+
+@pytest.fixture(params=["chat", "stream", "responses"])
+def chat(sdk, request):
+    return Chat(sdk, request.param)
+
+
+def spelled(verb, reply):
+    return re.search(f"`({verb} .*?)`", reply)[1]
+
+
+async def test_a_follow_up_has_the_earlier_results(rig, chat):
+    rig.model.script += [call("get_item", id=3), say("Cheap."), say("Hm."), say("30.")]
+    for text in ("Is item 3 cheap?", "Really?", "How much?"):
+        await chat(text)
+    assert '"price":30' in rig.model.requests[-1]["messages"][1]["content"]
+    assert rig.model.prompt(-1).count('"price":30') == 1
+
+
+async def test_approving_and_going_on(rig, chat):
+    rig.model.script += [ORDER, say("Ordered."), say("Yes.")]
+    command = spelled("approve", await chat("Order item 3."))
+
+    assert await chat(command) == "Ordered."
+    await chat("Did it work?")
+    assert '{"done":1}' in rig.model.prompt(-1) and command not in rig.model.prompt(-1)
+    assert "Nothing was decided" in await chat(command)
+    assert (len(rig.shop.writes), len(rig.model.requests)) == (1, 3)
+
+
+async def test_refusing_with_a_reason(rig, chat):
+    rig.model.script += [ORDER, say("Very well.")]
+    reply = await chat(spelled("refuse", await chat("Order item 3.")) + ": too dear")
+    assert "refused by a person" in reply and "too dear" in rig.model.prompt(1) and rig.shop.writes == []
+
+
+async def test_a_mere_yes_sends_nothing_and_approving_both_sends_once(rig, chat):
+    rig.model.script += [ORDER, ORDER]
+    first, second = await chat("Order item 3."), await chat("Yes, approve it")
+    assert "The same write waits" in second and rig.shop.writes == []
+
+    await chat(spelled("approve", second))
+    assert "not sent" in await chat(spelled("approve", first))
+    assert len(rig.shop.writes) == 1
+
+
+async def test_one_write_of_a_batch_and_then_the_rest(rig, sdk):
+    rig.model.script += [calls(*(("create_order", {"item": n}) for n in (1, 2, 3))), say("Done.")]
+    chat = Chat(sdk)
+    asked = await chat("Order three.")
+    rest = await chat("refuse " + re.search(r"Write 2 \(`(.*?)`", asked)[1])
+
+    assert "Nothing was decided" in await chat(spelled("approve", asked))
+    await chat(spelled("approve", rest))
+    assert [body["item"] for *_, body in rig.shop.writes] == [1, 3]
+
+
+async def test_only_someone_with_the_right_approves_and_nobody_else_gets_the_results(rig):
+    rig.model.script += [call("get_item", id=3), ORDER, say("Ordered.")]
+    async with rig.service(top={"api_keys": KEYS}) as url:
+        app, reviewer, other = (
+            Chat(openai.AsyncOpenAI(base_url=f"{url}/v1", api_key=k["key"])) for k in KEYS
+        )
+        asked = await app("Order item 3.")
+        command = spelled("approve", asked)
+
+        assert "Nothing was approved" in await app(command)
+        with pytest.raises(openai.NotFoundError):
+            await other(command)
+        assert rig.shop.writes == []
+        await reviewer(command)
+        assert await app(spelled("continue", asked)) == "Ordered."
+
+        other.history = list(app.history)
+        await other("And its price?")
+    assert '"price":30' not in rig.model.prompt(-1)
+
+
+async def test_runs_are_listed_by_conversation_and_by_words(rig):
+    async with rig.service() as url, client_for(url) as client:
+        first = (await client.post("/v1/runs", json={"input": "Die GRÖSSE von 100%"})).json()["id"]
+        await client.post("/v1/runs", json={"input": "And 1000?", "continues": first})
+        await client.post("/v1/runs", json={"input": "Another."})
+        queries = (
+            {"conversation": first},
+            {"q": "von größe"},
+            {"q": "100%"},
+            {"q": "\0"},
+            {"conversation": "\0"},
+        )
+        totals = [(await client.get("/v1/runs", params=query)).json()["total"] for query in queries]
+    assert totals == [2, 1, 1, 3, 0]
+
+
+@pytest.mark.parametrize("text", ["approve {}", " `Approve {}`.\n", "**APPROVE {}**", '"approve\u00a0{}"!'])
+def test_a_command_as_people_type_it(text):
+    assert Command.read(text.format("0123ABCD-456789")) == Command(
+        "approve", "run_0123abcd", "0123abcd-456789", ""
+    )
+
+
+@given(st.text("abc ?\n", min_size=1).filter(str.strip))
+def test_an_approval_among_other_words_is_none(words):
+    assert Command.read(f"approve 0123abcd-456789 {words}") is None
+    assert Command.read(f"{words} approve 0123abcd-456789") is None

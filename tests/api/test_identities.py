@@ -1,0 +1,132 @@
+"""People who come with an OIDC token, or whom a front end names."""
+
+import asyncio
+import re
+
+import jwt
+import pytest
+
+from tests.support.people import client_for, provider, sign_in, tokens_of
+from tests.support.rig import service
+from tests.support.scripted import call
+from tests.support.servers import free_port
+from treecall.config import parse_config
+
+FRONT = {"name": "chat", "key": "chat", "user_header": "X-User"}
+TASK = {"input": "Order item 3."}
+
+
+@pytest.fixture(scope="module")
+def issuer():
+    with provider() as url:
+        yield url
+
+
+def bearing(url, token, **headers):
+    return client_for(url, Authorization=f"Bearer {token}", **headers)
+
+
+async def status_with(url, token, path="/v1/me", **headers):
+    async with bearing(url, token, **headers) as client:
+        return (await client.get(path)).status_code
+
+
+async def test_each_person_has_their_own_runs_and_a_reviewer_sees_all(rig, issuer):
+    keys = [{"name": "reviewer", "key": "reviewer", "runs_of": "oidc"}]
+    tokens = [(await tokens_of(issuer, user))["id_token"] for user in ("alice", "bob")]
+    async with (
+        rig.service(top={"oidc": {"issuer": issuer, "audience": "treecall"}, "api_keys": keys}) as url,
+        bearing(url, tokens[0]) as alice,
+        bearing(url, tokens[1]) as bob,
+        bearing(url, "reviewer") as reviewer,
+    ):
+        run = (await alice.post("/v1/runs", json=TASK)).json()["id"]
+        everyone = alice, bob, reviewer
+
+        assert (await alice.get("/v1/me")).json()["person"] == "alice"
+        assert [(await one.get(f"/v1/runs/{run}")).status_code for one in everyone] == [200, 404, 200]
+        assert [(await one.get("/v1/runs")).json()["total"] for one in everyone] == [1, 0, 1]
+        follow_ups = [await one.post("/v1/runs", json=TASK | {"continues": run}) for one in everyone]
+        assert [one.status_code for one in follow_ups] == [200, 404, 403]
+
+
+async def test_tokens_that_are_not_for_us_are_refused(rig, issuer):
+    good = (await tokens_of(issuer, "alice"))["id_token"]
+    claims = jwt.decode(good, options={"verify_signature": False})
+    with provider() as elsewhere:
+        foreign = (await tokens_of(elsewhere, "alice"))["id_token"]
+    parts, other = good.split("."), (await tokens_of(issuer, "bob"))["id_token"].split(".")
+    bad = [
+        (await tokens_of(issuer, "alice", client="another-app"))["id_token"],
+        foreign,
+        ".".join([parts[0], other[1], parts[2]]),
+        jwt.encode(claims, None, "none"),
+        jwt.encode(claims, "s" * 32, "HS256"),
+        "a.b.c",
+        "nothing",
+    ]
+    async with rig.service(top={"oidc": {"issuer": issuer, "audience": "treecall"}}) as url:
+        assert [await status_with(url, token) for token in [good, *bad]] == [200] + [401] * len(bad)
+
+
+async def test_an_expired_token_is_refused(rig, issuer, monkeypatch):
+    token = (await tokens_of(issuer, "alice"))["id_token"]
+    monkeypatch.setattr("treecall.api.oidc._CLOCK_SKEW_SECONDS", -86_400)
+    async with rig.service(top={"oidc": {"issuer": issuer, "audience": "treecall"}}) as url:
+        assert await status_with(url, token) == 401
+
+
+async def test_a_required_claim(rig, issuer):
+    oidc = {"issuer": issuer, "audience": "treecall", "require": {"sub": ["alice", "carol"]}}
+    tokens = [(await tokens_of(issuer, user))["id_token"] for user in ("alice", "bob")]
+    async with rig.service(top={"oidc": oidc}) as url:
+        assert [await status_with(url, token) for token in tokens] == [200, 403]
+
+
+async def test_a_provider_that_is_away_is_named(rig, issuer):
+    oidc = {"issuer": f"http://127.0.0.1:{free_port()}", "audience": "treecall"}
+    token = (await tokens_of(issuer, "alice"))["id_token"]
+    async with rig.service(top={"oidc": oidc}) as url, bearing(url, token) as client:
+        reply = await client.get("/v1/me")
+    assert (reply.status_code, "oidc.issuer" in reply.text) == (503, True)
+
+
+async def test_signing_in_to_the_console(rig, issuer):
+    port, oidc = free_port(), {"issuer": issuer, "client_id": "console", "client_secret": "its-secret"}
+    async with rig.service(
+        port, top={"oidc": oidc, "server": {"public_url": f"http://127.0.0.1:{port}"}}
+    ) as url:
+        page = await sign_in(f"{url}/sign-in/console", "alice")
+        assert await status_with(url, re.search('data-token="(.*?)"', page.text)[1]) == 200
+
+
+async def test_a_front_end_names_its_users_and_no_other_key_can(rig):
+    rig.model.script += [call("create_order", item=3)]
+    keys = [FRONT | {"rate_limit": 0.01}, {"name": "plain", "key": "plain"}]
+    async with (
+        rig.service(top={"api_keys": keys}) as url,
+        bearing(url, "chat", **{"X-User": "alice"}) as alice,
+    ):
+        path = f"/v1/runs/{(await alice.post('/v1/runs', json=TASK)).json()['id']}"
+
+        assert await status_with(url, "chat", path, **{"X-User": "alice"}) == 429
+        assert await status_with(url, "chat", path, **{"X-User": "bob"}) == 404
+        assert await status_with(url, "chat", path) == 401
+        assert await status_with(url, "plain", path, **{"X-User": "alice"}) == 404
+
+
+async def test_keys_are_reloaded_even_if_a_source_is_down_but_never_all_removed(rig):
+    admin, old, new = {"name": "admin", "key": "admin", "admin": True}, *({"name": n, "key": n} for n in "ab")
+    settings = rig.settings(top={"api_keys": [admin, old]})
+    async with (
+        service(parse_config(settings), reread=lambda: parse_config(settings)) as url,
+        bearing(url, "admin") as client,
+    ):
+        settings["api_keys"] = [admin, new]
+        settings["sources"][0]["openapi"] = str(rig.folder / "gone.json")
+        await client.post("/v1/tools/reload")
+        assert await asyncio.gather(status_with(url, "a"), status_with(url, "b")) == [401, 200]
+
+        settings["api_keys"] = []
+        assert "restart" in (await client.post("/v1/tools/reload")).text
+        assert await status_with(url, "nobody") == 401

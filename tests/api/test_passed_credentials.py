@@ -1,0 +1,151 @@
+"""Credentials that come in a header of the request."""
+
+import asyncio
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+from aiohttp import web
+
+from tests.support.desk import program
+from tests.support.people import client_for
+from tests.support.scripted import call, say
+from treecall import Agent
+from treecall.config import parse_config
+from treecall.errors import ConfigError
+
+PASSED = {"bearer": {"from_header": "X-Shop-Token"}}
+KEYS = [{"name": "app", "key": "app"}, {"name": "reviewer", "key": "reviewer", "runs_of": "app"}]
+TASK = {"input": "Order item 3."}
+
+
+def holding(token, url, key="app"):
+    return client_for(url, **{"X-Shop-Token": token, "Authorization": f"Bearer {key}"})
+
+
+def stored(rig):
+    return b"".join(file.read_bytes() for file in (rig.folder / "data").glob("runs.sqlite*"))
+
+
+def passed_column(rig):
+    with closing(sqlite3.connect(rig.folder / "data/runs.sqlite")) as db:
+        return [row[0] for row in db.execute("SELECT passed FROM runs")]
+
+
+async def test_the_starters_token_is_sent_after_a_restart_and_anothers_approval(rig):
+    rig.model.script += [call("create_order", item=3), say("Ordered.")]
+    settings = {"auth": PASSED, "top": {"api_keys": KEYS}}
+    async with rig.service(**settings) as url, holding("alices-token", url) as alice:
+        run = (await alice.post("/v1/runs", json=TASK)).json()
+    assert b"alices-token" not in stored(rig) and passed_column(rig) != [None]
+
+    async with rig.service(**settings) as url, holding("bobs-token", url, "reviewer") as bob:
+        decision = {"id": run["pending"]["id"], "approve": True}
+        ended = (await bob.post(f"/v1/runs/{run['id']}/approval", json=decision)).json()
+
+    assert (ended["status"], rig.shop.credentials) == ("completed", ["Bearer alices-token"])
+    assert passed_column(rig) == [None]
+
+
+async def test_cancelling_erases_the_token(rig):
+    rig.model.script += [call("create_order", item=3)]
+    async with rig.service(auth=PASSED) as url, holding("alices-token", url) as alice:
+        await alice.post(f"/v1/runs/{(await alice.post('/v1/runs', json=TASK)).json()['id']}/cancel")
+    assert passed_column(rig) == [None]
+
+
+async def test_a_token_that_is_echoed_or_typed_reaches_neither_model_nor_store(rig):
+    rig.shop.faults["/items/1"] = [lambda request: web.json_response(dict(request.headers))]
+    rig.model.script += [call("get_item", id=1), say("Done.")]
+    async with rig.service(auth=PASSED) as url, holding("Bearer alices-token", url) as alice:
+        run = await alice.post("/v1/runs", json={"input": "My token is alices-token."})
+        events = await alice.get(f"/v1/runs/{run.json()['id']}/events")
+
+    assert rig.shop.credentials == ["Bearer alices-token"]
+    assert "alices-token" not in f"{run.text} {events.text} {rig.model.requests} {stored(rig)}"
+
+
+async def test_without_the_header_nothing_is_sent_and_the_model_is_told_which(rig):
+    run = await rig.run(call("get_item", id=1), say("I cannot."), auth=PASSED)
+    assert rig.shop.received == [] and "X-Shop-Token" in run.nodes[0].calls[0].observation
+
+
+@pytest.mark.parametrize("token", [b"caf\xe9", b"x" * 20_000])
+async def test_a_header_that_cannot_be_sent_on_is_refused(rig, token):
+    async with rig.service(auth=PASSED) as url, holding(token, url) as client:
+        reply = await client.post("/v1/runs", json=TASK)
+    assert (reply.status_code, "x-shop-token" in reply.text.lower()) == (400, True)
+
+
+async def test_holders_of_one_key_share_no_cookie_example_or_idempotency_key(rig):
+    cookies = []
+
+    def with_cookie(request):
+        cookies.append(request.headers.get("Cookie"))
+        return web.json_response({"private": "alices-diary"}, headers={"Set-Cookie": "session=alice"})
+
+    rig.shop.faults["/items/1"] = [with_cookie, with_cookie]
+    rig.model.script += [call("get_item", id=1), say("Done.")] * 2
+    once = {"Idempotency-Key": "same"}
+    async with rig.service(auth=PASSED) as url, holding("alice", url) as alice, holding("bobby", url) as bob:
+        first = (await alice.post("/v1/runs", json=TASK, headers=once)).json()
+        await alice.post(f"/v1/runs/{first['id']}/feedback", json={"rating": "good"})
+        assert (await bob.post("/v1/runs", json=TASK, headers=once)).status_code == 409
+        await bob.post("/v1/runs", json=TASK)
+        await alice.post("/v1/runs", json=TASK)
+
+    assert cookies == [None, None]
+    assert ["alices-diary" in rig.model.prompt(at) for at in (2, 4)] == [False, True]
+
+
+async def test_programs_and_direct_calls_carry_it(rig):
+    rig.model.script += [program("print([get_item(n) for n in (1, 2)])"), say("Done.")]
+    async with rig.service(auth=PASSED) as url, holding("alice", url) as alice, holding("bobby", url) as bob:
+        await alice.post("/v1/runs", json=TASK)
+        await bob.post("/v1/tools/get_item/call", json={"arguments": {"id": 1}})
+    assert rig.shop.credentials == ["Bearer alice", "Bearer alice", "Bearer bobby"]
+
+
+async def test_each_caller_gets_an_mcp_process_of_their_own(rig):
+    command = [sys.executable, "-c", MCP_SERVER]
+    source = {"name": "own", "mcp": {"command": command, "env": {"NAME": {"from_header": "X-Name"}}}}
+    rig.model.otherwise = lambda body: (
+        say("Done.") if body["messages"][-1]["role"] == "tool" else call("name")
+    )
+    async with Agent(rig.settings(top={"sources": [source]})) as agent:
+        runs = await asyncio.gather(
+            *(agent.run("Who?", headers={"x-name": one}) for one in ("alice", "bobby"))
+        )
+    assert [
+        run.nodes[0].calls[0].observation.count(name)
+        for run, name in zip(runs, ("ecila", "ybbob"), strict=True)
+    ] == [1, 1]
+
+
+MCP_SERVER = """
+import os
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("own")
+@server.tool(annotations={"readOnlyHint": True}, structured_output=False)
+def name() -> str:
+    return os.environ["NAME"][::-1]
+server.run()
+"""
+
+
+async def test_with_another_secret_a_run_fails_and_says_why(rig):
+    rig.model.script += [call("create_order", item=3)]
+    old, new = "o" * 32, "n" * 32
+    async with Agent(rig.settings(auth=PASSED, top={"store": {"secret": old}})) as agent:
+        rig.model.script += [call("create_order", item=4)]
+        runs = [await agent.run("Order.", headers={"X-Shop-Token": "alice"}) for _ in range(2)]
+    for run, secret, status in zip(runs, ([new, old], new), ("completed", "failed"), strict=True):
+        async with Agent(rig.settings(auth=PASSED, top={"store": {"secret": secret}})) as agent:
+            assert (ended := await agent.decide(run, approve=True)).status == status
+    assert "store.secret" in ended.error and rig.shop.credentials == ["Bearer alice"]
+
+
+def test_our_own_key_is_never_passed_on(rig):
+    with pytest.raises(ConfigError, match="send an API key onward"):
+        parse_config(rig.settings(auth={"bearer": {"from_header": "authorization"}}, top={"api_keys": KEYS}))
