@@ -1,71 +1,88 @@
-// The HTTP API. The key lasts as long as the tab, and is sent only as a header.
+// The HTTP API. It waits out a rate limit, and tries again after an outage where that cannot do anything twice.
 
-const login = document.getElementById("login");
-let asking = null;
+import { parse } from "./exact.js";
+import { notify } from "./notices.js";
+import { recall } from "./tab.js";
 
-export const hasKey = () => sessionStorage.getItem("key") !== null;
+const PATIENCE = 30_000;
+const CHANGE_TRIES = 3;
+const AWAY = [0, 502, 503, 504];
 
-export function askForKey(note = "It is kept until you close this tab.") {
-  asking ??= new Promise((resolve) => {
-    const secret = document.getElementById("secret");
-    document.getElementById("login-note").textContent = note;
-    login.returnValue = secret.value = "";
-    login.onclose = () => {
-      asking = null;
-      if (login.returnValue) sessionStorage.setItem("key", secret.value.trim());
-      document.getElementById("key").hidden = false;
-      secret.value = "";
-      resolve(Boolean(login.returnValue));
-    };
-    login.showModal();
+let heldUp = 0; // How many of the person's own requests wait for the rate limit. Polls let those go first.
+
+export function pause(milliseconds, signal) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const stop = () => (clearTimeout(timer), reject(signal.reason));
+    const timer = setTimeout(() => (signal?.removeEventListener("abort", stop), resolve()), milliseconds);
+    signal?.addEventListener("abort", stop, { once: true });
   });
-  return asking;
 }
 
-/** `body` is a value, or JSON that is already text. Rejects with the server's own message. */
-export async function send(path, { body, signal, headers = {} } = {}) {
-  const key = sessionStorage.getItem("key");
-  const response = await fetch(`v1/${path}`, {
-    method: body === undefined ? "GET" : "POST",
-    headers: { ...headers, "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
-    body: typeof body === "string" ? body : JSON.stringify(body),
-    signal,
-  });
-  if (response.status === 401 && (await (key ? askForKey("That key was not accepted.") : askForKey()))) {
-    return send(path, { body, signal, headers });
-  }
-  if (response.ok) return response;
-  const reply = await response.json().catch(() => null);
-  const error = new Error(reply?.error?.message ?? `The server answered ${response.status}.`);
-  throw Object.assign(error, { status: response.status });
-}
-
-export const json = async (path, options) => (await send(path, options)).json();
-
-export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-/** Shows a run as it is, and again whenever its log grows, until it has ended. */
-export async function follow(id, show, signal) {
-  const path = `runs/${encodeURIComponent(id)}`;
-  const refresh = async () => {
-    const run = await json(path, { signal });
-    show(run);
-    return run.status;
-  };
-  for (let seen = false; !signal.aborted; ) {
-    try {
-      const status = await refresh();
-      seen = true;
-      if (status.startsWith("waiting")) await pause(1000); // Somebody else may decide.
-      else if (status !== "running") return;
-      else {
-        const events = (await send(`${path}/events`, { signal })).body.getReader();
-        // Events that come meanwhile are read together, so a fast run costs few fetches.
-        while (!(await events.read()).done) await Promise.all([refresh(), pause(200)]);
+/**
+ * Resolves to what `read` makes of the response. Rejects with the server's message, `status` and `code`; the status
+ * is 0 if no reply came. A 401 is also announced to the window, as the event `unauthorized`.
+ *
+ * `body` is a value, or JSON that is already text. `repeatable` marks a change that is safe to send twice, and
+ * `poll` a request that nobody is waiting for.
+ */
+export async function send(path, read, { body, method = body === undefined ? "GET" : "POST", headers, signal, repeatable, poll } = {}) {
+  const tries = method === "GET" ? Infinity : repeatable ? CHANGE_TRIES : 1;
+  const request = { method, headers, signal, body: typeof body === "string" ? body : JSON.stringify(body) };
+  let takeDown = null;
+  try {
+    for (let failures = 0; ; ) {
+      while (poll && heldUp) await pause(200, signal);
+      try {
+        return await attempt(path, read, request, tries > 1);
+      } catch (error) {
+        takeDown?.();
+        if (error.status === 429) {
+          takeDown = poll ? null : notify("slow", `${error.message} Trying again in ${error.retryAfter} s.`);
+          const counts = Number(!poll && error.code === "rate_limit_exceeded");
+          heldUp += counts;
+          await pause(error.retryAfter * 1000, signal).finally(() => (heldUp -= counts));
+        } else if (AWAY.includes(error.status) && ++failures < tries) {
+          takeDown = notify("offline", `${error.message} Trying again…`);
+          await pause(1000 * (error.retryAfter ?? Math.min(failures / 2, 5)), signal);
+        } else {
+          if (error.status === 401) dispatchEvent(new Event("unauthorized"));
+          throw error;
+        }
       }
-    } catch (error) {
-      if (!seen || (error.status < 500 && error.status !== 429)) throw error;
-      await pause(2000); // The server may be restarting.
     }
+  } finally {
+    takeDown?.();
   }
+}
+
+export const json = (path, options) => send(path, async (response) => parse(await response.text()), options);
+
+/** It is not known whether the server acted on the request that failed so. */
+export const isInDoubt = (error) => error.status === 0 || error.status >= 500;
+
+async function attempt(path, read, { headers, signal, ...request }, mayTimeOut) {
+  const [key, silence] = [recall("key"), new AbortController()];
+  const sent = new Headers({ ...recall("headers"), ...headers, "Content-Type": "application/json" });
+  if (key) sent.set("Authorization", `Bearer ${key}`);
+  const timer = mayTimeOut && setTimeout(() => silence.abort(), PATIENCE);
+  let response;
+  try {
+    response = await fetch(`v1/${path}`, { ...request, headers: sent, signal: AbortSignal.any([silence.signal, signal].filter(Boolean)) });
+    clearTimeout(timer);
+    if (response.ok) return await read(response);
+  } catch {
+    clearTimeout(timer);
+    signal?.throwIfAborted();
+    throw Object.assign(new Error("The server cannot be reached."), { status: 0 });
+  }
+  const { message = `The server answered ${response.status}.`, code } = (await response.json().catch(() => null))?.error ?? {};
+  throw Object.assign(new Error(message), { status: response.status, code, retryAfter: retryAfter(response) });
+}
+
+/** In seconds. The header holds either those or a date. */
+function retryAfter({ headers, status }) {
+  const text = headers.get("Retry-After") ?? "";
+  const seconds = /^\d+$/.test(text) ? Number(text) : Math.ceil((Date.parse(text) - Date.now()) / 1000);
+  return seconds > 0 ? seconds : status === 429 ? 1 : undefined;
 }

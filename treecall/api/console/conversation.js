@@ -1,141 +1,120 @@
-// One run: its tree, the selected step, and what a person can do about it.
+// A conversation: its turns, the reply box, and the steps of the selected turn.
 
-import { follow, json } from "./api.js";
-import { detail } from "./detail.js";
-import { code, counted, el, fill, redraw, requestText, seconds, statusChip } from "./dom.js";
-import { tree } from "./tree.js";
+import { json } from "./api.js";
+import { composer } from "./composer.js";
+import { el, fill } from "./dom.js";
+import { isQuestion, needsPerson } from "./status.js";
+import { stepsPane } from "./steps.js";
+import { recall } from "./tab.js";
+import { counted, shortened } from "./text.js";
+import { Turn } from "./turn.js";
 
-const EFFECTS = {
-  unknown: "unknown, it may have been carried out",
-  refused: "refused by a person, and not sent",
-  denied: "denied by policy, and not sent",
-  unsent: "not sent",
-};
+const PAGE = 20;
+const NEAR_THE_END = 60;
 
-export async function runView(view, id, selected, signal) {
-  const [head, steps, outcome] = [el("header.head"), el("div"), el("div", { "aria-live": "polite" })];
-  const panel = el("aside.panel", { "aria-label": "The selected step" });
-  let run = null;
-  let chosen = selected !== null;
-  let open = chosen; // On a narrow screen, the panel covers the tree.
-  const drawn = new Map();
+export async function conversationView(view, { id, node, me, signal }) {
+  const linked = await json(`runs/${encodeURIComponent(id)}`, { signal });
+  const turns = []; // Oldest first.
+  let [selected, chosen, listed, isAtEnd] = [null, node, new Set(), true];
 
-  // A part is left alone while its content is the same, so that scrolling, selecting and typing go on.
-  function draw(element, content, make) {
-    const text = JSON.stringify(content);
-    if (drawn.get(element) !== text) redraw(element, make());
-    drawn.set(element, text);
+  const earlier = el("button.earlier", { hidden: true, onclick: () => load(listed.size) });
+  const thread = el(".thread", {}, earlier);
+  const scroller = el(".scroller", { onscroll: () => (isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END) }, thread);
+  const steps = stepsPane({ choose, leave, signal });
+  const reply = composer({
+    name: linked.conversation,
+    label: "Reply",
+    verb: "Send",
+    rows: 1,
+    fields: () => ({ continues: turns.at(-1).run.id, planner: recall(`planner.${linked.conversation}`) }),
+    started: (run) => (select(add(run), false), reveal(selected), reply.focus()),
+    signal,
+  });
+  const layout = el(".conversation", {}, el("section.talk", { "aria-label": "Conversation" }, scroller, reply.form), steps.element);
+
+  function add(run) {
+    const known = turns.find((turn) => turn.run.id === run.id);
+    if (known) return known;
+    const turn = new Turn(run, { me, signal, select, changed });
+    const at = turns.findLastIndex((other) => other.run.created <= run.created) + 1;
+    thread.insertBefore(turn.element, turns[at]?.element ?? null);
+    turns.splice(at, 0, turn);
+    return turn;
   }
 
-  function show(latest = run) {
-    if (run === null) fill(view, el(".split", {}, el(".main", {}, head, steps, outcome), panel));
-    run = latest;
-    document.title = `${run.input.slice(0, 60)} · treecall`;
-    if (!chosen) selected = (run.evidence.at(-1)?.node ?? run.nodes.length) || null;
-    const node = run.nodes[selected - 1];
-    draw(head, [run.status, run.usage, run.seconds], () => heading(run, act));
-    draw(steps, [run.nodes, run.status, selected], () => tree(run, selected, select));
-    draw(outcome, [run.pending, run.status, run.rating, run.effects], () => ending(run, act));
-    draw(panel, [node], () => detail(run, node, close, signal));
-    panel.classList.toggle("open", open && Boolean(node));
+  /** Returns how many turns there are before those that it has. */
+  async function load(offset) {
+    const { data, total } = await json(`runs?conversation=${linked.conversation}&limit=${PAGE}&offset=${offset}`, { signal });
+    for (const run of data.toReversed()) add(run), listed.add(run.id);
+    const left = data.length < PAGE ? 0 : total - listed.size;
+    [earlier.hidden, earlier.textContent] = [left <= 0, counted(left, "earlier turn")];
+    update();
+    return left;
   }
 
-  function select(node) {
-    [selected, chosen, open] = [node, true, true];
-    history.replaceState(null, "", `#/runs/${id}/${node}`);
-    show();
+  function update() {
+    const [last, waits] = [turns.at(-1).run, turns.some((turn) => needsPerson(turn.run))];
+    document.title = `${waits ? "● " : ""}${shortened(turns[0].run.input, 60)} · treecall`;
+    turns.forEach((turn, at) => {
+      const parent = turns.find((other) => other.run.id === turn.run.continues);
+      turn.branchesFrom = parent !== turns[at - 1] && parent?.run;
+    });
+    reply.update({
+      placeholder: isQuestion(last) ? "Answer the question…" : "Follow up…",
+      note: last.pending ? "A reply does not decide the writes that wait." : "",
+      blocked: last.status === "running" || listed.size === 0,
+    });
+    steps.show(selected.run, chosen, waits);
   }
 
-  function close() {
-    open = false;
-    panel.classList.remove("open");
-    steps.querySelector('[aria-selected="true"]')?.focus();
+  function changed(turn, hasNews) {
+    update();
+    if (hasNews && (needsPerson(turn.run) || (isAtEnd && turn === turns.at(-1)))) reveal(turn);
   }
 
-  async function act(action, body, button) {
-    button.disabled = true;
-    try {
-      show(await json(`runs/${run.id}/${action}`, { body }));
-    } finally {
-      button.disabled = false;
+  function reveal({ focalPoint, element }) {
+    const fits = (part) => part.offsetHeight <= scroller.clientHeight;
+    if (fits(element)) element.scrollIntoView({ block: "nearest" });
+    else focalPoint.scrollIntoView({ block: "start" });
+  }
+
+  function select(turn, opensSteps) {
+    if (turn !== selected) {
+      [selected.selected, turn.selected] = [false, true];
+      [selected, chosen] = [turn, null];
     }
+    const wasHidden = !steps.element.offsetParent;
+    if (opensSteps) layout.classList.add("at-steps");
+    choose(chosen);
+    if (opensSteps && wasHidden) steps.focus();
   }
 
-  addEventListener("keydown", (event) => event.key === "Escape" && close(), { signal });
-  await follow(id, show, signal);
-}
-
-function heading(run, act) {
-  const { usage } = run;
-  const facts = [
-    run.planner,
-    counted(usage.model_calls, "model call"),
-    counted(usage.tool_calls, "tool call"),
-    counted(usage.prompt_tokens - usage.cached_tokens + usage.completion_tokens, "new token"),
-    seconds(run.seconds),
-  ];
-  const open = run.status === "running" || run.status.startsWith("waiting");
-  const cancel = el("button", { "data-focus": "cancel", onclick: (e) => act("cancel", {}, e.target) }, "Cancel");
-  return [
-    el("h1", {}, run.input),
-    el(".bar", {}, statusChip(run.status), el("span.hint", {}, facts.join(" · ")), open && cancel),
-  ];
-}
-
-function ending(run, act) {
-  if (run.pending) return approval(run.pending, act);
-  if (run.status === "running" || run.status === "waiting_client") return null;
-  const title =
-    { answered: "Answer", needs_input: "A question for you", budget: "Out of budget", error: "Error" }[run.stop_reason] ??
-    (run.status === "cancelled" ? "Cancelled" : "Partial answer");
-  const rate = (rating, label) => {
-    const onclick = (event) => act("feedback", { rating: run.rating === rating ? null : rating }, event.target);
-    return el(`button.${rating}`, { "aria-pressed": String(run.rating === rating), "data-focus": rating, onclick }, label);
-  };
-  const note = run.status === "completed" ? "A good run becomes an example for later ones." : "";
-  return el(
-    `section.card.${run.status}`,
-    {},
-    el("h2", {}, title),
-    el("p.prose", {}, run.answer ?? run.error ?? "It was stopped before it had an answer."),
-    run.effects.length > 0 && el("ul.effects", { "aria-label": "What came of each write" }, run.effects.map(effect)),
-    el(".bar", {}, el("span.hint", {}, note), rate("good", "Good"), rate("bad", "Bad")),
-  );
-}
-
-function effect({ tool, request, effect }) {
-  const target = request ? ` (${request.method} ${request.url})` : "";
-  return el(effect === "succeeded" ? "li" : "li.warning", {}, `${tool}${target}: ${EFFECTS[effect] ?? effect}`);
-}
-
-function approval({ batch, may_ask_again }, act) {
-  const several = batch.length > 1;
-  const reason = el("input", { "aria-label": "A reason for refusing", placeholder: "If you refuse, tell the model why" });
-  const boxes = batch.map(() => el("input", { type: "checkbox", checked: true, onchange: relabel }));
-  const chosen = () => batch.filter((_, at) => boxes[at].checked).map(({ id }) => id);
-  const decide = (approve) => (event) => act("approval", { ids: chosen(), approve, reason: reason.value }, event.target);
-  const buttons = { Refuse: el("button", { onclick: decide(false) }), Approve: el("button.primary", { onclick: decide(true) }) };
-
-  function relabel() {
-    const count = chosen().length;
-    for (const [verb, button] of Object.entries(buttons)) {
-      button.textContent = several ? `${verb} ${count === batch.length ? "all " : ""}${count}` : verb;
-      button.disabled = count === 0;
-    }
+  function choose(step) {
+    const closes = chosen !== null && step === null;
+    chosen = step;
+    history.replaceState(null, "", `#/runs/${selected.run.id}${step ? `/${step}` : ""}`);
+    update();
+    if (closes) steps.focus();
   }
 
-  relabel();
-  const write = ({ tool, request, warning }, at) => [
-    several && el("label.line", {}, boxes[at], el("strong", {}, tool)),
-    warning && el("p.warning", {}, warning),
-    code(requestText(request)),
-  ];
-  return el(
-    "section.card.pending",
-    {},
-    el("h2", {}, several ? `${batch.length} writes are planned. Send them?` : `${batch[0].tool} is a write. Send it?`),
-    el(".plan", {}, batch.map(write)),
-    may_ask_again && el("p.hint", {}, "The program may go on to more writes, and would then ask again."),
-    el(".bar", {}, reason, buttons.Refuse, buttons.Approve),
-  );
+  function leave() {
+    choose(null);
+    layout.classList.remove("at-steps");
+    reveal(turns.findLast((turn) => needsPerson(turn.run)) ?? selected);
+    selected.focus();
+  }
+
+  steps.element.onkeydown = ({ key }) => key === "Escape" && (chosen ? choose(null) : leave());
+  layout.classList.toggle("at-steps", node !== null);
+  fill(view, layout);
+  (selected = add(linked)).selected = true;
+  update();
+  reveal(selected);
+
+  for (let left = await load(0); left > 0 && !listed.has(linked.id); ) left = await load(listed.size);
+  reveal(selected);
+  // Not on a touch screen, where the keyboard would cover the answer.
+  if (node === null && document.activeElement === view && matchMedia("(pointer: fine)").matches) reply.focus();
+  // The conversation may have gone on in another tab.
+  document.addEventListener("visibilitychange", () => document.hidden || load(0), { signal });
 }

@@ -1,13 +1,15 @@
 // All about one step.
 
 import { send } from "./api.js";
-import { code, counted, el, field, fill, indented, number, requestText, seconds } from "./dom.js";
+import { code, el, field, fill } from "./dom.js";
+import { indented, stringify } from "./exact.js";
+import { counted, number, requestText, seconds } from "./text.js";
 import { callChips, callLine, isProgram } from "./tree.js";
 
 const MOST_SHOWN = 200_000;
 
 export function detail(run, node, close, signal) {
-  if (!node) return el("p.muted", {}, "Select a step to see what was sent, and what came back.");
+  if (!node) return null;
   const { prompt, cached, completion } = node.tokens;
   const facts = [
     ["Prompt", counted(prompt, "token")],
@@ -32,7 +34,7 @@ function callDetail(run, call, signal) {
     return el(
       "section.call",
       {},
-      el(".line", {}, el("h3", {}, "Program"), callChips(call), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
+      el(".line", {}, el("h3", {}, "Program"), callChips(call, run), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
       code(call.arguments.code),
       whole ? el(".pair", {}, seen, field("All that it printed", whole)) : seen,
       call.calls.length > 0 && field("Its calls", call.calls.map((made) => madeByProgram(run, made, signal))),
@@ -41,8 +43,8 @@ function callDetail(run, call, signal) {
   return el(
     "section.call",
     {},
-    el(".line", {}, el("h3", {}, call.name), callChips(call), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
-    call.request ? field("Request", code(requestText(call.request))) : field("Arguments", code(JSON.stringify(call.arguments, null, 2))),
+    el(".line", {}, el("h3", {}, call.name), callChips(call, run), call.ok !== null && el("span.muted", {}, seconds(call.seconds))),
+    call.request ? field("Request", code(requestText(call.request))) : field("Arguments", code(stringify(call.arguments, 2))),
     whole ? el(".pair", {}, seen, field("The full reply", whole)) : seen,
     call.origin === "api" && call.status && !whole && el("p.hint", {}, "Nothing was cut from this reply."),
   );
@@ -51,14 +53,14 @@ function callDetail(run, call, signal) {
 // A program can make hundreds of calls, so a reply is fetched when its call is opened.
 function madeByProgram(run, call, signal) {
   const reply = code(call.reply ? "Loading…" : call.observation ?? "");
-  const summary = el("summary", {}, callLine({ ...call, observation: null }));
+  const summary = el("summary", {}, callLine({ ...call, observation: null }, run));
   const made = el("details", {}, summary, call.request && code(requestText(call.request)), call.ok !== null && reply);
   if (call.reply) made.addEventListener("toggle", () => showWhole(reply, `runs/${run.id}/replies/${call.reply}`, signal), { once: true });
   return made;
 }
 
 async function showWhole(element, path, signal) {
-  const reply = await (await send(path, { signal })).blob();
+  const reply = await send(path, (response) => response.blob(), { signal });
   const text = await reply.slice(0, MOST_SHOWN).text();
   fill(element, indented(text));
   if (reply.size <= MOST_SHOWN) return;

@@ -1,6 +1,9 @@
 // The tree, a row for each step. A step's last child goes straight on, and the ones before it branch off.
 
-import { chip, counted, el } from "./dom.js";
+import { chip, el } from "./dom.js";
+import { stringify } from "./exact.js";
+import { hasEnded } from "./status.js";
+import { counted, shortened } from "./text.js";
 
 const MOST_LANES = 8;
 const FAULTS = { tool: "No such tool", arguments: "Wrong arguments", denied: "Not allowed", refused: "Refused" };
@@ -30,7 +33,7 @@ export function tree(run, selected, select) {
     element.querySelector(`[data-focus="n${to[event.key]}"]`).focus();
     select(to[event.key]);
   };
-  return [rows.length > 0 && element, run.status === "running" && el("p.thinking", {}, "Working")];
+  return rows.length > 0 ? element : el("p.muted", {}, hasEnded(run) ? "It took no steps." : "No steps yet.");
 }
 
 function layout(run) {
@@ -64,7 +67,7 @@ function row({ node, lane, level, branches, onPath, leaf }, run, selected, selec
       onclick: () => select(node.id),
     },
     el("span.lanes", { "aria-hidden": "true" }, lanes, el("i.lane.own", {}, el("b"))),
-    el(".what", {}, node.calls.map(callLine), !node.calls.length && textLine(node), leaf && !onPath && whyLeft(node, run)),
+    el(".what", {}, node.calls.map((call) => callLine(call, run)), !node.calls.length && textLine(node), leaf && !onPath && whyLeft(node, run)),
     el("span.number", {}, node.id),
   );
   const failed = node.calls.length > 0 && node.calls.every((call) => call.ok === false);
@@ -75,28 +78,32 @@ function row({ node, lane, level, branches, onPath, leaf }, run, selected, selec
 
 export const isProgram = (call) => call.name === "run_program" && !call.request && typeof call.arguments.code === "string";
 
-export function callLine(call) {
+export function callLine(call, run) {
   if (isProgram(call)) {
     const made = call.calls.length > 0 && chip(counted(call.calls.length, "call"));
-    const head = el(".line", {}, el("strong", {}, "Program"), made, callChips(call));
-    return [head, el("pre.program", {}, call.arguments.code), call.observation && el(".gist", {}, call.observation.slice(0, 300))];
+    const head = el(".line", {}, el("strong", {}, "Program"), made, callChips(call, run));
+    return [head, el("pre.program", {}, call.arguments.code), call.observation && el(".gist", {}, shortened(call.observation))];
   }
-  const values = Object.entries(call.arguments).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  const name = el("code", {}, el("strong", {}, call.name), `(${values.join(", ").slice(0, 300)})`);
-  return [el(".line", {}, name, callChips(call)), call.observation && el(".gist", {}, call.observation.slice(0, 300))];
+  const values = Object.entries(call.arguments).map(([name, value]) => `${name}=${stringify(value)}`);
+  const name = el("code", {}, el("strong", {}, call.name), `(${shortened(values.join(", "))})`);
+  return [el(".line", {}, name, callChips(call, run)), call.observation && el(".gist", {}, shortened(call.observation))];
 }
 
-export function callChips(call) {
+export function callChips(call, run) {
   const outcome = PROGRAM_ENDS[call.program] ?? FAULTS[call.fault] ?? (call.origin === "runtime" && !call.ok ? "Not sent" : call.status ?? (call.ok ? "Done" : "No reply"));
+  // A run that is stopped leaves its last call without a result.
+  const isCutOff = call.ok === null && hasEnded(run);
+  const isUnknown = [call, ...call.calls].some((one) => one.effect === "unknown" && (one.ok !== null || hasEnded(run)));
   return [
-    call.is_write && chip(call.effect === "unknown" && call.ok !== null ? "Write, outcome unknown" : "Write", "write"),
+    call.is_write && (isUnknown ? chip("Write, outcome unknown", "bad") : chip("Write", "write")),
+    isCutOff && !isUnknown && chip(call.is_write && !isProgram(call) ? "Not sent" : "Stopped"),
     call.origin === "cache" && chip("Shared"),
     call.ok !== null && chip(String(outcome), call.ok ? "good" : "bad"),
   ];
 }
 
 function textLine(node) {
-  return el(".line.said", {}, el("strong", {}, KINDS[node.kind]), el("span", {}, node.text.slice(0, 300)));
+  return el(".line.said", {}, el("strong", {}, KINDS[node.kind]), el("span", {}, shortened(node.text)));
 }
 
 function whyLeft(node, run) {

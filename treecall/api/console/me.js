@@ -1,0 +1,29 @@
+// Who is using the console, and what they may do.
+
+import { json } from "./api.js";
+import { forgetAll, keep, recall } from "./tab.js";
+
+export async function fetchMe(options) {
+  const me = await json("me", options);
+  const [who, key] = [JSON.stringify([me.key, me.person]), recall("key")];
+  // Somebody else has signed in, and must get neither the last person's credentials nor their unsent text.
+  if ((recall("who") ?? who) !== who) forgetAll();
+  keep("who", who);
+  // A service without keys could pass a leftover one on to a source, as the caller's own `Authorization`.
+  keep("key", me.key === null ? null : key);
+  return { ...me, headers: me.headers.filter((name) => me.key === null || name.toLowerCase() !== "authorization") };
+}
+
+export const nameOf = (me) => me.person ?? me.key;
+
+/** The sources that are not connected, and the headers that have no value. */
+export function missingCredentials({ accounts, headers }) {
+  const given = recall("headers") ?? {};
+  return [...accounts.filter((one) => !one.connected).map((one) => one.source), ...headers.filter((name) => !given[name])];
+}
+
+export function signOut() {
+  forgetAll();
+  history.replaceState(null, "", "#/");
+  location.reload();
+}
