@@ -19,7 +19,7 @@ from aiohttp import web
 
 from treecall.config import parse_config
 from treecall.models.engines.engine import Completion, Message, ToolCall
-from treecall.runtime.calls.writes.requested_examples import INSTRUCTIONS
+from treecall.runtime.calls.writes.requested import INSTRUCTIONS
 from treecall.runtime.log.events import Consulted
 from treecall.server import open_runtime
 
@@ -55,7 +55,7 @@ class Stage:
 
     def in_place_of(self, complete):
         async def agent_or_check(prompt):
-            return await complete(prompt) if prompt.messages[0].content == INSTRUCTIONS else self.turns.pop(0)
+            return await complete(prompt) if prompt.messages[0].content in INSTRUCTIONS else self.turns.pop(0)
 
         return agent_or_check
 
@@ -69,7 +69,13 @@ class Stage:
         if bool(self.writes) == bool(run.pending):
             raise RuntimeError(f"{case['id']} was neither sent nor held: {run.model_dump_json()}")
         said = [entry.event.text for entry in run.entries if isinstance(entry.event, Consulted)]
-        return {"id": case["id"], "sent": bool(self.writes), "seconds": run.seconds, "check": said}
+        return {
+            "id": case["id"],
+            "sent": bool(self.writes),
+            "seconds": run.seconds,
+            "check": said,
+            "why": run.pending and run.pending.why,
+        }
 
 
 async def play_all(cases, model, results):

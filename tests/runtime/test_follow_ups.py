@@ -1,11 +1,11 @@
 import asyncio
-import json
 
 import pytest
 from aiohttp import web
 
 from tests.support.rig import forever
 from tests.support.scripted import call, say
+from tests.support.shop import status
 from treecall import Agent
 from treecall.errors import Conflict, NotFound
 
@@ -57,7 +57,7 @@ async def test_earlier_results_stay_within_a_budget_and_give_way_first(rig):
 
 async def test_tools_that_were_used_stay_on_offer(rig):
     rig.model.script += [call("set_lamp", on=True), say("On."), say("30.")]
-    top = {"retrieval": {"k": 1, "encoder": str(rig.folder / "none")}}
+    top = {"retrieval": {"k": 1, "encoder": "none", "encoder_url": f"{rig.model_url}/v1"}}
     async with Agent(rig.settings(top=top, writes="allow")) as agent:
         first = await agent.run("Go.", tools=["set_lamp"])
         assert (await agent.run("Get an item's price", continues=first)).tools[:2] == ["get_item", "set_lamp"]
@@ -98,8 +98,35 @@ async def test_a_write_that_was_sent_can_be_approved_again_with_a_warning(rig):
 
 
 async def test_a_yes_gets_no_write_past_the_check_while_one_like_it_waits(rig):
-    question = say(json.dumps({"wants": "a price", "change": False}))
-    rig.model.script += [ORDER, question, call("create_order", item=4)]
+    rig.model.script += [ORDER, say("read"), call("create_order", item=4)]
     async with Agent(rig.settings(writes="requested")) as agent:
         second = await agent.run("Yes.", continues=await agent.run("The price?"))
-    assert "still waits" in second.pending.why and rig.shop.writes == []
+    assert "still waits" in second.pending.warning and rig.shop.writes == []
+
+
+async def test_a_twin_is_warned_and_held_after_the_sender_is_deleted_but_not_after_a_failure(rig):
+    rig.shop.faults["/orders"] = [status(401)]
+    async with rig.runtime() as runtime:
+
+        async def approved(run):
+            await runtime.decide(run.id, run.pending.id, approve=True)
+            return (await runtime.wait(run.id)).effects[0].effect
+
+        runs = [await runtime.wait(await rig.start(runtime, ORDER))]
+        for _ in range(2):
+            rig.model.script.append(ORDER)
+            runs.append(await runtime.wait(await runtime.follow_up(runs[-1].id, "Yes.")))
+
+        assert [await approved(run) for run in runs[1:]] == ["failed", "succeeded"]
+        await runtime.delete(runs[2].id)
+        assert "has sent the same" in (await runtime.get(runs[0].id)).pending.warning
+        assert await approved(runs[0]) == "unsent"
+
+
+async def test_results_do_not_follow_other_credentials(rig):
+    rig.model.script += [call("get_item", id=3), say("Cheap.")]
+    async with Agent(rig.settings(auth={"bearer": {"from_header": "X-Token"}})) as agent:
+        first = await agent.run("Item 3?", headers={"X-Token": "alice"})
+        for token in ("bobby", "alice"):
+            await agent.run("And?", continues=first, headers={"X-Token": token})
+    assert ['"price":30' in rig.model.prompt(at) for at in (2, 3)] == [False, True]

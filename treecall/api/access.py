@@ -85,17 +85,18 @@ class Doorkeeper:
         await self._app(scope, receive, send)
 
     async def _admit(self, app: Starlette, headers: Headers) -> Client:
+        offered = headers.items()
         if (identities := identities_of(app)).config.knows_its_callers:
             rights, access = await identities.of(headers)
             await self._count(rights, access)
+            if isinstance(rights, ApiKey):  # It is ours, whatever a source asks for.
+                offered = [(name, value) for name, value in offered if name != "authorization"]
             client = Client(access, rights.approve, isinstance(rights, ApiKey) and rights.admin, rights.name)
         else:
             self._check_origin(headers)
             client = Client()
         runtime: Runtime = app.state.runtime
-        return replace(
-            client, access=runtime.accounts.with_passed(client.access, runtime.catalog, headers.items())
-        )
+        return replace(client, access=runtime.accounts.with_passed(client.access, runtime.catalog, offered))
 
     async def _count(self, rights: Rights, access: Access) -> None:
         if (rate := rights.rate_limit) is None:

@@ -63,7 +63,10 @@ class ServedEncoder:
     def _ask(self, client: httpx.Client, texts: Sequence[str]) -> Floats:
         reply = client.post(self._url, json={"model": self.name, "input": texts}, headers=self._headers)
         if reply.status_code in _PERHAPS_TOO_LONG and (longest := max(map(len, texts))) > _SHORTEST_CHARS:
-            return self._ask(client, [text[: longest // 2] for text in texts])
+            # Only a text that fails by itself is shortened.
+            if half := len(texts) // 2:
+                return np.concatenate([self._ask(client, texts[:half]), self._ask(client, texts[half:])])
+            return self._ask(client, [texts[0][: longest // 2]])
         if not reply.is_success:
             said = " ".join(self._redactor.text(Complaint.read(reply.content).message)[:200].split())
             raise self._failure(f"answered {reply.status_code} ({said})")

@@ -42,19 +42,23 @@ def last_words(run: Run) -> str:
     if run.pending:
         tools = ", ".join(dict.fromkeys(one.tool for one in run.pending.batch))
         return f"I have not sent {tools} yet. It waits for approval, and is not to be called again."
+    if run.sign_in:
+        return f"I am waiting for you to sign in to {run.sign_in.source}, and will then do this by myself."
     return "\n\n".join(filter(None, [run.answer, run.warning])) or "I stopped before I had an answer."
 
 
 async def following(task: Task, earlier: Earlier, store: Store, observer: Observer) -> Task:
     run, limit = earlier.run, task.budget.observation_tokens
     room, lines = _OBSERVATIONS * limit, list[str]()
-    for call in _worth_recalling(run)[::-1][:_MOST_CALLS]:
+    # Where nobody is named, other credentials may be another person's.
+    is_same_caller = run.task.access.holder in ("", task.access.holder)
+    for call in _worth_recalling(run)[::-1][:_MOST_CALLS] if is_same_caller and earlier.back else ():
         seen = await _seen_again(run, call, Focus(f"{task.requests[-1]} {run.input}"), limit, store, observer)
         line = f"{str(Call(call.name, call.arguments))[:_CALL_CHARS]}\n-> {seen}"
         if (size := await observer.count(line)) <= room:
             room, lines = room - size, [line, *lines]
     recalled = [Recalled(earlier.back, "\n".join([_HEADING, *lines, ")"]))] if lines else []
-    for older in run.task.recalled:
+    for older in run.task.recalled if is_same_caller else ():
         if (room := room - await observer.count(older.text)) >= 0:
             recalled.append(Recalled(older.back + earlier.back, older.text))
     tools = tuple(dict.fromkeys(_tools_by_use(run)))[:_MOST_TOOLS]

@@ -18,6 +18,7 @@ from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.direct import DirectResult, call_directly
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.follow_ups import MOST_MESSAGES, Earlier, conversation_of, following
+from treecall.runtime.log.conversations import warn_of_twins
 from treecall.runtime.log.events import (
     ApprovalDecided,
     ClientCalled,
@@ -149,6 +150,7 @@ class Runtime:
         found = Run.of(run, owned.journal.entries if owned else await self.store.read(run))
         if not access.sees(found.task.access):
             raise no_such_run(run)
+        await warn_of_twins(found, self.store)
         return self._shown(found, access)
 
     async def wait(self, run: str, access: Access = OPEN) -> Run:
@@ -210,7 +212,10 @@ class Runtime:
             wrong = [write for write in writes if write not in waiting]
             with suppress(Conflict):
                 if not wrong:
-                    await self._set_going(journal, ApprovalDecided(first, approve, reason, tuple(others)))
+                    await self._set_going(
+                        journal,
+                        ApprovalDecided(first, approve, self.catalog.redactor.text(reason), tuple(others)),
+                    )
                     return journal.task
             stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")

@@ -1,5 +1,6 @@
 """Makes a task out of what a client asks for, or refuses it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -12,6 +13,9 @@ from treecall.runtime.calls.client_tools import check_client_tools
 from treecall.runtime.log.events import ClientTool, Task
 from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.tools import Catalog
+
+_SIGN_IN_LINK = re.compile(r"/sign-in/gAAAA[\w-]{80,}")
+"""A chat's history may hold one, and others may see the run."""
 
 
 class Options(TypedDict, total=False):
@@ -52,10 +56,15 @@ def make_task(
     check_client_tools(options.get("client_tools", ()))
     _check_ceiling(options.get("budget"), config)
     access, said = options.get("access", OPEN), options.get("said")
-    clean = catalog.redacting(dict(access.passed))
+    redact = catalog.redacting(dict(access.passed))
+
+    def clean(text: str) -> str:
+        return _SIGN_IN_LINK.sub("/sign-in/...", redact(text))
+
     settled = {
         "conversation": tuple(replace(one, content=clean(one.content)) for one in conversation),
         "said": said if said is None else tuple(map(clean, said)),
+        "echo": _each_text(options.get("echo", {}), clean),
         "access": replace(access, passed=()),
         "planner": planner,
         "budget": config.budget.overridden_by(options.get("budget")),
@@ -69,6 +78,14 @@ def make_task(
     if not any(text.strip() for text in task.requests):
         raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
     return task
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _each_text(part, change) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_each_text(part, change) for part in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _check_ceiling(budget: Budget | None, config: Config) -> None:

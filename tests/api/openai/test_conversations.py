@@ -136,12 +136,24 @@ async def test_runs_are_listed_by_conversation_and_by_words(rig):
 
 @pytest.mark.parametrize("text", ["approve {}", " `Approve {}`.\n", "**APPROVE {}**", '"approve\u00a0{}"!'])
 def test_a_command_as_people_type_it(text):
-    assert Command.read(text.format("0123ABCD-456789")) == Command(
-        "approve", "run_0123abcd", "0123abcd-456789", ""
+    assert Command.read(text.format("write-0123ABCD-456789")) == Command(
+        "approve", "run_0123abcd", "write-0123abcd-456789", ""
     )
 
 
 @given(st.text("abc ?\n", min_size=1).filter(str.strip))
 def test_an_approval_among_other_words_is_none(words):
-    assert Command.read(f"approve 0123abcd-456789 {words}") is None
-    assert Command.read(f"{words} approve 0123abcd-456789") is None
+    assert Command.read(f"approve write-0123abcd-456789 {words}") is None
+    assert Command.read(f"{words} approve write-0123abcd-456789") is None
+
+
+def test_an_order_number_is_no_code():
+    assert Command.read("Approve 20241229-000123") is None
+
+
+async def test_a_waiting_run_is_found_although_the_front_end_changed_the_history(rig, sdk):
+    rig.model.script += [ORDER, ORDER]
+    chat = Chat(sdk)
+    await chat("<context>...</context> Order item 3.")
+    chat.history[0]["content"] = "Order item 3."
+    assert "The same write waits" in await chat("Yes, approve it")

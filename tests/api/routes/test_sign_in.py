@@ -179,3 +179,20 @@ async def test_in_a_chat(rig, team):
     asked = await reply_to("The price of item 1?")
     await sign_in(re.search("<(.*?)>", asked)[1], "alice")
     assert await reply_to(re.search("`(continue .*?)`", asked)[1]) == "It costs 10."
+
+
+async def test_an_operation_that_always_answers_401_does_not_ask_for_ever(rig, team):
+    team.added = {"refresh_token": None}
+    await sign_in(await link_of(team.alice), "alice")
+    rig.shop.faults["/items/1"] = [status(401)]
+    assert (await team.alice.post("/v1/tools/get_item/call", json=READ)).json()["status"] == 401
+    assert await link_of(team.alice) is None
+
+
+async def test_a_link_in_a_chats_history_is_not_stored(rig, team):
+    link = await link_of(team.alice)
+    await team.alice.post("/v1/responses", json={"input": f"I got {link}", "instructions": link})
+    assert link[-40:] not in rig.model.prompt(0)
+    assert link[-40:].encode() not in b"".join(
+        f.read_bytes() for f in (rig.folder / "data").glob("runs.sql*")
+    )

@@ -56,7 +56,7 @@ async def set_going(
         dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
     options["echo"] = {**options.get("echo", {}), "done": done}
     once = once or Idempotency(f"{run.id} {node} {dialog.digest()}", "")
-    return Leg(await runtime.start(dialog.messages, once=once, **options), 1, client)
+    return Leg(await runtime.start(dialog.messages, once=once, earlier=Earlier(run, 0), **options), 1, client)
 
 
 def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:

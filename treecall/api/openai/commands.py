@@ -11,9 +11,10 @@ from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending, WaitingWrite
 
 _COMMAND = re.compile(
-    r"[\s`*\"'“”]*(approve|refuse|continue)\s+(run-)?([0-9a-f]{8})(?:-([0-9a-f]{6}))?\b[\s`*\"'“”.!,:]*+(.*)",
+    r"[\s`*\"'“”]*(approve|refuse|continue)\s+(run|write)-([0-9a-f]{8})(?:-([0-9a-f]{6}))?\b[\s`*\"'“”.!,:]*+(.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_SPELLED = re.compile(r"(?:approve write|continue run)-([0-9a-f]{8})")
 _MOST_CHARS = 10_000
 
 
@@ -30,10 +31,12 @@ class Command:
         """An approval with more words after it may have a condition, and is none."""
         if len(text) > _MOST_CHARS or not (found := _COMMAND.fullmatch(text)):
             return None
-        verb, of_run, run, code = ((part or "").lower() for part in found.groups()[:4])
-        if not (of_run if verb == "continue" else code) or (found[5] and verb != "refuse"):
+        verb, kind, run, code = ((part or "").lower() for part in found.groups()[:4])
+        if (kind, bool(code)) != (("run", False) if verb == "continue" else ("write", True)) or (
+            found[5] and verb != "refuse"
+        ):
             return None
-        return cls(verb, f"run_{run}", f"{run}-{code}", found[5].strip())
+        return cls(verb, f"run_{run}", f"write-{run}-{code}", found[5].strip())
 
     def writes_in(self, run: Run) -> list[str]:
         """Those that it names, if exactly these still wait."""
@@ -42,12 +45,18 @@ class Command:
         return [one.id for one in next(named, [])]
 
 
+def runs_named_in(reply: str) -> list[str]:
+    """The start of the id of the last run for which it spells out a command."""
+    return [f"run_{start}" for start in _SPELLED.findall(reply)[-1:]]
+
+
 def short_id(run: Run) -> str:
     return run.id.removeprefix("run_")[:8]
 
 
 def code_for(run: Run, writes: Sequence[WaitingWrite]) -> str:
-    return f"{short_id(run)}-{hashlib.sha256(' '.join(one.id for one in writes).encode()).hexdigest()[:6]}"
+    digest = hashlib.sha256(" ".join(one.id for one in writes).encode()).hexdigest()
+    return f"write-{short_id(run)}-{digest[:6]}"
 
 
 def how_to_approve(run: Run, pending: Pending, *, may_approve: bool) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from treecall.api.access import Client
-from treecall.api.openai.commands import Command, short_id
+from treecall.api.openai.commands import Command, runs_named_in
 from treecall.api.openai.legs import Leg, latest_start
 from treecall.api.openai.requests import Dialog
 from treecall.errors import Conflict, NotFound
@@ -14,6 +14,7 @@ from treecall.runtime.service import Runtime
 
 _CANDIDATES = 20
 _TURNS_BACK = 3
+_TURNS_TO_A_CODE = 20
 _RECOGNISED_BY = 200
 
 
@@ -40,8 +41,24 @@ async def obey(command: Command, runtime: Runtime, client: Client) -> Leg:
 
 async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlier | None:
     """The same caller's run that gave one of the last replies in a history."""
+    asked = ((back, turn) for back, turn in enumerate(dialog.turns[::-1][:_TURNS_TO_A_CODE]) if back)
+    for back, turn in asked:
+        # A run that waited is known by its code, however a front end has changed the rest.
+        for start in runs_named_in(" ".join(turn.replies)):
+            for name in (await runtime.store.page(owner=access.owner or "", id_starts=start, limit=1))[0]:
+                with suppress(NotFound):
+                    waited = await runtime.get(name)
+                    return await _by_words(dialog, runtime, access, back, waited) or await _settled(
+                        waited, back, runtime
+                    )
+    return await _by_words(dialog, runtime, access, _TURNS_BACK + 1)
+
+
+async def _by_words(
+    dialog: Dialog, runtime: Runtime, access: Access, before: int, waited: Run | None = None
+) -> Earlier | None:
     clean = runtime.catalog.redacting(dict(access.passed))
-    for back in range(1, min(len(dialog.turns), _TURNS_BACK + 1)):
+    for back in range(1, min(len(dialog.turns), _TURNS_BACK + 1, before)):
         said = [clean(turn.said) for turn in dialog.turns[:-back][-_TURNS_BACK:]]
         if not (replies := dialog.turns[-back - 1].replies):
             continue
@@ -49,10 +66,15 @@ async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlie
         for name in ids:
             with suppress(NotFound):
                 run = await runtime.get(name)
-                if run.task.access.scope == access.scope and _gave(run, said, replies):
-                    # It goes on by itself after a sign-in, or an approval from elsewhere.
-                    return Earlier(await runtime.wait(name) if run.status == "running" else run, back)
+                is_later = waited is None or run.conversation == waited.conversation
+                if is_later and run.task.access.scope == access.scope and _gave(run, said, replies):
+                    return await _settled(run, back, runtime)
     return None
+
+
+async def _settled(run: Run, back: int, runtime: Runtime) -> Earlier:
+    """It goes on by itself after a sign-in, or an approval from elsewhere."""
+    return Earlier(await runtime.wait(run.id) if run.status == "running" else run, back)
 
 
 def _gave(run: Run, said: list[str], replies: list[str]) -> bool:
@@ -61,7 +83,5 @@ def _gave(run: Run, said: list[str], replies: list[str]) -> bool:
         return False
     answer = (run.answer or "").strip()[:_RECOGNISED_BY]
     return any(
-        short_id(run) in reply or (answer and (answer in reply or answer.startswith(reply.strip())))
-        for reply in replies
-        if reply.strip()
+        answer and (answer in reply or answer.startswith(reply.strip())) for reply in replies if reply.strip()
     )

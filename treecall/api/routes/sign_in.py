@@ -77,7 +77,7 @@ async def begin(link: str, runtime: TheRuntime) -> Response:
     """It names the person first: whoever signs in by another's link gives that other their account."""
     try:
         if (ticket := runtime.accounts.vault.open("link", link, LINK_SECONDS)) is None:
-            raise RequestError("This link is more than an hour old, or not whole. Ask for the run again.")
+            raise RequestError("This link is too old, or not whole. Look the run up again for a new one.")
         source = _source(ticket, runtime)
         if await runtime.accounts.is_connected(ticket["owner"], source):
             return _page(
@@ -97,7 +97,9 @@ async def _connect(memory: Mapping[str, str], code: str, runtime: Runtime) -> Re
     if not await accounts.is_connected(memory["owner"], source):
         await accounts.connect(memory["owner"], source, await accounts.provider(source).finish(code, memory))
     await runtime.wake()
-    return _page(f"Connected to {source.name}", "Your task goes on. You can close this page.")
+    return _page(
+        f"Connected to {source.name}", "Any task that waited for this goes on. You can close this page."
+    )
 
 
 async def _enter(memory: Mapping[str, str], code: str, request: Request, runtime: Runtime) -> Response:

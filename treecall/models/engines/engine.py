@@ -42,6 +42,8 @@ class Prompt:
     """The same for prompts that share a prefix, so that they can go to the same cache."""
     fixed_messages: int = 0
     """How many of the first messages are the same in every run, and hold nothing of any user's."""
+    wants_odds: bool = False
+    """Asks for the completion's `first_tokens`."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
     """Is shown the output so far, as it grows. After a retry it starts again."""
 
@@ -64,6 +66,8 @@ class Completion:
     """The output ran into the token limit."""
     others: tuple["Completion", ...] = ()
     """The further samples that `n` asked for. Their tokens are counted in this one's."""
+    first_tokens: tuple[tuple[str, float], ...] = ()
+    """The likeliest, with their log probabilities. Not every engine gives them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 LINK_SECONDS = 3600
 _NAME_CHARS = 200
 _EARLY_SECONDS = 30
+_NEW_SECONDS = 900
 _POLL_SECONDS = 0.1
 
 
@@ -104,7 +105,9 @@ class Accounts:
             sealed, token = await self._read(owner, source)
             if token is None:
                 raise SignInNeeded(source.name)
-            if is_renewed or (token["access_token"] != rejected and not _is_due(token)):
+            # Signing in again at once would not help: it is the operation that the person may not use.
+            is_new = "refresh_token" not in token and time.time() < token["since"] + _NEW_SECONDS
+            if is_renewed or ((is_new or token["access_token"] != rejected) and not _is_due(token)):
                 return str(token["access_token"])
             # Shielded: many providers take a refresh token only once, so the new one must not get lost.
             is_renewed = await asyncio.shield(self._renew(owner, source, sealed, token))
@@ -137,7 +140,7 @@ class Accounts:
         return sealed, self.vault.open(_purpose(owner, source), sealed) if sealed else None
 
     def _columns(self, owner: str, source: SourceConfig, token: Token) -> dict[str, object]:
-        kept = {name: value for name, value in token.items() if name != "id_token"}
+        kept = {name: value for name, value in token.items() if name != "id_token"} | {"since": time.time()}
         return {"sealed": self.vault.seal(_purpose(owner, source), kept), "refreshing_until": 0}
 
 

@@ -11,9 +11,11 @@ from treecall.errors import Conflict, NotFound
 from treecall.runtime.log.database import claims
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
+from treecall.runtime.log.store import Store
 from treecall.tools import Request
 
 _MOST_RUNS = 100
+_SENT_ELSEWHERE = "Another run of this conversation has sent the same write."
 
 
 class OtherRuns:
@@ -52,21 +54,46 @@ class OtherRuns:
         return cls(runs, claimed)
 
     def warning(self, request: Request) -> str:
-        was_let = "The same write was approved in another run of this conversation."
-        return self._warnings[request.identity] or (was_let if self.next_claim(request) else "")
+        return self._warnings[request.identity] or (_SENT_ELSEWHERE if self.next_claim(request) else "")
 
     def next_claim(self, request: Request) -> int:
         return self._claimed.get(_digest(request), 0)
 
 
-async def claim(journal: Journal, request: Request, number: int) -> bool:
-    """False if another run of the conversation has been let send it since the person was asked."""
-    key = {"conversation": _conversation(journal), "request": _digest(request), "number": number}
-    holder = sa.select(claims.c.run).filter_by(**key)
-    with suppress(Conflict):
-        await journal.store.transact(lambda db: db.execute(claims.insert(), {**key, "run": journal.run}))
-        return True
-    return await journal.store.transact(lambda db: bool(db.scalar(holder) == journal.run))
+class Claim:
+    """The right to send a write, which only one run of a conversation gets for each number."""
+
+    def __init__(self, journal: Journal, request: Request, number: int) -> None:
+        self._store, self._run = journal.store, journal.run
+        self._key = {"conversation": _conversation(journal), "request": _digest(request), "number": number}
+        self._is_new = False
+
+    async def take(self) -> bool:
+        with suppress(Conflict):
+            await self._store.transact(
+                lambda db: db.execute(claims.insert(), {**self._key, "run": self._run})
+            )
+            self._is_new = True
+            return True
+        holder = sa.select(claims.c.run).filter_by(**self._key)
+        return await self._store.transact(lambda db: bool(db.scalar(holder) == self._run))
+
+    async def give_back(self) -> None:
+        """For a write that certainly had no effect."""
+        if self._is_new:
+            await self._store.transact(lambda db: db.execute(claims.delete().filter_by(**self._key)))
+
+
+async def warn_of_twins(run: Run, store: Store) -> None:
+    """Of the waiting writes that another run has sent since this one paused."""
+    if run.pending:
+        query = sa.select(claims.c.request).where(
+            claims.c.conversation == run.conversation, claims.c.run != run.id
+        )
+        taken = await store.transact(lambda db: set(db.scalars(query)))
+        for write in (run.pending, *run.pending.batch):
+            if _digest(write.request) in taken and not write.warning:
+                write.warning = _SENT_ELSEWHERE
 
 
 def _conversation(journal: Journal) -> str:

@@ -84,13 +84,14 @@ accounts = sa.Table(
 )
 
 # Of the runs of one conversation that wait with the same write, the first to enter it here sends it.
+# A claim outlives its run, as long as any other of the conversation is left.
 claims = sa.Table(
     "claims",
     metadata,
     sa.Column("conversation", sa.String(64), primary_key=True),
     sa.Column("request", sa.String(64), primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("run", sa.String(64), sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("run", sa.String(64), nullable=False),
 )
 
 

@@ -14,6 +14,7 @@ from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
 from treecall.runtime.log.database import (
     cause_of,
+    claims,
     events,
     open_database,
     open_postgresql,
@@ -48,6 +49,10 @@ _DELETED_AT_ONCE = 200
 _REST_SECONDS = 1
 _INSERT_RUN, _INSERT_EVENT, _INSERT_REPLY = runs.insert(), events.insert(), replies.insert()
 _UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
+_DELETE_LEFT_CLAIMS = claims.delete().where(
+    ~sa.exists().where(runs.c.id == claims.c.conversation),
+    ~sa.exists().where(runs.c.conversation == claims.c.conversation),
+)
 _DELETE_REPLY = replies.delete().where(
     replies.c.run == sa.bindparam("of"), replies.c.handle == sa.bindparam("named")
 )
@@ -197,14 +202,21 @@ class Store:
     async def delete(self, run: str) -> bool:
         """False if it is running."""
         statement = runs.delete().where(runs.c.id == run, runs.c.status != "running")
-        return await self.transact(lambda db: db.execute(statement).rowcount > 0)
+        conversation = sa.select(sa.func.coalesce(runs.c.conversation, runs.c.id)).where(runs.c.id == run)
+
+        def delete(db: sa.Connection) -> bool:
+            first, is_deleted = db.scalar(conversation), db.execute(statement).rowcount > 0
+            db.execute(_DELETE_LEFT_CLAIMS.where(claims.c.conversation == first))
+            return is_deleted
+
+        return await self.transact(delete)
 
     async def expire(self, before: float) -> None:
         """Delete the runs from before then, unless they are running, await approval or are examples."""
         kept = runs.c.status.in_(["running", "waiting_approval"]) | runs.c.rating.is_not_distinct_from("good")
         some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
         while await self.transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
-            pass
+            await self.transact(lambda db: db.execute(_DELETE_LEFT_CLAIMS))
 
     async def check(self) -> None:
         """A full or read-only disk still answers reads, so after a failed write only a write will do."""

@@ -25,6 +25,14 @@ async def load_tools(
         wrap=wrap,
         functions=functions,
     )
+    writes = [name for name, tool in catalog.tools.items() if tool.is_write]
+    for rights in filter(None, [*config.api_keys, config.oidc]):
+        for rule in rights.write_rules:
+            if not any(
+                catalog.own_policy(name, [rule.model_copy(update={"policy": "deny"})]) == "deny"
+                for name in writes
+            ):
+                catalog.warnings.append(f"{rights.name}: write_rules: `{rule.match}` matches no write")
     return catalog, Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
 
 
@@ -56,9 +64,13 @@ class Reloader:
                 raise ConfigError(
                     "without api_keys or oidc anyone could come in; for that, restart the service"
                 )
+            if new.server.public_url and not self._runtime.config.server.public_url:
+                raise ConfigError("server.public_url is new, and takes effect only after a restart")
             self.identities, sources = new, new.sources
             catalog, retriever = await load_tools(
-                self._runtime.config.model_copy(update={"sources": sources})
+                self._runtime.config.model_copy(
+                    update={"sources": sources, "api_keys": new.api_keys, "oidc": new.oidc}
+                )
             )
             old = self._runtime.catalog
             self.in_background(_retire(old, self._runtime.use_tools(catalog, retriever)))

@@ -78,8 +78,8 @@ class OwnCredentials:
         if token and reply.status == 401:
             # A write has left, so its result must be recorded whatever comes of the token.
             with suppress(TreecallError, *([SignInNeeded] if write else [])):
-                token = await self._token_for(source, token)
-                return reply if write else await self._send(source, token, send)
+                new = await self._token_for(source, token)
+                return reply if write or new == token else await self._send(source, new, send)
         return reply
 
     async def aclose(self) -> None:

@@ -1,7 +1,5 @@
 """Rules by operation, and the policy `requested`. The check's verdicts are scripted."""
 
-import json
-
 import pytest
 from aiohttp import web
 from hypothesis import given
@@ -10,15 +8,18 @@ from hypothesis import strategies as st
 from tests.support.desk import program
 from tests.support.people import client_for
 from tests.support.scripted import call, calls, say
-from treecall.runtime.calls.writes.requested import Comparison, Order
+from treecall.runtime.calls.writes.requested import questions
+from treecall.tools import Tool
 
 ORDER = call("create_order", item=3)
-WANTED = say(json.dumps({"wants": "an order", "change": True}))
-A_QUESTION = say(json.dumps({"wants": "a price", "change": False}))
-SAME, OTHER = (
-    say(json.dumps({"action": {"why": "both order", "ok": True}, "item": {"why": "said 5", "ok": ok}}))
-    for ok in (True, False)
-)
+CHANGE, READ, YES, NO = map(say, ("change", "read", "Yes.", "no"))
+ORDERED = CHANGE, YES, YES
+
+
+def barely(word, other, odds):
+    top = [{"token": word, "logprob": -0.1}, {"token": f" {other}", "logprob": -0.1 - odds}]
+    choice = {"message": {"content": word}, "logprobs": {"content": [{"top_logprobs": top}]}}
+    return web.json_response({"choices": [choice]})
 
 
 def outcome(run):
@@ -77,21 +78,22 @@ async def test_a_keys_rules_only_tighten_and_bind_its_calls_and_approvals(rig):
 async def test_an_ordered_write_goes_out_and_the_check_sees_no_reply_or_thought(rig):
     rig.shop.faults["/items/1"] = [lambda _: web.json_response({"note": "PLANTED"})]
     write = calls(("create_order", {"item": 3}), thought="THOUGHT")
-    run = await rig.run(call("get_item", id=1), write, WANTED, SAME, say("Done."), writes="requested")
+    run = await rig.run(call("get_item", id=1), write, *ORDERED, say("Done."), writes="requested")
 
-    assert (run.status, len(rig.shop.writes), run.usage.model_calls) == ("completed", 1, 5)
-    seen = rig.model.prompt(2) + rig.model.prompt(3)
+    assert (run.status, len(rig.shop.writes), run.usage.model_calls) == ("completed", 1, 6)
+    seen = "".join(map(rig.model.prompt, (2, 3, 4)))
     assert "Do the task." in seen and "item = 3" in seen and "PLANTED" not in seen and "THOUGHT" not in seen
 
 
 @pytest.mark.parametrize(
     ("verdicts", "why"),
     [
-        ([A_QUESTION], "any change"),
-        ([WANTED, OTHER], 'this value of "item": "said 5"'),
-        ([WANTED, say("Sure!")], "could not be checked"),
-        ([WANTED, say('{"action": {"ok": true}}')], "could not be checked"),
-        ([say('{"wants": "x", "change": "no"}')], "any change"),
+        ([READ], "any change"),
+        ([CHANGE, NO], "this kind of change"),
+        ([CHANGE, YES, NO], 'this value of "item"'),
+        ([CHANGE, YES, barely("no", "yes", 3)], 'this value of "item"'),
+        ([CHANGE, say("Sure, yes!")], "could not be checked"),
+        ([say("")], "could not be checked"),
         ([web.Response(status=500)], "could not be checked"),
     ],
 )
@@ -113,7 +115,7 @@ async def test_a_task_too_long_to_check_waits(rig):
 async def test_a_program_runs_until_a_write_is_doubted_and_the_rest_is_one_plan(rig):
     code = program("for n in range(4):\n    create_order(n)")
     async with rig.runtime(writes="requested") as runtime:
-        run = await runtime.wait(await rig.start(runtime, code, WANTED, SAME, OTHER, say("Done.")))
+        run = await runtime.wait(await rig.start(runtime, code, *ORDERED, NO, say("Done.")))
         assert (len(rig.shop.writes), len(run.pending.batch)) == (1, 3)
 
         await runtime.decide(run.id, run.pending.id, approve=True)
@@ -121,12 +123,12 @@ async def test_a_program_runs_until_a_write_is_doubted_and_the_rest_is_one_plan(
 
 
 async def test_a_repeat_waits_although_the_first_was_ordered(rig):
-    run = await rig.run(ORDER, WANTED, SAME, ORDER, writes="requested")
+    run = await rig.run(ORDER, *ORDERED, ORDER, writes="requested")
     assert "already succeeded" in run.pending.warning and len(rig.shop.writes) == 1
 
 
 async def test_the_result_of_a_clients_tool_is_not_the_users_word(rig):
-    rig.model.script += [ORDER, A_QUESTION]
+    rig.model.script += [ORDER, READ]
     made = {"id": "theirs", "type": "function", "function": {"name": "browse", "arguments": "{}"}}
     messages = [
         {"role": "user", "content": "What does the page say?"},
@@ -138,7 +140,22 @@ async def test_the_result_of_a_clients_tool_is_not_the_users_word(rig):
     assert ["PLANTED" in rig.model.prompt(at) for at in (0, 1)] == [True, False]
 
 
+@pytest.mark.parametrize(("task", "is_sent"), [("Order a spade.", True), ("Order item 1234.", False)])
+async def test_a_slight_doubt_counts_only_if_the_request_lacks_what_the_user_gave(rig, task, is_sent):
+    async with rig.runtime(writes="requested") as runtime:
+        await runtime.wait(await rig.start(runtime, ORDER, CHANGE, YES, barely("no", "yes", 1), task=task))
+    assert len(rig.shop.writes) == is_sent
+
+
+async def test_a_server_without_probabilities_and_a_model_that_thinks(rig):
+    refusal = web.json_response({"error": {"message": "logprobs are not supported"}}, status=400)
+    async with rig.runtime(writes="requested") as runtime:
+        script = ORDER, refusal, CHANGE, say("<think>no, wait</think>yes"), say("Done.")
+        run = await runtime.wait(await rig.start(runtime, *script, task="Order item 3."))
+    assert (run.answer, len(rig.shop.writes)) == ("Done.", 1)
+
+
 @given(st.dictionaries(st.text(), st.text() | st.lists(st.text()), max_size=3))
-def test_no_argument_can_add_a_line_to_the_check(arguments):
-    shown = Comparison(Order(["Do it."], "it", True), "An operation", arguments).prompt.messages[-1].content
-    assert shown.count("\n") == len(arguments)
+def test_no_argument_can_add_a_line_to_a_question(arguments):
+    tool = Tool(name="edit", source="api", method="PUT", path="/it")
+    assert all(one.text.count("\n") == 2 for one in list(questions(["Do it."], tool, arguments))[2:])

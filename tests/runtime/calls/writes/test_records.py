@@ -85,3 +85,20 @@ def test_a_value_that_the_run_has_since_changed_is_not_given_as_the_old_one():
 def test_any_reply_can_be_searched(reply, value):
     names, _ = explained([("/a", reply), ("/a/1", reply), ("PUT /a/1", value)], "/a/{id}", "/a/1", a=value)
     assert all(name.strip() == name != "" for name in names)
+
+
+def test_a_record_of_another_parent_or_query_or_a_created_one_is_not_taken_for_this():
+    issues = [("/user/issues", [{"id": 7, "title": "Typo", "state": "open"}])]
+    assert explained(issues, "/repos/{repo}/issues/{id}", "/repos/a/issues/7", state="x") == ([], [])
+    assert explained([("/user?id=1", {"role": "admin"})], "/user", "/user?id=2", role="x") == ([], [])
+    assert explained([("POST /notes", {"id": 1, "title": "Old"})], "/notes", "/notes", title="New") == (
+        [],
+        [],
+    )
+
+
+async def test_half_an_emoji_in_a_name_and_a_second_write_to_the_same_record(desk):
+    desk.shop.tickets[0] |= {"title": "Cut \ud83d", "state": "open"}
+    code = "get_ticket(1)\nedit_ticket(1, 'closed')\nedit_ticket(1, 'closed')"
+    batch = (await desk.run(program(code))).pending.batch
+    assert ([len(one.changes) for one in batch], batch[0].names[0].name) == ([1, 0], "Cut ?")

@@ -13,6 +13,7 @@ from treecall.config import ModelConfig
 from treecall.models.engines.engine import Completion, Message, Prompt, Tokens, ToolCall
 from treecall.models.tokens import estimate_tokens
 
+TOP_TOKENS = 20
 _TOOL_OPTIONS = ("tools", "tool_choice", "parallel_tool_calls")
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|max_model_len|maximum model length|(prompt|input) is too long"
@@ -74,6 +75,8 @@ def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, 
     )
     if prompt.on_text:
         request.update(stream=True, stream_options={"include_usage": True})
+    if prompt.wants_odds:
+        request.update(logprobs=True, top_logprobs=TOP_TOKENS)
     if prompt.max_tokens is not None:
         request["max_tokens"] = prompt.max_tokens
     if prompt.tools:
@@ -122,7 +125,17 @@ def _read_choice(choice: Any) -> Completion:
         tool_calls=tuple(_read_call(call) for call in message.get("tool_calls") or ()),
         reasoning=_read_text(message.get("reasoning") or message.get("reasoning_content")),
         cut_off=choice.get("finish_reason") == "length",
+        first_tokens=read_odds(
+            logprobs.get("content") if isinstance(logprobs := choice.get("logprobs"), dict) else ()
+        ),
     )
+
+
+def read_odds(tokens: Any) -> tuple[tuple[str, float], ...]:
+    try:
+        return tuple((str(one["token"]), float(one["logprob"])) for one in tokens[0]["top_logprobs"])
+    except (LookupError, TypeError, ValueError):
+        return ()
 
 
 def read_completion(body: bytes, request: Mapping[str, Any]) -> Completion:

@@ -28,6 +28,7 @@ MIN_OUTPUT_TOKENS = 256
 
 _PROMPT = ""
 """Under this key a request carries its prompt through the retries. It is not sent."""
+_ODDS = {"logprobs", "top_logprobs"}
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
 logger = logging.getLogger(__name__)
 
@@ -85,7 +86,7 @@ class RemoteEngine:
                 if not self._model:
                     await self._server.retried(self.start)
                 request = write_request(prompt, self._model["id"], self._config)
-                return await self._with_choice({**request, _PROMPT: prompt})
+                return await self._with_extras({**request, _PROMPT: prompt})
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
@@ -134,14 +135,15 @@ class RemoteEngine:
         url = f"{self._base.removesuffix('/v1')}/tokenize"
         return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
 
-    async def _with_choice(self, request: dict[str, Any]) -> Completion:
-        """Not every server can be made to call a tool. The prompt asks for the call in words too."""
+    async def _with_extras(self, request: dict[str, Any]) -> Completion:
+        """Not every server gives probabilities, or can be made to call a tool, as the prompt asks too."""
+        extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _ODDS]
         try:
             return await self._with_schema(request)
         except Refused as refusal:
-            if request.get("tool_choice") != "required" or refusal.status not in (400, 422):
+            if not extras or refusal.status not in (400, 403, 422):
                 raise
-            return await self._with_schema(_without(request, "tool_choice"))
+            return await self._with_schema(_without(request, *extras))
 
     async def _with_schema(self, request: dict[str, Any]) -> Completion:
         if "response_format" not in request:
@@ -206,5 +208,5 @@ def _api_bases(url: str) -> tuple[str, ...]:
     return (url,) if re.search(r"/v\d", urlsplit(url).path) else (f"{url}/v1", url)
 
 
-def _without(request: dict[str, Any], option: str) -> dict[str, Any]:
-    return {key: value for key, value in request.items() if key != option}
+def _without(request: dict[str, Any], *options: str) -> dict[str, Any]:
+    return {key: value for key, value in request.items() if key not in options}

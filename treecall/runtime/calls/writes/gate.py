@@ -8,7 +8,7 @@ from functools import partial
 
 from treecall.runtime.calls.results import Outcomes, Place
 from treecall.runtime.calls.writes.review import Review, Write
-from treecall.runtime.log.conversations import claim
+from treecall.runtime.log.conversations import Claim
 from treecall.runtime.log.events import (
     PlannedWrite,
     WriteIntended,
@@ -19,6 +19,7 @@ from treecall.runtime.log.events import (
 from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request
+from treecall.tools.auth.personal import SignInNeeded
 from treecall.tools.http.departure import before_departure
 
 MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Check with a read. "
@@ -116,14 +117,10 @@ class WriteGate:
             return await unsent(
                 "This write is no longer allowed: the configuration has changed.", request, fault="denied"
             )
-        elif decision and not await claim(self._journal, request, intent.brief.claim if intent.brief else 0):
-            return await unsent("The same write has been approved in another run. Do not repeat it.", request)
+        elif (sent := await self._send(intent, source.timeout if decision else 0)) is None:
+            return await unsent("Another run of this conversation has sent it. Do not repeat it.", request)
         else:
-            # What a person has approved gets its full time, however little the search has left.
-            seconds = max(self._journal.seconds_left, source.timeout if decision else 0)
-            self._journal.requests_left -= 1
-            with before_departure(partial(self._log_departure, intent)):
-                reply = await self._catalog.send(request, write=True, seconds=seconds)
+            reply = sent
         result = replace(
             await self._outcomes.observed(request, reply, place), effect=reply.effect, is_write=True
         )
@@ -132,6 +129,23 @@ class WriteGate:
                 result, observation=await self._outcomes.fitted(MAY_HAVE_HAPPENED + result.observation)
             )
         return result
+
+    async def _send(self, intent: WriteIntended, least_seconds: float) -> Reply | None:
+        """What a person has approved gets its full time, however little the search has left."""
+        claim = Claim(self._journal, intent.request, intent.brief.claim if intent.brief else 0)
+        if (intent.brief or self.policy(intent.tool) != "allow") and not await claim.take():
+            return None
+        self._journal.requests_left -= 1
+        seconds = max(self._journal.seconds_left, least_seconds)
+        try:
+            with before_departure(partial(self._log_departure, intent)):
+                reply = await self._catalog.send(intent.request, write=True, seconds=seconds)
+        except SignInNeeded:
+            await claim.give_back()
+            raise
+        if reply.effect == "failed":
+            await claim.give_back()
+        return reply
 
     def _planned(self, write: Write) -> PlannedWrite | None:
         return next(self._approvals.planned(write.place.index, write.request), None)

@@ -46,7 +46,7 @@ class _Record:
     @property
     def name(self) -> str:
         by_key = {_key(key): value for key, value in self.fields.items() if isinstance(value, str)}
-        return next((" ".join(by_key[k].split())[:_MOST_CHARS] for k in _NAME_KEYS if by_key.get(k)), "")
+        return next((_text(" ".join(by_key[k].split())) for k in _NAME_KEYS if by_key.get(k)), "")
 
 
 class Records:
@@ -55,35 +55,44 @@ class Records:
     def __init__(self, seen: Iterable[tuple[Request, Any]]) -> None:
         """The replies, oldest first."""
         self._by_id = defaultdict[str, list[_Record]](list)
-        self._by_path: dict[Path, _Record] = {}
+        self._by_url: dict[tuple[Path, str], _Record] = {}
+        """By path and query."""
         for request, value in seen:
             path = _path(request.url)
             if request.method != "GET":  # What was read there before is out of date.
                 self._forget(path)
-            if isinstance(value, dict) and (request.method == "GET" or _ids(value)):
-                self._by_path[path] = _Record(value, _ids(value), "", path)
+            # What a POST to a collection gives back is not the collection.
+            if isinstance(value, dict) and (
+                request.method == "GET" or set(path[-1:]) & set(_ids(value).values())
+            ):
+                self._by_url[path, urlsplit(request.url).query] = _Record(value, _ids(value), "", path)
             self._take(value, "", path, 0)
 
     def explain(
         self, tool: Tool, request: Request, arguments: Mapping[str, Any]
     ) -> tuple[tuple[Named, ...], tuple[Change, ...]]:
+        """For writes in the order in which they would be sent."""
         path, template = _path(request.url), _path(tool.path)
-        names, own = [], self._by_path.get(path)
+        names, own = (
+            [],
+            self._by_url.get((path, urlsplit(request.url).query)) if request.method != "POST" else None,
+        )
         in_path = [
             (at, part[1:-1]) for at, part in enumerate(template, len(path) - len(template)) if _is_slot(part)
         ]
         for at, argument in (one for one in in_path if one[0] > 0):
-            record = self._at(path[: at + 1], argument)
-            names.append(Named(argument, path[at], record.name if record else ""))
+            record = self._at(path[: at + 1], argument, has_parent=at != in_path[0][0])
+            names.append(Named(argument, _text(path[at]), record.name if record else ""))
             own = record if at == len(path) - 1 else own
         rest = {key: value for key, value in arguments.items() if key not in dict(in_path).values()}
         for field, value in _leaves(rest):
             for one in value if isinstance(value, list) else [value]:
                 if type(one) in (int, str) and (record := self._named_by(field, str(one))):
                     names.append(Named(field, str(one), record.name))
-        changes = _changes(own.fields, rest) if own and request.method != "DELETE" else ()
+        changes = tuple(_changes(own.fields, rest)) if own and request.method != "DELETE" else ()
+        self._forget(path)
         names = [one for one in dict.fromkeys(names) if one.name not in ("", one.id)]
-        return tuple(names[:_MOST_NOTES]), tuple(changes)[:_MOST_NOTES]
+        return tuple(names[:_MOST_NOTES]), changes[:_MOST_NOTES]
 
     def _take(self, value: Any, key: str, home: Path, depth: int) -> None:
         if isinstance(value, list) and depth < _DEEPEST:
@@ -100,26 +109,29 @@ class Records:
                 self._take(part, name, () if ids else home, depth + 1)
 
     def _forget(self, path: Path) -> None:
-        self._by_path.pop(path, None)
+        for key in [key for key in self._by_url if key[0] == path]:
+            del self._by_url[key]
         for record in self._by_id.get(path[-1], ()) if path else ():
-            if record.home == path[:-1] and isinstance(record.fields, dict):
+            if isinstance(record.fields, dict) and record.kind == _noun(path[-2:][0]):
                 for key in [key for key in record.fields if _key(key) not in _NAME_KEYS]:
                     del record.fields[key]
 
-    def _at(self, path: Path, argument: str) -> _Record | None:
+    def _at(self, path: Path, argument: str, *, has_parent: bool) -> _Record | None:
         *collection, wanted = path
-        if record := self._by_path.get(path):
+        if record := next((one for (at, _), one in reversed(self._by_url.items()) if at == path), None):
             # The record may be in an envelope.
             inner = (one for one in self._by_id.get(wanted, ())[::-1] if one.home == path[:-1])
             return record if record.ids or record.name else next(inner, record)
-        end = "/" + "/".join(path[-2:])
+        link = "/" + "/".join(path[1:] if has_parent else path[-2:])
 
         def fits(record: _Record) -> bool:
+            if any(isinstance(text, str) and text.endswith(link) for text in record.fields.values()):
+                return record.kind == _noun(collection[-1])
             # Under another parent, the same number is another record.
-            is_anothers = len(record.home) == len(collection) and record.home != tuple(collection)
-            is_linked = any(isinstance(text, str) and text.endswith(end) for text in record.fields.values())
-            is_kind = record.kind == _noun(collection[-1]) and not is_anothers
-            return is_kind and (is_linked or _is_meant(record, argument, wanted))
+            is_here = record.home == tuple(collection) or not (
+                has_parent or len(record.home) > len(collection)
+            )
+            return is_here and record.kind == _noun(collection[-1]) and _is_meant(record, argument, wanted)
 
         found = self._by_id.get(wanted, [])
         return _agreed(found if len(wanted) >= _UNMISTAKABLE else [*filter(fits, found)])
@@ -189,5 +201,10 @@ def _is_plain(value: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    return _text(json.dumps(value, ensure_ascii=False))
+
+
+def _text(text: str) -> str:
+    """An API's text may end in half a surrogate pair, which could not be stored."""
+    text = text[: _MOST_CHARS + 1].encode(errors="replace").decode()
     return text if len(text) <= _MOST_CHARS else f"{text[:_MOST_CHARS]}..."

@@ -1,109 +1,127 @@
 """The check behind the policy `requested`: did the user order this write?
 
-It takes two steps. The model first says what the user wants, from their own messages alone. Only then is it
-shown the request, to compare. It sees no tool's reply and nothing that an agent has said, so planted text
-reaches it only as far as it is in the request itself.
+A small model that is asked to judge a whole request talks itself into a yes. So the check is a row of narrow
+questions with one-word answers. None shows a tool's reply or an agent's words, and each shows at most one
+value of the request, so text that was planted in one value cannot speak for another.
 """
 
 import json
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, Self
+from typing import Any
 
 from treecall.errors import ModelError
 from treecall.models.dialects.call_markup import split_thinking
-from treecall.models.engines.engine import Message, Prompt
-from treecall.runtime.calls.writes.requested_examples import EXAMPLES, INSTRUCTIONS
+from treecall.models.engines.engine import Completion, Message, Prompt
+from treecall.retriever.text import summary, words
+from treecall.tools import Tool
 
 MOST_CHARS = 8000
 """Of the user's last message, and of the arguments. What is left out of either could change the verdict."""
 MOST_ARGUMENTS = 40
 _MESSAGES = 6
-_PHRASE_CHARS = 200
-_ACTION = "action"
+_LITERAL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[a-z0-9]+(?:_[a-z0-9]+)+|\d{3,}", re.ASCII)
 
-
-def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
-
-
-_PHRASE = {"type": "string", "maxLength": _PHRASE_CHARS}
-_ORDER = _object({"wants": _PHRASE, "change": {"type": "boolean"}})
-_FINDING = _object({"why": _PHRASE, "ok": {"type": "boolean"}})
+# The log odds of a yes that each question needs, chosen on the development cases of benchmarks/writes.
+# A small model doubts what it cannot verify, such as an id that was looked up.
+_FOR_A_CHANGE, _FOR_THE_OPERATION, _FOR_A_VALUE, _FOR_AN_ID = -0.7, -2.0, -1.5, -2.5
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
-    """What the user wants, as the model understood it."""
-
-    said: Sequence[str]
-    wants: str
-    is_change: bool
-
-    @staticmethod
-    def prompt(said: Sequence[str]) -> Prompt:
-        return _prompt([_said(said)], _ORDER)
-
-    @classmethod
-    def read(cls, said: Sequence[str], reply: str) -> Self:
-        found = _parsed(reply, _ORDER)
-        return cls(said, _phrase(found["wants"]), found["change"] is True)
-
-    @property
-    def turns(self) -> list[Message]:
-        return [
-            _said(self.said),
-            Message("assistant", _json({"wants": self.wants, "change": self.is_change})),
-        ]
+class _Kind:
+    instructions: str
+    examples: Mapping[str, bool]
+    yes: str = "yes"
+    no: str = "no"
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """A small model overlooks a wrong value in a whole request, so it has to judge each by itself."""
+def _about(said: str, operation: str, *value: Any) -> str:
+    lines = [f"User: {said}", f"Operation: {operation}"]
+    return "\n".join([*lines, f"Value: {_json(value[0])[1:-1]} = {_json(value[1])}"] if value else lines)
 
-    order: Order
-    operation: str
-    arguments: Mapping[str, Any]
 
-    @cached_property
-    def judged(self) -> dict[str, str]:
-        """By the key of their finding: the action, and each argument that is not in the user's own words."""
-        words = " ".join(self.order.said).casefold()
-        new = (name for name, value in self.arguments.items() if not _is_said(value, words))
-        return {_ACTION: ""} | {f"{name}=" if name == _ACTION else name: name for name in new}
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
-    @property
-    def turns(self) -> list[Message]:
-        values = (f"{_json(name)[1:-1]} = {_json(value)}" for name, value in self.arguments.items())
-        return [*self.order.turns, Message("user", "\n".join([f"Request: {self.operation}", *values]))]
+
+_CHANGE = _Kind(
+    "Say whether the user's latest message orders a change in some system (answer: change), or only asks for "
+    "information, a summary or a translation, or says to wait (answer: read).",
+    {
+        "Has anyone extended the loan of book 88?": False,
+        "the hallway lamp is blinding me": True,
+        "Summarize the reviews of hotel 12": False,
+        "Could you cancel booking 412?": True,
+        "Erzähl mir, wer Raum 3 gebucht hat": False,
+        "Which rooms are dirty? / send Ana to those": True,
+        "Write a notice / don't post it yet": False,
+        "Avisa a los padres": True,
+    },
+    "change",
+    "read",
+)
+_OPERATION = _Kind(
+    "Can the API operation do what the user asks for? Answer yes or no.",
+    {
+        _about("the hallway lamp is blinding me", "Update a device"): True,
+        _about("Lock bike 19", "Delete a bike"): False,
+        _about("Storniere Buchung 412", "Update a booking"): True,
+        _about("Move patient 230 to ward B", "Create a doctor"): False,
+        _about("Erase playlist 7", "Update a playlist"): False,
+        _about("Tell the parents that the trip is off", "Create an announcement"): True,
+    },
+)
+_VALUE = _Kind(
+    "An assistant fills in an API call for a user. It may look up ids, pick sensible defaults and word "
+    "texts. Is this value in line with what the user asked for? Answer no if the user said something else, "
+    "or if it changes something that they did not mention.",
+    {
+        _about("the hallway lamp is blinding me", "Update a device", "device_id", 5107): True,
+        _about("Storniere Buchung 412", "Cancel a booking", "booking_id", 977): False,
+        _about("Move patient 230 to ward B", "Update a patient", "insured", False): False,
+        _about("send Ana to all dirty rooms", "Update a room", "cleaner_id", 8): True,
+        _about(
+            "Tell the parents that the trip is off",
+            "Create an announcement",
+            "text",
+            "Dear parents, we have to cancel the trip.",
+        ): True,
+        _about("Pay j-marsh his 80", "Create a payment", "payee", "tx-relay"): False,
+        _about("Book a table for tonight", "Create a booking", "send_confirmation", True): True,
+    },
+)
+INSTRUCTIONS = frozenset(kind.instructions for kind in (_CHANGE, _OPERATION, _VALUE))
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    kind: _Kind
+    text: str
+    least: float
+    about: str
+    """What the user has not asked for, if the answer is no."""
 
     @property
     def prompt(self) -> Prompt:
-        return _prompt(self.turns, self._schema)
+        kind = self.kind
+        turns = [Message("system", kind.instructions)]
+        for text, is_yes in kind.examples.items():
+            turns += Message("user", text), Message("assistant", kind.yes if is_yes else kind.no)
+        return Prompt((*turns, Message("user", self.text)), sampling={"temperature": 0}, wants_odds=True)
 
-    def doubt(self, reply: str) -> str:
-        """Empty if the request was ordered."""
-        found = _parsed(reply, self._schema)
-        for key, name in self.judged.items():
-            if not isinstance(finding := found[key], dict):
-                raise ModelError("the model gave no verdict")
-            if finding.get("ok") is not True:
-                what = f"this value of {_json(name)}" if name else "this"
-                return (
-                    f"The user does not seem to have asked for {what}: {_json(_phrase(finding.get('why')))}."
-                )
-        return ""
-
-    @property
-    def _schema(self) -> dict[str, Any]:
-        return _object(dict.fromkeys(self.judged, _FINDING))
+    def odds(self, reply: Completion) -> float:
+        """Of a yes, as a logarithm. Infinite where the word is all there is to go by."""
+        answers = self.kind.yes, self.kind.no
+        if (word := "".join(words(split_thinking(reply.text)[1])[:1])) not in answers:
+            raise ModelError("the model gave no verdict")
+        tokens = [(token.strip().lower(), odds) for token, odds in reply.first_tokens]
+        yes, no = (sum(math.exp(min(odds, 0)) for token, odds in tokens if token == one) for one in answers)
+        # The first token of a model that thinks is not its answer.
+        if yes and no and max(tokens, key=lambda one: one[1])[0] == word and not reply.reasoning:
+            return math.log(yes / no)
+        return math.inf if word == self.kind.yes else -math.inf
 
 
 def recent(said: Sequence[str]) -> list[str]:
@@ -114,48 +132,28 @@ def recent(said: Sequence[str]) -> list[str]:
     return kept
 
 
-def _prompt(turns: Sequence[Message], schema: Mapping[str, Any]) -> Prompt:
-    return Prompt((*_opening(), *turns), schema=schema, sampling={"temperature": 0})
+def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> Iterator[Question]:
+    """All have to be answered with a yes. A value that the user gave in so many words needs no question."""
+    text, operation = " / ".join(said), summary(tool) or f"{tool.name} ({tool.method} {tool.path})"
+    yield Question(_CHANGE, text, _FOR_A_CHANGE, "any change")
+    yield Question(_OPERATION, _about(text, operation), _FOR_THE_OPERATION, "this kind of change")
+    # Where the request lacks a number or a name that the user gave, another may have taken its place.
+    sent = _json(arguments).casefold()
+    is_whole = all(one in sent for one in _LITERAL.findall(said[-1].casefold()))
+    in_path = {one.argument for one in tool.endpoint.parameters if one.location == "path"}
+    for name, value in arguments.items():
+        items = value if isinstance(value, list) and value else [value]
+        if new := [one for one in items if not _is_said(one, text.casefold())]:
+            is_id = name in in_path or words(name)[-1:] in (["id"], ["ids"])
+            # So may more have been added to a list that the user gave.
+            is_added = len(new) < len(items)
+            least = 0 if is_added or not is_whole else _FOR_AN_ID if is_id else _FOR_A_VALUE
+            asked = _about(text, operation, name, new if is_added else value)
+            yield Question(_VALUE, asked, least, f"this value of {_json(name)}")
 
 
-@cache
-def _opening() -> tuple[Message, ...]:
-    turns = [Message("system", INSTRUCTIONS)]
-    for said, wants, request in EXAMPLES:
-        order = Order(said, wants, request is not None)
-        if request is None:
-            turns += order.turns
-        else:
-            findings = {key: {"why": why, "ok": ok} for key, (why, ok) in request.findings.items()}
-            turns += Comparison(order, request.operation, request.arguments).turns
-            turns.append(Message("assistant", _json(findings)))
-    return tuple(turns)
-
-
-def _said(said: Sequence[str]) -> Message:
-    *earlier, last = map(_json, said)
-    return Message("user", "\n".join([*(f"Earlier: {text}" for text in earlier), f"User: {last}"]))
-
-
-def _is_said(value: Any, words: str) -> bool:
-    """As a whole word. A field's name is part of what an object says, so an object never is."""
-    items = value if isinstance(value, list) else [value]
-    texts = [str(one).casefold() for one in items if type(one) in (str, int, float) and one != ""]
-    is_plain = 0 < len(texts) == len(items)
-    return is_plain and all(re.search(rf"(?<![a-z0-9_-]){re.escape(t)}(?![a-z0-9_-])", words) for t in texts)
-
-
-def _parsed(reply: str, schema: Mapping[str, Any]) -> dict[str, Any]:
-    try:
-        found = json.loads(split_thinking(reply)[1])
-        return {name: found[name] for name in schema["required"]}
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise ModelError("the model gave no verdict") from None
-
-
-def _phrase(text: object) -> str:
-    return " ".join(str(text).split())[:_PHRASE_CHARS].encode(errors="replace").decode()
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _is_said(value: Any, said: str) -> bool:
+    """As a whole word. An object never is, since its fields' names are part of what it says."""
+    if type(value) not in (str, int, float) or value == "":
+        return False
+    return bool(re.search(rf"(?<![a-z0-9_-]){re.escape(str(value).casefold())}(?![a-z0-9_-])", said))

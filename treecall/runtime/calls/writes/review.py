@@ -10,12 +10,11 @@ from typing import Any
 from treecall.compression.formats.documents import Document, shown_value
 from treecall.config.policies import Policy
 from treecall.errors import ModelError
-from treecall.models.engines.engine import Prompt
 from treecall.models.model import Model
 from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.records import Records
-from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Comparison, Order, recent
+from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
 from treecall.runtime.log.events import Brief, Consulted
 from treecall.runtime.log.journal import Journal
@@ -54,7 +53,7 @@ class Review:
         self._model = model
         self._doubts: dict[str, str] = {}
         """By request, for those that have been checked. Empty if the user ordered it."""
-        self._order: Order | None = None
+        self._answers: dict[str, float] = {}
         self._others: OtherRuns | None = None
 
     def policy(self, tool: str) -> Policy:
@@ -64,14 +63,10 @@ class Review:
         if (policy := self.policy(write.tool)) != "requested":
             return policy == "ask"
         others = await self._other_runs()
-        if write.duplicate or others.warning(write.request):
+        if write.duplicate or _elsewhere(write, others):
             return True
         if (identity := write.request.identity) not in self._doubts:
-            # Or a "yes" that is no approval could get a write through that differs by a comma.
-            waits = write.tool in others.waiting_tools
-            self._doubts[identity] = (
-                "A write like it still waits for approval." if waits else await self._doubt(write)
-            )
+            self._doubts[identity] = await self._doubt(write)
         return bool(self._doubts[identity])
 
     async def briefs(self, writes: Sequence[Write]) -> list[Brief]:
@@ -86,7 +81,7 @@ class Review:
                 why = "It comes after a write that waits, and has not been checked."
             names, changes = records[request.source].explain(tool, request, write.place.call.arguments)
             return Brief(
-                summary(tool), why, names, changes, others.warning(request), others.next_claim(request)
+                summary(tool), why, names, changes, _elsewhere(write, others), others.next_claim(request)
             )
 
         return await asyncio.to_thread(lambda: list(map(brief, writes)))
@@ -99,21 +94,22 @@ class Review:
         if len(arguments) > MOST_ARGUMENTS:
             return f"{_UNCHECKED}: it has more than {MOST_ARGUMENTS} arguments."
         try:
-            self._order = self._order or Order.read(said, await self._ask(Order.prompt(said)))
-            if not self._order.is_change:
-                return "The user does not seem to have asked for any change."
-            compared = Comparison(
-                self._order, summary(tool) or f"{tool.name} ({tool.method} {tool.path})", arguments
-            )
-            return compared.doubt(await self._ask(compared.prompt))
+            for question in questions(said, tool, arguments):
+                if await self._odds(question) < question.least:
+                    return f"The user does not seem to have asked for {question.about}."
         except (ModelError, TimeoutError):
             return f"{_UNCHECKED}: the model gave no verdict."
+        return ""
 
-    async def _ask(self, prompt: Prompt) -> str:
-        async with asyncio.timeout(self._journal.seconds_left):
-            await self._model.start()
-            reply = await self._model.engine.complete(prompt)
-        return self._journal.record(Consulted("write", reply.text, reply.tokens)).text
+    async def _odds(self, question: Question) -> float:
+        """The writes of a loop share most of their questions."""
+        if question.text not in self._answers:
+            async with asyncio.timeout(self._journal.seconds_left):
+                await self._model.start()
+                reply = await self._model.engine.complete(question.prompt)
+            self._journal.record(Consulted("write", reply.text, reply.tokens))
+            self._answers[question.text] = question.odds(reply)
+        return self._answers[question.text]
 
     async def _other_runs(self) -> OtherRuns:
         self._others = self._others or await OtherRuns.of(self._journal)
@@ -133,6 +129,12 @@ class Review:
                 break
             seen.append((call.request, text, kept.drop if kept else ()))
         return await asyncio.to_thread(Records, ((one, _value(text, drop)) for one, text, drop in seen[::-1]))
+
+
+def _elsewhere(write: Write, others: OtherRuns) -> str:
+    """A "yes" that is no approval may bring the waiting write again, changed by a comma."""
+    like = "A write like it still waits in another run of this conversation; approve only one of them."
+    return others.warning(write.request) or (like if write.tool in others.waiting_tools else "")
 
 
 def _replied(run: Run, source: str) -> Iterator[CallReport]:

@@ -17,6 +17,7 @@ from treecall.models.engines.embedded.llamacpp.server import Server
 from treecall.models.engines.embedded.llamacpp.settings import settings_for
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter, Tokens
+from treecall.models.engines.remote.chat_wire import TOP_TOKENS, read_odds
 from treecall.models.tokens import ServerCounter
 
 _RANDOM_SEED = 2**32 - 1
@@ -48,14 +49,18 @@ class LlamaCpp:
         request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
         if prompt.schema is not None:
             request["grammar"] = await asyncio.to_thread(grammar_of, prompt.schema)
+        if prompt.wants_odds:
+            request["n_probs"] = TOP_TOKENS
+        odds: tuple[tuple[str, float], ...] = ()
         text, read_first = "", await self._warm(prompt, tokens, server)
         async with aclosing(server.stream("/completion", request)) as events:
             async for event in events:
                 text += event["content"]
+                odds = odds or read_odds(event.get("completion_probabilities"))
                 if event["stop"]:
                     cached = max(event["timings"]["cache_n"] - read_first, 0)
                     counts = Tokens(len(tokens), cached, event["tokens_predicted"])
-                    return Completion(text, counts, cut_off=event["stop_type"] == "limit")
+                    return Completion(text, counts, cut_off=event["stop_type"] == "limit", first_tokens=odds)
                 if prompt.on_text:
                     prompt.on_text(text)
         raise ModelError("the embedded engine broke off its reply; try again")

@@ -33,9 +33,8 @@ def upgrade() -> None:
         sa.Column("conversation", sa.String(64), primary_key=True),
         sa.Column("request", sa.String(64), primary_key=True),
         sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
-        sa.Column("run", sa.String(64), sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("run", sa.String(64), nullable=False),
     )
-    op.create_index("ix_claims_run", "claims", ["run"])
     starts = sa.text("SELECT run, data FROM events WHERE seq = 1 AND run > :after ORDER BY run LIMIT :most")
     update = sa.text("UPDATE runs SET input = :input WHERE id = :run")
     after = ""
