@@ -3,7 +3,7 @@ import json
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 import pytest
@@ -12,7 +12,9 @@ from mcp import types
 
 from tests.support.servers import free_port, serving
 from tests.support.sources import opened
+from treecall.config import SourceConfig
 from treecall.errors import InvalidCall, SourceError
+from treecall.tools import Catalog
 from treecall.tools.schema.arguments import checked
 from treecall.tools.sources.mcp.listing import as_tool
 
@@ -108,6 +110,25 @@ async def test_http_carries_auth_and_headers(tmp_path, http_server, caplog):
             assert (await api.call("work", outcome="crash")).effect == "unknown"
             assert (await api.call("work")).effect == "failed"
     assert "hunter2" not in caplog.text
+
+
+async def test_each_caller_reaches_an_http_server_with_their_own_credentials(tmp_path, http_server):
+    async def headers_of(name):
+        async def token_for(source, rejected):
+            return f"token-of-{name}"
+
+        async with catalog.acting_for({"x-user": name[0]}, token_for) as own:
+            reply = await own.send(own.prepare(own.tools["caller"], {}), write=False)
+        return json.loads(reply.body)
+
+    sign_in = {"authorization_url": http_server, "token_url": http_server, "client_id": "treecall"}
+    auth = {"sign_in": sign_in, "api_key": {"name": "X-Key", "value": {"from_header": "X-User"}}}
+    source = SourceConfig(name="api", mcp=http_server, auth=auth)
+    async with aclosing(await Catalog.load([source], tmp_path)) as catalog:
+        seen = await asyncio.gather(*map(headers_of, ("alice", "bob")))
+    assert [(one["x-key"], one["authorization"]) for one in seen] == [
+        (key, "Bearer [redacted]") for key in "ab"
+    ]
 
 
 async def test_a_refusal_over_http_names_the_status(tmp_path):
