@@ -50,6 +50,10 @@ class ModelConfig(Section):
     tokenizer: str | None = None
     sampling: dict[str, Any] = Field(default_factory=dict)
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
+    thinking: bool | None = None
+    """Tells the chat template. None leaves it to the server."""
+    thinking_tokens: int = Field(16_384, ge=0, le=1_000_000)
+    """Added to `max_tokens`, for a served model that thinks."""
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
     """In the `code` dialect, hides the filters whose values a small model would guess."""

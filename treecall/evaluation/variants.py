@@ -23,6 +23,8 @@ _LATER_MODEL_KEYS = (
     "context_tokens",
     "threads",
     "slots",
+    "thinking",
+    "thinking_tokens",
 )
 
 Configure = Callable[[Mapping[str, Any]], Config]

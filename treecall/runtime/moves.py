@@ -157,6 +157,8 @@ class Moves:
                 return await self.partial_answer("gave_up" if stuck else "budget", node)
             if not node.descends_from(self._floor):
                 raise PlannerError("the planner answered from a node that does not know of the latest write")
+            if node.turn.is_cut:
+                return Answer(node.turn.text, node, "budget")
             if node.turn.kind == "question" or partial:
                 return Answer(
                     node.turn.text, node, "needs_input" if node.turn.kind == "question" else "gave_up"

@@ -76,17 +76,13 @@ async def test_another_models_tool_calls_are_history(rig, sdk):
     assert "tell the team.\n\nThe result of notify({}):\nok" in rig.model.prompt(0)
 
 
-async def test_tool_choice(rig, sdk):
-    rig.model.script += [call("notify", text="hi"), say("No.")]
-    for choice in ({"type": "function", "function": {"name": "notify"}}, "none"):
-        await sdk.chat.completions.create(model="treecall", messages=ASK, tools=NOTIFY, tool_choice=choice)
+async def test_a_forced_call_offers_only_the_clients_tools(rig, sdk):
+    rig.model.script += [call("notify", text="hi")]
+    choice = {"type": "function", "function": {"name": "notify"}}
+    await sdk.chat.completions.create(model="treecall", messages=ASK, tools=NOTIFY, tool_choice=choice)
 
-    forced, barred = ([tool["function"]["name"] for tool in one["tools"]] for one in rig.model.requests)
-    assert (rig.model.requests[0]["tool_choice"], "get_item" in forced, "notify" in barred) == (
-        "required",
-        False,
-        False,
-    )
+    offered = [tool["function"]["name"] for tool in rig.model.requests[0]["tools"]]
+    assert (rig.model.requests[0]["tool_choice"], "get_item" in offered) == ("required", False)
 
 
 @pytest.mark.parametrize(
@@ -201,3 +197,13 @@ async def test_a_cancelled_run_is_an_error_and_not_an_answer(rig, sdk):
 
     with pytest.raises(openai.ConflictError, match="was cancelled"):
         await sdk.chat.completions.create(**ask)
+
+
+async def test_allowed_tools_narrow_the_clients_own_and_none_offers_nothing(rig, sdk):
+    tools = [*NOTIFY, {"type": "function", "function": {"name": "other"}}]
+    allowed = {"type": "allowed_tools", "allowed_tools": {"mode": "auto", "tools": tools[1:]}}
+    for choice in (allowed, "none"):
+        await sdk.chat.completions.create(model="treecall", messages=ASK, tools=tools, tool_choice=choice)
+    names = {tool["function"]["name"] for tool in rig.model.requests[0]["tools"]}
+    assert names & {"notify", "other", "get_item"} == {"other", "get_item"}
+    assert "tools" not in rig.model.requests[1]

@@ -4,6 +4,7 @@ import re
 
 import openai
 import pytest
+from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -157,3 +158,25 @@ async def test_a_waiting_run_is_found_although_the_front_end_changed_the_history
     await chat("<context>...</context> Order item 3.")
     chat.history[0]["content"] = "Order item 3."
     assert "The same write waits" in await chat("Yes, approve it")
+
+
+async def test_nothing_in_a_chats_past_blocks_its_present(rig, sdk):
+    def within_context(body):
+        too_long = {"error": {"message": "Input length (9 tokens) exceeds the maximum allowed length"}}
+        return web.json_response(too_long, status=400) if len(str(body["messages"])) > 4000 else say("Hello.")
+
+    rig.model.otherwise, chat = within_context, Chat(sdk)
+    picture = [{"type": "image_url", "image_url": {"url": "data:,"}}]
+    chat.history = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": picture}]
+    chat.history += [{"role": ("assistant", "user")[n % 2], "content": f"Old {n}. " * 20} for n in range(61)]
+
+    assert await chat("Hi again") == "Hello."
+    first = rig.model.requests[-1]["messages"]
+    assert (
+        "Be brief." in first[0]["content"] and first[1]["role"] == "user" and "Old 60" in first[-2]["content"]
+    )
+    await chat("And again")
+    assert rig.model.requests[-1]["messages"][: len(first)] == first
+
+    chat.history.insert(-1, {"role": "assistant", "content": "Huge. " * 1000})
+    assert await chat("Once more") == "Hello."

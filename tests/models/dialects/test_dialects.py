@@ -80,7 +80,7 @@ def test_a_broken_turn_is_never_the_answer(completion):
 @pytest.mark.parametrize("text", ['{"name": "lamp", "arguments": "many"}', "I used get_item: it costs 3."])
 def test_an_answer_may_look_a_little_like_a_call(text):
     turn = Native().parse(Completion(f"<think>Hm.</think>{text}"), TRANSCRIPT)
-    assert turn == Turn("answer", "Hm.", text=text)
+    assert turn == Turn("answer", "Hm.", text=text, reasoning="Hm.")
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

@@ -239,9 +239,9 @@ async def test_the_newer_name_for_max_tokens_is_used_when_asked_for(connect):
 )
 @pytest.mark.parametrize("key", ["reasoning", "reasoning_content"])
 async def test_content_and_reasoning_in_their_forms(connect, content, text, key):
-    engine, _ = await connect(says(content, finish="length", **{key: "hm"}))
+    engine, _ = await connect(says(content, **{key: "hm"}))
     completion = await engine.complete(HI)
-    assert (completion.text, completion.reasoning, completion.cut_off) == (text, "hm", True)
+    assert (completion.text, completion.reasoning) == (text, "hm")
 
 
 async def test_calls_in_their_forms(connect):

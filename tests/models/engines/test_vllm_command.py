@@ -44,6 +44,11 @@ def test_an_unknown_family_gets_no_parsers():
     ("name", "tools", "reasoning"),
     [
         ("Qwen/Qwen3.5-9B", "qwen3_coder", "qwen3"),
+        ("Qwen/Qwen3.6-27B", "qwen3_coder", "qwen3"),
+        ("zai-org/GLM-5", "glm47", "glm45"),
+        ("deepseek-ai/DeepSeek-V3.2", "deepseek_v32", "deepseek_v3"),
+        ("moonshotai/Kimi-K2.5", "kimi_k2", "kimi_k2"),
+        ("MiniMaxAI/MiniMax-M2", "minimax_m2", "minimax_m2"),
         ("/models/Qwen3-4B-Instruct-2507/", "hermes", None),
         ("NousResearch/Hermes-3-Llama-3.1-8B", "hermes", None),
         ("meta-llama/Llama-3.1-8B-Instruct", "llama3_json", None),

@@ -58,8 +58,9 @@ class ChatRequest(Asking):
 
     def dialog(self) -> Dialog:
         dialog = Dialog()
-        for message in self.messages:
-            text = text_of(message.content, "messages")
+        last = max((at for at, message in enumerate(self.messages) if message.role == "user"), default=0)
+        for at, message in enumerate(self.messages):
+            text = text_of(message.content, "messages", is_past=at < last)
             if message.role == "tool":
                 dialog.result(message.tool_call_id or "", text)
                 continue

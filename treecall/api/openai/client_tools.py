@@ -67,6 +67,7 @@ def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:
     )
     return (
         not options.get("must_call")
+        and (options.get("tools") != () or task.tools == ())
         and options["access"] == task.access
         and options.get("answer_schema") in (None, task.answer_schema)
         and tuple(options.get("client_tools", ())) in ((), task.client_tools)

@@ -94,6 +94,10 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
             told, text=_joined(leg.notice, run.warning, how_to_sign_in(run, wanted.source, wanted.url))
         )
     text, cut_off = await _cut(run.answer or "", cut, runtime)
+    cut_off |= any(
+        isinstance(e.event, NodeAdded) and e.event.node == run.answer_node and e.event.turn.is_cut
+        for e in entries
+    )
     # The client's limits are for the model's words. They must not cut off what really happened.
     return replace(told, text=_joined(text, run.warning, leg.notice), cut_off=cut_off)
 

@@ -20,6 +20,7 @@ MAX_CLIENT_TOOLS = 128
 MAX_MESSAGES = 10_000
 
 _SAMPLING = {"temperature", "top_p", "seed", "presence_penalty", "frequency_penalty"}
+_UNREAD = "[An attachment that could not be read]"
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 
 
@@ -32,15 +33,16 @@ class Part(BaseModel):
 Content = str | list[Part] | None
 
 
-def text_of(content: Content, param: str) -> str:
+def text_of(content: Content, param: str, *, is_past: bool = False) -> str:
+    """What cannot be read in a chat's past must not block its present."""
     if not isinstance(content, list):
         return content or ""
     for part in content:
-        if part.type not in _TEXT_PARTS:
+        if part.type not in _TEXT_PARTS and not is_past:
             raise RequestError(
                 f"Content of type {part.type[:40]!r} is not supported; send text.", param=param
             )
-    return "\n".join(part.text or part.refusal for part in content)
+    return "\n".join(part.text or part.refusal if part.type in _TEXT_PARTS else _UNREAD for part in content)
 
 
 class Function(BaseModel):
@@ -55,10 +57,12 @@ class Asking(Storable):
     model: str = "treecall"
     stream: bool | None = None
     temperature: float | None = Field(None, ge=0, le=2)
-    top_p: float | None = Field(None, gt=0, le=1)
+    top_p: float | None = Field(None, ge=0, le=1)
     seed: int | None = Field(None, ge=-(2**63), lt=2**63)
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
+    reasoning_effort: Any = None
+    reasoning: Any = None
     tool_choice: Literal["auto", "none", "required"] | dict[str, Any] | None = None
 
     def options(
@@ -68,19 +72,42 @@ class Asking(Storable):
         options = options_of(self.model)
         choice = self.tool_choice
         if isinstance(choice, dict):
-            named = choice.get("function")
-            name = (named if isinstance(named, dict) else choice).get("name")
-            functions = [function for function in functions if function.name == name]
-        if choice not in (None, "auto", "none"):
+            choice, names = _chosen(choice)
+            functions = [function for function in functions if function.name in names]
+        if choice == "none":
+            options["tools"] = ()
+        elif choice not in (None, "auto"):
             if not functions:
                 raise RequestError("`tool_choice` has to name a function in `tools`.", param="tool_choice")
             options["must_call"], options["tools"] = True, ()
         tools = [ClientTool(one.name, one.description or "", one.parameters or {}) for one in functions]
         options["client_tools"] = [] if choice == "none" else tools
-        options["sampling"] = self.model_dump(include=_SAMPLING, exclude_none=True)
+        options["sampling"] = sampling = self.model_dump(include=_SAMPLING, exclude_none=True)
+        if self.top_p == 0:  # It means the likeliest token alone, and vLLM refuses it.
+            sampling.update(top_p=1, temperature=0)
+        effort = self.reasoning.get("effort") if isinstance(self.reasoning, dict) else self.reasoning_effort
+        if isinstance(effort, str):
+            sampling["reasoning_effort"] = effort
         options["answer_schema"] = _answer_schema(form or {})
         options["streams"], options["access"] = bool(self.stream), access
         return options
+
+
+def _chosen(choice: dict[str, Any]) -> tuple[Literal["auto", "required"], list[object]]:
+    """The mode, and the names of the functions. Chat nests what the responses API has flat."""
+
+    def inner(value: Any, key: str) -> dict[str, Any]:
+        value = value if isinstance(value, dict) else {}
+        return dict(value[key] if isinstance(value.get(key), dict) else value)
+
+    if choice.get("type") != "allowed_tools":
+        return "required", [inner(choice, "function").get("name")]
+    allowed = inner(choice, "allowed_tools")
+    if not isinstance(tools := allowed.get("tools"), list):
+        raise RequestError("`allowed_tools` needs a list of `tools`.", param="tool_choice")
+    return "required" if allowed.get("mode") == "required" else "auto", [
+        inner(one, "function").get("name") for one in tools
+    ]
 
 
 def _answer_schema(form: Mapping[str, Any]) -> Mapping[str, Any] | None:

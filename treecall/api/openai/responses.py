@@ -72,13 +72,17 @@ class ResponseRequest(Asking):
     conversation: Any = None
 
     def add_to(self, dialog: Dialog) -> None:
-        for item in [Item(content=self.input)] if isinstance(self.input, str) else self.input:
+        items = [Item(content=self.input)] if isinstance(self.input, str) else self.input
+        last = max(
+            (at for at, one in enumerate(items) if (one.type, one.role) == ("message", "user")), default=0
+        )
+        for at, item in enumerate(items):
             if item.type == "message":
-                dialog.say(item.role, text_of(item.content, "input"))
+                dialog.say(item.role, text_of(item.content, "input", is_past=at < last))
             elif item.type == "function_call":
                 dialog.call(item.call_id, item.name, item.arguments)
             elif item.type == "function_call_output":
-                dialog.result(item.call_id, text_of(item.output, "input"))
+                dialog.result(item.call_id, text_of(item.output, "input", is_past=at < last))
 
 
 @router.post("")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from treecall.models.engines.engine import Completion, Message, Prompt
@@ -22,6 +22,8 @@ class Call:
     """The server's own id for the call, if it gave one."""
     problem: str = ""
     """Why the arguments could not be read."""
+    handed_back: str = ""
+    """What the server gave with it to get back."""
 
     def __str__(self) -> str:
         arguments = (
@@ -39,6 +41,12 @@ class Turn:
     calls: tuple[Call, ...] = ()
     text: str = ""
     """The answer, the question for the user, the reason for giving up, or what was malformed."""
+    reasoning: str = ""
+    """What the model thought first. `thought` is what it then said beside its calls, or else this."""
+    handed_back: str = ""
+    """What the server gave with it to get back."""
+    is_cut: bool = False
+    """The answer ran into the token limit."""
 
     def __str__(self) -> str:
         return "; ".join(map(str, self.calls)) or self.kind.replace("_", " ")
@@ -149,7 +157,7 @@ def as_step(turn: Turn) -> Step:
         "question": (Call(ASK_USER, {"question": turn.text}),),
         "give_up": (Call(GIVE_UP, {"reason": turn.text}),),
     }.get(turn.kind, turn.calls)
-    return Step(Turn("call", turn.thought, calls), ("",) * len(calls))
+    return Step(replace(turn, kind="call", calls=calls, text=""), ("",) * len(calls))
 
 
 def turn_of(calls: Sequence[Call], thought: str) -> Turn:

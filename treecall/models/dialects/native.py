@@ -85,10 +85,17 @@ class Native:
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
         thinking, text = split_thinking(completion.text)
         thinking = completion.reasoning.strip() or thinking
+        turn = self._turn(completion, transcript, thinking, text)
+        return replace(turn, reasoning=thinking, handed_back=completion.handed_back)
+
+    def _turn(self, completion: Completion, transcript: Transcript, thinking: str, text: str) -> Turn:
         if not transcript.tools and text:
-            return Turn("answer", thinking, text=text)
+            return Turn("answer", thinking, text=text, is_cut=completion.cut_off)
         if completion.tool_calls:
-            calls = [read_call(call.name, call.arguments, call.id) for call in completion.tool_calls]
+            calls = [
+                replace(read_call(call.name, call.arguments, call.id), handed_back=call.handed_back)
+                for call in completion.tool_calls
+            ]
             # A server may close the braces of a call that was cut off, and half a write must not go out.
             if completion.cut_off:
                 calls[-1] = replace(calls[-1], problem=CUT_OFF)
@@ -125,17 +132,21 @@ def _shown(demonstration: Demonstration) -> str:
 
 def _messages(step: Step, depth: int) -> list[Message]:
     turn = step.turn
+    said = "" if turn.thought and turn.thought in turn.reasoning else turn.thought
     if turn.kind == "malformed":
-        return [Message("assistant", turn.thought or "..."), Message("user", turn.text)]
+        return [Message("assistant", said or "..."), Message("user", turn.text)]
     # Mistral's template insists on ids of nine letters and digits.
     calls = tuple(
         ToolCall(
-            call.id or f"c{depth:04}{index:04}", call.name, json.dumps(call.arguments, ensure_ascii=False)
+            call.id or f"c{depth:04}{index:04}",
+            call.name,
+            json.dumps(call.arguments, ensure_ascii=False),
+            call.handed_back,
         )
         for index, call in enumerate(turn.calls)
     )
     results = zip(calls, step.observations, strict=True)
     return [
-        Message("assistant", turn.thought, calls),
+        Message("assistant", said, calls, handed_back=turn.handed_back),
         *(Message("tool", text, tool_call_id=call.id) for call, text in results),
     ]

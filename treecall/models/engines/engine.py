@@ -15,6 +15,8 @@ class ToolCall:
     id: str
     name: str
     arguments: str
+    handed_back: str = ""
+    """As on a message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,8 @@ class Message:
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    handed_back: str = ""
+    """A JSON object: the fields that a server gave with this turn to get back, such as its reasoning."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,8 @@ class Completion:
     tokens: Tokens = Tokens()
     tool_calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
+    handed_back: str = ""
+    """For the message that it becomes in a history."""
     cut_off: bool = False
     """The output ran into the token limit."""
     others: tuple["Completion", ...] = ()

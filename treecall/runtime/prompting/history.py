@@ -2,6 +2,7 @@
 
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Step, Transcript
+from treecall.models.engines.engine import Message
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.events import Task, ToolsOffered
@@ -15,6 +16,8 @@ class History:
     def __init__(self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer) -> None:
         self._task = task
         self._conversation = task.with_recalled
+        self._forgotten = 0
+        """How many of the conversation's first turns have given way."""
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
@@ -33,7 +36,7 @@ class History:
                     Step(step.turn, texts, new, bool(step.results) and all(map(is_slip, step.results)))
                 )
         return Transcript(
-            self._conversation,
+            self._remembered,
             self._offer.first,
             tuple(steps),
             self._demonstrations,
@@ -43,16 +46,32 @@ class History:
         )
 
     async def shrink(self, node: Node) -> bool:
-        """Drop the examples, then earlier runs' results; or halve old observations, and new ones if bulky.
-
-        False if nothing can shrink.
-        """
+        """False if nothing can shrink. The system messages and the task never do."""
         if self._demonstrations:
             self._demonstrations = ()
             return True
-        if self._conversation != self._task.conversation:
-            self._conversation = self._task.conversation
+        if self._forget_turns(keep=1):
             return True
+        if (plain := self._task.conversation) != self._conversation:
+            self._conversation = plain
+            return True
+        return await self._halve_results(node) or self._forget_turns(keep=0)
+
+    def _forget_turns(self, *, keep: int) -> bool:
+        """Up to half of the earlier ones, in a power of two, so that the next message shares the prefix."""
+        spare = len(self._task.requests) - 1 - keep - self._forgotten
+        if spare > 0:
+            self._forgotten += 2 ** (max(spare // 2, 1).bit_length() - 1)
+        return spare > 0
+
+    @property
+    def _remembered(self) -> tuple[Message, ...]:
+        starts = [at for at, message in enumerate(self._conversation) if message.role == "user"]
+        first = starts[self._forgotten] if self._forgotten else 0
+        return tuple(one for at, one in enumerate(self._conversation) if at >= first or one.role == "system")
+
+    async def _halve_results(self, node: Node) -> bool:
+        """The old ones, and the newest too if they are the bulk."""
         steps = [step for step in node.path if step.results]
         sizes = {
             (step, index): size

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from treecall.errors import ContextOverflow
+from treecall.errors import ContextOverflow, ModelError
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.dialects.dialect import Dialect, Transcript
 from treecall.models.engines.engine import Completion, Engine, Prompt
@@ -26,6 +26,8 @@ class Prompter:
         self._engine = engine
         self._dialect = dialect
         self._history = history
+        self._shown = ""
+        """The output of the call under way, as far as a client has been sent some of it."""
 
     async def propose(
         self,
@@ -79,7 +81,13 @@ class Prompter:
         task = self._journal.task
         if not task.streams or task.answer_schema is not None:
             return prompt
-        return replace(prompt, on_text=lambda text: self._journal.draft(self._dialect.draft(text, prompt)))
+
+        def show(text: str) -> None:
+            if text.startswith(self._shown):
+                self._journal.draft(draft := self._dialect.draft(text, prompt))
+                self._shown = text if draft else self._shown
+
+        return replace(prompt, on_text=show)
 
     async def _complete(
         self, node: Node, render: Callable[[Transcript], Prompt], *, last: bool
@@ -100,7 +108,8 @@ class Prompter:
             prompt = render(self._history.at(node))
             try:
                 sampling = {**self._journal.task.sampling, **prompt.sampling}
-                return await self._engine.complete(
+                self._shown = ""
+                completion = await self._engine.complete(
                     replace(prompt, sampling=sampling, session=self._journal.run)
                 )
             except ContextOverflow as error:
@@ -110,3 +119,9 @@ class Prompter:
                         "shorten the task, lower retrieval.k, or serve the model with a longer context"
                     ) from error
                 self._journal.record(ContextShrunk(node.id))
+                continue
+            if not completion.text.startswith(self._shown):
+                raise ModelError(
+                    "the model server broke off an answer that was being streamed; send the task again"
+                )
+            return completion

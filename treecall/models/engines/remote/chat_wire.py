@@ -10,14 +10,20 @@ from typing import Any, Self
 import orjson
 
 from treecall.config import ModelConfig
+from treecall.errors import ModelError
 from treecall.models.engines.engine import Completion, Message, Prompt, Tokens, ToolCall
 from treecall.models.tokens import estimate_tokens
 
 TOP_TOKENS = 20
+REASONING = ("reasoning", "reasoning_content")
+# OpenRouter, LiteLLM and Gemini sign a turn's reasoning in these, and refuse a history without the signature.
+HANDED_BACK = (*REASONING, "reasoning_details", "thinking_blocks", "extra_content")
+_BROKEN_OFF = ("abort", "error", "insufficient_system_resource")
 _TOOL_OPTIONS = ("tools", "tool_choice", "parallel_tool_calls")
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|max_model_len|maximum model length|(prompt|input) is too long"
-    r"|`inputs` (tokens|must have less than)|max_tokens must be at least 1, got -|max_tokens'? is too large",
+    r"|`inputs` (tokens|must have less than)|max_tokens must be at least 1, got -|max_tokens'? is too large"
+    r"|exceeds the maximum allowed length",
     re.IGNORECASE,
 )
 _OUTPUT = re.compile(r"max_(new_|completion_)?tokens|output tokens|(in|for) the completion")
@@ -70,6 +76,9 @@ def dump(value: object) -> bytes:
 
 def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, Any]:
     request = {"max_tokens": config.max_tokens, **config.sampling, **prompt.sampling}
+    if config.thinking is not None:  # Templates know the switch by one of two names.
+        switch = {"enable_thinking": config.thinking, "thinking": config.thinking}
+        request["chat_template_kwargs"] = switch | request.get("chat_template_kwargs", {})
     request.update(
         model=model, messages=[write_message(message) for message in prompt.messages], stream=False
     )
@@ -101,11 +110,12 @@ def write_message(message: Message) -> dict[str, Any]:
     if message.tool_calls:
         written["tool_calls"] = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            | orjson.loads(call.handed_back or "{}")
             for call in message.tool_calls
         ]
     if message.tool_call_id is not None:
         written["tool_call_id"] = message.tool_call_id
-    return written
+    return written | dict(orjson.loads(message.handed_back or "{}"))
 
 
 def read_models(body: bytes) -> list[dict[str, Any]]:
@@ -120,11 +130,16 @@ def read_models(body: bytes) -> list[dict[str, Any]]:
 
 def _read_choice(choice: Any) -> Completion:
     message = choice["message"]
+    if (ending := choice.get("finish_reason")) in _BROKEN_OFF:
+        raise Garbled(f"a reply that ended with `{ending}`")
+    if ending == "content_filter":
+        raise ModelError("the model server's content filter stopped the reply; reword the task")
     return Completion(
-        _read_text(message.get("content") or message.get("refusal")),
+        read_text(message.get("content") or message.get("refusal")),
         tool_calls=tuple(_read_call(call) for call in message.get("tool_calls") or ()),
-        reasoning=_read_text(message.get("reasoning") or message.get("reasoning_content")),
-        cut_off=choice.get("finish_reason") == "length",
+        reasoning=read_reasoning(message),
+        handed_back=_handed_back(message),
+        cut_off=ending in ("length", "model_length"),
         first_tokens=read_odds(
             logprobs.get("content") if isinstance(logprobs := choice.get("logprobs"), dict) else ()
         ),
@@ -157,7 +172,23 @@ def read_completion(body: bytes, request: Mapping[str, Any]) -> Completion:
     return replace(first, tokens=tokens, others=tuple(others))
 
 
-def _read_text(content: Any) -> str:
+def read_reasoning(message: Mapping[str, Any]) -> str:
+    """Mistral has it among the parts of the content."""
+    parts = content if isinstance(content := message.get("content"), list) else []
+    inline = (
+        part.get("thinking") for part in parts if isinstance(part, dict) and part.get("type") == "thinking"
+    )
+    return read_text(message.get("reasoning") or message.get("reasoning_content")) or "".join(
+        map(read_text, inline)
+    )
+
+
+def _handed_back(fields: Mapping[str, Any]) -> str:
+    kept = {name: fields[name] for name in HANDED_BACK if fields.get(name) is not None}
+    return dump(kept).decode() if kept else ""
+
+
+def read_text(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "".join(
@@ -177,6 +208,7 @@ def _read_call(call: Any) -> ToolCall:
         id=str(call.get("id") or secrets.token_hex(5)[:9]),
         name=str(function.get("name") or ""),
         arguments="{}" if arguments.strip() in ("", "null") else arguments,
+        handed_back=_handed_back(call),
     )
 
 

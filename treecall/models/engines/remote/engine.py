@@ -6,12 +6,14 @@ import re
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ModelError
+from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Capabilities, Completion, Message, Prompt, TokenCounter
 from treecall.models.engines.remote.chat_wire import (
     Garbled,
@@ -28,7 +30,8 @@ MIN_OUTPUT_TOKENS = 256
 
 _PROMPT = ""
 """Under this key a request carries its prompt through the retries. It is not sent."""
-_ODDS = {"logprobs", "top_logprobs"}
+_OPTIONAL = {"logprobs", "top_logprobs", "reasoning_effort"}
+_ABOUT_THE_LIMIT = re.compile(r"max_(completion_|output_)?tokens|output limit", re.IGNORECASE)
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
 logger = logging.getLogger(__name__)
 
@@ -44,6 +47,7 @@ class RemoteEngine:
         self._base = self._bases[0]
         self._server = Connection(config)
         self._model: Mapping[str, Any] = {}
+        self._thinks = bool(config.thinking)
         self._takes_schemas: bool | None = None
         self._length_option = "max_tokens"
         self._counter: TokenCounter | None = None
@@ -85,8 +89,7 @@ class RemoteEngine:
             async with asyncio.timeout(seconds):
                 if not self._model:
                     await self._server.retried(self.start)
-                request = write_request(prompt, self._model["id"], self._config)
-                return await self._with_extras({**request, _PROMPT: prompt})
+                return await self._with_room_to_think(prompt)
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
@@ -135,9 +138,42 @@ class RemoteEngine:
         url = f"{self._base.removesuffix('/v1')}/tokenize"
         return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
 
+    async def _with_room_to_think(self, prompt: Prompt) -> Completion:
+        """A model's first thought shows that it needs that room, from then on."""
+        request = {**write_request(prompt, self._model["id"], self._config), _PROMPT: prompt}
+        if prompt.max_tokens is not None:
+            return await self._probe(request)
+        room = self._config.thinking_tokens if self._thinks else 0
+        if isinstance(request["max_tokens"], int):
+            request["max_tokens"] += room
+        completion = await self._with_extras(request)
+        has_thought = bool(completion.reasoning) or "think>" in completion.text
+        self._thinks |= has_thought
+        if not (has_thought and completion.cut_off):
+            return completion
+        if not room and self._config.thinking_tokens:
+            again = await self._with_room_to_think(prompt)
+            spent = again.tokens.completion + completion.tokens.completion
+            return replace(again, tokens=replace(again.tokens, completion=spent))
+        if completion.tool_calls or split_thinking(completion.text)[1]:
+            return completion
+        raise ModelError(
+            f"the model was still thinking after {completion.tokens.completion:,} tokens; "
+            "raise model.thinking_tokens or the server's context, or set `model.thinking: false`"
+        )
+
+    async def _probe(self, request: dict[str, Any]) -> Completion:
+        """For a reasoning model, some servers refuse a limit that leaves no room for an answer."""
+        try:
+            return await self._with_extras(request)
+        except Refused as refusal:
+            if not _ABOUT_THE_LIMIT.search(str(refusal)):
+                raise
+            return await self._with_extras(_without(request, "max_tokens"))
+
     async def _with_extras(self, request: dict[str, Any]) -> Completion:
-        """Not every server gives probabilities, or can be made to call a tool, as the prompt asks too."""
-        extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _ODDS]
+        """Not every server takes these options, and a reply without them is better than none."""
+        extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _OPTIONAL]
         try:
             return await self._with_schema(request)
         except Refused as refusal:
@@ -163,8 +199,8 @@ class RemoteEngine:
         if self._takes_schemas is None:
             try:
                 await self._within_context(write_request(_SCHEMA_PROBE, self._model["id"], self._config))
-            except Refused:
-                self._takes_schemas = False
+            except Refused as refusal:
+                self._takes_schemas = bool(_ABOUT_THE_LIMIT.search(str(refusal)))
             else:
                 self._takes_schemas = True
         return completion
@@ -187,8 +223,10 @@ class RemoteEngine:
         url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
         response, body = await self._server.send("POST", url, dump(sent), headers, prompt.on_text)
         if response.is_success:
-            with suppress(Garbled):
+            try:
                 return read_completion(body, request)
+            except Garbled as garbled:
+                body = str(garbled).encode() or body
         elif option == "max_tokens" and b"Use 'max_completion_tokens' instead" in body:
             self._length_option = "max_completion_tokens"
             return await self._post(request)

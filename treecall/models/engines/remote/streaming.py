@@ -5,15 +5,16 @@ from typing import Any
 
 import orjson
 
-from treecall.models.engines.remote.chat_wire import dump
+from treecall.models.engines.remote.chat_wire import HANDED_BACK, REASONING, dump, read_reasoning, read_text
 
 
 class Assembly:
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self._on_text = on_text
         self._read = 0
-        self._message: dict[str, Any] = {"content": "", "reasoning": ""}
-        self._calls: dict[object, dict[str, Any]] = {}
+        self._message: dict[str, Any] = {"content": ""}
+        self._thinking = ""
+        self._calls: list[dict[str, Any]] = []
         self._reply: dict[str, Any] = {}
         self._finish: str | None = None
         self._ended = False
@@ -34,7 +35,9 @@ class Assembly:
             return dump(self._reply)
         if not (self._finish or self._ended):
             return b"a stream that broke off"
-        message = {**self._message, "tool_calls": list(self._calls.values())}
+        message = {**self._message, "tool_calls": self._calls}
+        if self._thinking:
+            message["content"] = [{"type": "thinking", "thinking": self._thinking}, message["content"]]
         return dump({**self._reply, "choices": [{"message": message, "finish_reason": self._finish}]})
 
     def _event(self, data: bytes) -> None:
@@ -51,10 +54,28 @@ class Assembly:
             self._reply["error"] = "a stream that is garbled"
 
     def _add(self, delta: dict[str, Any]) -> None:
-        self._message["content"] += delta.get("content") or delta.get("refusal") or ""
-        self._message["reasoning"] += delta.get("reasoning") or delta.get("reasoning_content") or ""
+        message = self._message
+        message["content"] += read_text(delta.get("content") or delta.get("refusal"))
+        named = [name for name in REASONING if isinstance(delta.get(name), str)]
+        for name in named:
+            message[name] = message.get(name, "") + delta[name]
+        if not named and (inline := read_reasoning(delta)):
+            self._thinking += inline
+        for name in (name for name in HANDED_BACK if name not in REASONING and delta.get(name)):
+            is_list = isinstance(delta[name], list)
+            message[name] = [*message.get(name, ()), *delta[name]] if is_list else delta[name]
         for part in delta.get("tool_calls") or ():
-            call = self._calls.setdefault(part.get("index", part.get("id")), {"name": "", "arguments": ""})
-            call["id"] = call.get("id") or part.get("id")
-            for field in ("name", "arguments"):
-                call[field] += (part.get("function") or {}).get(field) or ""
+            self._add_to_call(part)
+
+    def _add_to_call(self, part: dict[str, Any]) -> None:
+        """Some servers give no index, or 0 for every call; some repeat the id and the name in each piece."""
+        function, index, given = part.get("function") or {}, part.get("index"), part.get("id")
+        same = (call for call in reversed(self._calls) if index in (None, call["index"]))
+        call = next((call for call in same if not given or call["id"] in (None, given)), None)
+        if call is None:
+            self._calls.append(call := {"index": index, "id": None, "name": "", "arguments": ""})
+        call |= {name: part[name] for name in ("id", *HANDED_BACK) if part.get(name)}
+        if (name := function.get("name") or "") != call["name"]:
+            call["name"] += name
+        arguments = function.get("arguments") or ""
+        call["arguments"] += arguments if isinstance(arguments, str) else dump(arguments).decode()

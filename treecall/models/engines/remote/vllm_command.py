@@ -16,7 +16,7 @@ LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 # parser is worse than none, which only means the `json` dialect, so doubtful families get none.
 _FAMILIES: tuple[tuple[str, str | None, str | None], ...] = (
     (r"deepseek-r1", None, "deepseek_r1"),
-    (r"qwen3\.5", "qwen3_coder", "qwen3"),
+    (r"qwen3\.[5-9]", "qwen3_coder", "qwen3"),
     (r"qwen3-coder", "qwen3_coder", None),
     (r"qwen3-.*instruct", "hermes", None),
     (r"qwen3-.*thinking|qwq-", "hermes", "deepseek_r1"),
@@ -27,7 +27,11 @@ _FAMILIES: tuple[tuple[str, str | None, str | None], ...] = (
     (r"^(mistral-(small|large|nemo)|ministral|devstral)", "mistral", None),
     (r"gpt-oss", "openai", "openai_gptoss"),
     (r"glm-4\.[56]", "glm45", "glm45"),
-    (r"glm-4\.7", "glm47", "glm45"),
+    (r"glm-(4\.7|5)", "glm47", "glm45"),
+    (r"deepseek-v3\.1", "deepseek_v31", "deepseek_v3"),
+    (r"deepseek-v3\.2", "deepseek_v32", "deepseek_v3"),
+    (r"kimi-k2(\.\d|-thinking)", "kimi_k2", "kimi_k2"),
+    (r"minimax-m2", "minimax_m2", "minimax_m2"),
     (r"kimi-k2-instruct", "kimi_k2", None),
     (r"gemma-4-", "gemma4", "gemma4"),
 )
