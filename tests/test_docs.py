@@ -49,7 +49,7 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_yaml_is_valid(text, tmp_path):
-    values = yaml.safe_load(text)
+    values = yaml.safe_load(text.replace("${TREECALL_SECRET}", "s" * 32))
     if isinstance(values, list) and "task" in values[0]:
         (tmp_path / "examples.yaml").write_text(text)
         assert read_demonstrations(tmp_path / "examples.yaml")

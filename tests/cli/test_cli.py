@@ -58,7 +58,7 @@ async def test_run_asks_before_a_write(rig, treecall, typed, status, sent):
     code, out, err = await treecall("run", "Order it.", "--json", typed=typed)
 
     assert f"POST {rig.shop_url}/orders" in err
-    assert '{"item":3}' in err
+    assert '"item": 3' in err
     assert (json.loads(out)["status"], len(rig.shop.writes)) == (status, sent)
     assert (code == 0) == (status == "completed")
 
@@ -122,5 +122,5 @@ async def test_run_shows_a_program_and_asks_once_for_its_plan(rig, treecall, typ
     rig.model.script += [call("run_program", code="for n in [1, 2, 3]:\n  create_order(n)"), say("Done.")]
     _, _, err = await treecall("run", "Order three.", typed=typed)
 
-    assert "for n in [1, 2, 3]:" in err and '{"item":3}' in err and "Send all 3" in err
+    assert "for n in [1, 2, 3]:" in err and '"item": 3' in err and "Send all 3" in err
     assert [body["item"] for _, _, body in rig.shop.writes] == ordered

@@ -64,7 +64,7 @@ async def test_init_asks_for_the_credentials_that_the_document_does(
     assert [line.split()[1] for line in said.splitlines() if "export" in line] == [
         f"SHOP_{v}=..." for v in variables
     ]
-    assert (source.auth.model_fields_set, source.writes) == ({field}, "ask")
+    assert (source.auth.model_fields_set, source.writes) == ({field}, "requested")
     assert source.openapi == str(rig.folder / "etc/../shop.json")
 
 

@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 
 import pytest
 from aiohttp import web
@@ -39,9 +40,11 @@ async def test_a_large_reply_is_cut_anew_for_the_new_question(rig):
     assert "r1" not in rig.model.requests[2]["messages"][1]["content"]
 
 
-async def test_earlier_results_stay_within_a_budget_and_give_way_first(rig):
-    overflow = web.json_response(
-        {"error": {"message": "This model's maximum context length is 9 tokens."}}, status=400
+async def test_earlier_results_stay_within_a_budget_and_give_way(rig):
+    overflow = partial(
+        web.json_response,
+        {"error": {"message": "This model's maximum context length is 9 tokens."}},
+        status=400,
     )
     async with Agent(rig.settings(top={"budget": {"observation_tokens": 100}})) as agent:
         run = None
@@ -50,7 +53,9 @@ async def test_earlier_results_stay_within_a_budget_and_give_way_first(rig):
             run = await agent.run("Again.", continues=run)
         assert 1 < rig.model.prompt(-2).count("list_items()") <= 5
 
-        rig.model.script += [overflow, say("Done.")]
+        rig.model.otherwise = lambda body: (
+            overflow() if "list_items()" in str(body["messages"]) else say("Done.")
+        )
         assert (await agent.run("Last.", continues=run)).status == "completed"
     assert "list_items()" not in rig.model.prompt(-1) and "Last." in rig.model.prompt(-1)
 

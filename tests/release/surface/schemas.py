@@ -1,5 +1,6 @@
 """Compares JSON Schemas, field by field."""
 
+import math
 from dataclasses import dataclass, field
 
 _LOWER = "minimum", "exclusiveMinimum", "minLength", "minItems"
@@ -90,10 +91,15 @@ def _accepts(new, old):
     return (
         (kinds[1] in (kinds[0], _ANY) or kinds == ("integer", "number"))
         and (not _values(new) or (_values(old) and set(_values(old)) <= set(_values(new))))
-        and all(key in old and new[key] <= old[key] for key in _LOWER if key in new)
-        and all(key in old and new[key] >= old[key] for key in _UPPER if key in new)
+        and all(new[key] <= _bound(old, key, -math.inf) for key in _LOWER if key in new)
+        and all(new[key] >= _bound(old, key, math.inf) for key in _UPPER if key in new)
         and (new.get("additionalProperties") is not False or old.get("additionalProperties") is False)
     )
+
+
+def _bound(form, key, none):
+    """An inclusive bound takes all that the exclusive one did."""
+    return form.get(key, form.get(f"exclusive{key.capitalize()}", none))
 
 
 def _described(form):
