@@ -26,6 +26,7 @@ _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE
 _RADIX = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
 _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_NO_BREAK = re.compile(r"^ *(?:- +)?(?:[\w-]+:|-)?\u00a0", re.MULTILINE)
 _PIECE_BYTES = 2**24
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
@@ -47,6 +48,8 @@ def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError]
 def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
     """With `strict`, a repeated key is an error, and a number that would not read back alike stays text."""
     text = _decoded(data)
+    if text.lstrip().startswith("```"):
+        raise SourceError(f"{label} is inside a Markdown code block; remove the lines with ```")
     json_error = None
     if text.lstrip().startswith(("{", "[", "//", "/*")):
         try:
@@ -57,17 +60,24 @@ def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
             raise SourceError(
                 f"{label} is nested past the limit of {MAX_DEPTH} levels, or holds too long a number"
             ) from None
+    # YAML takes one for a letter, so the file might even parse, as something else.
+    if strict and not json_error and (space := _NO_BREAK.search(text)):
+        line = text.count("\n", 0, space.end()) + 1
+        raise SourceError(f"{label}, line {line} has a no-break space, as from a web page; type a plain one")
     try:
         return _YamlReader(_UNPRINTABLE.sub(" ", text), strict).document()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SourceError(json_error or f"{label}{line} is not valid YAML: {error.problem}") from error
+        there = "".join(text.splitlines()[error.problem_mark.line :][:1]) if error.problem_mark else ""
+        problem = "it is indented with a tab; use spaces" if re.match(r" *\t", there) else error.problem
+        raise SourceError(json_error or f"{label}{line} is not valid YAML: {problem}") from error
 
 
 def parse_records(data: bytes, label: str, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
     """The items of a YAML or JSON list, or of JSON Lines, each with its place for an error to name."""
-    if lines or label.lower().endswith((".jsonl", ".ndjson")):
-        for number, line in enumerate(re.split(r"\r\n?|\n", _decoded(data)), 1):
+    text = _decoded(data) if lines or label.lower().endswith((".jsonl", ".ndjson")) else None
+    if text is not None and not text.lstrip().startswith(("[", "```")):
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             place = f"{label}, line {number}"
             try:
                 if line.strip():
