@@ -56,7 +56,7 @@ class ModelConfig(Section):
     """Added to `max_tokens`, for a served model that thinks."""
     parallel_calls: int = Field(8, ge=1, le=64)
     grounded_arguments: bool = False
-    """In the `code` dialect, hides the filters whose values a small model would guess."""
+    """Hides the filters whose values a small model would guess, and refuses a program's guessed ids."""
     worked_example: bool = True
     """The `json` and `code` dialects open with some. A tuned model does not need it."""
     adapter: Location | None = None

@@ -97,7 +97,10 @@ class Runner:
         outcomes = Outcomes(journal, catalog, self.observer)
         gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
         parts = journal, catalog, self.retriever, self.observer, offer, gate
-        caller = Caller(*parts, Programs(*parts, self.sandbox, self.shapes).run)
+        programs = Programs(
+            *parts, self.sandbox, self.shapes, doubts_ids=self.model.config.grounded_arguments
+        )
+        caller = Caller(*parts, programs.run)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
         if self.model.engine.capabilities.loads_weights:

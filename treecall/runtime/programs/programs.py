@@ -21,6 +21,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
 from treecall.runtime.programs.checking import check, check_sizes
+from treecall.runtime.programs.guessed_ids import check_ids
 from treecall.runtime.programs.hosts import Live, Replaying, log_call
 from treecall.runtime.programs.learned_shapes import LearnedShapes
 from treecall.runtime.programs.reply_keys import wrong_keys
@@ -60,6 +61,8 @@ class Programs:
         gate: WriteGate,
         sandbox: Sandbox,
         shapes: LearnedShapes,
+        *,
+        doubts_ids: bool,
     ) -> None:
         outcomes = Outcomes(journal, catalog, observer)
         self._requests = Requests(
@@ -70,6 +73,7 @@ class Programs:
         self._observer = observer
         self._sandbox = sandbox
         self._shapes = shapes
+        self._doubts_ids = doubts_ids
         self._owner = journal.task.access.scope
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
@@ -87,6 +91,13 @@ class Programs:
             rewritten(source, writers)
             if not self._journal.state.open_program:
                 await self._check(source, functions, earlier, needed, is_write=is_write)
+                if self._doubts_ids:
+                    said = [message.content for message in self._journal.task.with_recalled]
+                    check_ids(
+                        source,
+                        functions,
+                        [*said, *(r.observation for r in place.earlier if r.program != "refused")],
+                    )
         except Refused as refusal:
             return await self._refused(refusal, place, tools, is_write=is_write)
         ran = await self._run(source, place, functions, needed) or await self._run(
