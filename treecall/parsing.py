@@ -62,8 +62,8 @@ def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
             ) from None
     # YAML takes one for a letter, so the file might even parse, as something else.
     if strict and not json_error and (space := _NO_BREAK.search(text)):
-        line = text.count("\n", 0, space.end()) + 1
-        raise SourceError(f"{label}, line {line} has a no-break space, as from a web page; type a plain one")
+        number = text.count("\n", 0, space.end()) + 1
+        raise SourceError(f"{label}, line {number} has a no-break space; type a plain one")
     try:
         return _YamlReader(_UNPRINTABLE.sub(" ", text), strict).document()
     except yaml.MarkedYAMLError as error:
