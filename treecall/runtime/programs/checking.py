@@ -44,16 +44,19 @@ def check_sizes(source: Source, functions: Mapping[str, Tool]) -> None:
         paging = paging_of(functions[name]) if name in functions else None
         if not paging or not paging.size or not paging.positions:
             continue
-        keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-        given = bound(
-            functions[name], [one for one in call.args if not isinstance(one, ast.Starred)], keywords
-        )
+        given = written_arguments(functions[name], call)
         match paging.size.value_in(given):
             case ast.Constant(int(size)) if size >= _LARGE_PAGE:
                 pass
             case ast.expr() as size if not paging.is_one_page(given):
                 advice = f"Leave it out, and for the first rows write [:{ast.unparse(size)}] after the list."
                 raise Refused(f"`{paging.size}` does not shorten a list here. {advice}", call.lineno)
+
+
+def written_arguments(tool: Tool, call: ast.Call) -> dict[str, ast.expr]:
+    """By the tool's own names, without those behind a star."""
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    return bound(tool, [one for one in call.args if not isinstance(one, ast.Starred)], keywords)
 
 
 def _check_syntax(source: Source) -> None:

@@ -7,9 +7,9 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 
+from treecall.runtime.programs.checking import written_arguments
 from treecall.runtime.programs.source import Refused, Source
 from treecall.tools import Tool
-from treecall.tools.schema.stubs import bound
 
 _NUMBER = re.compile(r"\d+")
 
@@ -23,8 +23,7 @@ def check_ids(source: Source, functions: Mapping[str, Tool], seen: Iterable[str]
     for name, call in source.calls:
         if (tool := functions.get(name)) is None:
             continue
-        keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-        given = bound(tool, [one for one in call.args if not isinstance(one, ast.Starred)], keywords)
+        given = written_arguments(tool, call)
         for parameter in (one for one in tool.endpoint.parameters if one.location == "path"):
             value = given.get(parameter.argument)
             text = str(value.value) if isinstance(value, ast.Constant) else ""

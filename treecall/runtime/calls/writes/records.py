@@ -37,7 +37,7 @@ Path = tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class _Record:
-    fields: Mapping[str, Any]
+    fields: dict[str, Any]
     ids: Mapping[str, str]
     kind: str
     home: Path
@@ -112,9 +112,9 @@ class Records:
         for key in [key for key in self._by_url if key[0] == path]:
             del self._by_url[key]
         for record in self._by_id.get(path[-1], ()) if path else ():
-            if isinstance(record.fields, dict) and record.kind == _noun(path[-2:][0]):
-                for key in [key for key in record.fields if _key(key) not in _NAME_KEYS]:
-                    del record.fields[key]
+            if record.kind == _noun(path[-2:][0]):
+                for name in [name for name in record.fields if _key(name) not in _NAME_KEYS]:
+                    del record.fields[name]
 
     def _at(self, path: Path, argument: str, *, has_parent: bool) -> _Record | None:
         *collection, wanted = path
