@@ -2,6 +2,7 @@
 
 python -m benchmarks.real development|scoring --out DIR [--settings YAML] [flags of treecall eval]
 
+With --retrieve, a task's pinned tools are left out, so that treecall has to find them.
 With --serve, it only writes DIR/treecall.yaml and keeps the service up, for `treecall run` and the console.
 """
 
@@ -22,6 +23,8 @@ def main():
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
+    parser.add_argument("--retrieve", action="store_true")
+    parser.add_argument("--every", type=int, default=1, help="Only every Nth task.")
     parser.add_argument("--serve", action="store_true")
     parser.add_argument("--port", type=int, help="To run beside another copy. The next port is used too.")
     options, flags = parser.parse_known_args()
@@ -32,7 +35,11 @@ def main():
         if options.serve:
             print(f'Try: treecall run --config {config} "..."\nThe harness is at {stage.harness}', flush=True)
             signal.pause()
-        command = [sys.executable, "-m", "treecall", "eval", stage.suite, "--config", config, "--out", out]
+        tasks = yaml.safe_load(stage.suite.read_text())["tasks"][:: options.every]
+        if options.retrieve:
+            tasks = [task | {"tools": None} for task in tasks]
+        (suite := out / "suite.json").write_text(json.dumps({"tasks": tasks}))
+        command = [sys.executable, "-m", "treecall", "eval", suite, "--config", config, "--out", out]
         command += ["--harness", stage.harness, "--model-cache", out / "model-cache.jsonl", *flags]
         sys.exit(subprocess.call(command))
 
