@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from treecall.errors import SourceError
-from treecall.parsing import parse, parse_records, read_file
+from treecall.parsing import decoded, parse, parse_records, read_file
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
@@ -44,3 +46,21 @@ def test_what_pasting_does_to_a_file_is_named(text, cause):
 
 def test_a_json_array_may_be_named_as_json_lines():
     assert [row for _, row in parse_records(b'[\n{"a": 1},\n{"a": 2}\n]', "it.jsonl")] == [{"a": 1}, {"a": 2}]
+
+
+UNICODE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", "a: é", '{"a":"€5 “x”"}', "t: ½ ± §", "a: 1\n" * 5000 + "b: ü"], ids=len
+)
+def test_a_file_is_read_however_it_was_saved_and_however_short(text, caplog):
+    saved = [(mark + text).encode(encoding) for encoding in UNICODE for mark in ("", "\ufeff")]
+    assert {decoded(data) for data in [*saved, text.encode("cp1252")]} == {text}
+    assert not caplog.records
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.text(), st.sampled_from(UNICODE))
+def test_no_unicode_text_is_taken_for_another(text, encoding):
+    assert decoded(f"a: {text}".encode(encoding)) == f"a: {text}"

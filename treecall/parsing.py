@@ -1,6 +1,7 @@
 """JSON or YAML 1.2 to plain JSON values, within limits."""
 
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,8 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from bs4 import UnicodeDammit
 
 from treecall.errors import SourceError, TreecallError
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file as of a damaged one.
 
 MAX_DEPTH = 128
 MAX_ALIASED_VALUES = 2_000_000
@@ -45,9 +49,14 @@ def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError]
     return data
 
 
+def decoded(data: bytes) -> str:
+    """The text of a file that was saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup or ""
+
+
 def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
     """With `strict`, a repeated key is an error, and a number that would not read back alike stays text."""
-    text = _decoded(data)
+    text = decoded(data)
     if text.lstrip().startswith("```"):
         raise SourceError(f"{label} is inside a Markdown code block; remove the lines with ```")
     json_error = None
@@ -75,7 +84,7 @@ def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
 
 def parse_records(data: bytes, label: str, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
     """The items of a YAML or JSON list, or of JSON Lines, each with its place for an error to name."""
-    text = _decoded(data) if lines or label.lower().endswith((".jsonl", ".ndjson")) else None
+    text = decoded(data) if lines or label.lower().endswith((".jsonl", ".ndjson")) else None
     if text is not None and not text.lstrip().startswith(("[", "```")):
         for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             place = f"{label}, line {number}"
@@ -120,13 +129,6 @@ def _within_depth(document: Any, label: str) -> Any:
         if not (level := [child for node in members for child in node if type(child) in (dict, list)]):
             return document
     raise SourceError(f"{label} is nested past the limit of {MAX_DEPTH} levels")
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 class _YamlReader:

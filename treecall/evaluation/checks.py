@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from treecall.compression.formats.decoding import reply_text
 from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Reply, Tool
-from treecall.tools.http.endpoint import CHARSET
 from treecall.tools.schema.arguments import checked
 
 E = TypeVar("E")
@@ -113,10 +113,7 @@ def _within(part: Any, whole: Any) -> bool:
 
 def _text(reply: Reply) -> str:
     """JSON is written out again, without its escapes and with no comma between two numbers' digits."""
-    try:
-        text = reply.body.decode(next(iter(CHARSET.findall(reply.content_type)), "utf-8"), "replace")
-    except LookupError:
-        text = reply.body.decode(errors="replace")
+    text = reply_text(reply.body, reply.content_type)
     with suppress(ValueError, RecursionError):
         return "\n".join(_leaves(json.loads(text)))
     return text

@@ -1,6 +1,5 @@
 """Reads a suite: ours, a ToolBench query file, or BFCL cases."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.bfcl import Case, needs_answer
 from treecall.evaluation.suite import Suite, Task
 from treecall.evaluation.toolbench import Query, Record
-from treecall.parsing import parse, read_file
+from treecall.parsing import decoded, parse, read_file
 
 MAX_SUITE_BYTES = 256 * 2**20
 
@@ -23,7 +22,7 @@ _BFCL = re.compile(r'\s*\{(?=[^\n]*"question"\s*:)(?=[^\n]*"function"\s*:)(?![^\
 def load_suite(path: Path) -> Sequence[Task | Case]:
     data = _read(path)
     tasks: Sequence[Task | Case]
-    if _BFCL.match(_text(data)):
+    if _BFCL.match(decoded(data)):
         tasks = list({case.id: case for case in _cases(path, data)}.values())
     elif _are_queries(values := parse(data, str(path), strict=True)):
         tasks = list({query.id: query for query in _queries(path, values)}.values())
@@ -40,10 +39,6 @@ def load_suite(path: Path) -> Sequence[Task | Case]:
 
 def _read(path: Path) -> bytes:
     return read_file(path, MAX_SUITE_BYTES, "the suite", ConfigError)
-
-
-def _text(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _are_queries(values: Any) -> bool:
@@ -75,7 +70,7 @@ def _cases(path: Path, data: bytes) -> Iterator[Case]:
 
 def _lines(path: Path, data: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
     """BFCL's files are JSON Lines, though named *.json."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", _text(data)), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", decoded(data)), 1):
         if line.strip():
             record = parse(line.encode(), place := f"{path}, line {number}")
             if not isinstance(record, dict) or "id" not in record:

@@ -33,6 +33,12 @@ def test_a_template_is_looked_for_beside_the_config(tmp_path):
     assert load_config(path).model.prompt_template == str(tmp_path / "mine.jinja")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_template_is_read_as_windows_saves_it(tmp_path, encoding):
+    (path := tmp_path / "mine.jinja").write_bytes("Café:\r\n{{ functions }}".encode(encoding))
+    assert PromptTemplate(path).render([]) == "Café:\n[]"
+
+
 def test_a_tools_text_is_data():
     text = "{{ 6 * 7 }} <b>é's</b> {% if"
     assert text in PromptTemplate.shipped("toolace").render([{"name": "a", "description": text}])
@@ -42,7 +48,6 @@ def test_a_tools_text_is_data():
     ("source", "problem"),
     [
         (None, "cannot read"),
-        (b"\xff", "UTF-8"),
         (b"a\n{{ functions", "line 2"),
         (b"{{ tools }}", "'tools' is undefined"),
         (b"Call these: {functions}", "never shows the tools"),

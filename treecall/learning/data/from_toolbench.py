@@ -12,7 +12,7 @@ from treecall.learning.data.trees import Tree
 from treecall.models.dialects.call_markup import read_call
 from treecall.models.dialects.dialect import Turn
 from treecall.models.engines.engine import Message
-from treecall.parsing import read_file
+from treecall.parsing import decoded, read_file
 from treecall.runtime import Node, Result
 from treecall.tools import Tool
 
@@ -34,7 +34,7 @@ def toolbench_trees(place: Path) -> Iterator[Tree | None]:
         raise ConfigError(f"there are no *.json files under {place}; give a folder of ToolBench's answers")
     for file in files:
         try:
-            yield _tree(json.loads(read_file(file, MAX_FILE_BYTES, "the tree")))
+            yield _tree(json.loads(decoded(read_file(file, MAX_FILE_BYTES, "the tree"))))
         except SourceError as error:
             raise ConfigError(str(error)) from error
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

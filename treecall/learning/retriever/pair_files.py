@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
 from treecall.errors import SourceError
 from treecall.learning.retriever.pairs import Pair
-from treecall.parsing import parse_records, read_file
+from treecall.parsing import decoded, parse_records, read_file
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_TOOLS = 64
@@ -58,10 +56,7 @@ def _key(text: str) -> str:
 
 
 def _rows(data: bytes, label: str) -> Iterator[tuple[str, dict[str, str]]]:
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise SourceError(f"{label} is not readable as text; save it as CSV in UTF-8")
-    lines = io.StringIO(str(text), newline=None).readlines()
+    lines = io.StringIO(decoded(data), newline=None).readlines()
     start, delimiter, header = _header(lines, label)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     place = f"{label}, line {start + 1}"

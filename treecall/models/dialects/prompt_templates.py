@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from treecall.errors import ConfigError
-from treecall.parsing import read_file
+from treecall.parsing import decoded, read_file
 from treecall.tools import Tool, slim_schema
 
 MAX_BYTES = 256 * 1024
@@ -57,13 +57,9 @@ class PromptTemplate:
 
     def _source(self) -> str:
         try:
-            data = read_file(self._path, MAX_BYTES, "the template", ConfigError)
+            return decoded(read_file(self._path, MAX_BYTES, "the template", ConfigError))
         except ConfigError as error:
             raise ConfigError(f"model.prompt_template: {error}") from error
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise self._error("is not text; save it as UTF-8") from error
 
     def _error(self, problem: str) -> ConfigError:
         return ConfigError(f"model.prompt_template: {self._path} {' '.join(problem.split())}")
