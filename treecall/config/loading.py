@@ -52,7 +52,7 @@ def _expand(value: Any, path: Path) -> Any:
             raise ConfigError(f"{path} uses ${{{name}}}, which is empty or not set; export {name}")
         return found
 
-    if isinstance(value, str):
+    if isinstance(value, str) and "${" in value:
         return _VARIABLE.sub(variable, value)
     if isinstance(value, list):
         return [_expand(item, path) for item in value]

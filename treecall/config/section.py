@@ -17,6 +17,8 @@ from pydantic import (
     model_validator,
 )
 
+from treecall.parsing import with_decimals
+
 T = TypeVar("T")
 
 
@@ -52,6 +54,8 @@ def _listed(value: object) -> object:
 
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list, where a single item may stand alone."""
+Numeric = Annotated[T, BeforeValidator(lambda value: with_decimals(value))]
+"""Free-form values, among which a bare 0.90 is a number."""
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
 BaseUrl = Annotated[HttpUrl, AfterValidator(_base)]
 Location = Annotated[str, Field(min_length=1), AfterValidator(beside_config)]

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from treecall.config.section import BaseUrl, Location, Section, Several, beside_config
+from treecall.config.section import BaseUrl, Location, Numeric, Section, Several, beside_config
 from treecall.config.service import ApiKey, OidcConfig, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
@@ -48,7 +48,7 @@ class ModelConfig(Section):
     prompt_template: Location | None = None
     """A Jinja file in place of the dialect's system instructions."""
     tokenizer: str | None = None
-    sampling: dict[str, Any] = Field(default_factory=dict)
+    sampling: Numeric[dict[str, Any]] = Field(default_factory=dict)
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
     thinking: bool | None = None
     """Tells the chat template. None leaves it to the server."""

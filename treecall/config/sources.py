@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, SecretStr, field_validator, model_validat
 
 from treecall.config.auth import HEADER_NAME, AuthConfig, FromHeader, Variable, headers_in, plain_text
 from treecall.config.policies import Policy, WriteRule
-from treecall.config.section import BaseUrl, HttpUrl, Location, Section, Several
+from treecall.config.section import BaseUrl, HttpUrl, Location, Numeric, Section, Several
 
 _KINDS = ("openapi", "postman", "toolbench", "mcp", "http")
 # Narrower than `credentials.SECRET_NAME`: a match here stops the start, and `X-CSRF-Token: Fetch` must not.
@@ -56,9 +56,9 @@ class HttpConfig(Section):
     url: HttpUrl
     method: str = Field("GET", pattern=r"^[A-Za-z]+$")
     description: str
-    query: dict[str, str | dict[str, JsonValue]] = Field(default_factory=dict)
-    body: dict[str, str | dict[str, JsonValue]] = Field(default_factory=dict)
-    path: dict[str, str | dict[str, JsonValue]] = Field(default_factory=dict)
+    query: Numeric[dict[str, str | dict[str, JsonValue]]] = Field(default_factory=dict)
+    body: Numeric[dict[str, str | dict[str, JsonValue]]] = Field(default_factory=dict)
+    path: Numeric[dict[str, str | dict[str, JsonValue]]] = Field(default_factory=dict)
     required: Several[str] = ()
 
     @field_validator("url")

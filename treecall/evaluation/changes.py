@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from treecall.evaluation.checks import unmatched
 from treecall.evaluation.suite import ExpectedChange
+from treecall.parsing import as_boolean
+from treecall.tools.schema.numerals import Numeral
 
 Snapshot = Mapping[str, Mapping[str, Mapping[str, Any]]]
 """By collection and id, each record's fields."""
@@ -59,7 +61,7 @@ def compare(expected: Sequence[ExpectedChange], before: Snapshot, after: Snapsho
                 missing.append(order)
     for change in made:
         fields = allowed.get((change.kind, change.collection, change.id))
-        if change.kind != "create" and (fields is None or not _has(fields, change.fields)):
+        if change.kind != "create" and (fields is None or not _allows(fields, change.fields)):
             stray.append(change)
     return Comparison(missing, stray)
 
@@ -83,5 +85,20 @@ def _differences(before: Snapshot, after: Snapshot) -> Iterator[Change]:
                 yield Change("update", collection, key, {name: record.get(name) for name in names})
 
 
-def _has(record: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
-    return all(name in record and record[name] == value for name, value in fields.items())
+def _has(record: Mapping[str, Any], ordered: Mapping[str, Any]) -> bool:
+    return all(name in record and _is(record[name], value) for name, value in ordered.items())
+
+
+def _allows(ordered: Mapping[str, Any], changed: Mapping[str, Any]) -> bool:
+    return all(name in ordered and _is(value, ordered[name]) for name, value in changed.items())
+
+
+def _is(found: Any, ordered: Any) -> bool:
+    """A suite's bare 9.90 may stand for a price that the service keeps as text, and its `yes` for true."""
+    if isinstance(found, dict) and isinstance(ordered, dict):
+        return found.keys() == ordered.keys() and _has(found, ordered)
+    if isinstance(found, list) and isinstance(ordered, list):
+        return len(found) == len(ordered) and all(map(_is, found, ordered))
+    if isinstance(found, str) and isinstance(ordered, Numeral):
+        return found == ordered.text
+    return bool(found == (as_boolean(ordered) if isinstance(found, bool) else ordered))

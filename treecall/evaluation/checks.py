@@ -11,6 +11,7 @@ from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
 from treecall.models.dialects.dialect import Call
+from treecall.parsing import as_boolean
 from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Reply, Tool
 from treecall.tools.schema.arguments import checked
@@ -106,6 +107,8 @@ def _within(part: Any, whole: Any) -> bool:
         return isinstance(whole, dict) and all(k in whole and _within(v, whole[k]) for k, v in part.items())
     if isinstance(part, list):
         return isinstance(whole, list) and len(part) == len(whole) and all(map(_within, part, whole))
+    if isinstance(whole, bool):
+        return as_boolean(part) is whole
     # The runtime sends "3" as 3 where the tool wants a number, and "true" as true.
     one, other = (value if isinstance(value, str) else json.dumps(value) for value in (part, whole))
     return one == other or (as_number(one) is not None and as_number(one) == as_number(other))

@@ -28,7 +28,7 @@ def load_suite(path: Path) -> Sequence[Task | Case]:
         tasks = list({query.id: query for query in _queries(path, values)}.values())
     else:
         try:
-            tasks = Suite.model_validate(values or {}).tasks
+            tasks = Suite.model_validate(values or {"tasks": []}).tasks
         except ValidationError as error:
             listed = "put the list of tasks under the key `tasks`"
             raise ConfigError(f"{path}: {listed if isinstance(values, list) else explain(error)}") from None

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue, StrictBool, StringConstraints, model_validator
+from pydantic import Field, StrictBool, StringConstraints, model_validator
 
 from treecall.config import Section
 from treecall.config.section import Several
+from treecall.tools.schema.written_values import WrittenValue
 
 Ending = Literal["completed", "incomplete", "gave_up", "needs_input", "waiting_approval"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -20,7 +21,7 @@ class Values(Section):
 
 class ExpectedCall(Section):
     tool: Text
-    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+    arguments: dict[str, WrittenValue] = Field(default_factory=dict)
 
 
 class DirectCall(ExpectedCall):
@@ -41,7 +42,7 @@ class ExpectedChange(Section):
     update: Text | None = None
     delete: Text | None = None
     id: Several[Text] = ()
-    fields: dict[str, JsonValue] = Field(default_factory=dict)
+    fields: dict[str, WrittenValue] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_one_change(self) -> Self:

@@ -1,12 +1,11 @@
 """Worked examples for the prompt: where they are read from, and which are closest to a task."""
 
 import asyncio
-import json
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, ValidationError
 
 from treecall.config import Section, explain
 from treecall.errors import ConfigError, SourceError
@@ -14,14 +13,16 @@ from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.parsing import parse_records, read_file
 from treecall.retriever.lexical import LexicalIndex
 from treecall.retriever.text import split_words
+from treecall.tools.schema.numerals import exact_json
+from treecall.tools.schema.written_values import WrittenValue
 
 MAX_FILE_BYTES = 64 * 2**20
 
 
 class _WrittenCall(Section):
     tool: str
-    arguments: dict[str, JsonValue] = Field(default_factory=dict)
-    result: JsonValue = "OK"
+    arguments: dict[str, WrittenValue] = Field(default_factory=dict)
+    result: WrittenValue = "OK"
 
 
 class _Written(Section):
@@ -84,7 +85,5 @@ def _entries(path: Path) -> Iterator[tuple[str, Any]]:
         raise ConfigError(str(error)) from error
 
 
-def _text(result: JsonValue) -> str:
-    return (
-        result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, separators=(",", ":"))
-    )
+def _text(result: Any) -> str:
+    return result if isinstance(result, str) else exact_json(result, (",", ":"))

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from treecall.config import Section, explain
 from treecall.config.section import Several
 from treecall.errors import ConfigError, SourceError
 from treecall.parsing import parse, read_file
+from treecall.tools.schema.numerals import exact_json
+from treecall.tools.schema.written_values import WrittenValue
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -24,7 +26,7 @@ _PATIENCE = 200
 
 class CallTemplate(Section):
     tool: str
-    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+    arguments: dict[str, WrittenValue] = Field(default_factory=dict)
     take: dict[str, str] = Field(default_factory=dict)
     """Names for values of the reply, by their dotted paths."""
 
@@ -45,7 +47,7 @@ class Filling:
 
 
 class Templates(Section):
-    pools: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    pools: dict[str, Annotated[list[WrittenValue], Field(min_length=1)]] = Field(default_factory=dict)
     templates: tuple[Template, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -164,7 +166,7 @@ def at_path(value: Any, path: str) -> Any:
 def text_of(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(text_of, value))
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else exact_json(value)
 
 
 class MissingValue(ConfigError):

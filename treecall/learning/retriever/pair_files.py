@@ -9,7 +9,7 @@ from typing import Any
 
 from treecall.errors import SourceError
 from treecall.learning.retriever.pairs import Pair
-from treecall.parsing import decoded, parse_records, read_file
+from treecall.parsing import decoded, parse_records, read_file, refuse_fenced
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_TOOLS = 64
@@ -58,6 +58,7 @@ def _key(text: str) -> str:
 def _rows(data: bytes, label: str) -> Iterator[tuple[str, dict[str, str]]]:
     lines = io.StringIO(decoded(data), newline=None).readlines()
     start, delimiter, header = _header(lines, label)
+    refuse_fenced("".join(lines[:start]), label)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     place = f"{label}, line {start + 1}"
     try:

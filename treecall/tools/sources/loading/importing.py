@@ -58,5 +58,5 @@ def _is_value_type(module: str, _: str, found: object) -> bool:
 
 @cache
 def _code_version() -> bytes:
-    modules = [Path(parsing.__file__), *sorted(Path(__file__).parents[2].rglob("*.py"))]
+    modules = sorted([*Path(parsing.__file__).parent.glob("*.py"), *Path(__file__).parents[2].rglob("*.py")])
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).digest()
