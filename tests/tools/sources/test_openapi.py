@@ -163,7 +163,7 @@ async def test_yaml_is_read_as_version_1_2_fresh_or_cached(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no `openapi` or `swagger` key"),
+        ("", "is empty"),
         ('{"openapi": ', "line 1 is not valid JSON"),
         ("a: b\n c: d", "line 2 is not valid YAML"),
         ("swagger: '1.2'", "version '1.2'"),

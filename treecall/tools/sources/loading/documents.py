@@ -60,7 +60,10 @@ class DocumentReader:
 
     def read(self, location: str) -> Any:
         """A JSON or YAML document as plain values. Raises `SourceError`."""
-        return parse(self.content(location), label_of(location))
+        document = parse(self.content(location), label_of(location))
+        if document is None and location == self.home:
+            raise SourceError(f"{label_of(location)} is empty; export the document again")
+        return document
 
     def content(self, location: str) -> bytes:
         data = self._fetched.pop(location, None) or self._fetch(location)

@@ -10,7 +10,7 @@ from treecall.errors import SourceError
 from treecall.tools.sources.loading.documents import DocumentReader, label_of
 from treecall.tools.sources.openapi import import_openapi
 from treecall.tools.sources.postman import import_postman
-from treecall.tools.tool import Tool
+from treecall.tools.tool import Skipped, Tool
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +38,8 @@ def _survey(source: SourceConfig, reader: DocumentReader) -> Survey:
         declared = _part(document, "components", "securitySchemes") or _part(document, "securityDefinitions")
         title, schemes = _part(document, "info").get("title"), _ways_in(declared, document.get("security"))
     if not (tools := [one for one in found if isinstance(one, Tool)]):
-        raise SourceError(
-            f"{label_of(reader.home)} has no operation that can be used; check that it has `paths`"
-        )
+        why = next((one.reason for one in found if isinstance(one, Skipped)), "check that it has `paths`")
+        raise SourceError(f"{label_of(reader.home)} has no operation that can be used; {why}")
     kind: Literal["openapi", "postman"] = "postman" if "item" in collection else "openapi"
     return Survey(kind, str(title or Path(reader.home).stem), tools, schemes)
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from treecall.config import is_url
 from treecall.errors import SourceError
 from treecall.tools.http.origins import origin
+from treecall.tools.sources.loading.booleans import with_booleans
 from treecall.tools.sources.loading.documents import DocumentReader, label_of
 from treecall.tools.sources.loading.locations import folder_of
 
@@ -21,7 +22,7 @@ class Library:
     def __init__(self, reader: DocumentReader, allowed: tuple[str, ...]) -> None:
         self.locations = reader.locations(reader.home)
         self.is_single = self.locations == [reader.home]
-        self.read = lru_cache(_KEPT_PARSED)(reader.read)
+        self.read = lru_cache(_KEPT_PARSED)(lambda location: with_booleans(reader.read(location)))
         self._reader = reader
         self._prefixes = [one for one in allowed if is_url(one)]
         self._folders: list[Path] = []
