@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 
 from treecall.config import explain
 from treecall.errors import ConfigError, SourceError
+from treecall.learning.data.row_formats import steps_of
 from treecall.models.engines.engine import Message, Prompt, ToolCall
 from treecall.parsing import parse_records, read_file
 
@@ -62,7 +63,7 @@ class Row(BaseModel):
     tools: list[dict[str, Any]] | None = None
     task: str = ""
     record: Any = None
-    """As it was read."""
+    """As it would be written to a file."""
 
     @field_validator("tools", mode="before")
     @classmethod
@@ -89,20 +90,26 @@ def read_rows(path: Path, kind: Literal["completion", "chosen"] | None = None) -
         for place, record in parse_records(
             read_file(path, MAX_FILE_BYTES, "the data"), f"{path}", lines=True
         ):
-            try:
-                row = Row.model_validate(record)
-            except ValidationError as error:
-                raise ConfigError(f"{place}: {explain(error)}") from None
-            kinds = {"completion": row.completion, "chosen": row.chosen and row.rejected}
-            if not (kinds[kind] if kind else any(kinds.values())):
-                wanted = "`chosen` and `rejected`" if kind == "chosen" else "a `completion`"
-                raise ConfigError(f"{place} needs {wanted}; `treecall data` makes such files")
-            rows.append(row.model_copy(update={"record": record}))
+            for row in _rows_of(record, place):
+                kinds = {"completion": row.completion, "chosen": row.chosen and row.rejected}
+                if not (kinds[kind] if kind else any(kinds.values())):
+                    wanted = "`chosen` and `rejected`" if kind == "chosen" else "a `completion`"
+                    raise ConfigError(f"{place} needs {wanted}; `treecall data` makes such files")
+                rows.append(row)
     except SourceError as error:
         raise ConfigError(str(error)) from error
     if not rows:
         raise ConfigError(f"{path} is empty; `treecall data` makes training data")
     return rows
+
+
+def _rows_of(record: Any, place: str) -> list[Row]:
+    try:
+        return [Row.model_validate(step).model_copy(update={"record": step}) for step in steps_of(record)]
+    except ValidationError as error:
+        raise ConfigError(f"{place}: {explain(error)}") from None
+    except ValueError as error:
+        raise ConfigError(f"{place}: {error}") from None
 
 
 def write_rows(path: Path, records: Iterable[object]) -> None:
