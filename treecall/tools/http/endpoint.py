@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Location = Literal["path", "query", "header", "cookie", "querystring"]
 
@@ -26,6 +26,8 @@ class Parameter:
     name: str
     location: Location
     encoding: Encoding = Encoding()
+    preset: str = ""
+    """The part of the query, already escaped, that is sent when the argument is left out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,12 @@ class Endpoint:
     parameters: tuple[Parameter, ...] = ()
     body: Body | None = None
     accept: str = "application/json, */*;q=0.8"
+    generated: Mapping[str, Any] = field(default_factory=dict)
+    """For arguments that are left out: a `Generated`, or objects and lists with some in them."""
+    reply_headers: tuple[str, ...] = ()
+    """Those that the document declares, in lower case."""
+    base64_outputs: tuple[str, ...] = ()
+    """Dotted paths into a reply. `*` stands for any key."""
 
 
 FORM = "application/x-www-form-urlencoded"

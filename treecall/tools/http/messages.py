@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Request(BaseModel):
@@ -21,11 +21,14 @@ class Request(BaseModel):
     body: str | None = None
     credentials: tuple[str, ...] = ()
     """Where credentials will be added, such as `header Authorization`. Never their values."""
+    generated: tuple[str, ...] = Field(default=(), exclude_if=lambda marks: not marks)
+    """The marks in it, such as `{{$guid}}`, that its source replaces with new values as it sends."""
 
     @property
     def identity(self) -> str:
         """Equal for requests that are identical on the wire."""
-        return repr((self.source, self.method, self.url, sorted(self.headers.items()), self.body))
+        headers = sorted(self.headers.items())
+        return repr((self.source, self.method, self.url, headers, self.body, *self.generated))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, quote, unquote
 
 from treecall.errors import InvalidCall
 from treecall.tools.http.endpoint import FORM, Body, Encoding, Parameter, essence
+from treecall.tools.http.generated import with_generated
 from treecall.tools.http.messages import Request
 from treecall.tools.http.parameter_styles import as_json, in_media_type, inline, pairs, percent
 from treecall.tools.tool import Tool
@@ -33,6 +34,7 @@ def build_request(tool: Tool, arguments: Mapping[str, Any], credentials: tuple[s
     endpoint = tool.endpoint
     if endpoint.server is None:
         raise InvalidCall(f"The document of `{tool.source}` names no server; its `base_url` has to be set.")
+    arguments, marks = with_generated(endpoint.generated, arguments)
     template, _, fixed_query = tool.path.partition("#")[0].partition("?")
     _refuse_imitations(endpoint.parameters, arguments, fixed_query)
     headers = {"Accept": endpoint.accept}
@@ -47,7 +49,7 @@ def build_request(tool: Tool, arguments: Mapping[str, Any], credentials: tuple[s
             may_be_empty = not tool.is_write and template.endswith(f"/{{{name}}}")
             placed[name] = _path_value(parameter, value, may_be_empty)
         elif value is None:
-            continue
+            query.append(parameter.preset)
         elif parameter.location == "header":
             headers[name] = _header_value(parameter, value)
         elif parameter.location == "cookie":
@@ -70,7 +72,13 @@ def build_request(tool: Tool, arguments: Mapping[str, Any], credentials: tuple[s
     if endpoint.body and (content := _content(endpoint.body, endpoint.parameters, arguments)):
         headers["Content-Type"], body = content
     return Request(
-        source=tool.source, method=tool.method, url=url, headers=headers, body=body, credentials=credentials
+        source=tool.source,
+        method=tool.method,
+        url=url,
+        headers=headers,
+        body=body,
+        credentials=credentials,
+        generated=marks,
     )
 
 

@@ -10,7 +10,7 @@ from treecall.tools.http.transport import HttpTransport, Transport
 from treecall.tools.sources.declared import declared_tool
 from treecall.tools.sources.loading.importing import imported
 from treecall.tools.sources.openapi import import_openapi
-from treecall.tools.sources.postman import import_postman
+from treecall.tools.sources.postman import PostmanTransport, import_postman
 from treecall.tools.sources.toolbench import RapidApiTransport, RelayTransport, import_toolbench
 from treecall.tools.tool import Skipped, Tool
 
@@ -47,4 +47,4 @@ def transport_for(source: SourceConfig) -> Transport:
         return McpTransport(source, source.mcp)
     if source.toolbench:
         return RelayTransport(source, source.relay) if source.relay else RapidApiTransport(source)
-    return HttpTransport(source)
+    return PostmanTransport(source) if source.postman else HttpTransport(source)

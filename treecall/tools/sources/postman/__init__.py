@@ -1,5 +1,6 @@
 """The importer for Postman collections, versions 2.0 and 2.1."""
 
 from treecall.tools.sources.postman.collection import import_postman
+from treecall.tools.sources.postman.transport import PostmanTransport
 
-__all__ = ["import_postman"]
+__all__ = ["PostmanTransport", "import_postman"]

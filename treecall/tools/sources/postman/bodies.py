@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from treecall.errors import SourceError
+from treecall.tools.auth.credentials import SECRET_NAME
 from treecall.tools.http.endpoint import FORM, MULTIPART, Body, Encoding, is_json
-from treecall.tools.schema.argument_list import ArgumentList
+from treecall.tools.http.generated import Generated
 from treecall.tools.schema.inference import described
 from treecall.tools.schema.json_schema import Schema, type_of
-from treecall.tools.sources.postman.scope import VARIABLE, Node, Scope, description_of, entries
+from treecall.tools.sources.postman.arguments import Arguments
+from treecall.tools.sources.postman.scope import VARIABLE, Node, Scope, description_of, entries, optional
 
 _JSON = "application/json"
 _LANGUAGES = {"json": _JSON, "xml": "application/xml", "html": "text/html", "javascript": "text/javascript"}
@@ -23,7 +25,7 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])", re.DOTALL)
 _UNQUOTED = "\0"
 
 
-def read_body(node: Node, media_type: str, scope: Scope, arguments: ArgumentList) -> Body | None:
+def read_body(node: Node, media_type: str, scope: Scope, arguments: Arguments) -> Body | None:
     mode = node.get("mode")
     if node.get("disabled") or not mode or not node.get(mode):
         return None
@@ -44,10 +46,11 @@ def only_queries(node: Node, scope: Scope) -> bool:
     if node.get("mode") != "graphql" or node.get("disabled"):
         return False
     query = scope.filled((node.get("graphql") or {}).get("query") or "")
-    return bool(query) and not VARIABLE.search(query) and not re.search(r"\bmutation\b", query)
+    is_fixed = not VARIABLE.search(query) or bool(scope.generated("query", query))
+    return bool(query) and is_fixed and not re.search(r"\bmutation\b", query)
 
 
-def _raw(text: str, media_type: str, scope: Scope, arguments: ArgumentList) -> Body | None:
+def _raw(text: str, media_type: str, scope: Scope, arguments: Arguments) -> Body | None:
     if not text.strip():
         return None
     if is_json(media_type) or not media_type:
@@ -57,22 +60,30 @@ def _raw(text: str, media_type: str, scope: Scope, arguments: ArgumentList) -> B
             if media_type:
                 return _whole(media_type, {"description": "The body, as JSON."}, arguments)
         else:
-            schema = _inferred("", example, scope)[0]
+            schema, generated = _inferred("", example, scope)[0], _generated_in("", example, scope)
             if not schema.get("properties"):
-                return _whole(media_type or _JSON, schema, arguments)
+                return _whole(media_type or _JSON, schema, arguments, generated)
             for name, field in schema["properties"].items():
                 if name.lower() not in scope.credentials:
                     arguments.add_field(name, field, name in schema.get("required", ()))
+                    arguments.generate(name, None, (generated or {}).get(name))
             return Body(media_type or _JSON, renamed=arguments.renamed, send_empty=True)
     media_type = media_type or "text/plain"
-    return _whole(media_type, {"type": "string", "description": f"The body, as {media_type}."}, arguments)
+    schema = {"type": "string", "description": f"The body, as {media_type}."}
+    # The text would be stored with each request, and there is no telling which part of it is the secret.
+    if (generated := scope.generated("body", text)) and not SECRET_NAME.search(VARIABLE.sub("", text)):
+        return _whole(media_type, optional(schema, schema["description"]), arguments, generated)
+    return _whole(media_type, schema, arguments)
 
 
-def _whole(media_type: str, schema: Schema, arguments: ArgumentList) -> Body:
-    return Body(media_type, argument=arguments.claim("body", "request", schema, True))
+def _whole(media_type: str, schema: Schema, arguments: Arguments, generated: Any = None) -> Body:
+    is_required = not generated or "required" in schema.get("items", ())
+    argument = arguments.claim("body", "request", schema, is_required)
+    arguments.generate(argument, None, generated)
+    return Body(media_type, argument=argument)
 
 
-def _form(fields: list[Node], media_type: str, scope: Scope, arguments: ArgumentList) -> Body:
+def _form(fields: list[Node], media_type: str, scope: Scope, arguments: Arguments) -> Body:
     encodings: dict[str, Encoding] = {}
     enabled = [field["key"] for field in fields if not field.get("disabled")]
     # Of the entries with one name, an enabled one speaks for them all.
@@ -82,29 +93,40 @@ def _form(fields: list[Node], media_type: str, scope: Scope, arguments: Argument
         if (name := scope.filled(key)).lower() in scope.credentials:
             continue
         schema, required = scope.argument(name, field["value"], description_of(field))
+        texts = [one["value"] for one in fields if one["key"] == key and not one.get("disabled")]
+        generated = _generated_in(name, texts[0] if len(texts) == 1 else texts, scope)
+        if not texts and scope.generated(name, field["value"]):
+            schema = described({"type": "string"}, description_of(field))
         if field.get("type") == "file":
             schema = {"type": "string", "description": description_of(field) or "The file's content."}
             encodings[name] = Encoding(is_file=True)
         if enabled.count(key) > 1:
             schema = {"type": "array", "items": {"type": "string"}}
         arguments.add_field(name, schema, required and key in enabled)
+        arguments.generate(name, None, generated)
     return Body(media_type, renamed=arguments.renamed, encodings=encodings)
 
 
-def _graphql(node: Node, scope: Scope, arguments: ArgumentList) -> Body:
+def _graphql(node: Node, scope: Scope, arguments: Arguments) -> Body:
     query = scope.filled(node.get("query") or "")
     if not query.strip():
         raise SourceError("its GraphQL query is empty")
-    if unset := VARIABLE.search(query):
+    if generated := scope.generated("query", query):
+        if "query" in arguments:
+            raise SourceError("its GraphQL query has a dynamic variable, and its URL a `query`; remove one")
+        arguments.generate("query", None, generated)
+    elif unset := VARIABLE.search(query):
         raise SourceError(f"its GraphQL query holds `{unset[0]}`; set that in `variables`")
-    arguments.add_field("query", {"type": "string", "const": query}, True)
+    else:
+        arguments.add_field("query", {"type": "string", "const": query}, True)
     example = node.get("variables") or {}
     try:
         example = parse_example(example) if isinstance(example, str) else example
     except ValueError:
         example = {}
-    if example or "$" in query:
+    if example or "$" in VARIABLE.sub("", query):
         arguments.add_field("variables", *_inferred("variables", example, scope))
+        arguments.generate("variables", None, _generated_in("variables", example, scope))
     return Body(_JSON, renamed=arguments.renamed)
 
 
@@ -138,11 +160,26 @@ def _inferred(name: str, example: Any, scope: Scope) -> tuple[Schema, bool]:
         return {} if example is None else described({"type": kind}, "", shown), False
     if not example.startswith(_UNQUOTED):
         return scope.argument(name, example)
+    if scope.generated(name, example[1:]):
+        return optional({}), False
     with suppress(ValueError):
         value = json.loads(scope.filled(example[1:]))
         if not scope.is_credential(name):
             return {"type": type_of(value), "const": value}, True
     return {}, True
+
+
+def _generated_in(name: str, example: Any, scope: Scope) -> Any:
+    """The example with only its generated values, or None if it has none."""
+    if isinstance(example, dict):
+        fields = {key: _generated_in(key, value, scope) for key, value in example.items()}
+        return {key: field for key, field in fields.items() if field} or None
+    if isinstance(example, list):
+        items = [_generated_in(name, item, scope) for item in example]
+        return items if any(items) else None
+    if isinstance(example, str) and (found := scope.generated(name, example.removeprefix(_UNQUOTED))):
+        return Generated(found.text, example.startswith(_UNQUOTED) and bool(VARIABLE.fullmatch(found.text)))
+    return None
 
 
 def _loosened(schema: Schema) -> Schema:

@@ -9,11 +9,11 @@ from treecall.config.auth import AuthConfig
 from treecall.config.sources import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.http.endpoint import HTTP_TOKEN, Endpoint
-from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.inference import example_outputs
 from treecall.tools.schema.shapes import ANY, shape_of_text
 from treecall.tools.sources.loading.documents import MISSHAPEN, DocumentReader, label_of
 from treecall.tools.sources.naming import name_for
+from treecall.tools.sources.postman.arguments import Arguments
 from treecall.tools.sources.postman.bodies import only_queries, read_body
 from treecall.tools.sources.postman.scope import Node, Scope, description_of, entries
 from treecall.tools.sources.postman.urls import read_url
@@ -22,7 +22,7 @@ from treecall.tools.tool import Skipped, Tool
 # These belong to the connection, or to the client that the request was recorded from.
 _MANAGED_HEADER = re.compile(
     r"accept(-encoding)?|content-(type|length)|connection|host|transfer-encoding|expect|upgrade"
-    r"|user-agent|cache-control|pragma|sec-.*"
+    r"|sec-.*"
 )
 
 
@@ -72,7 +72,7 @@ def _tool(source: SourceConfig, item: Node, name: str, scope: Scope, tags: tuple
     scope, method = scope.within(request), (request.get("method") or "GET").upper()
     if not HTTP_TOKEN.fullmatch(method):
         raise SourceError(f"{method[:20]!r} is not a method")
-    arguments = ArgumentList()
+    arguments = Arguments()
     server, path = read_url(request.get("url"), scope, source.base_url, arguments)
     headers = _headers(request)
     for key, header in headers.items():
@@ -90,7 +90,7 @@ def _tool(source: SourceConfig, item: Node, name: str, scope: Scope, tags: tuple
     ):
         body_node = {}
     body = read_body(body_node, media_type, scope, arguments)
-    endpoint = Endpoint(server, tuple(arguments.parameters), body)
+    endpoint = Endpoint(server, tuple(arguments.parameters), body, generated=arguments.generated)
     saved = [one for one in item.get("response") or () if isinstance(one, dict)]
     examples = [one.get("body") for one in saved if str(one.get("code") or 200)[0] == "2"]
     # A request that was never named has its URL for a name, and that can hold a key.
@@ -116,15 +116,26 @@ def _headers(request: Node) -> dict[str, Node]:
     if isinstance(listed, str):
         lines = (line.partition(":") for line in listed.splitlines() if not line.startswith("//"))
         listed = [{"key": key, "value": value.strip()} for key, _, value in lines]
-    return {entry["key"].strip().lower(): entry for entry in entries(listed) if not entry.get("disabled")}
+    headers: dict[str, Node] = {}
+    for entry in (one for one in entries(listed) if not one.get("disabled")):
+        key = entry["key"].strip().lower()
+        # Several lines of a header mean the same as one with commas (RFC 9110, section 5.3).
+        if key in headers and key != "content-type" and headers[key]["value"] != entry["value"]:
+            entry["value"] = f"{headers[key]['value']}, {entry['value']}"
+        headers[key] = entry
+    return headers
 
 
-def _add_header(header: Node, scope: Scope, arguments: ArgumentList) -> None:
+def _add_header(header: Node, scope: Scope, arguments: Arguments) -> None:
     name, text = scope.filled(header["key"]).strip(), header["value"]
     if _MANAGED_HEADER.fullmatch(name.lower()) or scope.is_credential(name, text, header=True):
         return
     if not HTTP_TOKEN.fullmatch(name):
         raise SourceError(f"`{name}` is not a valid name for a header")
+    name = "User-Agent" if name.lower() == "user-agent" else name  # So that it replaces the transport's.
+    if generated := scope.generated(name, text):
+        arguments.add_generated_header(name, generated)
+        return
     schema, required = scope.argument(name, text, description_of(header))
     if text and not required and not text.startswith("<"):
         schema, required = {"type": "string", "const": text}, True

@@ -7,9 +7,11 @@ from typing import Any, Self
 
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import SECRET_NAME
+from treecall.tools.http.generated import Generated
 from treecall.tools.http.parameter_styles import as_text
 from treecall.tools.schema.inference import described
 from treecall.tools.schema.json_schema import Schema
+from treecall.tools.sources.postman.dynamic_variables import NAMES as DYNAMIC
 
 Node = dict[str, Any]
 
@@ -54,9 +56,11 @@ class Scope:
         return replace(self, values=values, secrets=frozenset(secrets), credentials=frozenset(credentials))
 
     def is_secret(self, variable: str) -> bool:
-        return variable in self.secrets or bool(SECRET_NAME.search(variable))
+        return variable not in DYNAMIC and (variable in self.secrets or bool(SECRET_NAME.search(variable)))
 
     def is_credential(self, name: str, text: str = "", *, header: bool = False) -> bool:
+        if VARIABLE.fullmatch(text) and text[2:-2] in DYNAMIC and name.lower() not in self.credentials:
+            return False
         return (
             name.lower() in self.credentials
             or bool(SECRET_NAME.search(name) or (header and _SECRET_HEADER.search(name)))
@@ -75,10 +79,18 @@ class Scope:
             text = expanded
         raise SourceError("its variables refer to each other in a circle; set one in `variables`")
 
+    def generated(self, name: str, text: str) -> Generated | None:
+        """If dynamic variables are all that the text still lacks."""
+        lacking = VARIABLE.findall(filled := self.filled(text))
+        is_complete = lacking and DYNAMIC.issuperset(lacking) and not self.is_credential(name, text)
+        return Generated(filled) if is_complete else None
+
     def argument(self, name: str, text: str, description: str = "") -> tuple[Schema, bool]:
         """The schema of a value, and whether it is required. Plain text is only an example."""
         if self.is_credential(name, text):
             return described({"type": "string"}, description), bool(VARIABLE.search(text))
+        if self.generated(name, text):
+            return optional({"type": "string"}, description), False
         if not VARIABLE.search(text):
             example = None if text in _TYPE_HINTS else text
             return described({"type": _TYPE_HINTS.get(text, "string")}, description, example), False
@@ -92,6 +104,11 @@ class Scope:
         if self.is_secret(name):
             return unfilled
         return self.configured.get(name, self.values.get(name, unfilled))
+
+
+def optional(schema: Schema, description: str = "") -> Schema:
+    """For an argument whose value in the collection is generated."""
+    return schema | {"description": f"Generated if left out. {description}".strip()}
 
 
 def entries(listed: Any) -> list[Node]:
