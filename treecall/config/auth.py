@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, SecretStr, field_validat
 from treecall.config.section import HttpUrl, Section, Several
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\s#]{1,2000}")
 _OURS_TO_SET = (
     "client_id",
     "redirect_uri",
@@ -47,6 +48,16 @@ Name = Annotated[str | FromHeader, BeforeValidator(_text_or_header)]
 Variable = Annotated[str | SecretStr | FromHeader, BeforeValidator(_text_or_header)]
 
 
+def _uri_or_false(value: object) -> object:
+    if value is None or value is False or (isinstance(value, str) and _ABSOLUTE_URI.fullmatch(value)):
+        return value
+    raise ValueError("write an absolute URI with no `#`, such as https://api.example.com, or false for none")
+
+
+Resource = Annotated[str | Literal[False] | None, BeforeValidator(_uri_or_false)]
+"""The API that a token is for (RFC 8707). For an MCP server it is that server's URL, unless set."""
+
+
 def plain_text(value: str | SecretStr | FromHeader) -> str:
     """Empty for a header that has not been filled in."""
     return (
@@ -82,6 +93,7 @@ class OAuth2Auth(Section):
     client_secret: Secret
     scopes: Several[str] = ()
     audience: str | None = None
+    resource: Resource = None
 
 
 class SignInAuth(Section):
@@ -95,8 +107,7 @@ class SignInAuth(Section):
     secret_in_body: bool = False
     """For a provider that does not take the client's secret by HTTP Basic."""
     scopes: Several[str] = ()
-    resource: HttpUrl | None = None
-    """The API that the token is for (RFC 8707), which MCP servers ask for."""
+    resource: Resource = None
     parameters: dict[str, str] = Field(default_factory=dict)
     """More for the authorization request, such as `access_type: offline`."""
 

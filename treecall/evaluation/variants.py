@@ -15,6 +15,7 @@ from treecall.planners import make_planner
 
 _LATER_KEYS = ("read_reply", "answer_checks", "programs")
 _LATER_RETRIEVAL_KEYS = ("multilingual_encoder", "encoder_url", "encoder_prompts", "ask_model")
+_LATER_OAUTH2_KEYS = ("resource",)
 _LATER_MODEL_KEYS = (
     "worked_example",
     "adapter",
@@ -59,8 +60,14 @@ def model_settings(config: Config) -> dict[str, Any]:
 
 
 def _source_settings(source: SourceConfig) -> dict[str, Any]:
-    later = _at_default(source, ["paging", "write_rules", "listing_auth"])
-    return source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
+    later = _at_default(source, ["paging", "write_rules", "listing_auth", "max_wait"])
+    settings = source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
+    for key, auth in (("auth", source.auth), ("listing_auth", source.listing_auth)):
+        if auth and auth.oauth2:
+            settings[key]["oauth2"] = auth.oauth2.model_dump(
+                exclude=_at_default(auth.oauth2, _LATER_OAUTH2_KEYS)
+            )
+    return settings
 
 
 def _at_default(section: Section, keys: Sequence[str]) -> set[str]:

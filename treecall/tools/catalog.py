@@ -23,7 +23,7 @@ from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.schema.arguments import checked
 from treecall.tools.sources.functions import Functions
 from treecall.tools.sources.naming import uniquely_named
-from treecall.tools.sources.opening import open_source, transport_for
+from treecall.tools.sources.opening import Changing, open_source, transport_for
 from treecall.tools.sources.settings import (
     field_lists,
     fixed_arguments,
@@ -44,6 +44,7 @@ class _Opened:
     config: SourceConfig
     found: Sequence[Tool | Skipped]
     transport: Transport
+    changing: Changing | None = None
 
 
 class Catalog:
@@ -52,6 +53,7 @@ class Catalog:
         self.skipped = tuple(one for source in opened for one in source.found if isinstance(one, Skipped))
         self.warnings: list[str] = []
         self.redactor = redactor
+        self._opened = list(opened)
         self._transports = {source.config.name: source.transport for source in opened}
         kept: list[Tool] = []
         for source in opened:
@@ -93,7 +95,8 @@ class Catalog:
                     raise SourceError(redactor.text(f"source `{source.name}`: {error}")) from None
                 on_failure.push_async_callback(transport.aclose)
                 guarded = Guarded(transport, source, redactor)
-                opened.append(_Opened(source, found, wrap(guarded) if wrap else guarded))
+                changing = transport if isinstance(transport, Changing) else None
+                opened.append(_Opened(source, found, wrap(guarded) if wrap else guarded, changing))
             if functions:
                 opened.append(
                     _Opened(functions.config, functions.tools, Guarded(functions, functions.config, redactor))
@@ -101,6 +104,28 @@ class Catalog:
             catalog = await asyncio.to_thread(cls, opened, redactor)
             on_failure.pop_all()
         return catalog
+
+    def watch(self, on_change: Callable[[str], None]) -> None:
+        """Have it called with a source's name whenever that source's tools may have changed."""
+        for source in self._opened:
+            if source.changing:
+                source.changing.on_change = partial(on_change, source.config.name)
+                if source.changing.is_stale:
+                    source.changing.on_change()
+
+    async def relisted(self, name: str) -> Self | None:
+        """With a source's present tools, if they differ. It shares this catalog's connections: close one."""
+        source = next((one for one in self._opened if one.config.name == name), None)
+        if not (source and source.changing and source.changing.is_stale):
+            return None
+        try:
+            found = await source.changing.tools()
+        except SourceError as error:
+            raise SourceError(self.redactor.text(f"source `{name}`: {error}")) from None
+        if found is None:
+            return None
+        opened = [replace(one, found=found) if one is source else one for one in self._opened]
+        return await asyncio.to_thread(type(self), opened, self.redactor)
 
     @asynccontextmanager
     async def acting_for(self, passed: Mapping[str, str], token_for: TokenFor) -> AsyncIterator[Self]:

@@ -26,6 +26,8 @@ class Tool:
     """Which of its source's files describes it, when there are several: a relative path."""
     description: str = ""
     """The summary on the first line, then the rest."""
+    source_notes: str = field(default="", repr=False)
+    """What its source says of all its tools, such as an MCP server's `instructions`. Not the operator's."""
     tags: tuple[str, ...] = ()
     read_only: bool = False
     """The source vouches that this changes nothing, whatever its method."""

@@ -18,6 +18,7 @@ from treecall.runtime.accounts.vault import Vault
 from treecall.runtime.log.database import accounts, runs
 from treecall.runtime.log.store import Store
 from treecall.tools import Catalog
+from treecall.tools.auth.oauth import resource_of
 from treecall.tools.auth.personal import NoToken, SignInNeeded
 
 logger = logging.getLogger(__name__)
@@ -70,7 +71,10 @@ class Accounts:
 
     def provider(self, source: SourceConfig) -> Provider:
         assert source.auth.sign_in is not None
-        return Provider(source.auth.sign_in, f"{self.sign_in_url}/callback")
+        settings = source.auth.sign_in
+        if settings.resource is None and source.mcp and source.mcp.url:
+            settings = settings.model_copy(update={"resource": resource_of(source.mcp.url)})
+        return Provider(settings, f"{self.sign_in_url}/callback")
 
     async def is_connected(self, owner: str, source: SourceConfig) -> bool:
         return (await self._read(owner, source))[1] is not None

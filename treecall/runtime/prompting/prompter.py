@@ -40,6 +40,7 @@ class Prompter:
     ) -> Proposed:
         def render(transcript: Transcript) -> Prompt:
             late = hints.for_late_tools(transcript.late_tools) if self._dialect.tools_in_history else []
+            late += hints.for_source_notes(transcript.all_tools)
             transcript = replace(transcript, withheld=transcript.withheld | without, must_call=among)
             prompt = self._dialect.next_turn(
                 transcript, [*late, *hints.for_withheld(transcript.withheld), *tail, *hints.for_choice(among)]

@@ -14,6 +14,9 @@ from treecall.tools.sources.functions import Functions
 
 logger = logging.getLogger(__name__)
 
+RELIST_SECONDS = 1.0
+"""The least time between two listings of a source, however often it reports a change."""
+
 
 async def load_tools(
     config: Config, wrap: Wrap | None = None, functions: Functions | None = None
@@ -25,6 +28,10 @@ async def load_tools(
         wrap=wrap,
         functions=functions,
     )
+    return catalog, _checked_and_indexed(catalog, config)
+
+
+def _checked_and_indexed(catalog: Catalog, config: Config) -> Retriever:
     writes = [name for name, tool in catalog.tools.items() if tool.is_write]
     for rights in filter(None, [*config.api_keys, config.oidc]):
         for rule in rights.write_rules:
@@ -33,7 +40,7 @@ async def load_tools(
                 for name in writes
             ):
                 catalog.warnings.append(f"{rights.name}: write_rules: `{rule.match}` matches no write")
-    return catalog, Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
+    return Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
 
 
 async def reporting(work: Awaitable[object]) -> None:
@@ -52,6 +59,10 @@ class Reloader:
         self._reread = reread
         self._one_at_a_time = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._changed: dict[str, bool] = {}
+        """The sources that are being listed again, and whether each has reported a change since."""
+        self._is_closed = False
+        runtime.catalog.watch(self._on_change)
 
     async def reload(self) -> Catalog:
         """Only the sources, the keys and `oidc` are taken anew. If any source fails, the old ones all stay.
@@ -75,6 +86,7 @@ class Reloader:
             old = self._runtime.catalog
             self.in_background(_retire(old, self._runtime.use_tools(catalog, retriever)))
             self.in_background(retriever.build())
+            catalog.watch(self._on_change)
         logger.info("Reloaded %d tools", len(catalog.tools))
         return catalog
 
@@ -83,7 +95,35 @@ class Reloader:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
+    def _on_change(self, source: str) -> None:
+        if source not in self._changed and not self._is_closed:
+            self.in_background(self._follow(source))
+        self._changed[source] = True
+
+    async def _follow(self, source: str) -> None:
+        try:
+            while self._changed[source]:
+                self._changed[source] = False
+                await reporting(self._relist(source))
+                await asyncio.sleep(RELIST_SECONDS)
+        finally:
+            del self._changed[source]
+
+    async def _relist(self, source: str) -> None:
+        """Over the session that reported the change, since a new one may not have the new tools.
+
+        The configuration is not read again: when that takes effect is not for a source to decide.
+        """
+        async with self._one_at_a_time:
+            if catalog := await self._runtime.catalog.relisted(source):
+                keys = {"api_keys": self.identities.api_keys, "oidc": self.identities.oidc}
+                retriever = _checked_and_indexed(catalog, self._runtime.config.model_copy(update=keys))
+                self._runtime.use_tools(catalog, retriever)
+                self.in_background(retriever.build())
+                logger.info("The tools of %s changed; there are now %d in all", source, len(catalog.tools))
+
     async def aclose(self) -> None:
+        self._is_closed = True
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from treecall.config.auth import OAuth2Auth, plain_text
 from treecall.tools.auth.credentials import basic_header, client_pair
@@ -23,12 +23,22 @@ _TOKEN = re.compile(r"[ -~]{1,16384}")
 _ERROR_CODE = re.compile(r"(invalid|unauthorized|unsupported|access)_[a-z_]{1,20}")
 
 
+def resource_of(url: str) -> str:
+    """An MCP server's canonical URI, by which a token is asked for (RFC 8707). A query can hold a key."""
+    parts = urlsplit(url)
+    path = "" if parts.path == "/" else parts.path
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{path}"
+
+
 class Tokens:
-    def __init__(self, config: OAuth2Auth, post: Callable[[Request], Awaitable[Reply]]) -> None:
+    def __init__(
+        self, config: OAuth2Auth, post: Callable[[Request], Awaitable[Reply]], default_resource: str = ""
+    ) -> None:
         self.redactor = Redactor()
         """For the latest tokens, which no configuration knows."""
         self._config = config
         self._post = post
+        self._resource = default_resource if config.resource is None else config.resource or ""
         self._issued: deque[str] = deque(maxlen=_REMEMBERED_TOKENS)
         self._good_until = -math.inf
         self._secret_in_body = False
@@ -54,11 +64,11 @@ class Tokens:
 
     async def _fetch(self) -> str | Reply:
         asked_at = time.monotonic()
-        reply = await self._post(self._request(self._secret_in_body))
-        if reply.status in (400, 401, 403):
-            other = await self._post(self._request(not self._secret_in_body))
-            if other.ok:
-                reply, self._secret_in_body = other, not self._secret_in_body
+        reply = await self._ask(self._resource)
+        # Some providers refuse a `resource` that they should ignore. One that the operator set is kept.
+        is_optional = self._resource and self._config.resource is None
+        if is_optional and reply.status in (400, 403) and (other := await self._ask("")).ok:
+            reply, self._resource = other, ""
         fields = _fields(reply.body)
         token = fields.get("access_token")
         if not reply.ok or not isinstance(token, str) or not _TOKEN.fullmatch(token):
@@ -71,13 +81,22 @@ class Tokens:
         self.redactor = Redactor(self._issued)
         return token
 
-    def _request(self, secret_in_body: bool) -> Request:
+    async def _ask(self, resource: str) -> Reply:
+        reply = await self._post(self._request(self._secret_in_body, resource))
+        if reply.status in (400, 401, 403):
+            other = await self._post(self._request(not self._secret_in_body, resource))
+            if other.ok:
+                reply, self._secret_in_body = other, not self._secret_in_body
+        return reply
+
+    def _request(self, secret_in_body: bool, resource: str) -> Request:
         config = self._config
         headers = {"Content-Type": FORM, "Accept": "application/json"}
         form = {
             "grant_type": "client_credentials",
             "scope": " ".join(config.scopes),
             "audience": config.audience,
+            "resource": resource,
         }
         if secret_in_body:
             form |= {

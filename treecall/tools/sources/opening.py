@@ -2,7 +2,9 @@
 
 import asyncio
 import importlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from treecall.config import SourceConfig
 from treecall.tools.auth.personal import PerCaller
@@ -13,6 +15,17 @@ from treecall.tools.sources.openapi import import_openapi
 from treecall.tools.sources.postman import PostmanTransport, import_postman
 from treecall.tools.sources.toolbench import RapidApiTransport, RelayTransport, import_toolbench
 from treecall.tools.tool import Skipped, Tool
+
+
+@runtime_checkable
+class Changing(Protocol):
+    """A transport whose source says when its tools change."""
+
+    is_stale: bool
+    on_change: Callable[[], None]
+
+    async def tools(self) -> list[Tool | Skipped] | None:
+        """None if they have not changed after all. Raises `SourceError`."""
 
 
 async def open_source(source: SourceConfig, cache_dir: Path) -> tuple[list[Tool | Skipped], Transport]:

@@ -1,10 +1,11 @@
 """The two ways to a server: a child process, and streamable HTTP."""
 
+import json
 import logging
 import os
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import httpx2
@@ -15,11 +16,13 @@ from treecall.config.auth import AuthConfig, FromHeader, plain_text
 from treecall.config.sources import McpConfig, SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import Credentials
-from treecall.tools.auth.oauth import Tokens
+from treecall.tools.auth.oauth import Tokens, resource_of
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.transport import HttpTransport, tls_context
+from treecall.tools.sources.mcp.exchanges import Exchange, current_exchange
 from treecall.tools.sources.mcp.lines import bounded_utf8
+from treecall.tools.sources.mcp.results import TEXT
 
 _MAX_STDERR_LINE = 2**16
 # A tool list can be longer than the source's limit for a result, and a result is often sent twice over.
@@ -89,7 +92,8 @@ class Http:
         self._credentials = Credentials.of(source)
         self._max_message = _max_message(source)
         self._provider = HttpTransport(source.model_copy(update={"auth": AuthConfig()}))
-        self.tokens = Tokens(source.auth.oauth2, self._post_for_token) if source.auth.oauth2 else None
+        oauth2 = source.auth.oauth2
+        self.tokens = Tokens(oauth2, self._post_for_token, resource_of(url)) if oauth2 else None
         if any(key.location == "body" for key in source.auth.api_key):
             raise SourceError("an MCP message has no place for a key; put it in a header, query or cookie")
 
@@ -113,8 +117,11 @@ class Http:
 
     async def exchange(self, request: httpx2.Request, wire: httpx2.AsyncBaseTransport) -> httpx2.Response:
         """Credentials join a copy of the request, so that they are not in the URL that the client logs."""
+        exchange = current_exchange() if request.method == "POST" else Exchange()
+        exchange.refusal, exchange.in_session = None, "mcp-session-id" in request.headers
         token = await self.tokens.current() if self.tokens else ""
         if isinstance(token, Reply):
+            exchange.refusal = token
             self.clue = token.error or ""
             raise httpx2.ConnectError(self.clue)
         credentials = self._credentials.with_token(token) if token else self._credentials
@@ -131,10 +138,26 @@ class Http:
             self.clue = f"HTTP {response.status_code}" if response.status_code >= 300 else ""
             assert isinstance(response.stream, httpx2.AsyncByteStream)
             response.stream = _Capped(response.stream, self._max_message)
+            exchange.was_accepted |= response.is_success
+            if response.is_error:
+                exchange.refusal = await _refusal(response)
         return response
 
     async def _post_for_token(self, request: Request) -> Reply:
         return await self._provider.send(request, write=True)
+
+
+async def _refusal(response: httpx2.Response) -> Reply:
+    body, media_type = b"", response.headers.get("content-type", "")
+    try:
+        body = await response.aread()
+    except httpx2.RequestError:  # The status has said what matters.
+        await response.aclose()
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        body, media_type = json.loads(body)["error"]["message"].encode(errors="replace"), TEXT
+    # A challenge names the scope that is missing.
+    headers = (pair for pair in response.headers.items() if pair[0] in ("retry-after", "www-authenticate"))
+    return Reply(response.status_code, body, media_type, tuple(headers))
 
 
 class _Wire(httpx2.AsyncBaseTransport):

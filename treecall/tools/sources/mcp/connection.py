@@ -1,23 +1,38 @@
 """A session with a server, which any task may use or close."""
 
 import asyncio
+from collections.abc import Callable
 
-from mcp import Client
+from mcp import Client, types
 
 from treecall.errors import SourceError
+from treecall.tools.http.messages import Reply
+from treecall.tools.sources.mcp.changes import subscribed
 from treecall.tools.sources.mcp.channels import Http, Stdio
+from treecall.tools.sources.mcp.exchanges import Exchange, recording
+
+
+class Refused(SourceError):
+    """The server is there, and turned down the credentials or asked for a pause."""
+
+    def __init__(self, message: str, reply: Reply) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class Connection:
     """The SDK's cancel scopes must be left by the task that entered them, so one task holds them."""
 
-    def __init__(self, channel: Stdio | Http, patience: float) -> None:
+    def __init__(self, channel: Stdio | Http, patience: float, on_change: Callable[[], None] | None) -> None:
         self._channel = channel
+        self._on_change = on_change
+        self._handshake = Exchange()
         self._client: Client | None = None
         self._failure = "was closed"
         self._settled = asyncio.Event()
         self._ending = asyncio.Event()
-        self.task = asyncio.create_task(self._hold(patience))
+        with recording(self._handshake):
+            self.task = asyncio.create_task(self._hold(patience))
         self.task.add_done_callback(lambda _: self._settled.set())
 
     @property
@@ -27,7 +42,10 @@ class Connection:
     async def client(self) -> Client:
         await self._settled.wait()
         if self._client is None:
-            raise SourceError(f"{self._channel.label} {self._failure}")
+            message, refusal = f"{self._channel.label} {self._failure}", self._handshake.refusal
+            if refusal and refusal.status in (401, 403, 429):
+                raise Refused(message, refusal)
+            raise SourceError(message)
         return self._client
 
     def end(self) -> None:
@@ -41,7 +59,13 @@ class Connection:
             async with (
                 asyncio.timeout(patience) as limit,
                 # A result that strays from its schema is still the result, perhaps of a write.
-                Client(self._channel.opened(), validate_tool_results=False) as client,
+                Client(
+                    self._channel.opened(),
+                    validate_tool_results=False,
+                    cache=None,
+                    message_handler=self._hear,
+                ) as client,
+                subscribed(client, self._on_change),
             ):
                 limit.reschedule(None)
                 self._client = client
@@ -53,6 +77,10 @@ class Connection:
         finally:
             self._client = None
 
+    async def _hear(self, message: object) -> None:
+        if self._on_change and isinstance(message, types.ToolListChangedNotification):
+            self._on_change()
+
     def _in_words(self, error: Exception, patience: float) -> str:
         """Never the exception's own text, which can quote a secret."""
         while isinstance(error, ExceptionGroup):
@@ -60,6 +88,8 @@ class Connection:
         clue = f" ({self._channel.clue})" if self._channel.clue else ""
         if isinstance(error, TimeoutError):
             return f"did not answer in {patience:g} s{clue}; check it, or raise `timeout`"
+        if self._handshake.status == 429:
+            return "is getting too many requests (HTTP 429); try again later"
         if isinstance(self._channel, Http):
             return f"could not be connected to{clue}; check its `url` and `auth`"
         if isinstance(error, OSError):

@@ -27,6 +27,7 @@ from treecall.tools.sources.openapi.outputs import MAX_DEPTH, MAX_OUTPUTS
 from treecall.tools.tool import Skipped, Tool
 
 MAX_TOOLS = 50_000
+MAX_INSTRUCTIONS = 2000
 _METHOD = "CALL"
 
 
@@ -42,7 +43,12 @@ async def listed(client: Client) -> list[types.Tool]:
     raise SourceError(f"the MCP server lists more than the limit of {MAX_TOOLS:,} tools")
 
 
-def as_tool(source: str, tool: types.Tool) -> Tool | Skipped:
+def shortened(instructions: str) -> str:
+    text = instructions.strip()
+    return text if len(text) <= MAX_INSTRUCTIONS else f"{text[: MAX_INSTRUCTIONS - 1]}…"
+
+
+def as_tool(source: str, tool: types.Tool, notes: str = "") -> Tool | Skipped:
     try:
         root, definitions = _translated(tool.input_schema)
         schema = {"type": "object", "properties": {}} | flatten(root, definitions)
@@ -60,6 +66,7 @@ def as_tool(source: str, tool: types.Tool) -> Tool | Skipped:
         method=_METHOD,
         path=path,
         description=(tool.description or tool.title or "").strip(),
+        source_notes=notes,
         read_only=bool(tool.annotations and tool.annotations.read_only_hint),
         outputs=_outputs(tool.output_schema or {}),
         returns=_returns(tool.output_schema or {}),

@@ -1,0 +1,39 @@
+"""What HTTP said to one message. The SDK reports every status alike, and calls run side by side."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from treecall.tools.http.messages import Reply
+
+
+@dataclass(slots=True)
+class Exchange:
+    refusal: Reply | None = None
+    """The answer to the latest POST if it was an HTTP error, or why that POST could not be sent."""
+    in_session: bool = False
+    """That POST named a session."""
+    was_accepted: bool = False
+    """Some POST was. A call can take several, and the tool may have run before a later one is refused."""
+
+    @property
+    def status(self) -> int | None:
+        return self.refusal.status if self.refusal else None
+
+
+# The SDK posts a message in the context of the task that sent it.
+_current: ContextVar[Exchange] = ContextVar("exchange")
+
+
+@contextmanager
+def recording(exchange: Exchange) -> Iterator[None]:
+    token = _current.set(exchange)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def current_exchange() -> Exchange:
+    return _current.get(None) or Exchange()
