@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.desk import Desk
+from tests.support.office import Office
 from tests.support.rig import Rig
 from tests.support.scripted import ScriptedModel
 from tests.support.servers import serving
@@ -34,5 +35,12 @@ async def rig(tmp_path):
 async def desk(tmp_path):
     """Like `rig`, with the help desk in place of the shop."""
     model, api = ScriptedModel(), Desk()
+    async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
+        yield Rig(model, api, model_url, api_url, tmp_path)
+
+
+@pytest.fixture
+async def office(tmp_path):
+    model, api = ScriptedModel(), Office()
     async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
         yield Rig(model, api, model_url, api_url, tmp_path)

@@ -1,5 +1,6 @@
 """The runtime inside a Python program, with no server."""
 
+import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
@@ -13,6 +14,7 @@ from treecall.config import Budget, PlannerConfig, explain, load_config, parse_c
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN
+from treecall.runtime.attachments import contents_of, from_disk
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending
 from treecall.runtime.service import Runtime
@@ -71,10 +73,12 @@ class Agent:
         answer_schema: Mapping[str, Any] | None = None,
         continues: Run | str | None = None,
         headers: Mapping[str, str] | None = None,
+        files: Sequence[str | PathLike[str]] = (),
     ) -> Run:
         """The run, once it has ended or is waiting for a person. Cancelling this cancels the run.
 
         `continues` is a run to follow up. `headers` has the credentials that sources take `from_header`.
+        `files` are the paths of those that go with the task.
         """
         try:
             search = PlannerConfig.model_validate(planner) if planner else None
@@ -87,11 +91,12 @@ class Agent:
         options = Options(
             planner=search, budget=limits, tools=tools, answer_schema=answer_schema, access=access
         )
+        attached = await asyncio.to_thread(from_disk, files)
         if continues is None:
-            run = await runtime.start([Message("user", task)], **options)
+            run = await runtime.start([Message("user", task)], files=attached, **options)
         else:
             run = await runtime.follow_up(
-                continues if isinstance(continues, str) else continues.id, task, **options
+                continues if isinstance(continues, str) else continues.id, task, files=attached, **options
             )
         return await self._see_through(run)
 
@@ -104,6 +109,10 @@ class Agent:
         writes = ids or [run.pending.id if run.pending else ""]
         await self._runtime.decide(run.id, *writes, approve=approve, reason=reason)
         return await self._see_through(run.id)
+
+    async def read_file(self, file: str) -> bytes:
+        """`file` is the id of one of a run's `files`."""
+        return (await contents_of(file, "", self._runtime.store)).data
 
     @property
     def _runtime(self) -> Runtime:

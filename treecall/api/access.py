@@ -35,6 +35,8 @@ class Client:
     is_admin: bool = True
     name: str | None = None
     """Of its key, or of the OIDC provider."""
+    service_url: str = ""
+    """By which it has reached us."""
 
     def cannot_approve(self, run: Run, ids: Collection[str], catalog: Catalog) -> str:
         """Why not. Anyone who sees a run may refuse its writes."""
@@ -77,7 +79,10 @@ class Doorkeeper:
             _GUARDED
         ):
             try:
-                scope["treecall.client"] = await self._admit(scope["app"], Headers(scope=scope))
+                client = await self._admit(scope["app"], Headers(scope=scope))
+                scope["treecall.client"] = replace(
+                    client, service_url=str(Request(scope).base_url).rstrip("/")
+                )
             except TreecallError as error:
                 reply = refusal(error) if isinstance(error, RequestError) else error_response(503, str(error))
                 await reply(scope, receive, send)

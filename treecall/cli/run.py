@@ -1,5 +1,6 @@
 """`treecall run`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,6 +17,12 @@ def run(
     model: ModelName = None,
     planner: Annotated[str | None, typer.Option(help="The planner's name. Default: the config's.")] = None,
     continues: Annotated[str | None, typer.Option(help="The id of a run to follow up.")] = None,
+    file: Annotated[
+        list[Path] | None, typer.Option(help="A file that goes with the task. Repeat for more.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="A folder for the files that the run gets or makes.")
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the whole run, not just its answer.")
     ] = False,
@@ -24,4 +31,6 @@ def run(
     from treecall.cli.terminal import do_task
 
     settings = configure(config, openapi, base_url, model_url, model)
-    do_task(settings, task, planner=planner, as_json=as_json, continues=continues)
+    do_task(
+        settings, task, planner=planner, as_json=as_json, continues=continues, files=file or (), save=save
+    )

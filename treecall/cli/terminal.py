@@ -3,6 +3,8 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
 import typer
 from rich.console import Console
@@ -15,10 +17,12 @@ from treecall.cli.logs import show_progress_lines
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
+from treecall.runtime.attachments import Attached, contents_of, from_disk
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending, WaitingWrite
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
+from treecall.tools.files import Contents
 
 INCOMPLETE = 3
 
@@ -30,10 +34,12 @@ def do_task(
     planner: str | None = None,
     as_json: bool = False,
     continues: str | None = None,
+    files: Sequence[Path] = (),
+    save: Path | None = None,
 ) -> None:
     console = Console(stderr=True, highlight=False)
     show_progress_lines()
-    run = asyncio.run(_do_task(config, task, planner, continues, console))
+    run = asyncio.run(_do_task(config, task, planner, continues, from_disk(files), save, console))
     if as_json:
         typer.echo(run.model_dump_json(indent=2))
     if run.error:
@@ -45,7 +51,13 @@ def do_task(
 
 
 async def _do_task(
-    config: Config, task: str, planner: str | None, continues: str | None, console: Console
+    config: Config,
+    task: str,
+    planner: str | None,
+    continues: str | None,
+    files: list[Attached],
+    save: Path | None,
+    console: Console,
 ) -> Run:
     async with open_runtime(config) as runtime:
         if runtime.model.engine.capabilities.loads_weights:
@@ -57,9 +69,9 @@ async def _do_task(
             PlannerConfig(name=planner) if planner else None,
         )
         run_id = await (
-            runtime.follow_up(continues, task, planner=search)
+            runtime.follow_up(continues, task, planner=search, files=files)
             if continues
-            else runtime.start([Message("user", task)], planner=search)
+            else runtime.start([Message("user", task)], planner=search, files=files)
         )
         while (run := await _watch(runtime, run_id, console)).pending:
             if run.warning:
@@ -75,7 +87,30 @@ async def _do_task(
                 f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
             )
             print(run.sign_in.url, file=sys.stderr)
+        await _save_files(run, runtime, save, console)
         return run
+
+
+async def _save_files(run: Run, runtime: Runtime, folder: Path | None, console: Console) -> None:
+    files = [file for file in run.files if file.origin == "run"]
+    if files and folder is None:
+        console.print("The run has files. With --save DIR, they are written there.", style="dim")
+    for file in files if folder else ():
+        assert folder is not None
+        contents = await contents_of(file.id, "", runtime.store)
+        console.print(Text(printable(f"Saved {await asyncio.to_thread(_saved, contents, folder)}")))
+
+
+def _saved(contents: Contents, folder: Path) -> Path:
+    """An API chose the name, so it replaces nothing, and is no hidden file."""
+    path = folder / contents.file.name.lstrip(".")
+    path = path.with_name(f"{contents.file.id}-{path.name}") if path.exists() else path
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.data)
+    except OSError as error:
+        raise TreecallError(f"cannot write {path}: {error.strerror}") from None
+    return path
 
 
 async def _watch(runtime: Runtime, run_id: str, console: Console) -> Run:

@@ -66,7 +66,7 @@ def call(
         raise RequestError(f"{parsed.problem} Write them like this: '{json.dumps({'id': 7})}'")
     result = _using(
         configure(config, openapi, base_url),
-        lambda runtime: runtime.call(name, parsed.arguments, question=question, limit=tokens),
+        lambda runtime: runtime.call(name, parsed.as_written, question=question, limit=tokens),
     )
     _say(result.observation)
     raise typer.Exit(0 if result.ok else 1)

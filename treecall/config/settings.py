@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
@@ -178,6 +179,8 @@ class Config(Section):
     """The model may read more of a reply that was shortened."""
     programs: bool = True
     """The model may write a program in place of calls."""
+    time_zone: ZoneInfo | None = None
+    """The users'. None is the machine's."""
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()

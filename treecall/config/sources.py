@@ -161,7 +161,11 @@ class SourceConfig(Section):
     """The first that matches a tool counts, in place of `writes`."""
     read_only: Several[str] = ()
 
+    cookies: bool = False
+    """Each run keeps the cookies that the API sets, and sends them back."""
     timeout: float = Field(30, gt=0, le=3600)
+    max_wait: float = Field(60, ge=0, le=3600)
+    """Seconds that one read may go on polling for work that is not done yet."""
     max_reply_bytes: int = Field(32 * 2**20, ge=1, le=2**30)
     retries: int = Field(2, ge=0, le=20)
     concurrency: int = Field(256, ge=1, le=100_000)

@@ -13,7 +13,7 @@ from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = ("read_reply", "answer_checks", "programs")
+_LATER_KEYS = ("read_reply", "answer_checks", "programs", "time_zone")
 _LATER_RETRIEVAL_KEYS = ("multilingual_encoder", "encoder_url", "encoder_prompts", "ask_model")
 _LATER_OAUTH2_KEYS = ("resource",)
 _LATER_MODEL_KEYS = (
@@ -60,7 +60,7 @@ def model_settings(config: Config) -> dict[str, Any]:
 
 
 def _source_settings(source: SourceConfig) -> dict[str, Any]:
-    later = _at_default(source, ["paging", "write_rules", "listing_auth", "max_wait"])
+    later = _at_default(source, ["paging", "write_rules", "listing_auth", "cookies", "max_wait"])
     settings = source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
     for key, auth in (("auth", source.auth), ("listing_auth", source.listing_auth)):
         if auth and auth.oauth2:

@@ -16,13 +16,15 @@ from treecall.models.model import Model
 from treecall.retriever import Retriever
 from treecall.retriever.guesses import Guess
 from treecall.runtime.accounts.accounts import Accounts
-from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS
+from treecall.runtime.accounts.jars import RunJars
+from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS, BuiltIn
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
+from treecall.runtime.files.of_a_run import RunFiles, with_links
 from treecall.runtime.log.effects import effects_of, unsettled
 from treecall.runtime.log.events import (
     Asked,
@@ -38,6 +40,7 @@ from treecall.runtime.log.journal import Journal, Paused
 from treecall.runtime.moves import Moves, Planner
 from treecall.runtime.programs.learned_shapes import LearnedShapes
 from treecall.runtime.programs.programs import Programs
+from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.prompting import hints
 from treecall.runtime.prompting.examples import Examples
@@ -93,12 +96,20 @@ class Runner:
     async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
         """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
         task = journal.task
+        files = RunFiles(journal, catalog)
+        catalog = catalog.in_run(files, RunJars(journal, self.accounts.vault))
         offer = Offer(journal, catalog, self.retriever)
-        outcomes = Outcomes(journal, catalog, self.observer)
+        outcomes = Outcomes(journal, catalog, self.observer, files)
         gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
-        parts = journal, catalog, self.retriever, self.observer, offer, gate
+        built_in = BuiltIn(journal, self.retriever, self.observer, files)
+        parts = journal, catalog, offer, gate, outcomes, built_in
         programs = Programs(
-            *parts, self.sandbox, self.shapes, doubts_ids=self.model.config.grounded_arguments
+            Requests(*parts),
+            self.retriever,
+            self.observer,
+            self.sandbox,
+            self.shapes,
+            doubts_ids=self.model.config.grounded_arguments,
         )
         caller = Caller(*parts, programs.run)
         # First of all, so that an approved write depends on neither the planner nor the model.
@@ -116,7 +127,7 @@ class Runner:
             with journal.clock_stopped():
                 offered = await self._first_offer(task, dialect, guess)
             journal.record(offered)
-        history = History(task, offer, offered, self.observer)
+        history = History(task, offer, offered, self.observer, self._today(journal))
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
         moves = partial(Moves, journal, prompter, caller, offer)
         deadline = asyncio.timeout(max(task.budget.seconds - journal.elapsed, 0) + _GRACE_SECONDS)
@@ -130,6 +141,12 @@ class Runner:
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
         return _ending(answer, journal)
+
+    def _today(self, journal: Journal) -> str:
+        """A tuned model has never seen one, since training rows have none."""
+        config = self.model.config
+        is_tuned = config.adapter or config.prompt_template or not config.worked_example
+        return "" if is_tuned else hints.for_date(journal.local_time(journal.entries[0].at))
 
     async def _plan(self, journal: Journal, moves: Callable[[Replay | None], Moves]) -> Answer:
         if not journal.recall(PlannerReplaced):
@@ -189,6 +206,8 @@ class Runner:
             names = [tool.name for tool in (*found, *[one for one in kept if one not in found][: len(found)])]
         client = [tool.name for tool in task.client_tools]
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
+        if self.observer.may_read and any(file.is_text for file in task.files) and READ_REPLY not in built_in:
+            built_in.append(READ_REPLY)
         own = [tool.name for tool in built_in]
         demonstrations = await self.examples.for_task(task, [*names, *own], self.catalog, self.observer)
         tools = filter(None, map(self.catalog.tools.get, names))
@@ -221,4 +240,4 @@ def _ending(answer: Answer, journal: Journal) -> RunFinished:
         if result.is_finding
     )
     status: Status = "completed" if reason == "answered" else "incomplete"
-    return RunFinished(status, reason, answer.text, answer.node.id, evidence=evidence)
+    return RunFinished(status, reason, with_links(answer.text, journal), answer.node.id, evidence=evidence)

@@ -15,6 +15,7 @@ from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
+from treecall.runtime.attachments import Attached, files_of, with_files
 from treecall.runtime.calls.direct import DirectResult, call_directly
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.follow_ups import MOST_MESSAGES, Earlier, conversation_of, following
@@ -37,6 +38,7 @@ from treecall.runtime.log.events import (
     outlives_its_client,
     status_after,
 )
+from treecall.runtime.log.file_rows import Use
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
@@ -100,6 +102,7 @@ class Runtime:
         *,
         once: Idempotency | None = None,
         earlier: Earlier | None = None,
+        files: Sequence[Attached] = (),
         **options: Unpack[Options],
     ) -> str:
         """Returns the run's id, once it is stored."""
@@ -107,8 +110,12 @@ class Runtime:
         access = options.get("access", OPEN)
         if earlier:
             task = await following(task, earlier, self.store, self.observer)
+            files = [*files_of(earlier.run, task), *files]
+        uses: list[Use] = []
+        if files:
+            task, uses = await with_files(task, files, self.store, self.catalog, self.observer)
         if once is None:
-            return await self._start(f"run_{secrets.token_hex(12)}", task, access)
+            return await self._start(f"run_{secrets.token_hex(12)}", task, access, uses)
         # The key decides the id, so that the store itself refuses a second run, on any replica.
         run = f"run_{hashlib.sha256(ascii((task.access.owner or '', once.key)).encode()).hexdigest()[:24]}"
         async with self._lock(run):
@@ -117,7 +124,7 @@ class Runtime:
             except NotFound:
                 with suppress(Conflict):
                     return await self._start(
-                        run, task.model_copy(update={"fingerprint": once.fingerprint}), access
+                        run, task.model_copy(update={"fingerprint": once.fingerprint}), access, uses
                     )
                 first = await self.get(run)
         if (first.task.fingerprint, first.task.access.holder) != (once.fingerprint, access.holder):
@@ -127,14 +134,20 @@ class Runtime:
         return run
 
     async def follow_up(
-        self, run: str, text: str, *, once: Idempotency | None = None, **options: Unpack[Options]
+        self,
+        run: str,
+        text: str,
+        *,
+        once: Idempotency | None = None,
+        files: Sequence[Attached] = (),
+        **options: Unpack[Options],
     ) -> str:
         earlier = await self.to_continue(run, options.get("access", OPEN), "continues")
         if not text.strip():
             raise RequestError("The task is empty; say what has to be done, as the user.", param="input")
         options["said"] = [*earlier.task.own_words[-MOST_MESSAGES:], text]
         messages = [*conversation_of(earlier), Message("user", text)]
-        return await self.start(messages, once=once, earlier=Earlier(earlier), **options)
+        return await self.start(messages, once=once, earlier=Earlier(earlier), files=files, **options)
 
     async def to_continue(self, run: str, access: Access, param: str) -> Run:
         found = await self.get(run, access)
@@ -367,13 +380,15 @@ class Runtime:
             await asyncio.shield(owned.released)
         return Journal(run, self.store, await self.store.read(run))
 
-    async def _start(self, run: str, task: Task, access: Access) -> str:
+    async def _start(self, run: str, task: Task, access: Access, uses: Sequence[Use]) -> str:
         queues = task.background and self.enqueue is not None
         if (self.queued if queues else len(self.owned)) >= self.config.server.max_runs:
             message = f"The service is full, at {self.config.server.max_runs} runs; try again shortly."
             raise Busy(message, code="server_full")
         journal = Journal(run, self.store)
         journal.passed = self.accounts.sealed_for(run, access)
+        for use in uses:
+            journal.keep_file(use)
         await self._set_going(journal, RunStarted(task), queues=queues)
         return run
 

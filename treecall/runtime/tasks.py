@@ -33,6 +33,7 @@ class Options(TypedDict, total=False):
     streams: bool
     echo: Mapping[str, Any]
     said: Sequence[str] | None
+    service_url: str
 
 
 def make_task(
@@ -67,6 +68,8 @@ def make_task(
         "echo": _each_text(options.get("echo", {}), clean),
         "access": replace(access, passed=()),
         "planner": planner,
+        "service_url": config.server.public_url or options.get("service_url", ""),
+        "time_zone": config.time_zone and config.time_zone.key,
         "budget": config.budget.overridden_by(options.get("budget")),
         "tools": None if tools is None else tuple(dict.fromkeys(tools)),
         "sampling": options.get("sampling") or {},

@@ -46,6 +46,10 @@ class Result:
     """Tools that come on offer with this result."""
     is_write: bool = False
     """The call tried to change something. Not set for a needless repeat that was held back."""
+    polls: int = 0
+    """The further requests that were made while waiting for the API's work."""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Of a program's call, whose observation does not show them."""
     program: ProgramEnd | None = None
     """Set if the call was a program."""
     calls: Annotated[tuple[tuple[Call, "Result"], ...], Field(exclude=True)] = ()

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +15,16 @@ from treecall.config.sources import FieldLists
 from treecall.errors import InvalidCall, SourceError
 from treecall.tools.auth.personal import OwnCredentials, TokenFor, filled_in, without_credentials
 from treecall.tools.auth.redaction import Redactor
+from treecall.tools.files import Files, by_ids, filled
+from treecall.tools.http.cookies import Jar
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import origin
+from treecall.tools.http.reply_headers import declared_by
 from treecall.tools.http.request_building import build_request
 from treecall.tools.http.retries import Guarded
 from treecall.tools.http.transport import Transport, tls_context
-from treecall.tools.schema.arguments import checked
+from treecall.tools.http.visit import Visit, visiting
+from treecall.tools.schema.arguments import checked, plain_json
 from treecall.tools.sources.functions import Functions
 from treecall.tools.sources.naming import uniquely_named
 from treecall.tools.sources.opening import Changing, open_source, transport_for
@@ -37,6 +41,8 @@ from treecall.tools.tool import Skipped, Tool
 
 Wrap = Callable[[Transport], Transport]
 """Puts something between the catalog and a source, outside its retries and redaction."""
+Jars = Callable[[str], AbstractContextManager[Jar]]
+"""Lends a run's jar for a source, for the time of one request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +61,12 @@ class Catalog:
         self.redactor = redactor
         self._opened = list(opened)
         self._transports = {source.config.name: source.transport for source in opened}
+        self._declared_headers: dict[str, frozenset[str]] = {}
         kept: list[Tool] = []
         for source in opened:
             tools = [one for one in source.found if isinstance(one, Tool)]
             kept += (chosen := shaped(tools, source.config))
+            self._declared_headers[source.config.name] = declared_by(chosen)
             warnings = (*unused_settings(tools, source.config), *missing_servers(chosen))
             self.warnings += (f"source `{source.config.name}`: {text}" for text in warnings)
         servers = {(tool.source, tool.endpoint.server) for tool in kept}
@@ -69,6 +77,8 @@ class Catalog:
         self.personal = {name: source for name, source in self.sources.items() if source.is_personal}
         """The sources that are called with a caller's own credentials."""
         self._own: OwnCredentials | None = None
+        self._files: Files | None = None
+        self._jars: Jars | None = None
 
     @classmethod
     async def load(
@@ -134,6 +144,15 @@ class Catalog:
         async with aclosing(OwnCredentials(passed, token_for, transport_for)) as acting._own:
             yield acting
 
+    def in_run(self, files: Files, jars: Jars) -> Self:
+        """The same catalog, sending with one run's files and cookies."""
+        own = copy.copy(self)
+        own._files, own._jars = files, jars
+        return own
+
+    def declared_headers(self, source: str) -> frozenset[str]:
+        return self._declared_headers.get(source, frozenset())
+
     def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
         """For what a caller says, which may hold their own credentials as well as the configured ones."""
         if not passed:
@@ -158,7 +177,9 @@ class Catalog:
         if overridden := [name for name in fixed if arguments.get(name, fixed[name]) != fixed[name]]:
             raise InvalidCall(f"`{overridden[0]}` cannot be set; leave it out.")
         places = self._transports[tool.source].credentials.places
-        request = build_request(tool, checked(tool, {**arguments, **fixed}), places)
+        files = self._files.known if self._files else {}
+        arguments = by_ids(plain_json(arguments), files) if files else arguments
+        request = build_request(tool, checked(tool, {**arguments, **fixed}), places, files)
         if constant := self.sources[tool.source].headers:
             names = {name.lower() for name in constant}
             others = {name: value for name, value in request.headers.items() if name.lower() not in names}
@@ -173,6 +194,18 @@ class Catalog:
         # A stored request can outlast its source's settings, and must not take new secrets to an old host.
         if (request.source, origin(request.url)) not in self._origins:
             return Reply(error=f"The source `{request.source}` is no longer at that address.", sent=False)
+        try:
+            request = await filled(request, self._files) if self._files and self._files.known else request
+        except InvalidCall as error:
+            return Reply(error=f"Not sent: {error}", sent=False)
+        keeps_cookies = self._jars and self.sources[request.source].cookies
+        with (
+            self._jars(request.source) if self._jars and keeps_cookies else nullcontext() as jar,
+            visiting(Visit(self.declared_headers(request.source), jar)),
+        ):
+            return await self._send(request, write, seconds)
+
+    async def _send(self, request: Request, write: bool, seconds: float | None) -> Reply:
         send = partial(self._transports[request.source].send, request, write=write, seconds=seconds)
         if (source := self.personal.get(request.source)) is None:
             return await send()

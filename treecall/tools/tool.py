@@ -11,7 +11,7 @@ from treecall.tools.http.endpoint import Endpoint
 from treecall.tools.schema.json_schema import Schema, self_contained
 from treecall.tools.schema.shapes import ANY, Shape
 
-READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY"})
 
 T = TypeVar("T")
 

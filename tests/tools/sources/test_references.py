@@ -82,8 +82,8 @@ async def test_a_path_item_can_be_a_reference(folder):
     paths = {"/x": {"$ref": "x.json", "put": {}}}
     item = {"query": {}, "additionalOperations": {"COPY": {}}}
     catalog = await folder({"api.json": api(paths=paths), "x.json": item})
-    writes = {tool.method for tool in catalog.tools.values() if tool.is_write}
-    assert writes == {"QUERY", "COPY", "PUT"}
+    writes = {tool.method: tool.is_write for tool in catalog.tools.values()}
+    assert writes == {"QUERY": False, "COPY": True, "PUT": True}
 
 
 @pytest.mark.parametrize(("version", "maximum"), [("3.0.3", None), ("3.1.0", 5)])

@@ -2,6 +2,7 @@
 
 import { send } from "./api.js";
 import { code, el, field, fill } from "./dom.js";
+import { save } from "./files.js";
 import { indented, stringify } from "./exact.js";
 import { counted, number, requestText, seconds } from "./text.js";
 import { callChips, callLine, isProgram } from "./tree.js";
@@ -64,10 +65,5 @@ async function showWhole(element, path, signal) {
   const text = await reply.slice(0, MOST_SHOWN).text();
   fill(element, indented(text));
   if (reply.size <= MOST_SHOWN) return;
-  const save = () => {
-    const link = el("a", { href: URL.createObjectURL(reply), download: "reply" });
-    link.click();
-    URL.revokeObjectURL(link.href);
-  };
-  element.after(el(".bar", {}, el("span.hint", {}, `The start of ${counted(reply.size, "byte")}`), el("button", { onclick: save }, "Download")));
+  element.after(el(".bar", {}, el("span.hint", {}, `The start of ${counted(reply.size, "byte")}`), el("button", { onclick: () => save(reply, "reply") }, "Download")));
 }

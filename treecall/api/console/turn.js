@@ -4,6 +4,7 @@ import { isInDoubt, json } from "./api.js";
 import { approval } from "./approval.js";
 import { draw, el, outwardLink } from "./dom.js";
 import { effects } from "./effects.js";
+import { files, withoutLinks } from "./files.js";
 import { follow } from "./follow.js";
 import { hasEnded, isQuestion, statusChip, unanswered } from "./status.js";
 import { counted, seconds, shortened, when } from "./text.js";
@@ -99,8 +100,8 @@ function words(run, doing) {
   if (run.status === "waiting_client") return el("p.muted", {}, "It waits for the application that started it to run a tool.");
   if (!hasEnded(run)) return null;
   const title = isQuestion(run) ? "A question for you" : { budget: "Out of budget", error: "Error" }[run.stop_reason];
-  const text = run.answer ?? run.error;
-  return [title && el("h2", {}, title), text ? el("p.prose.answer", {}, text) : el("p.muted", {}, "It was stopped before it had an answer.")];
+  const text = withoutLinks(run) ?? run.error;
+  return [title && el("h2", {}, title), text ? el("p.prose.answer", {}, text) : el("p.muted", {}, "It was stopped before it had an answer."), files(run)];
 }
 
 function signIn({ source, url }) {

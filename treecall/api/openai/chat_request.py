@@ -4,15 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from treecall.api.openai.content import Content
 from treecall.api.openai.replies import Cut
 from treecall.api.openai.requests import (
     MAX_CLIENT_TOOLS,
     MAX_MESSAGES,
     Asking,
-    Content,
     Dialog,
     Function,
-    text_of,
 )
 from treecall.runtime.access import Access
 from treecall.runtime.tasks import Options
@@ -60,7 +59,7 @@ class ChatRequest(Asking):
         dialog = Dialog()
         last = max((at for at, message in enumerate(self.messages) if message.role == "user"), default=0)
         for at, message in enumerate(self.messages):
-            text = text_of(message.content, "messages", is_past=at < last)
+            text = dialog.text_of(message.content, "messages", is_past=at < last)
             if message.role == "tool":
                 dialog.result(message.tool_call_id or "", text)
                 continue

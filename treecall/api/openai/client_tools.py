@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 
 from treecall.api.access import Client
 from treecall.api.openai.conversations import earlier_in, obey
@@ -36,6 +37,8 @@ async def set_going(
     if dialog.command:
         return await obey(dialog.command, runtime, client)
     options["said"] = [turn.said for turn in dialog.turns]
+    options["service_url"] = client.service_url
+    start = partial(runtime.start, files=dialog.files)
     named = [match for call in dialog.last_results if (match := _CALL_ID.fullmatch(call))]
     run = None
     if len(named) == len(dialog.last_results) and len({match.group(1, 2) for match in named}) == 1:
@@ -43,7 +46,7 @@ async def set_going(
             run = await runtime.get(f"run_{named[0][1]}", options["access"])
     if run is None:
         earlier = earlier or await earlier_in(dialog, runtime, client.access)
-        return Leg(await runtime.start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
+        return Leg(await start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
     node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
     if _is_same_task(run, dialog, options) and _has_room(run, node):
         return Leg(run.id, await runtime.supply(run.id, node, results, client.access), client)
@@ -56,7 +59,7 @@ async def set_going(
         dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
     options["echo"] = {**options.get("echo", {}), "done": done}
     once = once or Idempotency(f"{run.id} {node} {dialog.digest()}", "")
-    return Leg(await runtime.start(dialog.messages, once=once, earlier=Earlier(run, 0), **options), 1, client)
+    return Leg(await start(dialog.messages, once=once, earlier=Earlier(run, 0), **options), 1, client)
 
 
 def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:

@@ -44,7 +44,7 @@ class Told:
     @property
     def about(self) -> dict[str, Any]:
         facts = self.run.model_dump(
-            include={"status", "stop_reason", "pending", "sign_in", "effects", "continues"}
+            include={"status", "stop_reason", "pending", "sign_in", "effects", "files", "continues"}
         )
         return {"run_id": self.run.id, **facts}
 

@@ -9,10 +9,12 @@ from pydantic import BaseModel, Field
 
 from treecall.api.inputs import Storable
 from treecall.api.openai.commands import Command
+from treecall.api.openai.content import Content, read_content
 from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
+from treecall.runtime.attachments import Attached
 from treecall.runtime.log.events import ClientTool
 from treecall.runtime.tasks import Options
 
@@ -20,29 +22,6 @@ MAX_CLIENT_TOOLS = 128
 MAX_MESSAGES = 10_000
 
 _SAMPLING = {"temperature", "top_p", "seed", "presence_penalty", "frequency_penalty"}
-_UNREAD = "[An attachment that could not be read]"
-_TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
-
-
-class Part(BaseModel):
-    type: str
-    text: str = ""
-    refusal: str = ""
-
-
-Content = str | list[Part] | None
-
-
-def text_of(content: Content, param: str, *, is_past: bool = False) -> str:
-    """What cannot be read in a chat's past must not block its present."""
-    if not isinstance(content, list):
-        return content or ""
-    for part in content:
-        if part.type not in _TEXT_PARTS and not is_past:
-            raise RequestError(
-                f"Content of type {part.type[:40]!r} is not supported; send text.", param=param
-            )
-    return "\n".join(part.text or part.refusal if part.type in _TEXT_PARTS else _UNREAD for part in content)
 
 
 class Function(BaseModel):
@@ -135,7 +114,14 @@ class Dialog:
     turns: list[Exchange] = field(default_factory=list)
     command: Command | None = None
     """The one with which it ends, if it does."""
+    files: list[Attached] = field(default_factory=list)
     _calls: dict[str, str] = field(default_factory=dict)
+
+    def text_of(self, content: Content, param: str, *, is_past: bool) -> str:
+        """Takes its files in."""
+        text, files = read_content(content, param, is_past=is_past)
+        self.files += files
+        return text
 
     def say(self, role: Literal["system", "developer", "user", "assistant"], text: str) -> None:
         if role in ("system", "developer"):

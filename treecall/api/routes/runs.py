@@ -1,5 +1,6 @@
 """/v1/runs: start a task, follow it, approve its writes, cancel it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated, Any, Self
 
@@ -8,11 +9,13 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from treecall.api.access import TheClient
 from treecall.api.inputs import MAX_TEXT, Body, Offset, Once, TheRuntime
+from treecall.api.routes.files import inline_file
 from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
 from treecall.errors import Forbidden
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
+from treecall.runtime.attachments import MOST_ATTACHED, Attached
 from treecall.runtime.log.encoding import encoded
 from treecall.runtime.log.events import Rating, Status
 from treecall.runtime.log.report import Run
@@ -24,8 +27,15 @@ router = APIRouter(prefix="/v1/runs")
 WriteId = Annotated[str, Field(max_length=64)]
 
 
+class NewFile(Body):
+    name: str = Field(max_length=1024)
+    data: str = Field(description="In base64.")
+    media_type: str = Field("", max_length=256)
+
+
 class NewRun(Body):
     input: str = Field(max_length=MAX_TEXT)
+    files: list[NewFile | str] = Field([], max_length=MOST_ATTACHED, description="A text is an upload's id.")
     continues: str | None = Field(None, max_length=64, description="The id of a run to follow up.")
     planner: PlannerConfig | None = None
     budget: Budget | None = None
@@ -80,11 +90,20 @@ async def create_run(
         answer_schema=body.answer_schema,
         background=body.background,
         access=client.access,
+        service_url=client.service_url,
     )
+    files = [
+        Attached(
+            one
+            if isinstance(one, str)
+            else await asyncio.to_thread(inline_file, one.data, one.name, one.media_type, "files")
+        )
+        for one in body.files
+    ]
     if body.continues is None:
-        run = await runtime.start([Message("user", body.input)], once=once, **options)
+        run = await runtime.start([Message("user", body.input)], once=once, files=files, **options)
     else:
-        run = await runtime.follow_up(body.continues, body.input, once=once, **options)
+        run = await runtime.follow_up(body.continues, body.input, once=once, files=files, **options)
     if body.stream:
         return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))
     found = await (runtime.get(run, client.access) if body.background else attend(request, runtime, run))

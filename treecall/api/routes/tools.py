@@ -1,6 +1,7 @@
 """/v1/tools: browse the catalog, search it, and try a call."""
 
 import asyncio
+import json
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -11,6 +12,7 @@ from treecall.api.inputs import MAX_TEXT, Body, Offset, TheRuntime
 from treecall.errors import ConfigError, Forbidden, RequestError, SourceError
 from treecall.runtime.calls.direct import DirectResult
 from treecall.tools import Tool
+from treecall.tools.schema.numerals import read_float
 
 router = APIRouter(prefix="/v1/tools")
 
@@ -99,7 +101,10 @@ async def reload_tools(request: Request, client: TheClient) -> Reloaded:
 
 
 @router.post("/{name}/call")
-async def call_tool(name: str, body: DirectCall, runtime: TheRuntime, client: TheClient) -> DirectResult:
+async def call_tool(
+    name: str, body: DirectCall, runtime: TheRuntime, client: TheClient, request: Request
+) -> DirectResult:
+    as_written = json.loads(await request.body(), parse_float=read_float).get("arguments") or {}
     return await runtime.call(
-        name, body.arguments, question=body.question, limit=body.observation_tokens, access=client.access
+        name, as_written, question=body.question, limit=body.observation_tokens, access=client.access
     )

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from treecall.models.dialects.dialect import Call
+from treecall.tools.schema.numerals import read_float
 
 MAX_DEPTH = 64
 
@@ -19,7 +20,7 @@ _LAST_FENCE = re.compile(r"```\w*\s*([^`]*)(?:```)?\Z")
 _PYTHONIC = re.compile(r"\[?\s*([\w-]+)\((?:\w+\s*=|\)).*(?<![.!?])\Z", re.DOTALL)
 _OPENING = re.compile(r'\[\s*\{|\{\s*"')
 _NAMED = re.compile(r'[\[\s]*\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parameters)"')
-_DECODER = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False, parse_float=read_float)
 
 
 def read_call(name: str, arguments: object, call_id: str = "") -> Call:

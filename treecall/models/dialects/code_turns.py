@@ -54,7 +54,9 @@ class Code:
         *,
         worked_example: bool,
         few_filters: bool = False,
+        terse: bool = True,
     ) -> None:
+        self._is_terse = terse
         self._few_filters = few_filters
         self._fallback = fallback
         self._template = template
@@ -125,7 +127,7 @@ class Code:
         messages = [
             opening[0],
             *self._examples,
-            *_with_functions(self._stubs(transcript.tools, transcript), turns),
+            *_with_functions(self._stubs(transcript.tools, transcript), turns, transcript.today),
         ]
         is_own = opening[0].content == code_examples.INSTRUCTIONS
         return Prompt(with_tail(messages, tail), fixed_messages=1 + len(self._examples) if is_own else 0)
@@ -134,7 +136,8 @@ class Code:
         types, lines = ReplyTypes(transcript.task, tools), []
         for name, tool in functions_among(tools).items():
             returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
-            lines.append(stub(name, tool, returns, needless_filters(tool) if self._few_filters else ()))
+            hidden = needless_filters(tool) if self._few_filters else ()
+            lines.append(stub(name, tool, returns, hidden, terse=self._is_terse))
         return [*lines, *types.records]
 
 
@@ -197,6 +200,6 @@ def _worked(demonstration: Demonstration) -> list[Message]:
     return _episode(demonstration.task, steps, Turn("answer", text=demonstration.answer))
 
 
-def _with_functions(stubs: Iterable[str], messages: list[Message]) -> list[Message]:
+def _with_functions(stubs: Iterable[str], messages: list[Message], today: str = "") -> list[Message]:
     first, *rest = messages
-    return [Message("user", "\n".join(["Functions:", *stubs, "", first.content])), *rest]
+    return [Message("user", "\n".join([today, "Functions:", *stubs, "", first.content]).lstrip()), *rest]

@@ -1,12 +1,12 @@
 """What a dialect is: a way to put tools and history into a prompt, and to read a turn out of the reply."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool
+from treecall.tools.schema.numerals import exact_json, numerals_in, with_floats, with_numerals
 from treecall.tools.schema.shapes import Shape
 
 GIVE_UP = "give_up"
@@ -24,11 +24,22 @@ class Call:
     """Why the arguments could not be read."""
     handed_back: str = ""
     """What the server gave with it to get back."""
+    numerals: tuple[str, ...] = field(default=(), compare=False)
+    """Its floats as they were written, if any would not be written so again."""
+
+    def __post_init__(self) -> None:
+        if numerals := numerals_in(self.arguments):
+            object.__setattr__(self, "numerals", numerals)
+            object.__setattr__(self, "arguments", with_floats(self.arguments, float))
+
+    @property
+    def as_written(self) -> dict[str, Any]:
+        """The arguments, for sending."""
+        arguments: dict[str, Any] = with_numerals(self.arguments, self.numerals)
+        return arguments
 
     def __str__(self) -> str:
-        arguments = (
-            f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items()
-        )
+        arguments = (f"{key}={exact_json(value)}" for key, value in self.as_written.items())
         return f"{self.name}({', '.join(arguments)})"
 
 
@@ -100,6 +111,8 @@ class Transcript:
     """The next turn has to call one of these."""
     shapes: Mapping[str, Shape] = field(default_factory=dict, compare=False)
     """Of replies in earlier runs, by tool, where its document gives none."""
+    today: str = ""
+    """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
 
     @property
     def task(self) -> str:

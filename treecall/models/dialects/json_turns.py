@@ -25,7 +25,8 @@ from treecall.models.dialects.dialect import (
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool, signature, slim_schema
-from treecall.tools.schema.signatures import brief_signature
+from treecall.tools.schema.numerals import exact_json
+from treecall.tools.schema.signatures import brief_signature, roomy_signature
 
 # Adapters that users have were trained on these very words.
 _INSTRUCTIONS_WHEN_TUNED = (
@@ -37,7 +38,7 @@ _TEXT = {"type": "string"}
 
 
 def _json(**fields: object) -> str:
-    return json.dumps(fields, ensure_ascii=False)
+    return exact_json(fields)
 
 
 def _said(turn: Turn) -> Message:
@@ -45,7 +46,7 @@ def _said(turn: Turn) -> Message:
     if key := {"answer": "answer", "question": ASK_USER, "give_up": GIVE_UP}.get(turn.kind):
         fields[key] = turn.text
     else:
-        fields["calls"] = [{"name": call.name, "arguments": call.arguments} for call in turn.calls]
+        fields["calls"] = [{"name": call.name, "arguments": call.as_written} for call in turn.calls]
     return Message("assistant", _json(**fields))
 
 
@@ -65,9 +66,9 @@ def _worked(demonstration: Demonstration) -> list[Message]:
     ]
 
 
-def _with_tools(signatures: Iterable[str], messages: list[Message]) -> list[Message]:
+def _with_tools(signatures: Iterable[str], messages: list[Message], today: str = "") -> list[Message]:
     first, *rest = messages
-    return [Message("user", "\n".join(["Tools:", *signatures, "", first.content])), *rest]
+    return [Message("user", "\n".join([today, "Tools:", *signatures, "", first.content]).lstrip()), *rest]
 
 
 def _episodes(episodes: Iterable[json_examples.Episode]) -> list[Message]:
@@ -88,7 +89,9 @@ class Constrained:
         template: PromptTemplate | None = None,
         *,
         worked_example: bool = True,
+        terse: bool = True,
     ) -> None:
+        self._signature = brief_signature if terse else roomy_signature
         self._template = template
         self._parallel_calls = parallel_calls
         self._is_coached = worked_example
@@ -145,7 +148,7 @@ class Constrained:
         return Prompt(with_tail(self._history(transcript), tail), schema=schema, fixed_messages=fixed)
 
     def _history(self, transcript: Transcript) -> list[Message]:
-        line = brief_signature if self._is_coached else signature
+        line = self._signature if self._is_coached else signature
         instructions = json_examples.INSTRUCTIONS if self._is_coached else _INSTRUCTIONS_WHEN_TUNED
         if self._template:
             instructions = self._template.render_for(transcript.tools)
@@ -157,7 +160,7 @@ class Constrained:
             text = f"Task: {message.content}" if message.role == "user" else _json(answer=message.content)
             turns.append(Message(message.role, text))
         turns += (message for step in transcript.steps for message in _exchange(step, line))
-        return [*system, *self._examples, *_with_tools(map(line, transcript.tools), turns)]
+        return [*system, *self._examples, *_with_tools(map(line, transcript.tools), turns, transcript.today)]
 
 
 def _closed(**properties: object) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The `native` dialect: the server's own tool calling."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,6 +23,7 @@ from treecall.models.dialects.programs import RUN_PROGRAM, program_description
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt, ToolCall
 from treecall.tools import Tool, slim_schema
+from treecall.tools.schema.numerals import exact_json
 
 _INSTRUCTIONS = (
     "Do the user's task with the tools. Take ids and other values from the task or from tool results; "
@@ -116,7 +116,7 @@ class Native:
 
     def _instructions(self, transcript: Transcript) -> str:
         text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
-        return "\n\n".join([text, *map(_shown, transcript.demonstrations)])
+        return "\n\n".join(filter(None, [text, transcript.today, *map(_shown, transcript.demonstrations)]))
 
 
 def _description(tool: Tool, transcript: Transcript) -> str:
@@ -140,7 +140,7 @@ def _messages(step: Step, depth: int) -> list[Message]:
         ToolCall(
             call.id or f"c{depth:04}{index:04}",
             call.name,
-            json.dumps(call.arguments, ensure_ascii=False),
+            exact_json(call.as_written),
             call.handed_back,
         )
         for index, call in enumerate(turn.calls)

@@ -18,7 +18,8 @@ RUN_PROGRAM = Tool(
         "it prints. Tools are plain functions in it, without await. They return parsed JSON, and raise on "
         "failure. A list gives all of its rows: pass no page, offset, cursor or limit. Variables last for "
         "later programs. sleep(seconds) waits, and parallel(function, [{argument: value}, ...]) makes many "
-        "reads at once. There are no files and no network."
+        "reads at once. read_file(id) gives a file's text, and new_file(name, text) the id of a new file. "
+        "There is no disk and no network."
     ),
     schema={
         "type": "object",

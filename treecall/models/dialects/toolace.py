@@ -29,6 +29,7 @@ from treecall.models.dialects.dialect import (
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool, slim_schema
+from treecall.tools.schema.numerals import read_float
 
 MAX_CHARACTERS = 200_000
 MAX_CALLS = 64
@@ -165,7 +166,7 @@ class _Parser:
         if quoted := self._match(_STRING):
             return _unquoted(quoted)
         if number := self._match(_NUMBER):
-            return int(number) if number.lstrip("+-").isdigit() else float(number)
+            return int(number) if number.lstrip("+-").isdigit() else read_float(number)
         if word := self._match(_WORD):
             return _WORDS[word]
         if self._take("{"):

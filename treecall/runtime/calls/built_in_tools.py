@@ -8,6 +8,7 @@ from treecall.compression import READ_REPLY, Focus, read
 from treecall.errors import InvalidCall
 from treecall.retriever import Retriever
 from treecall.runtime.calls.observer import Observer
+from treecall.runtime.files.of_a_run import RunFiles
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Result
@@ -34,7 +35,8 @@ BUILT_IN = {tool.name: tool for tool in (SEARCH_TOOLS, READ_REPLY)}
 
 
 class BuiltIn:
-    def __init__(self, journal: Journal, retriever: Retriever, observer: Observer) -> None:
+    def __init__(self, journal: Journal, retriever: Retriever, observer: Observer, files: RunFiles) -> None:
+        self._files = files
         self._journal = journal
         self._retriever = retriever
         self._observer = observer
@@ -59,7 +61,12 @@ class BuiltIn:
 
     async def _read(self, arguments: Mapping[str, Any], focus: Focus) -> Result:
         handle = arguments["reply"]
-        kept = await self._journal.kept(handle)
+        is_file = handle in self._files.known
+        kept = (
+            Kept(handle, await self._files.as_reply(handle), ())
+            if is_file
+            else await self._journal.kept(handle)
+        )
         if kept is None:
             raise InvalidCall(
                 f"There is no reply {handle[:40]!r}. Use the name that a shortened result gives."

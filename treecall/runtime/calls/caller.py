@@ -9,12 +9,11 @@ from itertools import groupby
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
 from treecall.models.dialects.programs import RUN_PROGRAM
-from treecall.retriever import Retriever
+from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
-from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
-from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest
+from treecall.runtime.calls.results import MAX_CALLS_PER_TURN, Outcomes, Place, digest, digest_of
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Write
 from treecall.runtime.log.events import CallFinished, WriteIntended
@@ -34,10 +33,10 @@ class Caller:
         self,
         journal: Journal,
         catalog: Catalog,
-        retriever: Retriever,
-        observer: Observer,
         offer: Offer,
         gate: WriteGate,
+        outcomes: Outcomes,
+        built_in: BuiltIn,
         run_program: RunProgram,
     ) -> None:
         self._run_program = run_program
@@ -45,9 +44,9 @@ class Caller:
         self._journal = journal
         self._catalog = catalog
         self._offer = offer
-        self._outcomes = Outcomes(journal, catalog, observer)
+        self._outcomes = outcomes
         self._gate = gate
-        self._built_in = BuiltIn(journal, retriever, observer)
+        self._built_in = built_in
         self._client = ClientCalls(journal, offer.client, self._outcomes)
 
     async def finish_turn(self) -> None:
@@ -134,7 +133,7 @@ class Caller:
         if call.name in BUILT_IN:
             result = await self._built_in.call(tool, call.arguments, place.focus, tools)
             return replace(result, digest=digest(f"{call} {result.observation}"))
-        request = self._catalog.prepare(tool, call.arguments)
+        request = self._catalog.prepare(tool, call.as_written)
         if rejected := self._ledger.rejection(request):
             reason = f"This exact call has already failed, so change it. {rejected.observation}"
             unsent = await self._outcomes.unsent(reason, request, rejected.digest)
@@ -158,7 +157,7 @@ class Caller:
             is_own = tool is None or tool.built_in or call.name in self._offer.client
             if tool and tool.is_write and not (is_own or call.problem or call.name in self._offer.retired):
                 with suppress(InvalidCall):
-                    request = self._catalog.prepare(tool, call.arguments)
+                    request = self._catalog.prepare(tool, call.as_written)
                     if self._gate.would_ask(call.name, request) and not self._ledger.rejection(request):
                         yield self._as_write(request, replace(place, index=index, call=call))
 
@@ -172,7 +171,11 @@ class Caller:
             return shared
         if self._journal.requests_left <= 0:
             return await self._outcomes.unsent(self._outcomes.out_of_requests, request)
-        self._journal.requests_left -= 1
-        reply = await self._catalog.send(request, write=False, seconds=self._journal.seconds_left)
+        # After a 202, a model that asks the same again is waiting for the answer to change.
+        is_polling = last and any(result.cause.status == polling.ACCEPTED for result in place.earlier)
+        stale = last.digest if last and is_polling else None
+        reply, requests = await polling.read(
+            self._journal, self._catalog, request, lambda one: digest_of(one) == stale if stale else False
+        )
         note = note_on_more(tool, place.call.arguments, request, reply)
-        return await self._outcomes.observed(request, reply, place, note)
+        return replace(await self._outcomes.observed(request, reply, place, note), polls=requests - 1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.observer import Observer
+from treecall.runtime.files.of_a_run import RunFiles
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Fault, Result
@@ -40,7 +41,8 @@ class Place:
 
 
 class Outcomes:
-    def __init__(self, journal: Journal, catalog: Catalog, observer: Observer) -> None:
+    def __init__(self, journal: Journal, catalog: Catalog, observer: Observer, files: RunFiles) -> None:
+        self.files = files
         self._journal = journal
         self._catalog = catalog
         self._observer = observer
@@ -49,7 +51,11 @@ class Outcomes:
     async def observed(self, request: Request | None, reply: Reply, place: Place, note: str = "") -> Result:
         """A program gets the whole reply, so its text is only for people, or the message of an exception."""
         handle, fields = place.handle, self._catalog.field_lists(place.call.name)
-        may_read = self._observer.may_read and not place.step
+        may_read, as_sent, file = self._observer.may_read and not place.step, reply, None
+        if request:
+            reply, file = await self.files.taken_from(reply, request, place.call.name)
+        if file and reply.body is as_sent.body and not place.step:
+            note = f"This is the file {file.id}: {file}. {note}".strip()
         limit = _ERROR_TOKENS if place.step else max(self._limit - len(note) // 2, self._limit // 2)
         if place.step and reply.ok:
             seen = Observation("" if fields.drop else reply.body[:_GIST_BYTES].decode(errors="ignore"), False)
@@ -58,6 +64,8 @@ class Outcomes:
                 reply, limit=limit, focus=place.focus, fields=fields, handle=handle if may_read else None
             )
         kept = bool(reply.body) and not seen.whole
+        if file and not file.is_text and not place.step:
+            kept, may_read, reply = True, False, as_sent  # A client can fetch it as the whole reply, too.
         if kept:
             self._journal.keep(Kept(handle, Reply(reply.status, reply.body, reply.content_type), fields.drop))
         return Result(
@@ -66,7 +74,8 @@ class Outcomes:
             reply.status,
             request,
             "api" if request else "client",
-            digest=digest(f"{reply.status} {reply.error}", reply.body),
+            digest=digest_of(as_sent),
+            headers=reply.headers if place.step else (),
             reply=handle if kept else None,
             adds=(READ_REPLY.name,) if kept and may_read else (),
         )
@@ -95,6 +104,10 @@ class Outcomes:
 
     async def fitted(self, text: str) -> str:
         return await self._observer.fit(text, limit=self._limit)
+
+
+def digest_of(reply: Reply) -> str:
+    return digest(f"{reply.status} {reply.error}", reply.body)
 
 
 def digest(text: str, data: bytes = b"") -> str:

@@ -94,6 +94,28 @@ claims = sa.Table(
     sa.Column("run", sa.String(64), nullable=False),
 )
 
+# A file goes with the last run that uses it, unless it was uploaded by itself.
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("owner", sa.String(128), primary_key=True),
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("media_type", sa.Text, nullable=False),
+    sa.Column("bytes", sa.Integer, nullable=False),
+    sa.Column("is_text", sa.Boolean, nullable=False),
+    sa.Column("uploaded", sa.Double),
+    sa.Column("touched", sa.Double, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+file_uses = sa.Table(
+    "file_uses",
+    metadata,
+    sa.Column("run", sa.String(64), sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("file", sa.String(32), primary_key=True, index=True),
+    sa.Column("owner", sa.String(128), nullable=False),
+)
+
 
 def searchable(text: str) -> str:
     return " ".join(text[:_SEARCHED].replace("\0", " ").casefold().split()).encode(errors="replace").decode()

@@ -12,6 +12,7 @@ from treecall.models.engines.engine import Message, Tokens
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
 from treecall.tools import Request
+from treecall.tools.files import File
 
 Status = Literal[
     "running",
@@ -76,6 +77,13 @@ class Task(BaseModel):
     recalled: tuple[Recalled, ...] = ()
     carried_tools: tuple[str, ...] = ()
     """Those of the earlier runs, the most useful first."""
+    time_zone: str | None = None
+    files: tuple[File, ...] = ()
+    """Those that came with the task, or with the conversation before it."""
+    note_on_files: str = ""
+    """What the model is told of them."""
+    service_url: str = ""
+    """Where the client finds the service, for links to files."""
 
     @property
     def requests(self) -> list[str]:
@@ -331,6 +339,22 @@ class ProgramCalled:
 
 
 @dataclass(frozen=True, slots=True)
+class FileAdded:
+    file: File
+    is_for_user: bool
+    """It was downloaded, or made by a program, and is not just one field of some record."""
+    type: Literal["file_added"] = "file_added"
+
+
+@dataclass(frozen=True, slots=True)
+class CookiesKept:
+    source: str
+    sealed: str
+    """The run's whole jar for the source, encrypted."""
+    type: Literal["cookies_kept"] = "cookies_kept"
+
+
+@dataclass(frozen=True, slots=True)
 class CallFinished:
     node: int
     index: int
@@ -382,6 +406,8 @@ Event = (
     | ClientCalled
     | ClientReplied
     | ProgramCalled
+    | FileAdded
+    | CookiesKept
     | CallFinished
     | RunFinished
     | RunRated
@@ -411,6 +437,8 @@ def lookup_key(event: Event) -> Hashable:
             return event.node, min(event.results)
         case NodeAdded():
             return event.node
+        case CookiesKept():
+            return event.source
     return None
 
 

@@ -10,15 +10,19 @@ from treecall.runtime.log.events import (
     AlternativesFound,
     Asked,
     CallFinished,
+    CookiesKept,
     Event,
+    FileAdded,
     NodeAdded,
     ProgramCalled,
     Proposed,
+    RunStarted,
     ToolRetired,
     WritesPlanned,
 )
 from treecall.runtime.log.ledger import Ledger
 from treecall.runtime.tree import Node, Result
+from treecall.tools.files import File
 
 ToolChange = ToolRetired | AlternativesFound
 
@@ -37,6 +41,7 @@ class RunState:
         self.requests = 0
         self.has_findings = False
         self.tool_changes: list[ToolChange] = []
+        self.files: dict[str, File] = {}
         self.ledger = Ledger()
         self.approvals = Approvals()
 
@@ -52,6 +57,12 @@ class RunState:
         match event:
             case Proposed(number=number) | Asked(number=number):
                 self.model_calls = number
+            case RunStarted(task):
+                self.files.update((file.id, file) for file in task.files)
+            case FileAdded(file):
+                self.files[file.id] = file
+            case CookiesKept():
+                self.ledger.note_new_session()
             case ToolRetired() | AlternativesFound():
                 self.tool_changes.append(event)
             case NodeAdded():
@@ -67,7 +78,7 @@ class RunState:
             case CallFinished(result=result):
                 if self.open_program:
                     result, self.open_program = replace(result, calls=tuple(self.open_program)), []
-                self.requests += result.origin == "api"
+                self.requests += 1 + result.polls if result.origin == "api" else 0
                 self.open_results.append(result)
                 self.has_findings |= result.is_finding
                 self.ledger.note(result)

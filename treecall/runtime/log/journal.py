@@ -4,11 +4,14 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TypeVar, cast
+from zoneinfo import ZoneInfo
 
 from treecall.errors import StoreError
 from treecall.runtime.log.effects import effects_of
 from treecall.runtime.log.events import Entry, Event, RunStarted, Task, WriteSending, lookup_key
+from treecall.runtime.log.file_rows import Use
 from treecall.runtime.log.fold import RunState
 from treecall.runtime.log.store import Enqueue, Kept, Store
 from treecall.runtime.log.unrecorded import UnrecordedWrites
@@ -41,6 +44,7 @@ class Journal:
         self._changed = asyncio.Event()
         self._closed = False
         self._unstored_replies: list[Kept] = []
+        self._unstored_files: list[Use] = []
         self._draft = ""
         self.enqueue: Enqueue | None = None
         """Set when what is recorded hands the run to the job engine."""
@@ -59,6 +63,10 @@ class Journal:
     def seconds_left(self) -> float:
         """For the search. The rest of the budget is kept back, to answer with."""
         return self.task.budget.seconds * (1 - _TIME_KEPT_TO_ANSWER) - self.elapsed
+
+    def local_time(self, at: float) -> datetime:
+        zone = self.task.time_zone
+        return datetime.fromtimestamp(at, UTC).astimezone(ZoneInfo(zone) if zone else None)
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:
@@ -86,6 +94,10 @@ class Journal:
     def keep(self, kept: Kept) -> None:
         """It is stored with the next event, and not held in memory after that."""
         self._unstored_replies.append(kept)
+
+    def keep_file(self, use: Use) -> None:
+        """It too is stored with the next event."""
+        self._unstored_files.append(use)
 
     async def kept(self, handle: str) -> Kept | None:
         await self.stored()
@@ -128,7 +140,8 @@ class Journal:
         try:
             while batch := self.entries[self._stored :]:
                 kept, self._unstored_replies = self._unstored_replies, []
-                await self.store.append(self.run, batch, kept, self.enqueue, self.passed)
+                files, self._unstored_files = self._unstored_files, []
+                await self.store.append(self.run, batch, kept, self.enqueue, self.passed, files)
                 self._stored += len(batch)
                 self._wake_followers()
         except StoreError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from treecall.runtime.tree import LOOP_LENGTH, Result
+from treecall.runtime.tree import FORBIDDEN, LOOP_LENGTH, Result
 from treecall.tools import Request
 
 _PASSING_4XX = frozenset({408, 425, 429})
@@ -33,6 +33,10 @@ class Ledger:
                 self._reads[identity] = result
         elif result.status is not None and 400 <= result.status < 500 and result.status not in _PASSING_4XX:
             self._rejected[identity] = result
+
+    def note_new_session(self) -> None:
+        """What was forbidden without a cookie may be allowed with it."""
+        self._rejected = {key: one for key, one in self._rejected.items() if one.status not in FORBIDDEN}
 
     def rejection(self, request: Request) -> Result | None:
         """The lasting 4xx that this very request has had since the last write."""

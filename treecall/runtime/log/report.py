@@ -1,7 +1,7 @@
 """A run as clients see it, worked out from its log."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, PrivateAttr
 
@@ -14,7 +14,9 @@ from treecall.runtime.log.events import (
     Asked,
     CallFinished,
     Consulted,
+    CookiesKept,
     Entry,
+    FileAdded,
     NodeAdded,
     ProgramCalled,
     Proposed,
@@ -36,6 +38,7 @@ from treecall.runtime.log.events import (
 from treecall.runtime.log.waiting import Pending
 from treecall.runtime.tree import Effect, Fault, Origin, ProgramEnd, Result, StopReason
 from treecall.tools import Request
+from treecall.tools.files import File
 
 
 class CallReport(BaseModel):
@@ -85,6 +88,22 @@ class NodeReport(BaseModel):
     model_seconds: float = 0
 
 
+class FileReport(BaseModel):
+    id: str
+    name: str
+    media_type: str
+    bytes: int
+    origin: Literal["task", "run"]
+    url: str = Field(description="Its owner can fetch it there, with their key.")
+
+    @classmethod
+    def of(cls, file: File, origin: Literal["task", "run"], task: Task) -> "FileReport":
+        url = f"{task.service_url}/v1/files/{file.id}/content"
+        return cls(
+            id=file.id, name=file.name, media_type=file.media_type, bytes=file.bytes, origin=origin, url=url
+        )
+
+
 class SignIn(BaseModel):
     source: str
     url: str | None = Field(None, description="For the person's browser. Only the run's own caller gets it.")
@@ -110,6 +129,7 @@ class Run(BaseModel):
     answer_node: int | None = None
     evidence: list[Evidence] = Field(default_factory=list, description="The calls that the answer rests on.")
     effects: list[WriteEffect] = Field(default_factory=list, description="Each write that was attempted.")
+    files: list[FileReport] = Field(default_factory=list)
     stop_reason: StopReason | None = None
     error: str | None = None
     tools: list[str] = Field(default_factory=list)
@@ -126,6 +146,7 @@ class Run(BaseModel):
     _approvals: Approvals = PrivateAttr(default_factory=Approvals)
     _proposals: list[tuple[Proposed, float]] = PrivateAttr(default_factory=list)
     _entries: Sequence[Entry] = PrivateAttr(())
+    _task: Task = PrivateAttr()
 
     @classmethod
     def of(cls, run: str, entries: Sequence[Entry]) -> "Run":
@@ -143,7 +164,7 @@ class Run(BaseModel):
 
     @property
     def task(self) -> Task:
-        return cast(RunStarted, self._entries[0].event).task
+        return self._task
 
     @property
     def warning(self) -> str:
@@ -180,6 +201,10 @@ class Run(BaseModel):
         if isinstance(event, RunRated):
             self.rating = event.rating
             return
+        if isinstance(event, FileAdded):
+            self.files.append(FileReport.of(event.file, "run", self.task))
+        if isinstance(event, FileAdded | CookiesKept):  # Their time belongs to the call that is under way.
+            return
         spent = max(round(entry.elapsed - self.seconds, 3), 0)
         self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
         self.sign_in = SignIn(source=event.source) if isinstance(event, SignInAsked) else None
@@ -189,7 +214,8 @@ class Run(BaseModel):
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
                 self.budget, self.continues = task.budget, task.continues
-                self.conversation = task.first_run or self.id
+                self.conversation, self._task = task.first_run or self.id, task
+                self.files = [FileReport.of(file, "task", task) for file in task.files]
             case (
                 ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
             ):
@@ -238,7 +264,7 @@ class Run(BaseModel):
                 # Reads that went out together are logged together, and share the time of the slowest.
                 together = self.nodes[node - 1].calls[index - 1].seconds if index and not spent else 0
                 call.seconds = round(spent + sum(one.seconds for one in call.calls), 3) or together
-                self.usage.tool_calls += result.origin in ("api", "client")
+                self.usage.tool_calls += 1 + result.polls if result.origin in ("api", "client") else 0
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
                 self.stop_reason, self.error = event.stop_reason, event.error

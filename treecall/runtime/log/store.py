@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
+from treecall.runtime.log import file_rows
 from treecall.runtime.log.database import (
     cause_of,
     claims,
@@ -101,6 +102,7 @@ class _Append:
     enqueue: Enqueue | None
     done: asyncio.Future[None]
     passed: str | None = None
+    files: Sequence[file_rows.Use] = ()
 
 
 class Store:
@@ -134,6 +136,7 @@ class Store:
         kept: Sequence[Kept] = (),
         enqueue: Enqueue | None = None,
         passed: str | None = None,
+        files: Sequence[file_rows.Use] = (),
     ) -> None:
         """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log.
 
@@ -141,7 +144,7 @@ class Store:
         kept from a run's first entry until its end.
         """
         done = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Append(run, entries, kept, enqueue, done, passed))
+        self._waiting.append(_Append(run, entries, kept, enqueue, done, passed, files))
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_waiting())
         await done
@@ -207,6 +210,7 @@ class Store:
         def delete(db: sa.Connection) -> bool:
             first, is_deleted = db.scalar(conversation), db.execute(statement).rowcount > 0
             db.execute(_DELETE_LEFT_CLAIMS.where(claims.c.conversation == first))
+            file_rows.delete_unused(db)
             return is_deleted
 
         return await self.transact(delete)
@@ -217,6 +221,7 @@ class Store:
         some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
         while await self.transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
             await self.transact(lambda db: db.execute(_DELETE_LEFT_CLAIMS))
+        await self.transact(lambda db: file_rows.delete_unused(db, before))
 
     async def check(self) -> None:
         """A full or read-only disk still answers reads, so after a failed write only a write will do."""
@@ -336,6 +341,8 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
     ]
     db.execute(_UPDATE_RUN, changes)
     for append in batch:
+        for use in append.files:
+            file_rows.use(db, append.run, use)
         if append.enqueue:
             append.enqueue(db, append.run)
         if isinstance(last := append.entries[-1].event, RunRated):

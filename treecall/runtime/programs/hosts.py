@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+from treecall.compression.formats.decoding import decode
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.review import Write
+from treecall.runtime.files.in_replies import file_with
 from treecall.runtime.log.events import ProgramCalled
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.programs.output import remark_on_rows
@@ -16,7 +19,7 @@ from treecall.runtime.programs.rehearsal import Rehearsal
 from treecall.runtime.programs.repeats import Repeats
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Stopped
-from treecall.runtime.programs.values import call_of, value_of
+from treecall.runtime.programs.values import Decimals, call_of, value_of
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
 
@@ -32,21 +35,52 @@ class Replaying:
     """Its clock stands still but for sleeping, so that a program sees the same times on every run."""
 
     def __init__(
-        self, journal: Journal, functions: Mapping[str, Tool], logged: Outcomes, began: float
+        self,
+        requests: Requests,
+        functions: Mapping[str, Tool],
+        logged: Outcomes,
+        began: float,
+        decimals: Decimals,
     ) -> None:
-        self.now = began
+        self._time = began
+        self._decimals = decimals
         self.is_rehearsing = False
         self.step = 0
-        self._journal = journal
+        self._requests = requests
+        self._journal = requests.journal
         self._functions = functions
         self._logged = logged
 
+    @property
+    def now(self) -> datetime:
+        return self._journal.local_time(self._time)
+
     async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]:
         tool = self._functions[function]
-        return await self._from_log(function, [call_of(tool, arguments) for arguments in calls])
+        return await self._from_log(
+            function, [call_of(tool, arguments, self._decimals) for arguments in calls]
+        )
 
     async def sleep(self, seconds: float) -> None:
-        self.now += seconds
+        self._time += seconds
+
+    def reply_headers(self) -> dict[str, str]:
+        return dict(self._logged[self.step - 1][1].headers) if self.step else {}
+
+    async def read_file(self, file: str) -> str:
+        try:
+            reply = await self._requests.outcomes.files.as_reply(file)
+        except InvalidCall as error:
+            raise CallFailed(str(error)) from None
+        if (text := await asyncio.to_thread(decode, reply.body, reply.content_type)) is None:
+            raise CallFailed(f"{file} is not text. Pass its id on, without reading it.")
+        return text
+
+    async def new_file(self, name: str, text: str) -> str:
+        contents = await asyncio.to_thread(lambda: file_with(text.encode(), name))
+        if not self._requests.outcomes.files.add(contents, is_for_user=True):
+            raise CallFailed("The run has no room for another file.")
+        return contents.file.id
 
     async def _from_log(self, function: str, calls: Sequence[Call]) -> list[Any]:
         logged = self._logged[self.step : self.step + len(calls)]
@@ -64,8 +98,8 @@ class Replaying:
         if (kept := await self._journal.kept(result.reply) if result.reply else None) is None:
             return None
         if len(kept.reply.body) > _LARGE_BYTES:
-            return await asyncio.to_thread(value_of, kept.reply, kept.drop)
-        return value_of(kept.reply, kept.drop)
+            return await asyncio.to_thread(value_of, kept.reply, kept.drop, self._decimals)
+        return value_of(kept.reply, kept.drop, self._decimals)
 
 
 class Live(Replaying):
@@ -77,13 +111,13 @@ class Live(Replaying):
         functions: Mapping[str, Tool],
         place: Place,
         began: float,
+        decimals: Decimals,
         learn: Callable[[Tool, Any], None],
     ) -> None:
-        super().__init__(requests.journal, functions, requests.journal.state.open_program, began)
+        super().__init__(requests, functions, requests.journal.state.open_program, began, decimals)
         self.rehearsal: Rehearsal | None = None
         self.remarks: dict[str, str] = {}
         """By function, what the model should know of its replies, whatever the program prints."""
-        self._requests = requests
         self._place = place
         self._repeats = Repeats(requests.journal.state, place)
         self._learn = learn
@@ -95,7 +129,7 @@ class Live(Replaying):
         # Calls that are never sent cost no request, and a loop may go on catching their errors.
         if self.step + len(calls) > self._journal.task.budget.tool_calls + _SPARE_CALLS:
             raise Stopped(f"A run can make at most {self._journal.task.budget.tool_calls:,} calls.")
-        made = [call_of(tool, arguments) for arguments in calls]
+        made = [call_of(tool, arguments, self._decimals) for arguments in calls]
         places = [replace(self._place, call=call, step=at) for at, call in enumerate(made, self.step + 1)]
         if self.rehearsal:
             return [await self.rehearsal.call(tool, place) for place in places]
@@ -116,13 +150,21 @@ class Live(Replaying):
             if self.remarks.get(function) != "":  # Once a call was in order, the others were no guess.
                 task = self._journal.task.requests[-1]
                 self.remarks[function] = remark_on_rows(function, tool, made[0].arguments, value, task)
+        declared = self._requests.catalog.declared_headers(tool.source)
+        if shown := {name: value for name, value in self.reply_headers().items() if name in declared}:
+            self.remarks[""] = f"[After {function}, reply_headers() gave {shown}.]"
         return values
+
+    def reply_headers(self) -> dict[str, str]:
+        if self.rehearsal and self.rehearsal.headers is None:
+            raise Stopped
+        return dict(self.rehearsal.headers or ()) if self.rehearsal else super().reply_headers()
 
     async def sleep(self, seconds: float) -> None:
         is_real = self.step == len(self._logged) and not self.rehearsal
-        if self.now + seconds > self._latest or (is_real and seconds > self._journal.seconds_left):
+        if self._time + seconds > self._latest or (is_real and seconds > self._journal.seconds_left):
             raise Stopped(f"The run has no time left to sleep for {seconds:g} seconds.")
-        self.now += seconds
+        self._time += seconds
         if is_real:
             await asyncio.sleep(seconds)
 
@@ -142,7 +184,8 @@ class Live(Replaying):
         write = Write(request, place, repeat.of if repeat else None)
         if not await self._requests.gate.needs_plan(write):
             return await self._requests.gate.write(write)
-        self.rehearsal, self.is_rehearsing = Rehearsal(write, self._requests, self._repeats), True
+        self.rehearsal = Rehearsal(write, self._requests, self._repeats, self._decimals)
+        self.is_rehearsing = True
         return None
 
 

@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     # The host answers these.
     def _tc_call(function: str, calls: list[Any]) -> list[tuple[bool, Any]]: ...
+    def _tc_read_file(file: str) -> str: ...
+    def _tc_new_file(name: str, text: str) -> str: ...
+    def _tc_reply_headers() -> dict[str, str]: ...
     def _tc_stop(reason: str) -> None: ...
     def _tc_caught(kind: str, message: str) -> None: ...
     def _tc_type_has(kind: str, attribute: str) -> bool: ...
@@ -67,6 +70,18 @@ def parallel(function: Any, arguments: Any) -> list[Any]:
         if read is function:
             return _tc_calls(name, calls)
     return [function(*positional, **keywords) for positional, keywords in calls]
+
+
+def read_file(file: Any) -> str:
+    return _tc_read_file(f"{_tc_known(file['file'] if _tc_is(file, _tc_dict) else file)}")
+
+
+def new_file(name: object, text: object) -> str:
+    return _tc_new_file(f"{_tc_known(name)}", f"{_tc_known(text)}")
+
+
+def reply_headers() -> dict[str, str]:
+    return _tc_reply_headers()
 
 
 def exit(message: object = None) -> None:

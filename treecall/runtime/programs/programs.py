@@ -11,13 +11,9 @@ from functools import partial
 from treecall.models.dialects.dialect import Call
 from treecall.models.dialects.programs import RUN_PROGRAM, functions_among
 from treecall.retriever import Retriever
-from treecall.runtime.calls.built_in_tools import BuiltIn
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.calls.offered_tools import Offer
-from treecall.runtime.calls.results import Outcomes, Place, digest
-from treecall.runtime.calls.writes.gate import WriteGate
+from treecall.runtime.calls.results import Place, digest
 from treecall.runtime.log.events import NodeAdded, WriteIntended
-from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
 from treecall.runtime.programs.checking import check, check_sizes
@@ -30,8 +26,9 @@ from treecall.runtime.programs.rewriting import rewritten
 from treecall.runtime.programs.sandbox import Ending, Sandbox, Session
 from treecall.runtime.programs.source import Refused, Source, with_helpers
 from treecall.runtime.tree import Result
-from treecall.tools import Catalog, Reply, Tool
+from treecall.tools import Reply, Tool
 from treecall.tools.schema.arguments import checked
+from treecall.tools.schema.numerals import long_decimals
 
 _FOUND_AT_ONCE = 3
 
@@ -53,28 +50,22 @@ class _Earlier:
 class Programs:
     def __init__(
         self,
-        journal: Journal,
-        catalog: Catalog,
+        requests: Requests,
         retriever: Retriever,
         observer: Observer,
-        offer: Offer,
-        gate: WriteGate,
         sandbox: Sandbox,
         shapes: LearnedShapes,
         *,
         doubts_ids: bool,
     ) -> None:
-        outcomes = Outcomes(journal, catalog, observer)
-        self._requests = Requests(
-            journal, catalog, offer, gate, outcomes, BuiltIn(journal, retriever, observer)
-        )
-        self._journal = journal
+        self._requests = requests
+        self._journal = requests.journal
         self._retriever = retriever
         self._observer = observer
         self._sandbox = sandbox
         self._shapes = shapes
         self._doubts_ids = doubts_ids
-        self._owner = journal.task.access.scope
+        self._owner = requests.journal.task.access.scope
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
         """Raises `InvalidCall`, and `Paused`."""
@@ -142,10 +133,11 @@ class Programs:
     ) -> tuple[Ending, list[str]] | None:
         """With the host's remarks. None if the earlier programs no longer run as they did."""
         learn = partial(self._shapes.learn, self._owner)
-        host = Live(self._requests, functions, place, self._began(place.node), learn)
+        decimals = long_decimals("\n".join([*(one.source.text for one in needed), source.text]))
+        host = Live(self._requests, functions, place, self._began(place.node), decimals, learn)
         async with self._sandbox.session() as session:
             for one in needed:
-                past = Replaying(self._journal, functions, one.result.calls, self._began(one.node))
+                past = Replaying(self._requests, functions, one.result.calls, self._began(one.node), decimals)
                 ending = await self._feed(session, one.source, one.node, one.index, functions, past)
                 if ending.kind != one.result.program or past.step != len(one.result.calls):
                     return None

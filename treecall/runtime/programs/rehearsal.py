@@ -11,17 +11,20 @@ from treecall.runtime.calls.writes.review import Write
 from treecall.runtime.programs.repeats import Repeats
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import HELD, Stopped
-from treecall.runtime.programs.values import value_of
+from treecall.runtime.programs.values import Decimals, value_of
 from treecall.tools import Request, Tool
 
 _HELD_AS_TEXT = "_tc_Held"
 
 
 class Rehearsal:
-    def __init__(self, first: Write, requests: Requests, repeats: Repeats) -> None:
+    def __init__(self, first: Write, requests: Requests, repeats: Repeats, decimals: Decimals) -> None:
+        self._decimals = decimals
         self.writes = [first]
         """Those that would wait for a person."""
         self.reads = 0
+        self.headers: tuple[tuple[str, str], ...] | None = None
+        """Of the last call. None if that was held back."""
         self._requests = requests
         self._repeats = repeats
         self._held: dict[str, int] = {}
@@ -37,6 +40,7 @@ class Rehearsal:
         is_affordable = self._writes_held + self.reads < self._requests.journal.requests_left
         if not is_affordable or tool.built_in or _HELD_AS_TEXT in str(place.call):
             raise Stopped
+        self.headers = None
         try:
             return self._write(tool, place) if tool.is_write else await self._read(tool, place)
         except InvalidCall:
@@ -65,7 +69,9 @@ class Rehearsal:
             return HELD
         if not reply.ok:
             raise Stopped
-        return value_of(reply, self._requests.catalog.field_lists(tool.name).drop)
+        self.headers = reply.headers
+        reply, _ = await self._requests.outcomes.files.taken_from(reply, sent[0], tool.name)
+        return value_of(reply, self._requests.catalog.field_lists(tool.name).drop, self._decimals)
 
     def _hold(self, request: Request) -> None:
         self._held[request.identity] = self.reads

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from treecall.errors import InvalidCall
+from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BuiltIn
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes, Place
@@ -33,7 +34,7 @@ class Requests:
     def prepare(self, tool: Tool, place: Place) -> Request:
         """Raises `InvalidCall`."""
         self._check(place)
-        return self.catalog.prepare(tool, place.call.arguments)
+        return self.catalog.prepare(tool, place.call.as_written)
 
     async def fetch(self, tool: Tool, place: Place) -> tuple[Reply, list[Request]]:
         """A read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
@@ -43,11 +44,11 @@ class Requests:
         async def send(request: Request) -> Reply:
             if self.journal.requests_left <= 0:
                 return Reply(error=self.outcomes.out_of_requests, sent=False)
-            self.journal.requests_left -= 1
-            sent.append(request)
-            return await self.catalog.send(request, write=False, seconds=self.journal.seconds_left)
+            reply, requests = await polling.read(self.journal, self.catalog, request)
+            sent.extend([request] * requests)
+            return reply
 
-        return await read_all(self.catalog, tool, place.call.arguments, send), sent
+        return await read_all(self.catalog, tool, place.call.as_written, send), sent
 
     async def read(self, tool: Tool, place: Place) -> tuple[Result, int]:
         try:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from importlib.resources import files
 from typing import Any, Protocol
 
@@ -30,7 +30,17 @@ NameError NotImplementedError OSError OverflowError PermissionError RuntimeError
 TimeoutError TypeError UnicodeDecodeError ValueError ZeroDivisionError
 """
 MODULES, BUILTINS = _MODULES.split(), frozenset(_BUILTINS.split())
-HELPERS = ("parallel", "sleep", "exit", "quit", "give_up", "ask_user")
+HELPERS = (
+    "parallel",
+    "sleep",
+    "exit",
+    "quit",
+    "give_up",
+    "ask_user",
+    "read_file",
+    "new_file",
+    "reply_headers",
+)
 
 CPU_SECONDS = 10
 MEMORY_BYTES = 256 * 2**20
@@ -65,7 +75,7 @@ class Host(Protocol):
     """The world, as a program sees it."""
 
     @property
-    def now(self) -> float: ...
+    def now(self) -> datetime: ...
 
     @property
     def is_rehearsing(self) -> bool: ...
@@ -73,6 +83,12 @@ class Host(Protocol):
     async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]: ...
 
     async def sleep(self, seconds: float) -> None: ...
+
+    def reply_headers(self) -> dict[str, str]: ...
+
+    async def read_file(self, file: str) -> str: ...
+
+    async def new_file(self, name: str, text: str) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +185,10 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
             value = await _from_system(name, state.args, host)
         elif name == "_tc_call":
             value = [(True, None) if one is HELD else (False, one) for one in await host.call(*state.args)]
+        elif name == "_tc_reply_headers":
+            value = host.reply_headers()
+        elif name in ("_tc_read_file", "_tc_new_file"):
+            value = await getattr(host, name.removeprefix("_tc_"))(*state.args)
         elif name in _AS_IN_CPYTHON:
             value = _AS_IN_CPYTHON[name](*state.args)
         elif name == "_tc_stop":
@@ -183,12 +203,12 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
 
 
 async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:
-    now = datetime.fromtimestamp(host.now, UTC)
+    now = host.now
     match name:
         case "time.sleep":
             return await host.sleep(given[0])
         case "time.time":
-            return host.now
+            return now.timestamp()
         case "date.today":
             return now.date()
         case "datetime.now":

@@ -16,27 +16,39 @@ from treecall.runtime.programs.sandbox import Arguments
 from treecall.tools import Reply, Tool
 from treecall.tools.http.endpoint import is_json
 from treecall.tools.schema.arguments import plain_json
+from treecall.tools.schema.numerals import read_float, with_floats
 from treecall.tools.schema.stubs import bound
 
 MAX_ARGUMENT_BYTES = 2**20
+_DIGITS_OF_A_FLOAT = 16
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
+Decimals = dict[float, float]
+"""The sandbox has only floats. These are the longer numbers that it was given, to be sent on as they were."""
 
-def call_of(tool: Tool, arguments: Arguments) -> Call:
+
+def call_of(tool: Tool, arguments: Arguments, decimals: Decimals) -> Call:
     """With its `problem`, if the values make no arguments."""
     try:
         text = json.dumps(bound(tool, *arguments), default=_as_json)
         if len(text) > MAX_ARGUMENT_BYTES:
             raise InvalidCall(f"The arguments are larger than {MAX_ARGUMENT_BYTES:,} bytes.")
-        return Call(tool.name, plain_json(json.loads(text)))
+        values = plain_json(json.loads(text))
+        return Call(tool.name, with_floats(values, lambda number: decimals.get(number, number)))
     except InvalidCall as error:
         return Call(tool.name, problem=str(error))
     except (TypeError, ValueError, RecursionError):
         return Call(tool.name, problem="Arguments are texts, numbers, booleans, lists and dicts.")
 
 
-def value_of(reply: Reply, drop: tuple[str, ...]) -> Any:
+def value_of(reply: Reply, drop: tuple[str, ...], decimals: Decimals) -> Any:
     """Parsed JSON, or text, without the fields in `drop`. None for an empty body."""
+
+    def parse_float(written: str) -> float:
+        if len(written) > _DIGITS_OF_A_FLOAT:
+            decimals[float(written)] = read_float(written)
+        return float(written)
+
     text = decode(reply.body, reply.content_type)
     if text is None:
         return f"(binary, {len(reply.body)} bytes, {media_type(reply.content_type) or 'unknown type'})"
@@ -46,7 +58,7 @@ def value_of(reply: Reply, drop: tuple[str, ...]) -> Any:
             text = shown if isinstance(shown, str) else dump(shown)
     if is_json(reply.content_type) or text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            value = json.loads(text, strict=False)
+            value = json.loads(text, strict=False, parse_float=parse_float)
             if _SURROGATE.search(text):  # The sandbox takes no half of a pair.
                 return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
             return value

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
@@ -93,6 +94,11 @@ def _for_mistaken_program(node: Node) -> str:
 def is_slip(result: Result) -> bool:
     is_harmless = result.program and not (result.ok or result.changed_the_world or result.is_refusal)
     return bool(is_harmless) and (result.cause.origin == "runtime" or result.cause.status in _INVALID)
+
+
+def for_date(began: datetime) -> str:
+    zone = getattr(began.tzinfo, "key", None) or began.tzname()
+    return f"Today is {began:%A, %Y-%m-%d}, in the time zone {zone} ({began:%z})."
 
 
 def for_late_tools(tools: Sequence[Tool]) -> list[str]:

@@ -13,7 +13,10 @@ _SMALLEST = 24
 
 
 class History:
-    def __init__(self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer) -> None:
+    def __init__(
+        self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer, today: str
+    ) -> None:
+        self._today = today
         self._task = task
         self._conversation = task.with_recalled
         self._forgotten = 0
@@ -43,6 +46,7 @@ class History:
             self._offer.late,
             self._offer.retired,
             shapes=self._shapes,
+            today=self._today,
         )
 
     async def shrink(self, node: Node) -> bool:
@@ -68,7 +72,10 @@ class History:
     def _remembered(self) -> tuple[Message, ...]:
         starts = [at for at, message in enumerate(self._conversation) if message.role == "user"]
         first = starts[self._forgotten] if self._forgotten else 0
-        return tuple(one for at, one in enumerate(self._conversation) if at >= first or one.role == "system")
+        messages = list(self._conversation)
+        if note := self._task.note_on_files:
+            messages[starts[-1]] = Message("user", f"{messages[starts[-1]].content}\n\n{note}")
+        return tuple(one for at, one in enumerate(messages) if at >= first or one.role == "system")
 
     async def _halve_results(self, node: Node) -> bool:
         """The old ones, and the newest too if they are the bulk."""

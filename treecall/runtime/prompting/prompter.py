@@ -117,7 +117,8 @@ class Prompter:
                 if not await self._history.shrink(node):
                     raise ContextOverflow(
                         "the task and its tools do not fit the model's context, even with results cut short; "
-                        "shorten the task, lower retrieval.k, or serve the model with a longer context"
+                        "shorten the task, lower retrieval.k, or serve the model with a longer context "
+                        f"({error})"
                     ) from error
                 self._journal.record(ContextShrunk(node.id))
                 continue

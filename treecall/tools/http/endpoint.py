@@ -41,6 +41,8 @@ class Body:
     """For the fields of a form."""
     send_empty: bool = False
     """Whether an empty object is sent when no field is given."""
+    accepted: tuple[str, ...] = ()
+    """The media types in the document, such as `image/*`. A file is sent as its own, if that fits."""
 
 
 @dataclass(frozen=True, slots=True)

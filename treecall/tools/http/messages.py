@@ -1,6 +1,9 @@
 """One request to an API and its reply, as values that can be stored, shown and compared."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -52,12 +55,22 @@ class Reply:
         return self.error is None and self.status is not None and 200 <= self.status < 300
 
     @property
+    def retry_after(self) -> float:
+        """In seconds. 0 if it does not say."""
+        value = dict(self.headers).get("retry-after", "0")
+        with suppress(ValueError):
+            return float(value)
+        with suppress(ValueError, OverflowError):
+            return parsedate_to_datetime(value).timestamp() - time.time()
+        return 0
+
+    @property
     def effect(self) -> Literal["succeeded", "failed", "unknown"]:
-        """What a write with this reply did. A 5xx or a redirect can come after the change was made."""
+        """What a write with this reply did. A 5xx, or most redirects, can come after the change was made."""
         if not self.sent:
             return "failed"
         if self.status is None:
             return "unknown"
         if 200 <= self.status < 300:
             return "succeeded"
-        return "failed" if 400 <= self.status < 500 or self.status == 501 else "unknown"
+        return "failed" if 400 <= self.status < 500 or self.status in (307, 308, 501) else "unknown"

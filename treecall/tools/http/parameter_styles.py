@@ -1,28 +1,31 @@
 """Writing one value in one of OpenAPI's parameter styles, which extend RFC 6570."""
 
-import json
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
 from treecall.tools.http.endpoint import Encoding, is_json
+from treecall.tools.schema.numerals import Numeral, exact_json
 
 Escape = Callable[[str], str]
 
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
-def percent(text: str) -> str:
+def percent(text: str | bytes) -> str:
     return quote(text, safe="")
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return exact_json(value, (",", ":"))
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return str(int(value))
+    if isinstance(value, Numeral):
+        return value.text
+    if isinstance(value, float):  # Many servers read no exponent in a URL.
+        return format(Decimal(repr(value)), "f").removesuffix(".0")
     return value if isinstance(value, str) else "" if value is None else as_json(value)
 
 

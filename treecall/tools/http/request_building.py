@@ -5,11 +5,13 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatch
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote
 
 from treecall.errors import InvalidCall
+from treecall.tools.files import BINARY, File, file_of, with_marks
 from treecall.tools.http.endpoint import FORM, Body, Encoding, Parameter, essence
 from treecall.tools.http.generated import with_generated
 from treecall.tools.http.messages import Request
@@ -19,6 +21,7 @@ from treecall.tools.tool import Tool
 MAX_URL = 32_768
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
+_NO_FILES: Mapping[str, File] = {}
 _DECODINGS = 4
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _URL_PUNCTUATION = "/:@!$&'()*+,;=%"
@@ -30,7 +33,13 @@ _cookie_octets = partial(quote, safe="!#$&'()*+/:<=>?@[]^`{|}")
 _cookie_text = partial(quote, safe=string.punctuation.replace(";", ""))
 
 
-def build_request(tool: Tool, arguments: Mapping[str, Any], credentials: tuple[str, ...]) -> Request:
+def build_request(
+    tool: Tool,
+    arguments: Mapping[str, Any],
+    credentials: tuple[str, ...],
+    files: Mapping[str, File] = _NO_FILES,
+) -> Request:
+    arguments = with_marks(tool, dict(arguments), files)
     endpoint = tool.endpoint
     if endpoint.server is None:
         raise InvalidCall(f"The document of `{tool.source}` names no server; its `base_url` has to be set.")
@@ -69,7 +78,7 @@ def build_request(tool: Tool, arguments: Mapping[str, Any], credentials: tuple[s
     if len(url) > MAX_URL:
         raise InvalidCall(f"The arguments make a URL of over {MAX_URL:,} characters. Use shorter values.")
     body = None
-    if endpoint.body and (content := _content(endpoint.body, endpoint.parameters, arguments)):
+    if endpoint.body and (content := _content(endpoint.body, endpoint.parameters, arguments, files)):
         headers["Content-Type"], body = content
     return Request(
         source=tool.source,
@@ -135,7 +144,7 @@ def _urlencoded(name: str, value: Any, encoding: Encoding) -> Iterator[str]:
 
 
 def _content(
-    body: Body, parameters: tuple[Parameter, ...], arguments: Mapping[str, Any]
+    body: Body, parameters: tuple[Parameter, ...], arguments: Mapping[str, Any], files: Mapping[str, File]
 ) -> tuple[str, str] | None:
     """The body's content type and text, if there is one to send."""
     if body.argument is None:
@@ -150,7 +159,11 @@ def _content(
     if isinstance(value, dict) and essence(body.media_type) == FORM:
         return body.media_type, _form(value, body.encodings)
     if isinstance(value, dict) and essence(body.media_type).startswith("multipart/"):
-        return _multipart(value, body)
+        return _multipart(value, body, files)
+    if (file := file_of(value, files)) and any(
+        fnmatch(essence(file.media_type), one) for one in body.accepted
+    ):
+        return file.media_type, str(value)
     return body.media_type, in_media_type(value, body.media_type)
 
 
@@ -162,12 +175,12 @@ def _form(fields: Mapping[str, Any], encodings: Mapping[str, Encoding]) -> str:
     return "&".join(written)
 
 
-def _multipart(fields: Mapping[str, Any], body: Body) -> tuple[str, str]:
+def _multipart(fields: Mapping[str, Any], body: Body, files: Mapping[str, File]) -> tuple[str, str]:
     parts = [
         part
         for name, value in fields.items()
         if value is not None
-        for part in _parts(name, value, body.encodings.get(name))
+        for part in _parts(name, value, body.encodings.get(name), files)
     ]
     # A digest keeps equal calls equal, and no content can contain its own digest.
     boundary = hashlib.sha256(as_json(parts).encode()).hexdigest()[:32]
@@ -175,23 +188,29 @@ def _multipart(fields: Mapping[str, Any], body: Body) -> tuple[str, str]:
     return f"{essence(body.media_type)}; boundary={boundary}", text
 
 
-def _parts(name: str, value: Any, encoding: Encoding | None) -> Iterator[str]:
+def _parts(name: str, value: Any, encoding: Encoding | None, files: Mapping[str, File]) -> Iterator[str]:
     if encoding and not encoding.is_file and not encoding.media_type:
-        yield from (_part(key, text, None, False) for key, text in pairs(name, value, encoding, str))
+        yield from (_part(key, text, None, None) for key, text in pairs(name, value, encoding, str))
         return
     encoding = encoding or Encoding()
     for item in value if isinstance(value, list) else [value]:
+        if file := file_of(item, files):
+            yield _part(name, item, file.media_type, file.name)
+            continue
         media_type = encoding.media_type or ("application/json" if isinstance(item, dict | list) else None)
         text = item if isinstance(item, str) else in_media_type(item, media_type or "")
-        yield _part(name, text, media_type, encoding.is_file)
+        yield _part(name, text, media_type, name if encoding.is_file else None)
 
 
-def _part(name: str, text: str, media_type: str | None, is_file: bool) -> str:
-    quoted = re.sub(r'["\\\r\n]', lambda match: percent(match[0]), name)
-    head = f'Content-Disposition: form-data; name="{quoted}"'
-    if is_file:
-        head += f'; filename="{quoted}"'
-        media_type = media_type or "application/octet-stream"
+def _part(name: str, text: str, media_type: str | None, file_name: str | None) -> str:
+    head = f"Content-Disposition: form-data; name={_quoted(name)}"
+    if file_name is not None:
+        head += f"; filename={_quoted(file_name)}"
+        media_type = media_type or BINARY
     if media_type:
         head += f"\r\nContent-Type: {media_type}"
     return f"{head}\r\n\r\n{text}"
+
+
+def _quoted(name: str) -> str:
+    return '"' + re.sub(r'["\\\r\n]', lambda match: percent(match[0]), name) + '"'

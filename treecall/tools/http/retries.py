@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 
 from aiolimiter import AsyncLimiter
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_exponential, wait_random
@@ -96,7 +95,7 @@ class Guarded:
         """Go on from a first attempt, which was made without tenacity since most calls need no second."""
 
         def wait(state: RetryCallState) -> float:
-            return max(_BACKOFF(state), _retry_after(reply))
+            return max(_BACKOFF(state), reply.retry_after)
 
         def stop(state: RetryCallState) -> bool:
             patience = min(MAX_RETRY_AFTER, deadline - time.monotonic())
@@ -117,12 +116,3 @@ def _may_pass(reply: Reply) -> bool:
     if reply.status is not None and reply.status >= 400:
         return reply.status == 429 or (reply.status >= 500 and reply.status != 501)
     return reply.error is not None and reply.retryable
-
-
-def _retry_after(reply: Reply) -> float:
-    value = dict(reply.headers).get("retry-after", "0")
-    with suppress(ValueError):
-        return float(value)
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(value).timestamp() - time.time()
-    return 0

@@ -1,7 +1,6 @@
 """Sending a source's requests over HTTP. Trouble comes back as a `Reply`, never as an exception."""
 
 import asyncio
-import re
 import ssl
 import time
 from contextlib import suppress
@@ -24,12 +23,13 @@ from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.endpoint import CHARSET
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import is_upgrade, origin, proxy_for
+from treecall.tools.http.reply_headers import is_shown
+from treecall.tools.http.visit import Visit, current_visit
 
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": "treecall", "Accept-Encoding": ACCEPT_ENCODING}
-_USEFUL_HEADER = re.compile(
-    r"link|location|retry-after|content-range|(x-)?(total|next|pagination)(-[a-z-]+)?|x-wp-total(pages)?"
-)
+_REDIRECTS = (301, 302, 303, 307, 308)
+_NOT_APPLIED = (307, 308)
 
 
 class Transport(Protocol):
@@ -49,6 +49,8 @@ class _Progress:
     """What `_watch` needs to know of an exchange, and how far it got, for when it is cut off."""
 
     write: bool
+    visit: Visit
+    follows: bool = True
     may_have_left: bool = False
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     head: Reply | None = None
@@ -108,8 +110,9 @@ class HttpTransport:
             await self._pools.popitem()[1].aclose()
 
     async def _post_for_token(self, request: Request) -> Reply:
-        # As a write, it follows no redirect with the client's secret.
-        return await self._send(request, Credentials(), True, self._timeout)
+        # The client's secret follows no redirect.
+        progress = _Progress(True, Visit(), follows=False)
+        return await self._attempt(request, Credentials(), progress, self._timeout)
 
     async def _send_with_token(self, request: Request, tokens: Tokens, write: bool, deadline: float) -> Reply:
         try:
@@ -129,9 +132,31 @@ class HttpTransport:
         return reply
 
     async def _send(self, request: Request, credentials: Credentials, write: bool, limit: float) -> Reply:
+        started = time.monotonic()
+        reply = await self._attempt(request, credentials, _Progress(write, current_visit()), limit)
+        location = dict(reply.headers).get("location")
+        if not (write and reply.status == 303 and location):
+            return reply
+        with suppress(ValueError):
+            if origin(url := self._address(request, location)) == origin(request.url):
+                read, left = _as_read(request, url), started + limit - time.monotonic()
+                result = await self._attempt(read, credentials, _Progress(False, current_visit()), left)
+                # A web page in place of data is more often a form to sign in than a result.
+                if result.ok and (
+                    "html" not in result.content_type or "html" in request.headers.get("Accept", "")
+                ):
+                    return replace(result, headers=(("location", url), *result.headers))
+        return reply
+
+    def _address(self, request: Request, location: str) -> str:
+        return self.credentials.removed_from(urljoin(request.url, location).partition("#")[0])
+
+    async def _attempt(
+        self, request: Request, credentials: Credentials, progress: _Progress, limit: float
+    ) -> Reply:
         if limit <= 0:
             return Reply(error="No time was left to send the request.", sent=False)
-        progress, retryable = _Progress(write), False
+        retryable = False
         token = _progress.set(progress)
         try:
             async with asyncio.timeout(limit):
@@ -157,28 +182,33 @@ class HttpTransport:
         for _ in range(MAX_REDIRECTS + 1):
             reply = await self._exchange(request, credentials, progress, limit)
             location = dict(reply.headers).get("location")
-            # To follow a write's redirect would be to send it again.
-            if progress.write or not location or reply.status not in (301, 302, 303, 307, 308):
+            # After any other redirect a write may have been made, and to follow would be to send it again.
+            followed = _NOT_APPLIED if progress.write else _REDIRECTS
+            if not location or not progress.follows or reply.status not in followed:
                 return reply
-            url = self.credentials.removed_from(urljoin(request.url, location).partition("#")[0])
+            progress.may_have_left &= not progress.write
+            url = self._address(request, location)
             request = request.model_copy(update={"url": url})
             if is_upgrade(home, target := origin(url)):
                 home = target
             if target != home:
-                if target not in self._other_origins:
+                if progress.write or target not in self._other_origins:
                     return replace(
                         reply, error="The API redirected to another origin, which is not followed."
                     )
                 # For good: on a bounce back, the other origin would choose what they are used for.
                 credentials, request = Credentials(), _without(request, "authorization", "cookie")
+                progress.visit = replace(progress.visit, jar=None)
             if reply.status == 303 and request.method != "HEAD":
-                request = _without(request, "content-type").model_copy(update={"method": "GET", "body": None})
+                request = _as_read(request, url)
         return replace(reply, error=f"The API redirected more than {MAX_REDIRECTS} times.")
 
     async def _exchange(
         self, request: Request, credentials: Credentials, progress: _Progress, limit: float
     ) -> Reply:
         url, headers, body = credentials.added_to(request)
+        visit = progress.visit
+        headers = visit.jar.added_to(headers, url) if visit.jar else headers
         progress.headers, progress.head = _HEADERS | headers, None
         outgoing = httpx.Request(
             request.method,
@@ -195,8 +225,12 @@ class HttpTransport:
             progress.head = head = Reply(
                 status=response.status_code,
                 content_type=response.headers.get("content-type", ""),
-                headers=tuple(pair for pair in response.headers.items() if _USEFUL_HEADER.fullmatch(pair[0])),
+                headers=tuple(
+                    pair for pair in response.headers.items() if is_shown(pair[0], visit.declared_headers)
+                ),
             )
+            if visit.jar:
+                visit.jar.take(url, response.headers.get_list("set-cookie"))
             coding = response.headers.get("content-encoding", "")
             return replace(head, body=await read_body(response.aiter_raw(), coding, self._max_reply_bytes))
         finally:
@@ -223,10 +257,16 @@ def tls_context() -> ssl.SSLContext:
 
 
 def _encoded(body: str, content_type: str) -> bytes:
+    """A file's bytes are in it as escapes."""
     if charset := CHARSET.search(content_type):
         with suppress(LookupError):
-            return body.encode(charset[1])
-    return body.encode()
+            return body.encode(charset[1], "surrogateescape")
+    return body.encode(errors="surrogateescape")
+
+
+def _as_read(request: Request, url: str) -> Request:
+    plain = _without(request, "content-type", "if-match", "if-none-match", "if-unmodified-since")
+    return plain.model_copy(update={"method": "GET", "url": url, "body": None})
 
 
 def _without(request: Request, *names: str) -> Request:

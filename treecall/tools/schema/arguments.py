@@ -4,13 +4,14 @@ import difflib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import jsonschema_rs
-import orjson
 
 from treecall.errors import InvalidCall
 from treecall.tools.schema.json_schema import Schema, alternatives, choices, flatten, type_of, types_of
+from treecall.tools.schema.numerals import exact_json, numerals_in, read_float, with_floats
 from treecall.tools.schema.read_only_fields import writable
 from treecall.tools.schema.validators import local_validator
 from treecall.tools.tool import Tool, per_tool
@@ -24,11 +25,12 @@ def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments, valid for the tool. A value is coerced only if that cannot change its meaning."""
     values = writable(tool, _gathered(tool, plain_json(arguments)))
     validator = _validator(tool)
-    if validator.is_valid(values):
+    if validator.is_valid(with_floats(values, float)):
         return values
     coerced = _coerced(values, tool.schema, tool.parameters.get("$defs", {}))
     values = writable(tool, coerced)  # Text may have become an object.
-    problems = dict.fromkeys(_explain(tool, error) for error in validator.iter_errors(values))
+    errors = validator.iter_errors(with_floats(values, float))
+    problems = dict.fromkeys(_explain(tool, error) for error in errors)
     if problems:
         raise InvalidCall(" ".join(list(problems)[:_MAX_PROBLEMS]))
     return values
@@ -42,7 +44,7 @@ def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
     if name is None or name in values or not fields:
         return values
     gathered = {key: value for key, value in values.items() if key in known} | {name: fields}
-    return gathered if _validator(tool).is_valid(gathered) else values
+    return gathered if _validator(tool).is_valid(with_floats(gathered, float)) else values
 
 
 def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -50,6 +52,8 @@ def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
     try:
         text = json.dumps(dict(arguments), sort_keys=True, allow_nan=False, ensure_ascii=False)
         values: dict[str, Any] = json.loads(text.encode())
+        if numerals_in(arguments):
+            values = _in_order(json.loads(exact_json(dict(arguments)), parse_float=read_float), values)
     except (TypeError, ValueError, RecursionError):
         raise InvalidCall(
             "The arguments must be a JSON object, with finite numbers and valid text."
@@ -60,6 +64,12 @@ def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
         if not (level := [child for node in nested for child in node if isinstance(child, dict | list)]):
             return values
     raise InvalidCall(f"The arguments are nested more than {MAX_DEPTH} levels deep.")
+
+
+def _in_order(value: Any, like: Any) -> Any:
+    if isinstance(like, dict):
+        return {key: _in_order(value[key], item) for key, item in like.items()}
+    return list(map(_in_order, value, like)) if isinstance(like, list) else value
 
 
 @per_tool
@@ -117,16 +127,20 @@ def _takes_null(schema: Schema, definitions: Mapping[str, Schema]) -> bool:
 
 def _converted(value: Any, kinds: set[str]) -> Any:
     if isinstance(value, str):
-        with suppress(orjson.JSONDecodeError):
-            parsed = orjson.loads(value.lower() if value in ("True", "False") else value)
-            if value.strip().lstrip("-").isdigit() and len(value) < 100:
-                parsed = int(value)  # orjson rounds what does not fit in 64 bits
+        with suppress(ValueError, RecursionError, InvalidCall):
+            parsed = json.loads(
+                value.lower() if value in ("True", "False") else value, parse_float=read_float
+            )
             if parsed is not None and type_of(parsed) in kinds:
-                return parsed
-    elif isinstance(value, float) and value.is_integer() and "integer" in kinds:
-        return int(value)
+                return plain_json({"": parsed})[""]
+    elif (
+        isinstance(value, float)
+        and "integer" in kinds
+        and (exact := Decimal(exact_json(value))) == int(exact)
+    ):
+        return int(exact)
     elif type_of(value) in ("integer", "number", "boolean") and "string" in kinds:
-        return json.dumps(value)
+        return exact_json(value)
     return value
 
 

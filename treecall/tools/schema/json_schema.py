@@ -67,6 +67,17 @@ def alternatives(schema: Schema) -> list[Schema]:
     return [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
 
 
+def with_branches(schemas: list[Schema], definitions: Mapping[str, Schema]) -> list[Schema]:
+    """Each of them flattened, and each of their alternatives."""
+    found: dict[int, Schema] = {}
+    pending = list(schemas)
+    while pending:
+        if id(schema := pending.pop()) not in found:
+            found[id(schema)] = flat = flatten(schema, definitions)
+            pending += alternatives(flat)
+    return list(found.values())
+
+
 def types_of(schema: Schema) -> list[str]:
     """The types that a flattened schema declares or implies; none if it leaves the type open."""
     if declared := schema.get("type"):
@@ -83,7 +94,7 @@ def choices(schema: Schema) -> list[Any]:
 
 
 def type_of(value: Any) -> str:
-    return _TYPE_NAMES.get(type(value), "null")
+    return "number" if isinstance(value, float) else _TYPE_NAMES.get(type(value), "null")
 
 
 def _unmarked(schema: Any) -> Any:

@@ -1,10 +1,12 @@
 """Leaving `readOnly` fields out of a request, as when a model sends back an object that it has read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from treecall.tools.schema.json_schema import READ_ONLY, Schema, alternatives, flatten
+from treecall.tools.schema.json_schema import READ_ONLY, Schema, with_branches
 from treecall.tools.tool import Tool
+
+_MOST_NAMED = 10
 
 
 def writable(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -12,11 +14,25 @@ def writable(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
+def note_on_left_out(tool: Tool, arguments: dict[str, Any]) -> str:
+    names = list(dict.fromkeys(_missing(arguments, writable(tool, arguments))))
+    return f"Not sent, being read-only: {', '.join(names[:_MOST_NAMED])}" if names else ""
+
+
+def _missing(given: Any, kept: Any) -> Iterator[str]:
+    if isinstance(given, dict):
+        for name, item in given.items():
+            yield from _missing(item, kept[name]) if name in kept else [name]
+    elif isinstance(given, list):
+        for pair in zip(given, kept, strict=True):
+            yield from _missing(*pair)
+
+
 def _writable(value: Any, schemas: list[Schema], definitions: Mapping[str, Schema]) -> Any:
     """The value fits one of `schemas`. A field stays if any of them, or of their branches, takes it."""
     if not schemas or not isinstance(value, dict | list):
         return value
-    options = _with_branches(schemas, definitions)
+    options = with_branches(schemas, definitions)
     if isinstance(value, list):
         items = [option["items"] for option in options if "items" in option]
         return [_writable(item, items, definitions) for item in value]
@@ -27,13 +43,3 @@ def _writable(value: Any, schemas: list[Schema], definitions: Mapping[str, Schem
         if fields or not any(name in option.get(READ_ONLY, ()) for option in options):
             kept[name] = _writable(item, fields or others, definitions)
     return kept
-
-
-def _with_branches(schemas: list[Schema], definitions: Mapping[str, Schema]) -> list[Schema]:
-    found: dict[int, Schema] = {}
-    pending = list(schemas)
-    while pending:
-        if id(schema := pending.pop()) not in found:
-            found[id(schema)] = flat = flatten(schema, definitions)
-            pending += alternatives(flat)
-    return list(found.values())

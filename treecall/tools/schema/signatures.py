@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections.abc import Sequence
 from itertools import groupby
 
 from treecall.tools.schema.json_schema import Schema
-from treecall.tools.schema.slim import first_sentence, slim_schema
+from treecall.tools.schema.slim import first_sentence, prose_and_facts, slim_schema
 from treecall.tools.tool import Tool, per_tool
 
 # Sizes are in UTF-8 bytes; names and punctuation take a token for every two or three.
 MAX_BYTES = 1400
 _MAX_ENUM_BYTES = 160
 _MAX_NOTE = 60
+_SEARCHED_FOR_A_FORM = 120
 _MAX_SUMMARY = 100
 _FEWEST_VARIANTS = 4
 # (levels of nested fields, which arguments get notes, the size at which that much detail is worth it)
@@ -23,6 +25,8 @@ _DETAIL = (
     (1, "none", 600),
     (0, "none", MAX_BYTES),
 )
+_TERSE = ((3, "whole", 300), *_DETAIL)
+_ROOMY = ((3, "whole", 4000), (1, "whole", 4000), *_DETAIL)
 # How a value is written is what a model cannot guess from its name.
 _FORM = re.compile(
     r"\b(?:e\.g\.|such as|for example|(?:in the )?format\b|(?:as a|in) (?:percent|decimal)).*", re.I
@@ -34,7 +38,7 @@ _FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifi
 @per_tool
 def signature(tool: Tool) -> str:
     """Such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
-    return _line(tool.name, _summary(tool), slim_schema(tool))
+    return _line(tool.name, _summary(tool), slim_schema(tool), _DETAIL)
 
 
 @per_tool
@@ -47,7 +51,13 @@ def brief_signature(tool: Tool) -> str:
     return brief_line(tool.name, tool, slim_schema(tool), keep_order=False)
 
 
-def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool) -> str:
+@per_tool
+def roomy_signature(tool: Tool) -> str:
+    """With all that the document says of each argument."""
+    return brief_line(tool.name, tool, slim_schema(tool), keep_order=False, terse=False)
+
+
+def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool, terse: bool = True) -> str:
     """The tool's brief signature under a name, with the arguments of `schema`."""
     summary = _summary(tool)
     required = {
@@ -59,6 +69,7 @@ def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool) -> st
         name,
         summary,
         schema | {"properties": required | _with_variants_joined(optional, keep_order=keep_order)},
+        _TERSE if terse else _ROOMY,
     )
 
 
@@ -89,12 +100,14 @@ def _summary(tool: Tool) -> str:
     return first_sentence(tool.description.partition("\n")[0], _MAX_SUMMARY)
 
 
-def _line(tool: str, summary: str, schema: Schema) -> str:
+def _line(tool: str, summary: str, schema: Schema, details: Sequence[tuple[int, str, int]]) -> str:
     tail = f" - {summary}" if summary else ""
-    for depth, notes, size in _DETAIL:
+    for depth, notes, size in details:
         arguments = _fields(schema, depth)
         for index, (name, field) in enumerate(schema["properties"].items()):
-            if notes == "all" or (notes == "required" and name in schema.get("required", ())):
+            if notes == "whole":
+                arguments[index] += _whole_note(field, f"{tool} {name} {summary}")
+            elif notes == "all" or (notes == "required" and name in schema.get("required", ())):
                 arguments[index] += _note(field, f"{tool} {name} {summary}")
             elif notes != "none" and (form := _form(field)):
                 arguments[index] += f" ({form})"
@@ -132,16 +145,24 @@ def _type(schema: Schema, depth: int) -> str:
     return _TYPE_NAMES.get(kind, kind)
 
 
+def _whole_note(field: Schema, context: str) -> str:
+    prose, facts = prose_and_facts(field)
+    adds_something = words_in(_FILLER.sub("", prose.lower())) - words_in(context)
+    note = "; ".join(filter(None, [prose.rstrip(".") if adds_something else "", facts]))
+    return f" ({note.replace(') - ', '), ')})" if note else ""
+
+
 def _note(field: Schema, context: str) -> str:
     """The field's description, unless the rest of the line already says as much."""
-    note = first_sentence(field.get("description", ""), _MAX_NOTE).rstrip(".")
+    note = first_sentence(prose_and_facts(field)[0], _MAX_NOTE).rstrip(".")
     note = (note.endswith("…") and _form(field)) or note
     adds_something = "enum" not in field and words_in(_FILLER.sub("", note.lower())) - words_in(context)
     return f" ({note})" if adds_something else ""
 
 
 def _form(field: Schema) -> str:
-    found = None if "enum" in field else _FORM.search(field.get("description", ""))
+    start = first_sentence(prose_and_facts(field)[0], _SEARCHED_FOR_A_FORM)
+    found = None if "enum" in field else _FORM.search(start)
     return first_sentence(found[0], _MAX_NOTE).rstrip(".") if found else ""
 
 

@@ -1,41 +1,107 @@
 """The schema that a model and a grammar compiler get: small, and made of plain keywords only."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from treecall.tools.schema.file_fields import HOW_TO_GIVE, file_form
 from treecall.tools.schema.json_schema import Schema, alternatives, choices, flatten, types_of
 from treecall.tools.tool import Tool, per_tool
 
 MAX_CHOICES = 64
-MAX_DESCRIPTION = 120
+MAX_DESCRIPTION = 600
+_SHORTEST_DESCRIPTION = 120
+_DESCRIPTIONS_IN_ALL = 6000
+_MAX_FACT = 80
+# They go into the description, since some servers' grammars refuse them as keywords.
+_FACTS = (
+    *("format", "default", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "minItems", "maxItems", "pattern", "example", "deprecated"),
+)
+_PLAIN: tuple[object, ...] = (None, "", [], {}, "int32", "int64", "float", "double", "string")
+_BEYOND_ANY_USE = 2**31 - 1
 # (levels below the arguments that keep optional fields, levels that keep required ones, most schemas in all).
 # The first that fits wins.
 _CUTS = ((4, 6, 120), (3, 6, 120), (2, 6, 120), (1, 6, 120), (0, 6, 400), (0, 2, 400), (0, 0, 4000))
 _MARKUP = re.compile(r"</?(?:p|a|b|i|br|em|ul|li|div|span|code|strong)\b[^<>]*>|\]\([^()]*\)|\*\*|`")
+_PARAGRAPH = re.compile(r"\s*\n\s*\n\s*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s|\n\s*\n")
 
 
 @per_tool
 def slim_schema(tool: Tool) -> Schema:
-    """A tool's arguments with no references, bounds or patterns. Shared: do not change it.
+    """A tool's arguments with no references, and their bounds in words. Shared: do not change it.
 
     Every argument is there, the required ones first. An object whose fields were cut is left open.
     """
     definitions = tool.definitions or tool.schema.get("$defs", {})
     for cut in _CUTS:
         with suppress(_TooLarge):
-            return _Slimmer(definitions, *cut).arguments(tool.schema)
+            return _within_room(_Slimmer(definitions, *cut).arguments(tool.schema))
     untyped: Schema = tool.schema | {"properties": {name: {} for name in tool.schema.get("properties", ())}}
     return _Slimmer(definitions, 0, 0, float("inf")).arguments(untyped)
 
 
 def first_sentence(text: str, limit: int) -> str:
     """The start of a Markdown or HTML description, as one plain line of at most `limit` characters."""
-    plain = _MARKUP.sub("", re.sub(r"\[(?=[^\[\]]*\]\()", "", text[: limit * 8])).strip()
-    line = " ".join(_SENTENCE_END.split(plain, maxsplit=1)[0].split())
+    return _one_line(_SENTENCE_END.split(_plain(text[: limit * 8]), maxsplit=1)[0], limit)
+
+
+def prose_and_facts(field: Schema) -> tuple[str, str]:
+    """The two lines of a slim field's description."""
+    prose, _, facts = field.get("description", "").partition("\n")
+    return prose, facts
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub("", re.sub(r"\[(?=[^\[\]]*\]\()", "", text)).strip()
+
+
+def _one_line(text: str, limit: int) -> str:
+    line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+def _description(flat: Schema) -> str:
+    facts = [
+        f"{keyword}: {text}"
+        for keyword in _FACTS
+        if _is_telling(keyword, value := flat.get(keyword))
+        and len(text := str(value) if keyword == "format" else json.dumps(value, ensure_ascii=False))
+        <= _MAX_FACT
+    ]
+    if takes := file_form(flat):
+        facts.append(HOW_TO_GIVE[takes])
+    paragraphs = _PARAGRAPH.split(_plain(flat.get("description", "")[: MAX_DESCRIPTION * 8]))
+    ended = [one if _SENTENCE_END.search(f"{one[-1:]} ") else f"{one}." for one in paragraphs[:-1]]
+    prose = _one_line(" ".join([*ended, paragraphs[-1]]), MAX_DESCRIPTION)
+    return f"{prose}\n{_one_line('; '.join(facts), MAX_DESCRIPTION)}".rstrip()
+
+
+def _is_telling(keyword: str, value: Any) -> bool:
+    if isinstance(value, int | float) and keyword != "default":
+        return abs(value) < _BEYOND_ANY_USE and (value > 1 or keyword not in ("minLength", "minItems"))
+    return value not in _PLAIN
+
+
+def _within_room(schema: Schema) -> Schema:
+    """A tool with a hundred arguments gets less for each: the longest descriptions give way first."""
+    described = sorted(_described(schema), key=lambda field: len(field["description"]))
+    room = _DESCRIPTIONS_IN_ALL
+    for at, field in enumerate(described):
+        prose, facts = prose_and_facts(field)
+        prose = _one_line(prose, max(room // (len(described) - at), _SHORTEST_DESCRIPTION))
+        field["description"], room = f"{prose}\n{facts}".rstrip(), room - len(prose)
+    return schema
+
+
+def _described(slim: Schema) -> Iterator[Schema]:
+    if "description" in slim:
+        yield slim
+    for part in (*slim.get("properties", {}).values(), *slim.get("anyOf", ()), slim.get("items")):
+        yield from _described(part) if part else ()
 
 
 class _TooLarge(Exception):
@@ -67,7 +133,10 @@ class _Slimmer:
             slim = _union([self._slim({"allOf": [one, shared]}, depth, wrappers + 1) for one in branches])
         else:
             slim = _union([self._typed(flat, kind, depth, wrappers) for kind in types_of(flat)])
-        if depth <= 2 and (description := first_sentence(flat.get("description", ""), MAX_DESCRIPTION)):
+        # FastAPI and others write an optional value as a choice between it and null.
+        only = [one for one in branches if one.get("type") != "null"]
+        said = flatten(only[0], self._definitions) | flat if len(only) == 1 else flat
+        if depth <= 4 and (description := _description(said)):
             return slim | {"description": description}
         return slim
 

@@ -44,9 +44,10 @@ def _echoes(tool: Tool) -> dict[str, str]:
     }
 
 
-def stub(function: str, tool: Tool, returns: str, hidden: Collection[str] = ()) -> str:
+def stub(function: str, tool: Tool, returns: str, hidden: Collection[str] = (), *, terse: bool = True) -> str:
     """Such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
-    call, _, summary = (_line(tool, hidden) if hidden else _whole_line(tool)).partition(") - ")
+    line = _line(tool, hidden, terse=terse) if hidden or not terse else _whole_line(tool)
+    call, _, summary = line.partition(") - ")
     arrow = f" -> {returns}" if returns else ""
     return f"{function}{call}){arrow}  # {summary}" if summary else f"{function}{call}{arrow}"
 
@@ -99,10 +100,10 @@ def needless_filters(tool: Tool) -> frozenset[str]:
 
 @per_tool
 def _whole_line(tool: Tool) -> str:
-    return _line(tool, ())
+    return _line(tool, (), terse=True)
 
 
-def _line(tool: Tool, hidden: Collection[str]) -> str:
+def _line(tool: Tool, hidden: Collection[str], *, terse: bool) -> str:
     schema = slim_schema(tool)
     parameters = {key: name for key, name in parameters_of(tool).items() if name not in hidden}
     required = set(schema.get("required", ())) - _echoes(tool).keys()
@@ -110,7 +111,7 @@ def _line(tool: Tool, hidden: Collection[str]) -> str:
         "properties": {key: schema["properties"][name] for key, name in parameters.items()},
         "required": [key for key, name in parameters.items() if name in required],
     }
-    return brief_line("", tool, renamed, keep_order=True)
+    return brief_line("", tool, renamed, keep_order=True, terse=terse)
 
 
 def _python_names(names: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:

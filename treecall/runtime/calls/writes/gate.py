@@ -21,6 +21,7 @@ from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request
 from treecall.tools.auth.personal import SignInNeeded
 from treecall.tools.http.departure import before_departure
+from treecall.tools.schema.read_only_fields import note_on_left_out
 
 MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Check with a read. "
 _TWICE = "This exact write is in the plan more than once."
@@ -121,8 +122,10 @@ class WriteGate:
             return await unsent("Another run of this conversation has sent it. Do not repeat it.", request)
         else:
             reply = sent
+        tool = self._catalog.tools.get(intent.tool)
+        note = note_on_left_out(tool, place.call.arguments) if tool and reply.ok else ""
         result = replace(
-            await self._outcomes.observed(request, reply, place), effect=reply.effect, is_write=True
+            await self._outcomes.observed(request, reply, place, note), effect=reply.effect, is_write=True
         )
         if reply.effect == "unknown":
             return replace(

@@ -16,11 +16,12 @@ from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.records import Records
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
-from treecall.runtime.log.events import Brief, Consulted
+from treecall.runtime.log.events import Brief, Consulted, Named
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Request
+from treecall.tools.files import files_in
 
 _MOST_REPLIES = 200
 _MOST_BYTES = 8 * 2**20
@@ -80,6 +81,8 @@ class Review:
             if not why and write is not writes[0] and self.policy(write.tool) == "requested":
                 why = "It comes after a write that waits, and has not been checked."
             names, changes = records[request.source].explain(tool, request, write.place.call.arguments)
+            files = filter(None, map(self._journal.state.files.get, files_in(request)))
+            names += tuple(Named("file", file.id, str(file)) for file in files)
             return Brief(
                 summary(tool), why, names, changes, _elsewhere(write, others), others.next_claim(request)
             )
@@ -88,6 +91,10 @@ class Review:
 
     async def _doubt(self, write: Write) -> str:
         tool, arguments = self._catalog.tools[write.tool], write.place.call.arguments
+        files = self._journal.state.files  # The user knows a file by its name.
+        arguments = {
+            key: files[str(one)].name if str(one) in files else one for key, one in arguments.items()
+        }
         said = recent(self._journal.task.own_words)
         if not said or len(json.dumps(arguments, ensure_ascii=False)) > MOST_CHARS:
             return f"{_UNCHECKED}: the task or the request is longer than {MOST_CHARS:,} characters."

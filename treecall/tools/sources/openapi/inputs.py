@@ -70,11 +70,15 @@ class Inputs:
         flat = self._flat(schema)
         media_type = _concrete(declared, flat)
         is_form = essence(media_type) == FORM or essence(media_type).startswith("multipart/")
-        body = Body(media_type, encodings=self._encodings(media, flat) if is_form else {})
+        body = Body(
+            media_type,
+            encodings=self._encodings(media, flat) if is_form else {},
+            accepted=tuple(map(essence, node["content"])),
+        )
         required = node.get("required") is True
         if not is_form and not is_json(media_type):
             schema = schema if types_of(flat) == ["string"] else {"type": "string"}
-            schema = {"description": f"The body, as {essence(media_type)}."} | schema
+            schema = {"description": f"The body, as {essence(media_type)}.", "format": "binary"} | schema
         elif self._has_fixed_fields(flat):
             renamed = self._add_fields(flat, is_form, optional=node.get("required") is False)
             # Many documents forget `required`, and their servers then reject a request with no JSON at all.

@@ -14,7 +14,7 @@ from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.openapi import swagger
 from treecall.tools.sources.openapi.inputs import Inputs
-from treecall.tools.sources.openapi.outputs import output_paths
+from treecall.tools.sources.openapi.outputs import base64_paths, output_paths
 from treecall.tools.sources.openapi.references import References
 from treecall.tools.sources.openapi.security import credential_test
 from treecall.tools.sources.openapi.servers import openapi_server, swagger_server
@@ -94,7 +94,14 @@ class DocumentImporter:
             returns=self._shapes.shape(replies.get(media_type)),
             schema=inputs.schema,
             definitions=self._translator.definitions,
-            endpoint=Endpoint(server, tuple(inputs.parameters), inputs.body, _accept(media_type)),
+            endpoint=Endpoint(
+                server,
+                tuple(inputs.parameters),
+                inputs.body,
+                _accept(media_type),
+                self._reply_headers(operation),
+                base64_paths(replies.get(media_type), self._references),
+            ),
         )
 
     def _inputs(self, method: str, path: str, item: Node, operation: Node, greedy: set[str]) -> Inputs:
@@ -131,6 +138,16 @@ class DocumentImporter:
             if location != "path" or name in placeholders:
                 found[location, name.lower() if location == "header" else name] = parameter | {"name": name}
         return list(found.values())
+
+    def _reply_headers(self, operation: Node) -> tuple[str, ...]:
+        with suppress(SourceError, *MISSHAPEN):
+            replies = (
+                self._references.resolved(one or {}, "a response")
+                for code, one in operation["responses"].items()
+                if not code.startswith("x-")
+            )
+            return tuple({name.lower(): None for one in replies for name in one.get("headers") or ()})
+        return ()
 
     def _success(self, operation: Node) -> dict[str, Any]:
         """The schemas of the first successful reply, by media type. A call does not depend on them."""

@@ -31,9 +31,10 @@ _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multip
 _NUMERIC = frozenset(_COUNTS + _BOUNDS)
 # The keywords that are copied as they are, if their value has one of these types.
 _COPIED: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("description", "format", "pattern", "contentMediaType"), (str,)),
+    **dict.fromkeys(("description", "format", "pattern", "contentMediaType", "contentEncoding"), (str,)),
     **dict.fromkeys(("uniqueItems", "deprecated"), (bool,)),
     **dict.fromkeys(("default", "const"), (str, int, float, bool, list, dict, type(None))),
+    "example": (str, int, float),
     "dependentRequired": (dict,),
 }
 # Before 3.1 the keys beside a `$ref` are ignored. These few rule no value out, and publishers mean them.

@@ -1,0 +1,92 @@
+"""/v1/files, in the shapes of OpenAI's API. Nobody but its owner can tell that a file exists."""
+
+import asyncio
+import base64
+import binascii
+from typing import Annotated, Any
+from urllib.parse import quote, unquote_to_bytes
+
+from fastapi import APIRouter, Query, Response, UploadFile
+
+from treecall.api.access import TheClient
+from treecall.api.inputs import TheRuntime
+from treecall.errors import RequestError
+from treecall.runtime.attachments import contents_of, no_such_file
+from treecall.runtime.files.in_replies import file_with
+from treecall.runtime.log import file_rows
+from treecall.tools.files import BINARY, Contents, File
+
+router = APIRouter(prefix="/v1/files")
+
+
+def inline_file(data: str, name: str, media_type: str, param: str) -> Contents:
+    """`data` is base64, or a `data:` URL."""
+    if data.startswith("data:"):
+        head, _, data = data.removeprefix("data:").partition(",")
+        media_type = media_type or head
+        if not head.endswith(";base64"):
+            return file_with(unquote_to_bytes(data), name, media_type)
+    try:
+        return file_with(base64.b64decode("".join(data.split()), validate=True), name, media_type)
+    except (binascii.Error, ValueError):
+        raise RequestError(f"The file {name[:80]!r} is not in base64; encode it.", param=param) from None
+
+
+@router.post("")
+async def upload(file: UploadFile, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    found = await asyncio.to_thread(
+        file_with, await file.read(), file.filename or "", file.content_type or ""
+    )
+    await runtime.store.transact(
+        lambda db: file_rows.save(db, client.access.owner or "", found, is_upload=True)
+    )
+    return await describe(found.file.id, runtime, client)
+
+
+@router.get("")
+async def list_uploads(
+    runtime: TheRuntime,
+    client: TheClient,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+    after: str | None = None,
+) -> dict[str, Any]:
+    found = await runtime.store.transact(
+        lambda db: file_rows.uploads(db, client.access.owner or "", limit + 1, after)
+    )
+    return {"object": "list", "data": [_shown(*one) for one in found[:limit]], "has_more": len(found) > limit}
+
+
+@router.get("/{file}")
+async def describe(file: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    if found := await runtime.store.transact(
+        lambda db: file_rows.described(db, client.access.owner or "", [file])
+    ):
+        return _shown(*found[0])
+    raise no_such_file(file)
+
+
+@router.get("/{file}/content")
+async def download(file: str, runtime: TheRuntime, client: TheClient) -> Response:
+    found = await contents_of(file, client.access.owner or "", runtime.store)
+    # No browser may run an API's page or script as if it were ours.
+    is_active = any(word in found.file.media_type for word in ("html", "xml", "script"))
+    headers = {
+        "Content-Type": BINARY if is_active else found.file.media_type,
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(found.file.name, safe='')}",
+        "X-Content-Type-Options": "nosniff",
+        "Content-Security-Policy": "sandbox",
+        "Cache-Control": "private, no-store",
+    }
+    return Response(found.data, headers=headers)
+
+
+@router.delete("/{file}")
+async def delete(file: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+    if not await runtime.store.transact(lambda db: file_rows.delete(db, client.access.owner or "", file)):
+        raise no_such_file(file)
+    return {"id": file, "object": "file", "deleted": True}
+
+
+def _shown(file: File, at: float) -> dict[str, Any]:
+    own = {"id": file.id, "filename": file.name, "media_type": file.media_type, "bytes": file.bytes}
+    return own | {"object": "file", "created_at": int(at), "purpose": "user_data", "status": "processed"}

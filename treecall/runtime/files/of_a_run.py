@@ -1,0 +1,93 @@
+"""One run's files: taken in, read, and linked in the answer."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+
+from treecall.compression.formats.decoding import decode
+from treecall.errors import InvalidCall
+from treecall.runtime.files.in_replies import may_hold_files, unpacked
+from treecall.runtime.log import file_rows
+from treecall.runtime.log.events import FileAdded, WriteIntended
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.log.report import FileReport
+from treecall.tools import Catalog, Reply, Request
+from treecall.tools.files import FILE_ID, Contents, File, files_in
+
+MOST_FILES = 2000
+MOST_BYTES = 2**30
+_MOST_LINKS = 20
+_MOST_BYTES_ON_LOOP = 4096
+_MENTION = re.compile(
+    rf"\[[^\[\]\n]*\]\([^()\s]*?({FILE_ID.pattern})[^()\s]*\)|(?<![\w/])`?({FILE_ID.pattern})\b`?"
+)
+
+
+class RunFiles:
+    def __init__(self, journal: Journal, catalog: Catalog) -> None:
+        self._journal = journal
+        self._catalog = catalog
+        self._owner = journal.task.access.owner or ""
+
+    @property
+    def known(self) -> Mapping[str, File]:
+        return self._journal.state.files
+
+    async def data(self, file: str, *, as_text: bool = False) -> bytes | None:
+        await self._journal.stored()
+        found = await self._journal.store.transact(lambda db: file_rows.contents(db, self._owner, file))
+        if found and as_text:
+            return (await asyncio.to_thread(decode, found.data, found.file.media_type) or "").encode()
+        return found.data if found else None
+
+    async def as_reply(self, file: str) -> Reply:
+        """For reading. Raises `InvalidCall`."""
+        if file not in self.known or (data := await self.data(file)) is None:
+            raise InvalidCall(
+                f"There is no file {file[:40]!r}. The files are: {', '.join(self.known) or 'none'}."
+            )
+        return await self._catalog.redactor.reply(Reply(200, data, self.known[file].media_type))
+
+    def add(self, contents: Contents, *, is_for_user: bool) -> bool:
+        """False if the run has no room for it."""
+        if (file := contents.file).id not in self.known:
+            size = sum(one.bytes for one in self.known.values())
+            if len(self.known) >= MOST_FILES or size + file.bytes > MOST_BYTES:
+                return False
+            self._journal.keep_file(file_rows.Use(self._owner, file, contents.data))
+            self._journal.record(FileAdded(file, is_for_user))
+        return True
+
+    async def taken_from(self, reply: Reply, request: Request, tool: str) -> tuple[Reply, File | None]:
+        """The reply with ids in place of its files, and the file that it is as a whole."""
+        known = self._catalog.tools.get(tool)
+        declared = known.endpoint.base64_outputs if known else ()
+        if not may_hold_files(reply, declared):
+            return reply, None
+        given = reply, request.url, declared, self._catalog.field_lists(tool).drop
+        is_small = len(reply.body) <= _MOST_BYTES_ON_LOOP
+        found = unpacked(*given) if is_small else await asyncio.to_thread(unpacked, *given)
+        files = [found.whole] if found.whole else found.inside
+        if not all(self.add(one, is_for_user=one is found.whole) for one in files):
+            return reply, None
+        # Line breaks in base64 may have hidden a secret.
+        return await self._catalog.redactor.reply(found.reply), found.whole.file if found.whole else None
+
+
+def with_links(answer: str, journal: Journal) -> str:
+    """For the files that it names, and for those that the run got or made and did not pass on."""
+    known, events = journal.state.files, [entry.event for entry in journal.entries]
+    if not known or journal.task.answer_schema is not None:
+        return answer
+
+    def link(file: File) -> str:
+        name = re.sub(r"[\\\[\]<>`*&]", r"\\\g<0>", file.name)
+        return f"[{name}]({FileReport.of(file, 'run', journal.task).url})"
+
+    sent = {file for one in events if isinstance(one, WriteIntended) for file in files_in(one.request)}
+    own = [one.file for one in events if isinstance(one, FileAdded) and one.is_for_user]
+    rest = [link(file) for file in own if file.id not in sent and file.id not in answer]
+    answer = _MENTION.sub(
+        lambda found: link(known[file]) if (file := found[1] or found[2]) in known else found[0], answer
+    )
+    return "\n\n".join(filter(None, [answer, "\n".join(rest[-_MOST_LINKS:])]))

@@ -1,0 +1,183 @@
+"""Files in requests. A request names a file by a mark, and gets its bytes only as it leaves."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import mimetypes
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from treecall.errors import InvalidCall
+from treecall.tools.http.endpoint import FORM, essence, is_json
+from treecall.tools.http.messages import Request
+from treecall.tools.http.parameter_styles import percent
+from treecall.tools.schema.file_fields import FileForm, file_form
+from treecall.tools.schema.json_schema import Schema, with_branches
+from treecall.tools.tool import Tool
+
+FILE_ID = re.compile(r"file_[0-9a-f]{16}")
+AS_TEXT = "text:"
+"""Before text that could be taken for base64."""
+DECODED = "decoded from base64"
+"""In a reply, in place of a field's `base64`. It is turned back if the record is sent again."""
+BINARY = "application/octet-stream"
+
+_MARK = re.compile(rf"({FILE_ID.pattern})~(bytes|base64url|base64|text)")
+_BASE64 = re.compile(r"[A-Za-z0-9+/_\r\n-]*+={0,2}\n?")
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}(?:; ?charset=[\w.:-]{1,40})?", re.ASCII)
+_MOST_NAME_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    id: str
+    name: str
+    media_type: str
+    bytes: int
+    is_text: bool
+
+    def __str__(self) -> str:
+        return f"{self.name} ({essence(self.media_type)}, {self.bytes:,} bytes)"
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    file: File
+    data: bytes
+
+    @classmethod
+    def of(cls, data: bytes, name: str, media_type: str, *, is_text: bool) -> Self:
+        """The same file always has the same id, so a run that is resumed makes the same requests."""
+        declared = _MEDIA_TYPE.match(media_type.strip())
+        kind = declared[0] if declared and declared[0] != BINARY else None
+        # Only the last part of a path, and nothing that could end a header or hide in a link.
+        name = "".join(filter(str.isprintable, re.split(r"[/\\]", name)[-1])).strip()[-_MOST_NAME_CHARS:]
+        kind = kind or mimetypes.guess_type(name)[0] or ("text/plain" if is_text else BINARY)
+        name = name if name.strip(".") else "file"
+        name += "" if "." in name or kind == BINARY else mimetypes.guess_extension(essence(kind)) or ""
+        digest = hashlib.sha256(json.dumps([name, kind]).encode())
+        digest.update(data)
+        return cls(File(f"file_{digest.hexdigest()[:16]}", name, kind, len(data), is_text), data)
+
+
+class Files(Protocol):
+    """Those of one run."""
+
+    @property
+    def known(self) -> Mapping[str, File]: ...
+
+    async def data(self, file: str, *, as_text: bool = False) -> bytes | None:
+        """None if it has been deleted. As text, it is in UTF-8."""
+
+
+def is_base64(text: str) -> bool:
+    """Padded, as a model or a client that has encoded a value itself would give it."""
+    return bool(_BASE64.fullmatch(text)) and (len(text) - text.count("\n") - text.count("\r")) % 4 == 0
+
+
+def by_ids(value: Any, known: Mapping[str, File]) -> Any:
+    """A program may pass on the whole description of a file that it was given."""
+    if isinstance(value, list):
+        return [by_ids(item, known) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    is_file = value.keys() == {"file", "name", "media_type", "bytes"} and str(value["file"]) in known
+    return value["file"] if is_file else {key: by_ids(item, known) for key, item in value.items()}
+
+
+def with_marks(tool: Tool, arguments: dict[str, Any], known: Mapping[str, File]) -> dict[str, Any]:
+    """Valid arguments, with a mark for each file in the body, and with text encoded where base64 is due."""
+    in_address = {parameter.argument for parameter in tool.endpoint.parameters}
+    if given := [name for name in in_address if str(arguments.get(name)) in known]:
+        raise InvalidCall(f"`{given[0]}` cannot take a file, which goes in a request's body.")
+    if tool.endpoint.body is None:
+        return arguments
+    fields = {name: value for name, value in arguments.items() if name not in in_address}
+    marker = _Marker(tool, known)
+    return arguments | dict(marker.marked(fields, [tool.schema], -1 if tool.endpoint.body.argument else 0))
+
+
+def files_in(request: Request) -> list[str]:
+    return list(dict.fromkeys(file for file, _ in _MARK.findall(request.body or "")))
+
+
+def file_of(value: object, known: Mapping[str, File]) -> File | None:
+    """The one whose bytes will stand in place of this value."""
+    mark = _MARK.fullmatch(value) if isinstance(value, str) else None
+    return known.get(mark[1]) if mark and mark[2] == "bytes" else None
+
+
+async def filled(request: Request, files: Files) -> Request:
+    """For the wire alone, since its body has bytes as surrogate escapes. Raises `InvalidCall`."""
+    is_form = essence(request.headers.get("Content-Type", "")) == FORM
+    contents: dict[str, str] = {}
+    for file, form in dict.fromkeys(_MARK.findall(request.body or "")):
+        if file in files.known:
+            if (data := await files.data(file, as_text=form == "text")) is None:
+                raise InvalidCall(f"the file {file} has been deleted.")
+            contents[f"{file}~{form}"] = await asyncio.to_thread(_in_body, data, form, is_form)
+    if not contents:
+        return request
+    body = _MARK.sub(lambda mark: contents.get(mark[0], mark[0]), request.body or "")
+    return request.model_copy(update={"body": body})
+
+
+def _in_body(data: bytes, form: str, is_form: bool) -> str:
+    if form == "text":
+        return json.dumps(data.decode(), ensure_ascii=False)[1:-1]
+    data = data if form == "bytes" else _encoded(data, form).encode()
+    return percent(data) if is_form else data.decode("ascii", "surrogateescape")
+
+
+def _encoded(data: bytes, form: str) -> str:
+    return (base64.urlsafe_b64encode if form == "base64url" else base64.b64encode)(data).decode()
+
+
+class _Marker:
+    def __init__(self, tool: Tool, known: Mapping[str, File]) -> None:
+        self._definitions = tool.definitions or tool.schema.get("$defs", {})
+        self._known = known
+        self._is_json = tool.endpoint.body is not None and is_json(tool.endpoint.body.media_type)
+
+    def marked(self, value: Any, schemas: list[Schema], depth: int, said: FileForm | None = None) -> Any:
+        if not isinstance(value, dict | list | str):
+            return value
+        options = with_branches(schemas, self._definitions)
+        if isinstance(value, list):
+            items = [option["items"] for option in options if "items" in option]
+            return [self.marked(item, items, depth) for item in value]
+        if isinstance(value, str):
+            return self._text(value, said or next(filter(None, map(file_form, options)), None), depth)
+        others = [one for option in options if isinstance(one := option.get("additionalProperties"), dict)]
+        # Many APIs have a field such as `encoding` beside the content.
+        says_base64 = any(item in ("base64", DECODED) for item in value.values())
+        marked = {}
+        for name, item in value.items():
+            own = [option["properties"][name] for option in options if name in option.get("properties", ())]
+            is_content = says_base64 and (name in ("content", "data") or str(item) in self._known)
+            marked[name] = self.marked(item, own or others, depth + 1, "base64" if is_content else None)
+        return marked
+
+    def _text(self, text: str, form: FileForm | None, depth: int) -> str:
+        if file := self._known.get(text):
+            return f"{text}~{self._form_for(file, form, depth)}"
+        if form and FILE_ID.fullmatch(text):
+            raise InvalidCall(f"There is no file {text}. The files are: {', '.join(self._known) or 'none'}.")
+        if form in ("base64", "base64url"):
+            # base64url is usually written without its padding.
+            is_encoded = is_base64(text + "=" * (-len(text) % 4 if form == "base64url" else 0))
+            is_encoded |= text.startswith("data:") and ";base64," in text[:200]
+            return text if is_encoded else _encoded(text.removeprefix(AS_TEXT).encode(), form)
+        return "base64" if text == DECODED else text
+
+    def _form_for(self, file: File, form: FileForm | None, depth: int) -> str:
+        if form in ("base64", "base64url"):
+            return form
+        if self._is_json:
+            return "text" if file.is_text and form is None else "base64"
+        if depth > 1:
+            raise InvalidCall("A file cannot go that deep inside a form. Give it as an argument of its own.")
+        return "bytes"
