@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import repeat
+from itertools import cycle, islice, repeat
 from pathlib import Path
 
 import httpx
@@ -38,6 +38,11 @@ def estimate_tokens(text: str) -> int:
     """Errs on the high side, for prose, JSON, ids, numbers and any script alike."""
     pieces = _PIECE.subn(b"", text.encode(errors="replace"))[1]
     return pieces + pieces // 16  # In random letters, a tokenizer does not always find the syllables.
+
+
+def padding(tokens: int) -> str:
+    """Words that are at least this many tokens for any tokenizer, and just that many for most."""
+    return " ".join(islice(cycle(("one", "two", "red", "car", "day")), tokens))
 
 
 def load_tokenizer(name: str) -> TokenCounter:

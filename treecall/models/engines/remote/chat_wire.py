@@ -26,6 +26,9 @@ _OVERFLOW = re.compile(
     r"|exceeds the maximum allowed length",
     re.IGNORECASE,
 )
+_TEMPLATE = re.compile(
+    r"jinja|chat template|roles must alternate|unexpected role|single tool-calls|system role", re.IGNORECASE
+)
 _OUTPUT = re.compile(r"max_(new_|completion_)?tokens|output tokens|(in|for) the completion")
 
 
@@ -59,6 +62,10 @@ class Complaint:
         return self.param in ("input_tokens", "input_text") or bool(
             _OVERFLOW.search(f"{self.message} {self.code}")
         )
+
+    @property
+    def is_from_template(self) -> bool:
+        return bool(_TEMPLATE.search(self.message))
 
     @property
     def counts_output(self) -> bool:

@@ -110,7 +110,8 @@ class Connection:
             return kind(f"the prompt does not fit the model's context: {said}")
         if response.is_success:
             return _Unavailable(f"{self} sent something other than a chat completion: {said}")
-        if status in (408, 429) or status >= 500:
+        # llama.cpp answers 500 when a chat template refuses the messages.
+        if status in (408, 429) or (status >= 500 and not complaint.is_from_template):
             return _Unavailable(f"{self} failed with {status}: {said}", _retry_after(response))
         if status < 400:
             target = self.quote(response.headers.get("Location", "another address"))

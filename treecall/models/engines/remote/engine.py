@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,14 +15,17 @@ from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ModelError
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Capabilities, Completion, Message, Prompt, TokenCounter
+from treecall.models.engines.histories import alternating, one_call_a_turn, without_system
 from treecall.models.engines.remote.chat_wire import (
     Garbled,
     dump,
     read_completion,
     read_models,
+    write_message,
     write_request,
 )
 from treecall.models.engines.remote.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
+from treecall.models.engines.remote.truncation import TruncationWatch
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
 MIN_OUTPUT_TOKENS = 256
@@ -33,6 +36,8 @@ _PROMPT = ""
 _OPTIONAL = {"logprobs", "top_logprobs", "reasoning_effort"}
 _ABOUT_THE_LIMIT = re.compile(r"max_(completion_|output_)?tokens|output limit", re.IGNORECASE)
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
+_Form = Callable[[Sequence[Message]], tuple[Message, ...]]
+_ABOUT_ROLES = re.compile(r"\b(system|roles?)\b", re.IGNORECASE)
 logger = logging.getLogger(__name__)
 
 
@@ -50,6 +55,9 @@ class RemoteEngine:
         self._thinks = bool(config.thinking)
         self._takes_schemas: bool | None = None
         self._length_option = "max_tokens"
+        self._forms: tuple[_Form, ...] = ()
+        """What the server's chat template has turned out to need done to a history."""
+        self._watch = TruncationWatch(str(self._server), {})
         self._counter: TokenCounter | None = None
         self._choosing_counter = asyncio.Lock()
 
@@ -64,6 +72,7 @@ class RemoteEngine:
         try:
             async with asyncio.timeout(seconds):
                 self._model = self._choose(await self._list_models())
+                self._watch = TruncationWatch(str(self._server), self._model)
         except TimeoutError:
             raise ModelError(f"{self._server} did not answer in {seconds:g} s; check model.url") from None
 
@@ -89,7 +98,10 @@ class RemoteEngine:
             async with asyncio.timeout(seconds):
                 if not self._model:
                     await self._server.retried(self.start)
-                return await self._with_room_to_think(prompt)
+                completion = await self._with_room_to_think(prompt)
+                if prompt.max_tokens is None or prompt.session:  # A probe is short, and has its own counts.
+                    await self._watch.check(prompt, completion.tokens.prompt, self._count)
+                return completion
         except TimeoutError:
             raise ModelError(f"{self._server} did not finish in {seconds:g} s; raise model.timeout") from None
 
@@ -138,6 +150,9 @@ class RemoteEngine:
         url = f"{self._base.removesuffix('/v1')}/tokenize"
         return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
 
+    async def _count(self, prompt: Prompt) -> int:
+        return (await self._with_room_to_think(prompt)).tokens.prompt
+
     async def _with_room_to_think(self, prompt: Prompt) -> Completion:
         """A model's first thought shows that it needs that room, from then on."""
         request = {**write_request(prompt, self._model["id"], self._config), _PROMPT: prompt}
@@ -183,10 +198,10 @@ class RemoteEngine:
 
     async def _with_schema(self, request: dict[str, Any]) -> Completion:
         if "response_format" not in request:
-            return await self._within_context(request)
+            return await self._in_accepted_form(request)
         if self._takes_schemas is not False:
             try:
-                completion = await self._within_context(request)
+                completion = await self._in_accepted_form(request)
             except Refused as refusal:
                 if refusal.status not in (400, 422):
                     raise
@@ -194,7 +209,7 @@ class RemoteEngine:
             else:
                 self._takes_schemas = True
                 return completion
-        completion = await self._within_context(_without(request, "response_format"))
+        completion = await self._in_accepted_form(_without(request, "response_format"))
         # Only now is the schema known to be the cause. If the server takes another, it was just this one.
         if self._takes_schemas is None:
             try:
@@ -204,6 +219,31 @@ class RemoteEngine:
             else:
                 self._takes_schemas = True
         return completion
+
+    async def _in_accepted_form(self, request: dict[str, Any]) -> Completion:
+        """A refused history is sent in ever plainer forms. The one that is accepted is used from then on."""
+        forms, messages = self._forms, request[_PROMPT].messages
+        for form in forms:
+            messages = form(messages)
+        plainer = (form for form in (alternating, one_call_a_turn, without_system) if form not in forms)
+        while True:
+            if forms:
+                request = request | {"messages": [write_message(message) for message in messages]}
+            try:
+                completion = await self._within_context(request)
+            except Refused as refusal:
+                untried = (
+                    form
+                    for form in plainer
+                    if form(messages) != messages
+                    and (form is not without_system or _ABOUT_ROLES.search(str(refusal)))
+                )
+                if refusal.status not in (400, 422, 500) or (found := next(untried, None)) is None:
+                    raise
+                forms, messages = (*forms, found), found(messages)
+            else:
+                self._forms = tuple(dict.fromkeys((*self._forms, *forms)))
+                return completion
 
     async def _within_context(self, request: dict[str, Any]) -> Completion:
         try:
