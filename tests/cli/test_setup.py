@@ -5,10 +5,11 @@ import json
 
 import pytest
 import yaml
+from aiohttp import web
 from typer.testing import CliRunner
 
-from tests.support.scripted import call
-from tests.support.servers import free_port
+from tests.support.scripted import call, say
+from tests.support.servers import free_port, serving
 from tests.support.shop import DOCUMENT, status
 from treecall.cli import app
 from treecall.config import load_config
@@ -27,7 +28,7 @@ def treecall(rig, monkeypatch):
 
 
 async def test_init_writes_a_config_that_passes_the_doctor(rig, treecall):
-    rig.model.script += [call("report_probe_status"), call("get_weather", city="Oslo")]
+    rig.model.script += [call("report_probe_status"), call("get_weather", city="Oslo"), say("17 degrees.")]
     _, said = await treecall("init", f"{rig.shop_url}/openapi.json", "--model-url", rig.model_url)
     code, report = await treecall("doctor")
 
@@ -101,3 +102,45 @@ async def test_init_follows_the_security_that_a_document_requires(rig, treecall)
         "App": "${API_1_SHOP_KEY}",
         "User": "${API_1_SHOP_KEY_2}",
     }
+
+
+@pytest.mark.parametrize(
+    ("second", "level", "words"),
+    [
+        (say("It is 17 degrees."), "ok", "answered from its result"),
+        (say("It is sunny."), "warn", "did not answer from its result: it said 'It is sunny.'; try"),
+        (call("get_weather", city="Oslo"), "warn", "went on with get_weather"),
+        (lambda _: web.json_response({"error": "no"}, status=400), "FAIL", "takes tool results"),
+    ],
+)
+async def test_the_doctor_gives_the_model_a_result(rig, treecall, second, level, words):
+    rig.model.script += [call("get_weather", city="Oslo"), second]
+    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
+    _, report = await treecall("doctor")
+
+    [line] = [line for line in report.splitlines() if " dialect: " in line]
+    assert line.startswith(level) and words in line
+    assert rig.model.requests[1]["messages"][-1]["role"] == "tool"
+
+
+@pytest.mark.parametrize(
+    ("allowed", "refusal", "level"),
+    [(["/user", "/repos"], 403, "ok"), (["/repos"], 403, "ok"), ([], 403, "warn"), ([], 401, "FAIL")],
+)
+async def test_the_doctor_takes_a_token_that_is_not_an_admins(rig, treecall, allowed, refusal, level):
+    paths = ["/admin/crons", "/admin/emails", "/admin/hooks", "/ops/jobs", "/ops/logs", "/repos", "/user"]
+    reads = {path: {"get": {"responses": {"200": {"description": "Fine"}}}} for path in paths}
+    (rig.folder / "api.json").write_text(json.dumps(DOCUMENT | {"paths": reads}))
+    asked = []
+
+    async def api(request):
+        asked.append(request.path)
+        return web.json_response([], status=200 if request.path in allowed else refusal)
+
+    async with serving(api) as url:
+        settings = rig.settings(openapi="api.json", base_url=url, auth={"bearer": "a-token"})
+        (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(settings))
+        code, report = await treecall("doctor")
+
+    assert (code, report.splitlines()[-1].split()[0]) == (int(level == "FAIL"), level)
+    assert asked == ["/user", "/repos", "/ops/jobs"][: len(asked)]

@@ -1,35 +1,26 @@
 """What `treecall doctor` checks. It sends no write, and at most three reads to each source."""
 
 import asyncio
+import re
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from pathlib import Path
-from typing import Literal
 
 from treecall.cli.drawing import tally
+from treecall.cli.model_checkup import Finding, exchange
 from treecall.config import Config, SourceConfig
 from treecall.config.auth import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
-from treecall.models.dialects.dialect import Transcript
-from treecall.models.dialects.programs import RUN_PROGRAM
-from treecall.models.engines.engine import Message
 from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Catalog, Tool
 
-Finding = tuple[Literal["ok", "warn", "FAIL"], str, str]
-
 _PROBES = 3
 _PROBE_SECONDS = 10
-_PROBE_TOOL = Tool(
-    name="get_weather",
-    source="doctor",
-    method="GET",
-    path="/weather",
-    description="Get the weather in a city now",
-    schema={"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
-)
+_OWN_ACCOUNT = re.compile(r"/(me|user|self|whoami|current[-_]?user)/?$", re.IGNORECASE)
+_FOR_ADMINS = re.compile(r"admin|sudo|superuser|internal", re.IGNORECASE)
 
 
 async def findings(config: Config) -> AsyncIterator[Finding]:
@@ -60,20 +51,10 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
                 f"{model.name} is embedded, and loads at first use; for long tasks, set model.url",
             )
             return
-        dialect = await model.start()
+        await model.start()
         yield "ok", "model", f"{model.name} at {config.model.url}"
-        tools = (_PROBE_TOOL, RUN_PROGRAM) if dialect.programs == "only" else (_PROBE_TOOL,)
-        transcript = Transcript((Message("user", "What is the weather in Oslo now?"),), tools)
-        fix = "serve it with `treecall model serve`, which sets the tool parser, or try another model.dialect"
-        try:
-            turn = dialect.parse(await model.engine.complete(dialect.next_turn(transcript, ())), transcript)
-        except TreecallError as error:
-            yield "FAIL", "dialect", f"`{model.dialect_name}` does not work: {error}; {fix}"
-            return
-        if len(turn.calls) == 1 and f"{_PROBE_TOOL.name}(" in str(turn):
-            yield "ok", "dialect", f"the model made a test call in `{model.dialect_name}`"
-        else:
-            yield "warn", "dialect", f"the model made no test call in `{model.dialect_name}` ({turn}); {fix}"
+        async for finding in exchange(model):
+            yield finding
 
 
 async def _planner(config: Config) -> AsyncIterator[Finding]:
@@ -110,11 +91,7 @@ async def _credentials(source: SourceConfig, catalog: Catalog) -> Finding:
     subject, answered = f"credentials for {source.name}", []
     if source.is_personal:
         return "ok", subject, "each caller brings their own, so they are not checked here"
-    simple = (
-        tool for tool in catalog.tools.values() if not tool.is_write and not tool.schema.get("required")
-    )
-    # An API's root and its health checks are often open to all.
-    for tool in sorted(simple, key=lambda tool: not tool.path.rstrip("/").endswith("s"))[:_PROBES]:
+    for tool in _probes(catalog):
         try:
             reply = await catalog.send(catalog.prepare(tool, {}), write=False, seconds=_PROBE_SECONDS)
         except InvalidCall as error:
@@ -130,13 +107,35 @@ async def _credentials(source: SourceConfig, catalog: Catalog) -> Finding:
             return "FAIL", subject, f"{tool.name} was refused with 401; {fix}"
         answered.append((tool.name, reply))
     told = ", ".join(f"{name} answered {reply.status}" for name, reply in answered)
-    statuses = {reply.status for _, reply in answered}
-    if any(reply.ok for _, reply in answered) and 403 not in statuses:
-        return "ok", subject, told
+    if any(reply.ok for _, reply in answered):
+        limited = any(reply.status == 403 for _, reply in answered)
+        return "ok", subject, told + ("; 403 means that they lack the right to that read" if limited else "")
     if answered:
-        return (
-            "FAIL" if statuses == {403} else "warn",
-            subject,
-            f"{told}; check `base_url`, `auth` and its rights",
-        )
+        # A good token may have the right to none of three reads, and some APIs answer a bad one so too.
+        is_bare = source.auth == AuthConfig() and all(reply.status == 403 for _, reply in answered)
+        fix = "set `auth` on the source" if is_bare else "check `base_url`, `auth` and its rights"
+        return "FAIL" if is_bare else "warn", subject, f"{told}; {fix}"
     return "warn", subject, "not checked, since every read needs arguments; try `treecall tools call`"
+
+
+def _probes(catalog: Catalog) -> list[Tool]:
+    """Reads that any good credential is likely to be allowed, from different parts of the API."""
+
+    def rank(tool: Tool) -> tuple[bool, bool, bool, int]:
+        about = " ".join([tool.path, *tool.tags, tool.description.partition("\n")[0]])
+        # An API's root and its health checks are often open to all, and so prove less than a list.
+        is_list = tool.path.rstrip("/").endswith("s")
+        is_own = bool(_OWN_ACCOUNT.search(tool.path))
+        return bool(_FOR_ADMINS.search(about)), not is_own, not is_list, tool.path.count("/")
+
+    simple = (
+        tool for tool in catalog.tools.values() if not tool.is_write and not tool.schema.get("required")
+    )
+    seen: Counter[str] = Counter()
+    ranks = {}
+    for tool in sorted(simple, key=rank):
+        part = tool.tags[0] if tool.tags else tool.path.rstrip("/").rpartition("/")[0] or tool.path
+        for_admins, *rest = rank(tool)
+        ranks[tool] = (for_admins, seen[part], *rest)
+        seen[part] += 1
+    return sorted(ranks, key=ranks.__getitem__)[:_PROBES]
