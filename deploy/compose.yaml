@@ -16,7 +16,7 @@ services:
     restart: unless-stopped
 
   vllm:
-    image: vllm/vllm-openai
+    image: vllm/vllm-openai:v0.36.0
     command: >-
       Qwen/Qwen3.5-9B --enable-prompt-tokens-details
       --enable-auto-tool-choice --tool-call-parser qwen3_coder --reasoning-parser qwen3

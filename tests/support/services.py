@@ -26,6 +26,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT_TOKENS = 4096
 TOOL_FLAGS = (
     *("--chat-template", str(ROOT / "tests/live/tools.jinja")),
+    "--trust-request-chat-template",
     *("--tool-call-parser", "hermes"),
     *("--tool-strict-level", "parameter"),
 )

@@ -34,6 +34,16 @@ _FAMILIES: tuple[tuple[str, str | None, str | None], ...] = (
     (r"minimax-m2", "minimax_m2", "minimax_m2"),
     (r"kimi-k2-instruct", "kimi_k2", None),
     (r"gemma-4-", "gemma4", "gemma4"),
+    (r"deepseek-v4\.1", "deepseek_v41", "deepseek_v41"),
+    (r"deepseek-v4(?!\.)", "deepseek_v4", "deepseek_v4"),
+    (r"kimi-k3", "kimi_k3", "kimi_k3"),
+    (r"minimax-m3", "minimax_m3", "minimax_m3"),
+    (r"nemotron-3(\.5)?-(nano|super|ultra|lightning)", "qwen3_coder", "nemotron_v3"),
+    (r"olmo-3.*-instruct", "olmo3", None),
+    (r"olmo-3.*-think", None, "olmo3"),
+    (r"seed-oss", "seed_oss", "seed_oss"),
+    # `qwen3` reads the same switch as its template. `deepseek_r1` would take a plain answer for a thought.
+    (r"smollm3-(?!.*base)", "hermes", "qwen3"),
 )
 
 
