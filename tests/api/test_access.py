@@ -56,7 +56,14 @@ async def test_another_keys_run_is_as_good_as_missing(rig, keyed):
         await other.post(f"{path}/cancel"),
         await other.post(f"{path}/feedback", json={"rating": "good"}),
         await other.delete(path),
-        await other.get(f"/v1/responses/{response}"),
+        *[
+            await other.get(f"/v1/responses/{response}{rest}")
+            for rest in ("", "?stream=true", "/input_items")
+        ],
+        *[
+            await other.post("/v1/responses", json={"input": [{"id": item}, {"content": "And?"}]})
+            for item in (f"{response.replace('resp', 'msg')}_{end}" for end in ("0", "in0"))
+        ],
         await other.post("/v1/responses", json={"input": "And?", "previous_response_id": response}),
     ]
 

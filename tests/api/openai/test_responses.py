@@ -1,9 +1,11 @@
 """/v1/responses, through the official SDK."""
 
+import asyncio
+
 import openai
 import pytest
 from langchain_openai import ChatOpenAI
-from openai.types.responses import Response
+from openai.types.responses import Response, ResponseItemList
 from pydantic import BaseModel
 
 from tests.support.rig import forever, until
@@ -88,3 +90,100 @@ async def test_langchain(rig, sdk):
     chat = ChatOpenAI(model="treecall", base_url=str(sdk.base_url), api_key="-", use_responses_api=True)
 
     assert "".join([chunk.text async for chunk in chat.astream("Price?")]) == "It is 30."
+
+
+def reference(item):
+    return {"type": "item_reference", "id": item.id}
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+async def test_references_stand_for_the_items_of_an_earlier_response(rig, sdk):
+    rig.model.script += [call("get_item", id=3), say("It is 30."), say("Yes.")]
+    async with sdk.responses.stream(model="treecall", input="Price?") as stream:
+        first = await stream.get_final_response()
+    [question] = (await sdk.responses.input_items.list(first.id)).data
+    items = [{"id": question.id}, *map(reference, first.output), user("Sure?")]
+    second = await sdk.responses.create(model="treecall", input=items)
+
+    assert [item.type for item in first.output] == ["reasoning", "message"]
+    assert second.treecall["continues"] == first.treecall["run_id"]
+    assert [m["role"] for m in rig.model.requests[-1]["messages"]] == ["system", "user", "assistant", "user"]
+    assert "It is 30." in rig.model.prompt(-1)
+
+
+async def test_a_reference_to_a_function_call_goes_on_with_its_run(rig, sdk):
+    rig.model.script += [call("notify", text="hi"), say("Told.")]
+    first = await sdk.responses.create(model="treecall", input="Tell them.", tools=NOTIFY)
+    made = first.output[0]
+    output = {"type": "function_call_output", "call_id": made.call_id, "output": "sent"}
+    second = await sdk.responses.create(model="treecall", input=[user("Tell them."), reference(made), output])
+    given = (await sdk.responses.input_items.list(second.id, order="asc")).data
+
+    assert (second.output_text, second.treecall["run_id"]) == ("Told.", first.treecall["run_id"])
+    assert (given[0].content[0].text, given[1].id, given[2].output) == ("Tell them.", made.id, "sent")
+    assert len((await sdk.responses.input_items.list(first.id)).data) == 1
+
+
+async def test_a_reference_to_nothing_is_refused(sdk):
+    run = (await sdk.responses.create(model="treecall", input="Hi")).treecall["run_id"].removeprefix("run_")
+    for name in ("msg_1", f"msg_{'0' * 24}_1_0", f"msg_{run}_0_0", f"msg_{run}_1_in7", f"fc_{run}_1_0"):
+        with pytest.raises(openai.NotFoundError, match="Send the item itself"):
+            await sdk.responses.create(model="treecall", input=[{"id": name}, user("And?")])
+    for items in ([{"type": "item_reference"}], [{"id": f"msg_{run}_1_0"}] * 1001):
+        with pytest.raises(openai.BadRequestError, match="reference"):
+            await sdk.responses.create(model="treecall", input=items)
+
+
+async def test_input_items_come_in_pages_and_without_the_instructions(sdk):
+    turns = [
+        {"role": role, "content": str(at)} for at, role in enumerate(["user", "assistant"] * 2 + ["user"])
+    ]
+    response = await sdk.responses.create(model="treecall", input=turns, instructions="Be brief.")
+    raw = await sdk.responses.input_items.with_raw_response.list(response.id)
+
+    assert len(ResponseItemList.model_validate_json(raw.text).data) == 5
+    assert [i.content[0].text async for i in sdk.responses.input_items.list(response.id, limit=2)] == [
+        *"43210"
+    ]
+    with pytest.raises(openai.BadRequestError, match="after"):
+        await sdk.responses.input_items.list(response.id, after="msg_1")
+
+
+async def test_a_background_stream_is_taken_up_where_it_was_left(rig, sdk):
+    going = asyncio.Event()
+
+    async def later(_):
+        await going.wait()
+        return say("It is 30.")
+
+    rig.model.script += [call("get_item", id=3), later]
+    events = []
+    async with await sdk.responses.create(
+        model="treecall", input="?", background=True, stream=True
+    ) as stream:
+        async for event in stream:
+            events.append(event)
+            if event.type.endswith(".delta"):
+                break
+    name = events[0].response.id
+    rest = await sdk.responses.retrieve(name, stream=True, starting_after=events[-1].sequence_number)
+    going.set()
+    events += [event async for event in rest]
+
+    assert [event.sequence_number for event in events] == list(range(len(events)))
+    assert "".join(e.delta for e in events if e.type == "response.output_text.delta") == "It is 30."
+    async with sdk.responses.stream(response_id=name) as whole:
+        assert (await whole.get_final_response()).output_text == "It is 30."
+
+
+async def test_a_replay_numbers_its_events_as_the_live_stream_did(rig, sdk):
+    rig.model.script.append(say(text := f"One two  {'東' * 40}\n\nthree four."))
+    live = [e async for e in await sdk.responses.create(model="treecall/no-tools", input="Hi", stream=True)]
+    replay = [
+        e async for e in await sdk.responses.retrieve(live[0].response.id, stream=True, starting_after=5)
+    ]
+
+    assert replay == live[6:] and replay[-1].response.output_text == text

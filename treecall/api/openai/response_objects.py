@@ -1,5 +1,6 @@
 """A run in the words of /v1/responses: as one object, or as a stream of events."""
 
+import re
 from collections.abc import AsyncIterator, Iterator, Mapping
 from itertools import count
 from typing import Any, Literal
@@ -25,6 +26,7 @@ _DEFAULTS: Json = {
     "background": False,
     "parallel_tool_calls": True,
 }
+_WORD = re.compile(r"\s*\S{1,16}|\s+")
 _STATUS = {"unfinished": "in_progress", "failure": "failed", "cancelled": "cancelled"}
 # For each kind of text: its part's type, the field that holds it, and the stem of its events' names.
 _PARTS: dict[_Kind, tuple[str, str, str]] = {
@@ -64,12 +66,13 @@ def response_of(told: Told, leg: Leg, echo: Mapping[str, Any], output: list[Json
 
 
 async def events_of(
-    updates: AsyncIterator[Delta | Told], run: Run, leg: Leg, echo: Mapping[str, Any]
+    updates: AsyncIterator[Delta | Told], run: Run, leg: Leg, echo: Mapping[str, Any], after: int = -1
 ) -> AsyncIterator[bytes]:
-    stream = _Stream(leg)
+    """Those whose sequence number is above `after`."""
+    stream = _Stream(leg, after)
     begun = response_of(Told(run, "unfinished"), leg, echo) | {"status": "in_progress"}
     yield stream.event("created", response=begun) + stream.event("in_progress", response=begun)
-    async for update in updates:
+    async for update in _in_words(updates):
         if isinstance(update, Delta):
             yield b"".join(stream.add(update.kind, update.text))
             continue
@@ -81,10 +84,26 @@ async def events_of(
         yield stream.event(ending, response=response)
 
 
+async def _in_words(updates: AsyncIterator[Delta | Told]) -> AsyncIterator[Delta | Told]:
+    """Cuts text at the same places however it arrives, so that a replay numbers its events alike."""
+    rest = ""
+    async for update in updates:
+        if isinstance(update, Delta) and update.kind == "text":
+            *words, rest = _WORD.findall(rest + update.text) or [""]
+            for word in words:
+                yield Delta("text", word)
+            continue
+        if rest:
+            yield Delta("text", rest)
+        rest = ""
+        yield update
+
+
 class _Stream:
     """Opens an output item for each stretch of one kind of text, and closes it at the next."""
 
-    def __init__(self, leg: Leg) -> None:
+    def __init__(self, leg: Leg, after: int) -> None:
+        self._after = after
         self.output: list[Json] = []
         self._leg = leg
         self._numbers = count()
@@ -92,8 +111,10 @@ class _Stream:
         self._text = ""
 
     def event(self, name: str, /, **fields: object) -> bytes:
-        kind = f"response.{name}"
-        return frame(orjson.dumps({"type": kind, "sequence_number": next(self._numbers), **fields}), kind)
+        kind, number = f"response.{name}", next(self._numbers)
+        if number <= self._after:
+            return b""
+        return frame(orjson.dumps({"type": kind, "sequence_number": number, **fields}), kind)
 
     def add(self, kind: _Kind, text: str) -> Iterator[bytes]:
         if kind != self._kind:

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Discriminator, Field, Tag
 
 from treecall.api.access import Client, TheClient
 from treecall.api.errors import error_response
@@ -18,12 +18,11 @@ from treecall.api.openai.requests import (
     MAX_CLIENT_TOOLS,
     MAX_MESSAGES,
     Asking,
-    Content,
     Dialog,
     Exchange,
     Function,
-    text_of,
 )
+from treecall.api.openai.response_items import Item, dereferenced, input_items
 from treecall.api.openai.response_objects import events_of, response_of
 from treecall.api.streams import EventStream, attend
 from treecall.errors import Conflict, NotFound, RequestError
@@ -41,16 +40,6 @@ _ECHOED = {
 }
 
 
-class Item(BaseModel):
-    type: Literal["message", "function_call", "function_call_output", "reasoning"] = "message"
-    role: Literal["system", "developer", "user", "assistant"] = "user"
-    content: Content = None
-    call_id: str = ""
-    name: str = ""
-    arguments: str = ""
-    output: Content = None
-
-
 class FunctionTool(Function):
     type: Literal["function"] = "function"
     strict: bool | None = None
@@ -61,7 +50,11 @@ class TextOptions(BaseModel):
 
 
 class ResponseRequest(Asking):
-    input: str | Annotated[list[Item], Field(max_length=MAX_MESSAGES)]
+    # With the discriminator, a faulty item is named, and not the list for being no string.
+    input: Annotated[
+        Annotated[str, Tag("text")] | Annotated[list[Item], Field(max_length=MAX_MESSAGES), Tag("items")],
+        Discriminator(lambda value: "text" if isinstance(value, str) else "items"),
+    ]
     instructions: str | None = None
     previous_response_id: str | None = None
     tools: list[FunctionTool] | None = Field(None, max_length=MAX_CLIENT_TOOLS)
@@ -78,11 +71,11 @@ class ResponseRequest(Asking):
         )
         for at, item in enumerate(items):
             if item.type == "message":
-                dialog.say(item.role, text_of(item.content, "input", is_past=at < last))
+                dialog.say(item.role, dialog.text_of(item.content, "input", is_past=at < last))
             elif item.type == "function_call":
                 dialog.call(item.call_id, item.name, item.arguments)
             elif item.type == "function_call_output":
-                dialog.result(item.call_id, text_of(item.output, "input", is_past=at < last))
+                dialog.result(item.call_id, dialog.text_of(item.output, "input", is_past=at < last))
 
 
 @router.post("")
@@ -93,12 +86,16 @@ async def create_response(
         raise RequestError("There are no conversations; use previous_response_id.", param="conversation")
     options = body.options(body.tools or (), body.text.format if body.text else None, client.access)
     options["background"] = bool(body.background)
+    if body.background:  # Its stream can be taken up again, so all of it has to come from the log.
+        options["streams"] = False
     options["echo"] = echo = body.model_dump(include=_ECHOED, exclude_none=True)
     dialog = Dialog()
     if body.instructions:
         dialog.say("system", body.instructions)
     before = await _recall(runtime, name, client, dialog) if (name := body.previous_response_id) else None
     turns = len(dialog.turns)
+    if not isinstance(body.input, str):
+        body.input = await dereferenced(body.input, runtime, client)
     body.add_to(dialog)
     earlier = None
     if before and not (dialog.command or dialog.last_results):
@@ -119,13 +116,43 @@ async def create_response(
 
 
 @router.get("/{response}")
-async def get_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+async def get_response(
+    response: str,
+    runtime: TheRuntime,
+    client: TheClient,
+    stream: bool = False,
+    starting_after: Annotated[int, Query(ge=-1, lt=2**31)] = -1,
+) -> Response:
     told, leg = await _find(runtime, response, client)
-    return response_of(told, leg, told.run.task.echo)
+    echo = told.run.task.echo
+    if stream:
+        updates = narrate(runtime, leg, Cut(tokens=echo.get("max_output_tokens")))
+        return EventStream(events_of(updates, told.run, leg, echo, starting_after))
+    return JSONResponse(response_of(told, leg, echo))
+
+
+@router.get("/{response}/input_items")
+async def list_input_items(
+    response: str,
+    runtime: TheRuntime,
+    client: TheClient,
+    after: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    order: Literal["asc", "desc"] = "desc",
+) -> dict[str, Any]:
+    told, leg = await _find(runtime, response, client)
+    items = input_items(told.run, leg.start)[:: 1 if order == "asc" else -1]
+    ids = [item["id"] for item in items]
+    if after is not None and after not in ids:
+        raise RequestError("`after` has to be the id of one of this response's input items.", param="after")
+    rest = items if after is None else items[ids.index(after) + 1 :]
+    page = rest[:limit]
+    first, last = (page[0]["id"], page[-1]["id"]) if page else (None, None)
+    return {"object": "list", "data": page, "first_id": first, "last_id": last, "has_more": len(rest) > limit}
 
 
 @router.post("/{response}/cancel")
-async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> Response:
     await runtime.cancel((await _find(runtime, response, client))[1].run)
     return await get_response(response, runtime, client)
 
