@@ -3,4 +3,4 @@
 import threading
 
 TRANSFORMERS = threading.RLock()
-"""Held by the embedded engine and by the retriever's encoder, which start together."""
+"""Held by the embedded engine and by an encoder that needs torch, which start together."""

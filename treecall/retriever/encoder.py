@@ -1,29 +1,32 @@
 """Turns texts into unit vectors. Everything here blocks."""
 
-import hashlib
+import logging
 import re
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
-from treecall.models.transformers_lock import TRANSFORMERS
+from treecall.retriever.backends.files import HubUnreachableError, ModelFiles, fingerprint
+from treecall.retriever.backends.onnx_bert import OnnxBert
+from treecall.retriever.backends.torch_model import TorchModel
 from treecall.retriever.mix import Mix, mix_of
+
+logger = logging.getLogger(__name__)
 
 Floats = NDArray[np.float32]
 
-_BATCH = 16
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_UNKNOWN = 0.35
 # The E5 models were trained with these prefixes, but their files do not say so.
 _E5 = re.compile(r"(?:^|[/-])e5-(?:small|base|large)(?!.*instruct)")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+
+_loading: dict[str, threading.Lock] = {}
 
 
 class Embedder(Protocol):
@@ -46,25 +49,10 @@ def usual_prompts(name: str) -> dict[str, str]:
     return dict(_E5_PROMPTS) if _E5.search(name) else {}
 
 
-def fingerprint(name: str) -> str:
-    """Changes with the contents of a model's folder, or with the revision of a downloaded model."""
-    from huggingface_hub import try_to_load_from_cache
-
-    digest = hashlib.sha256(name.encode())
-    folder = Path(name)
-    with suppress(OSError, ValueError):  # Loading the model will say what is wrong.
-        if folder.is_dir():
-            for file in sorted(filter(Path.is_file, (*folder.glob("[!.]*"), *folder.glob("[0-9]*_*/*")))):
-                with file.open("rb") as contents:
-                    digest.update(hashlib.file_digest(contents, "sha256").digest())
-        elif isinstance(cached := try_to_load_from_cache(name, "config.json"), str):
-            digest.update(Path(cached).parent.name.encode())
-    return digest.hexdigest()[:32]
-
-
 def load_encoder(name: str) -> "Encoder":
     """One for the whole process, loaded again only when its files have changed."""
-    with TRANSFORMERS:
+    # A lock for each name, so that one model's download does not hold up the users of another.
+    with _loading.setdefault(name, threading.Lock()):
         encoder = _loaded(name)
         if encoder.fingerprint != fingerprint(name):
             _loaded.cache_clear()
@@ -72,28 +60,20 @@ def load_encoder(name: str) -> "Encoder":
         return encoder
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _loaded(name: str) -> "Encoder":
     return Encoder(name)
 
 
 class Encoder:
+    """Threads may share one."""
+
     def __init__(self, name: str) -> None:
         """Loads the model, and asks the network only when it is not on disk."""
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
-
         self.name = name
         self.mix = mix_of(name)
-        self._lock = threading.Lock()  # A tokenizer cannot be shared between threads.
-        prompts = usual_prompts(name) or None
-        had_progress_bars = logging.is_progress_bar_enabled()
-        logging.disable_progress_bar()
         try:
-            try:
-                self._model = SentenceTransformer(name, prompts=prompts, local_files_only=True)
-            except (OSError, ValueError):
-                self._model = SentenceTransformer(name, prompts=prompts)
+            self._backend = self._load()
         except Exception as error:  # The hub, torch and safetensors share no base class.
             cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
             raise ConfigError(
@@ -101,31 +81,28 @@ class Encoder:
                 "set retrieval.encoder, or multilingual_encoder, to a sentence-transformers "
                 "model's name or folder."
             ) from error
-        finally:
-            if had_progress_bars:
-                logging.enable_progress_bar()
         self.fingerprint = fingerprint(name)
 
     def reads(self, text: str) -> bool:
         """For an English encoder: whether most of the text's words are whole in its vocabulary."""
         said = _WORD.findall(text.lower())
-        with self._lock:
-            pieces = [self._model.tokenizer.tokenize(word) for word in said]
-        unknown = [word for word, parts in zip(said, pieces, strict=True) if parts[1:] or not word.isascii()]
+        unknown = [word for word in said if not word.isascii() or self._backend.count_pieces(word) > 1]
         # One odd word in a short request is more often a name.
         is_name = len(unknown) == 1 and unknown[0].isascii()
         return is_name or len(unknown) <= _MOST_UNKNOWN * len(said)
 
     def encode_tools(self, texts: Sequence[str]) -> Floats:
-        with self._lock:
-            vectors = self._model.encode_document(
-                list(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+        return self._backend.encode(texts, "document")
 
     def encode_queries(self, texts: Sequence[str]) -> Floats:
-        with self._lock:
-            vectors = self._model.encode_query(
-                list(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+        return self._backend.encode(texts, "query")
+
+    def _load(self) -> OnnxBert | TorchModel:
+        prompts = usual_prompts(self.name)
+        try:
+            return OnnxBert(ModelFiles(self.name), prompts)
+        except HubUnreachableError:
+            raise
+        except Exception as error:  # sentence-transformers may know better, or else will say what is wrong.
+            logger.debug("The encoder %s is left to sentence-transformers: %r", self.name, error)
+        return TorchModel(self.name, prompts)

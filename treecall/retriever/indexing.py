@@ -9,8 +9,9 @@ from weakref import WeakValueDictionary
 
 from treecall.errors import ConfigError
 from treecall.progress import showing_progress
+from treecall.retriever.backends.files import fingerprint
 from treecall.retriever.dense import DenseIndex, blended
-from treecall.retriever.encoder import Embedder, fingerprint, load_encoder
+from treecall.retriever.encoder import Embedder, load_encoder
 from treecall.retriever.served_encoder import ServedEncoder
 from treecall.retriever.text import VIEWS, all_views
 from treecall.retriever.vectors import VectorStore

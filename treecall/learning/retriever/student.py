@@ -14,7 +14,8 @@ from torch import Tensor
 from transformers import get_linear_schedule_with_warmup
 
 from treecall.learning.progress import tracked
-from treecall.retriever.encoder import Encoder, Floats
+from treecall.retriever.backends.torch_model import TorchModel
+from treecall.retriever.encoder import Encoder, Floats, usual_prompts
 from treecall.retriever.mix import FILE
 from treecall.retriever.text import VIEWS
 
@@ -32,6 +33,11 @@ _SCALE = 0.8
 
 class Student(Encoder):
     """A copy of an encoder that no search shares, since it is about to change."""
+
+    def _load(self) -> TorchModel:
+        backend = TorchModel(self.name, usual_prompts(self.name))
+        self._model = backend.model
+        return backend
 
     def fine_tune(
         self,
