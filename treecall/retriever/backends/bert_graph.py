@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from treecall.retriever.backends import onnx_format
+
 Floats = NDArray[np.float32]
 
-_OPSET, _IR_VERSION = 20, 9  # The first with Gelu.
+_OPSETS = {"": 20}  # The first with Gelu.
 _ERRORS_ONLY = 3
 
 
@@ -42,29 +44,13 @@ class _Graph:
         self.weights: dict[str, Floats] = {}
         self._config = config
         self._read = weight
-        self._nodes: list[Any] = []
+        self._nodes: list[bytes] = []
 
     def serialized(self) -> bytes:
-        from onnx import TensorProto, helper
-
         state = self._norm("embeddings", "embeddings.LayerNorm")
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{layer}")
-        rows = ["tokens", self._config["hidden_size"]]
-        embeddings, mask, output = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-            for name, shape in (("embeddings", rows), ("mask", ["tokens", "tokens"]), (state, rows))
-        )
-        graph = helper.make_graph(self._nodes, "bert", [embeddings, mask], [output])
-        # The graph only names its weights. The session gets them as arrays, which saves two copies.
-        for name, array in self.weights.items():
-            tensor = graph.initializer.add(name=name, data_type=TensorProto.FLOAT, dims=array.shape)
-            tensor.data_location = TensorProto.EXTERNAL
-            tensor.external_data.add(key="location", value=name)
-        opsets = [helper.make_opsetid("", _OPSET)]
-        return bytes(
-            helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
-        )
+        return onnx_format.model(self._nodes, self.weights, ("embeddings", "mask"), state, _OPSETS)
 
     def _layer(self, state: str, name: str) -> str:
         state = self._output(self._attention(state, f"{name}.attention.self"), state, f"{name}.attention")
@@ -104,9 +90,7 @@ class _Graph:
         self.weights.update({one: self._read(one) for one in names})
         return names
 
-    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        from onnx.helper import make_node
-
+    def _node(self, operator: str, *inputs: str, **attributes: onnx_format.Attribute) -> str:
         result = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(make_node(operator, inputs, [result], **attributes))
+        self._nodes.append(onnx_format.node(operator, inputs, result, attributes))
         return result
