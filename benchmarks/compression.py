@@ -1,27 +1,33 @@
 """Does what a question needs survive compression, and how long does compression take?
 
-python -m benchmarks.compression --data DIR [--parts survival speed] [--misses LIMIT]
+python -m benchmarks.compression --data DIR [--parts survival speed] [--held-out] [--misses LIMIT]
 """
 
 import argparse
-import asyncio
+import gzip
 import hashlib
 import json
 import re
 import time
 from collections import Counter
+from functools import partial
+from itertools import product
 from pathlib import Path
 from random import Random
 
 from treecall.compression import Focus, compress
+from treecall.compression.rendering.sizes import Ruler
+from treecall.config import RetrievalConfig
 from treecall.models.tokens import load_tokenizer
+from treecall.retriever.meanings import Meanings
 from treecall.tools import Reply
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LIMITS = (256, 512, 1024)
 METHODS = ("relevance", "truncate")
 SEED = 0
-MEGABYTES = (1, 20)
+NESTED = Path(__file__).with_name("replies")
+SIZES = (50_000, 5_000_000)
 SPEED_FOCUS = Focus("Which order from Lisbon in 2021 has the highest price, and how many are open?")
 
 
@@ -30,9 +36,32 @@ def half(question):
     return "held-out" if hashlib.sha256(f"{SEED}:{question['file']}".encode()).digest()[0] % 2 else "dev"
 
 
+def questions(data):
+    """Each with its `set`, its `half` and the `body` that it is about."""
+    for line in (data / "responses/questions.jsonl").read_text().splitlines():
+        one = json.loads(line)
+        yield one | {
+            "set": "published",
+            "half": half(one),
+            "body": (data / "responses" / one["file"]).read_bytes(),
+        }
+    for name, part in (("development", "dev"), ("held_out", "held-out")):
+        for one in map(json.loads, (NESTED / f"{name}.jsonl").read_text().splitlines()):
+            path = one["reply"]
+            body = (
+                gzip.decompress((NESTED / path).read_bytes())
+                if path.endswith(".gz")
+                else (data / path).read_bytes()
+            )
+            yield one | {"set": "nested", "half": part, "body": body, "needs": list(map(str, one["needs"]))}
+
+
 def survives(question, text):
-    if question["kind"] == "count":
-        return all(re.search(rf"…(all )?{need} items", text) for need in question["needs"])
+    if question["kind"] == "count":  # As a list's length, or as the count beside a value.
+        tallies = "".join(re.findall(r'"…[^"]*count by [^"]*",(\[\[.*?\]\])', text))
+        return all(
+            re.search(rf"…(all )?{need} items", text) or f",{need}]" in tallies for need in question["needs"]
+        )
     return all(has_value(text, need) for need in question["needs"])
 
 
@@ -42,38 +71,41 @@ def has_value(text, need):
     return bool(re.search(rf"[:,\[]({re.escape(written)}|{re.escape(need)})[,\]}}]", text))
 
 
-def survival(data, count, misses):
-    folder = data / "responses"
-    questions = [json.loads(line) for line in (folder / "questions.jsonl").read_text().splitlines()]
+def survival(options, count, shorten):
     asked, kept, calls = Counter(), Counter(), []
-    for question in questions:
-        reply = Reply(200, (folder / question["file"]).read_bytes(), "application/json")
-        groups = [(part, kind) for part in (half(question), "whole") for kind in (question["kind"], "all")]
-        asked.update(groups)
-        for method in METHODS:
-            for limit in LIMITS:
-                counted = []
-                text = compress(
-                    reply,
-                    limit=limit,
-                    count=lambda text, counted=counted: counted.append(text) or count(text),
-                    focus=Focus(question["question"]),
-                    method=method,
-                    handle="r1",
-                ).text
-                assert count(text) <= limit
-                calls.append(len(counted))
-                if survives(question, text):
-                    kept.update((*group, method, limit) for group in groups)
-                elif (half(question), method, limit) == ("dev", "relevance", misses):
-                    print(question["question"], question["pointers"], text, sep="\n", end="\n\n")
-    print("| Half | Kind | Questions | " + " | ".join(f"{limit} (truncated)" for limit in LIMITS) + " |")
-    print("|---" * 6 + "|")
+    for question in questions(options.data):
+        if question["half"] != "dev" and not options.held_out:
+            continue
+        kinds = [
+            "all",
+            question["kind"],
+            *(["not English"] if question.get("language", "en") != "en" else []),
+        ]
+        asked.update(groups := [(question["set"], question["half"], kind) for kind in kinds])
+        for method, limit in product(METHODS, LIMITS):
+            counted = []
+            text = shorten(
+                Reply(200, question["body"], "application/json"),
+                limit=limit,
+                count=lambda text, counted=counted: counted.append(text) or count(text),
+                focus=Focus(question["question"]),
+                method=method,
+            ).text
+            assert count(text) <= limit
+            calls += [len(counted)] if method == "relevance" else []
+            if survives(question, text):
+                kept.update((*group, method, limit) for group in groups)
+            elif (question["half"], method, limit) == ("dev", "relevance", options.misses):
+                missing = [need for need in question["needs"] if not has_value(text, need)]
+                print(question["question"], question.get("pointers"), missing, text, sep="\n", end="\n\n")
+    print(
+        "| Set | Half | Kind | Questions | " + " | ".join(f"{limit} (truncated)" for limit in LIMITS) + " |"
+    )
+    print("|---" * 7 + "|")
     for group in sorted(asked):
-        if not misses or group[0] == "dev":
-            cells = [f"{kept[*group, 'relevance', n]} ({kept[*group, 'truncate', n]})" for n in LIMITS]
-            print("| " + " | ".join([*group, str(asked[group]), *cells]) + " |")
-    print(f"\nCalls to the counter: {sum(calls) / len(calls):.1f} on average, {max(calls)} at most\n")
+        cells = [f"{kept[*group, 'relevance', n]} ({kept[*group, 'truncate', n]})" for n in LIMITS]
+        print("| " + " | ".join([*group, str(asked[group]), *cells]) + " |")
+    print(f"\nCalls to the counter: {sum(calls) / len(calls):.2f} on average, {max(calls)} at most\n")
 
 
 def bodies(data, size):
@@ -112,46 +144,37 @@ def bodies(data, size):
     yield "Text", "text/plain", " ".join(rows(sentence.format_map))
 
 
-async def timed(reply, count):
-    """CPU seconds of the compressing thread, and the longest that the event loop was kept waiting."""
-
-    def work():
-        began = time.thread_time()
-        compress(reply, limit=1024, count=count, focus=SPEED_FOCUS, handle="r1")
-        return time.thread_time() - began
-
-    task, lag = asyncio.create_task(asyncio.to_thread(work)), 0.0
-    while not task.done():
-        before = time.perf_counter()
-        await asyncio.sleep(0.005)
-        lag = max(lag, time.perf_counter() - before - 0.005)
-    return task.result(), lag
-
-
-def speed(data, count):
+def speed(data, count, shorten):
     rows = {}
-    for megabytes in MEGABYTES:
-        for name, content_type, text in bodies(data, megabytes * 1_000_000):
-            reply = Reply(200, text.encode(), content_type)
-            seconds, lag = asyncio.run(timed(reply, count))
-            rows.setdefault(name, []).extend([seconds * 1e9 / len(reply.body), lag * 1000])
-    print("| Format |" + "".join(f" CPU ms per MB, {n} MB | Worst lag in ms, {n} MB |" for n in MEGABYTES))
-    print("|---" * (1 + 2 * len(MEGABYTES)) + "|")
+    for size in SIZES:
+        for name, content_type, text in bodies(data, size):
+            reply, seconds = Reply(200, text.encode(), content_type), []
+            for _ in range(3):
+                began = time.process_time()
+                shorten(reply, limit=1024, count=count, focus=SPEED_FOCUS)
+                seconds.append(time.process_time() - began)
+            rows.setdefault(name, []).append(min(seconds) * 1000 * size / len(reply.body))
+    print("| Format |" + "".join(f" CPU ms for {size:,} bytes |" for size in SIZES))
+    print("|---" * (1 + len(SIZES)) + "|")
     for name, figures in rows.items():
-        print(f"| {name} |" + "".join(f" {figure:.0f} |" for figure in figures))
+        print(f"| {name} |" + "".join(f" {figure:.1f} |" for figure in figures))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--parts", nargs="+", choices=("survival", "speed"), default=("survival", "speed"))
-    parser.add_argument("--misses", type=int, choices=LIMITS, help="report on dev alone, with its misses")
+    parser.add_argument("--held-out", action="store_true", help="score the held-out questions too")
+    parser.add_argument("--misses", type=int, choices=LIMITS, help="show the misses of the dev half")
     options = parser.parse_args()
     count = load_tokenizer(TOKENIZER)
+    shorten = partial(
+        compress, handle="r1", likeness=Meanings(RetrievalConfig()), ruler=Ruler.for_tokenizer(count)
+    )
     if "survival" in options.parts:
-        survival(options.data, count, options.misses)
+        survival(options, count, shorten)
     if "speed" in options.parts:
-        speed(options.data, count)
+        speed(options.data, count, shorten)
 
 
 if __name__ == "__main__":

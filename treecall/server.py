@@ -10,8 +10,10 @@ from fastapi import FastAPI
 from treecall.api import build_app
 from treecall.api.telemetry.tracing import Tracing
 from treecall.config import Config
+from treecall.isolation import Workers
 from treecall.models.model import Model
 from treecall.planners import make_planner
+from treecall.retriever.meanings import Meanings
 from treecall.runtime.accounts.accounts import Accounts
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.store import Store
@@ -38,7 +40,8 @@ async def open_runtime(
         store = await stack.enter_async_context(aclosing(await Store.of(config)))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
         examples = await Examples.load(config.retrieval, store)
-        observer = Observer(model.engine, config.compression, may_read=config.read_reply)
+        workers, meanings = await stack.enter_async_context(aclosing(Workers())), Meanings(config.retrieval)
+        observer = Observer(model.engine, config.compression, workers, meanings, may_read=config.read_reply)
         runner = Runner(
             model,
             *await load_tools(config, wrap, functions),

@@ -4,6 +4,10 @@ import re
 import pytest
 
 from treecall.compression import Focus, Observation, compress
+from treecall.compression.rendering.sizes import Ruler
+from treecall.config import RetrievalConfig
+from treecall.models.tokens import load_tokenizer
+from treecall.retriever.meanings import Meanings
 from treecall.tools.http.messages import Reply
 
 CITIES = [
@@ -68,9 +72,9 @@ def test_text_is_cut_with_its_true_length():
 
 
 def test_a_long_list_keeps_its_start_and_true_length():
-    mark, *kept = json.loads(observe(list(range(1000))).text)
-    assert kept == list(range(len(kept)))
-    assert mark == f"…1000 items, first {len(kept)}:"
+    seen = json.loads(observe(list(range(1000))).text)
+    assert seen[:4] == ["…1000 items, highest value:", 999, "…lowest value:", 0]
+    assert seen[4:] == [f"…first {len(seen) - 5}:", *range(len(seen) - 5)]
 
 
 def test_a_long_string_leaves_room_for_its_neighbours():
@@ -137,10 +141,11 @@ def test_the_record_in_focus_survives(focus):
         ("Which is the smallest?", "lowest area", "Town0"),
         ("Which is the oldest?", "earliest founded_on", "Town423"),
         ("The latest one", "latest founded_on", "Town422"),
-        ("The last one", "last", "Town499"),
+        ("Which leads in area?", "highest area", "Town143"),
+        ("Welche Stadt liegt bei der Fläche vorn?", "highest area", "Town143"),
     ],
 )
-def test_a_superlative_finds_its_end_of_the_list(task, heading, name):
+def test_the_ends_of_a_list_are_kept_whatever_the_wording(task, heading, name):
     assert under(heading, json.loads(observe(CITIES, task=task, limit=400).text))["name"] == name
 
 
@@ -157,7 +162,7 @@ def test_a_field_asked_of_every_row_becomes_a_column():
 @pytest.mark.parametrize(("task", "key"), [("What is its website?", "homepage"), ("key177?", "key177")])
 def test_a_wide_object_keeps_the_field_in_focus(task, key):
     wide = {f"key{n}": n for n in range(200)} | {"homepage": "https://example.test/"}
-    seen = json.loads(observe(wide, task=task).text)
+    seen = json.loads(observe(wide, task=task, likeness=Meanings(RetrievalConfig())).text)
     assert seen[key] == wide[key]
     assert seen["…"] == f"{202 - len(seen)} more fields"
 
@@ -259,3 +264,52 @@ def test_text_keeps_the_passage_in_focus(fact, task):
     filler = "Nothing of any note happened on that morning. " * 300
     assert fact.strip() in observe((filler + fact + filler).encode(), task=task).text
     assert fact.strip() in observe({"body": filler + fact + filler}, task=task).text
+
+
+TICKETS = [
+    {
+        "number": n,
+        "title": f"Ticket about thing {n}",
+        "created_at": f"2026-01-0{n + 1}T10:00:00Z",
+        "user": {"id": 90 + n, "login": f"user{n}", "email": f"user{n}@example.test", "bio": "Hello. " * 20},
+        "labels": [
+            {"id": 10 * n + at, "name": f"tag-{n}-{at}", "color": "ff00aa", "description": "It is so. " * 9}
+            for at in range(1 + n % 3)
+        ],
+    }
+    for n in range(5)
+]
+
+
+@pytest.mark.parametrize("task", ["Which labels does each ticket have?", "Welche Labels hat jedes Ticket?"])
+def test_names_inside_nested_lists_come_before_anything_unasked(task):
+    text = observe(TICKETS, task=task, limit=300).text
+    assert all(f'"{label["name"]}"' in text for ticket in TICKETS for label in ticket["labels"])
+    assert "@example.test" not in text
+
+
+def test_a_cryptic_field_is_found_by_what_its_document_says():
+    record = {f"f{chr(97 + n % 26)}{chr(97 + n // 26)}": 10**9 + n for n in range(90)}
+    focus = Focus("How heavy is the parcel?", notes={"fzb": "Weight in grams", "fab": "Colour of the box"})
+    assert '"fzb":' in observe(record, focus=focus, likeness=Meanings(RetrievalConfig()), limit=80).text
+
+
+def test_a_writes_echo_is_cut_to_an_acknowledgement_but_a_posted_search_is_not():
+    def seen(value, **arguments):
+        return observe(value, limit=1024, focus=Focus("Do it", arguments=arguments, is_write=True)).text
+
+    record = {f"field_{n}": "some words of text" for n in range(60)} | {"id": 7, "state": "closed"}
+    assert count(echo := seen(record, state="closed")) <= 256
+    assert json.loads(echo).items() >= {"id": 7, "state": "closed"}.items()
+    assert count(seen({"id": "search-1", "hits": CITIES}, query="town")) > 700
+
+
+def test_tokens_are_counted_once_with_a_ruler_that_suits_the_tokenizer():
+    real, counted = load_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct"), []
+    options = {
+        "count": lambda text: counted.append(real(text)) or counted[-1],
+        "ruler": Ruler.for_tokenizer(real),
+    }
+    compress(Reply(200, json.dumps(CITIES).encode()), limit=1024, focus=Focus("Town7"), **options)
+    assert len(counted) == 1
+    assert 700 < counted[0] <= 1024

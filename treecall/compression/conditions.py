@@ -78,7 +78,7 @@ def _field_test(path: str, sign: str, wanted: str) -> Test:
     def equals(value: Value) -> bool:
         if isinstance(value, dict):
             return any(equals(member) for member in value.values())
-        return bare(value).casefold() == folded or (isinstance(value, bytes) and rank(value) == bound)
+        return bare(value).casefold() == folded or (type(value) is not str and rank(value) == bound)
 
     return lambda item: any(holds(value) for value in values_at(item, path)) != (sign == "!=")
 

@@ -1,25 +1,30 @@
 """What the model sees of a reply."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from treecall.compression.focus import Focus
+from treecall.compression.focus import Focus, Likeness
 from treecall.compression.formats.decoding import decode, media_type
-from treecall.compression.formats.documents import Document, read_document, shown_value
-from treecall.compression.formats.json_values import Value, dump, dump_start, dump_within, minify
+from treecall.compression.formats.documents import read_document, shown_value
+from treecall.compression.formats.json_values import Value, dump, encoded, minify
 from treecall.compression.formats.paths import dotted, only
 from treecall.compression.formats.tables import tabulated
-from treecall.compression.relevance.question import Question
-from treecall.compression.rendering.fitting import Allowance
-from treecall.compression.rendering.outline import Outline
+from treecall.compression.relevance.fields import is_id, rank, terms_in
+from treecall.compression.relevance.shape import Shape
+from treecall.compression.rendering.outline import outline
 from treecall.compression.rendering.passages import Passages, cut
+from treecall.compression.rendering.sizes import USUAL, Allowance, Ruler
 from treecall.models.engines.engine import TokenCounter
 from treecall.tools.http.messages import Reply
 
 _MEDIA_TYPE_CHARS = 100
 _SMALLEST_LIMIT_WITH_HANDLE = 64
+_ACKNOWLEDGEMENT_TOKENS = 256
+_DEAREST_IN_AN_ACKNOWLEDGEMENT = 1.7
+_SAVED_BY_A_TABLE = 6
 _NO_FOCUS = Focus()
 
 
@@ -36,30 +41,34 @@ class _Frame:
     def __init__(self, allowance: Allowance, lead: str, reply: Reply, handle: str | None) -> None:
         self.allowance = allowance
         self._lead = lead
-        self._headers = [f"\n{name}: {value}" for name, value in reply.headers]
+        self._headers = [_encodable(f"\n{name}: {value}") for name, value in reply.headers]
         self._note = f'\n[Shortened. read_reply with reply="{handle}" has the rest.]' if handle else ""
 
-    def around(self, body: str | None, *, whole: bool = True) -> Observation | None:
-        """None unless there is a body and it fits."""
-        if body is None or len(body) > self.allowance.most_bytes:
+    def around(self, body: str, *, whole: bool = True) -> Observation | None:
+        """None unless it fits."""
+        if len(body) > 20 * self.allowance.limit:
             return None
         text = _encodable(self._lead + body + "".join(self._headers) + ("" if whole else self._note))
         return Observation(text, whole) if self.allowance.fits(text) else None
 
-    def fill(self, shorten: Callable[[int], str]) -> Observation:
-        """`shorten` gives the body in about so many characters."""
+    def fill(self, shorten: Callable[[float], str]) -> Observation:
+        """`shorten` gives the body in about so many tokens."""
+        ruler = self.allowance.ruler
 
-        def render(size: int) -> str:
-            spare = size - len(self._lead) - len(self._note)
-            tail = _headers_within(self._headers, size // 3)
-            body = shorten(max(0, spare - len(tail)))
-            tail = _headers_within(self._headers, max(size // 3, spare - len(body)))
-            return _encodable(self._lead + body + tail + self._note)
+        def render(room: float) -> str:
+            # Whole lines only: half a paging link is worse than none.
+            spare = room / 3
+            lines = [
+                one for one in sorted(self._headers, key=len) if (spare := spare - ruler(one.encode())) >= 0
+            ]
+            missing = len(self._headers) - len(lines)
+            tail = "".join([*lines, f"\n[headers omitted: {missing}]" if missing else "", self._note])
+            return _encodable(self._lead + shorten(max(0, room - ruler((self._lead + tail).encode()))) + tail)
 
         return Observation(self.allowance.fill(render), whole=False)
 
-    def plain(self, text: str) -> Observation:
-        return self.around(text) or self.fill(partial(cut, text))
+    def plain(self, text: str, length: int | None = None) -> Observation:
+        return self.around(text) or self.fill(lambda room: cut(text, self.allowance.ruler, room, length))
 
 
 def compress(
@@ -72,13 +81,15 @@ def compress(
     drop: Sequence[str] = (),
     method: Literal["relevance", "truncate"] = "relevance",
     handle: str | None = None,
+    likeness: Likeness | None = None,
+    ruler: Ruler = USUAL,
 ) -> Observation:
     """The reply in at most `limit` tokens, favouring what `focus` asks for. It blocks, as `count` may.
 
     The paths in `drop` are never shown. Of a successful reply that does not fit, only those in `keep` are.
     `handle` is the name by which `read_reply` finds the full reply.
     """
-    allowance = Allowance(limit, count)
+    allowance = Allowance(limit, count, ruler)
     if reply.error is not None or reply.status is None:
         return _Frame(allowance, "Error: ", Reply(), None).plain(reply.error or "no reply arrived")
     status = f"HTTP {reply.status}: "
@@ -95,47 +106,46 @@ def compress(
     document = read_document(text, reply.content_type)
     try:
         value = shown_value(document, drop)
-        start = _start(text, document, value, allowance.most_bytes + 1)
-        if seen := frame.around(start):
-            return seen
+        whole = (
+            dump(value)
+            if value is not document.value
+            else minify(text)
+            if document.format == "json"
+            else text
+        )
         if method == "truncate":
-            return frame.fill(lambda size: cut(start, size, len(text)))
-        return _select(value, document, keep if reply.ok else (), Question(focus), frame)
+            return frame.plain(whole, len(text))
+        acknowledges = reply.ok and focus.is_write and not keep and _is_an_echo(value, focus)
+        allowance.limit = min(limit, _ACKNOWLEDGEMENT_TOKENS) if acknowledges else limit
+        if seen := frame.around(whole):
+            return seen
+        if isinstance(value, str):
+            page = frame.around(value, whole=False) if document.format == "html" else None
+            passages = Passages(value, terms_in(focus), ruler).render
+            return page or frame.fill(partial(_quoted, passages) if document.format == "json" else passages)
+        kept = (only(value, [dotted(path) for path in keep]) if keep and reply.ok else None) or value
+        may_fit = allowance.may_fit(whole.encode() if kept is value else encoded(kept), _SAVED_BY_A_TABLE)
+        if may_fit and (seen := frame.around(dump(tabulated(kept)), whole=kept is value)):
+            return seen
+        rank(root := Shape([kept]), focus, likeness)
+        dearest = _DEAREST_IN_AN_ACKNOWLEDGEMENT if acknowledges else math.inf
+        return frame.fill(partial(outline, root, terms_in(focus), ruler, dearest))
     except RecursionError:
         return frame.plain("(nested too deeply to show)" if drop else text)
 
 
-def _start(text: str, document: Document, value: Value, size: int) -> str:
-    """The first `size` characters of the body as it came, less JSON's spacing and what was dropped."""
-    if value is not document.value or (document.format == "json" and len(text) > 2 * size):
-        return dump_start(value, size)
-    return (minify(text) if document.format == "json" else text)[:size]
+def _is_an_echo(value: Value, focus: Focus) -> bool:
+    """The record that was written, as against the result of a search or a job that takes a POST."""
+    if isinstance(value, dict) and len(value) == 1:
+        [value] = value.values()
+    if not isinstance(value, dict) or not any(is_id((key,)) or key.endswith(("_id", "Id")) for key in value):
+        return False
+    sent = [key for key, given in focus.arguments.items() if key in value and value[key] == given]
+    return 2 * len(sent) >= len(focus.arguments)
 
 
-def _select(
-    value: Value, document: Document, keep: Sequence[str], question: Question, frame: _Frame
-) -> Observation:
-    if isinstance(value, str) and document.format in ("html", "text"):
-        page = frame.around(value, whole=False) if document.format == "html" else None
-        return page or frame.fill(Passages(value, question).render)
-    kept = (only(value, [dotted(path) for path in keep]) if keep else None) or value
-    if dump_within(kept, frame.allowance.most_bytes) and (
-        seen := frame.around(dump(tabulated(kept)), whole=kept is value)
-    ):
-        return seen
-    return frame.fill(Outline(kept, question).render)
-
-
-def _headers_within(lines: list[str], size: int) -> str:
-    """Whole lines only: half a paging link is worse than none."""
-    kept = []
-    for line in sorted(lines, key=len):
-        size -= len(line)
-        if size >= 0:
-            kept.append(line)
-    if missing := len(lines) - len(kept):
-        kept.append(f"\n[headers omitted: {missing}]")
-    return "".join(kept)
+def _quoted(render: Callable[[float], str], room: float) -> str:
+    return dump(render(room - 1))
 
 
 def _encodable(text: str) -> str:

@@ -2,20 +2,27 @@
 
 import difflib
 import heapq
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
+from typing import TypeVar
 
 from treecall.compression.conditions import has_words, parse_where, rank
 from treecall.compression.formats.decoding import decode
 from treecall.compression.formats.documents import read_document, shown_value
-from treecall.compression.formats.json_values import Value, dump, number
+from treecall.compression.formats.json_values import Value, dump, encoded
 from treecall.compression.formats.paths import dotted, only, paths_in, values_at
 from treecall.compression.formats.tables import as_items
 from treecall.compression.rendering.passages import split
+from treecall.compression.rendering.sizes import USUAL, Ruler
 from treecall.errors import InvalidCall
 from treecall.tools import Reply, Tool
 
+T = TypeVar("T")
+
+_MOST_MEASURED = 2**20
 _PAGE = 20
 _LARGEST_PAGE = 1000
 _ARGUMENT_CHARS = 500
@@ -56,13 +63,29 @@ class _Query:
     fields: list[str]
     offset: int
     limit: int | None
+    room: float
+    ruler: Ruler
 
     @property
     def end(self) -> int:
         return self.offset + min(_PAGE if self.limit is None else self.limit, _LARGEST_PAGE)
 
+    def page(self, items: Sequence[T], length: int) -> tuple[list[T], dict[str, Value]]:
+        """As many as have room, and at least one, so that the next page begins where the model stopped."""
+        sizes = accumulate(self.ruler(encoded(item)[:_MOST_MEASURED]) for item in items)
+        shown = list(items[: max(1, sum(1 for _ in takewhile(lambda size: size <= self.room, sizes)))])
+        end = self.offset + len(shown)
+        return shown, {"next_offset": end} if self.offset < end < length else {}
 
-def read(reply: Reply, arguments: Mapping[str, object], *, drop: Sequence[str] = ()) -> Reply:
+
+def read(
+    reply: Reply,
+    arguments: Mapping[str, object],
+    *,
+    drop: Sequence[str] = (),
+    room: float = math.inf,
+    ruler: Ruler = USUAL,
+) -> Reply:
     """The part of `reply` that the arguments of `read_reply` ask for, never one of the paths in `drop`."""
     query = _Query(
         dotted(_text(arguments, "path")),
@@ -71,6 +94,8 @@ def read(reply: Reply, arguments: Mapping[str, object], *, drop: Sequence[str] =
         [name.strip() for name in _text(arguments, "fields").split(",") if name.strip()],
         _whole_number(arguments, "offset") or 0,
         _whole_number(arguments, "limit"),
+        room,
+        ruler,
     )
     text = decode(reply.body, reply.content_type)
     if not text or text.isspace():
@@ -107,12 +132,12 @@ def _page_items(items: list[Value], path: str, query: _Query) -> Value:
         return _resolve(items, name, columns=True) if items else name
 
     page: dict[str, Value] = {"path": path} if path else {}
-    page["total"] = number(len(items))
+    page["total"] = len(items)
     chosen = items
     if query.where:
         test = parse_where(query.where, resolve)
         chosen = [item for item in items if test(item)]
-        page["matching"] = number(len(chosen))
+        page["matching"] = len(chosen)
     length = len(chosen)
     if query.sort and (order := _SORT.fullmatch(query.sort)):
         descending = order[1] == "-" or (order[3] or "").lower() == "desc"
@@ -120,24 +145,21 @@ def _page_items(items: list[Value], path: str, query: _Query) -> Value:
     shown = chosen[query.offset : query.end]
     if fields := [resolve(name) for name in query.fields]:
         shown = [only(item, fields) if isinstance(item, dict | list) else item for item in shown]
-    return page | _paging(length, query) | ({"items": shown} if query.limit != 0 else {})
+    shown, paging = query.page(shown, length)
+    return page | paging | ({"items": shown} if query.limit != 0 else {})
 
 
 def _page_text(text: str, query: _Query) -> Value:
     passages = split(text)
-    page: dict[str, Value] = {"passages": number(len(passages))}
+    page: dict[str, Value] = {"passages": len(passages)}
     if not query.where:
-        return page | _paging(len(passages), query) | {"text": "".join(passages[query.offset : query.end])}
+        shown, paging = query.page(passages[query.offset : query.end], len(passages))
+        return page | paging | {"text": "".join(shown)}
     test = has_words(query.where)
     places = [at for at, passage in enumerate(passages) if test(passage)]
-    found: list[Value] = [
-        {"offset": number(at), "text": passages[at]} for at in places[query.offset : query.end]
-    ]
-    return page | {"matching": number(len(places))} | _paging(len(places), query) | {"items": found}
-
-
-def _paging(length: int, query: _Query) -> dict[str, Value]:
-    return {"next_offset": number(query.end)} if query.offset < query.end < length else {}
+    found: list[Value] = [{"offset": at, "text": passages[at]} for at in places[query.offset : query.end]]
+    found, paging = query.page(found, len(places))
+    return page | {"matching": len(places)} | paging | {"items": found}
 
 
 def _sorted(items: list[Value], path: str, most: int, *, descending: bool) -> list[Value]:

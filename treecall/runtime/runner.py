@@ -9,6 +9,7 @@ from functools import partial
 from treecall.compression import READ_REPLY
 from treecall.config import PlannerConfig
 from treecall.errors import ConfigError, Conflict, ModelError, PlannerError, StoreError, TreecallError
+from treecall.isolation import on_behalf_of
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
 from treecall.models.dialects.programs import RUN_PROGRAM
@@ -75,6 +76,7 @@ class Runner:
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
 
     async def advance(self, journal: Journal) -> None:
+        on_behalf_of.set(journal.run)
         try:
             access = await self.accounts.access_of(journal.run, journal.task.access, self.catalog)
             async with self.accounts.acting(self.catalog, access) as catalog:
@@ -96,7 +98,7 @@ class Runner:
     async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
         """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
         task = journal.task
-        files = RunFiles(journal, catalog)
+        files = RunFiles(journal, catalog, self.observer.on_reply)
         catalog = catalog.in_run(files, RunJars(journal, self.accounts.vault))
         offer = Offer(journal, catalog, self.retriever)
         outcomes = Outcomes(journal, catalog, self.observer, files)

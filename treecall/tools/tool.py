@@ -37,6 +37,8 @@ class Tool:
     """Dotted paths to the fields of a successful reply, shallowest first. Arrays add nothing to a path."""
     returns: Shape = field(default=ANY, repr=False)
     """Of a successful reply, as far as the document says."""
+    field_notes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The start of what the document says of its replies' fields, by key. Its tools share them."""
     paging: PagingConfig | None = field(default=None, repr=False)
     """What its source says, in place of what would be inferred."""
     schema: Schema = field(default_factory=lambda: {"type": "object", "properties": {}}, repr=False)

@@ -1,12 +1,12 @@
 """Tells a body's format, and reads it as a value or as text."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Literal
 
 from treecall.compression.formats.decoding import media_type
@@ -15,7 +15,6 @@ from treecall.compression.formats.json_values import Value, parse
 from treecall.compression.formats.paths import dotted, without
 
 _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
-_LINE = re.compile(r"[^\n]*+\n+|[^\n]+")
 _SAMPLE_CHARS = 1000
 _HEADING_CHARS = 100_000
 _SAMPLE_ROWS = 20
@@ -39,7 +38,7 @@ def read_document(text: str, content_type: str) -> Document:
         is_page = _HTML.search(start) and not start.startswith(("<rss", "<feed"))
         if "html" in media or (is_page and "xml" not in media):
             return Document("html", html_text(text) or text)
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return Document("xml", parse_xml(text))
     with suppress(ValueError, csv.Error):
         return Document("csv", _parse_csv(text, declared=media.endswith(("csv", "separated-values"))))
@@ -61,9 +60,7 @@ def _parse_csv(text: str, *, declared: bool) -> Value:
     if not has_rows:
         raise ValueError("not a table")
     delimiter = max(",\t;", key=heading.count)
-    rows = filter(
-        None, csv.reader(map(itemgetter(0), _LINE.finditer(text)), delimiter=delimiter, strict=True)
-    )
+    rows = filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
     names = next(rows, [])
     sample = list(islice(rows, _SAMPLE_ROWS))
     plausible = len(names) > 1 and len(sample) > 2 and all(_HEADING.fullmatch(name) for name in names)

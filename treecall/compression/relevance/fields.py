@@ -1,50 +1,170 @@
-"""How much a field matters. Throughout, a cost is low for what should be shown early."""
+"""How much each field matters to a question. Throughout, a cost is low for what should be shown early."""
 
+import math
+import re
+from collections import Counter
+from functools import lru_cache
+from statistics import fmean
+
+from treecall.compression.focus import Focus, Likeness
 from treecall.compression.formats.json_values import Path
-from treecall.compression.relevance.question import key_words
+from treecall.compression.relevance.search import Term, ends_of, find_matches, terms_of
+from treecall.compression.relevance.shape import Column, Shape
 from treecall.compression.relevance.value_kinds import Kind
-from treecall.compression.relevance.vocabulary import IDS, NAMES, PAGING, SUMMARY
+
+# These are conventions of APIs' keys, and hold whatever the language of the question.
+_NAMES = {
+    "full_name": 1.1,
+    **dict.fromkeys(("name", "title", "headline", "display_name"), 1.0),
+    **dict.fromkeys(("label", "subject", "filename", "login", "username", "symbol", "key"), 0.8),
+    **dict.fromkeys(("message", "summary", "path", "slug", "text", "email", "description", "ref"), 0.55),
+}
+_IDS = frozenset({"id", "uuid", "guid", "uid", "key", "number", "sha", "sku", "code"})
+_PAGING = frozenset({"next", "cursor", "continuation", "continue", "marker", "after", "more", "offset"})
+_ABOUT_THE_REPLY = frozenset({"total", "count", "page", "error", "errors", "message"})
 
 _KIND_COSTS = {
-    Kind.LIST: 1.7,
-    Kind.NUMBER: 1.8,
-    Kind.PHRASE: 1.8,
-    Kind.DATE: 2.0,
+    Kind.LIST: 1.4,
+    Kind.NUMBER: 1.5,
+    Kind.PHRASE: 1.6,
+    Kind.DATE: 1.6,
     Kind.PROSE: 2.2,
     Kind.FLAG: 2.4,
     Kind.CODE: 3.0,
-    Kind.LINK: 3.4,
+    Kind.LINK: 2.2,
     Kind.EMPTY: 3.8,
 }
+_KIND_WORDS = {Kind.DATE: "date", Kind.LINK: "link"}
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_KEY_CHARS = 80
+_MOST_KEYS, _MOST_NOTES = 400, 100
+_FEW_LINKS = 3
+_MOST_WORDS = 12
 
 
-def naming(path: Path, kind: Kind) -> float:
-    """From 0 to about 1: how well the field tells a person which record this is."""
-    if kind not in (Kind.PHRASE, Kind.PROSE) or not path or not (words := key_words(path[-1])):
-        return 0.0
-    return NAMES.get("_".join(words)) or 0.6 * NAMES.get(words[-1], 0.0)
+@lru_cache(maxsize=20_000)
+def key_words(key: str) -> tuple[str, ...]:
+    """`pageURL` and `page_url` both give page and url."""
+    return tuple(word.lower() for word in _KEY_WORD.findall(key[:_KEY_CHARS]))
 
 
 def is_id(path: Path) -> bool:
-    return bool(path) and "_".join(key_words(path[-1])) in IDS
+    return bool(path) and "_".join(key_words(path[-1])) in _IDS
 
 
 def is_paging(path: Path) -> bool:
     """A cursor or a link to the next page, by its own name or its parent's (`links.next.href`)."""
-    parent = key_words(path[-2]) if len(path) > 1 else []
-    return bool(path) and (not PAGING.isdisjoint(key_words(path[-1])) or parent == ["next"])
+    parent = key_words(path[-2]) if path[1:] else ()
+    return bool(path) and (not _PAGING.isdisjoint(key_words(path[-1])) or parent == ("next",))
 
 
-def is_summary(path: Path) -> bool:
-    """Totals and errors: what a reply says of itself."""
-    words = key_words(path[-1]) if path else []
-    return bool(words) and words[0] in SUMMARY
+def terms_in(focus: Focus) -> tuple[Term, ...]:
+    arguments = ends_of(" ".join(map(str, focus.arguments.values())))
+    return terms_of(f"{ends_of(focus.thought)}\n{ends_of(focus.task)}", arguments)
 
 
-def usual_cost(path: Path, kind: Kind) -> float:
-    """What a field costs when nobody asks for it."""
-    if kind is Kind.EMPTY:
-        return _KIND_COSTS[kind]
-    if is_id(path):
-        return 0.6 if len(path) == 1 else 1.0
-    return _KIND_COSTS[kind] * (1 - 0.8 * min(1.0, naming(path, kind)))
+def rank(root: Shape, focus: Focus, likeness: Likeness | None) -> None:
+    shapes, terms = list(root.everything()), terms_in(focus)
+    for shape in shapes:
+        usual = [column for column in shape.columns if column.filled > 1 / 3 and not column.inner]
+        shape.label = max(usual, key=_telling, default=None)
+        find_matches(shape, terms)
+    keys = {key: column.kind for shape in shapes[::-1] for column in shape.columns for key in column.path}
+    named = dict(_named(tuple(keys), terms))
+    if likeness and focus.task and keys:
+        for key, meant in zip(keys, _meant(keys, focus, likeness), strict=False):
+            named[key] = max(named[key], meant) + 0.15 * min(named[key], meant)
+    if focus.is_write:
+        named |= dict.fromkeys(focus.arguments.keys() & keys.keys(), 0.8)
+    for shape in shapes:
+        sizes = Counter(one.path[:at] for one in shape.columns for at in range(1, len(one.path)))
+        sites = Counter(_site(column) for column in shape.columns if column.kind is Kind.LINK)
+        for column in shape.columns:
+            *parents, own = [min(named[key], 1) for key in column.path] or [0.0]
+            inside = max((one.asked for one in column.inner.columns), default=0.0) if column.inner else 0.0
+            column.asked = 1 - (1 - 0.85 * min(1, max(own, 0.7 * inside))) * (
+                1 - 0.55 * fmean(parents[-1:] * 2 + parents or [0])
+            )
+            is_boilerplate = column.kind is Kind.LINK and sites[_site(column)] > _FEW_LINKS
+            column.asked *= 0.5 if shape.size > 3 and column.variety < 0.2 and not column.inner else 1
+            # A small object is a part of its record, and a large one is another record.
+            depth = sum(
+                min(0.9, 0.2 * math.log2(sizes[column.path[:at]])) for at in range(1, len(column.path))
+            )
+            column.depth = depth * (1 - 0.85 * column.asked)
+            column.cost = (
+                _cost(column, shape, is_root=shape is root)
+                + column.depth
+                + 1.2 * is_boilerplate * (1 - own**4)
+            )
+        shape.columns.sort(key=lambda column: column.cost)
+
+
+@lru_cache(maxsize=1024)
+def _named(keys: tuple[str, ...], terms: tuple[Term, ...]) -> dict[str, float]:
+    """From 0 to 1: how far the question has each key's own words. One that many keys have says less."""
+    holders = Counter(word for key in keys for word in key_words(key))
+    whole = {term.word.decode() for term in terms}
+    said = {
+        word: max((term.weight**0.2 for term in terms if term.finds(word)), default=0.0) / count**0.15
+        for word, count in holders.items()
+    }
+    scores = {key: [said[word] for word in key_words(key)] or [0.0] for key in keys}
+    return {
+        key: max(own) * (0.4 + 0.6 * fmean(own)) if key.lower() not in whole or key.isalpha() else 1.0
+        for key, own in scores.items()
+    }
+
+
+def _meant(keys: dict[str, Kind], focus: Focus, likeness: Likeness) -> list[float]:
+    """From 0 to about 1, by how far each key's meaning stands out among the reply's."""
+    texts = [
+        " ".join([*key_words(key), _KIND_WORDS.get(kind, "")]).strip()
+        for key, kind in list(keys.items())[:_MOST_KEYS]
+    ]
+    # A document's words help where a key is cryptic, and must not hurt where it is not.
+    noted = {at: focus.notes[key] for at, key in enumerate(list(keys)[:_MOST_NOTES]) if focus.notes.get(key)}
+    task = ends_of(focus.task)
+    words = sorted(dict.fromkeys(re.findall(r"[^\W\d_]{3,30}", task.lower())), key=len)[-_MOST_WORDS:]
+    scores = likeness([task, *words], [*texts, *noted.values()])
+    if not scores:
+        return []
+    by_note = dict(zip(noted, scores[len(texts) :], strict=True))
+    scores = [max(score, by_note.get(at, score)) for at, score in enumerate(scores[: len(texts)])]
+    usual = sorted(scores)[len(scores) // 3]
+    return [0.9 * max(score - usual, 0) / (max(scores) - usual + 0.06) for score in scores]
+
+
+def _site(column: Column) -> str:
+    return str(next(filter(None, column.values), ""))[:18]
+
+
+def _naming(column: Column) -> float:
+    if (
+        column.kind not in (Kind.PHRASE, Kind.PROSE)
+        or not column.path
+        or not (words := key_words(column.path[-1]))
+    ):
+        return 0.0
+    return _NAMES.get("_".join(words)) or 0.6 * _NAMES.get(words[-1], 0.8 * (words[-1] in _IDS))
+
+
+def _telling(column: Column) -> float:
+    plain = {Kind.PHRASE: 0.25, Kind.DATE: 0.15, Kind.PROSE: 0.1}.get(column.kind, 0.05)
+    name = max(_naming(column), 0.2 * is_id(column.path), plain)
+    return float(name * (0.1 + column.variety) * column.filled**1.5 / (3 + len(column.path)))
+
+
+def _cost(column: Column, shape: Shape, *, is_root: bool) -> float:
+    path, kind = column.path, column.kind
+    is_about_the_reply = is_paging(path) or (path and _ABOUT_THE_REPLY.intersection(key_words(path[-1])[:1]))
+    if is_root and kind is not Kind.EMPTY and is_about_the_reply:
+        return 0.0 if is_paging(path) else 0.5
+    if (column is shape.label and not is_root) or len(shape.columns) == 1:
+        return 0.0
+    cost = _KIND_COSTS[kind] * (1 - 0.8 * min(1.0, _naming(column)))
+    if kind is not Kind.EMPTY and (is_id(path) or (kind is Kind.LINK and len(shape.columns) <= 4)):
+        cost = 0.6  # In so small a record, a link is the id.
+    if column.inner and is_root and not (shape.label and _naming(shape.label)):  # It is only an envelope.
+        cost *= 1 - 0.9 * column.inner.size / sum(one.inner.size for one in shape.columns if one.inner)
+    return cost * (1 - column.asked)

@@ -1,103 +1,141 @@
-"""Scores rows of text by the question's words. The scanning is done by `bytes.find`, a batch at a time."""
+"""Finds the question's words in a reply. No language is assumed: a word counts by its length and rarity."""
 
 import math
+import re
+import unicodedata
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import cast
+from dataclasses import dataclass
+from functools import lru_cache
 
-from treecall.compression.formats.json_values import Value
-from treecall.compression.relevance.question import Question, Term, fold
+from treecall.compression.relevance.shape import ABSENT, Shape
+from treecall.compression.relevance.value_kinds import Kind
 
-_BATCH = 1000
-_BATCH_CHARS = 1_000_000
-_CELL_CHARS = 100_000
-_MOST_HITS = 1500
-"""For one word. A word as common as that says little, and each hit costs time."""
-_WORD_BYTES = 40
-
-
-def searchable(value: Value) -> str:
-    return value if isinstance(value, str) else value.decode() if isinstance(value, bytes) else ""
-
-
-def _joined(cells: Sequence[Value]) -> str:
-    """With NUL between them. Cells all of one type, as they mostly are, need no look at each."""
-    with suppress(TypeError):
-        if isinstance(cells[0], bytes):
-            return b" \0 ".join(cast("Sequence[bytes]", cells)).decode()
-        text = " \0 ".join(cast("Sequence[str]", cells))
-        if len(text) <= _BATCH_CHARS and text.count("\0") < len(cells):
-            return text
-    return " \0 ".join([searchable(cell)[:_CELL_CHARS].replace("\0", " ") for cell in cells])
+_FOCUS_CHARS = 2000
+_MOST_TERMS = 40
+_MOST_HITS = 200
+_FAINT = 0.06
+_ARGUMENT_WEIGHT = 0.6
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_WIDE_PUNCTUATION = re.compile("[\xa0-\xbf\u2000-\u206f\u3000-\u3002]")
+_SPACED = bytes(byte if byte == 0 or byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]+")
+_WEIGHTS = {
+    Kind.PHRASE: 1.0,
+    Kind.PROSE: 0.8,
+    Kind.CODE: 0.8,
+    Kind.NUMBER: 0.8,
+    Kind.DATE: 0.6,
+    Kind.LINK: 0.3,
+}
 
 
-class Search:
-    def __init__(self, question: Question, terms: Sequence[Term], rows: int) -> None:
-        self._question = question
-        self._rows = rows
-        self._found: dict[Term, dict[int, float]] = {term: {} for term in terms}
-        self._hits_left = dict.fromkeys(terms, _MOST_HITS)
+@dataclass(frozen=True, slots=True)
+class Term:
+    word: bytes
+    start: bytes
+    """What every form of the word begins with, in folded text."""
+    weight: float
 
-    def scan(
-        self, rows: Sequence[int], cells: Sequence[Value], weight: float = 1.0, *, digits_only: bool = False
-    ) -> bool:
-        """Look through one column, each of whose cells belongs to a row. True if a word was found."""
-        found = False
-        for first in range(0, len(cells), _BATCH):
-            wanted = [
-                term
-                for term, left in self._hits_left.items()
-                if left and not (digits_only and term.word.isalpha())
-            ]
-            if not wanted:
-                break
-            batch = cells[first : first + _BATCH]
-            text = b" %b " % fold(_joined(batch))
-            by_cell: dict[int, dict[Term, float]] = defaultdict(dict)
-            for term in wanted:
-                for at, likeness in self._hits(term, text):
-                    by_cell[at][term] = max(likeness, by_cell[at].get(term, 0.0))
-            for at, terms in by_cell.items():
-                # A cell that is all made of the question's words is probably what the question names.
-                covered = min(
-                    1.0, sum(len(term.word) + 1 for term in terms) / (len(searchable(batch[at])) + 1)
-                )
-                for term, likeness in terms.items():
-                    scores, row = self._found[term], rows[first + at]
-                    scores[row] = max(scores.get(row, 0.0), weight * likeness * (0.5 + covered))
-                found = True
-        return found
+    def finds(self, word: str) -> bool:
+        """In the singular too."""
+        return f" {word} ".encode().startswith(self.start) or word.encode() == self.word[:-1]
 
-    def scores(self) -> dict[int, float]:
-        """Only rows that stand out. One that alone holds a word scores about 0.5, and 1.5 as a whole cell."""
-        total: dict[int, float] = defaultdict(float)
-        for term, scores in self._found.items():
-            if not scores:
-                continue
-            holders = len(scores) if self._hits_left[term] else len(scores) * self._rows / (1 + max(scores))
-            rarity = math.log((self._rows + 1) / holders) / math.log(self._rows + 1)
-            usual = min(scores.values()) if len(scores) == self._rows else 0.0
-            for row, score in scores.items():
-                # Where all hold the word, as a search's results do, the closer matches still stand out.
-                total[row] += term.weight * max(rarity, 0.15) * (score - usual)
-        return {row: score for row, score in total.items() if score > 0.05}
 
-    def _hits(self, term: Term, text: bytes) -> Iterator[tuple[int, float]]:
-        cell = before = 0
-        at = text.find(term.start)
-        while at >= 0 and self._hits_left[term]:
-            self._hits_left[term] -= 1
+def fold(text: str) -> bytes:
+    """In lower case, without accents, and with spaces for punctuation. NUL stays, as a separator."""
+    if not text.isascii():
+        text = _WIDE_PUNCTUATION.sub(" ", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    return text.encode(errors="replace").lower().translate(_SPACED)
+
+
+def ends_of(text: str) -> str:
+    half = _FOCUS_CHARS // 2
+    return text if len(text) <= _FOCUS_CHARS else f"{text[:half]} {text[-half:]}"
+
+
+@lru_cache(maxsize=1024)
+def terms_of(said: str, arguments: str) -> tuple[Term, ...]:
+    weights = dict.fromkeys(_words(arguments), _ARGUMENT_WEIGHT)
+    # A short word says little, unless it is written as a name.
+    weights |= {
+        word: min(1, (len(word) / 6) ** 2) if word.isascii() and word.isalpha() else 1
+        for word in _words(said)
+    }
+    weights |= dict.fromkeys(_words(" ".join(_NAME.findall(said))), 1.0)
+    # Where there are too many, longer words and numbers are the likelier to be rare.
+    chosen = sorted(weights, key=lambda word: (word.isalpha(), -len(word)))[:_MOST_TERMS]
+    return tuple(_term(word, weights[word]) for word in chosen)
+
+
+def _words(text: str) -> list[str]:
+    """A script without spaces gives pairs of characters."""
+
+    def pairs(run: re.Match[str]) -> str:
+        return "".join(f" {run[0][at : at + 2]} " for at in range(max(1, len(run[0]) - 1)))
+
+    return _UNSPACED_SCRIPT.sub(pairs, fold(text.replace("\0", " ")).decode()).split()
+
+
+def _term(word: str, weight: float) -> Term:
+    if _UNSPACED_SCRIPT.match(word):
+        return Term(word.encode(), word.encode(), weight)
+    if not word.isalpha():
+        return Term(word.encode(), f" {word} ".encode(), weight)
+    start = f" {word} " if len(word) < 4 else f" {word[: max(4, len(word) - 2)]}"
+    return Term(word.encode(), start.encode(), weight)
+
+
+def search(cells: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[Term, int, float]]:
+    """Each hit, with its cell. One that alone holds a word scores about 0.5, and 1.5 as a whole cell."""
+    joined = " \0 ".join(cells)
+    if joined.count("\0") >= len(cells):
+        joined = " \0 ".join(cell.replace("\0", " ") for cell in cells)
+    text, found = b" %b " % fold(joined), list[tuple[Term, int, float]]()
+    covered: dict[int, int] = defaultdict(int)
+    for term in terms:
+        if (at := text.find(term.start)) < 0:
+            continue
+        holders = min(text.count(term.start), len(cells))
+        rarity = math.log((len(cells) + 1) / holders) / math.log(len(cells) + 1)
+        cell, before, last = 0, 0, -1
+        for _ in range(_MOST_HITS if term.weight * rarity > _FAINT else 0):
             cell += text.count(0, before, at)
-            if likeness := self._likeness(term, text[at : at + _WORD_BYTES]):
-                yield cell, likeness
-            before, at = at, text.find(term.start, at + 1)
+            if cell != last:
+                is_exact = term.start == term.word or text.startswith(b" %b " % term.word, at)
+                found.append((term, cell, term.weight * rarity * (1 if is_exact else 0.6)))
+                covered[cell] += len(term.word) + 1
+            before, at, last = at, text.find(term.start, at + 1), cell
+            if at < 0:
+                break
+    # A cell that is all made of the question's words is probably what the question names.
+    for term, cell, score in found:
+        yield term, cell, score * (0.5 + min(1.0, covered[cell] / (len(cells[cell]) + 1)))
 
-    def _likeness(self, term: Term, found: bytes) -> float:
-        word = found.split(None, 1)[0]
-        if word == term.word or not term.start.startswith(b" "):
-            return 1.0
-        stem = self._question.stem
-        if stem(word.decode(errors="ignore")) == stem(term.word.decode()):
-            return 0.85
-        return 0.4 if len(term.start) > 4 else 0.0
+
+def find_matches(shape: Shape, terms: Sequence[Term]) -> None:
+    """Those of the shapes inside it have been found."""
+    best: dict[tuple[int, bytes], float] = {}
+    with_digits = [term for term in terms if not term.word.isalpha()]
+    for column in shape.columns:
+        wanted = with_digits if column.kind in (Kind.NUMBER, Kind.DATE) else terms
+        weight = (
+            _WEIGHTS.get(column.kind, 0) * (1.15 if column is shape.label else 1) * 0.92 ** len(column.path)
+        )
+        if weight and wanted:
+            cells = [
+                one if type(one) is str else str(one) if type(one) in (int, float) else ""
+                for one in column.values
+            ]
+            for term, row, score in search(cells, wanted):
+                if cells[row] is not ABSENT:
+                    column.hits[row] = column.hits.get(row, 0) + weight * score
+                    best[row, term.word] = max(best.get((row, term.word), 0), weight * score)
+        for member, score in column.inner.matches.items() if column.inner else ():
+            row = bisect_right(column.starts, member) - 1
+            column.hits[row] = max(column.hits.get(row, 0), score)
+            best[row, b""] = max(best.get((row, b""), 0), 0.8 * score)
+    for (row, _), score in best.items():
+        shape.matches[row] = shape.matches.get(row, 0) + score

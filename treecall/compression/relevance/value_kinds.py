@@ -36,11 +36,13 @@ class Kind(Enum):
 def kind_of(value: Value) -> Kind:
     if isinstance(value, bool):
         return Kind.FLAG
+    if isinstance(value, int | float):
+        return Kind.NUMBER
     if not value:
         return Kind.EMPTY
     if isinstance(value, dict | list):
         return Kind.LIST
-    if isinstance(value, bytes) or _NUMBER.fullmatch(value):
+    if _NUMBER.fullmatch(value):
         return Kind.NUMBER
     if _ISO_DATE.fullmatch(value) or _MAIL_DATE.fullmatch(value):
         return Kind.DATE
@@ -55,8 +57,8 @@ def kind_of(value: Value) -> Kind:
 
 def _amount(value: Value) -> float | None:
     try:
-        size = float(value) if isinstance(value, (str, bytes)) else math.nan
-    except ValueError:
+        size = float(value) if isinstance(value, str | int | float) else math.nan
+    except (ValueError, OverflowError):
         return None
     return None if math.isnan(size) else size
 
@@ -82,8 +84,8 @@ MEASURES = {Kind.NUMBER: _amount, Kind.DATE: _moment, Kind.LIST: _length}
 def measure_all(values: Sequence[Value], kind: Kind) -> Sequence[float | None]:
     """In the same order as `MEASURES` gives, but quicker where no value is odd."""
     texts = cast("Sequence[str]", values)
-    with suppress(TypeError, ValueError):
-        if kind is Kind.NUMBER and not math.isnan(sum(sizes := [float(text) for text in texts])):
+    with suppress(TypeError, ValueError, OverflowError):
+        if kind is Kind.NUMBER and not math.isnan(sum(sizes := list(map(float, texts)))):
             return sizes
         if kind is Kind.DATE:
             first, parse = datetime.fromisoformat(texts[0]), datetime.fromisoformat

@@ -1,48 +1,49 @@
 """Shortens JSON to JSON. The outline grows from the root, cheapest part first, and marks what is missing.
 
-Each view has a generator that yields the cost of its next step, and takes that step when it is resumed.
+Each view has generators that yield the cost of their next step, and take that step when they are resumed.
 """
 
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from treecall.compression.formats.json_values import Path, Value, bare, dump, dump_within, number
+from treecall.compression.formats.json_values import Value, encoded
 from treecall.compression.formats.tables import table
-from treecall.compression.relevance.fields import is_paging
-from treecall.compression.relevance.question import Question
-from treecall.compression.relevance.ranking import Field, Listing, Record
+from treecall.compression.relevance.fields import is_id, is_paging
+from treecall.compression.relevance.search import Term
+from treecall.compression.relevance.shape import ABSENT, Column, Shape
+from treecall.compression.relevance.value_kinds import Kind
 from treecall.compression.rendering.passages import Passages, cut
+from treecall.compression.rendering.sizes import Ruler
 
 _Steps: TypeAlias = Iterator[float]
 
-_PROSE_CHARS = 130
+_PROSE_CHARS, _PROSE_TOKENS = 130, 36
 _UNBROKEN_CHARS = 500  # Ids and links are useless once cut.
-_MARK_CHARS = 20
-_TABLE_CHARS = 30
-_MOST_REFUSALS = 40
+_MARK_TOKENS = 8
+_MOST_REFUSALS = 25
 _FEWEST_ROWS = 4
-_ABSENT = "…none"
+_NAMES_IN_A_CELL = 12
+_COUNTED_CHARS = 40
+_MOST_MEASURES, _MOST_TALLIES, _MOST_GROUPS = 5, 3, 12
+_SURE = 0.7
+"""A match that singles a record out."""
+_ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
 
 
-class Outline:
-    def __init__(self, value: Value, question: Question) -> None:
-        self._root = Record(value, question)
-
-    def render(self, size: int) -> str:
-        """The document in about `size` characters."""
-        growth = _Growth(size - _MARK_CHARS)
-        root = _RecordView(self._root, growth)
-        growth.start(root.steps(0.0))
-        growth.run()
-        return dump(root.value())
+def outline(root: Shape, terms: Sequence[Term], ruler: Ruler, dearest: float, room: float) -> str:
+    growth = _Growth(room, ruler, terms)
+    view = _RecordView(root, 0, growth)
+    growth.start(view.steps(0.0))
+    growth.run(dearest)
+    return encoded(view.value()).decode()
 
 
 class _Growth:
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self, room: float, ruler: Ruler, terms: Sequence[Term]) -> None:
+        self.room, self.ruler, self.terms = room, ruler, terms
         self._refusals = 0
         self._waiting: list[tuple[float, int, _Steps]] = []
         self._turn = itertools.count()
@@ -51,203 +52,354 @@ class _Growth:
         if (cost := next(steps, None)) is not None:
             heapq.heappush(self._waiting, (cost, next(self._turn), steps))
 
-    def run(self) -> None:
-        while self._waiting and self._refusals < _MOST_REFUSALS:
+    def run(self, dearest: float) -> None:
+        while self._waiting and self._waiting[0][0] <= dearest and self._refusals < _MOST_REFUSALS:
             self.start(heapq.heappop(self._waiting)[2])
 
-    def spend(self, size: int) -> bool:
+    def spend(self, value: Value, more: float = 0) -> bool:
+        data = encoded(value)
+        size = more + (self.ruler(data) if len(data) < 12 * self.room else math.inf)
         if size > self.room:
-            self._refusals += self.room < _PROSE_CHARS
+            self._refusals += self.room < _PROSE_TOKENS
             return False
         self.room -= size
         return True
 
+    def brief(self, value: Value) -> Value:
+        """The value if it is short enough, or else its beginning or its length."""
+        if isinstance(value, str) and len(value) > _PROSE_CHARS:
+            is_whole = len(value) <= _UNBROKEN_CHARS and " " not in value[:_PROSE_CHARS] and value.isascii()
+            return value if is_whole else cut(value, self.ruler, _PROSE_TOKENS)
+        if isinstance(value, dict | list) and len(encoded(value)) > _PROSE_CHARS:
+            return [_length(len(value))] if isinstance(value, list) else {"…": f"{len(value)} fields"}
+        return value
+
 
 class _RecordView:
-    def __init__(self, record: Record, growth: _Growth) -> None:
-        self._record = record
-        self._growth = growth
-        self.shown: dict[Field, Value | _ListView] = {}
-        self._opened: set[Path] = set()
+    def __init__(self, shape: Shape, row: int, growth: _Growth, *, is_marked: bool = True) -> None:
+        self._shape, self._row, self._growth, self._is_marked = shape, row, growth, is_marked
+        self.shown: dict[Column, Value | _ListView] = {}
+        self._texts: set[str] = set()
 
-    def steps(self, base: float, first: Path | None = None, pace: float = 1.0) -> _Steps:
+    def steps(self, base: float, first: Column | None = None, pace: float = 1.0) -> _Steps:
         """`first` is a field to begin with. A higher `pace` makes the later fields dearer."""
-        fields = sorted(self._record.fields, key=lambda field: field.path != first)
-        for place, field in enumerate(fields):
-            yield base + (0.0 if field.path == first else pace * (field.cost + 0.015 * min(place, 60)))
-            self._show(field, base)
-
-    def _show(self, field: Field, base: float) -> None:
-        inside, growth = field.inside, self._growth
-        if isinstance(inside, Listing):
-            value: Value = _length_of(inside.items)
-        elif inside:
-            value = inside.render(_PROSE_CHARS)
-        else:
-            value = _brief(field.value, max(growth.room, _UNBROKEN_CHARS) if is_paging(field.path) else None)
-        keys = [field.path[: at + 1] for at in range(len(field.path))]
-        size = len(dump(value)) + sum(len(key[-1]) + 4 for key in keys if key not in self._opened)
-        if not growth.spend(size + (0 if self.shown or not keys else _MARK_CHARS)):
-            return
-        self._opened.update(keys)
-        self.shown[field] = value
-        if isinstance(inside, Listing) and inside.opens:
-            self.shown[field] = _ListView(inside, growth, base + field.inside_cost)
-        elif isinstance(inside, Passages):
-            growth.start(self._lengthen(field, inside, base + field.cost))
-        elif isinstance(field.value, str) and value != field.value:
-            growth.start(self._restore(field, base + field.cost + 1))
-
-    def _restore(self, field: Field, cost: float) -> _Steps:
-        """A long link or token is shown whole, or hardly at all."""
-        yield cost
-        if self._growth.spend(len(bare(field.value))):
-            self.shown[field] = field.value
-
-    def _lengthen(self, field: Field, passages: Passages, cost: float) -> _Steps:
-        size = _PROSE_CHARS
-        while (missing := len(bare(field.value)) - size) > 0:
-            cost += 0.45
-            yield cost
-            more = min(size, missing, self._growth.room)
-            if more <= 0 or not self._growth.spend(more):
+        row, label = self._row, self._shape.label
+        present = [column for column in self._shape.columns if column.values[row] is not ABSENT]
+        # What lies beside a match is as good as on top.
+        near = {column.path[:-1] for column in present if column.hits.get(row, 0) > _SURE / 2}
+        costs = {
+            one: (one.cost - one.depth * (one.path[:-1] in near)) * (1 - min(one.hits.get(row, 0), 0.85))
+            for one in present
+        } | ({first: -1.0} if first else {})
+        for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
+            cost, value = (
+                pace * (max(costs[column], 0) + 0.015 * min(max(place - 1, 0), 60)),
+                column.values[row],
+            )
+            yield base + cost
+            is_repeat = isinstance(value, str) and len(value) > 8 and value in self._texts
+            if column is not label and (is_repeat or value in (None, "", [])) and column.asked < 0.5:
+                self._growth.start(self._later(column, base + cost + 1.5))
+            else:
+                self._show(column, base + cost)
+            if first and not self.shown:  # Without that value, the record would say nothing.
                 return
-            size += more
-            self.shown[field] = passages.render(size)
+
+    def _later(self, column: Column, cost: float) -> _Steps:
+        yield cost
+        self._show(column, cost)
+
+    def _show(self, column: Column, cost: float) -> None:
+        growth, whole = self._growth, column.values[self._row]
+        members = column.members(self._row) if column.inner else None
+        is_prose = (
+            isinstance(whole, str) and len(whole) > _PROSE_CHARS and (" " in whole or not whole.isascii())
+        )
+        passages = Passages(whole, growth.terms, growth.ruler) if is_prose else None
+        if members and column.inner:
+            value: Value = [_length(len(members))]
+        else:
+            value = (
+                passages.render(_PROSE_TOKENS)
+                if passages
+                else whole
+                if is_paging(column.path)
+                else growth.brief(whole)
+            )
+        keys = [
+            key
+            for at, key in enumerate(column.path, 1)
+            if not any(one.path[:at] == column.path[:at] for one in self.shown)
+        ]
+        if not growth.spend(
+            [*keys, value],
+            len(keys) * 0.7 - 1.4 + (_MARK_TOKENS if keys and self._is_marked and not self.shown else 0),
+        ):
+            return
+        self.shown[column] = value
+        if members and column.inner:
+            self.shown[column] = _ListView(column.inner, members, growth, cost, column.asked)
+        elif value != whole and isinstance(whole, str):
+            growth.start(self._lengthen(column, whole, passages, cost + column.cost / 2))
+        elif isinstance(value, str):
+            self._texts.add(value)
+
+    def _lengthen(self, column: Column, whole: str, passages: Passages | None, cost: float) -> _Steps:
+        """A long link or token is shown whole, or hardly at all."""
+        growth, size = self._growth, float(_PROSE_TOKENS)
+        while self.shown[column] != whole:
+            yield (cost := cost + 0.45)
+            more = min(size, growth.room - 1)
+            longer = passages.render(size + more) if passages else whole
+            if more < 4 or not growth.spend(longer, -growth.ruler(encoded(self.shown[column]))):
+                return
+            self.shown[column], size = longer, size + more
 
     def value(self) -> Value:
         record: dict[str, Any] = {}
-        for field in sorted(self.shown, key=lambda field: field.place):
-            shown = self.shown[field]
+        for column in sorted(self.shown, key=self._shape.places.__getitem__):
+            shown = self.shown[column]
             value = shown.value() if isinstance(shown, _ListView) else shown
-            if not field.path:
+            if not column.path:
                 return value
             parent = record
-            for key in field.path[:-1]:
+            for key in column.path[:-1]:
                 parent = parent.setdefault(key, {})
-            parent[field.path[-1]] = value
-        if missing := len(self._record.fields) - len(self.shown):
+            parent[column.path[-1]] = value
+        missing = sum(one.values[self._row] is not ABSENT for one in self._shape.columns) - len(self.shown)
+        if missing and self._is_marked:
             mark = "…" * (1 + max((len(key) for key in record if not key.strip("…")), default=0))
-            plus = "" if self._record.complete else "+"
-            record[mark] = "1 more field" if missing == 1 and not plus else f"{missing}{plus} more fields"
+            record[mark] = "1 more field" if missing == 1 else f"{missing} more fields"
         return record
 
 
 class _ListView:
-    """The true length; rows that stand out, each group under a heading; and a table of the first rows."""
+    """The true length; rows that stand out, under headings; counts; and a table of the first rows."""
 
-    def __init__(self, listing: Listing, growth: _Growth, base: float) -> None:
-        self._listing = listing
-        self._growth = growth
+    def __init__(self, shape: Shape, rows: range, growth: _Growth, base: float, asked: float) -> None:
+        is_whole_reply = base < 0.5 and len(rows) == shape.size
+        self._shape, self._rows, self._growth = shape, rows, growth
         self._groups: dict[str, dict[int, _RecordView]] = {}
         self._tallies: list[Value] = []
-        self._rows = 0
-        self._columns = [listing.label or ()]
+        self._listed = 0
+        self._columns = [shape.label or shape.columns[0]]
         self._same: dict[str, Value] = {}
-        self._short = len(listing.items) < _FEWEST_ROWS
-        if self._short:
-            costs = {row: cost for cost, row in listing.matches}
-            for row in range(len(listing.items)):
-                cost = min(costs.get(row, math.inf), 0.3 * row + 0.6 * bool(costs))
-                growth.start(self._group("", [(base + cost, row)]))
-            return
-        growth.start(self._count(base))
-        for order in listing.orders:
-            rows = [(base + order.cost + 1.1 * place, row) for place, row in enumerate(order.rows)]
-            growth.start(self._group(order.heading, rows, order.path, pace=1 + order.cost / 2))
-        growth.start(self._group("best matches", [(base + cost, row) for cost, row in listing.matches]))
-        growth.start(self._lengthen(base + 0.5 * min(1.0, max(0.0, listing.score - 0.8))))
+        found = [
+            row
+            for row in (rows if len(rows) < len(shape.matches) else shape.matches)
+            if row in rows and row in shape.matches
+        ]
+        found.sort(key=lambda row: (-shape.matches[row], row))
+        best = shape.matches[found[0]] if found else 0.0
+        doubt = max(0.0, _SURE - best)
+        matches = [
+            (base + 1.5 * doubt + 1.8 * (1 - shape.matches[row] / best) + 0.3 * math.log2(1 + place), row)
+            for place, row in enumerate(found)
+        ]
+        self._is_short = len(rows) < _FEWEST_ROWS
+        # A record that the question names makes everything else less likely to be wanted.
+        is_singled_out = best * (1 - 0.7 * (len(found) > 2 and shape.matches[found[2]] > 0.8 * best))
+        aside = base + min(1.0, is_singled_out / _SURE) ** 2
+        is_brief = len(rows) <= _NAMES_IN_A_CELL and not (self._is_short and is_whole_reply)
+        growth.start(
+            self._lengthen(
+                base - 0.55 if is_brief else (base + aside) / 2 - 0.4 * asked, aside - 0.4 * asked, doubt
+            )
+        )
+        if self._is_short and self._shape.columns[0].path:
+            costs = {row: cost for cost, row in matches}
+            for place, row in enumerate(rows):
+                cost = min(costs.get(row, math.inf), aside + 0.1 * place + 0.6 * is_brief * (1 - asked))
+                growth.start(self._group("", [(cost, row)]))
+        elif not self._is_short:
+            growth.start(
+                self._group("best matches", matches, pace=0.6 + doubt + 0.6 * (is_singled_out < best))
+            )
+            growth.start(self._extremes(aside + 0.5 * (not is_whole_reply) * (1 - asked)))
+            growth.start(self._count(base, aside))
+        if shape.columns[1:] and not is_brief and not self._is_short:
+            # An API puts its best result first, and one record shows what fields there are.
+            growth.start(self._group("first", [(aside + 1.3, rows[0])]))
 
     def _group(
-        self, heading: str, rows: list[tuple[float, int]], first: Path = (), pace: float = 1.0
+        self, heading: str, rows: list[tuple[float, int]], first: Column | None = None, pace: float = 1.0
     ) -> _Steps:
         for cost, row in rows:
             yield cost
-            if self._growth.room < 3 * _MARK_CHARS:
+            if self._growth.room < 3 * _MARK_TOKENS:
                 return
-            self._growth.spend(1 if heading in self._groups else len(heading) + 5)
-            view = _RecordView(self._listing.record(row), self._growth)
-            self._groups.setdefault(heading, {})[row] = view
+            self._growth.spend("" if heading in self._groups else heading, 1)
+            if not heading and self._listed:  # The record takes the place of its name.
+                self._growth.room += self._growth.ruler(encoded(self._cell(row, self._columns[0])))
+            view = self._groups.setdefault(heading, {})[row] = _RecordView(
+                self._shape, row, self._growth, is_marked=not first
+            )
             self._growth.start(view.steps(cost, first, pace))
 
-    def _count(self, base: float) -> _Steps:
-        for path, tally in self._listing.tallies:
-            yield base + 0.2
-            counts: list[Value] = [[value, number(times)] for value, times in tally.most_common()]
-            entry: list[Value] = [f"…count by {_name(path)}:", counts]
-            if self._growth.spend(len(dump(entry))):
-                self._tallies += entry
+    def _extremes(self, base: float) -> _Steps:
+        """Both ends, whatever the wording: the series that has run longest began earliest."""
 
-    def _lengthen(self, base: float) -> _Steps:
-        while self._rows < len(self._listing.items):
-            yield base + 0.9 + 0.17 * math.log2(1 + self._rows)
-            rows = range(self._rows, max(self._rows + 1, _FEWEST_ROWS - 1))
-            size = sum(len(dump(self._cell(row, path))) + 1 for row in rows for path in self._columns)
-            if not self._growth.spend(size + (0 if self._rows else _TABLE_CHARS)):
-                return
-            if not self._rows:
-                self._growth.start(self._widen(base))
-            self._rows = rows.stop
+        def likelihood(column: Column) -> float:
+            doubt = 0.4 * is_id(column.path) + 0.2 * (column.kind is Kind.LIST) + 0.12 * len(column.path)
+            return column.asked + 0.15 * column.variety - doubt
 
-    def _widen(self, base: float) -> _Steps:
-        for place, (cost, path) in enumerate(self._listing.columns):
-            yield base + cost + 0.1 * min(place, 10)
-            name = _name(path)
-            if path in self._listing.constants:
-                if self._growth.spend(len(name) + len(dump(self._cell(0, path))) + 4):
-                    self._same[name] = self._cell(0, path)
-            elif self._growth.spend(
-                len(name) + 3 + sum(len(dump(self._cell(row, path))) + 1 for row in range(self._rows))
+        yield base + 0.2 * (len(self._rows) <= _NAMES_IN_A_CELL)
+        measures = [one for one in self._shape.columns if one.kind in _ENDS and one.variety > 0.13]
+        measures = [
+            one for one in measures if one.asked > 0.7 or not (is_id(one.path) or one.kind is Kind.LIST)
+        ]
+        with_ends = (
+            (one, ends)
+            for one in sorted(measures, key=likelihood, reverse=True)
+            if (ends := one.ends(self._rows))
+        )
+        for place, (column, ends) in enumerate(itertools.islice(with_ends, _MOST_MEASURES)):
+            if column in self._columns and self._listed == len(self._rows):  # The table shows it.
+                continue
+            cost = base + 0.5 * (1 - column.asked) + 0.06 * place
+            for word, row, more in zip(
+                _ENDS[column.kind], ends, (0.35 * (column.kind is not Kind.DATE), 0), strict=True
             ):
-                self._columns.append(path)
+                self._growth.start(
+                    self._group(f"{word} {column.name}", [(cost + more, row)], column, pace=0.8 + place)
+                )
+            yield cost
 
-    def _cell(self, row: int, path: Path) -> Value:
-        value = self._listing.items[row]
-        for key in path:
-            if not isinstance(value, dict) or key not in value:
-                return _ABSENT
-            value = value[key]
-        return _brief(value)
+    def _count(self, base: float, aside: float) -> _Steps:
+        """How many rows have each value, or each name in a nested list."""
+
+        def cost_of(column: Column) -> float:
+            shares_a_match = len(column.hits) > 2 and max(column.hits.values()) > 0.15
+            return (
+                base + 0.1
+                if shares_a_match
+                else aside
+                + 0.6 * (1 - column.asked)
+                + column.depth / 2
+                + 0.4 * (column.kind is not Kind.PHRASE)
+            )
+
+        kinds, told = (Kind.PHRASE, Kind.FLAG), list[list[int]]()
+        few = [
+            one
+            for one in self._shape.columns
+            if (one.kind in kinds and one.variety < 0.9) or (one.inner and one.inner.label)
+        ]
+        for column in sorted(few, key=cost_of) if len(self._rows) > 2 * _FEWEST_ROWS else ():
+            yield cost_of(column) + 0.05 * len(self._tallies)
+            own, rows = column, self._rows
+            if column.inner and column.inner.label:
+                own, rows = column.inner.label, range(column.starts[rows.start], column.starts[rows.stop])
+            counts = own.tally(rows).most_common()
+            if len(counts) > min(_MOST_GROUPS, len(rows) // 2):
+                hit = {
+                    own.values[row]
+                    for row, score in own.hits.items()
+                    if score > 0.15 and type(own.values[row]) is str
+                }
+                counts = [pair for pair in counts if pair[0] in hit and pair[1] > 1][:_FEWEST_ROWS]
+            if (
+                counts
+                and counts[0][1] < len(rows)
+                and all(len(str(value)) <= _COUNTED_CHARS for value, _ in counts)
+            ):
+                entry: list[Value] = [f"…count by {column.name}:", [[*pair] for pair in counts]]
+                # Columns such as a code and its name have the same counts.
+                if (times := [count for _, count in counts]) not in told and self._growth.spend(entry):
+                    self._tallies += entry
+                    told.append(times)
+            if len(self._tallies) >= 2 * _MOST_TALLIES:
+                return
+
+    def _lengthen(self, base: float, base_of_columns: float, doubt: float) -> _Steps:
+        yield base + 0.55
+        if not self._growth.spend(self._columns[0].name, _MARK_TOKENS / 2):
+            return
+        if not self._is_short:
+            self._growth.start(self._widen(base_of_columns, doubt))
+        # A list that can be shown to its end is worth more than the start of one that cannot.
+        slope = 0.0 if len(self._rows) <= _NAMES_IN_A_CELL else 0.08 if len(self._rows) <= 32 else 0.25
+        while self._listed < len(self._rows):
+            rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, _FEWEST_ROWS - 1)]
+            cells = [[self._cell(row, column) for column in self._columns] for row in rows]
+            if not self._growth.spend([*cells] if self._columns[1:] else [cell for [cell] in cells], -0.7):
+                return
+            self._listed += len(rows)
+            yield base + 0.55 + slope * math.log2(1 + self._listed)
+
+    def _widen(self, base: float, doubt: float) -> _Steps:
+        """When no row is singled out, the question may be about one field in every row."""
+
+        def cost_of(column: Column) -> float:
+            is_asked = column.asked > 0.5 and column.kind is not Kind.PROSE and doubt
+            return (
+                0.25 + 0.27 * math.log2(min(len(self._rows), 64)) - column.asked
+                if is_asked
+                else 1.4 + 0.6 * column.cost + 1.5 * (1 - column.filled)
+            )
+
+        others = sorted((one for one in self._shape.columns if one not in self._columns), key=cost_of)
+        for place, column in enumerate(others):
+            yield base + cost_of(column) + 0.12 * min(place, 10)
+            if not column.inner and column.is_constant(self._rows):
+                if self._growth.spend(
+                    {column.name: (cell := self._cell(self._rows[0], column))}, 0 if self._same else 4
+                ):
+                    self._same[column.name] = cell
+            elif self._growth.spend(
+                [column.name, *(self._cell(row, column) for row in self._rows[: self._listed])],
+                0 if self._columns[1:] else 1.4 * self._listed,
+            ):
+                self._columns.append(column)
+
+    def _cell(self, row: int, column: Column) -> Value:
+        """Of a list, the names of its members, and what is asked of them."""
+        if not (inner := column.inner) or not (members := column.members(row)):
+            return self._growth.brief(column.values[row])
+        label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
+        names: list[Value] = [
+            {one.name: self._growth.brief(one.values[at]) for one in (label, asked)}
+            if asked is not label and asked.asked > max(0.7, label.asked)
+            else self._growth.brief(label.values[at])
+            for at in members[:_NAMES_IN_A_CELL]
+        ]
+        return names if len(names) == len(members) else [*names, f"…{len(members)} in all"]
 
     def value(self) -> Value:
-        length = len(self._listing.items)
-        parts: list[Value] = list(self._tallies)
+        length = len(self._rows)
+        parts: list[Value] = []
+        if shown := {row: view.value() for row, view in self._groups.get("", {}).items() if view.shown}:
+            label = self._columns[0]
+            named = {
+                row: {label.name: self._cell(row, label), "…": "more fields"}
+                for row in self._rows[: self._listed]
+            }
+            parts = [record for _, record in sorted((named | shown).items())]
+            return parts if len(parts) == length else [f"{_length(length)}, {len(parts)} shown:", *parts]
         for heading, views in self._groups.items():
-            rows = sorted(views) if self._short else views
-            records = [views[row].value() for row in rows if views[row].shown]
-            if self._short and records:
-                shortfall: list[Value] = [f"…{length} items, {len(records)} shown:"]
-                return records if len(records) == length else shortfall + records
+            records = [view.value() for view in views.values() if view.shown]
             parts += [f"…{heading}:", *records] if records else []
-        if self._rows:
-            parts += self._table("all" if self._rows == length else f"first {self._rows}")
-        if not parts:
-            return _length_of(self._listing.items)
-        return [f"…{length} items, {bare(parts[0]).removeprefix('…')}", *parts[1:]]
+        parts += self._tallies
+        if self._listed == length and not parts and [one.path for one in self._shape.columns] == [()]:
+            return [self._cell(row, self._columns[0]) for row in self._rows]
+        parts += (
+            self._table("all" if self._listed == length else f"first {self._listed}") if self._listed else []
+        )
+        return (
+            [f"{_length(length)}, {str(parts[0]).removeprefix('…')}", *parts[1:]]
+            if parts
+            else [_length(length)]
+        )
 
     def _table(self, heading: str) -> list[Value]:
+        rows = self._rows[: self._listed]
         if len(self._columns) == 1 and not self._same:
-            [path] = self._columns
-            which = f" (only {_name(path)})" if path else ""
-            return [f"…{heading}{which}:", *(self._cell(row, path) for row in range(self._rows))]
-        rows: list[Value] = [[self._cell(row, path) for path in self._columns] for row in range(self._rows)]
-        return [f"…{heading}:", table([_name(path) for path in self._columns], rows, self._same)]
+            [column] = self._columns
+            which = f" (only {column.name})" if column.path else ""
+            return [f"…{heading}{which}:", *(self._cell(row, column) for row in rows)]
+        cells: list[Value] = [[self._cell(row, column) for column in self._columns] for row in rows]
+        return [f"…{heading}:", table([column.name for column in self._columns], cells, self._same)]
 
 
-def _length_of(items: list[Value]) -> Value:
-    return ["…1 item" if len(items) == 1 else f"…{len(items)} items"]
-
-
-def _name(path: Path) -> str:
-    return ".".join(path) or "value"
-
-
-def _brief(value: Value, size: int | None = None) -> Value:
-    """The value if it is short enough, or else its beginning or its length."""
-    if isinstance(value, str):
-        prose = " " in value[:_PROSE_CHARS]
-        whole = len(value) <= (size or (_PROSE_CHARS if prose else _UNBROKEN_CHARS))
-        return value if whole else cut(value, _PROSE_CHARS if prose else 3 * _MARK_CHARS)
-    if isinstance(value, dict | list) and dump_within(value, _PROSE_CHARS) is None:
-        return _length_of(value) if isinstance(value, list) else {"…": f"{len(value)} fields"}
-    return value
+def _length(items: int) -> str:
+    return "…1 item" if items == 1 else f"…{items} items"

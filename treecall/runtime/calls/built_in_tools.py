@@ -1,10 +1,9 @@
 """The tools that the runtime answers itself: finding more tools, and reading more of a reply."""
 
-import asyncio
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from treecall.compression import READ_REPLY, Focus, read
+from treecall.compression import READ_REPLY, Focus
 from treecall.errors import InvalidCall
 from treecall.retriever import Retriever
 from treecall.runtime.calls.observer import Observer
@@ -71,16 +70,4 @@ class BuiltIn:
             raise InvalidCall(
                 f"There is no reply {handle[:40]!r}. Use the name that a shortened result gives."
             )
-        return Result(await read_part(kept, arguments, self._observer, self._limit, focus), ok=True)
-
-
-async def read_part(
-    kept: Kept, query: Mapping[str, Any], observer: Observer, limit: int, focus: Focus
-) -> str:
-    # A page that had to be cut would give a `next_offset` beyond what the model has seen.
-    for page in [{}] if "limit" in query else [{}, {"limit": 5}, {"limit": 1}]:
-        part = await asyncio.to_thread(read, kept.reply, {**query, **page}, drop=kept.drop)
-        seen = await observer.observe(part, limit=limit, focus=focus, handle=kept.handle)
-        if seen.whole or b'"next_offset":' not in part.body:
-            break
-    return seen.text
+        return Result(await self._observer.read_part(kept, arguments, self._limit, focus), ok=True)

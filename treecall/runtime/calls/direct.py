@@ -46,7 +46,7 @@ async def call_directly(
     except InvalidCall as error:
         return DirectResult(False, None, await observer.fit(f"Not sent. {error}", limit=limit))
     reply = await catalog.send(request, write=tool.is_write)
-    focus = Focus(question, arguments=arguments)
+    focus = Focus(question, arguments=arguments, notes=tool.field_notes)
     fields, handle = catalog.field_lists(name), kept_replies.new_handle() if kept_replies else None
     seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
     if kept_replies and handle and not seen.whole:

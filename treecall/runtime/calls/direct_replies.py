@@ -8,7 +8,6 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.errors import NotFound
 from treecall.runtime.access import Access
-from treecall.runtime.calls.built_in_tools import read_part
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.store import Kept
 
@@ -36,4 +35,4 @@ class KeptReplies:
         if (kept := self._kept.get((access, handle))) is None:
             raise NotFound(f"The reply {handle[:40]!r} is not kept here, or no longer; make the call again.")
         self._kept.move_to_end((access, handle))
-        return await read_part(kept, query, self._observer, self._limit, Focus())
+        return await self._observer.read_part(kept, query, self._limit, Focus())

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.models.dialects.dialect import Call
@@ -11,7 +11,7 @@ from treecall.runtime.files.of_a_run import RunFiles
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Fault, Result
-from treecall.tools import Catalog, Reply, Request
+from treecall.tools import Catalog, Reply, Request, Tool
 
 MAX_CALLS_PER_TURN = 64
 _ERROR_TOKENS = 128
@@ -54,14 +54,18 @@ class Outcomes:
         may_read, as_sent, file = self._observer.may_read and not place.step, reply, None
         if request:
             reply, file = await self.files.taken_from(reply, request, place.call.name)
-        if file and reply.body is as_sent.body and not place.step:
+        if file and file.is_text and not place.step:
             note = f"This is the file {file.id}: {file}. {note}".strip()
         limit = _ERROR_TOKENS if place.step else max(self._limit - len(note) // 2, self._limit // 2)
         if place.step and reply.ok:
             seen = Observation("" if fields.drop else reply.body[:_GIST_BYTES].decode(errors="ignore"), False)
         else:
             seen = await self._observer.observe(
-                reply, limit=limit, focus=place.focus, fields=fields, handle=handle if may_read else None
+                reply,
+                limit=limit,
+                focus=for_tool(place.focus, self._catalog.tools.get(place.call.name) if request else None),
+                fields=fields,
+                handle=handle if may_read else None,
             )
         kept = bool(reply.body) and not seen.whole
         if file and not file.is_text and not place.step:
@@ -104,6 +108,10 @@ class Outcomes:
 
     async def fitted(self, text: str) -> str:
         return await self._observer.fit(text, limit=self._limit)
+
+
+def for_tool(focus: Focus, tool: Tool | None) -> Focus:
+    return replace(focus, is_write=tool.is_write, notes=tool.field_notes) if tool else focus
 
 
 def digest_of(reply: Reply) -> str:

@@ -10,7 +10,7 @@ from mimetypes import guess_type
 from urllib.parse import unquote, urlsplit
 
 from treecall.compression.formats.decoding import decode
-from treecall.compression.formats.json_values import Path, Value, dump, number, parse
+from treecall.compression.formats.json_values import Path, Value, dump, parse
 from treecall.compression.formats.paths import dotted, without
 from treecall.tools import Reply
 from treecall.tools.files import AS_TEXT, DECODED, Contents, File, is_base64
@@ -45,11 +45,12 @@ def may_hold_files(reply: Reply, declared: Sequence[str]) -> bool:
     if not (reply.ok and reply.body):
         return False
     is_marked = declared or any(word in reply.body for word in (b"ase64", b"b64"))
-    return bool(is_marked) or "content-disposition" in dict(reply.headers) or "json" not in reply.content_type
+    is_text = "json" in reply.content_type or reply.content_type.startswith("text/")
+    return bool(is_marked) or "content-disposition" in dict(reply.headers) or not is_text
 
 
-def unpacked(reply: Reply, url: str, declared: Sequence[str], drop: Sequence[str]) -> Unpacked:
-    """`declared` are the paths that the document calls base64. No field in `drop` becomes a file."""
+def unpacked(reply: Reply, url: str, declared: Sequence[str], drop: Sequence[str]) -> Unpacked | None:
+    """None if it has none. The paths in `declared` hold base64, and those in `drop` never become files."""
     headers = dict(reply.headers)
     disposition = EmailMessage()
     with suppress(ValueError):
@@ -68,11 +69,11 @@ def unpacked(reply: Reply, url: str, declared: Sequence[str], drop: Sequence[str
         if decoder.has_decoded:
             body = dump(value).encode(errors="backslashreplace")
             return Unpacked(replace(reply, body=body, content_type="application/json"), inside=decoder.files)
-    return Unpacked(reply)
+    return None
 
 
 def _description(file: File) -> Value:
-    return {"file": file.id, "name": file.name, "media_type": file.media_type, "bytes": number(file.bytes)}
+    return {"file": file.id, "name": file.name, "media_type": file.media_type, "bytes": file.bytes}
 
 
 def _as_text(data: bytes) -> str | None:

@@ -2,11 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from typing import Any
 
 from treecall.compression.formats.decoding import decode
 from treecall.errors import InvalidCall
-from treecall.runtime.files.in_replies import may_hold_files, unpacked
+from treecall.isolation import TooHeavy
+from treecall.runtime.files.in_replies import Unpacked, may_hold_files, unpacked
 from treecall.runtime.log import file_rows
 from treecall.runtime.log.events import FileAdded, WriteIntended
 from treecall.runtime.log.journal import Journal
@@ -17,14 +20,17 @@ from treecall.tools.files import FILE_ID, Contents, File, files_in
 MOST_FILES = 2000
 MOST_BYTES = 2**30
 _MOST_LINKS = 20
-_MOST_BYTES_ON_LOOP = 4096
 _MENTION = re.compile(
     rf"\[[^\[\]\n]*\]\([^()\s]*?({FILE_ID.pattern})[^()\s]*\)|(?<![\w/])`?({FILE_ID.pattern})\b`?"
 )
 
 
+OnReply = Callable[[Reply, Callable[[], Any]], Awaitable[Any]]
+
+
 class RunFiles:
-    def __init__(self, journal: Journal, catalog: Catalog) -> None:
+    def __init__(self, journal: Journal, catalog: Catalog, on_reply: OnReply) -> None:
+        self._on_reply = on_reply
         self._journal = journal
         self._catalog = catalog
         self._owner = journal.task.access.owner or ""
@@ -64,9 +70,15 @@ class RunFiles:
         declared = known.endpoint.base64_outputs if known else ()
         if not may_hold_files(reply, declared):
             return reply, None
-        given = reply, request.url, declared, self._catalog.field_lists(tool).drop
-        is_small = len(reply.body) <= _MOST_BYTES_ON_LOOP
-        found = unpacked(*given) if is_small else await asyncio.to_thread(unpacked, *given)
+        drop = self._catalog.field_lists(tool).drop
+        try:
+            found: Unpacked | None = await self._on_reply(
+                reply, partial(unpacked, reply, request.url, declared, drop)
+            )
+        except TooHeavy:
+            found = None
+        if found is None:
+            return reply, None
         files = [found.whole] if found.whole else found.inside
         if not all(self.add(one, is_for_user=one is found.whole) for one in files):
             return reply, None

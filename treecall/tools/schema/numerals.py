@@ -11,6 +11,7 @@ _LONG_DECIMAL = re.compile(r"(?<![\w.\"'])-?(?=[0-9.]{17})[0-9]{1,100}\.[0-9]{1,
 
 
 class Numeral(float):
+    __slots__ = ("text",)
     text: str
 
     def __new__(cls, text: str) -> Self:

@@ -42,6 +42,7 @@ class DocumentImporter:
         ignores_siblings = self._is_swagger or version.split(".")[1:2] in ([], ["0"])
         self._translator = Translator(references, ignores_siblings=ignores_siblings)
         self._shapes = ShapeReader(lambda node: references.resolved(node, "a schema", merge=True))
+        self._field_notes: dict[str, str] = {}
         self._is_credential = credential_test(source, references)
 
     def tools(self, paths: Node) -> Iterator[Tool | Skipped]:
@@ -90,7 +91,8 @@ class DocumentImporter:
             path=path,
             description=_description(*texts),
             tags=tuple(_strings(operation.get("tags"))),
-            outputs=output_paths(replies.get(media_type), self._references),
+            outputs=output_paths(replies.get(media_type), self._references, self._field_notes),
+            field_notes=self._field_notes,
             returns=self._shapes.shape(replies.get(media_type)),
             schema=inputs.schema,
             definitions=self._translator.definitions,
@@ -99,8 +101,8 @@ class DocumentImporter:
                 tuple(inputs.parameters),
                 inputs.body,
                 _accept(media_type),
-                self._reply_headers(operation),
-                base64_paths(replies.get(media_type), self._references),
+                reply_headers=self._reply_headers(operation),
+                base64_outputs=base64_paths(replies.get(media_type), self._references),
             ),
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from treecall.errors import SourceError
+from treecall.tools.schema.slim import first_sentence
 from treecall.tools.sources.openapi.references import References
 
 Node = dict[str, Any]
@@ -12,16 +13,24 @@ Node = dict[str, Any]
 MAX_OUTPUTS = 64
 MAX_DEPTH = 3
 _MAX_VISITS = 256
+_NOTE_CHARS = 60
 
 
-def output_paths(schema: Any, references: References) -> tuple[str, ...]:
-    """Dotted paths, shallowest first."""
+def output_paths(schema: Any, references: References, notes: dict[str, str]) -> tuple[str, ...]:
+    """Dotted paths, shallowest first. What is said of each field is added to `notes`."""
     paths: dict[str, None] = {}
     for path, node in _nodes(schema, references, with_maps=False):
         if len(paths) >= MAX_OUTPUTS:
             break
         if len(path) < MAX_DEPTH:
             paths |= {".".join([*path, name]): None for name in _fields(node)}
+            for name, field in _fields(node).items():
+                if (
+                    name not in notes
+                    and isinstance(field, dict)
+                    and isinstance(field.get("description"), str)
+                ):
+                    notes[name] = first_sentence(field["description"], _NOTE_CHARS)
     return tuple(paths)[:MAX_OUTPUTS]
 
 
