@@ -178,7 +178,7 @@ async def test_an_unreadable_body_is_an_error_that_keeps_the_status(connect, cod
     assert (reply.ok, reply.effect, reply.body) == (False, "succeeded", b"")
 
 
-async def test_only_a_read_follows_a_redirect_and_only_within_its_origin(connect):
+async def test_a_redirect_is_followed_only_within_its_origin(connect):
     seen = []
 
     async def target(request):
@@ -192,10 +192,11 @@ async def test_only_a_read_follows_a_redirect_and_only_within_its_origin(connect
     async with serving(target) as elsewhere, serving(handler) as url:
         send = await connect(url)
         assert (await send("get", "near")).ok
-        assert (await send("put", "near")).status == 307
+        assert (await send("put", "near")).ok
+        assert (await send("put", "far")).effect == "failed"
         assert "another origin" in (await send("get", "far")).error
         assert "more than 5 times" in (await send("get", "loop")).error
-    assert seen == ["GET"]
+    assert seen == ["GET", "PUT"]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,12 @@ def test_a_slim_schema_has_plain_keywords_only():
     name = {"type": ["string", "null"], "maxLength": 65536, "pattern": "^a", "format": "uri"}
     assert slim_schema(tool({"name": name})) == {
         "type": "object",
-        "properties": {"name": {"anyOf": [{"type": "string"}, {"type": "null"}]}},
+        "properties": {
+            "name": {
+                "anyOf": [{"type": "string"}, {"type": "null"}],
+                "description": '\nformat: uri; maxLength: 65536; pattern: "^a"',
+            }
+        },
         "additionalProperties": False,
     }
 

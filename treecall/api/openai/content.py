@@ -47,7 +47,8 @@ def read_content(content: Content, param: str, *, is_past: bool = False) -> tupl
                 raise
             texts.append(_UNREAD)
         else:
-            texts.append(f"[{attached.file if isinstance(attached.file, str) else attached.file.file.name}]")
+            file = attached.file
+            texts.append(f"[{file}]" if isinstance(file, str) else f"[{file.file.name}: {file.file.id}]")
     return "\n".join(texts), files
 
 

@@ -115,7 +115,7 @@ async def create_response(
     return JSONResponse(response_of(told, leg, echo))
 
 
-@router.get("/{response}")
+@router.get("/{response}", response_model=dict[str, Any])
 async def get_response(
     response: str,
     runtime: TheRuntime,
@@ -151,7 +151,7 @@ async def list_input_items(
     return {"object": "list", "data": page, "first_id": first, "last_id": last, "has_more": len(rest) > limit}
 
 
-@router.post("/{response}/cancel")
+@router.post("/{response}/cancel", response_model=dict[str, Any])
 async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> Response:
     await runtime.cancel((await _find(runtime, response, client))[1].run)
     return await get_response(response, runtime, client)

@@ -34,7 +34,7 @@ def read_url(url: Any, scope: Scope, base_url: str | None, arguments: Arguments)
     path = _PATH_VARIABLE.sub(lambda match: _path_variable(match[1], declared, scope), path)
     path = _template(scope.filled(re.sub("^/*", "/", path)), scope, declared, arguments)
     pairs = (pair.partition("=") for pair in raw_query.split("&"))
-    listed: list[Node] = node.get("query") or [
+    listed: Any = node.get("query") or [
         {"key": key, "value": value if is_set else None} for key, is_set, value in pairs
     ]
     query = entries([entry | {"is_flag": entry.get("value") is None} for entry in listed])
