@@ -19,7 +19,7 @@ _ENVELOPES = frozenset(map(singular, ("data", "items", "results", "value", "node
 _MAX_SUPPLIERS = 32
 
 # How likely each sort of tool is to be the one that supplies an identifier, as log odds.
-_SEARCH, _LISTING, _MENTION = 2.0, 0.0, -1.5
+_SEARCH, _OWN_COLLECTION, _LISTING, _MENTION = 2.0, 1.5, 0.0, -1.5
 _PER_OWN_NEED = -1.0
 
 
@@ -45,7 +45,7 @@ def find_items(tools: Sequence[Tool]) -> NDArray[np.intp]:
 
     A tool with no such item has its own position.
     """
-    paths = [(api_of(tool), re.sub(r"{[^{}]*}", "{}", tool.path)) for tool in tools]
+    paths = [(api_of(tool), _unnamed(tool.path)) for tool in tools]
     readers = {path: at for at, path in enumerate(paths) if tools[at].method == "GET"}
     items = [readers.get((api, path.partition("}")[0] + "}"), at) for at, (api, path) in enumerate(paths)]
     return np.array(items, np.intp)
@@ -66,13 +66,27 @@ def find_needs(tools: Sequence[Tool]) -> dict[int, list[Need]]:
                 for thing, odds in _supplied(tools[at]).items():
                     if thing in things and thing not in wanted[at]:
                         offers[thing].append((odds + _PER_OWN_NEED * len(wanted[at]), at))
+        lists = {_unnamed(tools[at].path.rstrip("/")): at for at in members if tools[at].method == "GET"}
         best = {thing: _likeliest(offered) for thing, offered in offers.items()}
         for at, one in wanted.items():
-            if met := [
-                Need(thing, argument, *best[thing]) for thing, argument in one.items() if thing in best
-            ]:
+            met = []
+            for thing, argument in one.items():
+                # A path's own collection is sure to have the id. Beside it, only a search is worth a place.
+                folder, in_path, _ = tools[at].path.partition(f"/{{{argument}}}")
+                if in_path and (own := lists.get(_unnamed(folder))) is not None:
+                    searches = [
+                        offer for offer in offers.get(thing, ()) if offer[0] > _LISTING and offer[1] != own
+                    ]
+                    met.append(Need(thing, argument, *_likeliest([(_OWN_COLLECTION, own), *searches])))
+                elif thing in best:
+                    met.append(Need(thing, argument, *best[thing]))
+            if met:
                 needs[at] = met
     return needs
+
+
+def _unnamed(path: str) -> str:
+    return re.sub(r"{[^{}]*}", "{}", path)
 
 
 def _likeliest(offers: list[tuple[float, int]]) -> tuple[NDArray[np.intp], Floats]:
@@ -126,7 +140,9 @@ def _supplied(tool: Tool) -> dict[str, float]:
         return found | dict.fromkeys((*subject, *title, *kinds), _SEARCH)
     if has_own_id and "{" not in tool.path:
         found |= dict.fromkeys(title, _LISTING + _MENTION / 2)
-    return found | dict.fromkeys(subject, _LISTING)
+    # /dagWarnings lists warnings, and only mentions DAGs.
+    head = _subject(tool.path)[-1:] or subject
+    return found | dict.fromkeys(subject, _MENTION) | dict.fromkeys(head, _LISTING)
 
 
 def _subject(path: str) -> tuple[str, ...]:

@@ -46,6 +46,8 @@ class Result:
     """Tools that come on offer with this result."""
     is_write: bool = False
     """The call tried to change something. Not set for a needless repeat that was held back."""
+    guessed: str = ""
+    """The tool for which a refused program had made an id up."""
     polls: int = 0
     """The further requests that were made while waiting for the API's work."""
     headers: tuple[tuple[str, str], ...] = ()

@@ -22,7 +22,7 @@ DONE = say("Done.")
         ("get_ticket = lambda n: {}", "cannot be redefined"),
         ("def edit_ticket(): pass", "cannot be redefined"),
         ("print(true)", "`True`"),
-        ("json.dumps(1)", "import json"),
+        ("statistics.mean([1])", "import statistics"),
         ("import requests", "no module `requests`"),
         ("await get_ticket(1)", "no async"),
         ("print(", "SyntaxError"),

@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Collection, Mapping
 
 from treecall.errors import InvalidCall
-from treecall.runtime.programs.sandbox import BUILTINS, HELPERS, MODULES
+from treecall.runtime.programs.sandbox import BUILTINS, HELPERS, IMPORTED, MODULES
 from treecall.runtime.programs.source import Refused, Source, mentions
 from treecall.tools import Tool
 from treecall.tools.http.paging.scheme import paging_of
@@ -29,7 +29,7 @@ def check(
             raise Refused(f"`{name}` is a tool, and cannot be redefined. Choose another name.", line)
         if name in missed and not _is_built_on_tools(name, source, functions):
             raise Refused(f"Defining `{name}` would not make it real. {_nearest(name, functions)}", line)
-    known = {*functions, *variables, *source.bound, *BUILTINS, *HELPERS}
+    known = {*functions, *variables, *source.bound, *BUILTINS, *HELPERS, *IMPORTED}
     for name, line in sorted(source.used.items(), key=lambda pair: pair[1]):
         if name not in known:
             raise _unknown(name, line, source, functions, known)

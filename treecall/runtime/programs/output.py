@@ -23,11 +23,18 @@ from treecall.tools.schema.shapes import Shape, field_names
 
 _KEY_ERROR = re.compile(r"KeyError: '?(.+?)'?")
 _SHORTENED = "[Shortened. Have a program work out the answer from its variables, and print less.]"
+_MOST_HOLDERS = 2
 _MOST_LINE_CHARS = 120
 _MOST_LITERAL_CHARS = 200_000
 
 
-def failure_of(ending: Ending, source: Source, shapes: Mapping[str, tuple[Tool, Shape]], task: str) -> str:
+def failure_of(
+    ending: Ending,
+    source: Source,
+    shapes: Mapping[str, tuple[Tool, Shape]],
+    task: str,
+    functions: Mapping[str, Tool],
+) -> str:
     """`shapes` are those of the functions whose replies the program may have misread."""
     if ending.kind == "finished":
         return ""
@@ -39,6 +46,15 @@ def failure_of(ending: Ending, source: Source, shapes: Mapping[str, tuple[Tool, 
     lines = [f"Error{where}: {ending.error}"]
     keys = {name for _, shape in shapes.values() for name in field_names(shape)}
     if (missing := _KEY_ERROR.fullmatch(ending.error)) and keys and missing[1] not in keys:
+        holders = [
+            name
+            for name, tool in functions.items()
+            if not tool.is_write and missing[1] in field_names(tool.returns)
+        ]
+        if holders:
+            advice = f"Use {' or '.join(holders[:_MOST_HOLDERS])}, which has {missing[1]!r}."
+            lines.append(f"{' and '.join(shapes)} cannot tell that. {advice}")
+            return "\n".join(lines)
         lines.append(nearest_keys(missing[1], keys))
     if "indices must be" in ending.error or "'str' object has no" in ending.error:
         lines += (_where_rows_are(name, shape) for name, (_, shape) in shapes.items())

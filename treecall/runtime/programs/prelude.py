@@ -3,8 +3,13 @@
 A program shares these globals, and may rebind `len` or `list`. Names that begin with `_tc_` are closed to it.
 """
 
+import json  # noqa: F401
+import math  # noqa: F401
 import random as _tc_random  # noqa: F401
+import re  # noqa: F401
 import re as _tc_re
+from collections import Counter, defaultdict  # noqa: F401
+from datetime import timedelta  # noqa: F401
 from time import sleep  # noqa: F401
 from typing import TYPE_CHECKING, Any
 

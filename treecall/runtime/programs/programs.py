@@ -176,7 +176,7 @@ class Programs:
         reads = [name for name in names if name in functions and not functions[name].is_write][-2:]
         shapes = {name: (functions[name], self._shapes.of(self._owner, functions[name])) for name in reads}
         written = output.writes_of(calls)
-        notes = [*remarks, written, output.failure_of(ending, source, shapes, task.requests[-1])]
+        notes = [*remarks, written, output.failure_of(ending, source, shapes, task.requests[-1], functions)]
         focus = replace(place.focus, arguments={})
         text, is_whole = await output.fitted(
             ending.output, notes, self._observer, task.budget.observation_tokens, focus
@@ -212,6 +212,7 @@ class Programs:
             digest=digest(str(place.call)),
             fault="tool" if refusal.missing else "arguments",
             adds=tuple(found),
+            guessed=refusal.guessed,
             is_write=is_write,
             program="refused",
         )

@@ -8,7 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib.resources import files
 from typing import Any, Protocol
 
@@ -41,6 +41,8 @@ HELPERS = (
     "new_file",
     "reply_headers",
 )
+IMPORTED = ("json", "re", "math", "Counter", "defaultdict", "timedelta")
+"""Models often forget to import these."""
 
 CPU_SECONDS = 10
 MEMORY_BYTES = 256 * 2**20
@@ -212,7 +214,7 @@ async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:
         case "date.today":
             return now.date()
         case "datetime.now":
-            return now.astimezone(given[0]) if given[0] else now.replace(tzinfo=None)
+            return now.astimezone(given[0]) if given[0] else now.astimezone(UTC).replace(tzinfo=None)
     raise Stopped("There are no files, network or environment here. Use the tools.")
 
 

@@ -9,6 +9,7 @@ from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.tree import Node, Proposal, Result, StopReason
 from treecall.tools import Tool, signature
+from treecall.tools.collections import listing_for
 
 _MAX_QUOTED = 300
 _MAX_LISTED = 20
@@ -49,6 +50,8 @@ def for_next_turn(
             or _for_mistaken_program(node)
             or "That did not work. If another tool or other arguments could, try them."
         )
+    elif resuming := _for_found_id(node):
+        hints.append(resuming)
     if avoid:
         tried = "\n".join(f"- {str(sibling.turn)[:_MAX_QUOTED]}" for sibling in avoid)
         hints.append(f"These next steps have already been tried from here:\n{tried}\nTake a different one.")
@@ -58,15 +61,12 @@ def for_next_turn(
 def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
     """After a 404 from `/shelves/{shelf}/books/{book}`, the tools that list `/shelves` and their books."""
     by_name = {tool.name: tool for tool in tools}
-    lists = {
-        (tool.source, tool.path.rstrip("/")): tool.name for tool in tools if tool.method.upper() == "GET"
-    }
     missed = (by_name.get(call.name) for call, result in node.tool_outcomes if result.status == _NOT_FOUND)
     advice = {
-        f"{parameter[1]} with {listing}": None
+        f"{parameter[1]} with {listing.name}": None
         for tool in filter(None, missed)
         for parameter in reversed(list(_PATH_PARAMETER.finditer(tool.path)))
-        if (listing := lists.get((tool.source, tool.path[: parameter.start()])))
+        if (listing := listing_for(tool, parameter[1], tools))
     }
     if advice and any(result.program for result in node.results):
         return (
@@ -74,6 +74,19 @@ def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
             "print the id of each record whose text has the key word of the task."
         )
     return f"If an id was a guess, look it up: {', '.join(advice)}." if advice else ""
+
+
+def _for_found_id(node: Node) -> str:
+    """Having looked an id up, a small model answers with that, and forgets what it wanted it for."""
+    if not (node.parent and node.results and all(result.ok and result.program for result in node.results)):
+        return ""
+    stopped = [call.name for call, result in node.parent.tool_outcomes if result.status == _NOT_FOUND]
+    stopped += (result.guessed for result in node.parent.results if result.guessed)
+    made = {call.name for call, _ in node.tool_outcomes}
+    if not made or not (waiting := [name for name in stopped if name not in made]) or node.wrote:
+        return ""
+    advice = f"If the output has the id, write a program that calls {waiting[0]} with it."
+    return f"{advice} If not, say that there is none."
 
 
 def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
