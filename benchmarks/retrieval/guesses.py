@@ -21,13 +21,14 @@ from treecall.models.engines.choice import engine_for
 from treecall.retriever import Retriever
 from treecall.retriever.guesses import Guess
 from treecall.retriever.indexing import Indexing
+from treecall.retriever.saved import SavedIndexes
 
 
 async def score(name, tools, requests, engine, scores):
     config = RetrievalConfig(ask_model=True)
     retriever = Retriever(tools, config, OUT / name)
     await retriever.build()
-    await Indexing(tools, config.encoder_for_other_languages, OUT / name, 0).task
+    await Indexing(SavedIndexes(tools, OUT / name), config.encoder_for_other_languages, 0).task
 
     async def one(request):
         reply = await engine.complete(await retriever.ask_for_guess([request.text]))

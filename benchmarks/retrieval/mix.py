@@ -14,6 +14,7 @@ from treecall.learning.retriever.mixing import case_of, fit_mix
 from treecall.retriever.indexing import Indexing
 from treecall.retriever.mix import Mix
 from treecall.retriever.ranking import Ranker
+from treecall.retriever.saved import SavedIndexes
 
 
 def labelled(data):
@@ -27,7 +28,7 @@ def labelled(data):
 
 
 async def indexed(name, tools):
-    indexing = Indexing(tools, RetrievalConfig().encoder, OUT / name, len(tools))
+    indexing = Indexing(SavedIndexes(tools, OUT / name), RetrievalConfig().encoder, len(tools))
     await indexing.task
     return await indexing.index()
 

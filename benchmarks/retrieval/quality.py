@@ -17,6 +17,7 @@ from treecall.retriever import Retriever
 from treecall.retriever.encoder import load_encoder
 from treecall.retriever.indexing import Indexing
 from treecall.retriever.lexical import LexicalIndex
+from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.text import describe, split_words
 from treecall.retriever.vectors import VectorStore
 
@@ -35,7 +36,7 @@ async def searched(tools, queries, config, cache_dir):
     await retriever.build()
     # A search would not wait for a long build, and would do without the multilingual encoder meanwhile.
     if (name := config.encoder_for_other_languages) and not all(query.is_english for query in queries):
-        await Indexing(tools, name, cache_dir, 0).task
+        await Indexing(SavedIndexes(tools, cache_dir), name, 0).task
     return [[hit.tool for hit in await retriever.search(query.text, K)] for query in queries]
 
 

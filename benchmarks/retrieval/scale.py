@@ -1,9 +1,10 @@
-"""Time a warm start and a search over all the sets together, and over ten copies of them.
+"""Time the loading of the indexes, and a search, over all the sets together and over ten copies of them.
 
 python -m benchmarks.retrieval.scale --data DIR [--copies 1 10] [--queries N]
 
 The first run embeds the catalog, and goes on where it stopped if interrupted. The further copies are not
 embedded: their vectors are the real ones with noise added. Each size is timed in a new process.
+`benchmarks.retrieval.start` times the start of a whole server.
 """
 
 import argparse
@@ -19,12 +20,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.retrieval.sets import OUT, SETS, published, sample
+from benchmarks.retrieval.real_apis import REQUESTS
+from benchmarks.retrieval.sets import OUT, SETS, digest, lines, published, sample
 from treecall.config import RetrievalConfig
 from treecall.retriever import Retriever
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import fingerprint, load_encoder
-from treecall.retriever.saved import ranker_for
+from treecall.retriever.intents import read_intents
 from treecall.retriever.text import VIEWS, all_views, split_words
 from treecall.retriever.vectors import VectorStore
 
@@ -55,13 +57,13 @@ def prepare(data, copies):
     texts, size = all_views(tools), VIEWS * len(tools) // copies
     if stored(1, texts[:size])[1]:
         asyncio.run(Retriever(tools[: size // VIEWS], CONFIG, cache_dir(1)).build())
-    ranker_for(tools, cache_dir(copies))
     store, missing = stored(copies, texts)
     if missing:
         vectors = np.tile(stored(1, texts[:size])[0].matrix(texts[:size]), (copies, 1))
         noise = np.random.default_rng(0).standard_normal(vectors[size:].shape, np.float32)
         vectors[size:] += NOISE * noise / np.sqrt(vectors.shape[1])
         store.add(texts, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    asyncio.run(Retriever(tools, CONFIG, cache_dir(copies)).build())
 
 
 def clocks():
@@ -72,20 +74,37 @@ def rounded(seconds, unit=1):
     return dict(zip(("wall", "cpu"), (unit * seconds).round(2).tolist(), strict=True))
 
 
+def short_requests():
+    """The sets' queries are mostly several sentences long. These are mostly one, and in a seeded order."""
+    rows = [row for file in sorted((REQUESTS / "development").glob("*.jsonl")) for row in lines(file)]
+    return sorted((row["request"] for row in rows if row["language"] == "en"), key=digest)
+
+
+def in_english(queries):
+    """Any other would have the catalog embedded again, by the multilingual encoder, while it is timed."""
+    encoder = load_encoder(CONFIG.encoder)
+    return [query for query in queries if encoder.reads(read_intents([query])[0].gist)]
+
+
 async def timed(tools, queries, copies, start):
     retriever = Retriever(tools, CONFIG, cache_dir(copies))
     await retriever.build()
     await retriever.search("warm up", 10)
     report = {"tools": len(tools), "warm_start_s": rounded(clocks() - start)}
     encoder, bare, search = load_encoder(CONFIG.encoder), [], []
-    for query in queries:
+    for query in in_english(queries):
         before = clocks()
         encoder.encode_queries([query])
         between = clocks()
         await retriever.search(query, 10)
         bare.append(between - before)
         search.append(clocks() - between)
+    requests = in_english(short_requests()[: len(queries)])
+    before = clocks()
+    for request in requests:
+        await retriever.select([request])
     return report | {
+        "mean_retrieval_for_a_short_task_ms": rounded((clocks() - before) / len(requests), 1000),
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
         "mean_encoding_ms": rounded(np.mean(bare, axis=0), 1000),
         "mean_search_ms": rounded(np.mean(search, axis=0), 1000),

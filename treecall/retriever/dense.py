@@ -31,13 +31,19 @@ def blended(vectors: Floats) -> Floats:
 
 
 class DenseIndex:
-    def __init__(self, encoder: Embedder, vectors: Floats, approximate_from: int = APPROXIMATE_FROM) -> None:
+    def __init__(
+        self,
+        encoder: Embedder,
+        vectors: Floats,
+        approximate_from: int = APPROXIMATE_FROM,
+        actions: ActionReader | None = None,
+    ) -> None:
         import faiss
 
         self.encoder = encoder
-        self.actions = ActionReader(encoder)
+        self.actions = actions or ActionReader(encoder)
         size, width = vectors.shape
-        sample = vectors[np.random.default_rng(0).permutation(size)[:_SAMPLE]]
+        sample = vectors[np.random.default_rng(0).permutation(size)[:_SAMPLE]] if size > _SAMPLE else vectors
         # These give the mean and the spread of a query's similarities without visiting every tool.
         self._mean = sample.mean(axis=0)
         centred = sample - self._mean

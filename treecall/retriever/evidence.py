@@ -55,11 +55,12 @@ class Evidence:
     ) -> Gathered:
         """`also` are candidates in any case."""
         weights = np.array([intent.weight for intent in intents], np.float32)
-        within = np.arange(len(self._groups)) if allowed is None else np.flatnonzero(allowed)
+        within = slice(None) if allowed is None else np.flatnonzero(allowed)
         said = [intent.words for intent in intents]
         words, fields = (_scaled(one.scores(said), within) for one in (self._words, self._fields))
         match = _WORDS * words + _FIELDS * fields
-        pool = np.unique(within[best(match[:, within], depth)])
+        pool = np.unique(best(match[:, within], depth))
+        pool = pool if isinstance(within, slice) else within[pool]
         pool = pool if also is None else np.union1d(pool, also)
         found: dict[str, Floats] = {}
         if dense is not None:
@@ -100,7 +101,7 @@ def _against_usual(values: Sequence[float], apis: NDArray[np.intp]) -> Floats:
     return np.asarray(values - usual[apis], np.float32)
 
 
-def _scaled(scores: Floats, within: NDArray[np.intp]) -> Floats:
+def _scaled(scores: Floats, within: slice | NDArray[np.intp]) -> Floats:
     """Halfway to a share of the best, so that a stray word counts for little, and a long text not for all."""
     best_scores = np.maximum(scores[:, within].max(axis=1, keepdims=True), 1e-6)
     return np.asarray(scores / np.sqrt(best_scores * _GOOD_BM25), np.float32)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -12,10 +11,10 @@ from treecall.progress import showing_progress
 from treecall.retriever.backends.files import fingerprint
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Embedder, load_encoder
+from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.served_encoder import ServedEncoder
 from treecall.retriever.text import VIEWS, all_views
 from treecall.retriever.vectors import VectorStore
-from treecall.tools import Tool
 
 logger = logging.getLogger(__name__)
 
@@ -31,12 +30,13 @@ _turns: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock
 class Indexing:
     """Starts at once. With no more than `worth_waiting_for` tools to embed, a search waits for it."""
 
-    def __init__(
-        self, tools: Sequence[Tool], encoder: str | ServedEncoder, cache_dir: Path, worth_waiting_for: int
-    ) -> None:
+    def __init__(self, saved: SavedIndexes, encoder: str | ServedEncoder, worth_waiting_for: int) -> None:
+        self._saved = saved
+        self._named = encoder
+        self._worth_waiting_for = worth_waiting_for
         self._index: DenseIndex | None = None
         self._stop_waiting = asyncio.Event()
-        self.task = asyncio.create_task(self._build(tools, encoder, cache_dir, worth_waiting_for))
+        self.task = asyncio.create_task(self._build())
 
     @property
     def is_ready(self) -> bool:
@@ -44,38 +44,54 @@ class Indexing:
 
     async def index(self) -> DenseIndex | None:
         """None while a long build goes on, and if the encoder could not be loaded."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                await self._stop_waiting.wait()
-        self._stop_waiting.set()  # A download that hangs holds up only the first searches.
+        if not self._stop_waiting.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await self._stop_waiting.wait()
+            self._stop_waiting.set()  # A download that hangs holds up only the first searches.
         return self._index
 
-    async def _build(
-        self, tools: Sequence[Tool], named: str | ServedEncoder, cache_dir: Path, worth_waiting_for: int
-    ) -> None:
+    async def _build(self) -> None:
+        named = self._named
         try:
-            texts = await asyncio.to_thread(all_views, tools)
             expected = await asyncio.to_thread(
                 lambda: fingerprint(named) if isinstance(named, str) else named.fingerprint
             )
-            store = VectorStore(cache_dir, expected)
-            if len(await asyncio.to_thread(store.missing, texts)) > worth_waiting_for * VIEWS:
-                self._stop_waiting.set()
-            encoder = await asyncio.to_thread(load_encoder, named) if isinstance(named, str) else named
-            if encoder.fingerprint != expected:  # It has just been downloaded.
-                store = VectorStore(cache_dir, encoder.fingerprint)
-            async with _turns.setdefault((asyncio.get_running_loop(), cache_dir), asyncio.Lock()):
-                await _embed(await asyncio.to_thread(store.missing, texts), encoder, store)
-                await asyncio.to_thread(store.tidy, texts)
-            self._index = await asyncio.to_thread(lambda: DenseIndex(encoder, blended(store.matrix(texts))))
+            self._index = await asyncio.to_thread(self._loaded, expected) or await self._embedded(expected)
         except ConfigError as error:
             logger.warning("Tools are searched without an encoder that would help. %s", error)
         finally:
             self._stop_waiting.set()
 
+    def _encoder(self) -> Embedder:
+        return load_encoder(self._named) if isinstance(self._named, str) else self._named
+
+    def _loaded(self, expected: str) -> DenseIndex | None:
+        if (found := self._saved.dense(expected)) and (encoder := self._encoder()).fingerprint == expected:
+            vectors, actions = found
+            return DenseIndex(encoder, vectors, actions=actions)
+        return None
+
+    async def _embedded(self, expected: str) -> DenseIndex:
+        cache_dir = self._saved.cache_dir
+        texts = await asyncio.to_thread(all_views, self._saved.tools)
+        store = VectorStore(cache_dir, expected)
+        if len(await asyncio.to_thread(store.missing, texts)) > self._worth_waiting_for * VIEWS:
+            self._stop_waiting.set()
+        encoder = await asyncio.to_thread(self._encoder)
+        if encoder.fingerprint != expected:  # It has just been downloaded.
+            store = VectorStore(cache_dir, encoder.fingerprint)
+        async with _turns.setdefault((asyncio.get_running_loop(), cache_dir), asyncio.Lock()):
+            await _embed(await asyncio.to_thread(store.missing, texts), encoder, store)
+            await asyncio.to_thread(store.tidy, texts)
+        vectors = await asyncio.to_thread(lambda: blended(store.matrix(texts)))
+        index = await asyncio.to_thread(DenseIndex, encoder, vectors)
+        await asyncio.to_thread(self._saved.save_dense, encoder.fingerprint, vectors, index.actions)
+        return index
+
 
 async def _embed(texts: list[str], encoder: Embedder, store: VectorStore) -> None:
-    texts.sort(key=len)  # A batch is padded to its longest text.
+    texts.sort(key=len)  # Some encoders pad a batch to its longest text.
     if is_long := len(texts) > _LONG_FROM:
         logger.info(
             "Embedding the tools with %s; until that is done, searches may do without it", encoder.name

@@ -18,7 +18,7 @@ from treecall.retriever.indexing import Indexing
 from treecall.retriever.intents import read_intents
 from treecall.retriever.prerequisites import api_of
 from treecall.retriever.ranking import Hit, Limit, Ranker
-from treecall.retriever.saved import ranker_for
+from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.served_encoder import ServedEncoder
 from treecall.tools import Tool
 
@@ -35,7 +35,7 @@ class Retriever:
     def __init__(self, tools: Sequence[Tool], config: RetrievalConfig, cache_dir: Path) -> None:
         self._tools = tuple(tools)
         self._config = config
-        self._cache_dir = cache_dir
+        self._saved = SavedIndexes(self._tools, cache_dir)
         self._offers_all = len(self._tools) <= config.k
         self._ranker: asyncio.Task[Ranker] | None = None
         self._indexing: Indexing | None = None
@@ -67,7 +67,7 @@ class Retriever:
         self, query: str, k: int, limit: Limit | None = None, guess: Guess | None = None
     ) -> list[Hit]:
         """The best `k` tools, best first."""
-        return await self._rank([query], k, limit, guess)
+        return await self._rank([query], k, limit, guess, explains=True)
 
     async def ask_for_guess(self, conversation: Sequence[str], limit: Limit | None = None) -> Prompt | None:
         """The prompt whose reply `Guess.read` takes. None if the model is not to be asked."""
@@ -96,7 +96,13 @@ class Retriever:
         return _prerequisites_first(await self._rank(conversation, self._config.k, limit, guess))
 
     async def _rank(
-        self, messages: Sequence[str], k: int, limit: Limit | None, guess: Guess | None = None
+        self,
+        messages: Sequence[str],
+        k: int,
+        limit: Limit | None,
+        guess: Guess | None = None,
+        *,
+        explains: bool = False,
     ) -> list[Hit]:
         allowed = self._mask(limit)
         if not self._tools or k < 1 or (allowed is not None and not allowed.any()):
@@ -105,11 +111,19 @@ class Retriever:
 
         def rank(for_task: DenseIndex | None, for_english: DenseIndex | None) -> list[Hit]:
             lead = ranker.lead(guess, for_english, allowed) if guess else None
-            return ranker.rank(messages, k, for_task, allowed, lead)
+            return ranker.rank(messages, k, for_task, allowed, lead, explains=explains)
 
         dense = await self._started()[1].index()
+        other = self._config.encoder_for_other_languages
+
+        def rank_if_read() -> list[Hit] | None:
+            is_foreign = dense and other and not dense.encoder.reads(read_intents(messages)[0].gist)
+            return None if is_foreign else rank(dense, dense)
+
         try:
-            return await asyncio.to_thread(rank, await self._dense_for(messages, dense), dense)
+            if (hits := await asyncio.to_thread(rank_if_read)) is not None:
+                return hits
+            return await asyncio.to_thread(rank, await self._multilingual_index() or dense, dense)
         except ConfigError as error:
             logger.warning("This search uses keywords alone. %s", error)
             return await asyncio.to_thread(rank, None, None)
@@ -119,28 +133,21 @@ class Retriever:
             self._masks[limit] = np.array([limit.allows(tool) for tool in self._tools], bool)
         return self._masks[limit] if limit else None
 
-    async def _dense_for(self, messages: Sequence[str], dense: DenseIndex | None) -> DenseIndex | None:
-        """The multilingual encoder is large, and worse at English, so it is loaded only once it is needed."""
-        name = self._config.encoder_for_other_languages
-        if not dense or not name:
-            return dense
-        encoder = dense.encoder
-        if await asyncio.to_thread(lambda: encoder.reads(read_intents(messages)[0].gist)):
-            return dense
-        self._multilingual = self._multilingual or Indexing(
-            self._tools, name, self._cache_dir, _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE
-        )
-        return await self._multilingual.index() or dense
+    async def _multilingual_index(self) -> DenseIndex | None:
+        """Its encoder is large, and worse at English, so it is loaded only once it is needed."""
+        if not self._multilingual and (name := self._config.encoder_for_other_languages):
+            self._multilingual = Indexing(self._saved, name, _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE)
+        return await self._multilingual.index() if self._multilingual else None
 
     def _started(self) -> tuple[asyncio.Task[Ranker], Indexing]:
         config = self._config
         if self._ranker is None:
-            self._ranker = asyncio.create_task(asyncio.to_thread(ranker_for, self._tools, self._cache_dir))
+            self._ranker = asyncio.create_task(asyncio.to_thread(self._saved.ranker))
         # An encoder's server often starts after us.
         tries_again = config.encoder_url and self.state == "lexical" and time.monotonic() > self._next_try
         if self._indexing is None or tries_again:
             encoder = ServedEncoder(config) if config.encoder_url else config.encoder
-            self._indexing = Indexing(self._tools, encoder, self._cache_dir, _WORTH_WAITING_FOR)
+            self._indexing = Indexing(self._saved, encoder, _WORTH_WAITING_FOR)
             self._next_try = time.monotonic() + _SECONDS_BETWEEN_TRIES
         return self._ranker, self._indexing
 

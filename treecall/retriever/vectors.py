@@ -20,11 +20,24 @@ _ENCODERS_KEPT = 3
 _MAX_FILES = 16
 
 
+def folder_for(cache_dir: Path, fingerprint: str) -> Path:
+    return cache_dir / "vectors" / fingerprint
+
+
+def mark_used(folder: Path) -> None:
+    """Deletes the folders of the encoders that have gone unused the longest."""
+    with suppress(OSError):
+        os.utime(folder)
+        by_last_use = sorted(folder.parent.iterdir(), key=lambda other: -other.stat().st_mtime_ns)
+        for other in by_last_use[_ENCODERS_KEPT:]:
+            shutil.rmtree(other)
+
+
 class VectorStore:
     """A folder for each encoder, and in it a file for each batch, named by its checksum."""
 
     def __init__(self, cache_dir: Path, fingerprint: str) -> None:
-        self._folder = cache_dir / "vectors" / fingerprint
+        self._folder = folder_for(cache_dir, fingerprint)
         self._vectors: dict[bytes, Floats] = {}
         self._files: set[Path] = set()
         self._writable = True
@@ -53,10 +66,7 @@ class VectorStore:
             if (mostly_stale or len(self._files) > _MAX_FILES) and (merged := self._write(kept)):
                 for file in self._files - {merged}:
                     file.unlink(missing_ok=True)
-            os.utime(self._folder)
-            by_last_use = sorted(self._folder.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime_ns)
-            for folder in by_last_use[_ENCODERS_KEPT:]:
-                shutil.rmtree(folder)
+        mark_used(self._folder)
 
     def _read(self, file: Path) -> None:
         data = file.read_bytes()

@@ -22,8 +22,8 @@ Trusted = Callable[[str, str, object], bool]
 def load(file: Path, key: bytes, trusted: Trusted) -> object:
     """The entry, unless it is missing, damaged, or was saved under another key."""
     with suppress(OSError, pickle.UnpicklingError):
-        data = file.read_bytes()
-        digest, payload = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
+        with file.open("rb", buffering=0) as contents:
+            digest, payload = contents.read(_DIGEST_BYTES), contents.readall()
         if digest == _digest(key, payload):
             with suppress(OSError):
                 file.touch()
