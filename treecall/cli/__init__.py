@@ -13,8 +13,9 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Importing rich would nearly double the time that `--help` takes.
 )
-app.command()(demo.demo)
+app.command(short_help="Put a question to an example API.")(demo.demo)
 app.command()(init.init)
 app.command()(doctor.doctor)
 app.command()(run.run)

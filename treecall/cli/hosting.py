@@ -52,19 +52,13 @@ def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no
                     loop = asyncio.get_running_loop()
                     loop.add_signal_handler(signal.SIGHUP, lambda: reloader.in_background(reloader.reload()))
                 logger.info("Serving %d tools at %s", len(catalog.tools), _url(listener))
-                _collect_garbage_less()
+                gc.freeze()  # Or Python looks through the catalog and every module again and again.
                 draining = asyncio.create_task(drain_on_exit())
                 await server.serve([listener])
                 await draining
 
     with asyncio.Runner(loop_factory=server.config.get_loop_factory()) as runner:
         runner.run(main())
-
-
-def _collect_garbage_less() -> None:
-    """By default, Python looks through the catalog and every imported module again and again."""
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
 
 
 def _allow_many_sockets() -> None:

@@ -5,8 +5,6 @@ import logging
 from itertools import islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from treecall.errors import SourceError, TreecallError
 
 _PIECE_BYTES = 2**24
@@ -30,4 +28,8 @@ def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError]
 
 def decoded(data: bytes) -> str:
     """The text of a file that was saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    if data.isascii() and b"\0" not in data:
+        return data.decode()
+    from bs4 import UnicodeDammit  # It would slow every start.
+
     return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup or ""
