@@ -63,6 +63,8 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(open_runtime(config))
+            runtime.owned.crashes.open()
+            stack.callback(runtime.owned.crashes.close)
             reloader = await stack.enter_async_context(
                 aclosing(Reloader(runtime, reread or (lambda: config)))
             )

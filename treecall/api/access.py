@@ -1,10 +1,8 @@
 """Who may come in: a caller that it knows; or, where it knows none, anyone but a foreign web page."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -15,6 +13,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from treecall.api.errors import error_response, refusal
+from treecall.api.hosts import Hosts
 from treecall.api.identities import Identities
 from treecall.config import Config
 from treecall.config.service import ApiKey, Rights
@@ -73,6 +72,7 @@ class Doorkeeper:
         self._app = app
         self._limiter = lru_cache(_MOST_LIMITERS)(_limiter)
         self._origins = allowed_origins(config)
+        self._hosts = Hosts(config.server)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].removeprefix(scope.get("root_path", "")).startswith(
@@ -98,6 +98,7 @@ class Doorkeeper:
                 offered = [(name, value) for name, value in offered if name != "authorization"]
             client = Client(access, rights.approve, isinstance(rights, ApiKey) and rights.admin, rights.name)
         else:
+            self._hosts.check(headers.get("host", ""))
             self._check_origin(headers)
             client = Client()
         runtime: Runtime = app.state.runtime
@@ -117,7 +118,7 @@ class Doorkeeper:
         if not origin or origin in self._origins:
             return
         host = headers.get("host", "").lower()
-        if origin.partition("://")[2] != host or not _cannot_be_rebound(host):
+        if origin.partition("://")[2] != host or not self._hosts.is_ours(host):
             message = (
                 "A web page may not use this service. To let it, set api_keys, or list it in server.origins."
             )
@@ -126,14 +127,6 @@ class Doorkeeper:
 
 def allowed_origins(config: Config) -> list[str]:
     return [f"{url.scheme}://{url.netloc}".lower() for url in map(urlsplit, config.server.origins)]
-
-
-def _cannot_be_rebound(host: str) -> bool:
-    """Any other name could be an attacker's, pointed at this machine after its page has loaded."""
-    with suppress(ValueError):
-        name = urlsplit(f"//{host}").hostname or ""
-        return name == "localhost" or bool(ip_address(name))
-    return False
 
 
 def _limiter(rate: float, *_whose: object) -> AsyncLimiter:

@@ -10,8 +10,7 @@ from pydantic import BaseModel, model_validator
 from treecall.config import Section
 from treecall.models.dialects.call_markup import json_problem
 from treecall.runtime.service import Idempotency, Runtime
-
-MAX_TEXT = 1_000_000
+from treecall.runtime.task_limits import sized
 
 
 async def _runtime(request: Request) -> Runtime:
@@ -25,10 +24,14 @@ async def _once(
     if not idempotency_key:
         return None
     try:
-        asked = json.dumps([request.url.path, await request.json()], sort_keys=True)
+        digest = await sized(len(await request.body()), _digest, [request.url.path, await request.json()])
     except (ValueError, RecursionError):
         return None  # The body's own validation says what is wrong with it.
-    return Idempotency(idempotency_key, hashlib.sha256(asked.encode()).hexdigest())
+    return Idempotency(idempotency_key, digest)
+
+
+def _digest(asked: object) -> str:
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
 
 Once = Annotated[Idempotency | None, Depends(_once)]

@@ -1,5 +1,6 @@
 """The settings of `treecall serve`: who may use it, and how much."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
@@ -10,6 +11,7 @@ from treecall.config.section import BaseUrl, HttpUrl, Section, Several
 
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9_.@-]{0,63}$"
 _SHORTEST_SECRET = 32
+_HOST = re.compile(r"\*|(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
 class Rights(Section):
@@ -71,7 +73,7 @@ class ApiKey(Rights):
 
 
 class Ceiling(Section):
-    """The largest budget that a request may ask for."""
+    """The largest budget that a request gets, whether or not it asks for one."""
 
     depth: int | None = Field(None, ge=1)
     model_calls: int | None = Field(None, ge=1)
@@ -87,10 +89,19 @@ class ServerConfig(Section):
     max_budget: Ceiling = Ceiling()
     origins: Several[HttpUrl] = ()
     """Web pages elsewhere that may use the service."""
+    hosts: Several[str] = ()
+    """More names under which a service without keys answers. `*.example.com` and `*` are patterns."""
     public_url: BaseUrl | None = None
     """Where people's browsers find the service, for signing in."""
     drain_seconds: float = Field(30, ge=0, le=86_400)
     log_format: Literal["text", "json"] = "text"
+
+    @field_validator("hosts")
+    @classmethod
+    def _names_alone(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(_HOST.fullmatch(host.lower()) for host in hosts):
+            raise ValueError("write names without a scheme or a port, such as agents.example.com")
+        return tuple(map(str.lower, hosts))
 
 
 class StoreConfig(Section):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from treecall.errors import ModelError, PlannerError
+from treecall.isolation import TooHeavy, Workers
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.effects import WriteEffect, effects_of
@@ -34,7 +35,13 @@ class Planner(Protocol):
 
 class Moves:
     def __init__(
-        self, journal: Journal, prompter: Prompter, caller: Caller, offer: Offer, replay: Replay | None
+        self,
+        journal: Journal,
+        prompter: Prompter,
+        caller: Caller,
+        offer: Offer,
+        workers: Workers,
+        replay: Replay | None,
     ) -> None:
         """With a `replay`, the planner sees the run grow from its root again. Without, it sees all of it."""
         state = journal.state
@@ -48,6 +55,7 @@ class Moves:
         self._prompter = prompter
         self._caller = caller
         self._offer = offer
+        self._workers = workers
         self._replay = replay or Replay()
         self._nodes = [self.root] if replay else list(state.nodes)
         self._floor = self.root if replay else state.floor
@@ -260,17 +268,19 @@ class Moves:
         """The answer in the run's schema, if it has one. If that fails, prose is better than nothing."""
         if self._journal.task.answer_schema is None:
             return answer
-        wanted, text = AnswerSchema(self._journal.task.answer_schema), answer.text
-        for _ in range(_TRIES_AT_SCHEMA):
-            if problem := wanted.problem(text):
+        wanted, text = AnswerSchema(self._journal.task.answer_schema, self._workers), answer.text
+        try:
+            for _ in range(_TRIES_AT_SCHEMA):
+                if not (problem := await wanted.problem(text)):
+                    return replace(answer, text=text)
                 question = hints.for_schema(answer.text, wanted.text, "" if text == answer.text else problem)
-                try:
-                    text = await self._ask(answer.node, question, schema=wanted.schema)
-                except BudgetSpent:
-                    return replace(answer, stop_reason="budget")
-                except ModelError:
-                    return replace(answer, stop_reason="error")
-        return replace(answer, stop_reason="gave_up") if wanted.problem(text) else replace(answer, text=text)
+                text = await self._ask(answer.node, question, schema=wanted.schema)
+            problem = await wanted.problem(text)
+        except (BudgetSpent, TooHeavy):
+            return replace(answer, stop_reason="budget")
+        except ModelError:
+            return replace(answer, stop_reason="error")
+        return replace(answer, stop_reason="gave_up") if problem else replace(answer, text=text)
 
     def _check_open(self, node: Node) -> None:
         if not self.can_extend(node):

@@ -20,12 +20,12 @@ from treecall.runtime.accounts.accounts import Accounts
 from treecall.runtime.accounts.jars import RunJars
 from treecall.runtime.calls.built_in_tools import SEARCH_TOOLS, BuiltIn
 from treecall.runtime.calls.caller import Caller
+from treecall.runtime.calls.client_tools import check_client_tools
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
-from treecall.runtime.files.of_a_run import RunFiles, with_links
 from treecall.runtime.log.effects import effects_of, unsettled
 from treecall.runtime.log.events import (
     Asked,
@@ -44,12 +44,14 @@ from treecall.runtime.programs.programs import Programs
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.prompting import hints
+from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.prompting.history import History
 from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.replay import Diverged, Replay
+from treecall.runtime.run_files import RunFiles, with_links
 from treecall.runtime.tree import Answer
-from treecall.tools import Catalog, Tool
+from treecall.tools import Catalog, Tool, slim_schema
 from treecall.tools.auth.personal import SignInNeeded
 
 logger = logging.getLogger(__name__)
@@ -113,9 +115,10 @@ class Runner:
             self.shapes,
             doubts_ids=self.model.config.grounded_arguments,
         )
-        caller = Caller(*parts, programs.run)
+        caller = Caller(*parts, programs.run, self.observer.workers)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
+        await self._check_schemas(task, offer)
         if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
                 await self.model.start()
@@ -131,7 +134,7 @@ class Runner:
             journal.record(offered)
         history = History(task, offer, offered, self.observer, self._today(journal))
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
-        moves = partial(Moves, journal, prompter, caller, offer)
+        moves = partial(Moves, journal, prompter, caller, offer, self.observer.workers)
         deadline = asyncio.timeout(max(task.budget.seconds - journal.elapsed, 0) + _GRACE_SECONDS)
         try:
             async with deadline:
@@ -143,6 +146,15 @@ class Runner:
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
         return _ending(answer, journal)
+
+    async def _check_schemas(self, task: Task, offer: Offer) -> None:
+        """Again, since an earlier release may have stored a run that would now be refused."""
+        if task.answer_schema is not None:
+            await AnswerSchema(task.answer_schema, self.observer.workers).check()
+        if offer.client:
+            await check_client_tools(task.client_tools, self.observer.workers)
+            # They are cached, so that no prompt has to make them on the loop.
+            await asyncio.to_thread(list, map(slim_schema, offer.client.values()))
 
     def _today(self, journal: Journal) -> str:
         """A tuned model has never seen one, since training rows have none."""

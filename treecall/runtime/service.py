@@ -9,15 +9,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
-from treecall.config import Config
-from treecall.errors import Busy, Conflict, Forbidden, NotFound, RequestError
+from treecall.config import Budget, Config
+from treecall.errors import Busy, ConfigError, Conflict, Forbidden, NotFound, RequestError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.attachments import Attached, files_of, with_files
-from treecall.runtime.calls.direct import DirectResult, call_directly
+from treecall.runtime.calls.direct import DirectResult
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.direct_calls import call_as
 from treecall.runtime.follow_ups import MOST_MESSAGES, Earlier, conversation_of, following
 from treecall.runtime.log.conversations import warn_of_twins
 from treecall.runtime.log.events import (
@@ -29,7 +30,6 @@ from treecall.runtime.log.events import (
     Rating,
     RunFinished,
     RunRated,
-    RunResumed,
     RunStarted,
     SignedIn,
     SignInAsked,
@@ -43,14 +43,15 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
 from treecall.runtime.runner import Runner
-from treecall.runtime.tasks import Options, make_task
+from treecall.runtime.task_limits import MAX_REASON, check_length, sized
+from treecall.runtime.task_redaction import Cleaner
+from treecall.runtime.tasks import Options, budget_for, make_task
+from treecall.runtime.workers.crashes import CrashNotes
 from treecall.runtime.workers.following import POLL_SECONDS, follow
 from treecall.runtime.workers.ownership import Ownership
 from treecall.runtime.workers.recovery import reconcile
+from treecall.runtime.workers.resuming import Resumer
 from treecall.tools import Catalog, Reply, Tool
-from treecall.tools.auth.personal import SignInNeeded
-
-_MOST_RESUMES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,13 @@ class Runtime:
         self.observer = runner.observer
         self.accounts = runner.accounts
         self.store = store
-        self.owned = Ownership(store)
+        self.owned = Ownership(store, CrashNotes(config.data_dir / "crashes"))
         self.enqueue: Enqueue | None = None
         """Set where a job engine hands out the background runs."""
         self.queued = 0
         self.draining = False
         self._runner = runner
+        self._resumer = Resumer(store, self.owned, self._advance)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._direct_calls: set[asyncio.Task[object]] = set()
 
@@ -106,7 +108,8 @@ class Runtime:
         **options: Unpack[Options],
     ) -> str:
         """Returns the run's id, once it is stored."""
-        task = make_task(conversation, options, self.config, self.catalog, self._runner.make_planner)
+        planners, workers = self._runner.make_planner, self.observer.workers
+        task = await make_task(conversation, options, self.config, self.catalog, planners, workers)
         access = options.get("access", OPEN)
         if earlier:
             task = await following(task, earlier, self.store, self.observer)
@@ -215,8 +218,11 @@ class Runtime:
                 runs.append(await self.get(run, access))
         return runs, total
 
-    async def decide(self, run: str, *writes: str, approve: bool, reason: str = "") -> Task:
+    async def decide(
+        self, run: str, *writes: str, approve: bool, reason: str = "", access: Access = OPEN
+    ) -> Task:
         """Approve or refuse some of the writes that wait, and set the run going again."""
+        check_length(len(reason), "The reason", "reason", MAX_REASON)
         first, *others = dict.fromkeys(writes)
         async with self._lock(run):
             journal = await self._at_rest(run)
@@ -225,20 +231,20 @@ class Runtime:
             wrong = [write for write in writes if write not in waiting]
             with suppress(Conflict):
                 if not wrong:
-                    await self._set_going(
-                        journal,
-                        ApprovalDecided(first, approve, self.catalog.redactor.text(reason), tuple(others)),
-                    )
+                    reason = reason and (await self._cleaner(journal, access)).text(reason)
+                    await self._set_going(journal, ApprovalDecided(first, approve, reason, tuple(others)))
                     return journal.task
             stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")
 
     async def supply(self, run: str, node: int, results: Mapping[int, str], access: Access = OPEN) -> int:
         """Give a run the results of its client's tools, perhaps again. Returns their place in the log."""
-        clean = self.catalog.redacting(dict(access.passed))
-        reply = ClientReplied(node, {at: clean(text) for at, text in results.items()})
+        sizes = list(map(len, results.values()))
+        check_length(max(sizes, default=0), "A tool's result", "messages")
         async with self._lock(run):
             journal = await self._at_rest(run)
+            clean = await self._cleaner(journal, access)
+            reply = ClientReplied(node, await sized(sum(sizes), clean.texts_in, results))
             if earlier := [entry.seq for entry in journal.entries if entry.event == reply]:
                 self._join(run)
                 return earlier[0]
@@ -299,14 +305,7 @@ class Runtime:
     async def resume(self, run: str) -> None:
         """Take over a run that is `running` and that nobody else should have."""
         async with self._lock(run):
-            journal = Journal(run, self.store, await self.store.read(run))
-            if run not in self.owned and status_after(journal.entries[-1].event) == "running":
-                if all(isinstance(entry.event, RunResumed) for entry in journal.entries[-_MOST_RESUMES:]):
-                    why = f"it was picked up {_MOST_RESUMES} times and got no further; see the server's log"
-                    journal.record(RunFinished("failed", "error", error=why))
-                    await journal.stored()
-                else:
-                    await self.owned.take_over(journal, RunResumed(), self._advance)
+            await self._resumer.resume(run)
 
     async def recover(self) -> None:
         """Stop the runs that were ended elsewhere, and see to those that have lost their process."""
@@ -322,18 +321,11 @@ class Runtime:
         access: Access = OPEN,
         kept_replies: KeptReplies | None = None,
     ) -> DirectResult:
-        limit = limit or self.config.budget.observation_tokens
-
-        async def call() -> DirectResult:
-            try:
-                async with self.accounts.acting(self.catalog, access) as catalog:
-                    asked = name, arguments, question, limit, kept_replies
-                    return await call_directly(catalog, self.observer, access, *asked)
-            except SignInNeeded as needed:
-                link = self.accounts.link(access, needed.source)
-                raise Forbidden(f"Sign in to {needed.source} first: {link}", code="sign_in_needed") from None
-
-        calling = asyncio.create_task(call())
+        limit = budget_for(
+            Budget(observation_tokens=limit) if limit else None, self.config
+        ).observation_tokens
+        asked, seconds = (name, arguments, question, kept_replies), self.config.server.max_budget.seconds
+        calling = asyncio.create_task(call_as(access, self._runner, *asked, limit=limit, seconds=seconds))
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
         return await calling
@@ -349,6 +341,7 @@ class Runtime:
 
     async def stop_runs(self) -> None:
         self.draining = True
+        await self._resumer.stop()
         await self.owned.stop()
 
     async def aclose(self) -> None:
@@ -358,6 +351,13 @@ class Runtime:
     def _advance(self, journal: Journal) -> Awaitable[None]:
         """With the tools of the moment at which the run begins, which a reload then waits for."""
         return self._runner.advance(journal)
+
+    async def _cleaner(self, journal: Journal, access: Access) -> Cleaner:
+        """Whoever adds to a run may quote the credentials that it was started with, or their own."""
+        starter = journal.task.access
+        with suppress(ConfigError):  # The run itself reports that they cannot be decrypted.
+            starter = await self.accounts.access_of(journal.run, starter, self.catalog)
+        return Cleaner(self.catalog, starter, access)
 
     def _shown(self, run: Run, access: Access) -> Run:
         """Whoever has the link can choose the account that the run acts with."""

@@ -13,7 +13,6 @@ from mcp.types import InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from treecall.api.access import Client
-from treecall.api.inputs import MAX_TEXT
 from treecall.api.mcp.elicitation import (
     as_text,
     ask,
@@ -30,6 +29,8 @@ from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.task_limits import MAX_TEXT
+from treecall.runtime.tasks import budget_for
 from treecall.tools import slim_schema
 
 _INSTRUCTIONS = (
@@ -44,7 +45,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 def mcp_server(runtime: Runtime) -> MCPServer:
     server = MCPServer("treecall", instructions=_INSTRUCTIONS, version=version("treecall"), log_level=None)
-    kept_replies = KeptReplies(runtime.observer, runtime.config.budget.observation_tokens)
+    kept_replies = KeptReplies(runtime.observer, budget_for(None, runtime.config).observation_tokens)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def search_tools(query: Text, context: Context, k: Annotated[int, Field(ge=1, le=100)] = 5) -> str:

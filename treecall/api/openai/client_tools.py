@@ -1,5 +1,6 @@
 """A client that runs tools of its own sends several requests for one task. They are legs of one run."""
 
+import asyncio
 import re
 from contextlib import suppress
 from functools import partial
@@ -13,6 +14,8 @@ from treecall.models.dialects.dialect import Call
 from treecall.runtime.follow_ups import Earlier
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Idempotency, Runtime
+from treecall.runtime.task_limits import check_length, within_limit
+from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options
 
 _CALL_ID = re.compile(r"call_([0-9a-f]{24})_(\d{1,5})_(\d{1,2})")
@@ -36,6 +39,7 @@ async def set_going(
     """Obey a command; or go on with the run that the last results are for, if it can; or else start one."""
     if dialog.command:
         return await obey(dialog.command, runtime, client)
+    check_length(max(map(len, dialog.last_results.values()), default=0), "A tool's result", "messages")
     options["said"] = [turn.said for turn in dialog.turns]
     options["service_url"] = client.service_url
     start = partial(runtime.start, files=dialog.files)
@@ -45,10 +49,12 @@ async def set_going(
         with suppress(NotFound):  # It has expired, and the conversation says what there is to know.
             run = await runtime.get(f"run_{named[0][1]}", options["access"])
     if run is None:
+        within_limit(dialog.messages)  # Before any work is done for a task that will be refused.
         earlier = earlier or await earlier_in(dialog, runtime, client.access)
         return Leg(await start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
     node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
-    if _is_same_task(run, dialog, options) and _has_room(run, node):
+    clean = Cleaner(runtime.catalog, client.access)
+    if _has_room(run, node) and await asyncio.to_thread(_is_same_task, run, dialog, options, clean):
         return Leg(run.id, await runtime.supply(run.id, node, results, client.access), client)
     # The client's history lacks the calls that we made, and their successor must not write the same again.
     calls = (call for step in run.nodes for made in step.calls for call in made.tool_calls)
@@ -58,11 +64,11 @@ async def set_going(
     if done:
         dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
     options["echo"] = {**options.get("echo", {}), "done": done}
-    once = once or Idempotency(f"{run.id} {node} {dialog.digest()}", "")
+    once = once or Idempotency(f"{run.id} {node} {await asyncio.to_thread(dialog.digest)}", "")
     return Leg(await start(dialog.messages, once=once, earlier=Earlier(run, 0), **options), 1, client)
 
 
-def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:
+def _is_same_task(run: Run, dialog: Dialog, options: Options, clean: Cleaner) -> bool:
     """What a request leaves out stays as it was."""
     task = run.task
     before, now = (
@@ -72,9 +78,9 @@ def _is_same_task(run: Run, dialog: Dialog, options: Options) -> bool:
         not options.get("must_call")
         and (options.get("tools") != () or task.tools == ())
         and options["access"] == task.access
-        and options.get("answer_schema") in (None, task.answer_schema)
-        and tuple(options.get("client_tools", ())) in ((), task.client_tools)
-        and now in ([], before)
+        and clean.schema(options.get("answer_schema")) in (None, task.answer_schema)
+        and tuple(map(clean.tool, options.get("client_tools", ()))) in ((), task.client_tools)
+        and clean.texts_in(now) in ([], before)
     )
 
 

@@ -11,6 +11,8 @@ from treecall.runtime.access import Access
 from treecall.runtime.follow_ups import Earlier
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.task_limits import latest_within_limit, sized
+from treecall.runtime.task_redaction import Cleaner
 
 _CANDIDATES = 20
 _TURNS_BACK = 3
@@ -33,7 +35,10 @@ async def obey(command: Command, runtime: Runtime, client: Client) -> Leg:
         notice = f"Nothing was approved. {why}"
     else:
         try:
-            await runtime.decide(run.id, *writes, approve=command.verb == "approve", reason=command.reason)
+            approve = command.verb == "approve"
+            await runtime.decide(
+                run.id, *writes, approve=approve, reason=command.reason, access=client.access
+            )
         except Conflict:
             notice = "This had just been decided."
     return Leg(run.id, latest_start(await runtime.get(run.id)), client, notice)
@@ -57,11 +62,12 @@ async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlie
 async def _by_words(
     dialog: Dialog, runtime: Runtime, access: Access, before: int, waited: Run | None = None
 ) -> Earlier | None:
-    clean = runtime.catalog.redacting(dict(access.passed))
+    clean = Cleaner(runtime.catalog, access)
     for back in range(1, min(len(dialog.turns), _TURNS_BACK + 1, before)):
-        said = [clean(turn.said) for turn in dialog.turns[:-back][-_TURNS_BACK:]]
-        if not (replies := dialog.turns[-back - 1].replies):
+        said = latest_within_limit([turn.said for turn in dialog.turns[:-back][-_TURNS_BACK:]])
+        if not (said and (replies := dialog.turns[-back - 1].replies)):
             continue
+        said = await sized(sum(map(len, said)), clean.texts_in, said)
         ids, _ = await runtime.store.page(owner=access.owner or "", input=said[-1], limit=_CANDIDATES)
         for name in ids:
             with suppress(NotFound):

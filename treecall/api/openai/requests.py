@@ -16,6 +16,7 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.attachments import Attached
 from treecall.runtime.log.events import ClientTool
+from treecall.runtime.task_limits import MAX_TEXT
 from treecall.runtime.tasks import Options
 
 MAX_CLIENT_TOOLS = 128
@@ -33,7 +34,7 @@ class Function(BaseModel):
 class Asking(Storable):
     """Unknown keys are ignored, as OpenAI's clients expect."""
 
-    model: str = "treecall"
+    model: str = Field("treecall", max_length=1024)
     stream: bool | None = None
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
@@ -147,11 +148,13 @@ class Dialog:
 
     def result(self, call_id: str, text: str) -> None:
         self.last_results[call_id], self.command = text, None
-        self.add(f"The result of {self._calls.get(call_id, 'a tool call')}:\n{text}")
+        self.add(f"The result of {self._calls.pop(call_id, 'a tool call')}:\n{text}")
 
     def add(self, text: str) -> None:
         """To the user's last message: some chat templates refuse two in a row."""
         if self.messages and self.messages[-1].role == "user":
+            if len(self.messages[-1].content) > MAX_TEXT:
+                return  # It will be refused or give way, and each addition would copy it.
             text = f"{self.messages.pop().content}\n\n{text}"
         self.messages.append(Message("user", text))
 

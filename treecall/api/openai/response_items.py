@@ -16,8 +16,10 @@ from treecall.errors import NotFound, RequestError
 from treecall.runtime.log.events import ClientCalled, ClientReplied
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.task_limits import check_length
 
 MAX_REFERENCES = 1000
+_MOST_REFERENCED_CHARS = 16_000_000
 
 _ID = re.compile(r"(msg|fc|fco|rs)_([0-9a-f]{24})_(\d{1,9})_(in)?\d{1,9}")
 
@@ -68,7 +70,8 @@ async def dereferenced(items: Sequence[Item], runtime: Runtime, client: Client) 
         raise RequestError(message, param="input")
     runs: dict[str, Run] = {}
     legs: set[Leg] = set()
-    found = []
+    inputs: dict[str, dict[str, Any]] = {}
+    found, chars = [], 0
     for item in items:
         if item.type != "item_reference":
             found.append(item)
@@ -78,13 +81,18 @@ async def dereferenced(items: Sequence[Item], runtime: Runtime, client: Client) 
             raise _missing(name)
         leg = Leg(f"run_{named[2]}", int(named[3]), client)
         try:
-            run = runs[leg.run] = runs.get(leg.run) or await runtime.get(leg.run, client.access)
+            if (run := runs.get(leg.run)) is None:
+                run = runs[leg.run] = await runtime.get(leg.run, client.access)
+                inputs[leg.run] = {}
         except NotFound:
             raise _missing(name) from None
         if named[1] in ("fc", "fco") or named[4]:
-            given = next((one for one in input_items(run, len(run.entries)) if one["id"] == name), None)
-            if given is None:
+            if not inputs[leg.run]:
+                inputs[leg.run] = {one["id"]: one for one in input_items(run, len(run.entries))}
+            if (given := inputs[leg.run].get(name)) is None:
                 raise _missing(name)
+            chars += len(str(given))
+            check_length(chars, "What the item references stand for", "input", _MOST_REFERENCED_CHARS)
             found.append(Item.model_validate(given))
         elif leg.start not in starts(run):
             raise _missing(name)

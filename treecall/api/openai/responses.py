@@ -30,6 +30,7 @@ from treecall.runtime.follow_ups import Earlier, last_words
 from treecall.runtime.log.events import ClientReplied
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.task_limits import sized
 
 router = APIRouter(prefix="/v1/responses")
 
@@ -96,7 +97,7 @@ async def create_response(
     turns = len(dialog.turns)
     if not isinstance(body.input, str):
         body.input = await dereferenced(body.input, runtime, client)
-    body.add_to(dialog)
+    await sized(len(await request.body()), body.add_to, dialog)
     earlier = None
     if before and not (dialog.command or dialog.last_results):
         run = await runtime.to_continue(before.id, client.access, "previous_response_id")

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import binascii
+import string
 from typing import Annotated, Any
 from urllib.parse import quote, unquote_to_bytes
 
@@ -10,9 +11,9 @@ from fastapi import APIRouter, Query, Response, UploadFile
 
 from treecall.api.access import TheClient
 from treecall.api.inputs import TheRuntime
+from treecall.compression.formats.files import file_with
 from treecall.errors import RequestError
 from treecall.runtime.attachments import contents_of, no_such_file
-from treecall.runtime.files.in_replies import file_with
 from treecall.runtime.log import file_rows
 from treecall.tools.files import BINARY, Contents, File
 
@@ -27,7 +28,8 @@ def inline_file(data: str, name: str, media_type: str, param: str) -> Contents:
         if not head.endswith(";base64"):
             return file_with(unquote_to_bytes(data), name, media_type)
     try:
-        return file_with(base64.b64decode("".join(data.split()), validate=True), name, media_type)
+        digits = data.encode().translate(None, string.whitespace.encode())
+        return file_with(base64.b64decode(digits, validate=True), name, media_type)
     except (binascii.Error, ValueError):
         raise RequestError(f"The file {name[:80]!r} is not in base64; encode it.", param=param) from None
 

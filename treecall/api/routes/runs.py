@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import MAX_TEXT, Body, Offset, Once, TheRuntime
+from treecall.api.inputs import Body, Offset, Once, TheRuntime
 from treecall.api.routes.files import inline_file
 from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
@@ -20,6 +20,7 @@ from treecall.runtime.log.encoding import encoded
 from treecall.runtime.log.events import Rating, Status
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
+from treecall.runtime.task_limits import MAX_REASON, MAX_TEXT
 from treecall.runtime.tasks import Options
 
 router = APIRouter(prefix="/v1/runs")
@@ -49,7 +50,7 @@ class Approval(Body):
     id: WriteId | None = Field(None, description="Decides exactly one write.")
     ids: list[WriteId] | None = Field(None, min_length=1, max_length=20_000, description="Or several.")
     approve: StrictBool
-    reason: str = Field("", max_length=10_000, description="Shown to the model after a refusal.")
+    reason: str = Field("", max_length=MAX_REASON, description="Shown to the model after a refusal.")
 
     @model_validator(mode="after")
     def _names_its_writes(self) -> Self:
@@ -157,7 +158,7 @@ async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheCl
     ids = dict.fromkeys(body.ids or [body.id or ""])
     if body.approve and (why := client.cannot_approve(run, ids, runtime.catalog)):
         raise Forbidden(why, code="approval_not_allowed")
-    task = await runtime.decide(run.id, *ids, approve=body.approve, reason=body.reason)
+    task = await runtime.decide(run.id, *ids, approve=body.approve, reason=body.reason, access=client.access)
     return await (runtime.get if task.background else runtime.wait)(run.id, client.access)
 
 

@@ -8,9 +8,10 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import MAX_TEXT, Body, Offset, TheRuntime
+from treecall.api.inputs import Body, Offset, TheRuntime
 from treecall.errors import ConfigError, Forbidden, RequestError, SourceError
 from treecall.runtime.calls.direct import DirectResult
+from treecall.runtime.task_limits import MAX_TEXT
 from treecall.tools import Tool
 from treecall.tools.schema.numerals import read_float
 

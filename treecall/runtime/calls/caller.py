@@ -8,6 +8,7 @@ from itertools import groupby
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
+from treecall.isolation import Workers
 from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
@@ -38,6 +39,7 @@ class Caller:
         outcomes: Outcomes,
         built_in: BuiltIn,
         run_program: RunProgram,
+        workers: Workers,
     ) -> None:
         self._run_program = run_program
         self._ledger = journal.state.ledger
@@ -47,7 +49,7 @@ class Caller:
         self._outcomes = outcomes
         self._gate = gate
         self._built_in = built_in
-        self._client = ClientCalls(journal, offer.client, self._outcomes)
+        self._client = ClientCalls(journal, offer.client, self._outcomes, workers)
 
     async def finish_turn(self) -> None:
         """Gives a result to each call of the log's open turn that has none.
@@ -66,6 +68,7 @@ class Caller:
             Place(added.node, index, call, Focus(task, turn.thought, call.arguments), earlier, repeated)
             for index, call in enumerate(turn.calls)
         ]
+        await self._client.check(places)
         for group in self._groups(places, tools):
             if not (todo := [place for place in group if place.index >= len(state.open_results)]):
                 continue

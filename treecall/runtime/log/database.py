@@ -116,6 +116,23 @@ file_uses = sa.Table(
     sa.Column("owner", sa.String(128), nullable=False),
 )
 
+# The messages of conversations, which their runs share. See `histories`.
+segments = sa.Table(
+    "segments",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("parent", sa.String(32), sa.ForeignKey("segments.id"), index=True),
+    # The items of a JSON array, without its brackets.
+    sa.Column("data", sa.Text, nullable=False),
+)
+segment_uses = sa.Table(
+    "segment_uses",
+    metadata,
+    sa.Column("run", sa.String(64), sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("list", sa.String(16), primary_key=True),
+    sa.Column("segment", sa.String(32), sa.ForeignKey("segments.id"), nullable=False, index=True),
+)
+
 
 def searchable(text: str) -> str:
     return " ".join(text[:_SEARCHED].replace("\0", " ").casefold().split()).encode(errors="replace").decode()

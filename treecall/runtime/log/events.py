@@ -115,6 +115,8 @@ class RunStarted:
 class RunResumed:
     """A process has picked the run up: from the queue, or after a stop or a crash."""
 
+    crashes: int = 0
+    """How many processes in a row have died while they were computing for this run."""
     type: Literal["run_resumed"] = "run_resumed"
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self, TypedDict, TypeVar, Unpack
 
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.log import file_rows
+from treecall.runtime.log import file_rows, histories
 from treecall.runtime.log.database import (
     cause_of,
     claims,
@@ -26,6 +26,7 @@ from treecall.runtime.log.database import (
 from treecall.runtime.log.encoding import decoded, encoded
 from treecall.runtime.log.events import (
     Entry,
+    Event,
     Rating,
     RunFinished,
     RunRated,
@@ -154,12 +155,20 @@ class Store:
 
         def read(db: sa.Connection) -> list[Entry] | None:
             found = [Entry(r.seq, r.at, r.elapsed, decoded(r.data)) for r in db.execute(query)]
+            if found and isinstance(first := found[0].event, RunStarted) and first.task.first_run:
+                if not (task := histories.restore(db, run, first.task)).requests:
+                    return None  # Another process has just deleted it.
+                found[0] = replace(found[0], event=RunStarted(task))
             return found if found or db.scalar(sa.select(runs.c.id).where(runs.c.id == run)) else None
 
         entries = await self.transact(read) if _is_key(run) else None
         if entries is None:
             raise no_such_run(run)
         return entries
+
+    async def keep(self, run: str, kept: Kept) -> None:
+        """In a transaction of its own, between which and the next the other runs get their turn."""
+        await self.transact(lambda db: _insert_replies(db, [_reply_row(run, kept)]))
 
     async def kept(self, run: str, handle: str) -> Kept | None:
         query = sa.select(replies).where(replies.c.run == run, replies.c.handle == handle)
@@ -208,8 +217,10 @@ class Store:
         conversation = sa.select(sa.func.coalesce(runs.c.conversation, runs.c.id)).where(runs.c.id == run)
 
         def delete(db: sa.Connection) -> bool:
+            ends = histories.used_by(db, [run])
             first, is_deleted = db.scalar(conversation), db.execute(statement).rowcount > 0
             db.execute(_DELETE_LEFT_CLAIMS.where(claims.c.conversation == first))
+            histories.delete_unused(db, ends)
             file_rows.delete_unused(db)
             return is_deleted
 
@@ -219,7 +230,15 @@ class Store:
         """Delete the runs from before then, unless they are running, await approval or are examples."""
         kept = runs.c.status.in_(["running", "waiting_approval"]) | runs.c.rating.is_not_distinct_from("good")
         some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
-        while await self.transact(lambda db: db.execute(runs.delete().where(runs.c.id.in_(some))).rowcount):
+
+        def delete_some(db: sa.Connection) -> int:
+            ids = db.scalars(some).all()
+            ends = histories.used_by(db, ids)
+            deleted = db.execute(runs.delete().where(runs.c.id.in_(ids), ~kept)).rowcount
+            histories.delete_unused(db, ends)
+            return deleted
+
+        while await self.transact(delete_some):
             await self.transact(lambda db: db.execute(_DELETE_LEFT_CLAIMS))
         await self.transact(lambda db: file_rows.delete_unused(db, before))
 
@@ -325,7 +344,7 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
             "seq": e.seq,
             "at": e.at,
             "elapsed": e.elapsed,
-            "data": encoded(e.event),
+            "data": encoded(_to_store(db, a.run, e.event)),
         }
         for a in batch
         for e in a.entries
@@ -350,9 +369,19 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
     if ended := [{"run": a.run, "passed": None} for a in batch if type(a.entries[-1].event) is RunFinished]:
         db.execute(_UPDATE_RUN, ended)
     if kept := [_reply_row(append.run, one) for append in batch for one in append.kept]:
-        # A read that was under way at a crash is made again, and its first reply may be here already.
-        db.execute(_DELETE_REPLY, [{"of": row["run"], "named": row["handle"]} for row in kept])
-        db.execute(_INSERT_REPLY, kept)
+        _insert_replies(db, kept)
+
+
+def _insert_replies(db: sa.Connection, rows: list[dict[str, object]]) -> None:
+    # A read that was under way at a crash is made again, and its first reply may be here already.
+    db.execute(_DELETE_REPLY, [{"of": row["run"], "named": row["handle"]} for row in rows])
+    db.execute(_INSERT_REPLY, rows)
+
+
+def _to_store(db: sa.Connection, run: str, event: Event) -> Event:
+    if isinstance(event, RunStarted) and event.task.first_run:
+        return RunStarted(histories.stow(db, run, event.task))
+    return event
 
 
 def _run_row(append: _Append, process: str) -> dict[str, object]:

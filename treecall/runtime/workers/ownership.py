@@ -7,9 +7,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from treecall.errors import Conflict
-from treecall.runtime.log.events import Event, RunFinished, outlives_its_client
+from treecall.runtime.log.events import Event, RunFinished, RunResumed, outlives_its_client
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Store
+from treecall.runtime.workers.crashes import CrashNotes
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ class Owned:
 
 
 class Ownership:
-    def __init__(self, store: Store, watchers: Sequence[Watcher] = ()) -> None:
+    def __init__(self, store: Store, crashes: CrashNotes, watchers: Sequence[Watcher] = ()) -> None:
+        self.crashes = crashes
         self.watchers = list(watchers)
         self._store = store
         self._owned: dict[str, Owned] = {}
@@ -60,7 +62,10 @@ class Ownership:
                 await journal.stored()
             finally:
                 self._claiming.remove(journal.run)
+            if isinstance(event, RunResumed) and event.crashes:
+                self.crashes.forget(journal.run)
             CURRENT_RUN.set(journal.run)
+            self.crashes.note_work_of(journal.run)
             own = Journal(journal.run, self._store, journal.entries)
             work = asyncio.ensure_future(advance(own))
             released = asyncio.create_task(self._see_out(own, work, len(journal.entries) - 1))

@@ -5,7 +5,10 @@ from typing import Any, NoReturn
 
 import jsonschema_rs
 
+from treecall.tools.schema.expansion import check_expansion
+
 _MAX_REASON_CHARS = 300
+_MOST_SUBSCHEMAS = 1_000_000
 
 
 def local_validator(
@@ -13,8 +16,9 @@ def local_validator(
     build: Callable[..., jsonschema_rs.Validator] = jsonschema_rs.validator_for,
     **options: Any,
 ) -> jsonschema_rs.Validator:
-    """A schema that is broken, or refers outside itself, is a ValueError of one short line."""
+    """A schema that is broken, explodes or refers outside itself is a ValueError of one short line."""
     try:
+        check_expansion(schema, _MOST_SUBSCHEMAS, may_loop=True)
         return build(dict(schema), retriever=_refuse, **options)
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         raise ValueError(str(error).partition("\n")[0][:_MAX_REASON_CHARS]) from error

@@ -1,0 +1,44 @@
+"""The runs of a conversation share its stored messages."""
+
+import sqlite3
+import time
+from contextlib import closing
+
+import httpx
+
+from tests.support.scripted import say
+
+
+def stored(rig):
+    with closing(sqlite3.connect(rig.folder / "data/runs.sqlite")) as db:
+        return "".join(
+            row[0] for row in db.execute("SELECT data FROM events UNION ALL SELECT data FROM segments")
+        )
+
+
+async def test_a_chain_stores_each_message_once_and_outlives_any_of_its_runs(rig):
+    rig.model.otherwise, ids = say("Noted."), [None]
+    async with rig.service() as url, httpx.AsyncClient(base_url=url, trust_env=False, timeout=60) as client:
+
+        async def respond(number, previous):
+            body = {
+                "input": f"Fact {number}.",
+                "instructions": f"Rule {number}.",
+                "previous_response_id": previous,
+            }
+            return (await client.post("/v1/responses", json=body)).json()["id"]
+
+        for number in range(1, 13):
+            ids.append(await respond(number, ids[-1]))
+        assert [stored(rig).count(f"Fact {number}.") for number in range(1, 13)] == [2, *[1] * 11]
+
+        for number in (1, 5, 10, 12):
+            await client.delete(f"/v1/responses/{ids[number]}")
+        await respond(13, ids[11])
+        assert "Fact 12." not in stored(rig)
+
+    said = [one["content"] for one in rig.model.requests[-1]["messages"] if one["role"] == "user"]
+    assert [text.partition(".")[0] for text in said] == [f"Fact {number}" for number in (*range(1, 12), 13)]
+    async with rig.runtime() as runtime:
+        await runtime.store.expire(time.time() + 1)
+    assert stored(rig) == ""
