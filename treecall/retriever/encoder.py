@@ -4,13 +4,14 @@ import logging
 import re
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
+from treecall.retriever.backends.batching import Batcher
 from treecall.retriever.backends.files import HubUnreachableError, ModelFiles, fingerprint
 from treecall.retriever.backends.onnx_bert import OnnxBert
 from treecall.retriever.backends.torch_model import TorchModel
@@ -22,6 +23,8 @@ Floats = NDArray[np.float32]
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_UNKNOWN = 0.35
+_FEW_TEXTS = 16
+"""More would hold up the searches that shared their batch."""
 # The E5 models were trained with these prefixes, but their files do not say so.
 _E5 = re.compile(r"(?:^|[/-])e5-(?:small|base|large)(?!.*instruct)")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
@@ -82,6 +85,7 @@ class Encoder:
                 "model's name or folder."
             ) from error
         self.fingerprint = fingerprint(name)
+        self._batcher = Batcher(partial(self._backend.encode, role="query"))
 
     def reads(self, text: str) -> bool:
         """For an English encoder: whether most of the text's words are whole in its vocabulary."""
@@ -95,7 +99,7 @@ class Encoder:
         return self._backend.encode(texts, "document")
 
     def encode_queries(self, texts: Sequence[str]) -> Floats:
-        return self._backend.encode(texts, "query")
+        return self._batcher(texts) if len(texts) <= _FEW_TEXTS else self._backend.encode(texts, "query")
 
     def _load(self) -> OnnxBert | TorchModel:
         prompts = usual_prompts(self.name)

@@ -87,8 +87,10 @@ class Evidence:
             "breadth": self._breadth[pool],
             "values": np.minimum(self._placeholders[pool], values),
         }
-        layers = [np.broadcast_to(found.get(name, 0), wholes.shape) for name in Mix.model_fields]
-        return Gathered(pool, weights, np.stack(layers, axis=-1).astype(np.float32))
+        evidence = np.empty((*wholes.shape, len(Mix.model_fields)), np.float32)
+        for layer, name in enumerate(Mix.model_fields):
+            evidence[..., layer] = found.get(name, 0)
+        return Gathered(pool, weights, evidence)
 
 
 def _numbered(keys: Iterable[Hashable]) -> NDArray[np.intp]:
