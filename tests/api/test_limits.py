@@ -68,8 +68,9 @@ async def test_old_turns_give_way_and_an_inline_file_does_not_count(rig, client)
 async def test_a_body_of_countless_values_is_not_parsed(client):
     countless = await chat(client, user("Hi"), other=[[]] * 150_000)
     commas = await chat(client, user('"a",' * 210_000))
+    keys = await client.post("/v1/responses", json={"metadata": dict.fromkeys(map(str, range(10_001)))})
 
-    assert (countless.status_code, commas.status_code) == (413, 200)
+    assert (countless.status_code, commas.status_code, "10,000 keys" in keys.text) == (413, 200, True)
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 100])

@@ -12,6 +12,8 @@ from treecall.models.dialects.call_markup import json_problem
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.task_limits import sized
 
+_MOST_KEYS = 10_000
+
 
 async def _runtime(request: Request) -> Runtime:
     runtime: Runtime = request.app.state.runtime
@@ -45,7 +47,12 @@ class Storable(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _plain_json(cls, values: Any) -> Any:
-        if isinstance(values, dict) and (problem := json_problem(values)):
+        if not isinstance(values, dict):
+            return values
+        # Each wrong key would be an error of its own, and describing those takes long.
+        if any(isinstance(one, dict) and len(one) > _MOST_KEYS for one in (values, *values.values())):
+            raise ValueError(f"the body has an object with over {_MOST_KEYS:,} keys; send fewer")
+        if problem := json_problem(values):
             raise ValueError(f"the body {problem}")
         return values
 

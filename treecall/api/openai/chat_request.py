@@ -32,7 +32,7 @@ class ChatToolCall(BaseModel):
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Content = None
-    tool_calls: list[ChatToolCall] | None = None
+    tool_calls: Annotated[list[ChatToolCall], Field(fail_fast=True)] | None = None
     tool_call_id: str | None = None
 
 
@@ -46,7 +46,7 @@ class StreamOptions(BaseModel):
 
 
 class ChatRequest(Asking):
-    messages: list[ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+    messages: list[ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
     tools: list[ChatTool] | None = Field(None, max_length=MAX_CLIENT_TOOLS)

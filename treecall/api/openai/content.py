@@ -1,8 +1,8 @@
 """A message's content: its text, and the files among its parts."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from treecall.api.routes.files import inline_file
 from treecall.errors import RequestError
@@ -28,7 +28,7 @@ class Part(BaseModel):
     input_audio: dict[str, Any] | None = None
 
 
-Content = str | list[Part] | None
+Content = str | Annotated[list[Part], Field(fail_fast=True)] | None
 
 
 def read_content(content: Content, param: str, *, is_past: bool = False) -> tuple[str, list[Attached]]:

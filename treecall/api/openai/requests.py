@@ -34,7 +34,7 @@ class Function(BaseModel):
 class Asking(Storable):
     """Unknown keys are ignored, as OpenAI's clients expect."""
 
-    model: str = Field("treecall", max_length=1024)
+    model: str = "treecall"
     stream: bool | None = None
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)

@@ -53,7 +53,8 @@ class TextOptions(BaseModel):
 class ResponseRequest(Asking):
     # With the discriminator, a faulty item is named, and not the list for being no string.
     input: Annotated[
-        Annotated[str, Tag("text")] | Annotated[list[Item], Field(max_length=MAX_MESSAGES), Tag("items")],
+        Annotated[str, Tag("text")]
+        | Annotated[list[Item], Field(max_length=MAX_MESSAGES, fail_fast=True), Tag("items")],
         Discriminator(lambda value: "text" if isinstance(value, str) else "items"),
     ]
     instructions: str | None = None

@@ -40,7 +40,9 @@ def stow(db: sa.Connection, run: str, task: Task) -> Task:
 
 def restore(db: sa.Connection, run: str, task: Task) -> Task:
     """The task as it was before `stow`. One that was stored whole stays as it is."""
-    uses = sa.select(segment_uses.c.list, segment_uses.c.segment, sa.literal_column("0").label("back"))
+    uses = sa.select(
+        segment_uses.c.list, segment_uses.c.segment, sa.literal_column("0", sa.Integer).label("back")
+    )
     chain = uses.where(segment_uses.c.run == run).cte(recursive=True)
     on_chain = segments.c.id == chain.c.segment
     chain = chain.union_all(sa.select(chain.c.list, segments.c.parent, chain.c.back + 1).where(on_chain))
