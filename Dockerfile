@@ -4,7 +4,7 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY treecall treecall
 COPY examples examples
-# The model runs elsewhere, so torch is here only for the retriever, and needs no CUDA.
+# The model runs elsewhere, so torch is here only for some encoders, and needs no CUDA.
 RUN uv venv /opt/treecall \
     && uv pip install --python /opt/treecall --compile-bytecode --torch-backend cpu --constraints constraints.txt .
 

@@ -29,6 +29,8 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
+    # Read when numpy is imported. Its idle threads would otherwise spin after every search.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         app(prog_name="treecall")
     except TreecallError as error:

@@ -74,7 +74,12 @@ class DenseIndex:
                 options.nprobe = cells
             chosen = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
             options.sel = chosen  # The variables keep alive what FAISS only points to.
-        _, positions = self._index.search(queries, min(count, self._index.ntotal), params=options)
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)  # More would spin for longer than a search takes.
+        try:
+            _, positions = self._index.search(queries, min(count, self._index.ntotal), params=options)
+        finally:
+            faiss.omp_set_num_threads(threads)
         return np.asarray(np.unique(positions[positions >= 0]), np.intp)
 
     def vectors_of(self, positions: NDArray[np.intp]) -> Floats:

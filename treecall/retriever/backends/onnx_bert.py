@@ -154,7 +154,7 @@ def _prompts(config: dict[str, Any], given: dict[str, str]) -> dict[str, str]:
 
 def _pooling(config: dict[str, Any]) -> Callable[[Floats], Floats]:
     older = [key.removeprefix("pooling_mode_") for key, on in config.items() if "_mode_" in key and on]
-    modes = older or [config.get("pooling_mode")]
+    modes = older or [config.get("pooling_mode", "")]
     _require(config.get("include_prompt", True), "pooling without the prompt")
     if modes in (["cls"], ["cls_token"]):
         return lambda rows: rows[0]
