@@ -39,6 +39,11 @@ on_behalf_of: ContextVar[Hashable] = ContextVar("on_behalf_of", default=None)
 """Whose work it is. Each has one job at a time in the queue, so they take turns."""
 
 
+def yielding(fields: T) -> T:
+    """A hook for parsing JSON on a thread. Other threads only run when the parser calls into Python."""
+    return fields
+
+
 class TooHeavy(Exception):
     """The work took too long, or too much memory."""
 

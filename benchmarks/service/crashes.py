@@ -1,13 +1,16 @@
 """`kill -9` at seeded moments, under a load of background runs that write.
 
-python -m benchmarks.service.crashes [--store sqlite postgresql] [--kills 20]
+python -m benchmarks.service.crashes [--store sqlite postgresql] [--kills 20] [--seed 0]
 
 On SQLite the one process is started again. On PostgreSQL one of two replicas is killed and stays down until
-the other has finished its runs; only then is it started again, for the next kill.
+the other has finished its runs; only then is it started again, for the next kill. Each server is
+forked from a process that has only imported treecall, which saves most of a start.
 """
 
 import argparse
 import asyncio
+import multiprocessing
+import os
 import random
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
@@ -19,10 +22,32 @@ import httpx
 
 from benchmarks.service import fakes
 from tests.support import services
-from tests.support.replica import replica
+from tests.support.replica import Replica
+from treecall.cli.serve import serve
 
-RUNS_A_SECOND = 20
+RUNS_A_SECOND = 10
 PATIENCE_SECONDS = 120
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["__main__", "treecall.cli.hosting", "treecall.runtime.serving.jobs"])
+
+
+def serve_and_log(config, port, log):
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
+    serve(config=config, port=port)
+
+
+class Forked(Replica):
+    async def launch(self):
+        self.process = FORKS.Process(target=serve_and_log, args=(self.config, self.port, self.log))
+        await asyncio.to_thread(self.process.start)
+
+    @property
+    def is_alive(self):
+        return self.process.is_alive()
+
+    async def kill(self):
+        self.process.kill()
+        await asyncio.to_thread(self.process.join)
 
 
 async def load(client, servers, numbers, accepted):
@@ -41,7 +66,7 @@ async def settled(client, server):
                 await asyncio.sleep(0.3)
 
 
-async def survive(store, kills, folder):
+async def survive(store, kills, seed, folder):
     async with AsyncExitStack() as stack:
         url = await stack.enter_async_context(fakes.running(seconds=0.2))
         client = await stack.enter_async_context(httpx.AsyncClient(trust_env=False, timeout=60))
@@ -49,11 +74,14 @@ async def survive(store, kills, folder):
         if shared:
             database = stack.enter_context(services.postgresql())
             settings["store"] = {"url": f"{database.url}/postgres", "failover_seconds": 2}
-        servers = [await stack.enter_async_context(replica(settings, folder)) for _ in range(1 + shared)]
-        draw, numbers, accepted = random.Random(0), count(), {}
+        servers = [Forked(settings, folder) for _ in range(1 + shared)]
+        for server in servers:
+            stack.push_async_callback(server.kill)
+            await server.start()
+        draw, numbers, accepted = random.Random(seed), count(), {}
         for _ in range(kills):
             loading = asyncio.create_task(load(client, servers, numbers, accepted))
-            await asyncio.sleep(draw.uniform(0.3, 2))
+            await asyncio.sleep(draw.uniform(0.3, 1.5))
             await (victim := draw.choice(servers)).kill()
             loading.cancel()
             with suppress(asyncio.CancelledError):
@@ -77,7 +105,8 @@ if __name__ == "__main__":
         "--store", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
     )
     parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for kind in options.store:
         with TemporaryDirectory() as scratch:
-            asyncio.run(survive(kind, options.kills, Path(scratch)))
+            asyncio.run(survive(kind, options.kills, options.seed, Path(scratch)))

@@ -3,7 +3,8 @@
 python -m benchmarks.service.fakes --port PORT [--seconds 1] [--bytes 2000]
 
 A task takes five GETs and an answer. One that says `order N` takes a GET and a POST, and the model sends
-that POST again whenever it is not told that it worked.
+that POST again whenever it is not told that it worked. One that says `N steps` takes that many GETs, and
+one that says `N exports` reads so many tables of 5 MB in one turn.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import re
 import sys
 from collections import Counter
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from itertools import cycle
 from pydoc_data.topics import topics
 
@@ -29,6 +31,7 @@ GETS = 5
 TASK = "What do the first five items cost, and which of their offers is from the north?"
 TASK_AMONG_MANY = "Get an item's price from the shop, for the first five items."
 ANSWER = "They cost what the results say."
+_FIRST_EXPORT = 10**6
 _BYTES_OF_REPLIES = 4_000_000
 
 
@@ -48,7 +51,10 @@ def replies(size):
 
 def turn(messages, tools):
     results = [message["content"] for message in messages if message["role"] == "tool"]
-    order = re.search(r"order (\d+)", str(next(m["content"] for m in messages if m["role"] == "user")))
+    task = str(next(m["content"] for m in messages if m["role"] == "user"))
+    order, steps, exports = (
+        re.search(one, task) for one in (r"order (\d+)", r"(\d+) steps", r"(\d+) exports")
+    )
     # In a large catalog, its name is qualified by its source.
     name = (
         "shop_get_item" if any(tool["function"]["name"] == "shop_get_item" for tool in tools) else "get_item"
@@ -56,11 +62,27 @@ def turn(messages, tools):
     arguments = {"id": len(results) + 1}
     if order and results:
         name, arguments = "create_order", {"item": int(order[1])}
-    if len(results) >= GETS or (order and results and (len(results) > 2 or '{"ordered"' in results[-1])):
+    has_ordered = order and results and (len(results) > 2 or '{"ordered"' in results[-1])
+    if len(results) >= (int(steps[1]) if steps else GETS) or has_ordered or (exports and results):
         return {"role": "assistant", "content": ANSWER}
-    function = {"name": name, "arguments": orjson.dumps(arguments).decode()}
-    call = {"index": 0, "id": f"call_{len(results)}", "type": "function", "function": function}
-    return {"role": "assistant", "content": None, "tool_calls": [call]}
+    each = [{"id": _FIRST_EXPORT + n} for n in range(int(exports[1]))] if exports else [arguments]
+    functions = ({"name": name, "arguments": orjson.dumps(one).decode()} for one in each)
+    calls = [
+        {"index": at, "id": f"call_{len(results) + at}", "type": "function", "function": function}
+        for at, function in enumerate(functions)
+    ]
+    return {"role": "assistant", "content": None, "tool_calls": calls}
+
+
+@cache
+def export(is_json):
+    draw, rows = random.Random(0), 72_000 if is_json else 165_000
+    cells = [(n, f"Town {n}", draw.randrange(10**7), draw.choice(["north", "south"])) for n in range(rows)]
+    if is_json:
+        return orjson.dumps(
+            [dict(zip(("id", "name", "population", "region"), row, strict=True)) for row in cells]
+        )
+    return "\n".join(["id,name,population,region", *(",".join(map(str, row)) for row in cells)]).encode()
 
 
 def build(seconds, size):
@@ -78,7 +100,11 @@ def build(seconds, size):
         chunk = orjson.dumps(reply | {"choices": [choice | {"delta": message}]})
         return web.Response(body=b"data: %s\n\ndata: [DONE]\n\n" % chunk, content_type="text/event-stream")
 
-    async def get_item(_):
+    async def get_item(request):
+        if (number := int(request.match_info["id"])) >= _FIRST_EXPORT:
+            return web.Response(
+                body=export(number % 2), content_type=("text/csv", "application/json")[number % 2]
+            )
         return web.Response(body=next(items), content_type="application/json")
 
     async def create_order(request):

@@ -92,10 +92,12 @@ async def litellm(program, url, folder):
 
 
 async def cpu_seconds(process, one_run, runs):
-    before = process.cpu_times()
+    def spent():
+        return sum(sum(one.cpu_times()[:2]) for one in (process, *process.children()))
+
+    before = spent()
     await asyncio.gather(*(one_run() for _ in range(runs)))
-    after = process.cpu_times()
-    return after.user + after.system - before.user - before.system
+    return spent() - before
 
 
 @asynccontextmanager

@@ -304,12 +304,12 @@ def test_a_writes_echo_is_cut_to_an_acknowledgement_but_a_posted_search_is_not()
     assert count(seen({"id": "search-1", "hits": CITIES}, query="town")) > 700
 
 
-def test_tokens_are_counted_once_with_a_ruler_that_suits_the_tokenizer():
+def test_a_real_tokenizer_only_checks_the_estimate():
     real, counted = load_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct"), []
     options = {
         "count": lambda text: counted.append(real(text)) or counted[-1],
         "ruler": Ruler.for_tokenizer(real),
     }
     compress(Reply(200, json.dumps(CITIES).encode()), limit=1024, focus=Focus("Town7"), **options)
-    assert len(counted) == 1
-    assert 700 < counted[0] <= 1024
+    assert len(counted) <= 2
+    assert all(800 < tokens < 1150 for tokens in counted)

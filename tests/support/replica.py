@@ -16,19 +16,26 @@ class Replica:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / f"replica-{self.port}.log"
         self.process = None
-        self._config = folder / f"replica-{self.port}.json"
-        self._config.write_text(json.dumps(settings))
+        self.config = folder / f"replica-{self.port}.json"
+        self.config.write_text(json.dumps(settings))
 
-    async def start(self):
-        command = "-m", "treecall", "serve", "--config", self._config, "--port", str(self.port)
+    async def launch(self):
+        command = "-m", "treecall", "serve", "--config", self.config, "--port", str(self.port)
         with self.log.open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(sys.executable, *command, stderr=log)
+
+    @property
+    def is_alive(self):
+        return self.process.returncode is None
+
+    async def start(self):
+        await self.launch()
         async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
-            while self.process.returncode is None:
+            while self.is_alive:
                 with suppress(httpx.TransportError):
                     if (await client.get(f"{self.url}/readyz")).json().get("status") == "ready":
                         return
-                await asyncio.sleep(0.2)
+                await asyncio.sleep(0.1)
         raise RuntimeError(self.log.read_text())
 
     async def kill(self):

@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 
 from treecall.compression import Focus
+from treecall.compression.formats.files import file_with
 from treecall.errors import NotFound, RequestError
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.files.in_replies import file_with
 from treecall.runtime.log import file_rows
 from treecall.runtime.log.events import Task
 from treecall.runtime.log.report import Run

@@ -16,6 +16,7 @@ ProgramEnd = Literal["finished", "raised", "stopped", "refused"]
 """It ran to its end, or into an exception; or the runtime stopped it, or would not start it."""
 
 FORBIDDEN = (401, 403)
+NO_OUTPUT = "The program printed nothing."
 LOOP_LENGTH = 3
 """This many identical results of one call on one path are a loop."""
 
@@ -66,7 +67,7 @@ class Result:
     def is_refusal(self) -> bool:
         """A person, a policy or the API's access control has said no."""
         is_own = self.fault in ("denied", "refused") or self.status in FORBIDDEN
-        return is_own or any(result.is_refusal for _, result in self.calls)
+        return is_own or (bool(self.calls) and any(result.is_refusal for _, result in self.calls))
 
     @property
     def is_outage(self) -> bool:
@@ -83,7 +84,7 @@ class Result:
     def changed_the_world(self) -> bool:
         """Nobody knows what a client's tool does, so it is taken for a write."""
         is_own = self.effect in ("succeeded", "unknown") or self.origin == "client"
-        return is_own or any(result.changed_the_world for _, result in self.calls)
+        return is_own or (bool(self.calls) and any(result.changed_the_world for _, result in self.calls))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -95,15 +96,15 @@ class Node:
     turn: Turn | None = None
     results: tuple[Result, ...] = ()
     depth: int = 0
+    _above: tuple["Node", ...] = field(default=(), init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_above", self.parent.path if self.parent else ())
 
     @property
     def path(self) -> tuple["Node", ...]:
         """The nodes from the root's child down to this one."""
-        nodes, node = [], self
-        while node.parent is not None:
-            nodes.append(node)
-            node = node.parent
-        return tuple(reversed(nodes))
+        return (*self._above, self) if self.parent else ()
 
     @property
     def outcomes(self) -> tuple[tuple[Call, Result], ...]:

@@ -73,31 +73,30 @@ def rank(root: Shape, focus: Focus, likeness: Likeness | None) -> None:
     named = dict(_named(tuple(keys), terms))
     if likeness and focus.task and keys:
         for key, meant in zip(keys, _meant(keys, focus, likeness), strict=False):
-            named[key] = max(named[key], meant) + 0.15 * min(named[key], meant)
+            named[key] = min(max(named[key], meant) + 0.15 * min(named[key], meant), 1)
     if focus.is_write:
         named |= dict.fromkeys(focus.arguments.keys() & keys.keys(), 0.8)
     for shape in shapes:
-        sizes = Counter(one.path[:at] for one in shape.columns for at in range(1, len(one.path)))
-        sites = Counter(_site(column) for column in shape.columns if column.kind is Kind.LINK)
-        for column in shape.columns:
-            *parents, own = [min(named[key], 1) for key in column.path] or [0.0]
-            inside = max((one.asked for one in column.inner.columns), default=0.0) if column.inner else 0.0
-            column.asked = 1 - (1 - 0.85 * min(1, max(own, 0.7 * inside))) * (
-                1 - 0.55 * fmean(parents[-1:] * 2 + parents or [0])
-            )
-            is_boilerplate = column.kind is Kind.LINK and sites[_site(column)] > _FEW_LINKS
-            column.asked *= 0.5 if shape.size > 3 and column.variety < 0.2 and not column.inner else 1
-            # A small object is a part of its record, and a large one is another record.
-            depth = sum(
-                min(0.9, 0.2 * math.log2(sizes[column.path[:at]])) for at in range(1, len(column.path))
-            )
-            column.depth = depth * (1 - 0.85 * column.asked)
-            column.cost = (
-                _cost(column, shape, is_root=shape is root)
-                + column.depth
-                + 1.2 * is_boilerplate * (1 - own**4)
-            )
-        shape.columns.sort(key=lambda column: column.cost)
+        _price(shape, named, is_root=shape is root)
+
+
+def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
+    """The shapes inside it have their prices."""
+    sizes = Counter(one.path[:at] for one in shape.columns for at in range(1, len(one.path)))
+    sites = Counter(_site(column) for column in shape.columns if column.kind is Kind.LINK)
+    for column in shape.columns:
+        *parents, own = [named[key] for key in column.path] or [0.0]
+        inside = max(one.asked for one in column.inner.columns) if column.inner else 0.0
+        around = fmean(parents[-1:] * 2 + parents or [0])
+        is_constant = shape.size > 3 and column.variety < 0.2 and not column.inner
+        column.asked = (1 - (1 - 0.85 * max(own, 0.7 * inside)) * (1 - 0.55 * around)) / (1 + is_constant)
+        # A small object is a part of its record, and a large one is another record.
+        levels = (min(0.9, 0.2 * math.log2(sizes[column.path[:at]])) for at in range(1, len(column.path)))
+        column.depth = sum(levels) * (1 - 0.85 * column.asked)
+        column.cost = _cost(column, shape, is_root=is_root) + column.depth
+        if column.kind is Kind.LINK and sites[_site(column)] > _FEW_LINKS:  # The API's links to itself.
+            column.cost += 1.2 * (1 - own**4)
+    shape.columns.sort(key=lambda column: column.cost)
 
 
 @lru_cache(maxsize=1024)
@@ -164,7 +163,8 @@ def _cost(column: Column, shape: Shape, *, is_root: bool) -> float:
         return 0.0
     cost = _KIND_COSTS[kind] * (1 - 0.8 * min(1.0, _naming(column)))
     if kind is not Kind.EMPTY and (is_id(path) or (kind is Kind.LINK and len(shape.columns) <= 4)):
-        cost = 0.6  # In so small a record, a link is the id.
+        # In so small a record, a link is the id. Where names repeat, only the id tells records apart.
+        cost = 0.6 if not shape.label or shape.label.variety == 1 or column.variety < 1 else 0.05
     if column.inner and is_root and not (shape.label and _naming(shape.label)):  # It is only an envelope.
         cost *= 1 - 0.9 * column.inner.size / sum(one.inner.size for one in shape.columns if one.inner)
-    return cost * (1 - column.asked)
+    return cost * math.pow(1 - column.asked, 1.3)

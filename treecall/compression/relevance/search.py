@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, islice
 
 from treecall.compression.relevance.shape import ABSENT, Shape
 from treecall.compression.relevance.value_kinds import Kind
@@ -95,24 +96,31 @@ def search(cells: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[Term, 
         joined = " \0 ".join(cell.replace("\0", " ") for cell in cells)
     text, found = b" %b " % fold(joined), list[tuple[Term, int, float]]()
     covered: dict[int, int] = defaultdict(int)
+    ends: list[int] = []
     for term in terms:
-        if (at := text.find(term.start)) < 0:
+        places = list(islice(_places(text, term.start), _MOST_HITS)) if term.weight > 2 * _FAINT else []
+        if not places:
             continue
-        holders = min(text.count(term.start), len(cells))
-        rarity = math.log((len(cells) + 1) / holders) / math.log(len(cells) + 1)
-        cell, before, last = 0, 0, -1
-        for _ in range(_MOST_HITS if term.weight * rarity > _FAINT else 0):
-            cell += text.count(0, before, at)
-            if cell != last:
+        holders = min(
+            len(places) if len(places) < _MOST_HITS else len(places) * len(text) / places[-1], len(cells)
+        )
+        score = term.weight * math.log((len(cells) + 1) / holders) / math.log(len(cells) + 1)
+        ends, last = ends or list(accumulate(len(cell) + 1 for cell in text.split(b"\0"))), -1
+        for at in places if score > _FAINT else ():
+            if (cell := bisect_right(ends, at)) != last:
                 is_exact = term.start == term.word or text.startswith(b" %b " % term.word, at)
-                found.append((term, cell, term.weight * rarity * (1 if is_exact else 0.6)))
+                found.append((term, cell, score * (1 if is_exact else 0.6)))
                 covered[cell] += len(term.word) + 1
-            before, at, last = at, text.find(term.start, at + 1), cell
-            if at < 0:
-                break
+            last = cell
     # A cell that is all made of the question's words is probably what the question names.
     for term, cell, score in found:
         yield term, cell, score * (0.5 + min(1.0, covered[cell] / (len(cells[cell]) + 1)))
+
+
+def _places(text: bytes, start: bytes) -> Iterator[int]:
+    at = -1
+    while (at := text.find(start, at + 1)) >= 0:
+        yield at
 
 
 def find_matches(shape: Shape, terms: Sequence[Term]) -> None:

@@ -74,6 +74,20 @@ class _Growth:
             return [_length(len(value))] if isinstance(value, list) else {"…": f"{len(value)} fields"}
         return value
 
+    def cell(self, row: int, column: Column) -> Value:
+        """Of a list, the names of its members, and what is asked of them."""
+        if not (inner := column.inner) or not (members := column.members(row)):
+            return self.brief(column.values[row])
+        label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
+        has_both = asked is not label and asked.asked > max(0.7, label.asked, column.asked)
+        names: list[Value] = [
+            {one.name: self.brief(one.values[at]) for one in (label, asked)}
+            if has_both
+            else self.brief(label.values[at])
+            for at in members[:_NAMES_IN_A_CELL]
+        ]
+        return names if len(names) == len(members) else [*names, f"…{len(members)} in all"]
+
 
 class _RecordView:
     def __init__(self, shape: Shape, row: int, growth: _Growth, *, is_marked: bool = True) -> None:
@@ -87,10 +101,18 @@ class _RecordView:
         present = [column for column in self._shape.columns if column.values[row] is not ABSENT]
         # What lies beside a match is as good as on top.
         near = {column.path[:-1] for column in present if column.hits.get(row, 0) > _SURE / 2}
-        costs = {
-            one: (one.cost - one.depth * (one.path[:-1] in near)) * (1 - min(one.hits.get(row, 0), 0.85))
-            for one in present
-        } | ({first: -1.0} if first else {})
+        costs = {one: one.cost - one.depth * (one.path[:-1] in near) for one in present}
+        # Why it matches and what is asked of it come first, so that many matches can show as much.
+        hit = max(present, key=lambda one: one.hits.get(row, 0), default=None)
+        for one in present if not first else ():
+            costs[one] *= (
+                0.1
+                if one is hit and row in one.hits and one.kind is not Kind.PROSE
+                else 1 - min(one.hits.get(row, 0), 0.5)
+            )
+        if asked := max((one for one in present if one.asked > 0.5), key=lambda one: one.asked, default=None):
+            costs[asked] *= 0.4
+        costs |= {first: -1.0} if first else {}
         for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
             cost, value = (
                 pace * (max(costs[column], 0) + 0.015 * min(max(place - 1, 0), 60)),
@@ -116,8 +138,9 @@ class _RecordView:
             isinstance(whole, str) and len(whole) > _PROSE_CHARS and (" " in whole or not whole.isascii())
         )
         passages = Passages(whole, growth.terms, growth.ruler) if is_prose else None
+        is_named = members and len(members) <= _NAMES_IN_A_CELL and self._shape.size > 1
         if members and column.inner:
-            value: Value = [_length(len(members))]
+            value: Value = growth.cell(self._row, column) if is_named else [_length(len(members))]
         else:
             value = (
                 passages.render(_PROSE_TOKENS)
@@ -138,11 +161,25 @@ class _RecordView:
             return
         self.shown[column] = value
         if members and column.inner:
-            self.shown[column] = _ListView(column.inner, members, growth, cost, column.asked)
+            others = [one for one in column.inner.columns if one is not column.inner.label]
+            wanted = (
+                max((max(one.asked, *(one.hits.get(at, 0) for at in members)) for one in others), default=0)
+                if is_named
+                else 1
+            )
+            if others or not is_named:
+                growth.start(self._open(column, column.inner, cost + 1.4 * (1 - min(wanted, 1))))
         elif value != whole and isinstance(whole, str):
             growth.start(self._lengthen(column, whole, passages, cost + column.cost / 2))
         elif isinstance(value, str):
             self._texts.add(value)
+
+    def _open(self, column: Column, inner: Shape, cost: float) -> _Steps:
+        yield cost
+        members, growth, so_far = column.members(self._row), self._growth, self.shown[column]
+        if growth.room > _PROSE_TOKENS and not isinstance(so_far, _ListView):
+            growth.room += max(growth.ruler(encoded(so_far)) - _MARK_TOKENS, 0)
+            self.shown[column] = _ListView(inner, members, growth, cost, column.asked)
 
     def _lengthen(self, column: Column, whole: str, passages: Passages | None, cost: float) -> _Steps:
         """A long link or token is shown whole, or hardly at all."""
@@ -192,8 +229,18 @@ class _ListView:
         found.sort(key=lambda row: (-shape.matches[row], row))
         best = shape.matches[found[0]] if found else 0.0
         doubt = max(0.0, _SURE - best)
+        # A word in a long text is more often there by chance than a whole value is.
+        in_prose = (
+            bool(found) and max(shape.columns, key=lambda one: one.hits.get(found[0], 0)).kind is Kind.PROSE
+        )
         matches = [
-            (base + 1.5 * doubt + 1.8 * (1 - shape.matches[row] / best) + 0.3 * math.log2(1 + place), row)
+            (
+                base
+                + 1.5 * doubt
+                + 0.9 * (1 - shape.matches[row] / best)
+                + (0.08 + 0.25 * in_prose) * math.log2(1 + place),
+                row,
+            )
             for place, row in enumerate(found)
         ]
         self._is_short = len(rows) < _FEWEST_ROWS
@@ -230,11 +277,15 @@ class _ListView:
                 return
             self._growth.spend("" if heading in self._groups else heading, 1)
             if not heading and self._listed:  # The record takes the place of its name.
-                self._growth.room += self._growth.ruler(encoded(self._cell(row, self._columns[0])))
+                self._growth.room += self._growth.ruler(encoded(self._growth.cell(row, self._columns[0])))
+            # The first record under a heading shows that each has more.
+            is_marked = not first and not (heading and heading in self._groups)
             view = self._groups.setdefault(heading, {})[row] = _RecordView(
-                self._shape, row, self._growth, is_marked=not first
+                self._shape, row, self._growth, is_marked=is_marked
             )
-            self._growth.start(view.steps(cost, first, pace))
+            self._growth.start(
+                view.steps(cost, first, pace * (1 + 0.5 * (len(self._groups[heading]) > 1 and bool(heading))))
+            )
 
     def _extremes(self, base: float) -> _Steps:
         """Both ends, whatever the wording: the series that has run longest began earliest."""
@@ -291,7 +342,7 @@ class _ListView:
             if column.inner and column.inner.label:
                 own, rows = column.inner.label, range(column.starts[rows.start], column.starts[rows.stop])
             counts = own.tally(rows).most_common()
-            if len(counts) > min(_MOST_GROUPS, len(rows) // 2):
+            if len(counts) > min(_MOST_GROUPS, len(rows) // 2) or (own.hits and len(counts) > _FEWEST_ROWS):
                 hit = {
                     own.values[row]
                     for row, score in own.hits.items()
@@ -321,7 +372,7 @@ class _ListView:
         slope = 0.0 if len(self._rows) <= _NAMES_IN_A_CELL else 0.08 if len(self._rows) <= 32 else 0.25
         while self._listed < len(self._rows):
             rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, _FEWEST_ROWS - 1)]
-            cells = [[self._cell(row, column) for column in self._columns] for row in rows]
+            cells = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
             if not self._growth.spend([*cells] if self._columns[1:] else [cell for [cell] in cells], -0.7):
                 return
             self._listed += len(rows)
@@ -343,27 +394,14 @@ class _ListView:
             yield base + cost_of(column) + 0.12 * min(place, 10)
             if not column.inner and column.is_constant(self._rows):
                 if self._growth.spend(
-                    {column.name: (cell := self._cell(self._rows[0], column))}, 0 if self._same else 4
+                    {column.name: (cell := self._growth.cell(self._rows[0], column))}, 0 if self._same else 4
                 ):
                     self._same[column.name] = cell
             elif self._growth.spend(
-                [column.name, *(self._cell(row, column) for row in self._rows[: self._listed])],
+                [column.name, *(self._growth.cell(row, column) for row in self._rows[: self._listed])],
                 0 if self._columns[1:] else 1.4 * self._listed,
             ):
                 self._columns.append(column)
-
-    def _cell(self, row: int, column: Column) -> Value:
-        """Of a list, the names of its members, and what is asked of them."""
-        if not (inner := column.inner) or not (members := column.members(row)):
-            return self._growth.brief(column.values[row])
-        label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
-        names: list[Value] = [
-            {one.name: self._growth.brief(one.values[at]) for one in (label, asked)}
-            if asked is not label and asked.asked > max(0.7, label.asked)
-            else self._growth.brief(label.values[at])
-            for at in members[:_NAMES_IN_A_CELL]
-        ]
-        return names if len(names) == len(members) else [*names, f"…{len(members)} in all"]
 
     def value(self) -> Value:
         length = len(self._rows)
@@ -371,7 +409,7 @@ class _ListView:
         if shown := {row: view.value() for row, view in self._groups.get("", {}).items() if view.shown}:
             label = self._columns[0]
             named = {
-                row: {label.name: self._cell(row, label), "…": "more fields"}
+                row: {label.name: self._growth.cell(row, label), "…": "more fields"}
                 for row in self._rows[: self._listed]
             }
             parts = [record for _, record in sorted((named | shown).items())]
@@ -381,7 +419,7 @@ class _ListView:
             parts += [f"…{heading}:", *records] if records else []
         parts += self._tallies
         if self._listed == length and not parts and [one.path for one in self._shape.columns] == [()]:
-            return [self._cell(row, self._columns[0]) for row in self._rows]
+            return [self._growth.cell(row, self._columns[0]) for row in self._rows]
         parts += (
             self._table("all" if self._listed == length else f"first {self._listed}") if self._listed else []
         )
@@ -396,8 +434,8 @@ class _ListView:
         if len(self._columns) == 1 and not self._same:
             [column] = self._columns
             which = f" (only {column.name})" if column.path else ""
-            return [f"…{heading}{which}:", *(self._cell(row, column) for row in rows)]
-        cells: list[Value] = [[self._cell(row, column) for column in self._columns] for row in rows]
+            return [f"…{heading}{which}:", *(self._growth.cell(row, column) for row in rows)]
+        cells: list[Value] = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
         return [f"…{heading}:", table([column.name for column in self._columns], cells, self._same)]
 
 

@@ -9,7 +9,7 @@ from treecall.models.engines.engine import TokenCounter
 
 _PARTS = 64
 """Of a token."""
-_MOST_COUNTS = 4
+_MOST_COUNTS = 3
 _MOST_BYTES_COUNTED = 500_000
 _AIM, _SPARSE = 0.93, 0.7
 # Tokens for each sign, fitted to SmolLM2's tokenizer on shortened replies.
@@ -22,9 +22,9 @@ _RATES = {
     "_-/.": 1.3,
 }
 _SAMPLE_JSON = (
-    '{"results":[{"full_name":"northwind/order-service","state":"open","created_at":"yesterday","labels":["bug",'
-    '"needs-triage"],"owner":{"login":"oakhollow","site_admin":false},"title":"Invoices are sent twice after a '
-    'retry","html_url":"https://example.com/northwind/issues"}],"next_cursor":null,"has_more":true}'
+    '{"results":[{"full_name":"northwind/order-service","state":"open","created_at":"yesterday","labels":['
+    '"needs-triage"],"owner":{"login":"oakhollow","site_admin":false},"title":"Invoices are sent twice '
+    'after a retry","html_url":"https://example.com/northwind/issues"}],"next_cursor":null,"has_more":true}'
 )
 _SAMPLE_DIGITS = "20481337 9051 66 7340982 " * 4
 _SAMPLE_SCRIPTS = "Привет, это заказ. 注文の状態を確認します。Größe " * 2

@@ -1,6 +1,6 @@
 """What a dialect is: a way to put tools and history into a prompt, and to read a turn out of the reply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
@@ -72,6 +72,8 @@ class Step:
     """Those that came on offer with this step."""
     is_slip: bool = field(default=False, compare=False)
     """A program that failed by a mistake of its own, and changed nothing."""
+    rendered: dict[int, list[Message]] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """By its depth. Every later prompt of its run has it again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +115,8 @@ class Transcript:
     """Of replies in earlier runs, by tool, where its document gives none."""
     today: str = ""
     """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
+    rendered: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    """For a dialect to keep what it has worked out. The transcripts of one run share it."""
 
     @property
     def task(self) -> str:
@@ -120,7 +124,7 @@ class Transcript:
 
     @property
     def all_tools(self) -> tuple[Tool, ...]:
-        added = (tool for step in self.steps for tool in step.new_tools)
+        added = [tool for step in self.steps if step.new_tools for tool in step.new_tools]
         return tuple(dict.fromkeys((*self.tools, *added, *self.late_tools)))
 
     def opening(self, instructions: str) -> list[Message]:

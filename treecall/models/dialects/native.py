@@ -64,8 +64,8 @@ class Native:
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
         messages = transcript.opening(self._instructions(transcript) if transcript.tools else "")
         for depth, step in enumerate(transcript.steps):
-            messages += _messages(step, depth)
-        tools = [function(t.name, _description(t, transcript), slim_schema(t)) for t in transcript.all_tools]
+            messages += step.rendered.get(depth) or step.rendered.setdefault(depth, _messages(step, depth))
+        tools = self._functions(transcript)
         sampling = {"tool_choice": "required"} if transcript.must_call else {}
         offered = (*tools, _ASK_USER, _GIVE_UP) if tools else ()
         return Prompt(with_tail(messages, hints), offered, sampling=sampling)
@@ -113,6 +113,16 @@ class Native:
         if not text:
             return Turn("malformed", text="Your reply was empty. Call a tool, or give the answer.")
         return Turn("answer", thinking, text=text)
+
+    def _functions(self, transcript: Transcript) -> list[dict[str, Any]]:
+        """Most steps have those of the step before."""
+        key = transcript.task, (tools := transcript.all_tools)
+        if key not in transcript.rendered:
+            transcript.rendered[key] = [
+                function(t.name, _description(t, transcript), slim_schema(t)) for t in tools
+            ]
+        functions: list[dict[str, Any]] = transcript.rendered[key]
+        return functions
 
     def _instructions(self, transcript: Transcript) -> str:
         text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS

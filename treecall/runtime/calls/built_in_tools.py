@@ -7,9 +7,9 @@ from treecall.compression import READ_REPLY, Focus
 from treecall.errors import InvalidCall
 from treecall.retriever import Retriever
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.files.of_a_run import RunFiles
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
+from treecall.runtime.run_files import RunFiles
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
 from treecall.tools.schema.arguments import checked

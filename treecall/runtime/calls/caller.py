@@ -22,7 +22,6 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.ledger import is_loop, latest_on_path
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Request, Tool
-from treecall.tools.http.paging.walk import note_on_more
 
 RunProgram = Callable[[Place, Mapping[str, Tool]], Awaitable[Result]]
 
@@ -63,7 +62,8 @@ class Caller:
         earlier = [result for ancestor in path for result in ancestor.results]
         tools = self._offer.after(earlier)
         earlier += state.open_results
-        repeated = [str(step.turn) for step in path if step.wrote][-1:] == [str(turn)]
+        # No search leaves the latest write, so that is on the path.
+        repeated = state.floor.turn is not None and str(state.floor.turn) == str(turn)
         places = [
             Place(added.node, index, call, Focus(task, turn.thought, call.arguments), earlier, repeated)
             for index, call in enumerate(turn.calls)
@@ -180,5 +180,5 @@ class Caller:
         reply, requests = await polling.read(
             self._journal, self._catalog, request, lambda one: digest_of(one) == stale if stale else False
         )
-        note = note_on_more(tool, place.call.arguments, request, reply)
+        note = await self._outcomes.note_on_more(tool, place.call.arguments, request, reply)
         return replace(await self._outcomes.observed(request, reply, place, note), polls=requests - 1)

@@ -43,7 +43,7 @@ class Offer:
         return _retired_by(self._journal.state.tool_changes)
 
     def added_by(self, results: Iterable[Result]) -> tuple[Tool, ...]:
-        return self._named(dict.fromkeys(name for result in results for name in result.adds))
+        return self._named({name: None for result in results if result.adds for name in result.adds})
 
     def after(self, results: Iterable[Result]) -> dict[str, Tool]:
         """Retired tools are among them: they are refused, and stay in the prompt, whose prefix is cached."""

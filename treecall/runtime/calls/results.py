@@ -2,16 +2,22 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from treecall.compression import READ_REPLY, Focus, Observation
+from treecall.isolation import TooHeavy
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.calls.observer import Observer
-from treecall.runtime.files.of_a_run import RunFiles
+from treecall.runtime.calls.observer import MOST_BYTES_IN_PROCESS, Observer
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
+from treecall.runtime.run_files import RunFiles
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request, Tool
+from treecall.tools.http.paging.scheme import paging_of
+from treecall.tools.http.paging.walk import note_on_more
 
 MAX_CALLS_PER_TURN = 64
 _ERROR_TOKENS = 128
@@ -52,6 +58,7 @@ class Outcomes:
         """A program gets the whole reply, so its text is only for people, or the message of an exception."""
         handle, fields = place.handle, self._catalog.field_lists(place.call.name)
         may_read, as_sent, file = self._observer.may_read and not place.step, reply, None
+        focus = _for_tool(place.focus, self._catalog.tools.get(place.call.name) if request else None)
         if request:
             reply, file = await self.files.taken_from(reply, request, place.call.name)
         if file and file.is_text and not place.step:
@@ -63,15 +70,19 @@ class Outcomes:
             seen = await self._observer.observe(
                 reply,
                 limit=limit,
-                focus=for_tool(place.focus, self._catalog.tools.get(place.call.name) if request else None),
+                focus=focus,
                 fields=fields,
                 handle=handle if may_read else None,
             )
         kept = bool(reply.body) and not seen.whole
         if file and not file.is_text and not place.step:
             kept, may_read, reply = True, False, as_sent  # A client can fetch it as the whole reply, too.
-        if kept:
-            self._journal.keep(Kept(handle, Reply(reply.status, reply.body, reply.content_type), fields.drop))
+        whole = Kept(handle, Reply(reply.status, reply.body, reply.content_type), fields.drop)
+        # A program resumes over its replies, so those have to be stored together with their events.
+        if kept and len(reply.body) > MOST_BYTES_IN_PROCESS and not place.step and not focus.is_write:
+            await self._journal.store.keep(self._journal.run, whole)
+        elif kept:
+            self._journal.keep(whole)
         return Result(
             await self.fitted(f"{seen.text}\n[{note}]") if note else seen.text,
             reply.ok,
@@ -83,6 +94,16 @@ class Outcomes:
             reply=handle if kept else None,
             adds=(READ_REPLY.name,) if kept and may_read else (),
         )
+
+    async def note_on_more(
+        self, tool: Tool, arguments: dict[str, Any], request: Request, reply: Reply
+    ) -> str:
+        if reply.ok and (paging := paging_of(tool)) and paging.positions:
+            with suppress(TooHeavy):
+                return await self._observer.on_reply(
+                    reply, partial(note_on_more, paging, arguments, request, reply)
+                )
+        return ""
 
     async def unsent(
         self,
@@ -110,7 +131,7 @@ class Outcomes:
         return await self._observer.fit(text, limit=self._limit)
 
 
-def for_tool(focus: Focus, tool: Tool | None) -> Focus:
+def _for_tool(focus: Focus, tool: Tool | None) -> Focus:
     return replace(focus, is_write=tool.is_write, notes=tool.field_notes) if tool else focus
 
 

@@ -1,6 +1,6 @@
 """What a run knows about the world, which backtracking cannot undo: its writes, and the reads since."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from treecall.runtime.tree import FORBIDDEN, LOOP_LENGTH, Result
@@ -60,18 +60,22 @@ class Ledger:
         return None if excused and not repeated_turn else last
 
 
-def latest_on_path(results: Iterable[Result], request: Request | None, digest: str = "") -> Result | None:
+def latest_on_path(results: Sequence[Result], request: Request | None, digest: str = "") -> Result | None:
     """This call's last result among a path's results, unless a write has come since.
 
     A call that was not valid has no request, and is known by its digest.
     """
-    latest = None
-    for result in results:
-        if result.request == request and (request is not None or result.digest == digest):
-            latest = result
-        elif result.changed_the_world:
-            latest = None
-    return latest
+    url = request and request.url
+    same = [
+        at
+        for at, one in enumerate(results)
+        if (one.request and one.request.url) == url
+        and one.request == request
+        and (request or one.digest == digest)
+    ]
+    if not same or any(one.changed_the_world for one in results[same[-1] + 1 :]):
+        return None
+    return results[same[-1]]
 
 
 def is_loop(result: Result | None) -> bool:

@@ -206,8 +206,10 @@ class Run(BaseModel):
         if isinstance(event, FileAdded | CookiesKept):  # Their time belongs to the call that is under way.
             return
         spent = max(round(entry.elapsed - self.seconds, 3), 0)
-        self.status, self.seconds, self.pending = status_after(event), round(entry.elapsed, 3), None
-        self.sign_in = SignIn(source=event.source) if isinstance(event, SignInAsked) else None
+        self.seconds = round(entry.elapsed, 3)
+        if (status := status_after(event)) != "running" or self.status != "running":
+            self.status, self.pending = status, None
+            self.sign_in = SignIn(source=event.source) if isinstance(event, SignInAsked) else None
         self._effects.apply(event)
         self._approvals.apply(event)
         match event:

@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from treecall.compression.formats.decoding import decode
+from treecall.compression.formats.files import file_with
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.review import Write
-from treecall.runtime.files.in_replies import file_with
 from treecall.runtime.log.events import ProgramCalled
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.programs.output import remark_on_rows

@@ -11,10 +11,10 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.programs.reply_keys import nearest_keys
+from treecall.runtime.programs.reply_keys import near_key, nearest_keys
 from treecall.runtime.programs.sandbox import Ending
 from treecall.runtime.programs.source import Source
-from treecall.runtime.tree import Result
+from treecall.runtime.tree import NO_OUTPUT, Result
 from treecall.tools import Reply, Tool
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import paging_of
@@ -51,7 +51,7 @@ def failure_of(
             for name, tool in functions.items()
             if not tool.is_write and missing[1] in field_names(tool.returns)
         ]
-        if holders:
+        if holders and not near_key(missing[1], keys):
             advice = f"Use {' or '.join(holders[:_MOST_HOLDERS])}, which has {missing[1]!r}."
             lines.append(f"{' and '.join(shapes)} cannot tell that. {advice}")
             return "\n".join(lines)
@@ -101,7 +101,7 @@ async def fitted(
 ) -> tuple[str, bool]:
     """Within the limit, and whether all of the output is in it. The notes come before the output does."""
     output, tail = output.rstrip(), "\n".join(filter(None, notes))
-    text = "\n".join(filter(None, [output, tail])) or "The program printed nothing."
+    text = "\n".join(filter(None, [output, tail])) or NO_OUTPUT
     if len(text.encode()) <= limit or (len(text) <= 16 * limit and await observer.count(text) <= limit):
         return text, True
     if not output:

@@ -3,6 +3,7 @@
 Nothing of it is kept but the plan. After the approval, the program reads again, and so sees its writes.
 """
 
+import asyncio
 from typing import Any
 
 from treecall.errors import InvalidCall
@@ -71,7 +72,8 @@ class Rehearsal:
             raise Stopped
         self.headers = reply.headers
         reply, _ = await self._requests.outcomes.files.taken_from(reply, sent[0], tool.name)
-        return value_of(reply, self._requests.catalog.field_lists(tool.name).drop, self._decimals)
+        drop = self._requests.catalog.field_lists(tool.name).drop
+        return await asyncio.to_thread(value_of, reply, drop, self._decimals)
 
     def _hold(self, request: Request) -> None:
         self._held[request.identity] = self.reads

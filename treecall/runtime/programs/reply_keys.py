@@ -30,9 +30,13 @@ async def wrong_keys(
             yield Refused(advice, line), OPEN not in record
 
 
+def near_key(key: str, keys: Collection[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(key[:100], keys, 1, 0.7)), None)
+
+
 def nearest_keys(key: str, keys: Collection[str]) -> str:
-    if close := difflib.get_close_matches(key[:100], keys, 1, 0.7):
-        return f"Did you mean {close[0]!r}?"
+    if close := near_key(key, keys):
+        return f"Did you mean {close!r}?"
     nearest = difflib.get_close_matches(key[:100], keys, _MOST_LISTED if len(keys) <= _MOST_LISTED else 5, 0)
     return f"{'It has' if len(nearest) == len(keys) else 'The nearest are'}: {', '.join(nearest)}."
 

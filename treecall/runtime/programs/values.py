@@ -11,6 +11,7 @@ from treecall.compression.formats.decoding import decode, media_type
 from treecall.compression.formats.documents import read_document, shown_value
 from treecall.compression.formats.json_values import dump
 from treecall.errors import InvalidCall
+from treecall.isolation import yielding
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.programs.sandbox import Arguments
 from treecall.tools import Reply, Tool
@@ -58,7 +59,7 @@ def value_of(reply: Reply, drop: tuple[str, ...], decimals: Decimals) -> Any:
             text = shown if isinstance(shown, str) else dump(shown)
     if is_json(reply.content_type) or text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            value = json.loads(text, strict=False, parse_float=parse_float)
+            value = json.loads(text, strict=False, parse_float=parse_float, object_hook=yielding)
             if _SURROGATE.search(text):  # The sandbox takes no half of a pair.
                 return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
             return value

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
-from treecall.runtime.tree import Node, Proposal, Result, StopReason
+from treecall.runtime.tree import NO_OUTPUT, Node, Proposal, Result, StopReason
 from treecall.tools import Tool, signature
 from treecall.tools.collections import listing_for
 
@@ -16,6 +16,7 @@ _MAX_LISTED = 20
 _MAX_NOTES = 6000
 _LATEST_WRITES = 3
 _NOT_FOUND = 404
+_FOUND_NOTHING = ("[]", "{}", "None", NO_OUTPUT)
 _INVALID = (400, 422)
 _PATH_PARAMETER = re.compile(r"/\{([^{}/]+)\}")
 
@@ -35,7 +36,8 @@ def for_next_turn(
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
-    made = (outcome for one in nodes for outcome in one.tool_outcomes)
+    with_refusals = {one: None for one in nodes for result in one.results if result.is_refusal}
+    made = (outcome for one in with_refusals for outcome in one.tool_outcomes)
     if refused := [str(call)[:_MAX_QUOTED] for call, result in made if result.is_write and result.is_refusal]:
         listed = "\n".join(f"- {call}" for call in list(dict.fromkeys(refused))[:_MAX_LISTED])
         return [*hints, f"These were refused:\n{listed}\nRespect that, and tell the user what was not done."]
@@ -83,10 +85,11 @@ def _for_found_id(node: Node) -> str:
     stopped = [call.name for call, result in node.parent.tool_outcomes if result.status == _NOT_FOUND]
     stopped += (result.guessed for result in node.parent.results if result.guessed)
     made = {call.name for call, _ in node.tool_outcomes}
-    if not made or not (waiting := [name for name in stopped if name not in made]) or node.wrote:
+    waiting = [name for name in stopped if name not in made]
+    has_found = any(result.observation not in _FOUND_NOTHING for result in node.results)
+    if not (made and waiting and has_found) or node.wrote:
         return ""
-    advice = f"If the output has the id, write a program that calls {waiting[0]} with it."
-    return f"{advice} If not, say that there is none."
+    return f"That is only the id. Write a program that calls {waiting[0]} with it."
 
 
 def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:

@@ -1,5 +1,8 @@
 """The history that the model is shown at a node, and how it shrinks when the context overflows."""
 
+from collections.abc import Hashable
+from typing import Any
+
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Step, Transcript
 from treecall.models.engines.engine import Message
@@ -8,6 +11,7 @@ from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.events import Task, ToolsOffered
 from treecall.runtime.prompting.hints import is_slip
 from treecall.runtime.tree import Node
+from treecall.tools import Tool
 
 _SMALLEST = 24
 
@@ -25,29 +29,39 @@ class History:
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
         self._observer = observer
+        self._rendered: dict[Hashable, Any] = {}
+        self._steps: dict[Node, tuple[tuple[Step, ...], frozenset[Tool]]] = {}
         # Kept for the whole run, so that prompts after an overflow share their prefix again.
         self._shrunk: dict[tuple[int, int], tuple[int, str]] = {}
 
     def at(self, node: Node) -> Transcript:
-        steps, known = [], set(self._offer.first)
-        for step in node.path:
-            if step.turn is not None and step.turn.kind in ("call", "malformed"):
-                new = tuple(tool for tool in self._offer.added_by(step.results) if tool not in known)
-                known.update(new)
-                texts = tuple(self._text(step, index) for index in range(len(step.results)))
-                steps.append(
-                    Step(step.turn, texts, new, bool(step.results) and all(map(is_slip, step.results)))
-                )
         return Transcript(
             self._remembered,
             self._offer.first,
-            tuple(steps),
+            self._steps_to(node),
             self._demonstrations,
             self._offer.late,
             self._offer.retired,
             shapes=self._shapes,
             today=self._today,
+            rendered=self._rendered,
         )
+
+    def _steps_to(self, node: Node) -> tuple[Step, ...]:
+        """Each step is made once, so that a long run costs no more for each than a short one."""
+        missing = []
+        while node.parent and node not in self._steps:
+            missing.append(node)
+            node = node.parent
+        steps, known = self._steps.get(node, ((), frozenset(self._offer.first)))
+        for one in reversed(missing):
+            if one.turn is not None and one.turn.kind in ("call", "malformed"):
+                new = tuple(tool for tool in self._offer.added_by(one.results) if tool not in known)
+                texts = tuple(self._text(one, index) for index in range(len(one.results)))
+                slipped = bool(one.results) and all(map(is_slip, one.results))
+                steps, known = (*steps, Step(one.turn, texts, new, slipped)), known.union(new)
+            self._steps[one] = steps, known
+        return steps
 
     async def shrink(self, node: Node) -> bool:
         """False if nothing can shrink. The system messages and the task never do."""
@@ -92,6 +106,7 @@ class History:
             original = step.results[index].observation
             text = await self._observer.fit(original, limit=limit, focus=Focus(self._task.requests[-1]))
             self._shrunk[step.id, index] = limit, text
+        self._steps.clear()
         return bool(sizes)
 
     def _text(self, node: Node, index: int) -> str:

@@ -41,15 +41,17 @@ class Prompter:
         def render(transcript: Transcript) -> Prompt:
             late = hints.for_late_tools(transcript.late_tools) if self._dialect.tools_in_history else []
             late += hints.for_source_notes(transcript.all_tools)
-            transcript = replace(transcript, withheld=transcript.withheld | without, must_call=among)
+            if without or among:
+                transcript = replace(transcript, withheld=transcript.withheld | without, must_call=among)
             prompt = self._dialect.next_turn(
                 transcript, [*late, *hints.for_withheld(transcript.withheld), *tail, *hints.for_choice(among)]
             )
-            prompt = replace(prompt, sampling={**prompt.sampling, **sampling})
+            prompt = replace(prompt, sampling={**prompt.sampling, **sampling}) if sampling else prompt
             return self._drafted(prompt) if final else prompt
 
         completion = await self._complete(node, render, last=False)
-        transcript = replace(self._history.at(node), must_call=among)
+        transcript = self._history.at(node)
+        transcript = replace(transcript, must_call=among) if among else transcript
         turn, *others = (self._dialect.parse(one, transcript) for one in (completion, *completion.others))
         return self._journal.record(
             Proposed(self._next_number, node.id, turn, completion.tokens, tuple(others))

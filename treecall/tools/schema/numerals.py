@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, Self
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -58,7 +59,7 @@ def with_numerals(value: Any, numerals: Sequence[str]) -> Any:
 
 def exact_json(value: Any, separators: tuple[str, str] = (", ", ": ")) -> str:
     if not numerals_in(value):
-        return json.dumps(value, ensure_ascii=False, separators=separators)
+        return _encoder(separators).encode(value)
     comma, colon = separators
     if isinstance(value, dict):
         fields = (f"{exact_json(key)}{colon}{exact_json(item, separators)}" for key, item in value.items())
@@ -66,6 +67,11 @@ def exact_json(value: Any, separators: tuple[str, str] = (", ", ": ")) -> str:
     if isinstance(value, list | tuple):
         return f"[{comma.join(exact_json(item, separators) for item in value)}]"
     return _text(value)
+
+
+@cache
+def _encoder(separators: tuple[str, str]) -> json.JSONEncoder:
+    return json.JSONEncoder(ensure_ascii=False, separators=separators)
 
 
 def _text(value: float) -> str:

@@ -115,14 +115,19 @@ def write_tool(tool: Mapping[str, Any]) -> Mapping[str, Any]:
 def write_message(message: Message) -> dict[str, Any]:
     written: dict[str, Any] = {"role": message.role, "content": message.content}
     if message.tool_calls:
-        written["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            | orjson.loads(call.handed_back or "{}")
-            for call in message.tool_calls
-        ]
+        written["tool_calls"] = list(map(_write_call, message.tool_calls))
     if message.tool_call_id is not None:
         written["tool_call_id"] = message.tool_call_id
-    return written | dict(orjson.loads(message.handed_back or "{}"))
+    return written | dict(orjson.loads(message.handed_back)) if message.handed_back else written
+
+
+def _write_call(call: ToolCall) -> dict[str, Any]:
+    written = {
+        "id": call.id,
+        "type": "function",
+        "function": {"name": call.name, "arguments": call.arguments},
+    }
+    return written | dict(orjson.loads(call.handed_back)) if call.handed_back else written
 
 
 def read_models(body: bytes) -> list[dict[str, Any]]:

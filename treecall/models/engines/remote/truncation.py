@@ -24,6 +24,8 @@ _LEAST_OLLAMA_CONTEXT = 2048
 _SESSIONS = 1024
 # Nearly every tokenizer makes at least one token of each of these.
 _PIECE = re.compile(r"[A-Za-z]+|[0-9]{1,3}|[!-/:-@\[-`{-~]+|[^\x00-\x7f]{1,4}")
+_TEXTS = 100_000
+_counted: dict[int, int] = {}
 logger = logging.getLogger(__name__)
 
 
@@ -45,8 +47,8 @@ class TruncationWatch:
         if self._refuses or (reported < _LEAST_COUNT and not (self._is_ollama or self._has_dropped)):
             return
         said = sum(_pieces(one.content) for one in prompt.messages)
-        calls = "".join(call.arguments for one in prompt.messages for call in one.tool_calls)
-        pieces = said + _pieces(calls) + _pieces(dump(prompt.tools).decode())
+        calls = sum(_pieces(call.arguments) for one in prompt.messages for call in one.tool_calls)
+        pieces = said + calls + _pieces(dump(prompt.tools).decode())
         pieces_before, reported_before = self._last.get(prompt.session, (0, 0))
         expected = reported_before + pieces - pieces_before
         is_low = reported < expected - abs(pieces - pieces_before) // 10 - _ADDED_TOKENS // 2
@@ -82,7 +84,12 @@ class TruncationWatch:
 
 
 def _pieces(text: str) -> int:
-    return _PIECE.subn("", text)[1]
+    """Remembered by hash, since each step of a run sends its whole history again."""
+    if (key := hash(text)) not in _counted:
+        if len(_counted) > _TEXTS:
+            _counted.clear()
+        _counted[key] = _PIECE.subn("", text)[1]
+    return _counted[key]
 
 
 def _lengthened(prompt: Prompt) -> Prompt:

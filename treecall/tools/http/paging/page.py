@@ -9,8 +9,10 @@ from typing import Any, Self
 
 import httpx
 
+from treecall.isolation import yielding
 from treecall.tools.http.messages import Reply
 from treecall.tools.http.paging.scheme import Paging, plain_name
+from treecall.tools.schema.numerals import read_float
 
 Path = tuple[str, ...]
 
@@ -48,7 +50,8 @@ class Page:
     def of(cls, reply: Reply, paging: Paging, path: Path | None = None) -> Self | None:
         """None unless it is JSON. `path` is where the pages before it had their rows."""
         try:
-            return cls.of_value(json.loads(reply.body), paging, path, reply.headers)
+            value = json.loads(reply.body, parse_float=read_float, object_hook=yielding)
+            return cls.of_value(value, paging, path, reply.headers)
         except (ValueError, RecursionError):
             return None
 

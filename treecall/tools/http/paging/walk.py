@@ -1,21 +1,26 @@
 """From one page to the next, and on to the last. It gives every row, or it says that it cannot."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
-from treecall.tools.catalog import Catalog
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import origin
-from treecall.tools.http.paging.page import Page, joined
+from treecall.tools.http.paging.page import Page, Path, joined
 from treecall.tools.http.paging.scheme import Argument, Paging, paging_of, plain_name
+from treecall.tools.schema.numerals import exact_json
 from treecall.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from treecall.tools.catalog import Catalog
 
 Send = Callable[[Request], Awaitable[Reply]]
 
 _USUAL_SIZE, _LARGEST_SIZE = 100, 1000
+_MOST_BYTES_ON_LOOP = 2**16
 _INVALID = (400, 422)
 _PAST_THE_END = (400, 404, 416, 422)
 
@@ -134,7 +139,7 @@ class _Walk:
         return int(text) if text.isdecimal() else 0
 
 
-async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], send: Send) -> Reply:
+async def read_all(catalog: "Catalog", tool: Tool, arguments: Mapping[str, Any], send: Send) -> Reply:
     """Every row in the shape of one reply, unless the arguments choose a page. Raises `InvalidCall`."""
     paging = paging_of(tool)
     if paging is None or paging.is_one_page(arguments):
@@ -144,7 +149,7 @@ async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], s
     reply = await send(first := catalog.prepare(tool, arguments))
     if reply.status in _INVALID and arguments != plain:  # Its document may not state the largest size.
         reply = await send(first := catalog.prepare(tool, arguments := plain))
-    if not reply.ok or (page := Page.of(reply, paging)) is None:
+    if not reply.ok or (page := await _page(reply, paging)) is None:
         return reply
     if page.path is None and not paging.positions:  # One record, whatever it links to.
         return reply
@@ -168,7 +173,7 @@ async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], s
                 raise _Incomplete(
                     f"together they are larger than {most:,} bytes; narrow the call with a filter"
                 )
-            if (page := Page.of(later, paging, page.path)) is None:
+            if (page := await _page(later, paging, page.path)) is None:
                 if later.body.strip() or step.is_sure:
                     raise _Incomplete(f"page {len(sent)} is not JSON")
                 break
@@ -178,15 +183,21 @@ async def read_all(catalog: Catalog, tool: Tool, arguments: Mapping[str, Any], s
         return Reply(error=f"Not every row could be read, since {cause}.")
     if len(walk.pages) == 1:
         return reply
-    return Reply(
-        reply.status, json.dumps(joined(walk.pages), separators=(",", ":")).encode(), "application/json"
-    )
+    return Reply(reply.status, await asyncio.to_thread(_joined, walk.pages), "application/json")
 
 
-def note_on_more(tool: Tool, arguments: Mapping[str, Any], request: Request, reply: Reply) -> str:
+async def _page(reply: Reply, paging: Paging, path: Path | None = None) -> Page | None:
+    is_small = len(reply.body) <= _MOST_BYTES_ON_LOOP
+    return Page.of(reply, paging, path) if is_small else await asyncio.to_thread(Page.of, reply, paging, path)
+
+
+def _joined(pages: list[Page]) -> bytes:
+    return exact_json(joined(pages), (",", ":")).encode(errors="backslashreplace")
+
+
+def note_on_more(paging: Paging, arguments: Mapping[str, Any], request: Request, reply: Reply) -> str:
     """For a model that got one page: how to get the next, if there is sure to be one."""
-    paging = paging_of(tool)
-    if paging is None or not paging.positions or not reply.ok or (page := Page.of(reply, paging)) is None:
+    if (page := Page.of(reply, paging)) is None:
         return ""
     try:
         step = _Walk(paging, arguments, request).after(page)

@@ -12,9 +12,9 @@ from tests.support.office import NOTES, PDF, PNG, last_json
 from tests.support.rig import calls_of
 from tests.support.scripted import call, say
 from treecall import Agent
+from treecall.compression.formats.files import file_with
 from treecall.errors import RequestError
 from treecall.runtime.attachments import Attached
-from treecall.runtime.files.in_replies import file_with
 from treecall.tools.files import FILE_ID
 
 PLAIN = {"retrieval": {"k": 30}}

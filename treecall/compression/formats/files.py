@@ -19,7 +19,7 @@ MOST_IN_A_REPLY = 200
 _SMALLEST_BINARY = 64
 """A shorter value is a checksum or a token, which the model may have to pass on as it is."""
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)[^,]{0,100};base64,")
-_ENCODED_KEY = re.compile(r"base64|b64", re.IGNORECASE)
+_ENCODED_KEY = re.compile(r"base64|b64_|_b64", re.IGNORECASE)
 _NAME_KEY = re.compile(r"file_?name|name|path|title", re.IGNORECASE)
 _TYPE_KEY = re.compile(r"(mime|content|media)_?type", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
@@ -44,7 +44,7 @@ def may_hold_files(reply: Reply, declared: Sequence[str]) -> bool:
     """Cheap, since most replies have none."""
     if not (reply.ok and reply.body):
         return False
-    is_marked = declared or any(word in reply.body for word in (b"ase64", b"b64"))
+    is_marked = declared or b"ase64" in reply.body or b"b64_" in reply.body or b"_b64" in reply.body
     is_text = "json" in reply.content_type or reply.content_type.startswith("text/")
     return bool(is_marked) or "content-disposition" in dict(reply.headers) or not is_text
 

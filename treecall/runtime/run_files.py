@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from treecall.compression.formats.decoding import decode
+from treecall.compression.formats.files import Unpacked, may_hold_files, unpacked
 from treecall.errors import InvalidCall
 from treecall.isolation import TooHeavy
-from treecall.runtime.files.in_replies import Unpacked, may_hold_files, unpacked
 from treecall.runtime.log import file_rows
 from treecall.runtime.log.events import FileAdded, WriteIntended
 from treecall.runtime.log.journal import Journal
