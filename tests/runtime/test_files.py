@@ -1,5 +1,6 @@
 import base64
 import re
+import sys
 from urllib.parse import parse_qs
 
 import httpx
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import mcp_server
 from tests.support.office import NOTES, PDF, PNG, last_json
 from tests.support.rig import calls_of
 from tests.support.scripted import call, say
@@ -16,6 +18,7 @@ from treecall.compression.formats.files import file_with
 from treecall.errors import RequestError
 from treecall.runtime.attachments import Attached
 from treecall.tools.files import FILE_ID
+from treecall.tools.schema.file_fields import file_form
 
 PLAIN = {"retrieval": {"k": 30}}
 KEYS = {"api_keys": [{"name": "ada", "key": "ada-key"}, {"name": "bob", "key": "bob-key"}]}
@@ -147,6 +150,85 @@ async def test_a_program_sends_back_what_it_read_as_it_came(office, name):
 async def test_a_value_that_is_base64_already_is_not_encoded_again(office):
     await run_with(office, call("send_letter", scan="/wD+"), call("send_letter", scan="text:abcd"), files=())
     assert office.shop.bodies("POST /letters") == [b'{"scan":"/wD+"}', b'{"scan":"YWJjZA=="}']
+
+
+def b64(data):
+    return base64.b64encode(data).decode()
+
+
+async def test_a_record_goes_back_as_it_came_however_it_marks_its_base64(office):
+    office.shop.record = {
+        "body": {"body": b64(b"Two words"), "value": "12 EUR", "encoding": "base64"},
+        "word": {"content": b64(b"true\n"), "encoding": "base64"},
+        "named": {"note_base64": b64(b"Two words"), "csv_b64": b64("café;3\n".encode("latin-1") * 20)},
+        "avatar": f"data:image/png;base64,{b64(PNG)}",
+    }
+    run = await run_with(office, program("one = get_record()\nput_record(body=one)\nprint(one)"), files=())
+    assert last_json(office.shop, "PUT /record") == office.shop.record
+    assert calls_of(run)[0].observation.count("Two words") == 2
+
+
+async def test_text_is_not_encoded_on_a_guess(office):
+    records = [
+        {"title": "base64", "content": "What is it?"},
+        {"response_format": "base64", "data": "Draw this."},
+        {"text_to_base64": "Two words"},
+    ]
+    await run_with(office, call("put_record", body=records), files=())
+    assert last_json(office.shop, "PUT /record") == records
+
+
+async def test_short_lines_are_text_and_base64_may_lack_its_padding(office):
+    lines, unpadded = "node_modules\ndist\n", b64(b"Hello, world!").rstrip("=")
+    await run_with(office, call("put_secrets", data={"a": lines, "b": unpadded, "c": "hunter2"}), files=())
+    sent = {"a": b64(lines.encode()), "b": unpadded, "c": b64(b"hunter2")}
+    assert last_json(office.shop, "PUT /secrets") == {"data": sent}
+
+
+async def test_a_header_is_encoded_as_the_model_was_told(office):
+    await run_with(office, *(call("list_images", **{"X-Auth": one}) for one in ("text:{}", "a.b")), files=())
+    assert [headers["X-Auth"] for _, headers, _ in office.shop.received["GET /images"]] == ["e30=", "a.b"]
+
+
+@pytest.mark.parametrize(
+    ("said", "form"),
+    [
+        ("new or updated file content, it must be base64 encoded", "base64"),
+        ("The secret, as a base64-encoded string.\nIt must be empty if a driver is set.", "base64"),
+        ("A URL or base64 encoded data.", None),
+        ("Plain text, not base64 encoded.", None),
+        ("The script, which will be base64 encoded by the server.", None),
+    ],
+)
+def test_a_description_may_ask_for_base64(said, form):
+    assert file_form({"type": "string", "description": said}) == form
+
+
+@pytest.mark.parametrize("charset", ["utf-16", "utf-16-le"])
+async def test_a_whole_body_keeps_its_bytes_in_any_charset(office, charset):
+    file = file_with("<svg/>".encode(charset), "a.svg", f"image/svg+xml; charset={charset}")
+    await run_with(office, call("set_avatar", body=file.file.id), files=[file])
+    assert office.shop.bodies("PUT /avatar") == [file.data]
+
+
+async def test_a_file_is_never_sent_as_damaged_text(office):
+    pdf = file_with(b"%PDF-1.4\n1 0 obj\n", "a.pdf", "application/octet-stream")
+    latin = file_with("Prices in café".encode("latin-1"), "a.csv")
+    made = [call("send_letter", text=one.file.id) for one in (pdf, latin)]
+    run = await run_with(office, *made, files=[pdf, latin])
+    assert office.shop.bodies("POST /letters") == [f'{{"text":"{b64(pdf.data)}"}}'.encode()]
+    assert "charset" in calls_of(run)[1].observation
+
+
+async def test_an_mcp_tools_image_is_a_file_to_link_and_to_pass_on(office):
+    sources = [*office.settings(writes="allow")["sources"]]
+    sources.append({"name": "mcp", "mcp": {"command": [sys.executable, mcp_server.__file__]}})
+    run = await run_with(office, call("picture"), say("Here."), files=(), top={"sources": sources})
+    assert "A dot" in calls_of(run)[0].observation
+    assert "[image.png](" in run.answer
+    code = 'upload_photo(photo=picture()["files"][0])'
+    await run_with(office, program(code), files=(), top={"sources": sources})
+    assert office.shop.bodies("POST /photos") == [("image.png", "image/png", b"12345", None)]
 
 
 async def test_a_program_passes_files_on_and_makes_new_ones_with_one_approval(office):

@@ -45,6 +45,11 @@ _OPERATIONS = {
     "PUT /secrets put_secrets": _body(
         "application/json", data={"additionalProperties": {"type": "string", "format": "byte"}}
     ),
+    "GET /record get_record": {},
+    "PUT /record put_record": {"requestBody": {"content": {"application/json": {"schema": {}}}}},
+    "GET /images list_images": {
+        "parameters": [_takes("X-Auth", "header", description="A base64url-encoded auth configuration.")]
+    },
     "GET /login log_in": {},
     "POST /shred shred": {},
     "GET /page get_page": _gives(ETag={"schema": _TEXT}),
@@ -71,6 +76,7 @@ class Office:
     def __init__(self):
         self.received = defaultdict(list)
         self.began = None
+        self.record = {}
 
     async def __call__(self, request):
         if request.path == "/openapi.json":
@@ -116,6 +122,12 @@ class Office:
         encoded = {key: base64.b64encode(value).decode() for key, value in data.items()}
         return request.method == "GET" and web.json_response({"data": encoded})
 
+    def _record(self, request):
+        return request.method == "GET" and web.json_response(self.record)
+
+    def _v2(self, request):
+        return request.method == "POST" and web.Response(status=303, headers={"Location": "result"})
+
     def _login(self, _):
         return web.Response(
             status=302, headers={"Location": "/home", "Set-Cookie": "sid=s3ss10n; Path=/; HttpOnly"}
@@ -144,7 +156,7 @@ class Office:
         return web.Response(
             status=int(request.query["status"]),
             text=" ",
-            headers={"Location": request.query.get("to", "/new")},
+            headers={"Location": request.query.get("to", "/new") or str(request.rel_url)},
         )
 
     def _rate(self, _):

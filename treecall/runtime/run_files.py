@@ -80,7 +80,7 @@ class RunFiles:
         if found is None:
             return reply, None
         files = [found.whole] if found.whole else found.inside
-        if not all(self.add(one, is_for_user=one is found.whole) for one in files):
+        if not all(self.add(one, is_for_user=one is found.whole or one in found.attached) for one in files):
             return reply, None
         # Line breaks in base64 may have hidden a secret.
         return await self._catalog.redactor.reply(found.reply), found.whole.file if found.whole else None

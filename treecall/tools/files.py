@@ -7,6 +7,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -23,10 +24,19 @@ AS_TEXT = "text:"
 """Before text that could be taken for base64."""
 DECODED = "decoded from base64"
 """In a reply, in place of a field's `base64`. It is turned back if the record is sent again."""
+AS_URL = "data:"
+"""Before the id of a file that is to go as a `data:` URL."""
+ENCODED_NAME = re.compile(r"base64|b64_|_b64", re.IGNORECASE)
 BINARY = "application/octet-stream"
 
-_MARK = re.compile(rf"({FILE_ID.pattern})~(bytes|base64url|base64|text)")
-_BASE64 = re.compile(r"[A-Za-z0-9+/_\r\n-]*+={0,2}\n?")
+_MARK = re.compile(rf"({FILE_ID.pattern})~(bytes|base64url|base64|text|url)")
+# Encoders wrap at 60 columns or more. Short lines are a list of words, such as a .gitignore.
+_BASE64 = re.compile(r"(?:[\w+/-]{40,}+\r?\n)*+[\w+/-]*+={0,2}(?:\r?\n)?", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
+# Not `title`, nor `response_format`, which is about the reply.
+_LABEL = re.compile(r"(?:content|data|body|value|file)?[_-]?(?:transfer[_-]?)?(?:encoding|type)", re.I)
+_SHORTEST_UNPADDED = 10
+_UNDECODED = "\ufffd".encode()
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}(?:; ?charset=[\w.:-]{1,40})?", re.ASCII)
 _MOST_NAME_CHARS = 200
 
@@ -78,25 +88,48 @@ def is_base64(text: str) -> bool:
     return bool(_BASE64.fullmatch(text)) and (len(text) - text.count("\n") - text.count("\r")) % 4 == 0
 
 
+def as_text(data: bytes) -> str | None:
+    """Only if it would be encoded to the same bytes again."""
+    with suppress(UnicodeDecodeError):
+        return None if _CONTROL.search(text := data.decode()) else text
+    return None
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether it needs `AS_TEXT` before it to be encoded as it is."""
+    return _is_encoded(text, "base64url") or text.startswith(AS_TEXT)
+
+
+def content_field(record: Mapping[str, Any]) -> str | None:
+    """The one that a field such as `encoding` speaks of."""
+    return next(
+        (name for name in ("content", "data", "body", "value") if type(record.get(name)) is str), None
+    )
+
+
 def by_ids(value: Any, known: Mapping[str, File]) -> Any:
     """A program may pass on the whole description of a file that it was given."""
     if isinstance(value, list):
         return [by_ids(item, known) for item in value]
     if not isinstance(value, Mapping):
         return value
-    is_file = value.keys() == {"file", "name", "media_type", "bytes"} and str(value["file"]) in known
-    return value["file"] if is_file else {key: by_ids(item, known) for key, item in value.items()}
+    if value.keys() - {"as_url"} == {"file", "name", "media_type", "bytes"} and str(value["file"]) in known:
+        return value.get("as_url", value["file"])
+    return {key: by_ids(item, known) for key, item in value.items()}
 
 
 def with_marks(tool: Tool, arguments: dict[str, Any], known: Mapping[str, File]) -> dict[str, Any]:
     """Valid arguments, with a mark for each file in the body, and with text encoded where base64 is due."""
     in_address = {parameter.argument for parameter in tool.endpoint.parameters}
-    if given := [name for name in in_address if str(arguments.get(name)) in known]:
+    if given := [name for name in in_address if str(arguments.get(name)).removeprefix(AS_URL) in known]:
         raise InvalidCall(f"`{given[0]}` cannot take a file, which goes in a request's body.")
+    marker = _Marker(tool, known)
+    arguments = arguments | {
+        name: marker.parameter(name, arguments[name]) for name in in_address & {*arguments}
+    }
     if tool.endpoint.body is None:
         return arguments
     fields = {name: value for name, value in arguments.items() if name not in in_address}
-    marker = _Marker(tool, known)
     return arguments | dict(marker.marked(fields, [tool.schema], -1 if tool.endpoint.body.argument else 0))
 
 
@@ -118,7 +151,10 @@ async def filled(request: Request, files: Files) -> Request:
         if file in files.known:
             if (data := await files.data(file, as_text=form == "text")) is None:
                 raise InvalidCall(f"the file {file} has been deleted.")
-            contents[f"{file}~{form}"] = await asyncio.to_thread(_in_body, data, form, is_form)
+            if form == "text" and _UNDECODED in data and _UNDECODED not in (await files.data(file) or b""):
+                raise InvalidCall(f"the charset of {file} is unknown, so its text would arrive damaged.")
+            head = f"data:{essence(files.known[file].media_type)};base64," if form == "url" else ""
+            contents[f"{file}~{form}"] = head + await asyncio.to_thread(_in_body, data, form, is_form)
     if not contents:
         return request
     body = _MARK.sub(lambda mark: contents.get(mark[0], mark[0]), request.body or "")
@@ -136,11 +172,30 @@ def _encoded(data: bytes, form: str) -> str:
     return (base64.urlsafe_b64encode if form == "base64url" else base64.b64encode)(data).decode()
 
 
+def _is_encoded(text: str, form: FileForm) -> bool:
+    if is_base64(text) or (text.startswith("data:") and ";base64," in text[:200]):
+        return True
+    if not is_base64(padded := text + "=" * (-len(text) % 4)):
+        return False
+    # base64url is usually written without its padding, and base64 at times. A word hardly decodes to text.
+    is_long = len(text) >= _SHORTEST_UNPADDED
+    return form == "base64url" or (is_long and as_text(base64.urlsafe_b64decode(padded)) is not None)
+
+
 class _Marker:
     def __init__(self, tool: Tool, known: Mapping[str, File]) -> None:
         self._definitions = tool.definitions or tool.schema.get("$defs", {})
         self._known = known
+        self._fields = tool.schema.get("properties", {})
         self._is_json = tool.endpoint.body is not None and is_json(tool.endpoint.body.media_type)
+
+    def parameter(self, name: str, value: Any) -> Any:
+        """A cursor or a token must go as it came, so only what is plainly text is encoded."""
+        if not (isinstance(value, str) and value.startswith(AS_TEXT)):
+            return value
+        options = with_branches([self._fields.get(name, {})], self._definitions)
+        form = next(filter(None, map(file_form, options)), None)
+        return _encoded(value.removeprefix(AS_TEXT).encode(), form) if form and form != "bytes" else value
 
     def marked(self, value: Any, schemas: list[Schema], depth: int, said: FileForm | None = None) -> Any:
         if not isinstance(value, dict | list | str):
@@ -150,27 +205,31 @@ class _Marker:
             items = [option["items"] for option in options if "items" in option]
             return [self.marked(item, items, depth) for item in value]
         if isinstance(value, str):
-            return self._text(value, said or next(filter(None, map(file_form, options)), None), depth)
+            form = next(filter(None, map(file_form, options)), None)
+            return self._text(value, form if form == "base64url" else said or form, depth)
         others = [one for option in options if isinstance(one := option.get("additionalProperties"), dict)]
         # Many APIs have a field such as `encoding` beside the content.
-        says_base64 = any(item in ("base64", DECODED) for item in value.values())
+        labels = [name for name, item in value.items() if item in ("base64", DECODED)]
+        is_labelled = any(value[name] == DECODED or _LABEL.fullmatch(name) for name in labels)
+        content = content_field(value) if is_labelled else None
         marked = {}
         for name, item in value.items():
             own = [option["properties"][name] for option in options if name in option.get("properties", ())]
-            is_content = says_base64 and (name in ("content", "data") or str(item) in self._known)
+            is_file = isinstance(item, str) and item in self._known
+            # A name alone is no reason to change text that does not ask for it.
+            asks = is_file or (isinstance(item, str) and item.startswith(AS_TEXT))
+            is_content = name == content or (labels and is_file) or (asks and ENCODED_NAME.search(name))
             marked[name] = self.marked(item, own or others, depth + 1, "base64" if is_content else None)
         return marked
 
     def _text(self, text: str, form: FileForm | None, depth: int) -> str:
-        if file := self._known.get(text):
-            return f"{text}~{self._form_for(file, form, depth)}"
+        if file := self._known.get(text.removeprefix(AS_URL)):
+            is_url = text != file.id and self._is_json and form is None
+            return f"{file.id}~{'url' if is_url else self._form_for(file, form, depth)}"
         if form and FILE_ID.fullmatch(text):
             raise InvalidCall(f"There is no file {text}. The files are: {', '.join(self._known) or 'none'}.")
         if form in ("base64", "base64url"):
-            # base64url is usually written without its padding.
-            is_encoded = is_base64(text + "=" * (-len(text) % 4 if form == "base64url" else 0))
-            is_encoded |= text.startswith("data:") and ";base64," in text[:200]
-            return text if is_encoded else _encoded(text.removeprefix(AS_TEXT).encode(), form)
+            return text if _is_encoded(text, form) else _encoded(text.removeprefix(AS_TEXT).encode(), form)
         return "base64" if text == DECODED else text
 
     def _form_for(self, file: File, form: FileForm | None, depth: int) -> str:

@@ -142,6 +142,16 @@ async def test_a_write_is_never_followed_to_another_origin(office, status, effec
     assert (run.effects[0].effect, len(office.model.requests)) == (effect, 2)
 
 
+async def test_a_write_that_is_redirected_to_itself_is_not_sent_again(office):
+    run = await run_all(office, call("move", status="307", to="", text="hi"), say("Stopped."))
+    assert (run.effects[0].effect, len(office.shop.received["POST /moved"])) == ("unknown", 1)
+
+
+async def test_a_303_is_relative_to_the_address_that_gave_it(office):
+    await run_all(office, call("move", status="307", to="/v2/moved", text="hi"))
+    assert list(office.shop.received) == ["POST /moved", "POST /v2/moved", "GET /v2/result"]
+
+
 async def test_the_method_query_is_a_read(office):
     run = await run_all(office, call("search", text="hi"), say("Found."), writes="deny")
     assert (run.status, office.shop.bodies("QUERY /search")) == ("completed", [b'{"text":"hi"}'])

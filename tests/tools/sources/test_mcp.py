@@ -45,7 +45,7 @@ async def test_tools_are_listed_from_every_page_and_called(tmp_path, capfd):
         assert json.loads((await api.call("echo", tree=tree)).body) == tree
         with pytest.raises(InvalidCall, match=r"tree.children\[0\].label"):
             api.request("echo", tree={"label": "a", "children": [{}]})
-        assert (await api.call("picture")).body == b"A dot\n[image/png, 5 bytes]"
+        assert b'"blob": "MTIzNDU="' in (await api.call("picture")).body
         assert "limit of 200 bytes" in (await api.call("echo", tree={"label": "a" * 200})).error
     assert "hunter2" not in capfd.readouterr().err
 

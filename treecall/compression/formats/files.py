@@ -6,23 +6,32 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.message import EmailMessage
-from mimetypes import guess_type
 from urllib.parse import unquote, urlsplit
 
 from treecall.compression.formats.decoding import decode
 from treecall.compression.formats.json_values import Path, Value, dump, parse
 from treecall.compression.formats.paths import dotted, without
 from treecall.tools import Reply
-from treecall.tools.files import AS_TEXT, DECODED, Contents, File, is_base64
+from treecall.tools.files import (
+    AS_TEXT,
+    AS_URL,
+    DECODED,
+    ENCODED_NAME,
+    Contents,
+    File,
+    as_text,
+    content_field,
+    is_ambiguous,
+    is_base64,
+)
 
 MOST_IN_A_REPLY = 200
 _SMALLEST_BINARY = 64
 """A shorter value is a checksum or a token, which the model may have to pass on as it is."""
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)[^,]{0,100};base64,")
-_ENCODED_KEY = re.compile(r"base64|b64_|_b64", re.IGNORECASE)
+_MARKS = (b"ase64", b"b64_", b"_b64", b'"blob":')
 _NAME_KEY = re.compile(r"file_?name|name|path|title", re.IGNORECASE)
 _TYPE_KEY = re.compile(r"(mime|content|media)_?type", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +41,21 @@ class Unpacked:
     whole: Contents | None = None
     """If the body is a file."""
     inside: Sequence[Contents] = ()
+    attached: Sequence[Contents] = ()
+    """Those inside that came as files of their own, as an MCP tool's do."""
 
 
 def file_with(data: bytes, name: str, media_type: str = "") -> Contents:
-    return Contents.of(
-        data, name, media_type, is_text=decode(data, media_type or guess_type(name)[0] or "") is not None
-    )
+    # By the type that it will be read as: a PDF that came as `application/octet-stream` may look like text.
+    kind = Contents.of(b"", name, media_type, is_text=False).file.media_type
+    return Contents.of(data, name, media_type, is_text=decode(data, kind) is not None)
 
 
 def may_hold_files(reply: Reply, declared: Sequence[str]) -> bool:
     """Cheap, since most replies have none."""
     if not (reply.ok and reply.body):
         return False
-    is_marked = declared or b"ase64" in reply.body or b"b64_" in reply.body or b"_b64" in reply.body
+    is_marked = declared or any(mark in reply.body for mark in _MARKS)
     is_text = "json" in reply.content_type or reply.content_type.startswith("text/")
     return bool(is_marked) or "content-disposition" in dict(reply.headers) or not is_text
 
@@ -62,30 +73,31 @@ def unpacked(reply: Reply, url: str, declared: Sequence[str], drop: Sequence[str
         described = replace(
             reply, body=dump(_description(whole.file)).encode(), content_type="application/json"
         )
-        return Unpacked(described if text is None else reply, whole)
+        return Unpacked(reply if text is not None and whole.file.is_text else described, whole)
     with suppress(ValueError, RecursionError):
         [value], decoder = parse(text), _Decoder(declared)
         value = decoder.decoded(without(value, [dotted(path) for path in drop]), ())
         if decoder.has_decoded:
             body = dump(value).encode(errors="backslashreplace")
-            return Unpacked(replace(reply, body=body, content_type="application/json"), inside=decoder.files)
+            reply = replace(reply, body=body, content_type="application/json")
+            return Unpacked(reply, inside=decoder.files, attached=decoder.attached)
     return None
 
 
-def _description(file: File) -> Value:
+def _description(file: File) -> dict[str, Value]:
     return {"file": file.id, "name": file.name, "media_type": file.media_type, "bytes": file.bytes}
 
 
-def _as_text(data: bytes) -> str | None:
-    """Only if it would be encoded to the same bytes again."""
-    with suppress(UnicodeDecodeError):
-        return None if _CONTROL.search(text := data.decode()) else text
-    return None
+def _bytes_of(encoded: str) -> bytes | None:
+    encoded = encoded.replace("\n", "").replace("\r", "").rstrip("=")
+    encoded += "=" * (-len(encoded) % 4)
+    return base64.urlsafe_b64decode(encoded) if encoded and is_base64(encoded) else None
 
 
 class _Decoder:
     def __init__(self, declared: Sequence[str]) -> None:
         self.files: list[Contents] = []
+        self.attached: list[Contents] = []
         self.has_decoded = False
         self._declared = {tuple(path.split(".")) for path in declared}
 
@@ -95,33 +107,33 @@ class _Decoder:
         if not isinstance(value, dict):
             return value
         texts = {key: item for key, item in value.items() if isinstance(item, str)}
+        is_blob = value.keys() == texts.keys() == {"name", "mimeType", "blob"}
+        if is_blob and len(self.files) < MOST_IN_A_REPLY and (data := _bytes_of(texts["blob"])):
+            self.files.append(found := file_with(data, texts["name"], texts["mimeType"]))
+            self.attached.append(found)
+            self.has_decoded = True
+            return _description(found.file)
         labels = [key for key, text in texts.items() if text == "base64"]
         record = {key: self.decoded(item, (*path, key)) for key, item in value.items()}
         for key, text in texts.items():
-            is_labelled = bool(labels) and key in ("content", "data", "body", "value") and key not in labels
+            is_labelled = bool(labels) and key == content_field(texts) and key not in labels
             is_declared = not self._declared.isdisjoint([(*path, key), (*path, "*")])
-            is_encoded = is_labelled or is_declared or _ENCODED_KEY.search(key) or text.startswith("data:")
-            if is_encoded and (content := self._content(key, texts)) is not None:
+            is_encoded = is_labelled or is_declared or ENCODED_NAME.search(key) or text.startswith("data:")
+            if is_encoded and (content := self._content(key, texts, is_labelled or is_declared)) is not None:
                 record |= {key: content} | dict.fromkeys(labels if is_labelled else (), DECODED)
                 self.has_decoded = True
         return record
 
-    def _content(self, key: str, texts: dict[str, str]) -> Value:
+    def _content(self, key: str, texts: dict[str, str], is_known: bool) -> Value:
+        """Where only its name says base64, nothing but `AS_TEXT` would have it encoded on its way back."""
         url = _DATA_URL.match(texts[key])
-        encoded = texts[key][url.end() if url else 0 :].rstrip("\r\n=")
-        encoded += "=" * (-len(encoded.replace("\n", "").replace("\r", "")) % 4)
-        if not encoded or not is_base64(encoded) or encoded.endswith("==="):
+        if (data := _bytes_of(texts[key][url.end() if url else 0 :])) is None:
             return None
-        data = base64.urlsafe_b64decode(encoded)
-        if not url and (text := _as_text(data)) is not None:
-            return (
-                AS_TEXT + text
-                if is_base64(text + "=" * (-len(text) % 4)) or text.startswith((AS_TEXT, "data:"))
-                else text
-            )
+        if not url and (text := as_text(data)) is not None:
+            return text if is_known and not is_ambiguous(text) else AS_TEXT + text
         if len(data) < _SMALLEST_BINARY or len(self.files) >= MOST_IN_A_REPLY:
             return None
         name = next((text for name, text in texts.items() if _NAME_KEY.fullmatch(name)), key)
         media_type = next((text for name, text in texts.items() if _TYPE_KEY.fullmatch(name)), "")
         self.files.append(found := file_with(data, name, url[1] if url else media_type))
-        return _description(found.file)
+        return _description(found.file) | ({"as_url": AS_URL + found.file.id} if url else {})

@@ -1,6 +1,7 @@
 """Sending a source's requests over HTTP. Trouble comes back as a `Reply`, never as an exception."""
 
 import asyncio
+import re
 import ssl
 import time
 from contextlib import suppress
@@ -30,6 +31,7 @@ MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": "treecall", "Accept-Encoding": ACCEPT_ENCODING}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _NOT_APPLIED = (307, 308)
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Transport(Protocol):
@@ -54,6 +56,8 @@ class _Progress:
     may_have_left: bool = False
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     head: Reply | None = None
+    urls: list[str] = field(default_factory=list, repr=False)
+    """Where it has been sent, in order."""
 
 
 _progress: ContextVar[_Progress] = ContextVar("progress")
@@ -133,10 +137,12 @@ class HttpTransport:
 
     async def _send(self, request: Request, credentials: Credentials, write: bool, limit: float) -> Reply:
         started = time.monotonic()
-        reply = await self._attempt(request, credentials, _Progress(write, current_visit()), limit)
+        progress = _Progress(write, current_visit())
+        reply = await self._attempt(request, credentials, progress, limit)
         location = dict(reply.headers).get("location")
         if not (write and reply.status == 303 and location):
             return reply
+        request = request.model_copy(update={"url": progress.urls[-1]})
         with suppress(ValueError):
             if origin(url := self._address(request, location)) == origin(request.url):
                 read, left = _as_read(request, url), started + limit - time.monotonic()
@@ -180,14 +186,18 @@ class HttpTransport:
     ) -> Reply:
         home = origin(request.url)
         for _ in range(MAX_REDIRECTS + 1):
+            progress.urls.append(request.url)
             reply = await self._exchange(request, credentials, progress, limit)
             location = dict(reply.headers).get("location")
             # After any other redirect a write may have been made, and to follow would be to send it again.
             followed = _NOT_APPLIED if progress.write else _REDIRECTS
             if not location or not progress.follows or reply.status not in followed:
                 return reply
-            progress.may_have_left &= not progress.write
             url = self._address(request, location)
+            # Some frameworks redirect with 307 by default, also after a write. To follow would repeat it.
+            if progress.write and url in progress.urls:
+                return Reply(error=f"The API answered {reply.status} with an address that has had the write.")
+            progress.may_have_left &= not progress.write
             request = request.model_copy(update={"url": url})
             if is_upgrade(home, target := origin(url)):
                 home = target
@@ -257,10 +267,11 @@ def tls_context() -> ssl.SSLContext:
 
 
 def _encoded(body: str, content_type: str) -> bytes:
-    """A file's bytes are in it as escapes."""
-    if charset := CHARSET.search(content_type):
+    """A file's bytes are in it as escapes, and are in their charset already, even if that is UTF-16."""
+    is_file = "\0" in body if body.isascii() else _ESCAPED_BYTE.search(body)
+    if not is_file and (charset := CHARSET.search(content_type)):
         with suppress(LookupError):
-            return body.encode(charset[1], "surrogateescape")
+            return body.encode(charset[1])
     return body.encode(errors="surrogateescape")
 
 

@@ -15,7 +15,9 @@ HOW_TO_GIVE: dict[FileForm, str] = {
 _IN_WORDS = re.compile(
     r"base[ -]?64(url)?[ -]encod|encoded (?:in|as|with|using) base[ -]?64(url)?", re.IGNORECASE
 )
-_A_CHOICE = re.compile(r"\b(?:or|if|when|either|unless)\b", re.IGNORECASE)
+# In "the new or old content, it must be base64 encoded", the choice is of something else.
+_A_CHOICE = re.compile(r"\b(?:or(?!.*\bmust be base)|if|when|either|unless)\b", re.IGNORECASE | re.DOTALL)
+_NOT_BY_US = re.compile(r"\b(?:not|never|without|will|automatically)\b|n't", re.IGNORECASE)
 _WORDS_READ = 200
 
 
@@ -29,7 +31,7 @@ def file_form(flat: Schema) -> FileForm | None:
         return "base64"
     if "binary" in declared or "contentMediaType" in flat:
         return "bytes"
-    start = str(flat.get("description", ""))[:_WORDS_READ].partition(". ")[0]
-    if (said := _IN_WORDS.search(start)) and not _A_CHOICE.search(start):
+    start = re.split(r"\.\s", str(flat.get("description", ""))[:_WORDS_READ])[0]
+    if (said := _IN_WORDS.search(start)) and not (_A_CHOICE.search(start) or _NOT_BY_US.search(start)):
         return "base64url" if any(said.groups()) else "base64"
     return None

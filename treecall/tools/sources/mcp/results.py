@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from mcp import types
 
@@ -15,10 +16,12 @@ _JSON = "application/json"
 def as_reply(result: types.CallToolResult, write: bool) -> Reply:
     # A tool can fail after it has changed something, which is what a 500 means. A read is not worth a retry.
     status = 200 if not result.is_error else 500 if write else 422
-    texts = [_text(block) for block in result.content]
-    if result.structured_content is not None:
-        text = json.dumps(_joined(result.structured_content, texts), ensure_ascii=False)
-        return Reply(status, text.encode(errors="replace"), _JSON)
+    blobs = [None if result.is_error else _blob(block) for block in result.content]
+    texts = [_text(block) for block, blob in zip(result.content, blobs, strict=True) if not blob]
+    if result.structured_content is not None or any(blobs):
+        value = _joined({} if result.structured_content is None else result.structured_content, texts)
+        value = _with_field(value, "files", list(filter(None, blobs))) if any(blobs) else value
+        return Reply(status, json.dumps(value, ensure_ascii=False).encode(errors="replace"), _JSON)
     text = "\n".join(texts)
     media_type = _JSON if isinstance(_parsed(text), dict | list) else TEXT
     return Reply(status, text.encode(errors="replace"), media_type)
@@ -34,12 +37,24 @@ def _joined(structured: Any, texts: list[str]) -> Any:
     others = [
         text for text in texts if text.strip() and not (_repeats(text, structured) or _repeats(text, value))
     ]
-    if not others:
-        return structured
-    fields, name = structured if isinstance(structured, dict) else {"result": structured}, "text"
+    return _with_field(structured, "text", "\n".join(others)) if others else structured
+
+
+def _with_field(structured: Any, name: str, value: Any) -> dict[str, Any]:
+    fields = structured if isinstance(structured, dict) else {"result": structured}
     while name in fields:
         name = f"_{name}"
-    return fields | {name: "\n".join(others)}
+    return fields | {name: value}
+
+
+def _blob(block: types.ContentBlock) -> dict[str, str] | None:
+    """In the shape of which a run makes a file."""
+    if isinstance(block, types.ImageContent | types.AudioContent):
+        return {"name": block.type, "mimeType": block.mime_type, "blob": block.data}
+    if isinstance(block, types.EmbeddedResource) and isinstance(block.resource, types.BlobResourceContents):
+        name = unquote(str(block.resource.uri).partition("?")[0].rpartition("/")[2])
+        return {"name": name, "mimeType": block.resource.mime_type or "", "blob": block.resource.blob}
+    return None
 
 
 def _repeats(text: str, value: Any) -> bool:
