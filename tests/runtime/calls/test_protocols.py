@@ -184,3 +184,9 @@ async def test_the_model_knows_the_day_and_prompts_still_share_their_start(offic
     said = re.search(rf"Today is \w+, ([\d-]+), in the time zone {zone} \(\+1400\)", office.model.prompt(0))
     assert said[1] in days
     assert len(days) > 1 or office.model.prompt(0) == office.model.prompt(1)
+
+
+async def test_a_key_in_the_body_leaves_its_numbers_alone(office):
+    key = {"api_key": {"name": "key", "value": "k3y-of-ours", "in": "body"}}
+    await run_all(office, written("pay", f'{{"amount": {LONG}}}'), auth=key)
+    assert office.shop.bodies("POST /payments") == [f'{{"amount":{LONG},"key":"k3y-of-ours"}}'.encode()]

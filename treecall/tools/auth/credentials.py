@@ -12,6 +12,8 @@ from treecall.config.auth import BasicAuth, OAuth2Auth, plain_text
 from treecall.errors import ConfigError
 from treecall.tools.http.endpoint import FORM
 from treecall.tools.http.messages import Request
+from treecall.tools.http.parameter_styles import as_json
+from treecall.tools.schema.numerals import read_float
 
 SECRET_NAME = re.compile(
     r"(api|app|access|subscription|private|auth)[_ -]?key|secret|passw(or)?d"
@@ -106,6 +108,5 @@ def _with_field(body: str, content_type: str, name: str, value: str) -> str:
         parts, end, rest = body.rpartition(f"--{boundary[1]}--")
         part = f'--{boundary[1]}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n'
         return parts + part + end + rest
-    if "json" in content_type.lower() and isinstance(fields := json.loads(body or "{}"), dict):
-        return json.dumps(fields | {name: value}, ensure_ascii=False, separators=(",", ":"))
-    return body
+    fields = json.loads(body or "{}", parse_float=read_float) if "json" in content_type.lower() else None
+    return as_json(fields | {name: value}) if isinstance(fields, dict) else body

@@ -35,7 +35,8 @@ def with_generated(
         return arguments, ()
     given, marks = as_json(dict(arguments)), set()
     # What a caller wrote must never pass for a mark, and no text can contain its own digest.
-    tag = f" {hashlib.sha256(given.encode()).hexdigest()[:32]}" if "$" in given else ""
+    may_imitate = "$" in given or "file_" in given  # A file's bytes join the request before it is filled.
+    tag = f" {hashlib.sha256(given.encode()).hexdigest()[:32]}" if may_imitate else ""
 
     def marked(template: Generated) -> str:
         def mark(match: re.Match[str]) -> str:
