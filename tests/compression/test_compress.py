@@ -4,6 +4,8 @@ import re
 import pytest
 
 from treecall.compression import Focus, Observation, compress
+from treecall.compression.formats.documents import read_document
+from treecall.compression.relevance.shape import Room, Shape
 from treecall.compression.rendering.sizes import Ruler
 from treecall.config import RetrievalConfig
 from treecall.models.tokens import load_tokenizer
@@ -313,3 +315,51 @@ def test_a_real_tokenizer_only_checks_the_estimate():
     compress(Reply(200, json.dumps(CITIES).encode()), limit=1024, focus=Focus("Town7"), **options)
     assert len(counted) <= 2
     assert all(800 < tokens < 1150 for tokens in counted)
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "drop"),
+    [
+        (b'{"buyer": {"email": "SECRET"}, "id": 1}', "", "buyer.*"),
+        (b'{"tags": ["SECRET"], "id": 1}', "", "tags.*"),
+        (b'{"buyer": {"email": "SECRET"}, "buyer": {}}', "", "buyer.email"),
+        (b'<html><script>{"email": "SECRET"}</script>Hello</html>', "text/html", "email"),
+        (b"<a><!-- <email>SECRET</email> --><id>1</id></a>", "text/xml", "a.email"),
+        (b"buyer: SECRET", "text/plain", "buyer.*"),
+    ],
+)
+def test_a_dropped_field_is_not_shown_by_a_reply_that_fits(body, content_type, drop):
+    assert "SECRET" not in observe(body, content_type, drop=[drop]).text
+
+
+def test_a_star_may_end_a_kept_path():
+    assert observe({"buyer": {"id": 1}, "all": CITIES}, keep=["buyer.*"]).text == '{"buyer":{"id":1}}'
+
+
+@pytest.mark.parametrize("rows", [15, 300])
+def test_zero_and_false_are_not_the_same_in_every_row(rows):
+    towns = [{"name": f"T{n}", "is_by_the_sea": False if n % 2 else 0} for n in range(rows)]
+    assert "in every row" not in observe(towns, task="Which is by the sea?").text
+
+
+@pytest.mark.parametrize("written", [int, str])
+@pytest.mark.parametrize("least", [2**62, 10**29])
+def test_extremes_are_exact_for_numbers_that_a_float_would_round(written, least):
+    events = [{"name": f"E{n}", "nanos": written(least + n * 7 % 100)} for n in range(100)]
+    assert under("highest nanos", json.loads(observe(events, task="Most nanos?").text))["name"] == "E57"
+
+
+def test_half_a_surrogate_pair_rounds_no_number():
+    assert observe(b'{"a": "\\ud800", "b": 1.10, "c": 1}', drop=["c"]).text == '{"a":"?","b":1.10}'
+
+
+def test_records_with_keys_of_their_own_take_room_in_step_with_the_reply():
+    records = [{"name": f"Town{n}", f"key{n}": n} for n in range(2000)]
+    shape = Shape(records, Room.for_reply(chars := len(json.dumps(records))))
+    assert len(shape.columns) * shape.size < 3 * chars
+    found = under("best matches", json.loads(observe(records, task="Town1999").text))
+    assert found == {"name": "Town1999", "…": "1 more field"}
+
+
+def test_a_huge_heading_is_not_repeated_for_every_row():
+    assert read_document("k" * 5000 + "\n1" * 100, "text/csv").format == "text"

@@ -8,12 +8,12 @@ from typing import Literal
 
 from treecall.compression.focus import Focus, Likeness
 from treecall.compression.formats.decoding import decode, media_type
-from treecall.compression.formats.documents import read_document, shown_value
-from treecall.compression.formats.json_values import Value, dump, encoded, minify
+from treecall.compression.formats.documents import Document, names_any, read_document, shown_value
+from treecall.compression.formats.json_values import Value, bare, dump, encoded, minify
 from treecall.compression.formats.paths import dotted, only
 from treecall.compression.formats.tables import tabulated
 from treecall.compression.relevance.fields import is_id, rank, terms_in
-from treecall.compression.relevance.shape import Shape
+from treecall.compression.relevance.shape import Room, Shape
 from treecall.compression.rendering.outline import outline
 from treecall.compression.rendering.passages import Passages, cut
 from treecall.compression.rendering.sizes import USUAL, Allowance, Ruler
@@ -24,7 +24,9 @@ _MEDIA_TYPE_CHARS = 100
 _SMALLEST_LIMIT_WITH_HANDLE = 64
 _ACKNOWLEDGEMENT_TOKENS = 256
 _DEAREST_IN_AN_ACKNOWLEDGEMENT = 1.7
+"""On the scale of costs in `outline`."""
 _SAVED_BY_A_TABLE = 6
+"""A table is tried for a reply of up to so many times the limit."""
 _NO_FOCUS = Focus()
 
 
@@ -106,13 +108,7 @@ def compress(
     document = read_document(text, reply.content_type)
     try:
         value = shown_value(document, drop)
-        whole = (
-            dump(value)
-            if value is not document.value
-            else minify(text)
-            if document.format == "json"
-            else text
-        )
+        whole = _in_full(text, document, value, drop)
         if method == "truncate":
             return frame.plain(whole, len(text))
         acknowledges = reply.ok and focus.is_write and not keep and _is_an_echo(value, focus)
@@ -127,11 +123,20 @@ def compress(
         may_fit = allowance.may_fit(whole.encode() if kept is value else encoded(kept), _SAVED_BY_A_TABLE)
         if may_fit and (seen := frame.around(dump(tabulated(kept)), whole=kept is value)):
             return seen
-        rank(root := Shape([kept]), focus, likeness)
+        rank(root := Shape([kept], Room.for_reply(len(text))), focus, likeness)
         dearest = _DEAREST_IN_AN_ACKNOWLEDGEMENT if acknowledges else math.inf
         return frame.fill(partial(outline, root, terms_in(focus), ruler, dearest))
     except RecursionError:
         return frame.plain("(nested too deeply to show)" if drop else text)
+
+
+def _in_full(text: str, document: Document, value: Value, drop: Sequence[str]) -> str:
+    """The text as it came, unless that may show a dropped field."""
+    if value is not document.value:
+        return dump(value)
+    if names_any(text, drop):  # The value lacks what is in a script, in a comment or under a repeated key.
+        return bare(value)
+    return minify(text) if document.format == "json" else text
 
 
 def _is_an_echo(value: Value, focus: Focus) -> bool:

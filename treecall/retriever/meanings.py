@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache, partial
@@ -16,6 +17,7 @@ from treecall.retriever.served_encoder import ServedEncoder
 logger = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 30
+_REST_SECONDS = 60
 _MOST_VECTORS = 20_000
 _SHARE_OF_THE_WHOLE = 0.5
 
@@ -27,7 +29,7 @@ class _Vectors:
         self._loaded: Future[Embedder | None] = Future()
         self._patience: float = _PATIENCE_SECONDS
         self._known: dict[str, Floats] = {}
-        self._lock = threading.Lock()
+        self._rests_until = 0.0
         threading.Thread(target=self._load, args=[load], daemon=True).start()
 
     def encoder(self) -> Embedder:
@@ -41,13 +43,24 @@ class _Vectors:
         return encoder
 
     def of(self, texts: Sequence[str]) -> Floats:
-        encoder = self.encoder()
-        with self._lock:
-            if len(self._known) > _MOST_VECTORS:
-                self._known.clear()
-            if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-                self._known.update(zip(new, encoder.encode_queries(new), strict=True))
-            return np.stack([self._known[text] for text in texts])
+        """It takes no lock, so one reply with many new names holds up no other."""
+        if len(self._known) > _MOST_VECTORS:
+            self._known = {}  # Not cleared, since other threads may be reading it.
+        known = self._known
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._encode(new), strict=True))
+        return np.stack([known[text] for text in texts])
+
+    def _encode(self, texts: Sequence[str]) -> Floats:
+        """A server that hangs would keep a thread waiting for each reply, so after a failure it rests."""
+        if time.monotonic() < self._rests_until:
+            raise LookupError
+        try:
+            return self.encoder().encode_queries(texts)
+        except ConfigError as error:
+            self._rests_until = time.monotonic() + _REST_SECONDS
+            logger.warning("For now, long replies are shortened by their words alone. %s", error)
+            raise LookupError from error
 
     def _load(self, load: Callable[[], Embedder]) -> None:
         try:

@@ -17,6 +17,8 @@ from treecall.compression.formats.paths import dotted, without
 _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _SAMPLE_CHARS = 1000
 _HEADING_CHARS = 100_000
+_LONGEST_NAME = 1000
+"""Of a column. As JSON, every row repeats it."""
 _SAMPLE_ROWS = 20
 _HEADING = re.compile(r"[^\W\d][^:=]{0,39}")
 
@@ -47,12 +49,15 @@ def read_document(text: str, content_type: str) -> Document:
 
 def shown_value(document: Document, drop: Sequence[str]) -> Value:
     """The value without the paths in `drop`. Text that names a dropped field may hold it, and is withheld."""
-    paths = [dotted(path) for path in drop]
-    if isinstance(document.value, str):
-        names = (re.escape(path.rpartition(".")[2]) for path in paths)
-        if paths and re.search(rf"(?<!\w)({'|'.join(names)})(?!\w)", document.value):
-            return "(withheld: this body may hold a hidden field, and has no structure to take it out of)"
-    return without(document.value, paths)
+    if isinstance(document.value, str) and names_any(document.value, drop):
+        return "(withheld: this body may hold a hidden field, and has no structure to take it out of)"
+    return without(document.value, [dotted(path) for path in drop])
+
+
+def names_any(text: str, paths: Sequence[str]) -> bool:
+    """Whether the text has the last key of one of the paths, as a word."""
+    names = [re.escape(dotted(path).rstrip(".*").rpartition(".")[2]) for path in paths]
+    return bool(names and re.search(rf"(?<!\w)({'|'.join(names)})(?!\w)", text))
 
 
 def _parse_csv(text: str, *, declared: bool) -> Value:
@@ -66,4 +71,6 @@ def _parse_csv(text: str, *, declared: bool) -> Value:
     plausible = len(names) > 1 and len(sample) > 2 and all(_HEADING.fullmatch(name) for name in names)
     if not sample or len(set(names)) < len(names) or not (declared or plausible):
         raise ValueError("not a table")
+    if max(map(len, names)) > _LONGEST_NAME:
+        raise ValueError("not a heading")
     return [dict(zip(names, row, strict=True)) for row in chain(sample, rows)]

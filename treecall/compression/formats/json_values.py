@@ -6,12 +6,13 @@ from typing import TypeAlias
 
 import msgspec
 
-from treecall.tools.schema.numerals import Numeral
+from treecall.tools.schema.numerals import Numeral, exact_json
 
 Value: TypeAlias = "dict[str, Value] | list[Value] | str | int | float | bool | None"
 Path: TypeAlias = tuple[str, ...]
 
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)++"|"[^"]*+"')
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def _float(text: str) -> float:
@@ -30,8 +31,9 @@ def parse(text: str) -> list[Value]:
         values: list[Value] = _DECODER.decode_lines(text)
     except msgspec.DecodeError:
         # APIs also send NaN, raw line breaks in a text, and halves of surrogate pairs.
-        lenient = json.dumps(_LENIENT.decode(text), ensure_ascii=False).encode(errors="replace").decode()
-        return [_LENIENT.decode(lenient if re.search(r"\\u[dD][89a-fA-F]", text) else text)]
+        if _SURROGATE.search(text):
+            text = exact_json(_LENIENT.decode(text)).encode(errors="replace").decode()
+        return [_LENIENT.decode(text)]
     if not values or (values[1:] and not all(isinstance(value, dict | list) for value in values)):
         raise ValueError("neither JSON nor NDJSON")
     return values
@@ -48,6 +50,11 @@ def minify(text: str) -> str:
 
 def dump(value: Value) -> str:
     return encoded(value).decode()
+
+
+def are_all_same(values: list[Value]) -> bool:
+    """As they are written. To Python, 0 equals false, and so do two decimals that round to one float."""
+    return values.count(values[0]) == len(values) and encoded(values) == encoded(values[:1] * len(values))
 
 
 def bare(value: Value) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from treecall.compression.formats.json_values import Value
 
 _INDEX = re.compile(r"\[(-?\d*)\*?]")
+_LONGEST_PATH = 1000
 
 
 def dotted(path: str) -> str:
@@ -24,23 +25,27 @@ def without(value: Value, paths: Collection[str]) -> Value:
         return value
     if isinstance(value, list):
         paths = [*paths, *_below("*", paths)]  # Some write a star for a list's items.
+        if "*" in paths and value:
+            return []
         items = [without(item, paths) for item in value]
         return value if all(new is old for new, old in zip(items, value, strict=True)) else items
     if not isinstance(value, dict):
         return value
     rest = value
     for key in _keys(value, paths):
-        member = value[key]
-        if key in paths or (member := without(member, _below(key, paths))) is not value[key]:
+        member, is_dropped = value[key], key in paths or "*" in paths
+        if is_dropped or (member := without(member, _below(key, paths))) is not value[key]:
             rest = dict(value) if rest is value else rest
             rest[key] = member
-            if key in paths:
+            if is_dropped:
                 del rest[key]
     return rest
 
 
 def only(value: Value, paths: Collection[str]) -> Value:
     """Empty if it has none of the paths. A list keeps its length."""
+    if "*" in paths:
+        return value
     if isinstance(value, list):
         items = [only(item, paths) for item in value]
         return items if any(items) else []
@@ -87,7 +92,7 @@ def paths_in(value: Value, most: int) -> list[str]:
 
 def _members(level: list[tuple[str, Value]]) -> Iterator[tuple[str, Value]]:
     for prefix, value in level:
-        if isinstance(value, dict):
+        if isinstance(value, dict) and len(prefix) <= _LONGEST_PATH:  # Each member copies it.
             yield from ((f"{prefix}{key}.", member) for key, member in value.items())
         elif isinstance(value, list):
             yield from ((prefix, item) for item in value[:20])

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from treecall.compression.formats.json_values import Value
+from treecall.compression.formats.json_values import Value, are_all_same
 
 _FEWEST_ENTRIES = 8
 _WIDEST_RECORD = 300
@@ -50,7 +50,7 @@ def tabulated(value: Value) -> Value:
         one.keys() != records[0].keys() for one in records
     ):
         return items
-    same = {key: first for key, first in records[0].items() if all(one[key] == first for one in records)}
+    same = {key: records[0][key] for key in records[0] if are_all_same([one[key] for one in records])}
     keys = [key for key in records[0] if key not in same]
     rows: list[Value] = [[record[key] for key in keys] for record in records]
     return [f"…all {len(rows)} items:", table(keys, rows, same)]

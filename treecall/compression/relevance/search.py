@@ -16,6 +16,8 @@ from treecall.compression.relevance.value_kinds import Kind
 _FOCUS_CHARS = 2000
 _MOST_TERMS = 40
 _MOST_HITS = 200
+_NORMALIZED_AT_ONCE = 512
+"""Characters. Normalizing a run of combining marks takes the square of its length."""
 _FAINT = 0.06
 _ARGUMENT_WEIGHT = 0.6
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
@@ -48,7 +50,9 @@ class Term:
 def fold(text: str) -> bytes:
     """In lower case, without accents, and with spaces for punctuation. NUL stays, as a separator."""
     if not text.isascii():
-        text = _WIDE_PUNCTUATION.sub(" ", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
+        parts = (text[at : at + _NORMALIZED_AT_ONCE] for at in range(0, len(text), _NORMALIZED_AT_ONCE))
+        text = "".join(unicodedata.normalize("NFKD", part) for part in parts)
+        text = _WIDE_PUNCTUATION.sub(" ", _ACCENT.sub("", text.casefold()))
     return text.encode(errors="replace").lower().translate(_SPACED)
 
 

@@ -2,20 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice
-from typing import Any
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, Self
 
-from treecall.compression.formats.json_values import Path, Value
+from treecall.compression.formats.json_values import Path, Value, are_all_same
 from treecall.compression.formats.tables import as_items
 from treecall.compression.relevance.value_kinds import Kind, kind_of, measure_all
 
 ABSENT = "…none"
-MOST_COLUMNS = 3000
-_MOST_CELLS = 20_000_000
+_MOST_COLUMNS = 3000
+_FEWEST_CELLS, _CELLS_PER_CHAR, _MOST_CELLS = 20_000, 2, 20_000_000
 _MOST_LEVELS = 16
 _LOOKED_AT, _SAMPLE = 64, 8
 _FEW_ROWS = 3
 _NO_RECORD: dict[str, Value] = {}
+
+
+@dataclass(slots=True)
+class Room:
+    """What the shapes of one reply may still take."""
+
+    cells: int
+    columns: int = _MOST_COLUMNS
+
+    @classmethod
+    def for_reply(cls, chars: int) -> Self:
+        """Records that each have keys of their own would otherwise take the square of the reply's size."""
+        return cls(min(_FEWEST_CELLS + _CELLS_PER_CHAR * chars, _MOST_CELLS))
+
+    def take(self, keys: list[str], rows: int) -> list[str]:
+        """As many of the keys as there is room for."""
+        taken = keys[: min(self.cells // rows, self.columns)]
+        self.cells -= len(taken) * rows
+        self.columns -= len(taken)
+        return taken
 
 
 class Column:
@@ -62,7 +83,7 @@ class Column:
         return range(self.starts[row], self.starts[row + 1])
 
     def is_constant(self, rows: range) -> bool:
-        return self.values[rows.start : rows.stop].count(self.values[rows.start]) == len(rows)
+        return are_all_same(self.values[rows.start : rows.stop])
 
     def ends(self, rows: range) -> tuple[int, int] | None:
         """The rows with the lowest and the highest value, if they differ."""
@@ -84,13 +105,14 @@ def _filled(values: list[Any]) -> list[Any]:
 
 
 class Shape:
-    def __init__(self, records: list[Any], room: list[int] | None = None, level: int = 0) -> None:
-        """`room` holds the cells and the columns that the whole reply may still take."""
+    def __init__(self, records: list[Any], room: Room, level: int = 0) -> None:
         self.size = len(records)
         self.label: Column | None = None
         """The column that best tells the records apart."""
         self.matches: dict[int, float] = {}
-        self._room = room or [_MOST_CELLS, MOST_COLUMNS]
+        self.unread: Counter[int] = Counter()
+        """For a row, how many of its fields there was no room for."""
+        self._room = room
         self._level = level
         self.columns = list(self._columns((), records))
         """Cheapest first, once they are ranked."""
@@ -113,17 +135,17 @@ class Shape:
             yield Column(path, values)
             return
         records = values if len(types) == 1 else [one if type(one) is dict else _NO_RECORD for one in values]
-        keys = list(islice(dict.fromkeys(chain.from_iterable(records)), self._most_keys()))
+        every_key = list(dict.fromkeys(chain.from_iterable(records)))
+        if not (keys := self._room.take(every_key, self.size)):
+            yield Column(path, values)
+            return
+        if unread := set(every_key[len(keys) :]):
+            self.unread.update({row: len(unread.intersection(one)) for row, one in enumerate(records)})
         others = [ABSENT if type(one) is dict and one else one for one in values] if len(types) > 1 else []
-        if not keys or any(one is not ABSENT and one is not None for one in others):
-            yield Column(path, others or values)
-        self._room[0] -= len(keys) * len(values)
-        self._room[1] -= len(keys)
+        if any(one is not ABSENT and one is not None for one in others):
+            yield Column(path, others)
         for key in keys:
             yield from self._columns((*path, key), [record.get(key, ABSENT) for record in records])
-
-    def _most_keys(self) -> int:
-        return max(min(self._room[0] // self.size, self._room[1]), 0)
 
     def _open(self, column: Column) -> None:
         lists: list[Sequence[Value]] = [one if type(one) is list else () for one in column.values]

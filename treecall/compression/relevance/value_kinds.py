@@ -18,6 +18,7 @@ _LINK = re.compile(r"[a-z][a-z+]{1,9}://|/[\w.-]+(?:/|\.\w)|git@")
 _EPOCH = datetime(1970, 1, 1)
 _PHRASE_CHARS = 100
 _WORD_CHARS = 24
+_EXACT_AS_FLOAT = 2**53
 
 
 class Kind(Enum):
@@ -56,9 +57,14 @@ def kind_of(value: Value) -> Kind:
 
 
 def _amount(value: Value) -> float | None:
+    """A whole number stays one, since a float would round an id or a time in nanoseconds."""
+    if isinstance(value, int):
+        return value
     try:
-        size = float(value) if isinstance(value, str | int | float) else math.nan
-    except (ValueError, OverflowError):
+        if isinstance(value, str) and value.removeprefix("-").isdecimal():
+            return int(value)
+        size = float(value) if isinstance(value, str | float) else math.nan
+    except ValueError:
         return None
     return None if math.isnan(size) else size
 
@@ -85,7 +91,7 @@ def measure_all(values: Sequence[Value], kind: Kind) -> Sequence[float | None]:
     """In the same order as `MEASURES` gives, but quicker where no value is odd."""
     texts = cast("Sequence[str]", values)
     with suppress(TypeError, ValueError, OverflowError):
-        if kind is Kind.NUMBER and not math.isnan(sum(sizes := list(map(float, texts)))):
+        if kind is Kind.NUMBER and math.hypot(*(sizes := list(map(float, texts)))) < _EXACT_AS_FLOAT:
             return sizes
         if kind is Kind.DATE:
             first, parse = datetime.fromisoformat(texts[0]), datetime.fromisoformat

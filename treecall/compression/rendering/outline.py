@@ -1,6 +1,12 @@
 """Shortens JSON to JSON. The outline grows from the root, cheapest part first, and marks what is missing.
 
 Each view has generators that yield the cost of their next step, and take that step when they are resumed.
+
+A cost only orders the steps. It is that of the step before, plus about 0 for a record's name, 0.5 for what
+the question is probably about, 1.5 for an ordinary field and 3 or more for noise. A column's `asked` goes
+from 0 to 1, and a row's match from 0 to about 1.5. The weights within a formula for a cost have no meaning
+beyond that order, and `benchmarks/compression.py` measures a change to them. What is spent is room, in
+tokens.
 """
 
 import heapq
@@ -23,13 +29,25 @@ _Steps: TypeAlias = Iterator[float]
 _PROSE_CHARS, _PROSE_TOKENS = 130, 36
 _UNBROKEN_CHARS = 500  # Ids and links are useless once cut.
 _MARK_TOKENS = 8
+_KEY_TOKENS = 0.7
+"""The punctuation around a key or a row."""
+_MOST_CHARS_PER_TOKEN = 12
 _MOST_REFUSALS = 25
+"""Once the room is nearly gone, so many parts are still tried."""
 _FEWEST_ROWS = 4
 _NAMES_IN_A_CELL = 12
 _COUNTED_CHARS = 40
 _MOST_MEASURES, _MOST_TALLIES, _MOST_GROUPS = 5, 3, 12
-_SURE = 0.7
-"""A match that singles a record out."""
+_SURE, _FAIR = 0.7, 0.15
+"""A match that singles a record out, and one that is more than chance."""
+_ASKED, _CLEARLY_ASKED = 0.5, 0.7
+_ONE_VALUE, _ALL_DIFFERENT = 0.13, 0.9
+"""A column's `variety`, in a sample of eight."""
+_SHORTEST_REPEAT = 9
+"""Characters. A shorter value may be in two fields by chance."""
+_COST_OF_A_REPEAT, _COST_OF_MORE_TEXT, _COST_OF_A_TABLE, _COST_OF_AN_EXAMPLE = 1.5, 0.45, 0.55, 1.3
+_COST_OF_THE_UNASKED = 1.4
+"""For a nested list's other fields, or a table's further column."""
 _ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
 
 
@@ -58,7 +76,7 @@ class _Growth:
 
     def spend(self, value: Value, more: float = 0) -> bool:
         data = encoded(value)
-        size = more + (self.ruler(data) if len(data) < 12 * self.room else math.inf)
+        size = more + (self.ruler(data) if len(data) < _MOST_CHARS_PER_TOKEN * self.room else math.inf)
         if size > self.room:
             self._refusals += self.room < _PROSE_TOKENS
             return False
@@ -79,7 +97,7 @@ class _Growth:
         if not (inner := column.inner) or not (members := column.members(row)):
             return self.brief(column.values[row])
         label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
-        has_both = asked is not label and asked.asked > max(0.7, label.asked, column.asked)
+        has_both = asked is not label and asked.asked > max(_CLEARLY_ASKED, label.asked, column.asked)
         names: list[Value] = [
             {one.name: self.brief(one.values[at]) for one in (label, asked)}
             if has_both
@@ -97,7 +115,20 @@ class _RecordView:
 
     def steps(self, base: float, first: Column | None = None, pace: float = 1.0) -> _Steps:
         """`first` is a field to begin with. A higher `pace` makes the later fields dearer."""
-        row, label = self._row, self._shape.label
+        costs = self._costs(first)
+        for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
+            # Each field is a little dearer than the last, so that records grow side by side.
+            cost = base + pace * (max(costs[column], 0) + 0.015 * min(max(place - 1, 0), 60))
+            yield cost
+            if self._says_little(column):
+                self._growth.start(self._later(column, cost + _COST_OF_A_REPEAT))
+            else:
+                self._show(column, cost)
+            if first and not self.shown:  # Without that value, the record would say nothing.
+                return
+
+    def _costs(self, first: Column | None) -> dict[Column, float]:
+        row = self._row
         present = [column for column in self._shape.columns if column.values[row] is not ABSENT]
         # What lies beside a match is as good as on top.
         near = {column.path[:-1] for column in present if column.hits.get(row, 0) > _SURE / 2}
@@ -105,27 +136,18 @@ class _RecordView:
         # Why it matches and what is asked of it come first, so that many matches can show as much.
         hit = max(present, key=lambda one: one.hits.get(row, 0), default=None)
         for one in present if not first else ():
-            costs[one] *= (
-                0.1
-                if one is hit and row in one.hits and one.kind is not Kind.PROSE
-                else 1 - min(one.hits.get(row, 0), 0.5)
-            )
-        if asked := max((one for one in present if one.asked > 0.5), key=lambda one: one.asked, default=None):
+            is_the_reason = one is hit and row in one.hits and one.kind is not Kind.PROSE
+            costs[one] *= 0.1 if is_the_reason else 1 - min(one.hits.get(row, 0), 0.5)
+        if present and (asked := max(present, key=lambda one: one.asked)).asked > _ASKED:
             costs[asked] *= 0.4
-        costs |= {first: -1.0} if first else {}
-        for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
-            cost, value = (
-                pace * (max(costs[column], 0) + 0.015 * min(max(place - 1, 0), 60)),
-                column.values[row],
-            )
-            yield base + cost
-            is_repeat = isinstance(value, str) and len(value) > 8 and value in self._texts
-            if column is not label and (is_repeat or value in (None, "", [])) and column.asked < 0.5:
-                self._growth.start(self._later(column, base + cost + 1.5))
-            else:
-                self._show(column, base + cost)
-            if first and not self.shown:  # Without that value, the record would say nothing.
-                return
+        return costs | ({first: -1.0} if first else {})
+
+    def _says_little(self, column: Column) -> bool:
+        """An empty or repeated value that nobody asked for."""
+        value = column.values[self._row]
+        is_repeat = isinstance(value, str) and len(value) >= _SHORTEST_REPEAT and value in self._texts
+        is_wanted = column is self._shape.label or column.asked >= _ASKED
+        return not is_wanted and (is_repeat or value in (None, "", []))
 
     def _later(self, column: Column, cost: float) -> _Steps:
         yield cost
@@ -141,34 +163,27 @@ class _RecordView:
         is_named = members and len(members) <= _NAMES_IN_A_CELL and self._shape.size > 1
         if members and column.inner:
             value: Value = growth.cell(self._row, column) if is_named else [_length(len(members))]
+        elif passages:
+            value = passages.render(_PROSE_TOKENS)
         else:
-            value = (
-                passages.render(_PROSE_TOKENS)
-                if passages
-                else whole
-                if is_paging(column.path)
-                else growth.brief(whole)
-            )
+            value = whole if is_paging(column.path) else growth.brief(whole)
         keys = [
             key
             for at, key in enumerate(column.path, 1)
             if not any(one.path[:at] == column.path[:at] for one in self.shown)
         ]
-        if not growth.spend(
-            [*keys, value],
-            len(keys) * 0.7 - 1.4 + (_MARK_TOKENS if keys and self._is_marked and not self.shown else 0),
-        ):
+        mark = _MARK_TOKENS if keys and self._is_marked and not self.shown else 0
+        if not growth.spend([*keys, value], (len(keys) - 2) * _KEY_TOKENS + mark):
             return
         self.shown[column] = value
         if members and column.inner:
             others = [one for one in column.inner.columns if one is not column.inner.label]
-            wanted = (
-                max((max(one.asked, *(one.hits.get(at, 0) for at in members)) for one in others), default=0)
-                if is_named
-                else 1
-            )
-            if others or not is_named:
-                growth.start(self._open(column, column.inner, cost + 1.4 * (1 - min(wanted, 1))))
+            if not is_named:
+                growth.start(self._open(column, column.inner, cost))
+            elif others:
+                wanted = max(max(one.asked, *(one.hits.get(at, 0) for at in members)) for one in others)
+                cost += _COST_OF_THE_UNASKED * (1 - min(wanted, 1))
+                growth.start(self._open(column, column.inner, cost))
         elif value != whole and isinstance(whole, str):
             growth.start(self._lengthen(column, whole, passages, cost + column.cost / 2))
         elif isinstance(value, str):
@@ -185,7 +200,7 @@ class _RecordView:
         """A long link or token is shown whole, or hardly at all."""
         growth, size = self._growth, float(_PROSE_TOKENS)
         while self.shown[column] != whole:
-            yield (cost := cost + 0.45)
+            yield (cost := cost + _COST_OF_MORE_TEXT)
             more = min(size, growth.room - 1)
             longer = passages.render(size + more) if passages else whole
             if more < 4 or not growth.spend(longer, -growth.ruler(encoded(self.shown[column]))):
@@ -204,6 +219,7 @@ class _RecordView:
                 parent = parent.setdefault(key, {})
             parent[column.path[-1]] = value
         missing = sum(one.values[self._row] is not ABSENT for one in self._shape.columns) - len(self.shown)
+        missing += self._shape.unread[self._row]
         if missing and self._is_marked:
             mark = "…" * (1 + max((len(key) for key in record if not key.strip("…")), default=0))
             record[mark] = "1 more field" if missing == 1 else f"{missing} more fields"
@@ -221,11 +237,8 @@ class _ListView:
         self._listed = 0
         self._columns = [shape.label or shape.columns[0]]
         self._same: dict[str, Value] = {}
-        found = [
-            row
-            for row in (rows if len(rows) < len(shape.matches) else shape.matches)
-            if row in rows and row in shape.matches
-        ]
+        candidates = rows if len(rows) < len(shape.matches) else shape.matches
+        found = [row for row in candidates if row in rows and row in shape.matches]
         found.sort(key=lambda row: (-shape.matches[row], row))
         best = shape.matches[found[0]] if found else 0.0
         doubt = max(0.0, _SURE - best)
@@ -233,40 +246,30 @@ class _ListView:
         in_prose = (
             bool(found) and max(shape.columns, key=lambda one: one.hits.get(found[0], 0)).kind is Kind.PROSE
         )
+        start, slope = base + 1.5 * doubt, 0.08 + 0.25 * in_prose
         matches = [
-            (
-                base
-                + 1.5 * doubt
-                + 0.9 * (1 - shape.matches[row] / best)
-                + (0.08 + 0.25 * in_prose) * math.log2(1 + place),
-                row,
-            )
+            (start + 0.9 * (1 - shape.matches[row] / best) + slope * math.log2(1 + place), row)
             for place, row in enumerate(found)
         ]
         self._is_short = len(rows) < _FEWEST_ROWS
         # A record that the question names makes everything else less likely to be wanted.
-        is_singled_out = best * (1 - 0.7 * (len(found) > 2 and shape.matches[found[2]] > 0.8 * best))
-        aside = base + min(1.0, is_singled_out / _SURE) ** 2
+        has_rivals = len(found) > 2 and shape.matches[found[2]] > 0.8 * best
+        aside = base + min(1.0, best * (1 - 0.7 * has_rivals) / _SURE) ** 2
         is_brief = len(rows) <= _NAMES_IN_A_CELL and not (self._is_short and is_whole_reply)
-        growth.start(
-            self._lengthen(
-                base - 0.55 if is_brief else (base + aside) / 2 - 0.4 * asked, aside - 0.4 * asked, doubt
-            )
-        )
+        table_cost = base - _COST_OF_A_TABLE if is_brief else (base + aside) / 2 - 0.4 * asked
+        growth.start(self._lengthen(table_cost + _COST_OF_A_TABLE, aside - 0.4 * asked, doubt))
         if self._is_short and self._shape.columns[0].path:
             costs = {row: cost for cost, row in matches}
             for place, row in enumerate(rows):
                 cost = min(costs.get(row, math.inf), aside + 0.1 * place + 0.6 * is_brief * (1 - asked))
                 growth.start(self._group("", [(cost, row)]))
         elif not self._is_short:
-            growth.start(
-                self._group("best matches", matches, pace=0.6 + doubt + 0.6 * (is_singled_out < best))
-            )
+            growth.start(self._group("best matches", matches, pace=0.6 + doubt + 0.6 * has_rivals))
             growth.start(self._extremes(aside + 0.5 * (not is_whole_reply) * (1 - asked)))
             growth.start(self._count(base, aside))
         if shape.columns[1:] and not is_brief and not self._is_short:
             # An API puts its best result first, and one record shows what fields there are.
-            growth.start(self._group("first", [(aside + 1.3, rows[0])]))
+            growth.start(self._group("first", [(aside + _COST_OF_AN_EXAMPLE, rows[0])]))
 
     def _group(
         self, heading: str, rows: list[tuple[float, int]], first: Column | None = None, pace: float = 1.0
@@ -283,9 +286,8 @@ class _ListView:
             view = self._groups.setdefault(heading, {})[row] = _RecordView(
                 self._shape, row, self._growth, is_marked=is_marked
             )
-            self._growth.start(
-                view.steps(cost, first, pace * (1 + 0.5 * (len(self._groups[heading]) > 1 and bool(heading))))
-            )
+            is_runner_up = bool(heading) and len(self._groups[heading]) > 1
+            self._growth.start(view.steps(cost, first, pace * (1.5 if is_runner_up else 1)))
 
     def _extremes(self, base: float) -> _Steps:
         """Both ends, whatever the wording: the series that has run longest began earliest."""
@@ -295,65 +297,35 @@ class _ListView:
             return column.asked + 0.15 * column.variety - doubt
 
         yield base + 0.2 * (len(self._rows) <= _NAMES_IN_A_CELL)
-        measures = [one for one in self._shape.columns if one.kind in _ENDS and one.variety > 0.13]
-        measures = [
-            one for one in measures if one.asked > 0.7 or not (is_id(one.path) or one.kind is Kind.LIST)
-        ]
-        with_ends = (
-            (one, ends)
-            for one in sorted(measures, key=likelihood, reverse=True)
-            if (ends := one.ends(self._rows))
-        )
+        measures = sorted(filter(_is_a_measure, self._shape.columns), key=likelihood, reverse=True)
+        with_ends = ((one, ends) for one in measures if (ends := one.ends(self._rows)))
         for place, (column, ends) in enumerate(itertools.islice(with_ends, _MOST_MEASURES)):
             if column in self._columns and self._listed == len(self._rows):  # The table shows it.
                 continue
             cost = base + 0.5 * (1 - column.asked) + 0.06 * place
-            for word, row, more in zip(
-                _ENDS[column.kind], ends, (0.35 * (column.kind is not Kind.DATE), 0), strict=True
-            ):
-                self._growth.start(
-                    self._group(f"{word} {column.name}", [(cost + more, row)], column, pace=0.8 + place)
-                )
+            low_end = cost + 0.35 * (column.kind is not Kind.DATE)  # The most is asked for more often.
+            for word, end in zip(_ENDS[column.kind], [(low_end, ends[0]), (cost, ends[1])], strict=True):
+                self._growth.start(self._group(f"{word} {column.name}", [end], column, pace=0.8 + place))
             yield cost
 
     def _count(self, base: float, aside: float) -> _Steps:
         """How many rows have each value, or each name in a nested list."""
 
         def cost_of(column: Column) -> float:
-            shares_a_match = len(column.hits) > 2 and max(column.hits.values()) > 0.15
-            return (
-                base + 0.1
-                if shares_a_match
-                else aside
-                + 0.6 * (1 - column.asked)
-                + column.depth / 2
-                + 0.4 * (column.kind is not Kind.PHRASE)
-            )
+            if len(column.hits) > 2 and max(column.hits.values()) > _FAIR:  # The question names a group.
+                return base + 0.1
+            is_no_name = column.kind is not Kind.PHRASE
+            return aside + 0.6 * (1 - column.asked) + column.depth / 2 + 0.4 * is_no_name
 
         kinds, told = (Kind.PHRASE, Kind.FLAG), list[list[int]]()
         few = [
             one
             for one in self._shape.columns
-            if (one.kind in kinds and one.variety < 0.9) or (one.inner and one.inner.label)
+            if (one.kind in kinds and one.variety < _ALL_DIFFERENT) or (one.inner and one.inner.label)
         ]
         for column in sorted(few, key=cost_of) if len(self._rows) > 2 * _FEWEST_ROWS else ():
             yield cost_of(column) + 0.05 * len(self._tallies)
-            own, rows = column, self._rows
-            if column.inner and column.inner.label:
-                own, rows = column.inner.label, range(column.starts[rows.start], column.starts[rows.stop])
-            counts = own.tally(rows).most_common()
-            if len(counts) > min(_MOST_GROUPS, len(rows) // 2) or (own.hits and len(counts) > _FEWEST_ROWS):
-                hit = {
-                    own.values[row]
-                    for row, score in own.hits.items()
-                    if score > 0.15 and type(own.values[row]) is str
-                }
-                counts = [pair for pair in counts if pair[0] in hit and pair[1] > 1][:_FEWEST_ROWS]
-            if (
-                counts
-                and counts[0][1] < len(rows)
-                and all(len(str(value)) <= _COUNTED_CHARS for value, _ in counts)
-            ):
+            if counts := _counts(column, self._rows):
                 entry: list[Value] = [f"…count by {column.name}:", [[*pair] for pair in counts]]
                 # Columns such as a code and its name have the same counts.
                 if (times := [count for _, count in counts]) not in told and self._growth.spend(entry):
@@ -363,7 +335,8 @@ class _ListView:
                 return
 
     def _lengthen(self, base: float, base_of_columns: float, doubt: float) -> _Steps:
-        yield base + 0.55
+        """Adds rows to the table, an eighth more each time."""
+        yield base
         if not self._growth.spend(self._columns[0].name, _MARK_TOKENS / 2):
             return
         if not self._is_short:
@@ -373,35 +346,33 @@ class _ListView:
         while self._listed < len(self._rows):
             rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, _FEWEST_ROWS - 1)]
             cells = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
-            if not self._growth.spend([*cells] if self._columns[1:] else [cell for [cell] in cells], -0.7):
+            added: list[Value] = [*cells] if self._columns[1:] else [cell for [cell] in cells]
+            if not self._growth.spend(added, -_KEY_TOKENS):
                 return
             self._listed += len(rows)
-            yield base + 0.55 + slope * math.log2(1 + self._listed)
+            yield base + slope * math.log2(1 + self._listed)
 
     def _widen(self, base: float, doubt: float) -> _Steps:
         """When no row is singled out, the question may be about one field in every row."""
 
         def cost_of(column: Column) -> float:
-            is_asked = column.asked > 0.5 and column.kind is not Kind.PROSE and doubt
-            return (
-                0.25 + 0.27 * math.log2(min(len(self._rows), 64)) - column.asked
-                if is_asked
-                else 1.4 + 0.6 * column.cost + 1.5 * (1 - column.filled)
-            )
+            if doubt and column.asked > _ASKED and column.kind is not Kind.PROSE:
+                return 0.25 + 0.27 * math.log2(min(len(self._rows), 64)) - column.asked
+            return _COST_OF_THE_UNASKED + 0.6 * column.cost + 1.5 * (1 - column.filled)
 
+        growth = self._growth
         others = sorted((one for one in self._shape.columns if one not in self._columns), key=cost_of)
         for place, column in enumerate(others):
             yield base + cost_of(column) + 0.12 * min(place, 10)
             if not column.inner and column.is_constant(self._rows):
-                if self._growth.spend(
-                    {column.name: (cell := self._growth.cell(self._rows[0], column))}, 0 if self._same else 4
-                ):
+                cell = growth.cell(self._rows[0], column)
+                if growth.spend({column.name: cell}, 0 if self._same else _MARK_TOKENS / 2):
                     self._same[column.name] = cell
-            elif self._growth.spend(
-                [column.name, *(self._growth.cell(row, column) for row in self._rows[: self._listed])],
-                0 if self._columns[1:] else 1.4 * self._listed,
-            ):
-                self._columns.append(column)
+            else:
+                cells = [growth.cell(row, column) for row in self._rows[: self._listed]]
+                brackets = 0 if self._columns[1:] else 2 * _KEY_TOKENS * self._listed
+                if growth.spend([column.name, *cells], brackets):
+                    self._columns.append(column)
 
     def value(self) -> Value:
         length = len(self._rows)
@@ -420,14 +391,11 @@ class _ListView:
         parts += self._tallies
         if self._listed == length and not parts and [one.path for one in self._shape.columns] == [()]:
             return [self._growth.cell(row, self._columns[0]) for row in self._rows]
-        parts += (
-            self._table("all" if self._listed == length else f"first {self._listed}") if self._listed else []
-        )
-        return (
-            [f"{_length(length)}, {str(parts[0]).removeprefix('…')}", *parts[1:]]
-            if parts
-            else [_length(length)]
-        )
+        if self._listed:
+            parts += self._table("all" if self._listed == length else f"first {self._listed}")
+        if not parts:
+            return [_length(length)]
+        return [f"{_length(length)}, {str(parts[0]).removeprefix('…')}", *parts[1:]]
 
     def _table(self, heading: str) -> list[Value]:
         rows = self._rows[: self._listed]
@@ -437,6 +405,26 @@ class _ListView:
             return [f"…{heading}{which}:", *(self._growth.cell(row, column) for row in rows)]
         cells: list[Value] = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
         return [f"…{heading}:", table([column.name for column in self._columns], cells, self._same)]
+
+
+def _is_a_measure(column: Column) -> bool:
+    is_unlikely = is_id(column.path) or column.kind is Kind.LIST
+    has_ends = column.kind in _ENDS and column.variety > _ONE_VALUE
+    return has_ends and (not is_unlikely or column.asked > _CLEARLY_ASKED)
+
+
+def _counts(column: Column, rows: range) -> list[tuple[Value, int]]:
+    """Of many values, only those that the question names. Nothing, if they are long or all the same."""
+    if column.inner and column.inner.label:
+        column, rows = column.inner.label, range(column.starts[rows.start], column.starts[rows.stop])
+    counts = column.tally(rows).most_common()
+    if len(counts) > min(_MOST_GROUPS, len(rows) // 2) or (column.hits and len(counts) > _FEWEST_ROWS):
+        hits = (column.values[row] for row, score in column.hits.items() if score > _FAIR)
+        named = {value for value in hits if type(value) is str}
+        counts = [pair for pair in counts if pair[0] in named and pair[1] > 1][:_FEWEST_ROWS]
+    return (
+        counts if all(times < len(rows) and len(str(one)) <= _COUNTED_CHARS for one, times in counts) else []
+    )
 
 
 def _length(items: int) -> str:
