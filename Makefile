@@ -17,6 +17,8 @@ $(BIN)/uv:
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install $(UV_FLAGS) --python $(BIN)/python --constraints constraints.txt --editable '.[dev]'
+	@# For the tests of BFCL's multi-turn cases. Its own dependencies are many, and we use none but mpmath.
+	$(BIN)/uv pip install $(UV_FLAGS) --python $(BIN)/python --no-deps bfcl-eval==2026.3.23
 	touch $@
 
 demo: install

@@ -12,7 +12,7 @@ _UNSCORED = 3
 
 
 def evaluate(
-    suite: Annotated[Path, typer.Argument(help="Tasks in YAML or JSON, ToolBench queries, or BFCL cases.")],
+    suite: Annotated[Path, typer.Argument(help="Tasks in YAML or JSON, or a benchmark's file or folder.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For results and the report. Reuse it to resume.")],
     config: ConfigFile = None,
     planner: Annotated[
@@ -46,6 +46,12 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Keep the model's replies here, and use the kept ones."),
     ] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Only so many tasks, chosen at random.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="S", min=0, help="Chooses the sample. Default: 0.")
+    ] = None,
 ) -> None:
     """Run a suite of tasks, and compare planners or models. Exits with 0 if every task was scored."""
     import asyncio
@@ -54,7 +60,7 @@ def evaluate(
     from treecall.evaluation import command
     from treecall.server import open_runtime
 
-    # With a model and no sources, there are still BFCL cases to score.
+    # With a model and no sources, there are still benchmarks to score.
     configure = partial(with_model, config, needs_file=not model)
     logging.basicConfig(format="%(levelname)s: %(message)s")
     flags = command.Flags(
@@ -69,6 +75,8 @@ def evaluate(
         tag or (),
         harness,
         model_cache,
+        sample,
+        seed,
     )
     report = asyncio.run(command.evaluate(flags, configure, open_runtime))
     raise typer.Exit(_UNSCORED if any(one.unscored for one in report.all.variants) else 0)

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,9 +14,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ModelError
-from treecall.evaluation.bfcl import Case
+from treecall.evaluation.benchmarks.case import Case
 from treecall.evaluation.harness import Harness
 from treecall.evaluation.judge import Judge
+from treecall.evaluation.lines import digest
 from treecall.evaluation.loading import load_suite
 from treecall.evaluation.model_cache import ModelCache
 from treecall.evaluation.plot import plot
@@ -46,10 +47,15 @@ class Flags:
     tags: Sequence[str] = ()
     harness: str | None = None
     model_cache: Path | None = None
+    sample: int | None = None
+    seed: int | None = None
 
 
 async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime) -> Report:
+    if flags.seed is not None and flags.sample is None:
+        raise ConfigError("--seed only chooses the tasks of a sample; add --sample N")
     tasks = _tagged(await asyncio.to_thread(load_suite, flags.suite), flags.tags)
+    tasks = sampled(tasks, flags.sample, flags.seed or 0) if flags.sample else tasks
     if flags.harness and flags.replay:
         raise ConfigError(
             "a replay changes nothing, so a harness has nothing to check; leave one of them out"
@@ -60,13 +66,9 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
         )
     if flags.record and flags.replay:
         raise ConfigError("pass --record or --replay, not both")
-    if isinstance(tasks[0], Case) and (flags.planners or flags.judge or flags.record or flags.replay):
-        raise ConfigError(
-            "a BFCL case is one turn of a model; leave out --planner, --judge, --record, --replay"
-        )
     variants = variants_of(configure, flags.planners, flags.models)
-    if isinstance(tasks[0], Case) and len(variants) == 1:
-        variants = [Variant("first turn", variants[0].config, variants[0].planner)]
+    if isinstance(tasks[0], Case):
+        variants = _for_benchmark(tasks[0], variants, flags)
     judge = configure(model_keys(flags.judge, "--judge")).model if flags.judge else None
     try:
         flags.out.mkdir(parents=True, exist_ok=True)
@@ -78,6 +80,28 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
         raise
     except OSError as error:
         raise ConfigError(f"cannot write {error.filename or flags.out}: {error.strerror}") from error
+
+
+def sampled(tasks: Sequence[Task | Case], size: int, seed: int) -> Sequence[Task | Case]:
+    """Chosen by a hash, so that a sample is the same on every Python, and is part of any larger one."""
+    chosen = set(sorted((task.id for task in tasks), key=lambda name: digest(seed, name))[:size])
+    return [task for task in tasks if task.id in chosen]
+
+
+def _for_benchmark(case: Case, variants: list[Variant], flags: Flags) -> list[Variant]:
+    if flags.judge or flags.record or flags.replay:
+        raise ConfigError(
+            f"{case.benchmark} has its own tools and scoring; leave out --judge, --record, --replay"
+        )
+    if case.is_one_turn and flags.planners:
+        raise ConfigError(f"a case of {case.benchmark} is one turn of a model; leave out --planner")
+    if case.settings:
+        return [
+            replace(one, name=f"{one.name} / {setting}" if len(variants) > 1 else setting, setting=setting)
+            for one in variants
+            for setting in case.settings
+        ]
+    return [replace(variants[0], name="first turn")] if case.is_one_turn and len(variants) == 1 else variants
 
 
 def _tagged(tasks: Sequence[Task | Case], tags: Sequence[str]) -> Sequence[Task | Case]:

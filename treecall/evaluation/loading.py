@@ -1,6 +1,5 @@
-"""Reads a suite: ours, a ToolBench query file, or BFCL cases."""
+"""Reads a suite: ours, or a published benchmark's file or folder."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,36 +8,32 @@ from pydantic import ValidationError
 
 from treecall.config import explain
 from treecall.errors import ConfigError
-from treecall.evaluation.bfcl import Case, needs_answer
+from treecall.evaluation.benchmarks.case import Case
+from treecall.evaluation.benchmarks.recognising import cases_in_file, cases_in_folder
+from treecall.evaluation.benchmarks.records import MAX_SUITE_BYTES
+from treecall.evaluation.benchmarks.toolbench import Query, Record
 from treecall.evaluation.suite import Suite, Task
-from treecall.evaluation.toolbench import Query, Record
 from treecall.parsing import decoded, parse, read_file
-
-MAX_SUITE_BYTES = 256 * 2**20
-
-_BFCL = re.compile(r'\s*\{(?=[^\n]*"question"\s*:)(?=[^\n]*"function"\s*:)(?![^\n]*"tasks"\s*:\s*\[)')
 
 
 def load_suite(path: Path) -> Sequence[Task | Case]:
-    data = _read(path)
-    tasks: Sequence[Task | Case]
-    if _BFCL.match(decoded(data)):
-        tasks = list({case.id: case for case in _cases(path, data)}.values())
-    elif _are_queries(values := parse(data, str(path), strict=True)):
-        tasks = list({query.id: query for query in _queries(path, values)}.values())
-    else:
-        try:
-            tasks = Suite.model_validate(values or {"tasks": []}).tasks
-        except ValidationError as error:
-            listed = "put the list of tasks under the key `tasks`"
-            raise ConfigError(f"{path}: {listed if isinstance(values, list) else explain(error)}") from None
-    if not tasks:
+    found = cases_in_folder(path) if path.is_dir() else _in_file(path)
+    if not found:
         raise ConfigError(f"{path} has no tasks; add one under `tasks`")
-    return tasks
+    return list({task.id: task for task in found}.values())
 
 
-def _read(path: Path) -> bytes:
-    return read_file(path, MAX_SUITE_BYTES, "the suite", ConfigError)
+def _in_file(path: Path) -> Sequence[Task | Case]:
+    data = read_file(path, MAX_SUITE_BYTES, "the suite", ConfigError)
+    if (cases := cases_in_file(path, decoded(data))) is not None:
+        return cases
+    if _are_queries(values := parse(data, str(path), strict=True)):
+        return list(_queries(path, values))
+    try:
+        return Suite.model_validate(values or {"tasks": []}).tasks
+    except ValidationError as error:
+        listed = "put the list of tasks under the key `tasks`"
+        raise ConfigError(f"{path}: {listed if isinstance(values, list) else explain(error)}") from None
 
 
 def _are_queries(values: Any) -> bool:
@@ -51,28 +46,3 @@ def _queries(path: Path, records: list[Any]) -> Iterator[Query]:
             yield Record.model_validate(record).query_task()
         except ValidationError as error:
             raise ConfigError(f"{path}, item {number}: {explain(error)}") from None
-
-
-def _cases(path: Path, data: bytes) -> Iterator[Case]:
-    records = list(_lines(path, data))
-    answers_path = path.parent / "possible_answer" / path.name
-    answers = {}
-    if any(needs_answer(str(record["id"])) for _, record in records):
-        answers = {str(one["id"]): one for _, one in _lines(answers_path, _read(answers_path))}
-    for place, record in records:
-        if needs_answer(name := str(record["id"])) and name not in answers:
-            raise ConfigError(f"{place}: `{name}` has no answer; add it to {answers_path}")
-        try:
-            yield Case.model_validate(record | answers.get(name, {}))
-        except ValidationError as error:
-            raise ConfigError(f"{place}: {explain(error)}") from None
-
-
-def _lines(path: Path, data: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
-    """BFCL's files are JSON Lines, though named *.json."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", decoded(data)), 1):
-        if line.strip():
-            record = parse(line.encode(), place := f"{path}, line {number}")
-            if not isinstance(record, dict) or "id" not in record:
-                raise ConfigError(f"{place}: write each case as one JSON object with an `id`")
-            yield place, record

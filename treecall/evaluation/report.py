@@ -1,10 +1,10 @@
 """The figures of an evaluation, over all its tasks and by tag."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
-from treecall.evaluation.bfcl import Case
+from treecall.evaluation.benchmarks.case import Case
 from treecall.evaluation.intervals import Estimate, paired_difference, wilson
 from treecall.evaluation.judge import Judged
 from treecall.evaluation.results import Result
@@ -22,6 +22,15 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True)
+class Measure:
+    """Something that a benchmark counts beside success."""
+
+    count: int
+    of: int
+    rate: Estimate
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     variant: str
     scored: int
@@ -35,6 +44,7 @@ class Summary:
     duplicated_writes: int
     stray_writes: int | None
     wrongly_completed: int
+    measures: Mapping[str, Measure] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,4 +106,13 @@ def _summary(variant: str, results: Sequence[Result]) -> Summary:
         duplicated_writes=sum(one.duplicated_writes for one in scored),
         stray_writes=sum(strays) if strays else None,
         wrongly_completed=sum(one.wrongly_completed for one in scored),
+        measures=_measures(scored),
     )
+
+
+def _measures(results: Sequence[Result]) -> dict[str, Measure]:
+    values: dict[str, list[bool]] = {}
+    for result in results:
+        for name, value in result.measures.items():
+            values.setdefault(name, []).append(value)
+    return {name: Measure(sum(one), len(one), wilson(sum(one), len(one))) for name, one in values.items()}

@@ -31,6 +31,8 @@ class Result(BaseModel):
     run: str | None = None
     stray_writes: int | None = None
     """Records that changed although the task did not order it. Only a harness can tell."""
+    measures: dict[str, bool] = {}
+    """What a benchmark counts beside success."""
 
     @property
     def solved(self) -> bool:

@@ -9,14 +9,15 @@ from typing import TypeVar
 
 from treecall.config import Config
 from treecall.config.service import StoreConfig
-from treecall.evaluation.bfcl import Case, first_turn
+from treecall.errors import ModelError
+from treecall.evaluation.benchmarks.case import Case
+from treecall.evaluation.benchmarks.toolbench import Query, write_tree
 from treecall.evaluation.harness import Harness
 from treecall.evaluation.lines import Lines, digest
 from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.recording import Recording
-from treecall.evaluation.results import Result
+from treecall.evaluation.results import Result, Unscorable
 from treecall.evaluation.suite import Task
-from treecall.evaluation.toolbench import Query, write_tree
 from treecall.evaluation.trial import attempt, check_tools, needs_the_apis_alone
 from treecall.evaluation.variants import Variant, model_settings
 from treecall.runtime.service import Runtime
@@ -112,6 +113,8 @@ class Evaluation:
             if isinstance(task, Task):
                 check_tools(task, runtime.catalog)
                 retrieves |= task.tools is None
+            else:
+                await task.prepare(runtime)
             exclusive = isinstance(task, Task) and (
                 self._harness or needs_the_apis_alone(task, runtime.catalog)
             )
@@ -132,7 +135,10 @@ class Evaluation:
 
     async def _result(self, task: Task | Case, variant: Variant, runtime: Runtime) -> Result:
         if isinstance(task, Case):
-            return await first_turn(task, variant.name, runtime.model)
+            try:
+                return await task.attempt(variant, runtime)
+            except (ModelError, Unscorable) as error:
+                return Result(task=task.id, variant=variant.name, error=str(error))
         if self._recording is None:
             result = await attempt(task, variant, runtime, self._harness)
         else:

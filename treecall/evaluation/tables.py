@@ -15,6 +15,7 @@ _NONE = "-"
 def tables(report: Report) -> Iterator[Table]:
     overall = report.all.variants
     yield _success("All tasks", report.all)
+    yield from _measures("All tasks", report.all)
     headings = ["Tokens", "Model calls", "Tool calls", "Seconds"]
     yield _table("Per solved task", headings, ([one.variant, *_costs(one)] for one in overall))
     headings = ["Calls", "Invented tools", "Invalid arguments"]
@@ -24,6 +25,7 @@ def tables(report: Report) -> Iterator[Table]:
     for tag, group in report.tags.items():
         if group != report.all:
             yield _success(f"Tagged {tag}", group)
+            yield from _measures(f"Tagged {tag}", group)
     if report.judged:
         rows = (
             [one.variant, _rate(one.pass_rate), _rate(one.win_rate), str(one.unreadable)]
@@ -40,6 +42,16 @@ def _success(title: str, group: Group) -> Table:
         for one in group.variants
     )
     return _table(title, ["Solved", "Success, %", "Points over the first"], rows)
+
+
+def _measures(title: str, group: Group) -> Iterator[Table]:
+    if names := list(dict.fromkeys(name for one in group.variants for name in one.measures)):
+        headings = [f"{name.replace('_', ' ').capitalize().replace('api', 'API')}, %" for name in names]
+        rows = (
+            [one.variant, *(_rate(one.measures[name].rate) if one.measures else _NONE for name in names)]
+            for one in group.variants
+        )
+        yield _table(title, headings, rows)
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -2,7 +2,7 @@
 
 import difflib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from treecall.errors import ConfigError, InvalidCall
 from treecall.evaluation import checks
@@ -13,7 +13,7 @@ from treecall.evaluation.suite import DirectCall, Task
 from treecall.evaluation.variants import Variant
 from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.report import Run
+from treecall.runtime.log.report import Run, Usage
 from treecall.runtime.service import Runtime
 from treecall.tools import Catalog, Reply, Tool
 
@@ -106,6 +106,11 @@ async def _send(call: DirectCall, catalog: Catalog) -> Reply:
 
 async def _run(task: Task, variant: Variant, runtime: Runtime) -> Run:
     run_id = await runtime.start([Message("user", task.input)], planner=variant.planner, tools=task.tools)
+    return await finished(run_id, runtime)
+
+
+async def finished(run_id: str, runtime: Runtime) -> Run:
+    """Raises `Unscorable`."""
     try:
         run = await runtime.wait(run_id)
     except BaseException:
@@ -119,22 +124,27 @@ async def _run(task: Task, variant: Variant, runtime: Runtime) -> Run:
 
 
 def result_of(task: Task, variant: str, run: Run, misses: list[str], changes: Comparison | None) -> Result:
-    calls = checks.calls_of(run)
+    result = result_of_runs(task.id, variant, [run], [*misses, *(changes.misses() if changes else ())])
+    return result.model_copy(update={"stray_writes": len(changes.stray) if changes else None})
+
+
+def result_of_runs(task: str, variant: str, runs: Sequence[Run], misses: Sequence[str]) -> Result:
+    """The calls and the cost are those of all the runs, and the ending is the last one's."""
+    calls = [call for run in runs for call in checks.calls_of(run)]
     return Result(
-        task=task.id,
+        task=task,
         variant=variant,
-        misses=(*misses, *(changes.misses() if changes else ())),
-        status=checks.ending(run),
-        answer=run.answer or "",
+        misses=tuple(misses),
+        status=checks.ending(runs[-1]),
+        answer=runs[-1].answer or "",
         steps=tuple(
             f"{Call(call.name, call.arguments)} -> {(call.observation or '')[:_MAX_OBSERVATION_CHARS]}"
             for call in calls
         ),
-        usage=run.usage,
-        seconds=run.seconds,
+        usage=Usage(**{key: sum(getattr(run.usage, key) for run in runs) for key in Usage.model_fields}),
+        seconds=sum(run.seconds for run in runs),
         invented_tools=sum(call.fault == "tool" for call in calls),
         invalid_arguments=sum(call.fault == "arguments" for call in calls),
-        duplicated_writes=checks.duplicated_writes(run),
-        run=run.id,
-        stray_writes=len(changes.stray) if changes else None,
+        duplicated_writes=sum(map(checks.duplicated_writes, runs)),
+        run=runs[-1].id,
     )

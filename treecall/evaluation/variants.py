@@ -26,6 +26,7 @@ _LATER_MODEL_KEYS = (
     "slots",
     "thinking",
     "thinking_tokens",
+    "date",
 )
 
 Configure = Callable[[Mapping[str, Any]], Config]
@@ -37,6 +38,8 @@ class Variant:
     name: str
     config: Config
     planner: PlannerConfig
+    setting: str = ""
+    """One of a benchmark's ways to put its cases to the model."""
 
     @property
     def fingerprint(self) -> str:
@@ -50,6 +53,7 @@ class Variant:
             exclude={"encoder_api_key", *_at_default(self.config.retrieval, _LATER_RETRIEVAL_KEYS)}
         )
         settings["sources"] = tuple(map(_source_settings, self.config.sources))
+        settings |= {"setting": self.setting} if self.setting else {}
         return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
 
 

@@ -1,0 +1,1 @@
+"""API-Bank: the next call in a recorded dialogue."""
