@@ -60,6 +60,8 @@ class ModelConfig(Section):
     """Hides the filters whose values a small model would guess, and refuses a program's guessed ids."""
     worked_example: bool = True
     """The `json` and `code` dialects open with some. A tuned model does not need it."""
+    date: bool | None = None
+    """Prompts say what day it is. None is yes, unless the model looks tuned."""
     adapter: Location | None = None
     """A LoRA adapter for the embedded model."""
     quantization: Literal["auto", "q4_k_m", "q4_0", "q8_0", "f16"] = "auto"
@@ -86,6 +88,12 @@ class ModelConfig(Section):
         if self.url and self.engine not in ("auto", "remote"):
             raise ValueError(f"the engine `{self.engine}` runs the model itself; leave out `engine` or `url`")
         return self
+
+    @property
+    def tells_date(self) -> bool:
+        """Adapters that users have were trained on prompts without one."""
+        looks_tuned = self.adapter or self.prompt_template or not self.worked_example
+        return not looks_tuned if self.date is None else self.date
 
     @property
     def is_as_shipped(self) -> bool:

@@ -157,10 +157,8 @@ class Runner:
             await asyncio.to_thread(list, map(slim_schema, offer.client.values()))
 
     def _today(self, journal: Journal) -> str:
-        """A tuned model has never seen one, since training rows have none."""
-        config = self.model.config
-        is_tuned = config.adapter or config.prompt_template or not config.worked_example
-        return "" if is_tuned else hints.for_date(journal.local_time(journal.entries[0].at))
+        began = journal.local_time(journal.entries[0].at)
+        return hints.for_date(began) if self.model.config.tells_date else ""
 
     async def _plan(self, journal: Journal, moves: Callable[[Replay | None], Moves]) -> Answer:
         if not journal.recall(PlannerReplaced):

@@ -75,6 +75,17 @@ async def test_an_example_is_the_very_prompt_that_was_served_but_for_its_hints(r
     assert json.loads(rows[1]["tools"]) == served["tools"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "dated"), [({}, True), ({"worked_example": False}, False), ({"date": False}, False)]
+)
+async def test_rows_have_a_date_if_prompts_do_and_the_setting_is_pinned(rig, data, keys, dated):
+    model = rig.settings("json")["model"] | keys
+    report, rows = await data("templates", "templates.yaml", "--count", 1, top={"model": model})
+
+    assert {"Today is" in json.dumps(row["prompt"]) for row in rows} == {dated}
+    assert f'"date": {json.dumps(dated)}' in report
+
+
 async def test_a_fork_gives_a_pair_unless_the_other_branch_met_an_outage(rig, data):
     rig.shop.faults["/items/4"] = [status(503)]
     planner = {"name": "dfsdt", "width": 3}

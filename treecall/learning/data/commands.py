@@ -41,7 +41,7 @@ class Order:
 async def from_trees(
     order: Order, toolbench: list[Path], evaluations: list[Path], *, runs: bool, only_good: bool
 ) -> str:
-    async with _harvest(order) as harvest:
+    async with harvesting(order) as harvest:
         for tree in (tree for place in toolbench for tree in toolbench_trees(place)):
             if tree is None:
                 harvest.rejects["files", "not a ToolBench answer tree"] += 1
@@ -80,7 +80,7 @@ async def from_templates(
         templates = templates.split(hold_out, 0)[held_out_part]
     elif held_out_part:
         logger.warning("Without --hold-out, these are tasks that `treecall data templates` trains on")
-    async with open_runtime(order.config, None) as runtime, _harvest(order) as harvest:
+    async with open_runtime(order.config, None) as runtime, harvesting(order) as harvest:
         check_writes(templates, runtime, allowed=writes)
         await runtime.retriever.build()
         tasks: list[object] = []
@@ -113,7 +113,7 @@ async def from_teacher(
     # The student will have to make do with observations of its own size.
     budget = teacher.budget.model_copy(update={"observation_tokens": order.config.budget.observation_tokens})
     own = {"data_dir": order.config.data_dir / "teaching", "store": StoreConfig(), "budget": budget}
-    async with open_runtime(teacher.model_copy(update=own), None) as runtime, _harvest(order) as harvest:
+    async with open_runtime(teacher.model_copy(update=own), None) as runtime, harvesting(order) as harvest:
         lessons = Teacher(runtime, planner, seed, writes=writes)
         await runtime.model.start()
         for run in [] if writes else (await runtime.store.page(status="running"))[0]:
@@ -135,7 +135,7 @@ async def from_teacher(
 
 
 @asynccontextmanager
-async def _harvest(order: Order) -> AsyncIterator[Harvest]:
+async def harvesting(order: Order, *, verifies: bool = True) -> AsyncIterator[Harvest]:
     async with AsyncExitStack() as stack:
         student = await stack.enter_async_context(aclosing(Model(order.config.model)))
         judge = None
@@ -145,7 +145,9 @@ async def _harvest(order: Order) -> AsyncIterator[Harvest]:
         files = [
             stack.enter_context(writing(path)) if path else None for path in (order.examples, order.pairs)
         ]
-        yield (harvest := Harvest(await student.dialect(once_tuned=True), files[0], files[1], judge))
+        dialect, dated = await student.dialect(once_tuned=True), order.config.model.tells_date
+        harvest = Harvest(dialect, files[0], files[1], judge, dated=dated, verifies=verifies)
+        yield harvest
         if order.examples or order.pairs:
             harvest.advice = _to_pin(order.config, student.dialect_name)
         if not harvest.kept.total():
@@ -156,6 +158,7 @@ def _to_pin(config: Config, dialect: str) -> str:
     """The settings that shape a prompt. Their defaults differ between the profiles."""
     model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
+    model["date"] = config.model.tells_date
     # Training leaves no room to think, and a chat template has to be told so.
     model |= {"dialect": dialect, "sampling": {"chat_template_kwargs": {"enable_thinking": False}}}
     sections = {

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import Any, TextIO
 
 from treecall.evaluation.lines import digest
@@ -16,14 +17,24 @@ from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.embedded.chat import template_message
 from treecall.models.engines.engine import Completion
 from treecall.runtime import Node
+from treecall.runtime.prompting.hints import for_date
 
 Approves = Callable[[Tree, Node], Awaitable[bool]]
 """The second layer of verification, for a whole path."""
 
+_FIRST_DAY, _DAYS = datetime(2024, 1, 1, tzinfo=UTC), 3650
+
 
 class Harvest:
     def __init__(
-        self, dialect: Dialect, examples: TextIO | None, pairs: TextIO | None, judge: Approves | None = None
+        self,
+        dialect: Dialect,
+        examples: TextIO | None,
+        pairs: TextIO | None,
+        judge: Approves | None = None,
+        *,
+        dated: bool = False,
+        verifies: bool = True,
     ) -> None:
         self.kept = Counter({kind: 0 for kind, file in (("examples", examples), ("pairs", pairs)) if file})
         self.rejects: Counter[tuple[str, str]] = Counter()
@@ -32,6 +43,8 @@ class Harvest:
         self.dialect = dialect
         self._files = {"examples": examples, "pairs": pairs}
         self._judge = judge
+        self._dated = dated
+        self._verifies = verifies
         self._written: set[str] = set()
 
     async def add(self, tree: Tree) -> None:
@@ -39,7 +52,7 @@ class Harvest:
             self.rejects["tasks", "no path succeeded"] += 1
         steps: dict[Node, None] = {}
         for end in dict.fromkeys(tree.ends):
-            problem = rule_verification.path_problem(tree, end)
+            problem = rule_verification.path_problem(tree, end) if self._verifies else None
             if problem is None and self._judge and not await self._judge(tree, end):
                 problem = "the judge did not pass it"
             if problem:
@@ -48,15 +61,19 @@ class Harvest:
                 steps |= dict.fromkeys(end.path)
         for node in steps:
             assert node.parent is not None
-            before = tree.transcript(node.parent)
-            problem = rule_verification.step_problem(node, before)
-            self._put("examples", problem, before, completion=node)
+            before = self._before(tree, node)
+            problem = rule_verification.step_problem(node, before) if self._verifies else None
+            self._put("examples", problem, tree, before, completion=node)
             for other in tree.children(node.parent):
                 if other not in steps:
                     cause = rule_verification.pair_problem(tree, node, other) or (
                         problem and f"the better side: {problem}"
                     )
-                    self._put("pairs", cause, before, chosen=node, rejected=other)
+                    self._put("pairs", cause, tree, before, chosen=node, rejected=other)
+
+    def example(self, tree: Tree, node: Node) -> dict[str, Any] | None:
+        """A step's row, without verifying or writing it. None if the dialect cannot say it."""
+        return self._row(self._before(tree, node), {"completion": node})
 
     def report(self) -> str:
         made = [f"{count:,} {kind}" for kind, count in self.kept.items()]
@@ -66,7 +83,16 @@ class Harvest:
         lines = [f"{count:8,} {kind}: {cause}" for (kind, cause), count in self.rejects.most_common(30)]
         return "\n".join(["Rejected:", *lines]) if lines else ""
 
-    def _put(self, kind: str, problem: str | None, before: Transcript, **replies: Node) -> None:
+    def _before(self, tree: Tree, node: Node) -> Transcript:
+        assert node.parent is not None
+        before = tree.transcript(node.parent)
+        if not self._dated:
+            return before
+        # What was never a run gets a day of its own, so that the model learns no one date by heart.
+        day = tree.began or _FIRST_DAY + timedelta(int(digest(before.task), 16) % _DAYS)
+        return replace(before, today=for_date(day))
+
+    def _put(self, kind: str, problem: str | None, tree: Tree, before: Transcript, **replies: Node) -> None:
         if (file := self._files[kind]) is None:
             return
         row = None if problem else self._row(before, replies)
@@ -75,7 +101,7 @@ class Harvest:
             return
         self._written.add(key)
         self.kept[kind] += 1
-        file.write(line(row))
+        file.write(line(row | tree.labels))
 
     def _row(self, before: Transcript, replies: dict[str, Node]) -> dict[str, Any] | None:
         dialect = self.dialect if before.tools else Native()

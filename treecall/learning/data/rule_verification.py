@@ -62,6 +62,7 @@ def step_problem(node: Node, before: Transcript) -> str | None:
     if node.turn.kind == "malformed":
         return "malformed"
     seen = [
+        before.today,
         *(m.content for m in before.conversation),
         *(text for s in before.steps for text in s.observations),
     ]

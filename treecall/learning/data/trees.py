@@ -3,7 +3,9 @@
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from treecall.compression import READ_REPLY
 from treecall.config import Config
@@ -35,6 +37,10 @@ class Tree:
     nodes: list[Node] = field(default_factory=list)
     ends: list[Node] = field(default_factory=list)
     """Where the successful paths end."""
+    began: datetime | None = None
+    """In its user's time zone, if it was a run."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Further keys for its rows."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
         """The same step with the same results is the same node, so searches can be laid over each other."""
@@ -80,6 +86,8 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
         first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
         tree = tree or Tree(run.task.with_recalled, tuple(known[name] for name in first if name in known))
         tree.others |= known
+        zone = ZoneInfo(run.task.time_zone) if run.task.time_zone else None
+        tree.began = tree.began or datetime.fromtimestamp(run.created, UTC).astimezone(zone)
         nodes = {0: tree.root}
         for event in events:
             if isinstance(event, NodeAdded):
