@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from treecall.cli import synthesis
+from treecall.cli.data_options import Concurrency, Dialect, Out, TeacherSpec, order_of
 from treecall.cli.options import ConfigFile, with_model
 from treecall.errors import ConfigError
 
@@ -13,9 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Make training data from your own APIs and runs.", no_args_is_help=True)
 
-DialectName = Literal["native", "json", "code", "toolllama", "toolace"]
-Out = Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, for TRL or `treecall train model`.")]
-Dialect = Annotated[DialectName | None, typer.Option(help="The student's. Default: the config's.")]
 Judge = Annotated[
     str | None,
     typer.Option(metavar="SPEC", help="A model that has to pass each answer: NAME, or '{url: URL}'."),
@@ -51,7 +50,7 @@ def sft(
     config: ConfigFile = None,
 ) -> None:
     """Supervised examples, from the successful paths of search trees."""
-    _from_trees(_order(config, dialect, judge, examples=out), toolbench, evaluation, from_runs, only_good)
+    _from_trees(order_of(config, dialect, judge, examples=out), toolbench, evaluation, from_runs, only_good)
 
 
 @app.command()
@@ -66,7 +65,7 @@ def pairs(
     config: ConfigFile = None,
 ) -> None:
     """Preference pairs: at each fork of a successful path, its step against a failed one."""
-    _from_trees(_order(config, dialect, judge, pairs=out), toolbench, evaluation, from_runs, only_good)
+    _from_trees(order_of(config, dialect, judge, pairs=out), toolbench, evaluation, from_runs, only_good)
 
 
 @app.command()
@@ -87,7 +86,7 @@ def templates(
     from treecall.learning.data.commands import from_templates
     from treecall.server import open_runtime
 
-    order = _order(config, dialect, judge, examples=out)
+    order = order_of(config, dialect, judge, examples=out)
     making = from_templates(order, open_runtime, file, count, seed, writes=allow_writes, hold_out=hold_out)
     typer.echo(asyncio.run(making))
 
@@ -109,7 +108,7 @@ def suite(
     from treecall.learning.data.commands import from_templates
     from treecall.server import open_runtime
 
-    order, held = _order(config, "json", None), part == "held-out"
+    order, held = order_of(config, "json", None), part == "held-out"
     making = from_templates(
         order,
         open_runtime,
@@ -130,14 +129,10 @@ def teach(
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For its search's preference pairs.")
     ] = None,
-    teacher: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="NAME, or '{url: URL}'. Default: the config's model.")
-    ] = None,
+    teacher: TeacherSpec = None,
     count: Count = 100,
     planner: str = "dfsdt",
-    concurrency: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Default: 4, or the embedded model's slots.")
-    ] = None,
+    concurrency: Concurrency = None,
     seed: int = 0,
     allow_writes: Writes = False,
     dialect: Dialect = None,
@@ -153,11 +148,15 @@ def teach(
     from treecall.models.engines.choice import tasks_at_once
     from treecall.server import open_runtime
 
-    order = _order(config, dialect, judge, examples=out, pairs=pairs)
+    order = order_of(config, dialect, judge, examples=out, pairs=pairs)
     teaching = with_model(config, model_keys(teacher, "--teacher") if teacher else {})
     at_once, search = concurrency or tasks_at_once(teaching.model), PlannerConfig(name=planner)
     making = from_teacher(order, open_runtime, teaching, search, count, seed, at_once, writes=allow_writes)
     typer.echo(asyncio.run(making))
+
+
+app.command()(synthesis.tools)
+app.command()(synthesis.dialogues)
 
 
 @app.command()
@@ -196,12 +195,11 @@ def overlap(
     """Find rows whose task is in an evaluation suite. Without --out, exits with 3 if there are any."""
     from treecall.cli.drawing import printable
     from treecall.evaluation.loading import load_suite
-    from treecall.evaluation.suite import Task
     from treecall.learning.data.overlap import Overlap
     from treecall.learning.data.rows import read_rows, write_rows
 
     rows = read_rows(file)
-    tasks = Overlap(t.input if isinstance(t, Task) else t.question[0][-1].content for t in load_suite(suite))
+    tasks = Overlap(task.input for task in load_suite(suite))
     lookalikes = {
         asked: lookalike
         for asked in dict.fromkeys(row.request for row in rows)
@@ -216,20 +214,34 @@ def overlap(
     raise typer.Exit(3 if lookalikes and not out else 0)
 
 
-def _order(
-    file: Path | None,
-    dialect: str | None,
-    judge: str | None,
-    examples: Path | None = None,
-    pairs: Path | None = None,
-) -> "Order":
-    from treecall.evaluation.variants import model_keys
-    from treecall.learning.data.commands import Order
+@app.command()
+def report(
+    file: Path,
+    suite: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="As for `treecall eval`. Repeat for more.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For the rows that overlap with no suite.")
+    ] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Say how varied the rows are, and how near to test sets, by n-grams and by embedding."""
+    from treecall.cli.drawing import printable
+    from treecall.evaluation.loading import load_suite
+    from treecall.learning.data.diversity import findings
+    from treecall.learning.data.rows import read_rows, write_rows
+    from treecall.retriever.encoder import load_encoder
+    from treecall.retriever.served_encoder import ServedEncoder
 
-    if examples and pairs and examples.resolve() == pairs.resolve():
-        raise ConfigError("--out and --pairs name the same file; give each its own")
-    referee = with_model(file, model_keys(judge, "--judge")).model if judge else None
-    return Order(with_model(file, {"dialect": dialect} if dialect else {}), examples, pairs, referee)
+    rows, retrieval = read_rows(file), with_model(config, {}).retrieval
+    suites = {str(path): [task.input for task in load_suite(path)] for path in suite or ()}
+    encoder = ServedEncoder(retrieval) if retrieval.encoder_url else load_encoder(retrieval.encoder)
+    found = findings(rows, suites, encoder)
+    typer.echo("\n".join(map(printable, found.text.split("\n"))))
+    if out:
+        clean = [row.record for row in rows if row.request not in found.overlapping]
+        write_rows(out, clean)
+        typer.echo(f"Kept {len(clean):,} of {len(rows):,} rows.")
 
 
 def _from_trees(

@@ -3,13 +3,13 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
-from treecall.config import Budget, Config
+from treecall.config import Budget, Config, PlannerConfig
 from treecall.errors import Busy, ConfigError, Conflict, Forbidden, NotFound, RequestError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
@@ -42,6 +42,7 @@ from treecall.runtime.log.file_rows import Use
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
+from treecall.runtime.moves import Planner
 from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
@@ -92,6 +93,10 @@ class Runtime:
         self._runner = replace(self._runner, catalog=catalog, retriever=retriever)
         users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
+
+    def use_planners(self, make_planner: Callable[[PlannerConfig], Planner]) -> None:
+        """In place of the registered ones, for a caller whose planners hold more than options."""
+        self._runner = replace(self._runner, make_planner=make_planner)
 
     async def first_tools(self, task: str, dialect: Dialect) -> list[Tool]:
         """Those that a run would be offered."""

@@ -9,6 +9,8 @@ from treecall.retriever.text import words
 NEARLY = 0.8
 """The share of their pairs of neighbouring words that two texts have in common."""
 
+_LONG_RUN = 10
+
 
 class Overlap:
     def __init__(self, tasks: Iterable[str]) -> None:
@@ -27,6 +29,12 @@ class Overlap:
             if shared >= NEARLY * len(own | theirs):
                 return task
         return None
+
+
+def long_runs(text: str) -> set[tuple[str, ...]]:
+    """Its n-grams of a length at which two texts rarely share one by chance."""
+    said = words(text)
+    return {tuple(said[at : at + _LONG_RUN]) for at in range(len(said) - _LONG_RUN + 1)}
 
 
 def _shingles(text: str) -> set[tuple[str, str]]:

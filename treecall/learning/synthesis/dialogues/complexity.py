@@ -1,0 +1,76 @@
+"""Steers each kind of dialogue towards what the student finds neither easy nor hopeless."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from treecall.evaluation.lines import Lines, digest
+from treecall.learning.data.rows import Row
+from treecall.learning.synthesis.dialogues.plots import HARDEST
+
+FIRST_LEVEL = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    name: str
+    adapter: Path | None
+    easy: float
+    hard: float
+    """Bounds on its mean loss for a token of a reply."""
+
+
+class _Measured(BaseModel):
+    key: str
+    loss: float
+
+
+class Complexity:
+    """Losses are kept, since a slightly different one could change the course of a resumed command."""
+
+    def __init__(self, student: Student, loss: Callable[[Row], float], folder: Path) -> None:
+        self.levels: defaultdict[str, int] = defaultdict(lambda: FIRST_LEVEL)
+        self._student = student
+        self._loss = loss
+        self._lines = Lines(folder / "losses.jsonl", _Measured)
+        self._known = {one.key: one.loss for one in self._lines.found}
+        self._losses: defaultdict[str, list[float]] = defaultdict(list)
+        self._pull: Counter[str] = Counter()
+
+    @classmethod
+    async def of(cls, student: Student, folder: Path) -> Self:
+        return cls(student, await asyncio.to_thread(_load, student), folder)
+
+    async def measure(self, kind: str, record: dict[str, Any]) -> None:
+        student = self._student
+        if (key := digest(student.name, student.adapter, record)) not in self._known:
+            self._known[key] = await asyncio.to_thread(self._loss, Row.model_validate(record))
+            await self._lines.add(_Measured(key=key, loss=self._known[key]))
+        self._losses[kind].append(loss := self._known[key])
+        self._pull[kind] += (loss < student.easy) - (loss > student.hard)
+
+    def adjust(self) -> None:
+        """By one level, towards the side that more of the dialogues since the last time call for."""
+        for kind, pull in self._pull.items():
+            self.levels[kind] = min(max(self.levels[kind] + (pull > 0) - (pull < 0), 0), HARDEST)
+        self._pull.clear()
+
+    def report(self) -> str:
+        lines = [
+            f"  {kind}: {min(found):.2f} to {max(found):.2f}, median {median(found):.2f}; "
+            f"now at level {self.levels[kind]} of {HARDEST}"
+            for kind, found in self._losses.items()
+        ]
+        return "\n".join(["The student's loss:", *lines])
+
+
+def _load(student: Student) -> Callable[[Row], float]:
+    from treecall.learning.model.difficulty import loss_under
+
+    return loss_under(student.name, student.adapter)

@@ -1,0 +1,96 @@
+"""The simulated user. It picks its values first and then words them, so that a request is concrete."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from treecall.learning.synthesis.dialogues.plots import Plot, Wish
+from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
+
+_KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
+_SPEAK = Job(
+    "the user",
+    "You play a person who wants something from an assistant. First make up realistic values for each "
+    "numbered need. Then write the person's message, in everyday words. It covers every need and states "
+    "every one of those values, with numbers in digits. It names no function.",
+    (
+        (
+            f"{_KILN}\nNeeds: 1. book_kiln with studio, hours\nWrite it politely.",
+            {
+                "1": {"studio": "Mudlark", "hours": 9},
+                "message": "Could you get me a kiln at Mudlark for 9 hours, please?",
+            },
+        ),
+        (
+            "honey_yield(hives: int, flower: str) - Estimate a harvest.\n"
+            "Needs: 1. honey_yield with hives, flower 2. honey_yield with hives, flower\n"
+            "Write it as a question.",
+            {
+                "1": {"hives": 4, "flower": "heather"},
+                "2": {"hives": 15, "flower": "clover"},
+                "message": "How much honey will 4 hives on heather give, and how much 15 on clover?",
+            },
+        ),
+        (
+            f"{_KILN}\nNeeds: 1. book_kiln with hours\nSay nothing about studio.\nWrite it as a short order.",
+            {"1": {"hours": 6}, "message": "Reserve a kiln for 6 hours."},
+        ),
+    ),
+    320,
+)
+_MOST_ITEMS = 3
+_HEAT = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    text: str
+    wishes: tuple[Wish, ...]
+    values: tuple[dict[str, Any], ...]
+    """For each wish."""
+
+
+async def opening(teacher: Teacher, plot: Plot) -> Said:
+    first = plot.wishes[0].tool
+    note = {
+        "missing-value": f"Say nothing about {plot.withheld}.",
+        "dependent": f"Need 2 uses the {plot.withheld} that need 1 finds. The person does not know it.",
+        "program": _summing_up(plot),
+    }.get(plot.kind, "")
+    return await _speak(teacher, plot.wishes, [note, f"Write it {plot.style}."], (plot.seed, first.name))
+
+
+async def going_on(teacher: Teacher, plot: Plot, earlier: Said, reply: str) -> Said:
+    assert plot.later is not None
+    order = "Write only the answer to that." if plot.withheld else "Write the next request, as a follow-up."
+    notes = [f"The person said: {earlier.text}", f"The assistant said: {reply}", order]
+    return await _speak(teacher, (plot.later,), notes, plot.seed)
+
+
+def _summing_up(plot: Plot) -> str:
+    returns = plot.wishes[0].tool.returns
+    numbers = [name for name, schema in returns.items() if schema["type"] in ("integer", "number")]
+    if numbers:
+        return f"The person wants to know only which has the highest {numbers[0]}."
+    return f"The person wants the {next(iter(returns))} of each, in one sorted list."
+
+
+async def _speak(teacher: Teacher, wishes: tuple[Wish, ...], notes: Sequence[str], seed: object) -> Said:
+    needs = (
+        f"{number}. {wish.tool.name} with {', '.join(wish.stated) or 'no values'}"
+        for number, wish in enumerate(wishes, 1)
+    )
+    lines = [*dict.fromkeys(wish.tool.line for wish in wishes), f"Needs: {' '.join(needs)}", *notes]
+    values = {
+        str(number): closed(**{name: _bounded(wish.tool.parameters[name]) for name in wish.stated})
+        for number, wish in enumerate(wishes, 1)
+    }
+    schema = closed(**values, message={"type": "string", "minLength": 1})
+    reply = await teacher.ask(_SPEAK, "\n".join(filter(None, lines)), schema, seed, _HEAT)
+    if not (text := reply["message"].strip()):
+        raise Discarded(_SPEAK.name, "the message is empty")
+    return Said(text, wishes, tuple(reply[number] for number in values))
+
+
+def _bounded(schema: Schema) -> Schema:
+    return schema | {"minItems": 1, "maxItems": _MOST_ITEMS} if schema["type"] == "array" else schema
