@@ -19,7 +19,7 @@ from treecall.evaluation.intervals import paired_difference, wilson
 TEACHER, STUDENT = "HuggingFaceTB/SmolLM3-3B", "HuggingFaceTB/SmolLM2-360M-Instruct"
 DOCUMENTS = "openapi/powerplatform"
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
-KINDS = "single", "no-tool", "parallel", "single", "parallel"
+KINDS = "single", "no-tool", "parallel", "single", "parallel", "single", "no-tool", "parallel"
 FINISH = 0.1
 """A first turn costs half as much as a whole dialogue."""
 MODEL = {"name": STUDENT, "dialect": "json", "worked_example": False, "parallel_calls": 8, "max_tokens": 384}
@@ -48,7 +48,7 @@ def experiment(data, out, teacher, tools, dialogues, minutes, cases, epochs, see
     suites = {category: data / "bfcl" / f"BFCL_v4_{category}.json" for category in CATEGORIES}
     for needed in (data / DOCUMENTS, *suites.values()):
         if not needed.exists():
-            sys.exit(f"there is no {needed}; docs/benchmarks.md says what --data has to hold")
+            sys.exit(f"there is no {needed}; docs/synthesis.md says what --data has to hold")
     sizes = {"tools": tools, "dialogues": dialogues, "cases": cases, "epochs": epochs}
     claim(out, sizes | {"teacher": teacher, "seed": seed})
     (out / "treecall.yaml").write_text(json.dumps({"model": MODEL}))

@@ -105,6 +105,13 @@ async def test_a_row_has_the_prompt_that_the_runtime_serves(rig, data, dialect):
     assert json.loads(row.get("tools", "null")) == served.get("tools")
 
 
+@pytest.mark.parametrize("agree", [1, 2, 3])
+async def test_the_calls_that_the_user_meant_count_as_one_sample(rig, data, agree):
+    await data(f"{COMMAND} --kind parallel --count 1 --finish 0 --agree {agree}")
+
+    assert len(asked(rig, "calls")) == max(agree - 1, 1)
+
+
 async def test_samples_are_drawn_only_until_they_agree_and_the_outvoted_one_makes_a_pair(rig, data, teacher):
     sizes = iter([1, 1, 1, 2, 2, 1, 2, 3])
     teacher.changes["calls"] = lambda reply, request: with_argument("size", next(sizes))(reply, request)

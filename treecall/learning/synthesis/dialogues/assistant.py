@@ -85,7 +85,10 @@ class Assistant:
     agree: int
     samples: int
 
-    async def calls(self, tools: Sequence[Blueprint], history: str, most: int, seed: str) -> Vote:
+    async def calls(
+        self, tools: Sequence[Blueprint], history: str, most: int, seed: str, meant: Sequence[Call]
+    ) -> Vote:
+        """The calls that the user `meant` are not shown to it, and so can count as one sample."""
         text = "\n".join([*(tool.line for tool in tools), "", history])
         options = [
             closed(
@@ -100,7 +103,7 @@ class Assistant:
             reply = await self.teacher.ask(_CALL, text, schema, (seed, number), _HEAT if number else 0)
             return Turn("call", calls=tuple(Call(one["name"], one["arguments"]) for one in reply["calls"]))
 
-        return await self._vote(_CALL, sample, _gist_of_calls)
+        return await self._vote(_CALL, sample, _gist_of_calls, [Turn("call", calls=tuple(meant))])
 
     async def program(self, tools: Sequence[Blueprint], history: str, seed: str) -> Vote:
         text = "\n".join([*(tool.line_with_reply for tool in tools), "", history])
@@ -130,10 +133,14 @@ class Assistant:
         return str(reply["text"]).strip()
 
     async def _vote(
-        self, job: Job, sample: Callable[[int], Awaitable[Turn]], gist: Callable[[Turn], str]
+        self,
+        job: Job,
+        sample: Callable[[int], Awaitable[Turn]],
+        gist: Callable[[Turn], str],
+        cast: Sequence[Turn] = (),
     ) -> Vote:
         """Draws only until enough agree, or no longer can."""
-        votes, turns = Counter[str](), dict[str, Turn]()
+        votes, turns = Counter(map(gist, cast)), dict[str, Turn]()
         failure = Discarded(job.name, "the samples did not agree")
         for number in range(self.samples):
             if max(votes.values(), default=0) + self.samples - number < self.agree:
@@ -146,7 +153,7 @@ class Assistant:
                 continue
             turns.setdefault(key, turn)
             votes[key] += 1
-            if votes[key] == self.agree:
+            if votes[key] >= self.agree:
                 return Vote(turns.pop(key), tuple(turns.values()))
         raise failure
 

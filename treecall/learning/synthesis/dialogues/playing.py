@@ -74,7 +74,7 @@ class _Scene:
         match move:
             case "call":
                 most = len(plot.wishes) + _SPARE_CALLS if plot.kind == "parallel" else 1
-                return await assistant.calls(plot.offered, history, most, plot.seed)
+                return await assistant.calls(plot.offered, history, most, plot.seed, self.said.calls)
             case "program":
                 return await assistant.program(plot.offered, history, plot.seed)
             case "question":

@@ -6,6 +6,7 @@ from typing import Any
 
 from treecall.learning.synthesis.dialogues.plots import Plot, Wish
 from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
+from treecall.models.dialects.dialect import Call
 
 _KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
 _SPEAK = Job(
@@ -48,6 +49,10 @@ class Said:
     wishes: tuple[Wish, ...]
     values: tuple[dict[str, Any], ...]
     """For each wish."""
+
+    @property
+    def calls(self) -> list[Call]:
+        return [Call(wish.tool.name, given) for wish, given in zip(self.wishes, self.values, strict=True)]
 
 
 async def opening(teacher: Teacher, plot: Plot) -> Said:
