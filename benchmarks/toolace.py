@@ -1,9 +1,9 @@
-"""Tune SmolLM2-360M on synthesized data alone, and score it on BFCL. Run it again to resume.
+"""Tune SmolLM2-360M on synthesized data alone, and score it on BFCL and API-Bank. Run it again to resume.
 
-python -m benchmarks.toolace --data DIR [--out DIR] [--tools 90] [--dialogues 600] [--minutes 240]
+python -m benchmarks.toolace --data DIR [--runs DIR] [--out DIR] [--parts PART ...]
 
 It uses treecall's own commands. The test cases decide nothing but which rows are left out as too like them,
-and which of the untuned model's prompts counts as its best.
+and which of the untuned model's prompts counts as its best. Different parts can run at once in one --out.
 """
 
 import argparse
@@ -12,78 +12,125 @@ import random
 import shlex
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.real import branches
 from treecall.evaluation.intervals import paired_difference, wilson
 
 TEACHER, STUDENT = "HuggingFaceTB/SmolLM3-3B", "HuggingFaceTB/SmolLM2-360M-Instruct"
 DOCUMENTS = "openapi/powerplatform"
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
-KINDS = "single", "no-tool", "parallel", "single", "parallel", "single", "no-tool", "parallel"
+BANK = "api_bank"
+KINDS = "single", "no-tool", "parallel", "parallel", "single", "no-tool", "parallel"
 FINISH = 0.1
 """A first turn costs half as much as a whole dialogue."""
-MODEL = {"name": STUDENT, "dialect": "json", "worked_example": False, "parallel_calls": 8, "max_tokens": 384}
+MODEL = {
+    "name": STUDENT,
+    "dialect": "json",
+    "worked_example": False,
+    "parallel_calls": 8,
+    "max_tokens": 384,
+    "date": False,
+}
 UNTUNED = {"untuned": "{worked_example: false}", "untuned-with-examples": "{worked_example: true}"}
 TUNED = "verified", "unverified"
+PARTS = "synthesis", "untuned", *TUNED, "dpo"
 
 
-def experiment(data, out, teacher, tools, dialogues, minutes, cases, epochs, seed):
-    def treecall(*words, unless=None):
-        if not (unless and (out / unless).exists()):
+@dataclass(frozen=True)
+class Experiment:
+    data: Path
+    out: Path
+    runs: Path | None
+    teacher: str
+    tools: int
+    dialogues: int
+    cases: int
+    bank_cases: int
+    epochs: float
+    seed: int
+
+    @property
+    def suites(self):
+        return {one: self.data / "bfcl" / f"BFCL_v4_{one}.json" for one in CATEGORIES} | {
+            BANK: self.data / BANK
+        }
+
+    def run(self, parts):
+        for needed in (self.data / DOCUMENTS, *self.suites.values()):
+            if not needed.exists():
+                sys.exit(f"there is no {needed}; docs/benchmarks.md says what --data has to hold")
+        self.out.mkdir(parents=True, exist_ok=True)
+        (self.out / "treecall.yaml").write_text(json.dumps({"model": MODEL}))
+        for part in parts:
+            self.supervised(part) if part in TUNED else getattr(self, part)()
+        print(table(self.out / "scores"))
+
+    def synthesis(self):
+        start = "--openapi", self.data / DOCUMENTS, "--count", self.tools, "--teacher", self.teacher
+        self.treecall(
+            "data", "tools", *start, "--seed", self.seed, "--out", "tools.json", unless="tools.json"
+        )
+        self.play("--out", "verified.jsonl", "--unverified", "unverified.jsonl", unless="verified.jsonl")
+        for name in TUNED:
+            tests, clean = repeated("--suite", self.suites.values()), f"{name}-clean.jsonl"
+            self.treecall("data", "report", f"{name}.jsonl", *tests, "--out", clean, unless=clean)
+        print(f"Each model is tuned on {same_size(self.out, self.seed)} rows.", flush=True)
+
+    def untuned(self):
+        for name, model in UNTUNED.items():
+            self.score(name, model)
+
+    def supervised(self, name):
+        recipe = "--epochs", self.epochs, "--batch", 4, "--learning-rate", 0.0005
+        self.train(name, "--sft", f"{name}-sft.jsonl", *recipe)
+        self.score(name, f"{{adapter: {name}/sft}}")
+
+    def dpo(self):
+        """From the model that was tuned on the verified rows, and on its own mistakes."""
+        student = MODEL | {"adapter": str(self.out / "verified/sft")}
+        (self.out / "student.yaml").write_text(json.dumps({"model": student}))
+        files = [self.out / "made-up-pairs.jsonl"]
+        tries = "--config", "student.yaml", "--mistakes", 2, "--pairs", files[0]
+        self.play("--out", "replayed.jsonl", *tries, unless=files[0])
+        if self.runs:
+            files.append(self.out / "real-pairs.jsonl")
+            if not files[1].exists():
+                branches.write_pairs(self.runs, student, self.out / "branches", files[1])
+        (self.out / "pairs.jsonl").write_text("".join(file.read_text() for file in files))
+        tests, clean = repeated("--suite", self.suites.values()), "pairs-clean.jsonl"
+        self.treecall("data", "report", "pairs.jsonl", *tests, "--out", clean, unless=clean)
+        recipe = "--adapter", "verified/sft", "--batch", 4, "--dpo-learning-rate", 0.00005
+        self.train("preferred", "--dpo", clean, *recipe)
+        self.score("verified-dpo", "{adapter: preferred/dpo}")
+
+    def play(self, *files, unless):
+        plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
+        cast = "--teacher", self.teacher, "--student", STUDENT
+        self.treecall("data", "dialogues", "tools.json", *plan, *cast, *files, unless=unless)
+
+    def train(self, name, *recipe):
+        self.treecall("train", "model", "--model", STUDENT, *recipe, "--seed", self.seed, "--out", name)
+
+    def score(self, name, model):
+        for category, suite in self.suites.items():
+            size = self.bank_cases if category == BANK else self.cases // len(CATEGORIES)
+            sample = "--sample", size, "--seed", self.seed
+            self.treecall("eval", suite, *sample, "--model", model, "--out", f"scores/{name}/{category}")
+
+    def treecall(self, *words, unless=None):
+        if not (unless and (self.out / unless).exists()):
             print("$ treecall", shlex.join(words := list(map(str, words))), flush=True)
             command = [sys.executable, "-m", "treecall", *words]
-            said = subprocess.run(command, cwd=out, check=True, stdout=subprocess.PIPE, text=True).stdout
+            said = subprocess.run(command, cwd=self.out, check=True, stdout=subprocess.PIPE, text=True).stdout
             print(said, flush=True)
             if unless:
-                (out / unless).with_suffix(".txt").write_text(said)
-
-    def score(name, model):
-        for category, suite in suites.items():
-            sample = "--sample", cases // len(suites), "--seed", seed
-            treecall("eval", suite, *sample, "--model", model, "--out", f"scores/{name}/{category}")
-        solved[name] = {category: outcomes(out / "scores" / name / category) for category in suites}
-        print(table(solved), flush=True)
-
-    data, solved = data.absolute(), {}
-    suites = {category: data / "bfcl" / f"BFCL_v4_{category}.json" for category in CATEGORIES}
-    for needed in (data / DOCUMENTS, *suites.values()):
-        if not needed.exists():
-            sys.exit(f"there is no {needed}; docs/synthesis.md says what --data has to hold")
-    sizes = {"tools": tools, "dialogues": dialogues, "cases": cases, "epochs": epochs}
-    claim(out, sizes | {"teacher": teacher, "seed": seed})
-    (out / "treecall.yaml").write_text(json.dumps({"model": MODEL}))
-
-    taught = "--teacher", teacher, "--seed", seed
-    start = "--openapi", data / DOCUMENTS, "--count", tools
-    treecall("data", "tools", *start, *taught, "--out", "tools.json", unless="tools.json")
-    plan = *repeated("--kind", KINDS), "--count", dialogues, "--finish", FINISH, "--minutes", minutes
-    files = "--out", "verified.jsonl", "--unverified", "unverified.jsonl", "--pairs", "pairs.jsonl"
-    guided = "--student", STUDENT
-    treecall("data", "dialogues", "tools.json", *plan, *taught, *guided, *files, unless="verified.jsonl")
-    for name in TUNED:
-        tests, clean = repeated("--suite", suites.values()), f"{name}-clean.jsonl"
-        treecall("data", "report", f"{name}.jsonl", *tests, "--out", clean, unless=clean)
-    print(f"Each model is tuned on {same_size(out, seed)} rows.", flush=True)
-
-    for name, model in UNTUNED.items():
-        score(name, model)
-    for name in TUNED:
-        recipe = "--epochs", epochs, "--batch", 4, "--learning-rate", 0.0005, "--seed", seed
-        treecall("train", "model", "--model", STUDENT, "--sft", f"{name}-sft.jsonl", *recipe, "--out", name)
-        score(name, f"{{adapter: {name}/sft}}")
-    (out / "summary.md").write_text(table(solved) + "\n")
+                (self.out / unless).with_suffix(".txt").write_text(said)
 
 
 def repeated(flag, values):
     return [word for value in values for word in (flag, value)]
-
-
-def claim(out, sizes):
-    file = out / "sizes.json"
-    if file.exists() and json.loads(file.read_text()) != sizes:
-        sys.exit(f"{out} holds an experiment with {file.read_text()}; use another --out")
-    out.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(sizes))
 
 
 def same_size(out, seed):
@@ -100,17 +147,27 @@ def outcomes(folder):
     return {one["task"]: one["error"] is None and not one["misses"] for one in results}
 
 
-def table(solved):
-    whole = {name: {k: v for one in parts.values() for k, v in one.items()} for name, parts in solved.items()}
-    best = max((name for name in UNTUNED if name in whole), key=lambda name: sum(whole[name].values()))
-    lines = [f"| Model | {' | '.join(CATEGORIES)} | All, % | Points over {best} |"]
-    lines.append("|---" * (len(CATEGORIES) + 3) + "|")
+def table(scores):
+    """Of the models that have been scored on every suite."""
+    solved = {
+        folder.name: {one: outcomes(folder / one) for one in (*CATEGORIES, BANK)}
+        for folder in sorted(scores.glob("*"))
+        if (folder / BANK / "report.json").exists()
+    }
+    whole = {name: {k: v for one in CATEGORIES for k, v in own[one].items()} for name, own in solved.items()}
+    best = max(whole.keys() & UNTUNED.keys(), key=lambda name: sum(whole[name].values()), default=None)
+    lines = [f"| Model | {' | '.join(CATEGORIES)} | BFCL, % | Points over {best} | API-Bank, % |"]
+    lines.append("|---" * (len(CATEGORIES) + 4) + "|")
     for name, own in whole.items():
-        cells = [f"{sum(one.values())} of {len(one)}" for one in solved[name].values()]
-        gain = paired_difference([(own[case], whole[best][case]) for case in own])
-        cells += [percent(wilson(sum(own.values()), len(own))), "" if name == best else percent(gain)]
+        cells = [f"{sum(solved[name][one].values())} of {len(solved[name][one])}" for one in CATEGORIES]
+        gain = best and percent(paired_difference([(own[case], whole[best][case]) for case in own]))
+        cells += [share(own), gain if best not in (name, None) else "", share(solved[name][BANK])]
         lines.append(f"| {name} | {' | '.join(cells)} |")
     return "\n".join(lines)
+
+
+def share(solved):
+    return percent(wilson(sum(solved.values()), len(solved)))
 
 
 def percent(estimate):
@@ -118,14 +175,26 @@ def percent(estimate):
 
 
 if __name__ == "__main__":
+
+    def folder(text):
+        return Path(text).absolute()
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help=f"has bfcl/ and {DOCUMENTS}/")
-    parser.add_argument("--out", type=Path, default=Path("benchmarks/out/toolace"))
+    parser.add_argument("--data", type=folder, required=True, help=f"has bfcl/, {BANK}/ and {DOCUMENTS}/")
+    parser.add_argument(
+        "--out", type=folder, default="benchmarks/out/toolace", help="a new one for other sizes"
+    )
+    parser.add_argument(
+        "--runs", type=folder, help="for DPO: the teacher's on the development service, in json"
+    )
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--teacher", default=TEACHER, help="a name, or '{url: URL}'")
-    parser.add_argument("--tools", type=int, default=90)
-    parser.add_argument("--dialogues", type=int, default=600, help="the most that are tried")
-    parser.add_argument("--minutes", type=float, default=240, help="for the dialogues, from each start")
+    parser.add_argument("--tools", type=int, default=40)
+    parser.add_argument("--dialogues", type=int, default=112, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
+    parser.add_argument("--bank-cases", type=int, default=100, help="of API-Bank")
     parser.add_argument("--epochs", type=float, default=2)
     parser.add_argument("--seed", type=int, default=0)
-    experiment(**vars(parser.parse_args()))
+    options = vars(parser.parse_args())
+    parts = options.pop("parts")
+    Experiment(**options).run(parts)

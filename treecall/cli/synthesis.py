@@ -59,6 +59,10 @@ def dialogues(
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For preference pairs, from the outvoted samples.")
     ] = None,
+    mistakes: Annotated[
+        int,
+        typer.Option(min=0, max=32, help="Tries of the config's model at each step. Wrong ones make pairs."),
+    ] = 0,
     teacher: TeacherSpec = None,
     judge: Annotated[
         str | None, typer.Option(metavar="SPEC", help="For the second layer. Default: the teacher.")
@@ -99,6 +103,7 @@ def dialogues(
     files = [path.resolve() for path in (file, out, unverified, pairs) if path]
     for is_wrong, message in (
         (len(set(files)) < len(files), "the tools, --out, --unverified and --pairs each need their own file"),
+        (mistakes and not pairs, "--mistakes makes pairs; add --pairs FILE"),
         (agree > samples, "--agree cannot be above --samples"),
         (easy >= hard, "--easy has to be below --hard"),
         (adapter and not student, "--adapter goes with --student"),
@@ -120,6 +125,7 @@ def dialogues(
         verifies=verify,
         unverified=unverified,
         student=Student(student, adapter, easy, hard) if student else None,
+        mistakes=mistakes,
         minutes=minutes,
         concurrency=concurrency or tasks_at_once(teaching.model),
     )

@@ -132,6 +132,33 @@ async def test_samples_are_drawn_only_until_they_agree_and_the_outvoted_one_make
     assert "1 the assistant's calls: the samples did not agree" in report
 
 
+async def test_only_the_wrong_tries_of_the_student_make_pairs(rig, data, teacher):
+    def student(request):
+        if "Result:" in request["messages"][-1]["content"]:
+            return say(json.dumps({"answer": "In other words."}))
+        [(name, values)] = next(iter(teacher.meant.values()))
+        right = {key: value.upper() if isinstance(value, str) else value for key, value in values.items()}
+        turns = [{"calls": [{"name": name, "arguments": one}]} for one in (right, values | {"size": 999})]
+        return say(json.dumps([*turns, {"give_up": "No."}][len(tries()) - 1]))
+
+    def is_student(request):
+        return request["messages"][0]["content"].startswith("You do ")
+
+    def tries():
+        return list(filter(is_student, rig.model.requests))
+
+    rig.model.otherwise = lambda request: (student if is_student(request) else teacher)(request)
+    for _ in range(2):
+        await data(f"{COMMAND} --kind single --count 1 --mistakes 3 --pairs pairs.jsonl", dialect="json")
+
+    wrong_value, gave_up = rows(rig, "pairs.jsonl")
+    assert '"size": 999' in wrong_value["rejected"][0]["content"]
+    assert "give_up" in gave_up["rejected"][0]["content"]
+    assert wrong_value["chosen"] == gave_up["chosen"] == rows(rig)[0]["completion"]
+    assert [one["temperature"] for one in tries()] == [0, 1, 1] * 2  # Two steps, and nothing on resuming.
+    assert tries()[0]["messages"] == wrong_value["prompt"]
+
+
 @pytest.mark.parametrize(
     ("kind", "job", "change", "cause"),
     [

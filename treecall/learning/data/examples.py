@@ -75,6 +75,10 @@ class Harvest:
         """A step's row, without verifying or writing it. None if the dialect cannot say it."""
         return self._row(self._before(tree, node), {"completion": node})
 
+    def shown(self, tree: Tree, node: Node) -> Transcript:
+        """What the model has before it when it takes this step."""
+        return _with_programs_as_served(self._before(tree, node), self.dialect)
+
     def report(self) -> str:
         made = [f"{count:,} {kind}" for kind, count in self.kept.items()]
         return "\n".join(filter(None, [f"Wrote {' and '.join(made)}.", self.rejections(), self.advice]))
@@ -109,12 +113,10 @@ class Harvest:
             *(step.turn for step in before.steps),
             *filter(None, (node.turn for node in replies.values())),
         ]
-        if dialect.programs == "never" and RUN_PROGRAM in before.tools:
-            if any(call.name == RUN_PROGRAM.name for turn in turns for call in turn.calls):
-                return None
-            before = replace(before, tools=tuple(tool for tool in before.tools if tool is not RUN_PROGRAM))
-        elif dialect.programs == "only" and RUN_PROGRAM not in before.tools:
-            before = replace(before, tools=(*before.tools, RUN_PROGRAM))
+        has_program = any(call.name == RUN_PROGRAM.name for turn in turns for call in turn.calls)
+        if has_program and dialect.programs == "never" and RUN_PROGRAM in before.tools:
+            return None
+        before = _with_programs_as_served(before, dialect)
         prompt = dialect.next_turn(before, ())
         row: dict[str, Any] = {"prompt": [template_message(message) for message in prompt.messages]}
         for name, node in replies.items():
@@ -128,3 +130,11 @@ class Harvest:
         if prompt.tools:  # As text, which TRL takes, since a table cannot hold schemas of every shape.
             row["tools"] = json.dumps(prompt.tools)
         return row | {"task": [one.content for one in before.conversation if one.role == "user"][-1]}
+
+
+def _with_programs_as_served(before: Transcript, dialect: Dialect) -> Transcript:
+    if dialect.programs == "never":
+        return replace(before, tools=tuple(tool for tool in before.tools if tool is not RUN_PROGRAM))
+    if dialect.programs == "only" and RUN_PROGRAM not in before.tools:
+        return replace(before, tools=(*before.tools, RUN_PROGRAM))
+    return before

@@ -103,7 +103,7 @@ class Assistant:
             reply = await self.teacher.ask(_CALL, text, schema, (seed, number), _HEAT if number else 0)
             return Turn("call", calls=tuple(Call(one["name"], one["arguments"]) for one in reply["calls"]))
 
-        return await self._vote(_CALL, sample, _gist_of_calls, [Turn("call", calls=tuple(meant))])
+        return await self._vote(_CALL, sample, gist_of_calls, [Turn("call", calls=tuple(meant))])
 
     async def program(self, tools: Sequence[Blueprint], history: str, seed: str) -> Vote:
         text = "\n".join([*(tool.line_with_reply for tool in tools), "", history])
@@ -158,7 +158,7 @@ class Assistant:
         raise failure
 
 
-def _gist_of_calls(turn: Turn) -> str:
+def gist_of_calls(turn: Turn) -> str:
     return str(sorted(json.dumps([call.name, _plain(call.arguments)], sort_keys=True) for call in turn.calls))
 
 

@@ -11,13 +11,16 @@ from tempfile import TemporaryDirectory
 
 from treecall.config import Config, parse_config
 from treecall.errors import ConfigError
+from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.running import OpenRuntime, each
+from treecall.evaluation.variants import model_settings
 from treecall.learning.data.commands import Order, harvesting
 from treecall.learning.data.examples import Harvest
 from treecall.learning.data.model_verification import judged_by
 from treecall.learning.synthesis.blueprints import Blueprint, read_blueprints
 from treecall.learning.synthesis.dialogues.assistant import Assistant
 from treecall.learning.synthesis.dialogues.complexity import FIRST_LEVEL, Complexity, Student
+from treecall.learning.synthesis.dialogues.mistakes import Pupil
 from treecall.learning.synthesis.dialogues.playing import Exchange, Stage
 from treecall.learning.synthesis.dialogues.plots import MIX, Plots
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
@@ -47,6 +50,8 @@ class Recipe:
     verifies: bool
     unverified: Path | None
     student: Student | None
+    mistakes: int
+    """How often the config's model tries each step."""
     minutes: float | None
     concurrency: int
 
@@ -64,9 +69,12 @@ class _Production:
         self._deadline = time.monotonic() + 60 * (recipe.minutes or float("inf"))
         self._played: dict[int, tuple[list[Exchange], bool]] = {}
         self._complexity: Complexity | None = None
+        self._pupil: Pupil | None = None
 
-    async def run(self, harvest: Harvest, unverified: Harvest | None, complexity: Complexity | None) -> None:
-        self._complexity, count = complexity, self._recipe.count
+    async def run(
+        self, harvest: Harvest, unverified: Harvest | None, complexity: Complexity | None, pupil: Pupil | None
+    ) -> None:
+        self._complexity, self._pupil, count = complexity, pupil, self._recipe.count
         size = _ROUND if complexity else _UNGUIDED_ROUND
         for start in range(0, count, size):
             await each(range(start, min(start + size, count)), self._play, self._recipe.concurrency)
@@ -105,6 +113,9 @@ class _Production:
             self._played[number] = exchanges, False
             if self._verifier:
                 await self._verifier.verify(plot, exchanges)
+            if self._pupil:
+                for exchange in exchanges:
+                    await self._pupil.branch(exchange.tree)
             self._played[number] = exchanges, True
             self.kept[kind] += 1
         except Discarded as discarded:
@@ -131,10 +142,17 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
             beside = replace(unjudged, examples=recipe.unverified, pairs=None)
             unverified = await stack.enter_async_context(harvesting(beside, verifies=False))
         complexity = await Complexity.of(recipe.student, folder) if recipe.student else None
-        cast = _cast(order, recipe, student.dialect_name, blueprints, open_runtime)
+        cache, pupil = kept_replies(folder), None
+        if recipe.mistakes:
+            await stack.enter_async_context(aclosing(learner := Model(config.model)))
+            await learner.engine.start()
+            pupil = Pupil(
+                CachedEngine(learner.engine, cache, model_settings(config)), harvest, recipe.mistakes
+            )
+        cast = _cast(order, recipe, student.dialect_name, blueprints, open_runtime, cache)
         stage, verifier, teacher = await stack.enter_async_context(cast)
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
-        await production.run(harvest, unverified, complexity)
+        await production.run(harvest, unverified, complexity, pupil)
         if not production.kept.total():
             raise ConfigError(f"no dialogue was left to write; try another --teacher. {production.report()}")
     lines = [production.report(), teacher.bill("The teacher")]
@@ -158,9 +176,14 @@ def _kinds(asked: Sequence[str], *, programs: bool, most_calls: int) -> list[str
 
 @asynccontextmanager
 async def _cast(
-    order: Order, recipe: Recipe, dialect: str, blueprints: Sequence[Blueprint], open_runtime: OpenRuntime
+    order: Order,
+    recipe: Recipe,
+    dialect: str,
+    blueprints: Sequence[Blueprint],
+    open_runtime: OpenRuntime,
+    cache: ModelCache,
 ) -> AsyncIterator[tuple[Stage, Verifier, Teacher]]:
-    cache, named = kept_replies(order.config.data_dir / FOLDER), {one.name: one for one in blueprints}
+    named = {one.name: one for one in blueprints}
     async with AsyncExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="treecall-")))
         settings = _settings(order.config, recipe, dialect, scratch)
