@@ -92,6 +92,9 @@ def _server(app: ASGIApp, *, lifespan: Literal["on", "off"], patience: float = 3
             log_config=None,
             log_level="warning",
             timeout_graceful_shutdown=round(patience),
+            # Longer than clients and load balancers keep an idle connection. If the server closes first, a
+            # request that is on its way is lost.
+            timeout_keep_alive=75,
         )
     )
 
