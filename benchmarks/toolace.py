@@ -33,7 +33,7 @@ MODEL = {
     "max_tokens": 384,
     "date": False,
 }
-UNTUNED = {"untuned": "{worked_example: false}", "untuned-with-examples": "{worked_example: true}"}
+UNTUNED = {"untuned-with-examples": {"worked_example": True}, "untuned": {"worked_example": False}}
 TUNED = "verified", "unverified"
 PARTS = "synthesis", "untuned", *TUNED, "dpo"
 
@@ -85,7 +85,7 @@ class Experiment:
     def supervised(self, name):
         recipe = "--epochs", self.epochs, "--batch", 4, "--learning-rate", 0.0005
         self.train(name, "--sft", f"{name}-sft.jsonl", *recipe)
-        self.score(name, f"{{adapter: {name}/sft}}")
+        self.score(name, {"adapter": f"{name}/sft", "slots": 4})
 
     def dpo(self):
         """From the model that was tuned on the verified rows, and on its own mistakes."""
@@ -103,7 +103,7 @@ class Experiment:
         self.treecall("data", "report", "pairs.jsonl", *tests, "--out", clean, unless=clean)
         recipe = "--adapter", "verified/sft", "--batch", 4, "--dpo-learning-rate", 0.00005
         self.train("preferred", "--dpo", clean, *recipe)
-        self.score("verified-dpo", "{adapter: preferred/dpo}")
+        self.score("verified-dpo", {"adapter": "preferred/dpo", "slots": 4})
 
     def play(self, *files, unless):
         plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
@@ -115,9 +115,11 @@ class Experiment:
 
     def score(self, name, model):
         for category, suite in self.suites.items():
-            size = self.bank_cases if category == BANK else self.cases // len(CATEGORIES)
-            sample = "--sample", size, "--seed", self.seed
-            self.treecall("eval", suite, *sample, "--model", model, "--out", f"scores/{name}/{category}")
+            size, own = self.cases // len(CATEGORIES), model
+            if category == BANK:  # It scores one call a turn.
+                size, own = self.bank_cases, model | {"parallel_calls": 1}
+            sample, out = ("--sample", size, "--seed", self.seed), f"scores/{name}/{category}"
+            self.treecall("eval", suite, *sample, "--model", json.dumps(own), "--out", out)
 
     def treecall(self, *words, unless=None):
         if not (unless and (self.out / unless).exists()):
@@ -188,11 +190,11 @@ if __name__ == "__main__":
         "--runs", type=folder, help="for DPO: the teacher's on the development service, in json"
     )
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--teacher", default=TEACHER, help="a name, or '{url: URL}'")
+    parser.add_argument("--teacher", default=f"{{name: {TEACHER}, slots: 4}}", help="a name, or '{url: URL}'")
     parser.add_argument("--tools", type=int, default=40)
     parser.add_argument("--dialogues", type=int, default=112, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
-    parser.add_argument("--bank-cases", type=int, default=100, help="of API-Bank")
+    parser.add_argument("--bank-cases", type=int, default=60, help="of API-Bank")
     parser.add_argument("--epochs", type=float, default=2)
     parser.add_argument("--seed", type=int, default=0)
     options = vars(parser.parse_args())
