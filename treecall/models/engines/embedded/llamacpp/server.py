@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import signal
 import sys
@@ -21,6 +22,8 @@ from treecall.models.engines.remote.connection import Refused
 _CHILD = Path(__file__).with_name("child.py")
 _LOG_PIECES = 16
 _SECONDS_TO_DIE = 2
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+"""Each token reads all the weights. With small pages that is slower, above all in a virtual machine."""
 
 
 class Server:
@@ -44,7 +47,14 @@ class Server:
     async def start(cls, settings: Mapping[str, Any]) -> Self:
         # In a session of its own, it outlasts a Ctrl-C for as long as the runs that are draining need it.
         process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", _CHILD, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+            sys.executable,
+            "-P",
+            _CHILD,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            start_new_session=True,
+            env={**_HUGE_PAGES, **os.environ},
         )
         assert process.stdin and process.stdout
         server = cls(process, key := secrets.token_hex(24))
