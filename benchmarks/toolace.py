@@ -33,7 +33,11 @@ MODEL = {
     "max_tokens": 384,
     "date": False,
 }
-UNTUNED = {"untuned-with-examples": {"worked_example": True}, "untuned": {"worked_example": False}}
+UNTUNED = {
+    "untuned-with-examples": {"worked_example": True},
+    "untuned": {"worked_example": False},
+    "untuned-with-examples-one-call": {"worked_example": True, "parallel_calls": 1},
+}
 TUNED = "verified", "unverified"
 PARTS = "synthesis", "untuned", *TUNED, "dpo"
 
@@ -83,7 +87,7 @@ class Experiment:
             self.score(name, model)
 
     def supervised(self, name):
-        recipe = "--epochs", self.epochs, "--batch", 4, "--learning-rate", 0.0005
+        recipe = "--epochs", self.epochs, "--batch", 2, "--learning-rate", 0.0005
         self.train(name, "--sft", f"{name}-sft.jsonl", *recipe)
         self.score(name, {"adapter": f"{name}/sft", "slots": 4})
 
