@@ -8,10 +8,11 @@ from datetime import datetime
 from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.tree import NO_OUTPUT, Node, Proposal, Result, StopReason
-from treecall.tools import Tool, signature
+from treecall.tools import Request, Tool, signature
 from treecall.tools.collections import listing_for
 
 _MAX_QUOTED = 300
+_MAX_BODY = 80
 _MAX_LISTED = 20
 _MAX_NOTES = 6000
 _LATEST_WRITES = 3
@@ -173,5 +174,11 @@ def _calls(nodes: Sequence[Node]) -> list[tuple[str, Result]]:
 def _listed(writes: Sequence[Result]) -> str:
     """A program's writes can be hundreds, and its output has already counted them."""
     shown = writes if len(writes) <= _MAX_LISTED else writes[-_LATEST_WRITES:]
-    lines = [f"- {w.request.method} {w.request.url[:_MAX_QUOTED]}: {w.effect}" for w in shown if w.request]
+    lines = [f"- {_in_short(write.request)}: {write.effect}" for write in shown if write.request]
     return "\n".join(lines if shown is writes else [f"- {len(writes) - len(shown)} earlier ones", *lines])
+
+
+def _in_short(request: Request) -> str:
+    """Without its body, "not to be repeated" would also forbid another record at the same address."""
+    body = " ".join((request.body or "")[:_MAX_BODY].split())
+    return f"{request.method} {request.url[:_MAX_QUOTED]} {body}".rstrip()

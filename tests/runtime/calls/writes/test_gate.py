@@ -1,6 +1,7 @@
 """The write rules, under every planner."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -201,3 +202,8 @@ async def test_a_second_process_leaves_live_runs_alone(rig, planner):
         run = await first.wait(await rig.start(first, ORDER, meanwhile, planner=planner))
 
     assert (run.status, calls_of(run)[0].effect) == ("completed", "succeeded")
+
+
+async def test_the_model_is_told_which_write_not_to_repeat_by_its_body(rig, planner):
+    await rig.run(ORDER, DONE, planner=planner, writes="allow")
+    assert re.search(r'not to be repeated:\n- POST \S+ \{"item": ?7\}: succeeded', rig.model.prompt(-1))
