@@ -89,9 +89,9 @@ def sampled(tasks: Sequence[Task | Case], size: int, seed: int) -> Sequence[Task
 
 
 def _for_benchmark(case: Case, variants: list[Variant], flags: Flags) -> list[Variant]:
-    if flags.judge or flags.record or flags.replay:
+    if flags.judge or flags.harness or flags.record or flags.replay:
         raise ConfigError(
-            f"{case.benchmark} has its own tools and scoring; leave out --judge, --record, --replay"
+            f"{case.benchmark} brings tools and scoring; leave out --judge, --harness, --record, --replay"
         )
     if case.is_one_turn and flags.planners:
         raise ConfigError(f"a case of {case.benchmark} is one turn of a model; leave out --planner")

@@ -46,3 +46,9 @@ def _queries(path: Path, records: list[Any]) -> Iterator[Query]:
             yield Record.model_validate(record).query_task()
         except ValidationError as error:
             raise ConfigError(f"{path}, item {number}: {explain(error)}") from None
+
+
+def requests_in(path: Path) -> list[str]:
+    """All that the users of a suite say, in any turn."""
+    said = (task.inputs if isinstance(task, Case) else [task.input] for task in load_suite(path))
+    return list(dict.fromkeys(text for texts in said for text in texts))

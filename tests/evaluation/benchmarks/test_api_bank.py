@@ -75,6 +75,14 @@ async def test_a_search_that_finds_another_api_is_a_miss(rig, run, bank, by_keyw
     assert run.lines[0]["misses"] == ["the search does not find WaterPlants"]
 
 
+def test_a_case_is_the_same_whichever_path_is_given(bank):
+    whole = {case.id: case for case in load_suite(bank)}
+    for path in "level-1-given-desc", "level-2-toolsearcher/Garden-level-3-1.jsonl":
+        for case in load_suite(bank / path):
+            assert case.schemas == whole[case.id].schemas
+            assert {tool.name for tool in case.pool.tools} == {"OpenGate", "WaterPlants"}
+
+
 def test_descriptions_come_from_the_code_without_running_it(bank):
     def gate():
         return load_suite(bank / "level-1-given-desc/Garden-level-1-1.jsonl")[0].tools[0]

@@ -112,6 +112,12 @@ def test_a_file_can_bring_neither_code_nor_a_service_that_leaves_the_process(pub
         load_suite(write_cases(MAKE_AND_ENTER, involved_classes=["WebSearchAPI"]))
 
 
+@pytest.mark.parametrize("category", ["live_relevance", "memory", "web_search"])
+def test_a_category_that_cannot_be_scored_is_named(published, category):
+    with pytest.raises(ConfigError, match=f"cannot score `{category}"):
+        load_suite(published / f"data/BFCL_v4_{category}.json")
+
+
 def test_without_the_package_the_error_says_how_to_install_it(write_cases, monkeypatch):
     for name in ["bfcl_eval", *(name for name in sys.modules if name.startswith("bfcl_eval."))]:
         monkeypatch.setitem(sys.modules, name, None)

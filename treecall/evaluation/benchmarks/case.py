@@ -40,6 +40,11 @@ class Case(BaseModel):
     def input(self) -> str:
         """What the user asks for."""
 
+    @property
+    def inputs(self) -> list[str]:
+        """With the user's later messages."""
+        return [self.input]
+
     async def prepare(self, runtime: Runtime) -> None:
         """Called for one case after another, before any of them is attempted."""
 

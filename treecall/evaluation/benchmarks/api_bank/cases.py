@@ -74,7 +74,7 @@ class NextCall(Case):
 
     ability: Literal["call", "retrieve-and-call"]
     history: str
-    request: str
+    requests: list[str] = Field(exclude=True)
     gold: Called
     schemas: dict[str, Any]
     """Of the tools on offer, by name."""
@@ -87,7 +87,11 @@ class NextCall(Case):
 
     @property
     def input(self) -> str:
-        return self.request
+        return next(iter(self.requests), "")
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.requests
 
     async def prepare(self, runtime: Runtime) -> None:
         if self.gold.found:
@@ -119,11 +123,14 @@ class NextCall(Case):
 
 
 def read_api_bank(paths: Sequence[Path]) -> list[NextCall]:
-    dialogues = {path: _dialogue(path) for path in paths}
+    """The tools come from both levels' dialogues, so that a case is the same however few are asked for."""
+    above = paths[0].resolve().parent.parent
+    beside = (path for level in LEVELS for path in (above / level).glob("*.jsonl"))
+    dialogues = {path: _dialogue(path) for path in sorted({*map(Path.resolve, (*paths, *beside))})}
     calls = [line for lines in dialogues.values() for line in lines if isinstance(line, Called)]
     tools = _tools(calls, paths[0].resolve().parents[:3])
     pool = Pool([tool for name, tool in tools.items() if name != _SEARCH.name])
-    return [case for path, lines in dialogues.items() for case in _cases(path, lines, tools, pool)]
+    return [case for path in paths for case in _cases(path, dialogues[path.resolve()], tools, pool)]
 
 
 def _dialogue(path: Path) -> list[_Said | Called]:
@@ -163,12 +170,12 @@ def _cases(
     offered = {name: tools[name] for name in ([_SEARCH.name] if searches else names)}
     for at, line in enumerate(lines):
         if isinstance(line, Called):
-            said = (one.text for one in lines[:at] if isinstance(one, _Said) and one.role == "User")
+            said = [one.text for one in lines[:at] if isinstance(one, _Said) and one.role == "User"]
             yield NextCall(
                 id=f"{ability}/{path.stem}:{at + 1}",
                 ability=ability,
                 history="\n".join(map(str, lines[:at])),
-                request=next(said, ""),
+                requests=said,
                 gold=line,
                 schemas={name: (tool.description, tool.schema) for name, tool in offered.items()},
                 pool=pool,

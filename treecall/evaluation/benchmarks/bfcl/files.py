@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from treecall.errors import ConfigError
 from treecall.evaluation.benchmarks.records import records
 
+_UNSCORED = ("live_relevance", "memory", "web_search")
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 _JSON_TYPES = ("object", "array", "string", "number", "integer", "boolean")
 
@@ -26,6 +27,9 @@ def category(case: str) -> str:
 def answered_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each case with its place, joined to its answer."""
     cases, answers_path = list(_identified(path)), path.parent / "possible_answer" / path.name
+    for place, record in cases:
+        if (kind := category(str(record["id"]))).startswith(_UNSCORED):
+            raise ConfigError(f"{place}: treecall cannot score `{kind}`; use a category with published calls")
     answers = {}
     if any(_needs_answer(str(record["id"])) for _, record in cases):
         answers = {str(one["id"]): one for _, one in _identified(answers_path)}

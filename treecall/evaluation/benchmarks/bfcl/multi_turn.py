@@ -59,6 +59,10 @@ class MultiTurn(Case):
     def input(self) -> str:
         return self.exchanges[0].request
 
+    @property
+    def inputs(self) -> list[str]:
+        return [one.request for one in self.exchanges]
+
     async def prepare(self, runtime: Runtime) -> None:
         if not runtime.catalog.tools:
             await runtime.use_tools(*await load_tools(runtime.config, functions=self.source))
