@@ -194,18 +194,18 @@ def overlap(
 ) -> None:
     """Find rows whose task is in an evaluation suite. Without --out, exits with 3 if there are any."""
     from treecall.cli.drawing import printable
-    from treecall.evaluation.loading import load_suite
+    from treecall.evaluation.loading import requests_in
     from treecall.learning.data.overlap import Overlap
     from treecall.learning.data.rows import read_rows, write_rows
 
     rows = read_rows(file)
-    tasks = Overlap(task.input for task in load_suite(suite))
+    tasks = Overlap(requests_in(suite))
     lookalikes = {
         asked: lookalike
-        for asked in dict.fromkeys(row.request for row in rows)
+        for asked in dict.fromkeys(asked for row in rows for asked in row.requests)
         if (lookalike := tasks.lookalike_of(asked))
     }
-    clean = [row.record for row in rows if row.request not in lookalikes]
+    clean = [row.record for row in rows if lookalikes.keys().isdisjoint(row.requests)]
     for asked, lookalike in list(lookalikes.items())[:20]:
         typer.echo(printable(f"{asked[:200]!r} is like {lookalike[:200]!r}"))
     typer.echo(f"{len(rows) - len(clean):,} of {len(rows):,} rows overlap with the suite.")
@@ -227,19 +227,19 @@ def report(
 ) -> None:
     """Say how varied the rows are, and how near to test sets, by n-grams and by embedding."""
     from treecall.cli.drawing import printable
-    from treecall.evaluation.loading import load_suite
+    from treecall.evaluation.loading import requests_in
     from treecall.learning.data.diversity import findings
     from treecall.learning.data.rows import read_rows, write_rows
     from treecall.retriever.encoder import load_encoder
     from treecall.retriever.served_encoder import ServedEncoder
 
     rows, retrieval = read_rows(file), with_model(config, {}).retrieval
-    suites = {str(path): [task.input for task in load_suite(path)] for path in suite or ()}
+    suites = {str(path): requests_in(path) for path in suite or ()}
     encoder = ServedEncoder(retrieval) if retrieval.encoder_url else load_encoder(retrieval.encoder)
     found = findings(rows, suites, encoder)
     typer.echo("\n".join(map(printable, found.text.split("\n"))))
     if out:
-        clean = [row.record for row in rows if row.request not in found.overlapping]
+        clean = [row.record for row in rows if found.overlapping.isdisjoint(row.requests)]
         write_rows(out, clean)
         typer.echo(f"Kept {len(clean):,} of {len(rows):,} rows.")
 

@@ -46,6 +46,8 @@ def tools(
     settings = with_model(config, model_keys(teacher, "--teacher") if teacher else {})
     if openapi:
         settings = settings.model_copy(update={"sources": configure(None, openapi, None).sources})
+    if out.resolve() in (Path(source.openapi).resolve() for source in settings.sources if source.openapi):
+        raise ConfigError(f"{out} is a document to start from; give --out another file")
     at_once = concurrency or tasks_at_once(settings.model)
     typer.echo(asyncio.run(synthesize_tools(settings, out, count, seed, at_once)))
 

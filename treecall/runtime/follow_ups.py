@@ -28,6 +28,11 @@ class Earlier:
     """How many messages the user has sent since the one that it answered."""
 
 
+def without_recalled(message: str) -> str:
+    """The user's own words in a message of `Task.with_recalled`."""
+    return message.partition(f"\n\n{_HEADING}")[0]
+
+
 def conversation_of(run: Run) -> list[Message]:
     """With how the run left things, as its last message."""
     system = [one for one in run.task.conversation if one.role == "system"]

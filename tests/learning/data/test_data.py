@@ -125,6 +125,16 @@ async def test_a_judge_is_the_second_layer(rig, data):
     assert (said(rows[-1]["completion"]), "1 tasks: the judge did not pass it" in report) == ("30.", True)
 
 
+async def test_a_path_that_is_too_long_for_the_judge_is_left_out(rig, data):
+    await finished(rig, item(3), say("Blue."))
+    await finished(rig, item(3), say("30."))
+    overflow = {"error": {"message": "This model's maximum context length is 4096 tokens."}}
+    rig.model.script += [say('{"reason": "", "verdict": "solved"}'), web.json_response(overflow, status=400)]
+    assert (
+        "1 tasks: the judge did not pass it" in (await data("sft", "--from-runs", "--judge", "scripted"))[0]
+    )
+
+
 async def test_the_recorded_toolbench_trees(data, data_dir):
     report, rows = await data("pairs", "--toolbench", data_dir / "toolbench/trees")
 

@@ -32,7 +32,7 @@ def test_each_reply_of_a_conversation_is_a_row(read):
     assert first.asked.messages == (Message("system", "Be brief."), Message("user", "Rain?"))
     assert first.taught.tool_calls == (ToolCall("c1", *CALL.values()),)
     assert last.asked.messages[2:] == (first.taught, Message("tool", "rain", (), "c1"))
-    assert (last.taught.content, last.request, list(last.asked.tools)) == ("Yes.", "Rain?", TOOLS)
+    assert (last.taught.content, last.requests[0], list(last.asked.tools)) == ("Yes.", "Rain?", TOOLS)
     assert read(*(row.record for row in rows)) == rows
 
 

@@ -194,6 +194,14 @@ async def test_it_resumes_and_pays_for_nothing_twice(rig, data, teacher):
     prompts = [json.dumps(one) for one in rig.model.requests]
     assert len(set(prompts)) == len(prompts) - 1
     assert (await data(line), rows(rig), len(rig.model.requests)) == (report, written, len(prompts))
+    assert written[2]["earlier_tasks"] == [written[0]["task"]]
+
+
+async def test_another_prompt_for_the_student_costs_the_teacher_nothing(rig, data):
+    await data(line := f"{COMMAND} --count 2 --kind single")
+    paid = len(rig.model.requests)
+    await data(line, top={"model": rig.settings()["model"] | {"worked_example": False, "parallel_calls": 3}})
+    assert len(rig.model.requests) == paid
 
 
 @pytest.mark.parametrize(("loss", "level"), [(0.1, 2), (1.0, 1), (3.0, 0)])

@@ -57,7 +57,7 @@ async def test_it_resumes_to_the_same_tools_and_pays_for_nothing_twice(rig, data
 )
 async def test_a_teacher_that_writes_no_tool_is_an_error_with_the_cause(rig, data, teacher, change, cause):
     teacher.changes["tool"] = change
-    with pytest.raises(ConfigError, match=f"writing tools: {cause}"):
+    with pytest.raises(ConfigError, match=f"(?s)delete .*replies.jsonl.*writing tools: {cause}"):
         await data("tools --count 1 --out tools.json")
     assert not (rig.folder / "tools.json").exists()
 
@@ -69,3 +69,9 @@ async def test_duplicates_and_cut_off_replies_are_counted(rig, data, teacher):
 
     assert "Wrote 1 tools" in report and "writing tools: a duplicate" in report
     assert "1 writing tools: the reply was too long" in report
+
+
+async def test_a_document_is_never_overwritten(rig, data):
+    await data("tools --count 1 --out mine.json")
+    with pytest.raises(ConfigError, match="is a document to start from"):
+        await data("tools --openapi mine.json --out ./mine.json")

@@ -28,7 +28,7 @@ class Findings:
 
 def findings(rows: Sequence[Row], suites: Mapping[str, Sequence[str]], encoder: Embedder) -> Findings:
     """It blocks. `suites` has each test set's tasks."""
-    tasks = list(dict.fromkeys(row.request for row in rows))
+    tasks = list(dict.fromkeys(asked for row in rows for asked in row.requests))
     vectors, overlapping = encoder.encode_queries(tasks), set[str]()
     lines = [
         f"{len(rows):,} rows, for {len(tasks):,} different tasks.",

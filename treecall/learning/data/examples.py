@@ -17,6 +17,7 @@ from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.embedded.chat import template_message
 from treecall.models.engines.engine import Completion
 from treecall.runtime import Node
+from treecall.runtime.follow_ups import without_recalled
 from treecall.runtime.prompting.hints import for_date
 
 Approves = Callable[[Tree, Node], Awaitable[bool]]
@@ -129,7 +130,8 @@ class Harvest:
             row[name] = [template_message(message)]
         if prompt.tools:  # As text, which TRL takes, since a table cannot hold schemas of every shape.
             row["tools"] = json.dumps(prompt.tools)
-        return row | {"task": [one.content for one in before.conversation if one.role == "user"][-1]}
+        *earlier, task = (without_recalled(one.content) for one in before.conversation if one.role == "user")
+        return row | {"task": task} | ({"earlier_tasks": earlier} if earlier else {})
 
 
 def _with_programs_as_served(before: Transcript, dialect: Dialect) -> Transcript:

@@ -1,7 +1,9 @@
 """The second layer of verification: a model reads each successful path."""
 
+import logging
 from pathlib import Path
 
+from treecall.errors import ContextOverflow
 from treecall.evaluation.judge import Judge
 from treecall.evaluation.results import Result
 from treecall.evaluation.suite import Task
@@ -9,6 +11,8 @@ from treecall.learning.data.examples import Approves
 from treecall.learning.data.trees import Tree
 from treecall.models.model import Model
 from treecall.runtime import Node
+
+logger = logging.getLogger(__name__)
 
 
 def judged_by(model: Model, folder: Path) -> Approves:
@@ -24,8 +28,11 @@ def judged_by(model: Model, folder: Path) -> Approves:
             f"{call} -> {result.observation}" for node in end.path for call, result in node.outcomes
         )
         task = Task(id="data", input="\n".join(message.content for message in tree.conversation))
-        return (
-            await judge.passes(task, Result(task=task.id, variant="", answer=end.turn.text, steps=steps)) == 1
-        )
+        result = Result(task=task.id, variant="", answer=end.turn.text, steps=steps)
+        try:
+            return await judge.passes(task, result) == 1
+        except ContextOverflow:
+            logger.warning("A path is too long for the judge's context, so it does not pass.")
+            return False
 
     return approves

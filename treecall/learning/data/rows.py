@@ -62,6 +62,7 @@ class Row(BaseModel):
     rejected: list[Reply] | None = Field(None, min_length=1, max_length=1)
     tools: list[dict[str, Any]] | None = None
     task: str = ""
+    earlier_tasks: list[str] | None = None
     record: Any = None
     """As it would be written to a file."""
 
@@ -79,9 +80,11 @@ class Row(BaseModel):
         return (self.completion or self.chosen or [])[0].read()
 
     @property
-    def request(self) -> str:
-        """The user's task. A file that was made elsewhere has it as its first user message."""
-        return self.task or next((one.content or "" for one in self.prompt if one.role == "user"), "")
+    def requests(self) -> list[str]:
+        """All that the user says in it. In treecall's own rows, a message of that role may be a result."""
+        if self.task:
+            return [*(self.earlier_tasks or ()), self.task]
+        return [one.content or "" for one in self.prompt if one.role == "user"] or [""]
 
 
 def read_rows(path: Path, kind: Literal["completion", "chosen"] | None = None) -> list[Row]:

@@ -27,7 +27,10 @@ Schema = dict[str, Any]
 
 FOLDER = "synthesis"
 """Under `data_dir`, for what a command needs to resume."""
+_REPLIES = "replies.jsonl"
 _MOST_CAUSES = 30
+_UNUSED_KEYS = ("threads", "slots", "dialect", "worked_example", "parallel_calls", "prompt_template", "date")
+"""They set the speed, or word a run's prompts. No job's reply depends on them."""
 
 
 class Discarded(Exception):
@@ -89,10 +92,7 @@ class Teacher:
     def __init__(self, model: Model, config: Config, cache: ModelCache) -> None:
         """From here on, whoever asks `model` goes through the cache too."""
         self.model = model
-        # How fast it runs changes no reply, and the dialect is not used.
-        settings = {
-            k: v for k, v in model_settings(config).items() if k not in ("threads", "slots", "dialect")
-        }
+        settings = {key: value for key, value in model_settings(config).items() if key not in _UNUSED_KEYS}
         self._engine = model.engine = _Metered(model.engine, cache, settings)
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -133,7 +133,11 @@ def kept_replies(folder: Path) -> ModelCache:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ConfigError(f"cannot make {folder}: {error.strerror}; set another data_dir") from error
-    return ModelCache(folder / "replies.jsonl")
+    return ModelCache(folder / _REPLIES)
+
+
+def ways_out(folder: Path) -> str:
+    return f"try another --teacher or --seed; if you have mended this teacher, delete {folder / _REPLIES}"
 
 
 def discards(causes: Counter[str]) -> str:

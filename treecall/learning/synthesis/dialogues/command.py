@@ -25,7 +25,7 @@ from treecall.learning.synthesis.dialogues.playing import Exchange, Stage
 from treecall.learning.synthesis.dialogues.plots import MIX, Plots
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
 from treecall.learning.synthesis.dialogues.verification import Verifier
-from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies
+from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
 from treecall.models.model import Model
 
 logger = logging.getLogger(__name__)
@@ -154,7 +154,7 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
         await production.run(harvest, unverified, complexity, pupil)
         if not production.kept.total():
-            raise ConfigError(f"no dialogue was left to write; try another --teacher. {production.report()}")
+            raise ConfigError(f"no dialogue was left to write; {ways_out(folder)}. {production.report()}")
     lines = [production.report(), teacher.bill("The teacher")]
     lines += [verifier.judge.bill("The judge")] if verifier.judge is not teacher else []
     lines += [complexity.report()] if complexity else []

@@ -13,7 +13,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.running import each
 from treecall.learning.data.rows import writing
 from treecall.learning.synthesis.blueprints import Blueprint, as_document
-from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies
+from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
 from treecall.learning.synthesis.tools.domains import Branch, new_domain, passages_of, subtree
 from treecall.learning.synthesis.tools.writing import vary, write_sequel, write_tool
 from treecall.models.model import Model
@@ -113,14 +113,12 @@ async def synthesize_tools(config: Config, out: Path, count: int, seed: int, con
         raise ConfigError("there are no API documents to start from; pass --openapi, or set `sources`")
     async with aclosing(Model(config.model)) as model:
         with writing(out) as file:
-            teacher = Teacher(model, config, kept_replies(config.data_dir / FOLDER))
+            teacher = Teacher(model, config, kept_replies(folder := config.data_dir / FOLDER))
             await model.engine.start()
             evolution = Evolution(teacher, documented, seed)
             await evolution.grow(count, concurrency)
             if not evolution.tools:
-                raise ConfigError(
-                    f"no tool came of it; try another --teacher. {discards(evolution.discarded)}"
-                )
+                raise ConfigError(f"no tool came of it; {ways_out(folder)}. {discards(evolution.discarded)}")
             domains = [domain.outline() for domain in evolution.domains]
             json.dump(as_document(evolution.tools.values(), domains), file, indent=1)
     tools = evolution.tools.values()
