@@ -13,6 +13,7 @@ JOBS = {
     "Design one function": "tool",
     "Extend the function": "vary",
     "You play a person": "user",
+    "Write what a person": "second try",
     "Make the calls": "calls",
     "Write a short Python": "program",
     "You are the assistant": "words",

@@ -184,6 +184,21 @@ async def test_what_verification_discards_is_only_among_the_unverified(
     assert {row["kind"] for row in rows(rig, "all.jsonl")} == {"no-tool", kind}
 
 
+async def test_a_user_who_leaves_a_value_out_tries_once_more_and_costs_no_samples(rig, data, teacher):
+    whole = []
+
+    def vague(reply, _):
+        whole.append(reply["message"])
+        return reply | {"message": f"Do the usual for {reply['1']['size']}."}
+
+    teacher.changes["user"] = vague
+    teacher.changes["second try"] = lambda *_: {"message": whole[0]}
+    report = await data(f"{COMMAND} --count 2 --kind single --finish 0 --concurrency 1")
+
+    assert "1 the user: the message leaves a value out" in report
+    assert ([row["task"] for row in rows(rig)], len(asked(rig, "calls"))) == (whole[:1], 1)
+
+
 async def test_it_resumes_and_pays_for_nothing_twice(rig, data, teacher):
     line = f"{COMMAND} --count 2 --kind turns --concurrency 1"
     rig.model.script += [teacher] * 3 + [web.json_response({"error": {"message": "No."}}, status=401)]

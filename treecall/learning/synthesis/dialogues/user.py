@@ -1,12 +1,15 @@
 """The simulated user. It picks its values first and then words them, so that a request is concrete."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from treecall.learning.data.rule_verification import leaves
 from treecall.learning.synthesis.dialogues.plots import Plot, Wish
 from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
 from treecall.models.dialects.dialect import Call
+from treecall.retriever.text import words
 
 _KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
 _SPEAK = Job(
@@ -39,6 +42,27 @@ _SPEAK = Job(
     ),
     320,
 )
+_REWORD = Job(
+    "the user's second try",
+    "Write what a person would say to an assistant, in everyday words, to get these calls made. State every "
+    "value of every call as it is written. Name no function.",
+    (
+        (
+            '1. book_kiln(studio="Mudlark", hours=9)\n2. book_kiln(studio="Ember", hours=5)\n'
+            "Write it politely.",
+            {"message": "Could you get me a kiln at Mudlark for 9 hours, and one at Ember for 5?"},
+        ),
+        (
+            '1. honey_yield(hives=4, flower="heather", apiary_id="AP-7")\nWrite it as a question.',
+            {"message": "How much honey will my 4 hives on heather give at apiary AP-7?"},
+        ),
+    ),
+    200,
+)
+_MESSAGE = {"type": "string", "minLength": 1}
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_ENOUGH_WORDS = 2 / 3
+"""Of a text value. "15 March 2024" then states 2024-03-15."""
 _MOST_ITEMS = 3
 _HEAT = 0.8
 
@@ -69,7 +93,7 @@ async def going_on(teacher: Teacher, plot: Plot, earlier: Said, reply: str) -> S
     assert plot.later is not None
     order = "Write only the answer to that." if plot.withheld else "Write the next request, as a follow-up."
     notes = [f"The person said: {earlier.text}", f"The assistant said: {reply}", order]
-    return await _speak(teacher, (plot.later,), notes, plot.seed)
+    return await _speak(teacher, (plot.later,), notes, plot.seed, f"{earlier.text} {reply}")
 
 
 def _summing_up(plot: Plot) -> str:
@@ -80,7 +104,9 @@ def _summing_up(plot: Plot) -> str:
     return f"The person wants the {next(iter(returns))} of each, in one sorted list."
 
 
-async def _speak(teacher: Teacher, wishes: tuple[Wish, ...], notes: Sequence[str], seed: object) -> Said:
+async def _speak(
+    teacher: Teacher, wishes: tuple[Wish, ...], notes: Sequence[str], seed: object, before: str = ""
+) -> Said:
     needs = (
         f"{number}. {wish.tool.name} with {', '.join(wish.stated) or 'no values'}"
         for number, wish in enumerate(wishes, 1)
@@ -90,11 +116,31 @@ async def _speak(teacher: Teacher, wishes: tuple[Wish, ...], notes: Sequence[str
         str(number): closed(**{name: _bounded(wish.tool.parameters[name]) for name in wish.stated})
         for number, wish in enumerate(wishes, 1)
     }
-    schema = closed(**values, message={"type": "string", "minLength": 1})
+    schema = closed(**values, message=_MESSAGE)
     reply = await teacher.ask(_SPEAK, "\n".join(filter(None, lines)), schema, seed, _HEAT)
-    if not (text := reply["message"].strip()):
-        raise Discarded(_SPEAK.name, "the message is empty")
-    return Said(text, wishes, tuple(reply[number] for number in values))
+    said = Said(reply["message"].strip(), wishes, tuple(reply[number] for number in values))
+    if not _states_its_values(said, before):  # The assistant would spend its samples on guessing them.
+        lines = [*(f"{number}. {call}" for number, call in enumerate(said.calls, 1)), *filter(None, notes)]
+        reply = await teacher.ask(_REWORD, "\n".join(lines), closed(message=_MESSAGE), seed, 0)
+        if not _states_its_values(said := replace(said, text=reply["message"].strip()), before):
+            raise Discarded(_SPEAK.name, "the message leaves a value out")
+    return said
+
+
+def numbers_in(text: str) -> set[float]:
+    """A comma may group digits or part two numbers."""
+    return set(map(float, _NUMBER.findall(f"{text} {text.replace(',', '')}")))
+
+
+def _states_its_values(said: Said, before: str) -> bool:
+    numbers, spoken = numbers_in(text := f"{before} {said.text}"), set(words(text))
+
+    def is_stated(value: object) -> bool:
+        if isinstance(value, str):
+            return sum(word in spoken for word in words(value)) >= _ENOUGH_WORDS * len(words(value))
+        return isinstance(value, bool) or not isinstance(value, int | float) or abs(value) in numbers
+
+    return bool(said.text) and all(map(is_stated, leaves(list(said.values))))
 
 
 def _bounded(schema: Schema) -> Schema:

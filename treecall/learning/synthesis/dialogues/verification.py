@@ -1,6 +1,5 @@
 """The two layers of verification, for a whole dialogue. The rules come first, since they cost nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from treecall.learning.data import rule_verification
 from treecall.learning.data.examples import Approves
 from treecall.learning.synthesis.dialogues.playing import Exchange
 from treecall.learning.synthesis.dialogues.plots import Plot
+from treecall.learning.synthesis.dialogues.user import numbers_in
 from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed
 from treecall.models.dialects.dialect import Call
 
@@ -30,7 +30,6 @@ _CHECK = Job(
     20,
 )
 _YES_OR_NO = closed(answer={"type": "string", "enum": ["yes", "no"]})
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,11 +103,8 @@ def _plot_problem(plot: Plot, so_far: Sequence[Exchange]) -> str | None:
             return "the second call does not use the first one's result"
     # The general rules let a small number pass, since it may be a count.
     seen = "\n".join([so_far[-1].history, *(r.observation for n in so_far[-1].path[:-2] for r in n.results)])
-    known = [
-        *map(float, _NUMBER.findall(seen.replace(",", ""))),
-        *rule_verification.leaves(list(said.values)),
-    ]
+    known = numbers_in(seen)
     numbers = (
         v for call in calls for v in rule_verification.leaves(call.arguments) if type(v) in (int, float)
     )
-    return None if all(v in known or -v in known for v in numbers) else "a number that the user did not give"
+    return None if all(abs(v) in known for v in numbers) else "a number that the user did not give"
