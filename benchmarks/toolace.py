@@ -22,7 +22,8 @@ TEACHER, STUDENT = "HuggingFaceTB/SmolLM3-3B", "HuggingFaceTB/SmolLM2-360M-Instr
 DOCUMENTS = "openapi/powerplatform"
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
 BANK = "api_bank"
-KINDS = "single", "no-tool", "parallel", "parallel", "single", "no-tool", "parallel"
+KINDS = "single", "no-tool", "parallel", "single", "no-tool", "parallel", "single"
+REMIX = 3
 FINISH = 0.1
 """A first turn costs half as much as a whole dialogue."""
 MODEL = {
@@ -111,7 +112,7 @@ class Experiment:
 
     def play(self, *files, unless):
         plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
-        cast = "--teacher", self.teacher, "--student", STUDENT
+        cast = "--teacher", self.teacher, "--student", STUDENT, "--remix", REMIX
         self.treecall("data", "dialogues", "tools.json", *plan, *cast, *files, unless=unless)
 
     def train(self, name, *recipe):
@@ -196,7 +197,7 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--teacher", default=f"{{name: {TEACHER}, slots: 4}}", help="a name, or '{url: URL}'")
     parser.add_argument("--tools", type=int, default=40)
-    parser.add_argument("--dialogues", type=int, default=112, help="that are tried")
+    parser.add_argument("--dialogues", type=int, default=140, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
     parser.add_argument("--bank-cases", type=int, default=60, help="of API-Bank")
     parser.add_argument("--epochs", type=float, default=2)

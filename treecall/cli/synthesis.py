@@ -65,6 +65,9 @@ def dialogues(
         int,
         typer.Option(min=0, max=32, help="Tries of the config's model at each step. Wrong ones make pairs."),
     ] = 0,
+    remix: Annotated[
+        int, typer.Option(min=0, max=100, help="More rows from each first turn, without the teacher.")
+    ] = 0,
     teacher: TeacherSpec = None,
     judge: Annotated[
         str | None, typer.Option(metavar="SPEC", help="For the second layer. Default: the teacher.")
@@ -128,6 +131,7 @@ def dialogues(
         unverified=unverified,
         student=Student(student, adapter, easy, hard) if student else None,
         mistakes=mistakes,
+        remix=remix,
         minutes=minutes,
         concurrency=concurrency or tasks_at_once(teaching.model),
     )

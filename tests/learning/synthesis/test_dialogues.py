@@ -199,6 +199,29 @@ async def test_a_user_who_leaves_a_value_out_tries_once_more_and_costs_no_sample
     assert ([row["task"] for row in rows(rig)], len(asked(rig, "calls"))) == (whole[:1], 1)
 
 
+async def test_remixes_cost_the_teacher_nothing_and_keep_each_request_with_its_calls(rig, data):
+    line = f"{COMMAND} --count 6 --kind single --kind single --kind no-tool --finish 0"
+    await data(line)
+    played, paid = rows(rig), len(rig.model.requests)
+    await data(f"{line} --remix 4")
+    remixed = rows(rig)[len(played) :]
+
+    def calls(row):
+        return [call["function"] for call in row["completion"][0]["tool_calls"]]
+
+    assert len(rig.model.requests) == paid
+    assert {row["kind"] for row in remixed} == {f"{k}, remixed" for k in ("single", "parallel", "no-tool")}
+    for row in remixed:
+        parts = [one for one in played if one["kind"] == "single" and one["task"] in row["task"]]
+        made = [
+            call for one in sorted(parts, key=lambda p: row["task"].index(p["task"])) for call in calls(one)
+        ]
+        if row["kind"].startswith("no-tool"):
+            assert calls(row)[0]["name"] == "give_up" and row["domain"] not in row["offered"]
+        else:
+            assert calls(row) == made and all(call["name"] in row["offered"] for call in made)
+
+
 async def test_it_resumes_and_pays_for_nothing_twice(rig, data, teacher):
     line = f"{COMMAND} --count 2 --kind turns --concurrency 1"
     rig.model.script += [teacher] * 3 + [web.json_response({"error": {"message": "No."}}, status=401)]

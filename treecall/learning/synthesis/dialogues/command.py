@@ -23,6 +23,7 @@ from treecall.learning.synthesis.dialogues.complexity import FIRST_LEVEL, Comple
 from treecall.learning.synthesis.dialogues.mistakes import Pupil
 from treecall.learning.synthesis.dialogues.playing import Exchange, Stage
 from treecall.learning.synthesis.dialogues.plots import MIX, Plots
+from treecall.learning.synthesis.dialogues.remixing import Opening, Remixer
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
 from treecall.learning.synthesis.dialogues.verification import Verifier
 from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
@@ -52,6 +53,8 @@ class Recipe:
     student: Student | None
     mistakes: int
     """How often the config's model tries each step."""
+    remix: int
+    """How many more rows to make of each first turn."""
     minutes: float | None
     concurrency: int
 
@@ -68,6 +71,7 @@ class _Production:
         self._verifier = verifier
         self._deadline = time.monotonic() + 60 * (recipe.minutes or float("inf"))
         self._played: dict[int, tuple[list[Exchange], bool]] = {}
+        self._openings: list[tuple[Opening, bool]] = []
         self._complexity: Complexity | None = None
         self._pupil: Pupil | None = None
 
@@ -83,6 +87,8 @@ class _Production:
                 for exchange in exchanges:
                     for one in filter(None, [unverified, harvest if passed else None]):
                         await one.add(exchange.tree)
+                if self._recipe.remix and (opening := Opening.of(exchanges[0])):
+                    self._openings.append((opening, passed))
                 first = exchanges[0].path[0]
                 # The loss on a question or a refusal is mostly that on its wording.
                 row = harvest.example(exchanges[0].tree, first) if passed and first.results else None
@@ -90,6 +96,16 @@ class _Production:
                     await complexity.measure(self._kind(number), row)
             if complexity:
                 complexity.adjust()
+
+    async def remix(self, remixer: Remixer, harvest: Harvest, unverified: Harvest | None) -> None:
+        times, played = self._recipe.remix, self._openings
+        for tree in remixer.remixes([opening for opening, passed in played if passed], times):
+            if self._pupil:
+                await self._pupil.branch(tree)
+            await harvest.add(tree)
+        if unverified:
+            for tree in remixer.remixes([opening for opening, _ in played], times):
+                await unverified.add(tree)
 
     def report(self) -> str:
         kinds = ", ".join(f"{kind} {self.kept[kind]:,} of {tried:,}" for kind, tried in self.tried.items())
@@ -153,6 +169,7 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
         stage, verifier, teacher = await stack.enter_async_context(cast)
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
         await production.run(harvest, unverified, complexity, pupil)
+        await production.remix(Remixer(blueprints, stage.tools, most_calls, recipe.seed), harvest, unverified)
         if not production.kept.total():
             raise ConfigError(f"no dialogue was left to write; {ways_out(folder)}. {production.report()}")
     lines = [production.report(), teacher.bill("The teacher")]

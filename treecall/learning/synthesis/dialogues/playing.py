@@ -86,6 +86,7 @@ class _Scene:
 
 class Stage:
     def __init__(self, runtime: Runtime, assistant: Assistant) -> None:
+        self.tools = runtime.catalog.tools
         self._runtime = runtime
         self._assistant = assistant
         self._scenes: dict[str, _Scene] = {}

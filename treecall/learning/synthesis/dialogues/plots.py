@@ -4,9 +4,10 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.teacher import Discarded
+from treecall.learning.synthesis.teacher import Discarded, Schema
 
 MIX = (
     "single",
@@ -61,6 +62,9 @@ class Plot:
 class Plots:
     def __init__(self, tools: Sequence[Blueprint], seed: int, most_calls: int, finish: float) -> None:
         self._tools = random.Random(seed).sample(tools, len(tools))
+        by_size = sorted(self._tools, key=_size)
+        self._simplest = [by_size[: ceil(len(tools) * (n + 1) / (HARDEST + 1))] for n in range(HARDEST + 1)]
+        """By level. Several calls with many values each are more than one message tends to state."""
         self._seed = seed
         self._most_calls = most_calls
         self._finish = finish
@@ -79,7 +83,8 @@ class Plots:
         # The same request, once with its tool and once without, costs one and shows what the difference is.
         like = "single" if kind == "no-tool" else kind
         draw = random.Random(seed := f"{self._seed} {like} {nth}")
-        tool = self._tools[(nth + MIX.index(like) * len(self._tools) // len(MIX)) % len(self._tools)]
+        usable = self._simplest[level] if kind == "parallel" else self._tools
+        tool = usable[(nth + MIX.index(like) * len(usable) // len(MIX)) % len(usable)]
 
         def wish(tool: Blueprint, without: str = "") -> Wish:
             given = (
@@ -89,7 +94,8 @@ class Plots:
 
         plot = Plot(kind, seed, (wish(tool),), (), draw.choice(_STYLES[: 3 + level]))
         if kind == "parallel":
-            among = [tool, *self._relatives(tool)] if draw.random() < 0.5 else [tool]
+            relatives = (one for one in self._relatives(tool) if _size(one) <= _size(usable[-1]))
+            among = [tool, *relatives] if draw.random() < 0.5 else [tool]
             tools = draw.sample(among, len(among)) * 4
             calls = min(draw.choice(_CALLS[level]), self._most_calls)
             wishes = {one.name: wish(one) for one in among}
@@ -129,3 +135,13 @@ class Plots:
 
     def _relatives(self, tool: Blueprint) -> list[Blueprint]:
         return [one for one in self._families[tool.domain] if one is not tool]
+
+
+def _size(tool: Blueprint) -> int:
+    return sum(_values_in(tool.parameters[name]) for name in tool.required)
+
+
+def _values_in(schema: Schema) -> int:
+    if isinstance(items := schema.get("items"), dict):
+        return 2 * _values_in(items)
+    return sum(map(_values_in, schema.get("properties", {}).values())) or 1
