@@ -197,7 +197,7 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--teacher", default=f"{{name: {TEACHER}, slots: 4}}", help="a name, or '{url: URL}'")
     parser.add_argument("--tools", type=int, default=40)
-    parser.add_argument("--dialogues", type=int, default=140, help="that are tried")
+    parser.add_argument("--dialogues", type=int, default=96, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
     parser.add_argument("--bank-cases", type=int, default=60, help="of API-Bank")
     parser.add_argument("--epochs", type=float, default=2)
