@@ -23,7 +23,6 @@ DOCUMENTS = "openapi/powerplatform"
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
 BANK = "api_bank"
 KINDS = "single", "no-tool", "parallel", "single", "no-tool", "parallel", "single"
-REMIX = 3
 FINISH = 0.1
 """A first turn costs half as much as a whole dialogue."""
 MODEL = {
@@ -77,7 +76,8 @@ class Experiment:
         self.treecall(
             "data", "tools", *start, "--seed", self.seed, "--out", "tools.json", unless="tools.json"
         )
-        self.play("--out", "verified.jsonl", "--unverified", "unverified.jsonl", unless="verified.jsonl")
+        rows = "--out", "verified.jsonl", "--unverified", "unverified.jsonl"
+        self.play(*rows, "--remix", 3, unless="verified.jsonl")
         for name in TUNED:
             tests, clean = repeated("--suite", self.suites.values()), f"{name}-clean.jsonl"
             self.treecall("data", "report", f"{name}.jsonl", *tests, "--out", clean, unless=clean)
@@ -97,7 +97,7 @@ class Experiment:
         student = MODEL | {"adapter": str(self.out / "verified/sft")}
         (self.out / "student.yaml").write_text(json.dumps({"model": student}))
         files = [self.out / "made-up-pairs.jsonl"]
-        tries = "--config", "student.yaml", "--mistakes", 2, "--pairs", files[0]
+        tries = "--config", "student.yaml", "--mistakes", 2, "--remix", 1, "--pairs", files[0]
         self.play("--out", "replayed.jsonl", *tries, unless=files[0])
         if self.runs:
             files.append(self.out / "real-pairs.jsonl")
@@ -112,7 +112,7 @@ class Experiment:
 
     def play(self, *files, unless):
         plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
-        cast = "--teacher", self.teacher, "--student", STUDENT, "--remix", REMIX
+        cast = "--teacher", self.teacher, "--student", STUDENT
         self.treecall("data", "dialogues", "tools.json", *plan, *cast, *files, unless=unless)
 
     def train(self, name, *recipe):

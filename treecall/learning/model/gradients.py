@@ -26,7 +26,7 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
         before = torch.tensor(one.taught[start + 1 :]).nonzero()[:, 0]
         past = {"cache": DynamicCache(leaves), "use_cache": True} if start else {"use_cache": False}
         logits = model(input_ids=tokens[None, :-1], logits_to_keep=before, **past).logits[0]
-        loss = torch.nn.functional.cross_entropy(logits, tokens[before + 1], reduction="sum") / count
+        loss = torch.nn.functional.cross_entropy(logits.float(), tokens[before + 1], reduction="sum") / count
         torch.autograd.backward(loss)
         total += loss.item()
     flat = zip((s for layer in states for s in layer), (s for layer in leaves for s in layer), strict=True)

@@ -153,7 +153,10 @@ def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
 
 
 def _has_bfloat16() -> bool:
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    """In hardware. The adapter's own weights stay float32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))  # An older torch lacks it.
 
 
 def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any]:
@@ -169,6 +172,7 @@ def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any
         "gradient_accumulation_steps": recipe.batch,
         "max_length": None,
         "bf16": _has_bfloat16(),
+        "use_cpu": not gpu and _has_bfloat16(),  # Or transformers refuses bf16.
         "activation_checkpointing": gpu,
         "dataloader_pin_memory": gpu,
         "logging_steps": 1,
