@@ -1,6 +1,6 @@
 """Tune SmolLM2-360M on synthesized data alone, and score it on BFCL and API-Bank. Run it again to resume.
 
-python -m benchmarks.toolace --data DIR [--runs DIR] [--out DIR] [--parts PART ...]
+python -m benchmarks.toolace --data DIR [--runs DIR] [--out DIR] [--recorded] [--parts PART ...]
 
 It uses treecall's own commands. The test cases decide nothing but which rows are left out as too like them,
 and which of the untuned model's prompts counts as its best. Different parts can run at once in one --out.
@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from treecall.evaluation.intervals import paired_difference, wilson
 
 TEACHER, STUDENT = "HuggingFaceTB/SmolLM3-3B", "HuggingFaceTB/SmolLM2-360M-Instruct"
 DOCUMENTS = "openapi/powerplatform"
+RECORDED = Path(__file__).with_name("synthesized")
+"""With the defaults: the teacher's tools, its replies in the dialogues, and the student's losses."""
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
 BANK = "api_bank"
 KINDS = "single", "no-tool", "parallel", "single", "no-tool", "parallel", "single"
@@ -47,6 +50,7 @@ class Experiment:
     data: Path
     out: Path
     runs: Path | None
+    recorded: bool
     teacher: str
     tools: int
     dialogues: int
@@ -72,6 +76,10 @@ class Experiment:
         print(table(self.out / "scores"))
 
     def synthesis(self):
+        if self.recorded and not (self.out / "tools.json").exists():
+            (kept := self.out / ".treecall/synthesis").mkdir(parents=True, exist_ok=True)
+            for name, folder in ("replies.jsonl", kept), ("losses.jsonl", kept), ("tools.json", self.out):
+                shutil.copy(RECORDED / name, folder)
         start = "--openapi", self.data / DOCUMENTS, "--count", self.tools, "--teacher", self.teacher
         self.treecall(
             "data", "tools", *start, "--seed", self.seed, "--out", "tools.json", unless="tools.json"
@@ -194,6 +202,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--runs", type=folder, help="for DPO: the teacher's on the development service, in json"
     )
+    parser.add_argument("--recorded", action="store_true", help="reuse the replies in benchmarks/synthesized")
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--teacher", default=f"{{name: {TEACHER}, slots: 4}}", help="a name, or '{url: URL}'")
     parser.add_argument("--tools", type=int, default=40)
