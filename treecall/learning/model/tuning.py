@@ -155,8 +155,9 @@ def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
 def _has_bfloat16() -> bool:
     """In hardware. The adapter's own weights stay float32."""
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))  # An older torch lacks it.
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # An older torch cannot.
+    return can_tell and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any]:
