@@ -81,14 +81,16 @@ _VARIATIONS: dict[str, tuple[str, Schema]] = {
     ),
 }
 _ODDS = {"parameter": 4, "list": 3, "choices": 3, "range": 1, "object": 1, "objects": 0.5}
+_ODDS_OF_REQUIRED = 0.25
+_INPUTS = (1, 1, 2, 2, 2, 3)
+"""Left to choose, a small model gives every tool as many as it may, and no request then states them all."""
 
 
 async def write_tool(
     teacher: Teacher, domain: str, abilities: tuple[str, ...], sample: str, draw: random.Random
 ) -> Blueprint:
     text = f"Sample: {sample}\nDomain: {domain}\nPurpose: {', and '.join(abilities)}"
-    # A small model would give every tool as many inputs as the examples have.
-    return await _written(teacher, text, domain, abilities, draw.choice((1, 2, 2, 3)), draw)
+    return await _written(teacher, text, domain, abilities, draw.choice(_INPUTS), draw)
 
 
 async def write_sequel(teacher: Teacher, first: Blueprint, draw: random.Random) -> Blueprint:
@@ -99,7 +101,7 @@ async def write_sequel(teacher: Teacher, first: Blueprint, draw: random.Random) 
         raise Discarded(_WRITE.name, "no value for a second tool to take")
     link, purpose = links[0], f"the next thing to do with the {links[0]} that {first.name} returns"
     text = f"Sample: {first.line}\nDomain: {first.domain}\nPurpose: {purpose}"
-    made = await _written(teacher, text, first.domain, first.abilities, draw.randint(1, 2), draw)
+    made = await _written(teacher, text, first.domain, first.abilities, 1, draw)
     parameters = made.parameters | {link: made.parameters.get(link, {}) | first.returns[link]}
     return made.model_copy(update={"parameters": parameters, "required": tuple(parameters)})
 
@@ -111,7 +113,7 @@ async def vary(teacher: Teacher, tool: Blueprint, draw: random.Random) -> Bluepr
     if (name := _identifier(reply["name"])) in tool.parameters:
         raise Discarded(_VARY.name, "the tool has that parameter")
     added = _varied(kind, reply) | {"description": reply["about"]}
-    required = (*tool.required, name) if draw.random() < 0.35 else tool.required
+    required = (*tool.required, name) if draw.random() < _ODDS_OF_REQUIRED else tool.required
     return tool.model_copy(update={"parameters": tool.parameters | {name: added}, "required": required})
 
 
@@ -119,7 +121,7 @@ async def _written(
     teacher: Teacher, text: str, domain: str, abilities: tuple[str, ...], inputs: int, draw: random.Random
 ) -> Blueprint:
     schema = closed(
-        name=_NAME, about=_TEXT, inputs=list_of(_PARAMETER, inputs, 3), outputs=list_of(_FIELD, 1, 2)
+        name=_NAME, about=_TEXT, inputs=list_of(_PARAMETER, inputs, inputs), outputs=list_of(_FIELD, 1, 2)
     )
     reply = await teacher.ask(_WRITE, text, schema, draw.random(), 0.8)
     if reply["name"] in (*RESERVED, RUN_PROGRAM.name) or keyword.iskeyword(reply["name"]):
