@@ -25,8 +25,8 @@ RECORDED = Path(__file__).with_name("synthesized")
 """With the defaults: the teacher's tools, its replies in the dialogues, and the student's losses."""
 CATEGORIES = "simple_python", "multiple", "parallel", "parallel_multiple", "irrelevance"
 BANK = "api_bank"
-KINDS = "single", "no-tool", "parallel", "single", "no-tool", "parallel", "single"
-FINISH = 0.1
+KINDS = "single", "parallel", "no-tool", "single", "parallel", "single"
+FINISH = 0.05
 """A first turn costs half as much as a whole dialogue."""
 MODEL = {
     "name": STUDENT,
@@ -85,7 +85,7 @@ class Experiment:
             "data", "tools", *start, "--seed", self.seed, "--out", "tools.json", unless="tools.json"
         )
         rows = "--out", "verified.jsonl", "--unverified", "unverified.jsonl"
-        self.play(*rows, "--remix", 3, unless="verified.jsonl")
+        self.play(*rows, "--remix", 5, unless="verified.jsonl")
         for name in TUNED:
             tests, clean = repeated("--suite", self.suites.values()), f"{name}-clean.jsonl"
             self.treecall("data", "report", f"{name}.jsonl", *tests, "--out", clean, unless=clean)
@@ -120,7 +120,7 @@ class Experiment:
 
     def play(self, *files, unless):
         plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
-        cast = "--teacher", self.teacher, "--student", STUDENT
+        cast = "--teacher", self.teacher, "--student", STUDENT, "--easy", 0.25
         self.treecall("data", "dialogues", "tools.json", *plan, *cast, *files, unless=unless)
 
     def train(self, name, *recipe):
@@ -204,12 +204,16 @@ if __name__ == "__main__":
     )
     parser.add_argument("--recorded", action="store_true", help="reuse the replies in benchmarks/synthesized")
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--teacher", default=f"{{name: {TEACHER}, slots: 4}}", help="a name, or '{url: URL}'")
-    parser.add_argument("--tools", type=int, default=40)
-    parser.add_argument("--dialogues", type=int, default=96, help="that are tried")
+    parser.add_argument(
+        "--teacher",
+        default=f"{{name: {TEACHER}, slots: 8, context_tokens: 2048}}",
+        help="a name, or '{url: URL}'",
+    )
+    parser.add_argument("--tools", type=int, default=80)
+    parser.add_argument("--dialogues", type=int, default=256, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
     parser.add_argument("--bank-cases", type=int, default=60, help="of API-Bank")
-    parser.add_argument("--epochs", type=float, default=2)
+    parser.add_argument("--epochs", type=float, default=1)
     parser.add_argument("--seed", type=int, default=0)
     options = vars(parser.parse_args())
     parts = options.pop("parts")

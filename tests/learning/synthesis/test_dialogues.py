@@ -12,6 +12,7 @@ from tests.support.teacher import job_of, schema_of
 from treecall.config import parse_config
 from treecall.errors import ConfigError, ModelError
 from treecall.learning.data.rows import read_rows
+from treecall.learning.data.rule_verification import leaves
 from treecall.learning.synthesis.blueprints import Blueprint, as_document
 from treecall.learning.synthesis.dialogues import complexity
 from treecall.models.engines.embedded.grammar import grammar_of
@@ -200,26 +201,22 @@ async def test_a_user_who_leaves_a_value_out_tries_once_more_and_costs_no_sample
 
 
 async def test_remixes_cost_the_teacher_nothing_and_keep_each_request_with_its_calls(rig, data):
-    line = f"{COMMAND} --count 6 --kind single --kind single --kind no-tool --finish 0"
+    line = f"{COMMAND} --count 6 --kind single --finish 0"
     await data(line)
     played, paid = rows(rig), len(rig.model.requests)
-    await data(f"{line} --remix 4")
+    report = await data(f"{line} --remix 8")
     remixed = rows(rig)[len(played) :]
 
-    def calls(row):
-        return [call["function"] for call in row["completion"][0]["tool_calls"]]
-
-    assert len(rig.model.requests) == paid
+    assert len(rig.model.requests) == paid and "invalid arguments" not in report
     assert {row["kind"] for row in remixed} == {f"{k}, remixed" for k in ("single", "parallel", "no-tool")}
     for row in remixed:
-        parts = [one for one in played if one["kind"] == "single" and one["task"] in row["task"]]
-        made = [
-            call for one in sorted(parts, key=lambda p: row["task"].index(p["task"])) for call in calls(one)
-        ]
+        calls = [call["function"] for call in row["completion"][0]["tool_calls"]]
         if row["kind"].startswith("no-tool"):
-            assert calls(row)[0]["name"] == "give_up" and row["domain"] not in row["offered"]
+            assert [call["name"] for call in calls] == ["give_up"]
         else:
-            assert calls(row) == made and all(call["name"] in row["offered"] for call in made)
+            assert all(call["name"] in row["offered"] for call in calls)
+            values = leaves([call["arguments"] for call in calls])
+            assert all(str(value).lower() in row["task"].lower() for value in values)
 
 
 async def test_it_resumes_and_pays_for_nothing_twice(rig, data, teacher):

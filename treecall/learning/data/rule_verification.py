@@ -17,6 +17,7 @@ from treecall.runtime.programs.source import Refused, Source
 from treecall.tools.schema.arguments import checked
 
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _EMPTY_JSON = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
@@ -157,3 +158,8 @@ def leaves(value: Any) -> Iterator[Any]:
             yield from leaves(member)
     else:
         yield value
+
+
+def numbers_in(text: str) -> set[float]:
+    """A comma may group digits or part two numbers."""
+    return set(map(float, _NUMBER.findall(f"{text} {text.replace(',', '')}")))

@@ -30,7 +30,9 @@ class Blueprint(BaseModel):
 
     @property
     def schema_of_arguments(self) -> Schema:
-        return {"type": "object", "properties": self.parameters, "required": list(self.required)}
+        """The required ones come first, which is how a model is shown them and has to write them."""
+        properties = {name: self.parameters[name] for name in (*self.required, *self.parameters)}
+        return {"type": "object", "properties": properties, "required": list(self.required)}
 
     @property
     def line(self) -> str:

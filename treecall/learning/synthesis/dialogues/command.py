@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,9 +22,10 @@ from treecall.learning.synthesis.blueprints import Blueprint, read_blueprints
 from treecall.learning.synthesis.dialogues.assistant import Assistant
 from treecall.learning.synthesis.dialogues.complexity import FIRST_LEVEL, Complexity, Student
 from treecall.learning.synthesis.dialogues.mistakes import Pupil
+from treecall.learning.synthesis.dialogues.openings import Opening
 from treecall.learning.synthesis.dialogues.playing import Exchange, Stage
 from treecall.learning.synthesis.dialogues.plots import MIX, Plots
-from treecall.learning.synthesis.dialogues.remixing import Opening, Remixer
+from treecall.learning.synthesis.dialogues.remixing import Remixer
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
 from treecall.learning.synthesis.dialogues.verification import Verifier
 from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
@@ -31,7 +33,7 @@ from treecall.models.model import Model
 
 logger = logging.getLogger(__name__)
 
-_ROUND = 16
+_ROUND = 64
 """Dialogues between two changes of complexity. It is fixed, so that concurrency changes no outcome."""
 _UNGUIDED_ROUND = 2048
 _MOST_REQUESTS = 12
@@ -87,7 +89,7 @@ class _Production:
                 for exchange in exchanges:
                     for one in filter(None, [unverified, harvest if passed else None]):
                         await one.add(exchange.tree)
-                if self._recipe.remix and (opening := Opening.of(exchanges[0])):
+                if self._recipe.remix and (opening := Opening.of(exchanges[0], self._plots.named)):
                     self._openings.append((opening, passed))
                 first = exchanges[0].path[0]
                 # The loss on a question or a refusal is mostly that on its wording.
@@ -99,10 +101,12 @@ class _Production:
 
     async def remix(self, remixer: Remixer, harvest: Harvest, unverified: Harvest | None) -> None:
         times, played = self._recipe.remix, self._openings
-        for tree in remixer.remixes([opening for opening, passed in played if passed], times):
+        trees = remixer.remixes([opening for opening, passed in played if passed], times)
+        while some := list(islice(trees, _ROUND)):
             if self._pupil:
-                await self._pupil.branch(tree)
-            await harvest.add(tree)
+                await each(some, self._pupil.branch, self._recipe.concurrency)
+            for tree in some:
+                await harvest.add(tree)
         if unverified:
             for tree in remixer.remixes([opening for opening, _ in played], times):
                 await unverified.add(tree)

@@ -1,7 +1,7 @@
 """Steers each kind of dialogue towards what the student finds neither easy nor hopeless."""
 
 import asyncio
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +41,7 @@ class Complexity:
         self._lines = Lines(folder / "losses.jsonl", _Measured)
         self._known = {one.key: one.loss for one in self._lines.found}
         self._losses: defaultdict[str, list[float]] = defaultdict(list)
-        self._pull: Counter[str] = Counter()
+        self._recent: defaultdict[str, list[float]] = defaultdict(list)
 
     @classmethod
     async def of(cls, student: Student, folder: Path) -> Self:
@@ -52,14 +52,15 @@ class Complexity:
         if (key := digest(student.name, student.adapter, record)) not in self._known:
             self._known[key] = await asyncio.to_thread(self._loss, Row.model_validate(record))
             await self._lines.add(_Measured(key=key, loss=self._known[key]))
-        self._losses[kind].append(loss := self._known[key])
-        self._pull[kind] += (loss < student.easy) - (loss > student.hard)
+        self._losses[kind].append(self._known[key])
+        self._recent[kind].append(self._known[key])
 
     def adjust(self) -> None:
-        """By one level, towards the side that more of the dialogues since the last time call for."""
-        for kind, pull in self._pull.items():
-            self.levels[kind] = min(max(self.levels[kind] + (pull > 0) - (pull < 0), 0), HARDEST)
-        self._pull.clear()
+        """By one level, if the median loss since the last time is out of bounds."""
+        for kind, losses in self._recent.items():
+            step = (median(losses) < self._student.easy) - (median(losses) > self._student.hard)
+            self.levels[kind] = min(max(self.levels[kind] + step, 0), HARDEST)
+        self._recent.clear()
 
     def report(self) -> str:
         lines = [

@@ -61,6 +61,7 @@ class Plot:
 
 class Plots:
     def __init__(self, tools: Sequence[Blueprint], seed: int, most_calls: int, finish: float) -> None:
+        self.named = {tool.name: tool for tool in tools}
         self._tools = random.Random(seed).sample(tools, len(tools))
         by_size = sorted(self._tools, key=_size)
         self._simplest = [by_size[: ceil(len(tools) * (n + 1) / (HARDEST + 1))] for n in range(HARDEST + 1)]

@@ -1,93 +1,134 @@
 """More first turns from those that the teacher has played, at no cost to it."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from treecall.learning.data.trees import Tree
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.dialogues.playing import Exchange
+from treecall.learning.synthesis.dialogues.openings import Opening, Values
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.models.engines.engine import Message
+from treecall.retriever.text import words
 from treecall.runtime import Result
 from treecall.tools import Tool
 
-_JOINS = (" ", " ", "\n", " Also: ", " And one more thing. ")
-_OTHER_TOOLS = (0, 0, 1, 2, 3)
-_ODDS_OF_A_JOIN = 0.5
+_JOINS = (" ", " ", "\n", " Also, ", " Then, ", " And ", " After that, ", " In addition, ")
+_PARTNERS = (0,) * 8 + (1, 1, 1, 2)
+_OTHER_TOOLS = (0, 0, 0, 1, 1, 2)
+_ADDED_OPTIONS = (0, 0, 1, 1, 2)
+_ODDS_OF_A_LIST = 0.2
+_ODDS_OF_A_REFUSAL = 0.25
+_ODDS_OF_A_RELATIVE = 0.1
+_ODDS_OF_LOOSENING = 0.25
 _MOST_COMPARED = 200
+_REFUSAL = Turn("give_up", text="No tool here can do that.")
 
 
-@dataclass(frozen=True, slots=True)
-class Opening:
-    """A request, and the turn that met it."""
-
-    text: str
-    turn: Turn
-    meant: tuple[Blueprint, ...]
-    """The tool for each thing that it asks for, on offer or not."""
-    labels: Mapping[str, str]
-    built_in: tuple[Tool, ...]
-
-    @classmethod
-    def of(cls, exchange: Exchange) -> "Opening | None":
-        """None if its turn needs a result, or asks for a value, which another tool might supply."""
-        tree, turn = exchange.tree, exchange.path[0].turn
-        if turn is None or tree.labels["kind"] not in ("single", "parallel", "turns", "no-tool"):
-            return None
-        meant = tuple(wish.tool for wish in exchange.said.wishes)
-        built_in = tuple(tool for tool in tree.tools if tool.built_in)
-        return cls(exchange.said.text, turn, meant, tree.labels, built_in)
-
-    @property
-    def domains(self) -> set[str]:
-        return {tool.domain for tool in self.meant}
-
-
-@dataclass(frozen=True, slots=True)
 class Remixer:
-    """The tools that it adds are of other domains than the request, so no judge has to see if one fits.
+    """Any request may be refused, and then gets as many tools as when it is met.
 
-    A request that is refused is joined as often, and gets as many tools, as one that is met. Otherwise a
-    student learns to decide by counting them.
+    So a student cannot decide by the request or by a count. It has to see whether a tool fits.
     """
 
-    blueprints: Sequence[Blueprint]
-    tools: Mapping[str, Tool]
-    most_calls: int
-    seed: int
+    def __init__(
+        self, blueprints: Sequence[Blueprint], tools: Mapping[str, Tool], most_calls: int, seed: int
+    ) -> None:
+        self._blueprints = blueprints
+        self._tools = tools
+        self._most_calls = most_calls
+        self._seed = seed
+        self._families: defaultdict[str, list[Blueprint]] = defaultdict(list)
+        for tool in blueprints:
+            self._families[tool.domain].append(tool)
 
     def remixes(self, openings: Sequence[Opening], times: int) -> Iterator[Tree]:
-        draw = random.Random(self.seed)
+        draw, values = random.Random(self._seed), Values(openings)
         for opening in [*openings] * times:
-            partner = self._partner(opening, openings, draw) if draw.random() < _ODDS_OF_A_JOIN else None
-            parts = [opening, partner] if partner else [opening]
-            calls = tuple(call for part in parts for call in part.turn.calls)
-            if offered := self._offered(calls, parts, draw):
-                text = draw.choice(_JOINS).join(part.text for part in parts)
-                tree = Tree((Message("user", text),), (*(self.tools[n] for n in offered), *opening.built_in))
-                turn = replace(opening.turn, calls=calls)
-                tree.ends.append(tree.grow(tree.root, turn, [Result("", ok=True)] * len(calls)))
-                kind = "parallel" if partner and calls else opening.labels["kind"]
-                tree.labels = {**opening.labels, "kind": f"{kind}, remixed", "offered": " ".join(offered)}
+            request = values.swapped(opening, draw)
+            if draw.random() < _ODDS_OF_A_LIST:
+                request = values.listed(request, self._most_calls, draw)
+            for _ in range(draw.choice(_PARTNERS)):
+                partner = values.swapped(_partner(opening, openings, draw), draw)
+                if len(calls := [*request.calls, *partner.calls]) <= self._most_calls:
+                    request = _joined(request, partner, draw) if _are_distinct(calls) else request
+            if tree := self._tree(request, draw):
                 yield tree
 
-    def _partner(self, opening: Opening, openings: Sequence[Opening], draw: random.Random) -> Opening | None:
-        """Half the time of the same domain, if there is one."""
-        own = set(map(str, opening.turn.calls))
-        fitting = [
-            one
-            for one in draw.sample(openings, min(len(openings), _MOST_COMPARED))
-            if one is not opening and one.turn.kind == opening.turn.kind
-            if len(opening.meant + one.meant) <= self.most_calls and own.isdisjoint(map(str, one.turn.calls))
-        ]
-        near = [one for one in fitting if one.domains & opening.domains] if draw.random() < 0.5 else []
-        return next(iter(near or fitting), None)
+    def _tree(self, request: Opening, draw: random.Random) -> Tree | None:
+        is_refused, others = draw.random() < _ODDS_OF_A_REFUSAL, self._unfitting(request, draw)
+        offered = [*([] if is_refused else request.tools.values()), *others]
+        offered = offered[: len(request.tools) + draw.choice(_OTHER_TOOLS)]
+        if not offered:
+            return None
+        shown = {one.name: self._varied(one, request, draw) for one in draw.sample(offered, len(offered))}
+        tools = (replace(self._tools[name], schema=one.schema_of_arguments) for name, one in shown.items())
+        tree = Tree((Message("user", request.text),), (*tools, *request.built_in))
+        calls = () if is_refused else tuple(_in_order(call, shown[call.name]) for call in request.calls)
+        turn = Turn("call", calls=calls) if calls else _REFUSAL
+        tree.ends.append(tree.grow(tree.root, turn, [Result("", ok=True)] * len(calls)))
+        kind = ("no-tool", "single", "parallel")[min(len(calls), 2)]
+        tree.labels = {"kind": f"{kind}, remixed", "domain": min(request.domains), "offered": " ".join(shown)}
+        return tree
 
-    def _offered(self, calls: Sequence[Call], parts: Sequence[Opening], draw: random.Random) -> list[str]:
-        some = draw.sample(self.blueprints, min(len(self.blueprints), _MOST_COMPARED))
-        others = [tool.name for tool in some if not any(tool.domain in part.domains for part in parts)]
-        withheld = () if calls else {tool.name for part in parts for tool in part.meant}
-        more = draw.choice(_OTHER_TOOLS) + len(withheld)
-        offered = list(dict.fromkeys([*(call.name for call in calls), *others[:more]]))
-        return draw.sample(offered, len(offered))
+    def _unfitting(self, request: Opening, draw: random.Random) -> list[Blueprint]:
+        """Of another domain, or made for another ability and named otherwise. No judge has to look."""
+        relatives = [one for domain in sorted(request.domains) for one in self._families[domain]]
+        near = [one for one in relatives if draw.random() < _ODDS_OF_A_RELATIVE]
+        far = draw.sample(self._blueprints, min(len(self._blueprints), _MOST_COMPARED))
+        return [
+            tool
+            for tool in (*near, *(one for one in far if one.domain not in request.domains))
+            if not any(_are_alike(tool, meant) for meant in request.tools.values())
+        ]
+
+    def _varied(self, tool: Blueprint, request: Opening, draw: random.Random) -> Blueprint:
+        """A required parameter may become optional, and others are added that the request does not name."""
+        required = list(tool.required)
+        if len(required) > 1 and draw.random() < _ODDS_OF_LOOSENING:
+            required.remove(draw.choice(required))
+        said = set(
+            words(" ".join([request.text, *(key for call in request.calls for key in call.arguments)]))
+        )
+        lenders = [*self._families[tool.domain], draw.choice(self._blueprints)]
+        spare = [
+            (name, schema)
+            for one in lenders
+            for name, schema in one.parameters.items()
+            if name not in one.required and name not in tool.parameters and said.isdisjoint(words(name))
+        ]
+        added = draw.sample(spare, min(len(spare), draw.choice(_ADDED_OPTIONS)))
+        parameters = [*tool.parameters.items(), *added]
+        draw.shuffle(parameters)
+        return tool.model_copy(update={"parameters": dict(parameters), "required": tuple(required)})
+
+
+def _partner(opening: Opening, openings: Sequence[Opening], draw: random.Random) -> Opening:
+    """Itself, one of its domain, or any."""
+    some = draw.sample(openings, min(len(openings), _MOST_COMPARED))
+    return draw.choice(
+        [opening, next((one for one in some if one.domains & opening.domains), opening), some[0]]
+    )
+
+
+def _joined(first: Opening, second: Opening, draw: random.Random) -> Opening:
+    join, text = draw.choice(_JOINS), second.text
+    text = text[0].lower() + text[1:] if join.strip() and text[1:2].islower() else text
+    tools = {**first.tools, **second.tools}
+    return replace(first, text=first.text + join + text, calls=first.calls + second.calls, tools=tools)
+
+
+def _are_distinct(calls: Sequence[Call]) -> bool:
+    return len(set(map(str, calls))) == len(calls)
+
+
+def _are_alike(one: Blueprint, other: Blueprint) -> bool:
+    shared = set(words(one.name)) & set(words(other.name))
+    same_ability = one.domain == other.domain and not set(one.abilities).isdisjoint(other.abilities)
+    return one.name == other.name or same_ability or len(shared) > 1
+
+
+def _in_order(call: Call, tool: Blueprint) -> Call:
+    names = tool.schema_of_arguments["properties"]
+    return Call(call.name, {name: call.arguments[name] for name in names if name in call.arguments})

@@ -1,11 +1,10 @@
 """The simulated user. It picks its values first and then words them, so that a request is concrete."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from treecall.learning.data.rule_verification import leaves
+from treecall.learning.data.rule_verification import leaves, numbers_in
 from treecall.learning.synthesis.dialogues.plots import Plot, Wish
 from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
 from treecall.models.dialects.dialect import Call
@@ -60,7 +59,6 @@ _REWORD = Job(
     200,
 )
 _MESSAGE = {"type": "string", "minLength": 1}
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _ENOUGH_WORDS = 2 / 3
 """Of a text value. "15 March 2024" then states 2024-03-15."""
 _MOST_ITEMS = 3
@@ -125,11 +123,6 @@ async def _speak(
         if not _states_its_values(said := replace(said, text=reply["message"].strip()), before):
             raise Discarded(_SPEAK.name, "the message leaves a value out")
     return said
-
-
-def numbers_in(text: str) -> set[float]:
-    """A comma may group digits or part two numbers."""
-    return set(map(float, _NUMBER.findall(f"{text} {text.replace(',', '')}")))
 
 
 def _states_its_values(said: Said, before: str) -> bool:

@@ -8,7 +8,6 @@ from treecall.learning.data import rule_verification
 from treecall.learning.data.examples import Approves
 from treecall.learning.synthesis.dialogues.playing import Exchange
 from treecall.learning.synthesis.dialogues.plots import Plot
-from treecall.learning.synthesis.dialogues.user import numbers_in
 from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed
 from treecall.models.dialects.dialect import Call
 
@@ -103,7 +102,7 @@ def _plot_problem(plot: Plot, so_far: Sequence[Exchange]) -> str | None:
             return "the second call does not use the first one's result"
     # The general rules let a small number pass, since it may be a count.
     seen = "\n".join([so_far[-1].history, *(r.observation for n in so_far[-1].path[:-2] for r in n.results)])
-    known = numbers_in(seen)
+    known = rule_verification.numbers_in(seen)
     numbers = (
         v for call in calls for v in rule_verification.leaves(call.arguments) if type(v) in (int, float)
     )
