@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.scripted import say
+from tests.support.servers import free_port
 from tests.support.teacher import job_of, schema_of
 from treecall.config import parse_config
 from treecall.errors import ConfigError, ModelError
@@ -247,6 +248,24 @@ async def test_the_students_loss_moves_the_complexity(rig, data, monkeypatch, lo
 
     assert f"now at level {level} of 3" in await data(line)
     assert f"now at level {level} of 3" in await data(line) and next(measured) == 2
+
+
+async def test_an_adapter_that_was_trained_anew_in_its_folder_is_measured_again(rig, data, monkeypatch):
+    measured = count()
+    monkeypatch.setattr(complexity, "_load", lambda _: lambda row: next(measured))
+    (rig.folder / "lora").mkdir()
+    for weights in "one", "one", "two":
+        (rig.folder / "lora/adapter_model.safetensors").write_text(weights)
+        await data(f"{COMMAND} --count 1 --kind single --finish 0 --student small --adapter lora")
+
+    assert next(measured) == 2
+
+
+@pytest.mark.parametrize("role", ["teacher", "judge"])
+async def test_a_model_that_is_down_is_named_by_its_flag(data, role):
+    spec = json.dumps({"url": f"http://127.0.0.1:{free_port()}/v1", "retries": 0}).replace(" ", "")
+    with pytest.raises(ModelError, match=f"the {role}: cannot reach .* --{role}"):
+        await data(f"{COMMAND} --{role} {spec}")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """LoRA on TRL and PEFT: supervised, or by DPO. Everything here blocks."""
 
-import hashlib
 import json
 import logging
 import shutil
@@ -21,7 +20,7 @@ from treecall.evaluation.lines import digest
 from treecall.learning.data.rows import Row
 from treecall.learning.model.gradients import add_gradients
 from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
-from treecall.models.engines.embedded.files import model_folder
+from treecall.models.engines.embedded.files import adapter_hash, model_folder
 from treecall.models.engines.embedded.weights import adapted, read_model
 
 logger = logging.getLogger(__name__)
@@ -48,8 +47,7 @@ class Recipe:
 
 def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None, out: Path) -> None:
     """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
-    weights = start and (start / "adapter_model.safetensors")
-    origin = weights and weights.exists() and hashlib.sha256(weights.read_bytes()).hexdigest()
+    origin = adapter_hash(start)
     _claim(out, {**asdict(recipe), "data": digest([row.record for row in rows]), "start": origin})
     checkpoints = out / "checkpoints"
     if (out / "adapter_config.json").exists() and not checkpoints.exists():

@@ -14,7 +14,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from treecall.config import Config
-from treecall.errors import ConfigError, ContextOverflow
+from treecall.errors import ConfigError, ContextOverflow, ModelError
 from treecall.evaluation.lines import digest
 from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.variants import model_settings
@@ -126,6 +126,14 @@ class Teacher:
         for job, spent in self._engine.spent.items():
             lines.append(f"  {job:26}{spent['calls']:8,}{spent['read']:14,}{spent['written']:10,}")
         return "\n".join(lines)
+
+
+async def start_as(role: str, model: Model) -> None:
+    """An engine's errors name the config's keys, which here may have come from a flag."""
+    try:
+        await model.engine.start()
+    except ModelError as error:
+        raise ModelError(f"the {role}: {error} (or that key of --{role}, if you pass it)") from error
 
 
 def kept_replies(folder: Path) -> ModelCache:

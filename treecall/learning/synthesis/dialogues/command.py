@@ -28,7 +28,16 @@ from treecall.learning.synthesis.dialogues.plots import MIX, Plots
 from treecall.learning.synthesis.dialogues.remixing import Remixer
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
 from treecall.learning.synthesis.dialogues.verification import Verifier
-from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
+from treecall.learning.synthesis.teacher import (
+    FOLDER,
+    Discarded,
+    Teacher,
+    discards,
+    kept_replies,
+    start_as,
+    ways_out,
+)
+from treecall.models.engines.embedded.files import adapter_hash
 from treecall.models.model import Model
 
 logger = logging.getLogger(__name__)
@@ -166,9 +175,8 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
         if recipe.mistakes:
             await stack.enter_async_context(aclosing(learner := Model(config.model)))
             await learner.engine.start()
-            pupil = Pupil(
-                CachedEngine(learner.engine, cache, model_settings(config)), harvest, recipe.mistakes
-            )
+            known_by = model_settings(config) | {"adapter": adapter_hash(config.model.adapter)}
+            pupil = Pupil(CachedEngine(learner.engine, cache, known_by), harvest, recipe.mistakes)
         cast = _cast(order, recipe, student.dialect_name, blueprints, open_runtime, cache)
         stage, verifier, teacher = await stack.enter_async_context(cast)
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
@@ -212,12 +220,13 @@ async def _cast(
             open_runtime(settings, lambda real: SimulatedTools(real, named, lambda: teacher))
         )
         teacher: Teacher = Teacher(runtime.model, recipe.teacher, cache)
+        await start_as("teacher", runtime.model)
         await runtime.model.start()
         judge = teacher
         if order.judge:
             model = await stack.enter_async_context(aclosing(Model(order.judge)))
             judge = Teacher(model, order.config.model_copy(update={"model": order.judge}), cache)
-            await model.engine.start()
+            await start_as("judge", model)
         stage = Stage(runtime, Assistant(teacher, recipe.agree, recipe.samples))
         yield stage, Verifier(judge, judged_by(judge.model, scratch)), teacher
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from treecall.evaluation.lines import Lines, digest
 from treecall.learning.data.rows import Row
 from treecall.learning.synthesis.dialogues.plots import HARDEST
+from treecall.models.engines.embedded.files import adapter_hash
 
 FIRST_LEVEL = 1
 
@@ -37,6 +38,7 @@ class Complexity:
     def __init__(self, student: Student, loss: Callable[[Row], float], folder: Path) -> None:
         self.levels: defaultdict[str, int] = defaultdict(lambda: FIRST_LEVEL)
         self._student = student
+        self._weights = adapter_hash(student.adapter)
         self._loss = loss
         self._lines = Lines(folder / "losses.jsonl", _Measured)
         self._known = {one.key: one.loss for one in self._lines.found}
@@ -48,8 +50,7 @@ class Complexity:
         return cls(student, await asyncio.to_thread(_load, student), folder)
 
     async def measure(self, kind: str, record: dict[str, Any]) -> None:
-        student = self._student
-        if (key := digest(student.name, student.adapter, record)) not in self._known:
+        if (key := digest(self._student.name, self._weights, record)) not in self._known:
             self._known[key] = await asyncio.to_thread(self._loss, Row.model_validate(record))
             await self._lines.add(_Measured(key=key, loss=self._known[key]))
         self._losses[kind].append(self._known[key])

@@ -13,7 +13,15 @@ from treecall.errors import ConfigError
 from treecall.evaluation.running import each
 from treecall.learning.data.rows import writing
 from treecall.learning.synthesis.blueprints import Blueprint, as_document
-from treecall.learning.synthesis.teacher import FOLDER, Discarded, Teacher, discards, kept_replies, ways_out
+from treecall.learning.synthesis.teacher import (
+    FOLDER,
+    Discarded,
+    Teacher,
+    discards,
+    kept_replies,
+    start_as,
+    ways_out,
+)
 from treecall.learning.synthesis.tools.domains import Branch, new_domain, passages_of, subtree
 from treecall.learning.synthesis.tools.writing import vary, write_sequel, write_tool
 from treecall.models.model import Model
@@ -114,7 +122,7 @@ async def synthesize_tools(config: Config, out: Path, count: int, seed: int, con
     async with aclosing(Model(config.model)) as model:
         with writing(out) as file:
             teacher = Teacher(model, config, kept_replies(folder := config.data_dir / FOLDER))
-            await model.engine.start()
+            await start_as("teacher", model)
             evolution = Evolution(teacher, documented, seed)
             await evolution.grow(count, concurrency)
             if not evolution.tools:

@@ -1,5 +1,6 @@
 """Finds a model's files: on this machine, in the Hugging Face cache, or by downloading them."""
 
+import hashlib
 import json
 import re
 import threading
@@ -77,6 +78,14 @@ def adapter_base(adapter: Path) -> str:
     if not (base := adapter_config(adapter).get("base_model_name_or_path")):
         raise ModelError(f"the adapter_config.json of {adapter} names no base model; set model.name")
     return str(base)
+
+
+def adapter_hash(adapter: Path | str | None) -> str | None:
+    """Of its weights, since a folder may be trained anew. None if there are none."""
+    if adapter is None:
+        return None
+    weights = Path(adapter) / "adapter_model.safetensors" if Path(adapter).is_dir() else Path(adapter)
+    return hashlib.sha256(weights.read_bytes()).hexdigest() if weights.is_file() else None
 
 
 def _is_a_file(name: str) -> bool:
