@@ -85,7 +85,7 @@ class Experiment:
             "data", "tools", *start, "--seed", self.seed, "--out", "tools.json", unless="tools.json"
         )
         rows = "--out", "verified.jsonl", "--unverified", "unverified.jsonl"
-        self.play(*rows, "--remix", 5, unless="verified.jsonl")
+        self.play(*rows, "--remix", 7, unless="verified.jsonl")
         for name in TUNED:
             tests, clean = repeated("--suite", self.suites.values()), f"{name}-clean.jsonl"
             self.treecall("data", "report", f"{name}.jsonl", *tests, "--out", clean, unless=clean)
@@ -96,9 +96,9 @@ class Experiment:
             self.score(name, model)
 
     def supervised(self, name):
-        recipe = "--epochs", self.epochs, "--batch", 2, "--learning-rate", 0.0005
+        recipe = "--epochs", self.epochs, "--batch", 8, "--learning-rate", 0.0006
         self.train(name, "--sft", f"{name}-sft.jsonl", *recipe)
-        self.score(name, {"adapter": f"{name}/sft", "slots": 4})
+        self.score(name, {"adapter": f"{name}/sft", "slots": 8})
 
     def dpo(self):
         """From the model that was tuned on the verified rows, and on its own mistakes."""
@@ -116,7 +116,7 @@ class Experiment:
         self.treecall("data", "report", "pairs.jsonl", *tests, "--out", clean, unless=clean)
         recipe = "--adapter", "verified/sft", "--batch", 4, "--dpo-learning-rate", 0.00005
         self.train("preferred", "--dpo", clean, *recipe)
-        self.score("verified-dpo", {"adapter": "preferred/dpo", "slots": 4})
+        self.score("verified-dpo", {"adapter": "preferred/dpo", "slots": 8})
 
     def play(self, *files, unless):
         plan = *repeated("--kind", KINDS), "--count", self.dialogues, "--finish", FINISH, "--seed", self.seed
@@ -210,7 +210,7 @@ if __name__ == "__main__":
         help="a name, or '{url: URL}'",
     )
     parser.add_argument("--tools", type=int, default=80)
-    parser.add_argument("--dialogues", type=int, default=256, help="that are tried")
+    parser.add_argument("--dialogues", type=int, default=192, help="that are tried")
     parser.add_argument("--cases", type=int, default=200, help="of BFCL, equally many of each category")
     parser.add_argument("--bank-cases", type=int, default=60, help="of API-Bank")
     parser.add_argument("--epochs", type=float, default=1)

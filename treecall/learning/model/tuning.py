@@ -12,6 +12,7 @@ from typing import Any, Literal
 import torch
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig, get_peft_model
+from peft.helpers import disable_input_dtype_casting
 from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
@@ -32,6 +33,8 @@ _SECONDS_BETWEEN_LINES = 15
 _WARMUP = 0.05
 _RECIPE = "recipe.json"
 _IGNORED = -100
+_MOST_EAGER_TOKENS = 1024
+"""In bfloat16 on a CPU, plain attention takes half the time of the fused kind, but quadratic memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +63,11 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     examples = _within(recipe.max_tokens, _EXAMPLES[stage](rows, Tokenizing(tokenizer)))
     kind, config = _trainer(stage, _settings(recipe, len(examples), checkpoints))
+    student = _student(folder, recipe, start)
+    if config.use_cpu and max(map(_length, examples)) <= _MOST_EAGER_TOKENS:
+        student.set_attn_implementation("eager")
     trainer = kind(
-        model=_student(folder, recipe, start),
+        model=student,
         args=config,
         train_dataset=Dataset.from_list(examples),
         processing_class=tokenizer,
@@ -71,7 +77,9 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
     # The state is written last, so a checkpoint without it was cut short.
     whole = [file.parent for file in checkpoints.glob("checkpoint-*/trainer_state.json")]
     latest = max(whole, key=lambda path: int(path.name.partition("-")[2]), default=None)
-    trainer.train(resume_from_checkpoint=latest and str(latest))
+    # Under autocast, PEFT would turn each layer's input into float32 only for it to be turned back.
+    with disable_input_dtype_casting(student, active=config.use_cpu):
+        trainer.train(resume_from_checkpoint=latest and str(latest))
     trainer.model.peft_config["default"].base_model_name_or_path = recipe.model
     trainer.model.save_pretrained(out, selected_adapters=["default"])
     shutil.rmtree(checkpoints)
@@ -126,18 +134,18 @@ _EXAMPLES = {"sft": _supervised, "dpo": _preferences}
 
 def _within(limit: int, examples: list[dict[str, list[int]]]) -> list[dict[str, list[int]]]:
     """One that is too long is left out whole: cut short, it would lose the very part that is taught."""
-
-    def length(example: dict[str, list[int]]) -> int:
-        replies = (len(tokens) for name, tokens in example.items() if name != "prompt_ids")
-        return len(example.get("prompt_ids", ())) + max(replies)
-
-    kept = [example for example in examples if length(example) <= limit]
+    kept = [example for example in examples if _length(example) <= limit]
     if not kept:
         raise ConfigError(f"every example has more than {limit:,} tokens; raise --max-tokens")
-    logger.info("Training on %d sequences, of %d tokens in all", len(kept), sum(map(length, kept)))
+    logger.info("Training on %d sequences, of %d tokens in all", len(kept), sum(map(_length, kept)))
     if long := len(examples) - len(kept):
         logger.warning("Left out %d sequences of more than %d tokens; --max-tokens raises that", long, limit)
     return kept
+
+
+def _length(example: dict[str, list[int]]) -> int:
+    replies = (len(tokens) for name, tokens in example.items() if name != "prompt_ids")
+    return len(example.get("prompt_ids", ())) + max(replies)
 
 
 def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
