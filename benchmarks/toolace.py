@@ -103,9 +103,9 @@ class Experiment:
     def dpo(self):
         """From the model that was tuned on the verified rows, and on its own mistakes."""
         student = MODEL | {"adapter": str(self.out / "verified/sft")}
-        (self.out / "student.yaml").write_text(json.dumps({"model": student}))
+        (self.out / "student.yaml").write_text(json.dumps({"model": student | {"slots": 8}}))
         files = [self.out / "made-up-pairs.jsonl"]
-        tries = "--config", "student.yaml", "--mistakes", 2, "--remix", 1, "--pairs", files[0]
+        tries = "--config", "student.yaml", "--mistakes", 1, "--remix", 3, "--pairs", files[0]
         self.play("--out", "replayed.jsonl", *tries, unless=files[0])
         if self.runs:
             files.append(self.out / "real-pairs.jsonl")

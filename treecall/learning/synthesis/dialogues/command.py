@@ -181,7 +181,9 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
         stage, verifier, teacher = await stack.enter_async_context(cast)
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
         await production.run(harvest, unverified, complexity, pupil)
-        await production.remix(Remixer(blueprints, stage.tools, most_calls, recipe.seed), harvest, unverified)
+        # A student makes few mistakes on the remixes that it was tuned on.
+        remixer = Remixer(blueprints, stage.tools, most_calls, recipe.seed + bool(pupil))
+        await production.remix(remixer, harvest, unverified)
         if not production.kept.total():
             raise ConfigError(f"no dialogue was left to write; {ways_out(folder)}. {production.report()}")
     lines = [production.report(), teacher.bill("The teacher")]
