@@ -1,6 +1,7 @@
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -84,6 +85,12 @@ def test_a_student_of_one_call_a_turn_is_never_taught_more():
         ("Go to 7 Mill Lane.", {"days": 7, "note": "7 Mill Lane"}),
         ("Go to Rome.", {"town": "Rome", "note": "Rome"}),
         ("Go to Rome.", {"town": "Rome", "note": ["Rome"]}),
+        ("Pay $50.00 for order 50.", {"days": 50}),
+        ("At -5 degrees.", {"days": -5}),
+        ("At -5 degrees.", {"days": 5}),
+        ("Within 1e-05.", {"days": 1e-05}),
+        ("For March 15, 2024.", {"days": 2024, "note": "2024-03-15"}),
+        ("Find us a hotel in America.", {"town": "US"}),
         ("Is it true?", {"note": True}),
         ("Anywhere.", {"town": ""}),
     ],
@@ -93,3 +100,17 @@ def test_a_value_that_does_not_stand_alone_is_left_as_it_is(text, arguments):
 
     for draw in map(random.Random, range(10)):
         assert values.swapped(one, draw) == one == values.listed(one, 8, draw)
+
+
+def test_a_number_that_two_calls_share_is_left_as_it_is():
+    one = opening("Book 2 rooms here, and two there.", days=2)
+    one = replace(one, calls=(*one.calls, Call(TOOLS[0].name, {"days": 2, "note": "elsewhere"})))
+
+    assert all(Values([]).swapped(one, draw) == one for draw in map(random.Random, range(10)))
+
+
+def test_a_choice_of_numbers_is_kept_to():
+    tool = TOOLS[0].model_copy(update={"parameters": {"days": {"type": "integer", "enum": [1, 7, None]}}})
+    listed = Values([]).listed(opening("For 7 days.", tool, days=7), 8, random.Random(0))
+
+    assert (listed.text, [call.arguments["days"] for call in listed.calls]) == ("For 7 and 1 days.", [7, 1])

@@ -18,6 +18,7 @@ _Value = str | int | float
 _ODDS_OF_A_SWAP = 0.7
 _LISTED = (2, 2, 3, 4)
 _MOST_COMPARED = 20
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _YEARS = range(1900, 2101)
 
 
@@ -91,9 +92,11 @@ class Values:
 
     def _others(self, slot: _Slot, opening: Opening, draw: random.Random) -> list[_Value]:
         drawn: list[_Value]
-        if isinstance(slot.value, str):
-            texts = slot.schema.get("enum") or self._texts[slot.name]
-            drawn = draw.sample(texts, min(len(texts), _MOST_COMPARED))
+        if isinstance(slot.value, str) or "enum" in slot.schema:
+            known = [
+                v for v in slot.schema.get("enum") or self._texts[slot.name] if type(v) is type(slot.value)
+            ]
+            drawn = draw.sample(known, min(len(known), _MOST_COMPARED))
         else:
             drawn = [_near(slot.value, slot.schema, draw) for _ in range(max(_LISTED))]
         taken = f"{opening.text} {opening.calls}".lower()
@@ -111,19 +114,30 @@ def _slots(opening: Opening) -> Iterator[_Slot]:
         if type(value) not in (str, int, float) or any(_is(value, one) for *_, one in given[:at]):
             continue
         # What another argument holds too, or holds a part of, cannot change alone.
-        others = [
-            str(leaf) for key, _, one in given if key != name or not _is(one, value) for leaf in leaves(one)
-        ]
-        if any(_places(_spelled(value), one) or _places(one, _spelled(value)) for one in others):
+        others = [one for key, _, one in given if key != name or not _is(one, value)]
+        if any(_overlap(leaf, _spelled(value)) for leaf in leaves(others)):
             continue
+        if not isinstance(value, str):
+            # A number may be there once more in another form, such as 5kg, 5.00 or five.
+            written = [float(number) for number in _NUMBER.findall(opening.text)]
+            if written.count(value) != 1 or sum(_is(value, one) for *_, one in given) > 1:
+                continue
         if len(places := _places(_spelled(value), opening.text)) == 1:
             yield _Slot(name, schema, value, places[0])
 
 
+def _overlap(other: object, value: str) -> bool:
+    """A date holds its year, but 1.5 holds no 5."""
+    text, value = str(other).lower(), value.lower()
+    is_piece = isinstance(other, str) and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
+    return bool(is_piece or _places(value, text) or _places(text, value))
+
+
 def _places(value: str, text: str) -> list[re.Match[str]]:
     """Where it stands by itself, with its quotes, and not as a piece of a date or a code."""
-    pattern = rf"""(?<!\w)(?<!\w[-.,:/'])(['"]?){re.escape(value)}\1(?![-.,:/]?\w)"""
-    return list(re.finditer(pattern, text, re.IGNORECASE)) if value.strip() else []
+    pattern = rf"""(?<![\w.-])(?<!\w[,:/'])(['"]?){re.escape(value)}\1(?![-.,:/]?\w)"""
+    case = re.NOFLAG if value.isalpha() and value.isupper() else re.IGNORECASE  # US is not us.
+    return list(re.finditer(pattern, text, case)) if value.strip() else []
 
 
 def _near(number: float, schema: Schema, draw: random.Random) -> float:
