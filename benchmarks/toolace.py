@@ -105,7 +105,7 @@ class Experiment:
         student = MODEL | {"adapter": str(self.out / "verified/sft")}
         (self.out / "student.yaml").write_text(json.dumps({"model": student | {"slots": 8}}))
         files = [self.out / "made-up-pairs.jsonl"]
-        tries = "--config", "student.yaml", "--mistakes", 1, "--remix", 3, "--pairs", files[0]
+        tries = "--config", "student.yaml", "--mistakes", 1, "--remix", 1, "--pairs", files[0]
         self.play("--out", "replayed.jsonl", *tries, unless=files[0])
         if self.runs:
             files.append(self.out / "real-pairs.jsonl")

@@ -115,7 +115,7 @@ def _slots(opening: Opening) -> Iterator[_Slot]:
             continue
         # What another argument holds too, or holds a part of, cannot change alone.
         others = [one for key, _, one in given if key != name or not _is(one, value)]
-        if any(_overlap(leaf, _spelled(value)) for leaf in leaves(others)):
+        if any(_overlap(leaf, value) for leaf in leaves(others)):
             continue
         if not isinstance(value, str):
             # A number may be there once more in another form, such as 5kg, 5.00 or five.
@@ -126,11 +126,11 @@ def _slots(opening: Opening) -> Iterator[_Slot]:
             yield _Slot(name, schema, value, places[0])
 
 
-def _overlap(other: object, value: str) -> bool:
-    """A date holds its year, but 1.5 holds no 5."""
-    text, value = str(other).lower(), value.lower()
-    is_piece = isinstance(other, str) and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
-    return bool(is_piece or _places(value, text) or _places(text, value))
+def _overlap(other: object, value: _Value) -> bool:
+    text, spelled = str(other).lower(), _spelled(value).lower()
+    # A date holds its year, but 1.5 holds no 5.
+    pieces = re.findall(r"\b\d+\b", text) if isinstance(other, str) and not isinstance(value, str) else []
+    return bool(spelled in pieces or _places(spelled, text) or _places(text, spelled))
 
 
 def _places(value: str, text: str) -> list[re.Match[str]]:
