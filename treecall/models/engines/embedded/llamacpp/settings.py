@@ -1,4 +1,4 @@
-"""How llama.cpp is set up. docs/benchmarks.md has what each choice gave."""
+"""How llama.cpp is set up. docs/benchmarks.md has the reasons."""
 
 from typing import Any
 
