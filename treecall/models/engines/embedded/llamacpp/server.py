@@ -20,7 +20,8 @@ from treecall.models.engines.remote.chat_wire import Complaint, dump
 from treecall.models.engines.remote.connection import Refused
 
 _CHILD = Path(__file__).with_name("child.py")
-_LOG_PIECES = 16
+_LOG_PIECES = 64
+"""A line may come in several, and a failed load writes about ten lines after its cause."""
 _SECONDS_TO_DIE = 2
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 """Each token reads all the weights. With small pages that is slower, above all in a virtual machine."""
