@@ -50,7 +50,7 @@ class Recipe:
 
 def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None, out: Path) -> None:
     """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
-    origin = adapter_hash(start)
+    origin = start and (adapter_hash(start) or False)  # As stored recipes have it.
     _claim(out, {**asdict(recipe), "data": digest([row.record for row in rows]), "start": origin})
     checkpoints = out / "checkpoints"
     if (out / "adapter_config.json").exists() and not checkpoints.exists():
