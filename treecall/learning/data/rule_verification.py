@@ -16,8 +16,8 @@ from treecall.runtime import Node, Result
 from treecall.runtime.programs.source import Refused, Source
 from treecall.tools.schema.arguments import checked
 
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _EMPTY_JSON = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
@@ -162,4 +162,4 @@ def leaves(value: Any) -> Iterator[Any]:
 
 def numbers_in(text: str) -> set[float]:
     """A comma may group digits or part two numbers."""
-    return set(map(float, _NUMBER.findall(f"{text} {text.replace(',', '')}")))
+    return set(map(float, NUMBER.findall(f"{text} {text.replace(',', '')}")))

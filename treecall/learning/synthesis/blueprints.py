@@ -56,6 +56,13 @@ class Blueprint(BaseModel):
         )
 
 
+def by_domain(blueprints: Iterable[Blueprint]) -> dict[str, list[Blueprint]]:
+    families: dict[str, list[Blueprint]] = {}
+    for one in blueprints:
+        families.setdefault(one.domain, []).append(one)
+    return families
+
+
 def as_document(blueprints: Iterable[Blueprint], domains: object) -> dict[str, Any]:
     return {
         "openapi": "3.1.0",

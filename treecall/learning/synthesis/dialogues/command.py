@@ -181,7 +181,7 @@ async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenR
         stage, verifier, teacher = await stack.enter_async_context(cast)
         production = _Production(recipe, kinds, plots, stage, verifier if recipe.verifies else None)
         await production.run(harvest, unverified, complexity, pupil)
-        # A student makes few mistakes on the remixes that it was tuned on.
+        # The student is tried on other remixes than those that it was tuned on.
         remixer = Remixer(blueprints, stage.tools, most_calls, recipe.seed + bool(pupil))
         await production.remix(remixer, harvest, unverified)
         if not production.kept.total():

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from treecall.learning.data.rule_verification import leaves
+from treecall.learning.data.rule_verification import NUMBER, leaves
 from treecall.learning.synthesis.blueprints import Blueprint
 from treecall.learning.synthesis.dialogues.playing import Exchange
 from treecall.learning.synthesis.teacher import Schema
@@ -18,7 +18,6 @@ _Value = str | int | float
 _ODDS_OF_A_SWAP = 0.7
 _LISTED = (2, 2, 3, 4)
 _MOST_COMPARED = 20
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _YEARS = range(1900, 2101)
 
 
@@ -119,7 +118,7 @@ def _slots(opening: Opening) -> Iterator[_Slot]:
             continue
         if not isinstance(value, str):
             # A number may be there once more in another form, such as 5kg, 5.00 or five.
-            written = [float(number) for number in _NUMBER.findall(opening.text)]
+            written = [float(number) for number in NUMBER.findall(opening.text)]
             if written.count(value) != 1 or sum(_is(value, one) for *_, one in given) > 1:
                 continue
         if len(places := _places(_spelled(value), opening.text)) == 1:

@@ -1,12 +1,11 @@
 """What a dialogue is to be about. It is settled before any model speaks, and verified afterwards."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
-from treecall.learning.synthesis.blueprints import Blueprint
+from treecall.learning.synthesis.blueprints import Blueprint, by_domain
 from treecall.learning.synthesis.teacher import Discarded, Schema
 
 MIX = (
@@ -69,9 +68,7 @@ class Plots:
         self._seed = seed
         self._most_calls = most_calls
         self._finish = finish
-        self._families: defaultdict[str, list[Blueprint]] = defaultdict(list)
-        for tool in tools:
-            self._families[tool.domain].append(tool)
+        self._families = by_domain(tools)
         self._chains = [
             (first, second, link)
             for first in self._tools

@@ -1,12 +1,11 @@
 """More first turns from those that the teacher has played, at no cost to it."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from treecall.learning.data.trees import Tree
-from treecall.learning.synthesis.blueprints import Blueprint
+from treecall.learning.synthesis.blueprints import Blueprint, by_domain
 from treecall.learning.synthesis.dialogues.openings import Opening, Values
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.models.engines.engine import Message
@@ -39,9 +38,7 @@ class Remixer:
         self._tools = tools
         self._most_calls = most_calls
         self._seed = seed
-        self._families: defaultdict[str, list[Blueprint]] = defaultdict(list)
-        for tool in blueprints:
-            self._families[tool.domain].append(tool)
+        self._families = by_domain(blueprints)
 
     def remixes(self, openings: Sequence[Opening], times: int) -> Iterator[Tree]:
         draw, values = random.Random(self._seed), Values(openings)
