@@ -110,7 +110,7 @@ class Experiment:
         if self.runs:
             files.append(self.out / "real-pairs.jsonl")
             if not files[1].exists():
-                branches.write_pairs(self.runs, student, self.out / "branches", files[1])
+                branches.write_pairs("airflow", self.runs, student, self.out / "branches", files[1])
         (self.out / "pairs.jsonl").write_text("".join(file.read_text() for file in files))
         tests, clean = repeated("--suite", self.suites.values()), "pairs-clean.jsonl"
         self.treecall("data", "report", "pairs.jsonl", *tests, "--out", clean, unless=clean)
@@ -199,9 +199,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--out", type=folder, default="benchmarks/out/toolace", help="a new one for other sizes"
     )
-    parser.add_argument(
-        "--runs", type=folder, help="for DPO: the teacher's on the development service, in json"
-    )
+    parser.add_argument("--runs", type=folder, help="for DPO: the teacher's on Airflow, in json")
     parser.add_argument("--recorded", action="store_true", help="reuse the replies in benchmarks/synthesized")
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument(

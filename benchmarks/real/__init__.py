@@ -1,1 +1,1 @@
-"""Everyday tasks on real, large services: Airflow to develop on, and Label Studio to score on."""
+"""Everyday tasks on real, large services. Each service is a package under `development` or `scoring`."""

@@ -1,6 +1,6 @@
 """Runs `treecall eval` on a real service, which it installs, seeds and starts first.
 
-python -m benchmarks.real development|scoring --out DIR [--settings YAML] [flags of treecall eval]
+python -m benchmarks.real SERVICE --out DIR [--settings YAML] [flags of treecall eval]
 
 With --retrieve, a task's pinned tools are left out, so that treecall has to find them.
 With --serve, it only writes DIR/treecall.yaml and keeps the service up, for `treecall run` and the console.
@@ -15,12 +15,12 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.real.stage import SUITES, staged
+from benchmarks.real.stage import SERVICES, staged
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("suite", choices=SUITES)
+    parser.add_argument("service", choices=SERVICES)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
     parser.add_argument("--retrieve", action="store_true")
@@ -29,7 +29,8 @@ def main():
     parser.add_argument("--port", type=int, help="To run beside another copy. The next port is used too.")
     options, flags = parser.parse_known_args()
     out = options.out.absolute()
-    with staged(options.suite, out, options.port) as stage:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # The service is then stopped on the way out.
+    with staged(options.service, out, options.port) as stage:
         config = out / "treecall.yaml"
         config.write_text(json.dumps({"sources": [stage.source], **options.settings}, indent=2))
         if options.serve:

@@ -2,7 +2,7 @@
 
 python -m benchmarks.real.judging --runs DIR [--model YAML]
 
-DIR is the --out of `benchmarks.real development`. Without `--model`, the embedded one judges.
+DIR is the --out of `benchmarks.real SERVICE`. Without `--model`, the embedded one judges.
 """
 
 import argparse

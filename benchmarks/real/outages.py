@@ -1,6 +1,6 @@
-"""Compares the planners on the development service's 20 shortest tasks, with a route broken for half.
+"""Compares the planners on a service's 20 shortest tasks, with a route broken for half.
 
-python -m benchmarks.real.outages --out DIR [--settings YAML] [--seed N]
+python -m benchmarks.real.outages SERVICE --out DIR [--settings YAML] [--seed N]
 
 For a seeded half of the tasks, all of which have to read, the first route that a run reads answers 500 for
 the rest of that run. The planners' first turn is the same, so each meets the same outage. It resumes.
@@ -19,7 +19,7 @@ from aiohttp import web
 from rich.console import Console
 from starlette.routing import compile_path
 
-from benchmarks.real.stage import Stage, staged
+from benchmarks.real.stage import SERVICES, Stage, staged
 from tests.support.services import HOST
 from treecall.evaluation.lines import Lines
 from treecall.evaluation.loading import load_suite
@@ -29,7 +29,7 @@ from treecall.evaluation.tables import tables
 
 PLANNERS = ("react", "adaptive", "dfsdt")
 TASKS = 20
-PROXY_PORT = 8475
+PROXY_PORT = 8469
 
 
 class Breaker:
@@ -105,11 +105,12 @@ async def compare(stage: Stage, settings: dict, seed: int, out: Path) -> None:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("service", choices=SERVICES)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    with staged("development", options.out.absolute()) as stage:
+    with staged(options.service, options.out.absolute()) as stage:
         for half in ("healthy", "broken"):
             (options.out / half).mkdir(exist_ok=True)
         asyncio.run(compare(stage, options.settings, options.seed, options.out.absolute()))

@@ -1,6 +1,6 @@
 """Scores openai-agents on a real service, with the embedded model's server and treecall's top ten tools.
 
-python -m benchmarks.real.peer PATH/TO/ITS/bin/python --out DIR [--suite development] [--first N]
+python -m benchmarks.real.peer SERVICE PATH/TO/ITS/bin/python --out DIR [--first N]
 
 Its calls are checked, built and sent by treecall, and it gets each reply whole.
 """
@@ -16,7 +16,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 from benchmarks.real.outsiders import score
-from benchmarks.real.stage import HERE, SUITES, staged
+from benchmarks.real.stage import HERE, SERVICES, staged
 from treecall.config import EMBEDDED_MODEL, parse_config
 from treecall.errors import InvalidCall
 from treecall.models.engines.embedded.files import model_file
@@ -112,15 +112,15 @@ async def compare(stage, options, out):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("service", choices=SERVICES)
     parser.add_argument("python", type=Path)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--suite", choices=SUITES, default="scoring")
     parser.add_argument("--first", type=int, default=20)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--port", type=int, help="To run beside another copy. The next port is used too.")
     options = parser.parse_args()
     out = options.out.absolute()
-    with staged(options.suite, out, options.port) as stage:
+    with staged(options.service, out, options.port) as stage:
         asyncio.run(compare(stage, options, out))
 
 

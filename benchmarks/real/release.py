@@ -1,6 +1,6 @@
-"""Scores another checkout of treecall, as it ships, on the scoring service.
+"""Scores another checkout of treecall, as it ships, on a real service.
 
-python -m benchmarks.real.release PATH/TO/ITS/bin/treecall --out DIR
+python -m benchmarks.real.release SERVICE PATH/TO/ITS/bin/treecall --out DIR
 
 Its own `treecall eval` may know nothing of `changes`, so it is driven over HTTP and checked by today's code.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks.real.outsiders import score
-from benchmarks.real.stage import staged
+from benchmarks.real.stage import SERVICES, staged
 from tests.support.servers import free_port
 from tests.support.services import HOST, running
 from treecall.runtime.log.report import Run
@@ -29,12 +29,13 @@ async def solve(url: str, task: str) -> Run:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("service", choices=SERVICES)
     parser.add_argument("program", type=Path)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seconds", type=float, help="A run's time limit, for a machine that is shared.")
     options = parser.parse_args()
     out, port = options.out.absolute(), free_port()
-    with staged("scoring", out) as stage:
+    with staged(options.service, out) as stage:
         config = {
             "sources": [stage.source],
             "budget": {"seconds": options.seconds} if options.seconds else {},

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.real.stage import installed
+from benchmarks.real.development import airflow
+from benchmarks.real.service import installed
 from benchmarks.retrieval.quality import rankings
 from benchmarks.retrieval.sets import imported, lines
 from treecall.config import RetrievalConfig
@@ -39,7 +40,8 @@ class Request:
 
 def document(name, data):
     if name == "airflow":
-        return next(installed(name).parent.glob("lib/*/site-packages/airflow/**/v2-rest-api-generated.yaml"))
+        environment = installed(name, airflow.PINS).parent
+        return next(environment.glob("lib/*/site-packages/airflow/**/v2-rest-api-generated.yaml"))
     return data / "openapi" / DOCUMENTS[name]
 
 

@@ -8,19 +8,41 @@ import os
 import sqlite3
 import subprocess
 import uuid
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import httpx
 
-from benchmarks.real import airflow_contents as contents
-from benchmarks.real.airflow_contents import Dag, pick
+from benchmarks.real.development.airflow import contents
+from benchmarks.real.development.airflow.contents import Dag, pick
+from benchmarks.real.service import Service, installed, sqlite_service
+from tests.support.services import HOST, running
 
-HEALTH: str = "/api/v2/monitor/health"
+PORT = 8471
+PINS = Path(__file__).with_name("pins.txt")
+HEALTH = "/api/v2/monitor/health"
 
 _SECRET = "a fixed signing key for a throwaway server that listens on loopback only"
+
+
+@contextmanager
+def serve(home: Path, port: int) -> Iterator[Service]:
+    """Install the service if needed, seed it once in `home`, and run it on this port."""
+    programs, url = installed("airflow", PINS), f"http://{HOST}:{port}"
+    argv, environment = command(programs, home, port)
+    with sqlite_service(
+        home,
+        database=database(home),
+        source=source(url),
+        prepare=lambda: prepare(programs, home),
+        start=lambda: running(argv, home, url + HEALTH, environment, seconds=600),
+        seed=lambda: seed(url, home),
+        state=state,
+    ) as service:
+        yield service
 
 
 def _environment(home: Path) -> dict[str, str]:

@@ -1,5 +1,5 @@
 # Tasks on Airflow, for development: tune on these freely. They are model-labelled, and each label was checked
-# by calling the server that airflow.py seeds. Tasks that share a set of tools stay next to each other.
+# by calling the server that this package seeds. Tasks that share a set of tools stay together.
 tasks:
   # DAGs
 

@@ -1,5 +1,5 @@
-# Label Studio tasks: model-labelled, frozen, and for scoring only. Do not develop or tune against them.
-# The expected outcomes hold for the data in labelstudio_contents.py.
+# Tasks on Label Studio, for development: tune on these freely. They are model-labelled.
+# The expected outcomes hold for the data in contents.py.
 tasks:
   - id: signed-in-account
     input: "Which email address am I signed in with?"

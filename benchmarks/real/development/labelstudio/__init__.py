@@ -5,23 +5,45 @@ from __future__ import annotations
 import hashlib
 import json
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import httpx
 
-from . import labelstudio_contents as contents
+from benchmarks.real.development.labelstudio import contents
+from benchmarks.real.service import Service, installed, sqlite_service
+from tests.support.services import HOST, running
 
 Record = dict[str, Any]
 Records = dict[str, Record]
 
+PORT = 8473
+PINS = Path(__file__).with_name("pins.txt")
 HEALTH = "/health"
 
 # For a throwaway server on loopback only. Label Studio's legacy tokens never expire.
 TOKEN = "0123456789abcdef0123456789abcdef01234567"
 PASSWORD = "benchmark-only"
+
+
+@contextmanager
+def serve(home: Path, port: int) -> Iterator[Service]:
+    """Install the service if needed, seed it once in `home`, and run it on this port."""
+    programs, url = installed("labelstudio", PINS), f"http://{HOST}:{port}"
+    argv, environment = command(programs, home, port)
+    with sqlite_service(
+        home,
+        database=database(home),
+        source=source(url),
+        prepare=lambda: prepare(home),
+        start=lambda: running(argv, home, url + HEALTH, environment, seconds=600),
+        seed=lambda: seed(url, home),
+        state=state,
+    ) as service:
+        yield service
 
 
 def command(programs: Path, home: Path, port: int) -> tuple[list[str], dict[str, str]]:
@@ -54,7 +76,7 @@ def command(programs: Path, home: Path, port: int) -> tuple[list[str], dict[str,
     }
 
 
-def prepare(programs: Path, home: Path) -> None:
+def prepare(home: Path) -> None:
     """Make the folders. The server creates its database and first user when it starts."""
     (home / "files").mkdir(parents=True, exist_ok=True)
 

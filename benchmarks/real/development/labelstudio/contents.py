@@ -1,6 +1,6 @@
 """The invented workplace that Label Studio is seeded with.
 
-The answers in scoring.yaml depend on every value here and on the order of the random draws.
+The answers in tasks.yaml depend on every value here and on the order of the random draws.
 """
 
 from __future__ import annotations
