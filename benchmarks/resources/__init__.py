@@ -1,0 +1,1 @@
+"""The collections of records in published OpenAPI documents, against a model-labelled sample."""
