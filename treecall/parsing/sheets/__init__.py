@@ -1,0 +1,7 @@
+"""Reads an attached file as tables: delimited text, a workbook, JSON or JSON Lines."""
+
+from treecall.parsing.sheets.delimited import delimiter_of
+from treecall.parsing.sheets.formats import is_table, sheets_in
+from treecall.parsing.sheets.sheet import Sheet
+
+__all__ = ["Sheet", "delimiter_of", "is_table", "sheets_in"]

@@ -1,0 +1,97 @@
+"""Recognises rows of totals by their arithmetic and their shape, whatever their label says."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from treecall.parsing.sheets.readings import Reading
+
+_SURE_TERMS = 4
+_SURE_DIGITS = 4
+_ROUNDING = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """These are the rows that are totals, and the columns in which the last row only might be one."""
+
+    rows: list[int] = field(default_factory=list)
+    doubtful: list[int] = field(default_factory=list)
+
+
+def find_totals(readings: Sequence[Reading], *, is_apart: bool) -> Totals:
+    """`is_apart` says that an empty row stands above the last one."""
+    numbers = {index: one.likely or one.values for index, one in enumerate(readings) if one.kind == "number"}
+    last = len(readings[0].values) - 1
+    if not numbers or last < 1:
+        return Totals()
+    if subtotals := _subtotals(readings, list(numbers.values())):
+        return Totals(subtotals)
+    labels = [one for one in readings if _is_label(one, last)]
+    if len(labels) > 1 or any(_counts_up(column) for column in numbers.values()):
+        return Totals()
+    given = {index: column for index, column in numbers.items() if column[last] is not None}
+    sums = [index for index, column in given.items() if _is_sum(column[last], column[:last])]
+    gaps = sum(one.values[last] is None and one.values.count(None) == 1 for one in readings)
+    stands_out = is_apart or gaps > 0 or any(one.kind != "text" for one in labels)
+    if sums and ((stands_out and last > 1) or gaps > 1 or _is_no_accident([given[index] for index in sums])):
+        return Totals([last])
+    if sums and last > 1 and len(sums) == len(given) and len(readings) > 1:
+        return Totals(doubtful=sums)
+    if gaps > 1 or (gaps and is_apart):
+        return Totals(doubtful=[index for index, column in given.items() if index and _is_largest(column)])
+    return Totals()
+
+
+def _subtotals(readings: Sequence[Reading], numbers: Sequence[Sequence[Any]]) -> list[int]:
+    """Subtotals leave some column empty, and then every row that leaves it empty is one."""
+    for reading in readings:
+        if not 2 <= reading.values.count(None) <= len(reading.values) / 2:
+            continue
+        rows = [row for row, value in enumerate(reading.values) if value is None]
+        if rows[-1] == len(reading.values) - 1 and any(_closes_groups(column, rows) for column in numbers):
+            return rows
+    return []
+
+
+def _closes_groups(column: Sequence[Any], rows: Sequence[int]) -> bool:
+    start, subtotals = 0, []
+    for row in rows:
+        if column[row] is None or not _is_sum(column[row], column[start:row] or subtotals):
+            return False
+        subtotals.append(column[row])
+        start = row + 1
+    return len(column) > 2 * len(rows)
+
+
+def _is_label(reading: Reading, row: int) -> bool:
+    if reading.values[row] is None:
+        return False
+    return reading.kind != "number" or (bool(reading.likely) and reading.likely[row] is None)
+
+
+def _counts_up(column: Sequence[Any]) -> bool:
+    """A column that numbers the rows shows the last one to be a record, even where 1 and 2 make 3."""
+    first = column[0]
+    return first is not None and all(value == first + row for row, value in enumerate(column))
+
+
+def _is_sum(total: float, terms: Sequence[Any]) -> bool:
+    known = list(filter(None, terms))
+    # A spreadsheet adds up the exact values, and saves each of them rounded.
+    slack = _ROUNDING * math.sqrt(len(known)) if isinstance(total, float) else 0
+    return bool(known) and abs(sum(known) - total) <= min(slack, abs(total) / 1000) + 1e-9
+
+
+def _is_no_accident(columns: Sequence[Sequence[Any]]) -> bool:
+    """Few and round numbers, such as 10, 20 and 30, often add up by chance."""
+    if not all(column[-1] for column in columns):
+        return False
+    terms = [sum(map(bool, column)) - 1 for column in columns]
+    digits = sum(len(f"{abs(column[-1]):f}".replace(".", "").strip("0")) for column in columns)
+    return max(terms) > 1 and (max(terms) >= _SURE_TERMS or digits >= _SURE_DIGITS) and digits > 1
+
+
+def _is_largest(column: Sequence[Any]) -> bool:
+    return bool(column[-1] > max(filter(None, column[:-1]), default=math.inf))
