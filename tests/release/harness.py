@@ -10,6 +10,7 @@ import httpx
 import pytest
 from typer.testing import CliRunner
 
+from tests.release.releases import ENCODER
 from tests.support.rig import Rig, forever
 from tests.support.scripted import ScriptedModel, say
 from tests.support.servers import serving
@@ -18,6 +19,7 @@ from treecall.cli import app
 
 PLUGIN = Path(__file__).parent / "plugin"
 OWNERS = ("ana", "bo")
+TOKEN_HEADER = "X-Shop-Token"
 
 
 async def treecall(*words):
@@ -43,8 +45,8 @@ async def new_rig(folder):
         yield Rig(model, shop, model_url, shop_url, folder)
 
 
-def settings_for(rig, release, **top):
-    """Orders need approval, and restocking does not. The encoder is the release's own tiny one."""
+def settings_for(rig, **top):
+    """Orders need approval, and restocking does not."""
     restock = {
         "url": f"{rig.shop_url}/restocks",
         "method": "POST",
@@ -55,10 +57,28 @@ def settings_for(rig, release, **top):
     settings["sources"].append({"name": "restock", "http": restock, "writes": "allow"})
     return settings | {
         "planner": {"name": "react", "attempts": 2},
-        "retrieval": {"encoder": str(release / "retriever" / "encoder")},
+        "retrieval": {"encoder": str(ENCODER)},
         "api_keys": [{"name": owner, "key": f"key-of-{owner}"} for owner in OWNERS],
         **top,
     }
+
+
+def store_settings(rig, **store):
+    """Add a write that takes a file and the caller's own token, and fix what stored runs depend on."""
+    note = {
+        "url": f"{rig.shop_url}/notes",
+        "method": "POST",
+        "description": "File a note about an item",
+        "body": {"item": "integer", "text": "string"},
+    }
+    settings = settings_for(
+        rig,
+        store={"secret": "0123456789abcdef" * 4, **store},
+        server={"public_url": "http://treecall.invalid"},
+    )
+    auth = {"bearer": {"from_header": TOKEN_HEADER}}
+    settings["sources"].append({"name": "file_note", "http": note, "auth": auth})
+    return settings
 
 
 def client(url, owner=OWNERS[0]):
@@ -67,11 +87,20 @@ def client(url, owner=OWNERS[0]):
 
 
 async def fetch(http, path):
-    """The JSON at a path. Of a stream, its events, less the last, which repeats the run."""
+    """Return the JSON at a path, other bytes in hex, or a stream's events less the closing `run`."""
     reply = await http.get(path)
     if reply.headers["content-type"].startswith("text/event-stream"):
-        return [json.loads(line[5:]) for line in reply.text.splitlines() if line.startswith("data:")][:-1]
-    return reply.json()
+        events = [json.loads(line[5:]) for line in reply.text.splitlines() if line.startswith("data:")]
+        return documented_part_of(events[:-1])
+    try:
+        return reply.json()
+    except ValueError:
+        return reply.content.hex()
+
+
+def documented_part_of(events):
+    """Return the events with only their `type` and `run`. No payload is documented, and `version` rises."""
+    return [{"type": event["type"], "run": event["run"]} for event in events]
 
 
 class Scripts:
@@ -84,6 +113,7 @@ class Scripts:
         self.turns = {}
         self.answers = {}
         self.hanging = set()
+        self.prompts = {}
         self.may_reply = asyncio.Event()
         self.may_reply.set()
 
@@ -94,6 +124,7 @@ class Scripts:
             return say(json.dumps(schema["enum"][0]))
         # Another task may come before it, as a worked example.
         task = max(self.turns, key=json.dumps(request["messages"]).rfind)
+        self.prompts[task] = json.dumps(request["messages"])
         if self.turns[task]:
             return self.turns[task].pop(0)
         if task in self.answers:

@@ -3,11 +3,18 @@
 import json
 from pathlib import Path
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).resolve().parent / "fixtures"
 RELEASES = sorted(folder for folder in FIXTURES.iterdir() if folder.is_dir())
+
+ENCODER = FIXTURES / "0.1.0" / "retriever" / "encoder"
+"""Every release is served with this tiny encoder, so that the repository needs no further weights."""
 
 SHOP = "http://shop.invalid"
 """Stands in the fixtures for the shop's URL, whose port differs each time."""
+
+
+def recorded_surface(release, name):
+    return json.loads((release / "surface" / f"{name}.json").read_text())
 
 
 def read_lines(path, shop_url=SHOP):

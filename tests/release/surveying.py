@@ -1,4 +1,4 @@
-"""One new run under the third-party planner, through `treecall run`."""
+"""One new run under the third-party planner and answer check, through `treecall run`."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ from tests.support.scripted import GIVE_UP, call
 TASK = "Restock item 7."
 
 
-async def survey(release, folder):
+async def survey(folder):
     """What the planner saw at each step, and how its run ended."""
     async with new_rig(folder) as rig:
         scripts = rig.model.otherwise = Scripts()
@@ -19,9 +19,12 @@ async def survey(release, folder):
         scripts.turns[TASK] = [call("get_item", id=900), GIVE_UP, read, call("restock", item=7), *[read] * 4]
         scripts.answers[TASK] = "Item 7 is restocked."
         planner = {"name": "surveyor", "question": "Any use?", "notes": str(folder / "notes.jsonl")}
+        check = {"name": "witness", "notes": str(folder / "checked.jsonl")}
         budget = {"depth": 9, "model_calls": 30, "seconds": 100}
         config = folder / "treecall.json"
-        config.write_text(json.dumps(settings_for(rig, release, planner=planner, budget=budget)))
+        config.write_text(
+            json.dumps(settings_for(rig, planner=planner, budget=budget, answer_checks=[check]))
+        )
         command = sys.executable, "-m", "treecall", "run", TASK, "--json", "--config", config
         with plugin_installed():
             pipe = asyncio.subprocess.PIPE
@@ -31,6 +34,7 @@ async def survey(release, folder):
     run = json.loads(output)
     return {
         "steps": read_lines(folder / "notes.jsonl"),
+        "checked": read_lines(folder / "checked.jsonl"),
         "run": {key: run[key] for key in ("status", "planner", "answer", "answer_node")},
         "writes": [list(write) for write in rig.shop.writes],
     }

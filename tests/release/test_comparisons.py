@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, create_model
 import treecall.errors
 import treecall.runtime
 from tests.release.releases import differences
-from tests.release.surface import commands, config, python, replies, routes
+from tests.release.surface import commands, config, documented, python, replies, routes
 from treecall import Agent
 
 
@@ -56,6 +56,30 @@ def test_python_lets_a_definition_move_and_grow_but_not_lose_an_attribute(monkey
     assert python.breaks({"treecall.runtime": [*stub, "    old: object"]}, now) == [
         "treecall.runtime.Proposal.old: Public object was removed"
     ]
+
+
+def test_python_lets_a_parameter_that_was_passed_by_position_be_renamed():
+    then = {"treecall": ["def load(path, /): ..."]}
+
+    assert python.breaks(then, {"treecall": ["def load(file, more=None): ..."]}) == []
+    assert python.breaks(then, {"treecall": ["def load(): ..."]}) != []
+
+
+def test_only_the_listed_names_and_parameters_are_recorded():
+    stub = [
+        "class Run(BaseModel):",
+        "    def end(self, why='', *, now=False, inner=0): ...",
+        "    task: object",
+    ]
+    flags = [{"names": ["argument 1"]}, {"names": ["--config", "-c"]}, {"names": ["--seed"]}]
+    surface = {"python": {"treecall": stub}, "commands": {"run": flags}, "routes": {}, "replies": {}}
+    listed = {"python": {"treecall": {"Run": "end(now)"}}, "commands": {"run": "--config"}}
+
+    kept = documented.cut_down(surface, listed | {"hidden_fields": {}, "hidden_replies": []})
+
+    assert kept["python"] == {"treecall": ["class Run():", "    def end(self, *, now=False): ..."]}
+    assert kept["commands"] == {"run": [{"names": ["argument 1"]}, {"names": ["--config"]}]}
+    assert documented.not_in_docs(kept | {"config": {}}, {"Run", "end"}) == ["--config"]
 
 
 def test_commands():

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.release.harness import documented_part_of
 from tests.release.releases import differences
 from tests.release.upgrade import upgrade
 
@@ -14,7 +15,17 @@ ENDED = "completed", "incomplete", "failed", "cancelled"
 
 
 def calls_of(run):
-    return [call for node in run["nodes"] for call in node["calls"]]
+    """Return the run's calls, with those that a program made in place of the program."""
+    return [inner for node in run["nodes"] for call in node["calls"] for inner in call.get("calls") or [call]]
+
+
+def writes_due(case):
+    if case.sends is not None:
+        return case.sends
+    if not case.run["pending"]:
+        return []
+    request = case.run["pending"]["request"]
+    return [[request["method"], urlsplit(request["url"]).path, json.loads(request["body"])]]
 
 
 def is_in_flight(case):
@@ -22,7 +33,7 @@ def is_in_flight(case):
 
 
 def was_in_the_background(case):
-    return case.start["body"]["background"]
+    return case.start["body"].get("background")
 
 
 def history_lost(case, run):
@@ -43,7 +54,7 @@ def history_lost(case, run):
 def events_lost(then, now):
     """New kinds of event may come between the old."""
     kinds = {event["type"] for event in then}
-    return differences(then, [event for event in now if event["type"] in kinds])
+    return differences(documented_part_of(then), [event for event in now if event["type"] in kinds])
 
 
 def problems(cases, check):
@@ -65,7 +76,7 @@ class StorePromises:
     def test_running_runs_are_shown_with_all_that_they_had_done(self, upgraded):
         assert problems(upgraded.with_status("running"), lambda case: history_lost(case, case.shown)) == {}
 
-    def test_events_whole_replies_and_responses_are_returned_as_they_were(self, upgraded):
+    def test_events_whole_replies_files_and_responses_are_returned_as_they_were(self, upgraded):
         def changes(case):
             for path, then in case.also.items():
                 compare = events_lost if path.endswith("/events") else differences
@@ -77,8 +88,12 @@ class StorePromises:
         assert problems(upgraded.cases, lambda case: differences([case.owner], case.listed_for)) == {}
 
     def test_an_idempotency_key_still_leads_to_its_run(self, upgraded):
-        cases = upgraded.with_status("completed")
-        assert problems(cases, lambda case: differences(case.run, case.repeated)) == {}
+        def check(case):
+            if case.start["path"] == "/v1/runs":
+                return differences(case.run, case.repeated)
+            return differences({"treecall": {"run_id": case.run["id"]}}, case.repeated)
+
+        assert problems(upgraded.with_status("completed"), check) == {}
 
     def test_opening_the_store_sends_no_write(self, upgraded):
         assert upgraded.writes_at_opening == []
@@ -104,11 +119,9 @@ class StorePromises:
         assert cases
         assert problems(cases, check) == {}
 
-    def test_an_approval_sends_the_stored_write_once_and_the_run_is_finished(self, upgraded):
+    def test_an_approval_sends_the_stored_writes_once_and_the_run_is_finished(self, upgraded):
         def check(case):
-            request = case.run["pending"]["request"]
-            write = request["method"], urlsplit(request["url"]).path, json.loads(request["body"])
-            return differences([write], case.writes, "writes") + not_completed(case)
+            return differences(writes_due(case), case.writes, "writes") + not_completed(case)
 
         assert problems(upgraded.with_status("waiting_approval"), check) == {}
 
@@ -123,7 +136,20 @@ class StorePromises:
 
     def test_no_write_is_sent_but_the_approved_ones(self, upgraded):
         assert problems(upgraded.cases, lambda case: not case.run["pending"] and case.writes) == {}
-        assert len(upgraded.writes) == len(upgraded.with_status("waiting_approval"))
+        assert len(upgraded.writes) == sum(len(writes_due(case)) for case in upgraded.cases)
+
+    def test_a_write_carries_the_token_that_its_own_caller_passed(self, upgraded):
+        def check(case):
+            due = f"Bearer {case.token}" if case.token else None
+            return differences([due] * len(writes_due(case)), case.credentials)
+
+        assert problems(upgraded.cases, check) == {}
+
+    def test_conversations_go_on_with_their_messages_and_files(self, upgraded):
+        def forgotten(case):
+            return [text for text in case.recalls if text not in case.prompt]
+
+        assert problems(upgraded.cases, forgotten) == {}
 
     def test_runs_that_went_on_keep_their_history(self, upgraded):
         cases = upgraded.with_status("running", *WAITING)

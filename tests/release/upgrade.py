@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.release import dumps
-from tests.release.harness import OWNERS, Scripts, client, fetch, new_rig, plugin_installed, settings_for
-from tests.release.releases import read_lines
+from tests.release.harness import OWNERS, Scripts, client, fetch, new_rig, plugin_installed, store_settings
+from tests.release.releases import read_lines, recorded_surface
+from tests.release.surface.documented import part_of_run
 from tests.support.replica import replica
 
 PATIENCE_SECONDS = 30
@@ -25,9 +26,15 @@ class Case:
     afterwards: list
     answer: str
     run: dict
-    """As the release showed it."""
+    """This is the documented part of what the release showed."""
     also: dict
     """What the release returned at other paths."""
+    sends: list | None = None
+    """These writes have to go out after the upgrade. None stands for the one that is pending, if any."""
+    token: str = ""
+    """The caller passed this credential for its writes."""
+    recalls: tuple = ()
+    """The model has to be shown these texts: in this run, or in a follow-up if it had ended."""
 
     shown: dict = field(default_factory=dict)
     also_shown: dict = field(default_factory=dict)
@@ -39,6 +46,14 @@ class Case:
     ended: dict = field(default_factory=dict)
     writes: list = field(default_factory=list)
     """Those that today's code sent for it."""
+    credentials: list = field(default_factory=list)
+    """Those writes had these Authorization headers."""
+    prompt: str = ""
+    """The model was last shown this, in the run or in its new follow-up."""
+
+    @property
+    def follow_up(self):
+        return f"Say more about {self.run['id']}."
 
     @property
     def path(self):
@@ -59,17 +74,22 @@ class Upgrade:
 
 async def upgrade(release, folder, postgresql_url=None):
     async with new_rig(folder) as rig:
-        stores, settings = release / "stores", settings_for(rig, release)
+        stores, settings = release / "stores", store_settings(rig)
         if postgresql_url:
             dumps.restore_postgresql(stores / "postgresql.sql", postgresql_url, rig.shop_url)
-            settings["store"] = {"url": postgresql_url, "failover_seconds": 4}
+            settings["store"] |= {"url": postgresql_url, "failover_seconds": 4}
         else:
             dumps.restore_sqlite(stores / "sqlite.sql", folder / "data", rig.shop_url)
         notes = stores / ("postgresql.jsonl" if postgresql_url else "sqlite.jsonl")
         cases = [Case(**line) for line in read_lines(notes, rig.shop_url)]
+        routes = recorded_surface(release, "routes")
+        for case in cases:
+            case.run = part_of_run(case.run, routes)
         scripts = rig.model.otherwise = Scripts()
         scripts.turns = {case.run["input"]: list(case.afterwards) for case in cases}
         scripts.answers = {case.run["input"]: case.answer for case in cases}
+        for case in cases:
+            scripts.turns[case.follow_up], scripts.answers[case.follow_up] = [], "There is no more."
         scripts.may_reply.clear()  # The running ones are picked up at once, and have to be seen unfinished.
         with plugin_installed():
             async with replica(settings, folder) as server:
@@ -79,8 +99,11 @@ async def upgrade(release, folder, postgresql_url=None):
                 scripts.may_reply.set()
                 await asyncio.gather(*(_see_through(server.url, case) for case in cases))
     for case in cases:
-        own = [write for write in rig.shop.writes if f" {write[2].get('item')} " in case.run["input"]]
-        case.writes = own
+        for (method, path, body), credential in zip(rig.shop.received, rig.shop.credentials, strict=True):
+            if method != "GET" and f" {body['item'] % 1000} " in case.run["input"]:
+                case.writes.append([method, path, body])
+                case.credentials.append(credential)
+        case.prompt = scripts.prompts.get(case.follow_up) or scripts.prompts.get(case.run["input"], "")
     return Upgrade(cases, at_opening, rig.shop.writes)
 
 
@@ -99,15 +122,34 @@ async def _see_through(url, case):
         with suppress(TimeoutError):  # The tests then name the run that did not end.
             async with asyncio.timeout(PATIENCE_SECONDS):
                 if pending := case.run["pending"]:
-                    decision = {"id": pending["id"], "approve": True}
-                    case.reply = await http.post(f"{case.path}/approval", json=decision)
-                    await http.post(f"{case.path}/approval", json=decision)  # As a client that retries.
+                    case.reply = await _approve(http, case, pending)
                 elif case.result:
                     case.reply = await http.post(case.start["path"], json=case.result)
                 elif case.run["status"] == "completed":
                     once = {"Idempotency-Key": case.start["key"]}
                     again = await http.post(case.start["path"], json=case.start["body"], headers=once)
                     case.repeated = again.json()
-                while (await fetch(http, case.path)).get("status") == "running":  # noqa: ASYNC110
-                    await asyncio.sleep(0.2)
+                    if case.recalls:
+                        await http.post(
+                            "/v1/runs", json={"input": case.follow_up, "continues": case.run["id"]}
+                        )
+                run = await _stopped(http, case)
+                if run.get("pending") and pending and pending.get("may_ask_again"):
+                    await _approve(http, case, run["pending"])
+                    await _stopped(http, case)
         case.ended = await fetch(http, case.path)
+
+
+async def _approve(http, case, pending):
+    """Approve all the writes that wait, and do so twice, as a client that retries would."""
+    ids = [write["id"] for write in pending.get("batch", ())]
+    decision = {"approve": True} | ({"ids": ids} if len(ids) > 1 else {"id": pending["id"]})
+    reply = await http.post(f"{case.path}/approval", json=decision)
+    await http.post(f"{case.path}/approval", json=decision)
+    return reply
+
+
+async def _stopped(http, case):
+    while (run := await fetch(http, case.path)).get("status") == "running":  # noqa: ASYNC110
+        await asyncio.sleep(0.2)
+    return run

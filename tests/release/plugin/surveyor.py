@@ -1,4 +1,4 @@
-"""A user's planner, written against 0.1.0, with every documented member of `Moves` and `Node`.
+"""A user's planner and answer check use the documented members of `Moves`, `Node` and `Result`.
 
 Do not edit it to make a test pass: its author would not have. Stored runs also replay through it.
 """
@@ -60,13 +60,34 @@ class Surveyor:
             "parent": node.parent.id,
             "depth": node.depth,
             "path": [one.id for one in node.path],
-            "turn": [node.turn.kind, node.turn.text, [call.name for call in node.turn.calls]],
-            "results": [[one.ok, one.status, one.effect, bool(one.observation)] for one in node.results],
-            "outcomes": [[call.name, call.arguments, result.status] for call, result in node.outcomes],
+            "turn": node.turn.text,
+            "results": [[one.ok, one.status, bool(one.observation)] for one in node.results],
+            "outcomes": [result.status for _, result in node.outcomes],
             "answered": node.answered,
             "gave_up": node.gave_up,
             "looping": node.looping,
+            # These came with 0.2.0.
+            "effects": [one.effect for one in run.effects],
+            "write_refused": run.write_refused,
+            "wrote": node.wrote,
+            "tool_outcomes": [result.status for _, result in node.tool_outcomes],
+            "trouble": [[one.is_outage, one.is_refusal] for one in node.results],
         }
         if self.notes:
             with Path(self.notes).open("a") as file:
                 print(json.dumps(seen), file=file)
+
+
+class Witness:
+    """This check objects to nothing, and adds each answer that it sees to the file `notes`."""
+
+    def __init__(self, notes: str) -> None:
+        self.notes = notes
+
+    async def objection(self, run: Moves, answer: Node) -> str:
+        self.note(run.task, answer.turn.text)
+        return ""
+
+    def note(self, *seen: str) -> None:
+        with Path(self.notes).open("a") as file:
+            print(json.dumps(seen), file=file)

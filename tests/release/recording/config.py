@@ -15,6 +15,9 @@ async def record(release, scratch):
     # A key that is given its default would load the same if it were ignored.
     given = {_plain(path) for path in _paths(values_of(config, release, exclude_defaults=True))}
     keys = {_plain(path) for path in fields_of(schema, schema) if not path.endswith(("*", "[]"))} - {""}
+    # `listing_auth` has the schema of `auth`, so one example of it is enough.
+    keys = {key for key in keys if ".listing_auth." not in key}
+    keys.discard(".retrieval.multilingual_encoder")  # It cannot stand beside `encoder_url`.
     missing = [key for key in keys if not any(re.fullmatch(key.replace("*", "[^.]+"), one) for one in given)]
     assert not missing, f"every-key.yaml lacks these keys, or gives them their defaults: {sorted(missing)}"
 

@@ -1,6 +1,6 @@
 """The runs that a recorded store holds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 
 from aiohttp import web
@@ -8,6 +8,10 @@ from aiohttp import web
 from tests.support.scripted import GIVE_UP, call, calls, say
 
 PLANNERS = ("adaptive", "react", "dfsdt", "surveyor")
+FILE = "THE-UPLOAD"
+"""A script has this in place of the id of its run's upload."""
+PHOTO = b"\x89PNG\r\n\x1a\n\x00\xffphoto"
+LABEL = b"\x89PNG\r\n\x1a\n\x00\xfflabel"
 
 
 @dataclass
@@ -36,6 +40,16 @@ class Scenario:
     rating: str | None = None
     events: bool = False
     """Its event stream is recorded too."""
+    sends: list | None = None
+    """These writes go out after the upgrade, in this order. None stands for the one that is pending."""
+    follows_up: bool = False
+    """It continues the run that was recorded just before it."""
+    recalls: tuple = ()
+    """After the upgrade, the model has to see these texts: in this run, or in a follow-up if it ended."""
+    note: str = ""
+    """The run gets this text as an upload and PHOTO inline, and reading its item downloads LABEL."""
+    token: str = ""
+    """The caller passes this credential, which the store keeps encrypted."""
 
     @property
     def task(self):
@@ -51,13 +65,21 @@ def killed_twice():
 
 
 def scenarios(*, every):
-    """Logs are alike in both stores, so one of them can do without what only tests a log."""
+    """Yield the runs in order. Logs are alike in both stores, so one does without what only tests a log."""
     items = count(101)
     for planner in PLANNERS:
-        yield from (one for one in _under_each_planner(planner, items) if every or one.branches)
+        # The others add only their own way of resuming, which one run that waits and one that runs will show.
+        ones = list(_under_each_planner(planner, items))
+        if planner == PLANNERS[0]:
+            yield from ones
+        elif every:
+            yield from (one for one in ones if one.name.endswith(("after a branch", "after a write")))
     if every:
         yield from _planners_own_moves(items)
-    yield from (replace(one, events=one.events and every) for one in _other_endings(items))
+    yield from _other_endings(items)
+    yield from _several_writes(items)
+    yield from _follow_ups(items)
+    yield from _with_files(items)
 
 
 def _error(message):
@@ -70,6 +92,14 @@ def _read(item):
 
 def _order(item):
     return call("create_order", item=item)
+
+
+def _program(*lines):
+    return call("run_program", code="\n".join(lines))
+
+
+def _orders(*items):
+    return [["POST", "/orders", {"item": item}] for item in items]
 
 
 def _after_a_dead_end(item):
@@ -110,21 +140,9 @@ def _planners_own_moves(items):
         return Scenario(name, planner, item, "waiting_approval", [*script, _order(item)], **more)
 
     n = next(items)
-    yield waiting("adaptive: detour", "adaptive", n, _read(n), down=(f"/items/{n}",), branches=True)
-
-    n = next(items)
     script = call("list_items"), _read(n)
-    yield waiting(
-        "adaptive: retired tool", "adaptive", n, *script, down=("/items",), branches=True, events=True
-    )
-
-    n = next(items)
-    script = _read(900), _read(901), _read(n)
-    yield waiting("adaptive: two wrong calls", "adaptive", n, *script, branches=True)
-
-    n = next(items)
-    script = _read(n), say(f"Item {n} is ordered.")
-    yield waiting("adaptive: doubted answer", "adaptive", n, *script, branches=True)
+    down = "/items", f"/items/{n}"
+    yield waiting("adaptive: two outages", "adaptive", n, *script, down=down, branches=True, events=True)
 
     n = next(items)
     ranked = {"name": "dfsdt", "ranked": True, "batch": True}
@@ -175,3 +193,76 @@ def _other_endings(items):
 
     yield Scenario("cancelled", "react", next(items), "cancelled", [])
     yield Scenario("failed", "react", next(items), "failed", [_error("No.")])
+
+
+def _several_writes(items):
+    """Yield programs, and turns with several writes. A run owns the items n, n + 1000 and n + 2000."""
+
+    def waiting(name, item, *script, **more):
+        return Scenario(name, "adaptive", item, "waiting_approval", list(script), **more)
+
+    def loop(item):
+        return f"for item in ({item}, {item + 1000}, {item + 2000}):", "    create_order(item=item)"
+
+    def turn(item):
+        return calls(*(("create_order", {"item": item + more}) for more in (0, 1000, 2000)))
+
+    n = next(items)
+    yield waiting("turn: three writes wait", n, turn(n), sends=_orders(n, n + 1000, n + 2000), events=True)
+
+    n = next(items)
+    yield waiting("turn: one of three sent", n, turn(n), decisions=(True,), sends=_orders(n + 1000, n + 2000))
+
+    # Its writes need a variable of the earlier program, and the restocking has gone out already.
+    n = next(items)
+    first = _program(f"wanted = get_item(id={n})['id']", "print(wanted)")
+    second = _program(
+        "restock(item=wanted)", "for more in (0, 1000):", "    create_order(item=wanted + more)"
+    )
+    yield waiting("program: writes wait", n, first, second, sends=_orders(n, n + 1000), events=True)
+
+    n = next(items)
+    sends = _orders(n + 1000, n + 2000)
+    yield waiting("program: one of three sent", n, _program(*loop(n)), decisions=(True,), sends=sends)
+
+    n = next(items)
+    program = _program(f"if create_order(item={n})['done']:", f"    create_order(item={n + 1000})")
+    yield waiting("program: asks again", n, program, sends=_orders(n, n + 1000), background=False)
+
+    n = next(items)
+    program = _program(f"restock(item={n})", f"restock(item={n + 1000})")
+    yield Scenario("program: killed in a write", "adaptive", n, "running", [program], in_flight="/restocks")
+
+
+def _follow_ups(items):
+    """Yield a conversation of runs, and a chain of responses, whose runs share their stored messages."""
+    for route in ("/v1/runs", "/v1/responses"):
+        first, second, third = next(items), next(items), next(items)
+        told = f"Order item {first} for the shop.", f"It costs {first}0.", f"And that costs {second}0."
+        name, more = f"{route} conversation", {"route": route}
+        script = [_read(first), say(told[1])]
+        yield Scenario(f"{name}: start", "adaptive", first, "completed", script, **more)
+        more |= {"follows_up": True, "recalls": told}
+        yield Scenario(f"{name}: follow-up", "adaptive", second, "completed", [say(told[2])], **more)
+        yield Scenario(f"{name}: approval", "adaptive", third, "waiting_approval", [_order(third)], **more)
+
+
+def _with_files(items):
+    n = next(items)
+    script = [_read(n), _program(f"print(new_file('copy.txt', read_file('{FILE}')))"), say("It is copied.")]
+    note = "Leave it at the café ☕"
+    yield Scenario(
+        "files", "adaptive", n, "completed", script, note=note, recalls=("note.txt", "Leave it at")
+    )
+
+    n, note = next(items), "Ring twice."
+    yield Scenario(
+        "approval of a file, with the caller's token",
+        "adaptive",
+        n,
+        "waiting_approval",
+        [call("file_note", item=n, text=FILE)],
+        note=note,
+        token="token-of-ana",
+        sends=[["POST", "/notes", {"item": n, "text": note}]],
+    )

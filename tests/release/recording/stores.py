@@ -1,12 +1,22 @@
 """Fills a store through `treecall serve`, notes what it shows of each run, and kills it."""
 
 import asyncio
+import base64
+import json
 
 from aiohttp import web
 
 from tests.release import dumps
-from tests.release.harness import Scripts, client, fetch, new_rig, plugin_installed, settings_for
-from tests.release.recording.scenarios import killed_twice, scenarios
+from tests.release.harness import (
+    TOKEN_HEADER,
+    Scripts,
+    client,
+    fetch,
+    new_rig,
+    plugin_installed,
+    store_settings,
+)
+from tests.release.recording.scenarios import FILE, LABEL, PHOTO, killed_twice, scenarios
 from tests.release.releases import write_lines
 from tests.support import services
 from tests.support.replica import replica
@@ -23,13 +33,13 @@ async def record(release, scratch):
     folder = release / "stores"
     folder.mkdir(exist_ok=True)
     async with new_rig(scratch) as rig:
-        runs = await _fill(rig, settings_for(rig, release), scenarios(every=True))
+        runs = await _fill(rig, store_settings(rig), scenarios(every=True))
         write_lines(folder / "sqlite.jsonl", runs, rig.shop_url)
         dumps.dump_sqlite(scratch / "data", folder / "sqlite.sql", rig.shop_url)
     with services.postgresql() as server:
         url = dumps.new_database(server, "release")
         async with new_rig(scratch) as rig:
-            settings = settings_for(rig, release, store={"url": url, "failover_seconds": 20})
+            settings = store_settings(rig, url=url, failover_seconds=20)
             runs = await _fill(rig, settings, scenarios(every=False))
             write_lines(folder / "postgresql.jsonl", runs, rig.shop_url)
             dumps.dump_postgresql(url, folder / "postgresql.sql", rig.shop_url)
@@ -54,26 +64,42 @@ async def _fill(rig, settings, wanted):
             for scenario in wanted:
                 print(" ", scenario.name)
                 async with asyncio.timeout(120):
-                    runs.append(await _play(scenario, rig, server.url, foreground))
+                    runs.append(await _play(scenario, rig, server.url, foreground, runs[-1]))
             await asyncio.sleep(_STORING_SECONDS)
     await asyncio.gather(*foreground, return_exceptions=True)
     return runs
 
 
-async def _play(scenario, rig, url, foreground):
+async def _play(scenario, rig, url, foreground, previous=None):
     scripts, sent_before = rig.model.otherwise, len(rig.shop.writes)
-    scripts.turns[scenario.task] = list(scenario.script)
     listing = [{"id": n, "name": f"item {n}"} for n in range(scenario.item, scenario.item + 30)]
     rig.shop.faults = {"/items": [lambda _: web.json_response(listing)]}
     rig.shop.faults |= {path: [status(503)] for path in scenario.down}
     rig.shop.faults |= {scenario.in_flight: [forever]}
-    start = {"path": scenario.route, "body": _request(scenario), "key": f"once-{scenario.item}"}
+    if scenario.note:
+        rig.shop.faults[f"/items/{scenario.item}"] = [
+            lambda _: web.Response(body=LABEL, content_type="image/png")
+        ]
+    body, script = _request(scenario), scenario.script
+    if scenario.follows_up and scenario.route == "/v1/responses":
+        body["previous_response_id"] = previous["also"][_response_path(previous)]["id"]
+    elif scenario.follows_up:
+        body["continues"] = previous["run"]["id"]
+    if scenario.note:
+        async with client(url, scenario.owner) as http:
+            form = {"file": ("note.txt", scenario.note.encode(), "text/plain")}
+            upload = (await http.post("/v1/files", files=form)).raise_for_status().json()["id"]
+        body["files"] = [upload, {"name": "photo.png", "data": base64.b64encode(PHOTO).decode()}]
+        script = json.loads(json.dumps(script).replace(FILE, upload))
+    scripts.turns[scenario.task] = list(script)
+    start = {"path": scenario.route, "body": body, "key": f"once-{scenario.item}"}
 
     async def post():
         async with client(url, scenario.owner) as http:
-            reply = await http.post(
-                start["path"], json=start["body"], headers={"Idempotency-Key": start["key"]}
+            headers = {"Idempotency-Key": start["key"]} | (
+                {TOKEN_HEADER: scenario.token} if scenario.token else {}
             )
+            reply = await http.post(start["path"], json=start["body"], headers=headers)
             return reply.raise_for_status().json()
 
     async with client(url, scenario.owner) as http:
@@ -87,7 +113,10 @@ async def _play(scenario, rig, url, foreground):
             f"{path}/replies/{c['reply']}" for node in run["nodes"] for c in node["calls"] if c["reply"]
         ]
         if scenario.route == "/v1/responses":
-            paths.append(f"/v1/responses/{(await starting)['id']}")
+            response = f"/v1/responses/{(await starting)['id']}"
+            paths += [response, f"{response}/input_items"]
+        paths += [f"/v1/files/{file['id']}/content" for file in run["files"]]
+        paths += [f"/v1/files/{upload}"] if scenario.note else []
         also = {one: await fetch(http, one) for one in paths}
 
     parents = [node["parent"] for node in run["nodes"]]
@@ -102,22 +131,36 @@ async def _play(scenario, rig, url, foreground):
         "answer": scenario.answer,
         "run": run,
         "also": also,
+        "sends": scenario.sends,
+        "token": scenario.token,
+        "recalls": scenario.recalls,
     }
 
 
+def _response_path(recorded):
+    return next(path for path in recorded["also"] if path.startswith("/v1/responses/"))
+
+
 async def _bring_to_its_state(scenario, rig, http, sent_before):
+    decided = None
+
     async def newest():
         return next(iter((await fetch(http, "/v1/runs?limit=1"))["data"]), {})
 
     async def reaches(wanted):
-        while (run := await newest()).get("input") != scenario.task or run["status"] != wanted:
-            assert run.get("input") != scenario.task or run["status"] == "running", run
+        while True:
+            run = await newest()
+            is_stale = run.get("pending") and run["pending"]["id"] == decided
+            if run.get("input") == scenario.task and not is_stale:
+                if run["status"] == wanted:
+                    return run
+                assert run["status"] == "running", run
             await asyncio.sleep(0.05)
-        return run
 
     for approve in scenario.decisions:
         run = await reaches("waiting_approval")
-        decision = {"id": run["pending"]["id"], "approve": approve, "reason": "" if approve else "Not now."}
+        decided = run["pending"]["id"]
+        decision = {"id": decided, "approve": approve, "reason": "" if approve else "Not now."}
         (await http.post(f"/v1/runs/{run['id']}/approval", json=decision)).raise_for_status()
     if scenario.in_flight:
         await until(lambda: len(rig.shop.writes) > sent_before)

@@ -21,6 +21,7 @@ _DUNDERS = "__aenter__", "__aexit__", "__enter__", "__exit__", "__call__", "__it
 def describe():
     names = {module: import_module(module).__all__ for module in _WITH_ALL}
     names["treecall.config"] = ["load_config"]
+    names["treecall.tools.toolbench"] = ["toolbench_name"]
     errors = vars(import_module("treecall.errors"))
     names["treecall.errors"] = [name for name in errors if name[0] != "_" and _is_ours(errors[name])]
     return {
@@ -33,12 +34,25 @@ def breaks(then, now):
     found = []
     for module in then:
         old, new = (griffe.visit(module, Path(module), "\n".join(one.get(module, ()))) for one in (then, now))
+        _follow_renamed_positions(old, new)
         for breakage in griffe.find_breaking_changes(old, new):
             parameter = breakage.old_value or breakage.new_value
             detail = f"({parameter.name})" if isinstance(parameter, griffe.Parameter) else ""
             found.append(f"{breakage.obj.path}{detail}: {breakage.kind.value}")
         found += _unseen_by_griffe(old, new)
     return sorted(found)
+
+
+def _follow_renamed_positions(old, new):
+    """Give each parameter that was passed only by position its new name, since griffe matches by name."""
+    for name in old.members.keys() & new.members.keys():
+        before, after = old[name], new[name]
+        if before.is_class and after.is_class:
+            _follow_renamed_positions(before, after)
+        elif before.is_function and after.is_function:
+            for one, other in zip(before.parameters, after.parameters, strict=False):
+                if one.kind is griffe.ParameterKind.positional_only:
+                    one.name = other.name
 
 
 def _unseen_by_griffe(old, new):
