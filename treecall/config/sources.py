@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue, SecretStr, field_validator, model_validat
 
 from treecall.config.auth import HEADER_NAME, AuthConfig, FromHeader, Variable, headers_in, plain_text
 from treecall.config.policies import Policy, WriteRule
+from treecall.config.resources import ResourceConfig
 from treecall.config.section import BaseUrl, HttpUrl, Location, Numeric, Section, Several
 
 _KINDS = ("openapi", "postman", "toolbench", "mcp", "http")
@@ -160,6 +161,8 @@ class SourceConfig(Section):
     write_rules: Several[WriteRule] = ()
     """The first that matches a tool counts, in place of `writes`."""
     read_only: Several[str] = ()
+    resources: dict[str, ResourceConfig] = Field(default_factory=dict)
+    """By a table's name."""
 
     cookies: bool = False
     """Each run keeps the cookies that the API sets, and sends them back."""

@@ -24,6 +24,9 @@ from treecall.tools.http.request_building import build_request
 from treecall.tools.http.retries import Guarded
 from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.http.visit import Visit, visiting
+from treecall.tools.resources.index import Resources
+from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.tables import Tables
 from treecall.tools.schema.arguments import checked, plain_json
 from treecall.tools.sources.functions import Functions
 from treecall.tools.sources.naming import uniquely_named
@@ -54,7 +57,7 @@ class _Opened:
 
 
 class Catalog:
-    def __init__(self, opened: Sequence[_Opened], redactor: Redactor) -> None:
+    def __init__(self, opened: Sequence[_Opened], redactor: Redactor, learned: Learned) -> None:
         self.sources: Mapping[str, SourceConfig] = {source.config.name: source.config for source in opened}
         self.skipped = tuple(one for source in opened for one in source.found if isinstance(one, Skipped))
         self.warnings: list[str] = []
@@ -74,6 +77,8 @@ class Catalog:
         self._fixed: dict[str, tuple[Tool, dict[str, Any]]] = {}
         self.tools: Mapping[str, Tool] = {tool.name: self._for_model(tool) for tool in uniquely_named(kept)}
         self._as_imported = dict(zip(self.tools, kept, strict=True))
+        self.resources = Resources(self.tools.values(), self.sources)
+        self._learned = learned
         self.personal = {name: source for name, source in self.sources.items() if source.is_personal}
         """The sources that are called with a caller's own credentials."""
         self._own: OwnCredentials | None = None
@@ -111,7 +116,7 @@ class Catalog:
                 opened.append(
                     _Opened(functions.config, functions.tools, Guarded(functions, functions.config, redactor))
                 )
-            catalog = await asyncio.to_thread(cls, opened, redactor)
+            catalog = await asyncio.to_thread(cls, opened, redactor, Learned(cache_dir / "resources"))
             on_failure.pop_all()
         return catalog
 
@@ -135,7 +140,7 @@ class Catalog:
         if found is None:
             return None
         opened = [replace(one, found=found) if one is source else one for one in self._opened]
-        return await asyncio.to_thread(type(self), opened, self.redactor)
+        return await asyncio.to_thread(type(self), opened, self.redactor, self._learned)
 
     @asynccontextmanager
     async def acting_for(self, passed: Mapping[str, str], token_for: TokenFor) -> AsyncIterator[Self]:
@@ -149,6 +154,12 @@ class Catalog:
         own = copy.copy(self)
         own._files, own._jars = files, jars
         return own
+
+    def tables(self, allows: Callable[[Tool], bool] = lambda _: True, caller: str = "") -> Tables:
+        """Gives the tables of the allowed tools. What a personal source shows stays with `caller`."""
+        return Tables(
+            self.resources, self._learned, allows, lambda name: f"#{caller}" if name in self.personal else ""
+        )
 
     def declared_headers(self, source: str) -> frozenset[str]:
         return self._declared_headers.get(source, frozenset())

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -215,6 +215,13 @@ class Change:
     field: str
     before: str
     after: str
+
+
+class Preview(NamedTuple):
+    """The records that a write is about, and how their fields would change."""
+
+    names: tuple[Named, ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,10 +16,10 @@ from treecall.tools.http.endpoint import FORM, Body, Encoding, Parameter, essenc
 from treecall.tools.http.generated import with_generated
 from treecall.tools.http.messages import Request
 from treecall.tools.http.parameter_styles import as_json, in_media_type, inline, pairs, percent
+from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.tool import Tool
 
 MAX_URL = 32_768
-PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 _NO_FILES: Mapping[str, File] = {}
 _DECODINGS = 4

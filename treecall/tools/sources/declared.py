@@ -9,7 +9,7 @@ from treecall.config.sources import HttpConfig, SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import SECRET_NAME
 from treecall.tools.http.endpoint import Body, Endpoint
-from treecall.tools.http.request_building import PLACEHOLDER
+from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.json_schema import Schema
 from treecall.tools.sources.naming import name_for

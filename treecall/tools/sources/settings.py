@@ -29,7 +29,7 @@ def shaped(tools: Sequence[Tool], source: SourceConfig) -> list[Tool]:
 
 
 def _settled(tool: Tool, source: SourceConfig) -> Tool:
-    if any(_is(tool, entry) for entry in source.read_only):
+    if any(is_named(tool, entry) for entry in source.read_only):
         tool = replace(tool, read_only=True)
     paging = next((one for pattern, one in source.paging.items() if _pages_so(tool, pattern, one)), None)
     return replace(tool, paging=paging) if paging else tool
@@ -38,7 +38,7 @@ def _settled(tool: Tool, source: SourceConfig) -> Tool:
 def _pages_so(tool: Tool, pattern: str, paging: PagingConfig) -> bool:
     known = tool.schema.get("properties", {})
     named = filter(None, (paging.argument, paging.size))
-    return _is(tool, pattern) and all(name in known or name.partition(".")[0] in known for name in named)
+    return is_named(tool, pattern) and all(name in known or name.partition(".")[0] in known for name in named)
 
 
 def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str]:
@@ -49,22 +49,22 @@ def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str
                 if not any(_matches(tool, kind, pattern) for tool in tools):
                     yield f"{key}.{kind}: `{pattern}` matches no tool"
     for pattern in source.fields:
-        if not any(_is(tool, pattern) for tool in tools):
+        if not any(is_named(tool, pattern) for tool in tools):
             yield f"fields: `{pattern}` matches no tool"
     for pattern, paging in source.paging.items():
         if not any(_pages_so(tool, pattern, paging) for tool in tools):
             yield f"paging: `{pattern}` matches no tool that has the arguments named there"
     for entry in source.read_only:
-        if not any(_is(tool, entry) for tool in tools):
+        if not any(is_named(tool, entry) for tool in tools):
             yield f"read_only: `{entry}` matches no tool"
     for rule in source.write_rules:
-        if not any(_is(tool, rule.match) for tool in tools if _settled(tool, source).is_write):
+        if not any(is_named(tool, rule.match) for tool in tools if _settled(tool, source).is_write):
             yield f"write_rules: `{rule.match}` matches no write"
 
 
 def ruled(rules: Sequence[WriteRule], *forms: Tool) -> Policy | None:
     """By the first rule that matches a tool, under its imported name or the one that it has now."""
-    return next((rule.policy for rule in rules if any(_is(tool, rule.match) for tool in forms)), None)
+    return next((rule.policy for rule in rules if any(is_named(tool, rule.match) for tool in forms)), None)
 
 
 def missing_servers(tools: Sequence[Tool]) -> Iterator[str]:
@@ -130,8 +130,8 @@ def _matches(tool: Tool, kind: str, pattern: str) -> bool:
     return any(_like(value.lower(), pattern.lower()) for value in values)
 
 
-def _is(tool: Tool, entry: str) -> bool:
-    """An entry of `read_only` is a name, or a method and a path."""
+def is_named(tool: Tool, entry: str) -> bool:
+    """Says whether a setting means this tool. It gives a name, or a method and a path."""
     method, _, path = entry.strip().partition(" ")
     if path:
         return method.upper() in (tool.method, "*") and _like(tool.path, path.strip())

@@ -16,7 +16,7 @@ from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.records import Records
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
-from treecall.runtime.log.events import Brief, Consulted, Named
+from treecall.runtime.log.events import Brief, Consulted, Named, Preview
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.tree import Result
@@ -34,6 +34,8 @@ class Write:
     place: Place
     duplicate: Result | None
     """Of the earlier write that this one would repeat."""
+    preview: Preview | None = None
+    """Set where the writer knows the record, as a statement does."""
 
     @property
     def tool(self) -> str:
@@ -80,7 +82,8 @@ class Review:
             why = self._doubts.get(request.identity, "")
             if not why and write is not writes[0] and self.policy(write.tool) == "requested":
                 why = "It comes after a write that waits, and has not been checked."
-            names, changes = records[request.source].explain(tool, request, write.place.call.arguments)
+            arguments = write.place.call.arguments
+            names, changes = write.preview or records[request.source].explain(tool, request, arguments)
             files = filter(None, map(self._journal.state.files.get, files_in(request)))
             names += tuple(Named("file", file.id, str(file)) for file in files)
             return Brief(

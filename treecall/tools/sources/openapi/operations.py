@@ -8,7 +8,7 @@ from typing import Any
 from treecall.config import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.http.endpoint import HTTP_TOKEN, Endpoint, is_json
-from treecall.tools.http.request_building import PLACEHOLDER
+from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.schema.shapes import ShapeReader
 from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from treecall.config import SourceConfig, is_url
-from treecall.tools.http.request_building import PLACEHOLDER
+from treecall.tools.resources.paths import PLACEHOLDER
 
 Node = dict[str, Any]
 

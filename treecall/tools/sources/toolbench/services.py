@@ -11,7 +11,7 @@ from treecall.config import SourceConfig, is_url
 from treecall.errors import SourceError
 from treecall.tools.http.endpoint import Body, Endpoint
 from treecall.tools.http.parameter_styles import percent
-from treecall.tools.http.request_building import PLACEHOLDER
+from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.inference import described, example_outputs
 from treecall.tools.schema.json_schema import Schema, type_of

@@ -1,0 +1,223 @@
+"""Every naming convention that treecall relies on to read an API as records. No other module guesses."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from treecall.tools.resources.words import folded, singular, snake, stem
+from treecall.tools.schema.shapes import Shape
+from treecall.tools.tool import Tool
+
+Path = tuple[str, ...]
+"""The keys that lead to a field of a record."""
+
+LIST_ENDINGS = ("list", "json", "all", "index", "search", "filter", "query", "find")
+"""A list may be under one of these. The plainer ones come first."""
+CREATE_ENDINGS = frozenset({"create", "new", "add"})
+ITEM_ENDINGS = {"json": "get", "get": "get", "update": "update", "edit": "update", "delete": "delete"}
+UPDATE_MASKS = frozenset({"updatemask", "updatemaskfieldpaths"})
+DRY_RUNS = frozenset({"dryrun"})
+EVERYTHING = ("all", "any")
+"""The values of a filter that let every row through."""
+HIDDEN_STATES = frozenset(
+    {
+        "archived",
+        "closed",
+        "completed",
+        "disabled",
+        "done",
+        "draft",
+        "expired",
+        "hidden",
+        "inactive",
+        "resolved",
+    }
+)
+"""Lists often leave such rows out unless they are asked. Deleted rows are rightly left out."""
+ENVELOPES = frozenset(
+    {"data", "items", "results", "result", "records", "record", "rows", "value", "values", "hits", "content"}
+    | {"entries", "list", "objects", "elements", "response", "item", "nodes", "embedded"}
+)
+
+_IDS = ("id", "uuid", "guid", "uid", "sid", "gid", "pk")
+_NUMBERS = ("number", "iid", "index", "no", "version")
+_HANDLES = ("login", "username", "handle")
+_TEXT_KEYS = ("slug", "key", "code", "name", *_HANDLES, "sha", "email")
+_NAMES = ("fullname", "name", "displayname", "title", "subject", "label", "summary", "headline")
+_LAST_NAMES = ("email", "slug", "code", "key", "filename")
+_PEOPLE = frozenset(
+    map(stem, ("user", "member", "author", "creator", "assignee", "reviewer", "reporter", "owner", "by"))
+)
+_ABOUT_A_PAGE = re.compile(
+    r".*(count|total|page|cursor|token|limit|offset|next|prev|link|meta|more|size|paging|pagination).*"
+    r"|ok|success|status|code|message|errors?|warnings?|object|kind|type|(api|group)version|numberof.*|ur[li]|start|end|self"
+    r"|(first|last|request)id|ids|odata.*|incompleteresults|order|sort|took"
+)
+_LANGUAGE = re.compile(r"(?!id$)[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
+_LANGUAGE_FIELDS = ("language", "lang", "locale", "languagecode")
+_FREE_FORM = frozenset({"data", "meta", "metadata", "conf", "config", "extra", "payload", "value", "setting"})
+_SYNONYMS = {"org": "organization", "repo": "repository"}
+_SMALL_RECORD = 4
+
+
+def kind_of(noun: str) -> str:
+    """Gives the names of one kind of record one form: `Repos`, `repo` and `repository`, say."""
+    word = stem(folded(noun))
+    return _SYNONYMS.get(word, word)
+
+
+def is_plural(name: str) -> bool:
+    return singular(name) != name
+
+
+def is_person(noun: str) -> bool:
+    """Says whether a field such as `assignee` or `created_by` holds one of the API's users."""
+    return stem(snake(noun).rpartition("_")[2]) in _PEOPLE
+
+
+def is_about_a_page(field: str) -> bool:
+    """Says whether a field is one that an envelope has beside its records."""
+    return bool(_ABOUT_A_PAGE.fullmatch(folded(field)))
+
+
+def is_id(name: str) -> bool:
+    """Says whether the name is that of an id, such as `id`, `book_id` or `authorUuids`."""
+    return singular(snake(name)).rpartition("_")[2] in _IDS
+
+
+def without_id(name: str) -> str:
+    """Gives `author` for `author_id`, `labels` for `label_ids`, and an empty text for any other name."""
+    front, _, last = snake(name).rpartition("_")
+    if last in _IDS or not front:
+        return front
+    return f"{front}s" if last.removesuffix("s") in _IDS else ""
+
+
+def id_field(fields: Iterable[str], noun: str = "") -> str | None:
+    """Picks the field that identifies a record, where no path says which one does."""
+    known = {folded(field): field for field in fields}
+    nouns = (folded(noun), folded(noun.rpartition("_")[2]))
+    wanted = (*_IDS, *(one + end for one in nouns for end in _IDS), "publicid")
+    return next((known[name] for name in wanted if name in known), None)
+
+
+def key_without_path(fields: Collection[str], noun: str, scope: Collection[str]) -> str | None:
+    """Picks the field that tells records apart, where none of them has a path. The scope's cannot."""
+    shared = set(map(folded, scope))
+    ids = [
+        one for one in fields if without_id(one) and not is_plural(snake(one)) and folded(one) not in shared
+    ]
+    own = (field for field in ids if kind_of(noun) in folded(field))
+    plain = (
+        field
+        for name in ("number", "key", "code", "slug", "name")
+        for field in fields
+        if folded(field) == name
+    )
+    return id_field(fields, noun) or next(chain(own, plain, ids if len(ids) == 1 else ()), None)
+
+
+def name_fields(fields: Collection[str], noun: str = "") -> tuple[str, ...]:
+    """Picks the fields by which people know a record, the best first."""
+    known = {folded(field): field for field in fields}
+    own = folded(noun)
+    # A database connection has a `login` too, and is not known by it.
+    is_account = is_person(noun) or len(known) <= _SMALL_RECORD or {"email", "avatarurl"} & known.keys()
+    wanted = (
+        *(_HANDLES if is_account else ()),
+        *_NAMES,
+        *(own + end for end in ("name", "displayname", "title") if own),
+        "friendlyname",
+        "names",
+        *_LAST_NAMES,
+    )
+    found = [known[name] for name in dict.fromkeys(wanted) if name in known]
+    by_language = (
+        f for f in fields if f[:4] in ("name", "titl") and _LANGUAGE.fullmatch(f.partition("_")[2])
+    )
+    return (*found, *sorted(by_language, key=lambda field: not field.endswith("_en")))
+
+
+def is_record(fields: Collection[str], noun: str) -> bool:
+    """Says whether a nested object is a record with a name, and not just data that has a `name` in it."""
+    noun = singular(snake(noun))
+    is_small = len(set(fields) - {"..."}) < _SMALL_RECORD and folded(noun) not in _FREE_FORM
+    return bool(name_fields(fields, noun)) and (id_field(fields, noun) is not None or is_small)
+
+
+def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, Shape]) -> list[Path]:
+    """Ranks the fields that may fill a placeholder of a record's path. `kind` is the placeholder's type."""
+    name = snake(placeholder)
+    front, _, last = name.rpartition("_")
+    own, short = folded(noun), folded(noun.rpartition("_")[2])
+    ends = next((end for end in ("name", "id") if last.endswith(end)), last)
+    parts = name.split("_")
+    wanted = [*("".join(parts[start:]) for start in range(len(parts))), ends]
+    if last in _IDS or ends == "id":
+        wanted += [*(one + "id" for one in (own, short)), *_IDS, "publicid", *_NUMBERS[:2], "slug", "key"]
+    elif last in _NUMBERS or kind == "integer":
+        wanted += [*_NUMBERS, *_IDS]
+    else:
+        is_account = is_person(name) or is_person(noun) or name in _HANDLES
+        handles = _HANDLES if is_account else ()
+        text_ids = (one for one in _IDS if record.get(one) == "str")
+        wanted[1:1] = handles
+        wanted += [*(text_ids if not front else ()), *_TEXT_KEYS, short + "name"]
+        wanted += ["owner"] if kind_of(name) == "organization" else []
+        wanted += [*(one for one in map(folded, record) if one.endswith(ends)), *_IDS, "title", "value"]
+    known = {folded(field): field for field in record}
+    found: list[Path] = []
+    if kind_of(front) != kind_of(noun) and (other := known.get(folded(front))) and last in _IDS:
+        inner = record[other]  # A membership is found by its user's id.
+        found += [(other, "id")] if isinstance(inner, dict) else [(other,)] if inner == "int" else []
+    for field in (known[one] for one in dict.fromkeys(wanted) if one in known):
+        if isinstance(inner := record[field], dict):  # As `owner` is, in /repos/{owner}/{repo}.
+            found += ((field, one) for one in name_fields(inner, field)[:1] if inner[one] == "str")
+        elif not isinstance(inner, list):
+            found.append((field,))
+    if isinstance(metadata := record.get("metadata"), dict) and last in metadata:
+        found.insert(0, ("metadata", last))
+    # A document often gives a placeholder as text where it is a number, but seldom the other way round.
+    return sorted(found, key=lambda path: kind == "integer" and record[path[0]] == "str")
+
+
+def is_by_language(shape: Shape) -> bool:
+    """Says whether a field gives one text in several languages, as a map or as a list."""
+    if isinstance(shape, list):
+        entry = shape[0]
+        return isinstance(entry, dict) and len(entry) <= _SMALL_RECORD and _language_field(entry) is not None
+    return isinstance(shape, dict) and _are_languages([key for key in shape if key != "..."])
+
+
+def texts_in(value: Any) -> list[str]:
+    """Gives the text of a name, or each of its translations with the English one first."""
+    if isinstance(value, list) and all(isinstance(one, dict) and _language_field(one) for one in value):
+        value = dict(map(_translation, value))
+    elif not isinstance(value, dict) or not _are_languages(value):
+        return [value] if value and isinstance(value, str) else []
+    in_order = sorted(value, key=lambda language: not language.startswith("en"))
+    return [text for language in in_order if isinstance(text := value[language], str) and text]
+
+
+def _are_languages(keys: Collection[str]) -> bool:
+    return bool(keys) and all(map(_LANGUAGE.fullmatch, keys))
+
+
+def _language_field(entry: Mapping[str, Any]) -> str | None:
+    if "id" in entry:
+        return None
+    return next((field for field in entry if folded(field) in _LANGUAGE_FIELDS), None)
+
+
+def _translation(entry: Mapping[str, Any]) -> tuple[str, Any]:
+    field = _language_field(entry) or ""
+    language = entry[field].get("name") if isinstance(entry[field], dict) else entry[field]
+    return str(language), next((one for key, one in entry.items() if key != field), None)
+
+
+def says_it_creates(tool: Tool) -> bool:
+    """Says whether a write to a record's path makes the record, which only its description can tell."""
+    summary = tool.description.partition("\n")[0]
+    said = snake(f"{tool.name} {summary}").split("_")
+    return not {"create", "creates", "add", "adds", "upsert", "set"}.isdisjoint(said)

@@ -1,0 +1,111 @@
+"""The fields that an operation takes beside its address, wherever in its arguments they go."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from treecall.tools.resources.conventions import ENVELOPES, Path, kind_of
+from treecall.tools.resources.words import folded
+from treecall.tools.schema.json_schema import Schema, types_of, with_branches
+from treecall.tools.tool import Tool, per_tool
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    name: str
+    """What the API calls it."""
+    place: Path
+    """Where it goes in the tool's arguments."""
+    schema: Schema
+    is_required: bool
+    in_body: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    known: Mapping[str, Input]
+    """By their folded names."""
+    others: Path | None
+    """Where a field goes that the document does not list, if it lists none."""
+
+    def named(self, name: str) -> Input | None:
+        if self.others is not None and folded(name) not in self.known:
+            return Input(name, (*self.others, name), {}, is_required=False, in_body=True)
+        return self.known.get(folded(name))
+
+
+def inputs_of(tool: Tool, noun: str = "") -> Inputs:
+    """A body that only wraps a record, as `{"issue": {...}}` does, gives the record's own fields."""
+    inputs = _inputs(tool)
+    in_body = [one for one in inputs.known.values() if one.in_body]
+    if len(in_body) == 1 and (
+        folded(in_body[0].name) in ENVELOPES or kind_of(in_body[0].name) == kind_of(noun)
+    ):
+        wrapper = in_body[0]
+        if inner := _fields(wrapper.schema, wrapper.place, tool):
+            return Inputs({key: one for key, one in inputs.known.items() if one is not wrapper} | inner, None)
+    return inputs
+
+
+def kinds_of(schema: Schema, tool: Tool) -> set[str]:
+    """Gives the JSON types that a schema allows. It is empty if the schema leaves them open."""
+    return {kind for one in with_branches([schema], tool.definitions) for kind in types_of(one)}
+
+
+def keyword_of(schema: Schema, tool: Tool, keyword: str) -> Any:
+    """Gives a keyword's value, from whichever of the schema's alternatives has it."""
+    return next((one[keyword] for one in with_branches([schema], tool.definitions) if keyword in one), None)
+
+
+def placed(values: Mapping[Path, Any]) -> dict[str, Any]:
+    """Nests values at their places."""
+    arguments: dict[str, Any] = {}
+    for place, value in values.items():
+        holder = arguments
+        for key in place[:-1]:
+            holder = holder.setdefault(key, {})
+        holder[place[-1]] = value
+    return arguments
+
+
+@per_tool
+def _inputs(tool: Tool) -> Inputs:
+    parameters, body = {one.argument: one for one in tool.endpoint.parameters}, tool.endpoint.body
+    known: dict[str, Input] = {}
+    others: Path | None = None
+    for argument, schema in tool.schema.get("properties", {}).items():
+        schema = schema if isinstance(schema, dict) else {}
+        is_required = argument in tool.schema.get("required", ())
+        if parameter := parameters.get(argument):
+            if parameter.location != "path":
+                known.setdefault(
+                    folded(parameter.name), Input(parameter.name, (argument,), schema, is_required, False)
+                )
+        elif body and body.argument == argument and kinds_of(schema, tool) - {"null", "array"} <= {"object"}:
+            fields = _fields(schema, (argument,), tool)
+            if not fields and "array" in kinds_of(schema, tool):
+                fields = {folded(argument): Input(argument, (argument,), schema, is_required, True)}
+            known |= fields
+            others = None if fields else (argument,)
+        else:
+            name = body.renamed.get(argument, argument) if body else argument
+            known[folded(name)] = Input(name, (argument,), schema, is_required, True)
+    if tool.schema.get("additionalProperties") not in (False, None) and body and not body.argument:
+        others = ()
+    return Inputs(known, others)
+
+
+def _fields(schema: Schema, place: Path, tool: Tool) -> dict[str, Input]:
+    """Pools the fields of an object's alternatives. One is required only if all of them require it."""
+    objects = [one for one in with_branches([schema], tool.definitions) if one.get("properties")]
+    return {
+        folded(name): Input(
+            name,
+            (*place, name),
+            field if isinstance(field, dict) else {},
+            all(name in one.get("required", ()) for one in objects),
+            in_body=True,
+        )
+        for option in reversed(objects)
+        for name, field in option["properties"].items()
+    }

@@ -1,0 +1,113 @@
+"""A resource: a collection of records, with the operations that list, get, create, change and delete them."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from treecall.config.resources import ResourceConfig
+from treecall.tools.resources.conventions import Path
+from treecall.tools.resources.paths import Route, parse
+from treecall.tools.schema.shapes import Shape
+from treecall.tools.tool import Tool
+
+Role = Literal["list", "get", "create", "update", "delete", "action"]
+
+NO_OVERRIDES = ResourceConfig()
+
+
+@dataclass(eq=False, kw_only=True)
+class Resource:
+    """It holds what the document and the configuration say. A `Table` adds what replies have shown."""
+
+    name: str = ""
+    """The table's name, which no other table of its source has."""
+    source: str
+    noun: str
+    """What one record is called, such as `dag_run`."""
+    listing: Tool | None = None
+    """None where records can only be fetched by their key, or are nested in the parent's."""
+    get: Tool | None = None
+    create: Tool | None = None
+    update: Tool | None = None
+    delete: Tool | None = None
+    actions: dict[str, Tool] = field(default_factory=dict)
+    variants: list[tuple[Role, Tool]] = field(default_factory=list)
+    """Further operations with those roles, such as a search beside the list or a PUT beside a PATCH."""
+
+    scope: tuple[str, ...] = ()
+    """The arguments that choose which records are listed: its path's placeholders, then required ones."""
+    home: Route = ()
+    """The route of its list, up to the last placeholder."""
+    parent: "Resource | None" = field(default=None, repr=False)
+    parent_slots: tuple[int, ...] = ()
+    """Where the scope has the parent's address. A parent in a query has only the last part of that."""
+    children: "dict[str, Resource]" = field(default_factory=dict, repr=False)
+    """The collections right under a record's path, by their segment."""
+    shared_scope: int = 0
+    """How many of the scope's values begin a record's address. /teams/{id} has none of /orgs/{org}/teams."""
+    key_arguments: tuple[str, ...] = ()
+    """The placeholders that follow those in a record's address."""
+    owns_records: bool = True
+    """False for a list of records whose home is another collection, as the starred repositories are."""
+    is_single: bool = False
+    """Its path gives one record, such as the current user."""
+    nested_in: str | None = None
+    """The parent's field that holds these records, if they have no path of their own."""
+    rows: Path | None = None
+    """Where the list's reply has them, if the document says."""
+    record: dict[str, Shape] = field(default_factory=dict, repr=False)
+    """The fields that the document gives a listed record."""
+    details: dict[str, Shape] = field(default_factory=dict, repr=False)
+    """The fields that it gives a record that is fetched alone."""
+    overrides: ResourceConfig = field(default=NO_OVERRIDES, repr=False)
+    reasons: list[str] = field(default_factory=list, repr=False)
+    """Whole sentences on why it was read this way."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.source}.{self.name}"
+
+    @property
+    def operations(self) -> list[tuple[Role, Tool]]:
+        main: list[tuple[Role, Tool | None]] = [
+            ("list", self.listing),
+            ("get", self.get),
+            ("create", self.create),
+            ("update", self.update),
+            ("delete", self.delete),
+            *(("action", tool) for tool in self.actions.values()),
+        ]
+        return [*((role, tool) for role, tool in main if tool), *self.variants]
+
+    @property
+    def lineage(self) -> "list[Resource]":
+        """The resource itself, its parent, and so on up."""
+        return [self, *(self.parent.lineage if self.parent else ())]
+
+    @cached_property
+    def reader(self) -> Tool | None:
+        """The operation that its records come from, which for nested ones is the parent's."""
+        return self.listing or self.get or (self.parent.reader if self.nested_in and self.parent else None)
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest that changes with the server, with what the document says, and with the overrides."""
+        tools = [(one.endpoint.server, one.path) for one in (self.reader, self.get) if one]
+        said = self.source, self.nested_in, tools, self.record, self.details, self.overrides
+        return hashlib.sha256(ascii(said).encode()).hexdigest()[:32]
+
+
+class Use(NamedTuple):
+    """What an operation does, and to which resource."""
+
+    resource: Resource
+    role: Role
+
+
+def path_arguments(tool: Tool) -> tuple[str, ...]:
+    """Gives the arguments that fill a tool's placeholders, in their order. A fixed one is left out."""
+    by_name = {one.name: one.argument for one in tool.endpoint.parameters if one.location == "path"}
+    known = tool.schema.get("properties", {})
+    arguments = (by_name.get(name, name) for name in parse(tool.path).placeholders)
+    return tuple(one for one in arguments if one in known)
