@@ -52,14 +52,18 @@ class Breaker:
             request.method,
             origin + request.raw_path,
             content=await request.read(),
-            headers={"Content-Type": request.content_type},
+            headers={"Content-Type": request.content_type}
+            | {name: value for name, value in request.headers.items() if name.lower() == "authorization"},
         )
         kind = reply.headers.get("Content-Type", "application/json")
         return web.Response(status=reply.status_code, body=reply.content, headers={"Content-Type": kind})
 
 
 def halves(suite: Path, seed: int) -> dict[str, list[dict]]:
-    short = [task for task in yaml.safe_load(suite.read_text())["tasks"] if "short" in task["tags"]]
+    tasks = yaml.safe_load(suite.read_text())["tasks"]
+    short = [task for task in tasks if "short" in task["tags"]]
+    if not short:
+        short = [task for task in tasks if "pages" not in task["tags"]]
     shortest = sorted(short, key=lambda task: bool({"resolve", "bulk"} & set(task["tags"])))[:TASKS]
     broken = random.Random(seed).sample(
         [task for task in shortest if "write" not in task["tags"]], TASKS // 2
@@ -90,8 +94,9 @@ async def compare(stage: Stage, settings: dict, seed: int, out: Path) -> None:
     tasks, proxy = halves(stage.suite, seed), f"http://{HOST}:{PROXY_PORT}"
     await score(tasks["healthy"], stage.source, stage.harness, settings, out / "healthy")
     async with httpx.AsyncClient(timeout=None, trust_env=False) as client:
-        paths = (await client.get(stage.source["openapi"])).json()["paths"]
-        runner = web.ServerRunner(web.Server(Breaker(stage, client, list(paths)).handle))
+        document = (await client.get(stage.source["openapi"])).json()
+        paths = [document.get("basePath", "").rstrip("/") + path for path in document["paths"]]
+        runner = web.ServerRunner(web.Server(Breaker(stage, client, paths).handle))
         await runner.setup()
         await web.TCPSite(runner, HOST, PROXY_PORT).start()
         try:

@@ -5,6 +5,7 @@ context manager `serve(home, port)`. That installs the service if needed, seeds 
 it on 127.0.0.1 and yields a `Service` in its seeded state.
 """
 
+import hashlib
 import shutil
 import sqlite3
 import subprocess
@@ -103,3 +104,8 @@ def read(database: Path, state: Callable[[sqlite3.Connection], State]) -> State:
     """Return what `state` finds in the database."""
     with closing(sqlite3.connect(database, 60)) as connection:
         return state(connection)
+
+
+def pick(limit: int, *key: object) -> int:
+    """Return a number below `limit` that looks random and depends only on `key`."""
+    return int.from_bytes(hashlib.sha256(repr(key).encode()).digest()[:8], "big") % limit

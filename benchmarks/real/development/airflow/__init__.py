@@ -17,8 +17,8 @@ from typing import Any
 import httpx
 
 from benchmarks.real.development.airflow import contents
-from benchmarks.real.development.airflow.contents import Dag, pick
-from benchmarks.real.service import Service, installed, sqlite_service
+from benchmarks.real.development.airflow.contents import Dag
+from benchmarks.real.service import Service, installed, pick, sqlite_service
 from tests.support.services import HOST, running
 
 PORT = 8471

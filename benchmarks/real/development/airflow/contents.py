@@ -1,10 +1,11 @@
 """What the benchmark's Airflow holds: the data platform of an invented retailer, as of 31 March 2025."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
+
+from benchmarks.real.service import pick
 
 NOW = datetime(2025, 3, 31, 23, 59)
 
@@ -158,11 +159,6 @@ IMPORT_ERROR = (
     'Traceback (most recent call last):\n  File "/opt/airflow/dags/partner_feed.py", line 3, in <module>\n'
     "    import paramiko\nModuleNotFoundError: No module named 'paramiko'\n",
 )
-
-
-def pick(limit: int, *key: object) -> int:
-    """A number below `limit` that looks random and depends only on `key`."""
-    return int.from_bytes(hashlib.sha256(repr(key).encode()).digest()[:8], "big") % limit
 
 
 @dataclass(frozen=True)
