@@ -78,6 +78,8 @@ async def test_a_change_that_says_too_little_or_too_much_is_refused(run, change)
         ({"on": True, "room": "hall"}, 0, 0),
         ({"on": False, "room": "hall"}, 1, 0),
         ({"on": True, "room": None}, 0, 1),
+        ({"on": True}, 0, 1),
+        ({"on": True, "room": "hall", "colour": "red"}, 0, 1),
         ({"on": "yes", "room": "hall"}, 1, 1),
         (None, 1, 1),
     ],
@@ -86,6 +88,12 @@ def test_an_update_changes_its_fields_and_no_other(lamp, missing, stray):
     after = {"lamps": {"2": BEFORE["lamps"]["2"]} | ({"1": lamp} if lamp else {})}
     found = compare([ExpectedChange(update="lamps", id=1, fields={"on": True})], BEFORE, after)
     assert (len(found.missing), len(found.stray)) == (missing, stray)
+
+
+@pytest.mark.parametrize(("level", "stray"), [(1, 0), (1.0, 0), (True, 1), ("1", 1)])
+def test_a_nested_value_that_changes_its_type_is_a_stray_write(level, stray):
+    before, after = ({"lamps": {"1": {"scenes": [{"level": one}]}}} for one in (1, level))
+    assert len(compare([], before, after).stray) == stray
 
 
 @given(st.sets(st.sampled_from("12")), st.sets(st.sampled_from("12"), min_size=1))

@@ -81,8 +81,21 @@ def _differences(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         for key, record in new.items():
             if key not in old:
                 yield Change("create", collection, key, record)
-            elif names := [name for name in {**old[key], **record} if old[key].get(name) != record.get(name)]:
-                yield Change("update", collection, key, {name: record.get(name) for name in names})
+            elif fields := _changed_fields(old[key], record):
+                yield Change("update", collection, key, fields)
+
+
+def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: new.get(name) for name in {**old, **new} if not _is_same(old.get(name), new.get(name))}
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """Two values are compared as JSON, in which true is not 1, although it is in Python."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_is_same(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def _has(record: Mapping[str, Any], ordered: Mapping[str, Any]) -> bool:

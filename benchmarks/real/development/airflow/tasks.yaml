@@ -148,7 +148,8 @@ tasks:
     tools: *runs
     expect:
       changes:
-        - {create: dag_runs, fields: {dag_id: revenue_report, state: queued, conf: {country: PT}}}
+        - create: dag_runs
+          fields: {dag_id: revenue_report, state: queued, conf: {country: PT}, note: null, partition_key: null}
 
   - id: clear-run
     input: "Clear the invoice_export run of 27 March 2025 so that all of its tasks run again from the start."
@@ -254,7 +255,8 @@ tasks:
     tools: *settings
     expect:
       changes:
-        - {create: pools, fields: {name: dbt_models, slots: 12}}
+        - create: pools
+          fields: {name: dbt_models, slots: 12, description: null, include_deferred: false, team_name: null}
 
   - id: delete-temporary-variables
     input: "Delete all the variables whose names start with tmp_."
@@ -394,4 +396,4 @@ tasks:
     tools: *assets
     expect:
       changes:
-        - {create: asset_events, fields: {asset: ad_spend}}
+        - {create: asset_events, fields: {asset: ad_spend, extra: {}, partition_key: null}}

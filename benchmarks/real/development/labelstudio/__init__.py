@@ -181,18 +181,18 @@ _TABLES = {
     ),
     "task": (
         "tasks",
-        "is_labeled overlap inner_id updated_by_id total_annotations cancelled_annotations"
+        "is_labeled updated_by_id total_annotations cancelled_annotations"
         " total_predictions comment_count unresolved_comment_count precomputed_agreement file_upload_id",
     ),
     "task_completion": (
         "annotations",
-        "result_count updated_by_id unique_id last_action last_created_by_id prediction",
+        "result_count updated_by_id unique_id prediction",
     ),
     "tasks_annotationdraft": ("drafts", ""),
     "prediction": ("predictions", ""),
     "data_manager_view": ("views", ""),
     "webhook": ("webhooks", ""),
-    "htx_user": ("users", "password"),
+    "htx_user": ("users", ""),
     "organization": ("organizations", ""),
     "organizations_organizationmember": ("memberships", ""),
     "data_export_export": ("exports", "file md5 counters status"),
@@ -219,6 +219,8 @@ _LEFT_OUT = (
 )
 # Times that stand for something a user did; they are kept as true or false.
 _SWITCHES = {"deleted_at": "deleted", "pinned_at": "pinned"}
+# A user can set these times. All others come from the clock.
+_WRITABLE_TIMES = {"date_joined", "draft_created_at", *_SWITCHES}
 _JSON_COLUMNS = {
     "control_weights",
     "custom_hotkeys",
@@ -267,7 +269,7 @@ def _read(db: sqlite3.Connection, table: str, derived: list[str]) -> Records:
     kinds = {
         name: kind.lower()
         for _, name, kind, *_ in columns
-        if name not in (key, *derived) and (kind.lower() != "datetime" or name in _SWITCHES)
+        if name not in (key, *derived) and (kind.lower() != "datetime" or name in _WRITABLE_TIMES)
     }
     selected = ", ".join(f'"{name}"' for name in (key, *kinds))
     return {

@@ -175,7 +175,36 @@ tasks:
     tags: [write]
     expect:
       changes:
-        - {create: projects, fields: {title: "Newsletter Replies", labels: ["Bounce", "Interested", "Unsubscribe"]}}
+        - create: projects
+          fields:
+            title: "Newsletter Replies"
+            labels: ["Bounce", "Interested", "Unsubscribe"]
+            # Nothing else was asked for, so the rest keeps its defaults.
+            description: ""
+            expert_instruction: ""
+            color: "#FFFFFF"
+            model_version: ""
+            sampling: "Sequential sampling"
+            skip_queue: REQUEUE_FOR_OTHERS
+            control_weights: {}
+            maximum_annotations: 1
+            min_annotations_to_start_training: 0
+            overlap_cohort_percentage: 100
+            task_data_login: null
+            task_data_password: null
+            annotator_evaluation_enabled: false
+            enable_empty_annotation: true
+            evaluate_predictions_automatically: false
+            is_draft: false
+            is_published: false
+            pinned: false
+            reveal_preannotations_interactively: false
+            show_annotation_history: false
+            show_collab_predictions: true
+            show_ground_truth_first: false
+            show_instruction: false
+            show_overlap_first: false
+            show_skip_button: true
 
   - id: pause-webhook
     input: "The review dashboard is down for maintenance. Switch off its webhook in Product Review Sentiment, but don't delete it."
@@ -210,7 +239,8 @@ tasks:
     tags: [write, foreign]
     expect:
       changes:
-        - {create: tasks, fields: {project_id: 12, data: {text: "Muito obrigado pela ajuda"}}}
+        - create: tasks
+          fields: {project_id: 12, data: {text: "Muito obrigado pela ajuda"}, meta: {}, overlap: 1, allow_skip: true}
 
   - id: delete-old-predictions
     input: "In Supplier Documents, delete all the predictions from model version docsort-beta. Keep the other predictions."
