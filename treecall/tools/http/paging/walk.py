@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from treecall.tools.catalog import Catalog
 
 Send = Callable[[Request], Awaitable[Reply]]
+WantsMore = Callable[[Sequence[Page]], Awaitable[bool]]
 
 _USUAL_SIZE, _LARGEST_SIZE = 100, 1000
 _MOST_BYTES_ON_LOOP = 2**16
@@ -139,24 +140,45 @@ class _Walk:
         return int(text) if text.isdecimal() else 0
 
 
-async def read_all(catalog: "Catalog", tool: Tool, arguments: Mapping[str, Any], send: Send) -> Reply:
-    """Every row in the shape of one reply, unless the arguments choose a page. Raises `InvalidCall`."""
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """What came of reading a list."""
+
+    reply: Reply
+    """The first one."""
+    pages: Sequence[Page] = ()
+    """Empty if the reply failed, or is not a list in JSON."""
+    shortfall: str = ""
+    """Why the pages do not have every row, although more were wanted."""
+
+
+async def read_pages(
+    catalog: "Catalog",
+    tool: Tool,
+    arguments: Mapping[str, Any],
+    send: Send,
+    wants_more: WantsMore | None = None,
+) -> Listing:
+    """Reads to the last page, or until `wants_more` says no to a page that is not the last.
+
+    Raises `InvalidCall`.
+    """
     paging = paging_of(tool)
     if paging is None or paging.is_one_page(arguments):
-        return await send(catalog.prepare(tool, arguments))
+        return Listing(await send(catalog.prepare(tool, arguments)))
     plain = _from_the_start(tool, paging, arguments)
     arguments = _in_large_pages(tool, paging, plain)
     reply = await send(first := catalog.prepare(tool, arguments))
     if reply.status in _INVALID and arguments != plain:  # Its document may not state the largest size.
         reply = await send(first := catalog.prepare(tool, arguments := plain))
     if not reply.ok or (page := await _page(reply, paging)) is None:
-        return reply
+        return Listing(reply)
     if page.path is None and not paging.positions:  # One record, whatever it links to.
-        return reply
+        return Listing(reply, [page])
     walk, size, sent = _Walk(paging, arguments, first), len(reply.body), {first.identity}
     most = catalog.sources[tool.source].max_reply_bytes
     try:
-        while step := walk.after(page):
+        while (step := walk.after(page)) and (wants_more is None or await wants_more(walk.pages)):
             if step.argument:
                 request = catalog.prepare(tool, step.argument.set_in(arguments, step.value))
             else:
@@ -180,10 +202,22 @@ async def read_all(catalog: "Catalog", tool: Tool, arguments: Mapping[str, Any],
             if page.is_error:
                 raise _Incomplete(f"page {len(sent)} is an error")
     except _Incomplete as cause:
-        return Reply(error=f"Not every row could be read, since {cause}.")
-    if len(walk.pages) == 1:
-        return reply
-    return Reply(reply.status, await asyncio.to_thread(_joined, walk.pages), "application/json")
+        return Listing(reply, walk.pages, str(cause))
+    return Listing(reply, walk.pages)
+
+
+async def read_all(catalog: "Catalog", tool: Tool, arguments: Mapping[str, Any], send: Send) -> Reply:
+    """Every row in the shape of one reply, unless the arguments choose a page. Raises `InvalidCall`."""
+    listing = await read_pages(catalog, tool, arguments, send)
+    if listing.shortfall:
+        return Reply(error=f"Not every row could be read, since {listing.shortfall}.")
+    return await as_one_reply(listing)
+
+
+async def as_one_reply(listing: Listing) -> Reply:
+    if len(listing.pages) <= 1:
+        return listing.reply
+    return Reply(listing.reply.status, await asyncio.to_thread(_joined, listing.pages), "application/json")
 
 
 async def _page(reply: Reply, paging: Paging, path: Path | None = None) -> Page | None:
@@ -191,7 +225,7 @@ async def _page(reply: Reply, paging: Paging, path: Path | None = None) -> Page 
     return Page.of(reply, paging, path) if is_small else await asyncio.to_thread(Page.of, reply, paging, path)
 
 
-def _joined(pages: list[Page]) -> bytes:
+def _joined(pages: Sequence[Page]) -> bytes:
     return exact_json(joined(pages), (",", ":")).encode(errors="backslashreplace")
 
 
