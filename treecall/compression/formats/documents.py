@@ -13,6 +13,7 @@ from treecall.compression.formats.decoding import media_type
 from treecall.compression.formats.html_and_xml import html_text, parse_xml
 from treecall.compression.formats.json_values import Value, parse
 from treecall.compression.formats.paths import dotted, without
+from treecall.parsing.sheets import delimiter_of
 
 _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _SAMPLE_CHARS = 1000
@@ -61,10 +62,9 @@ def names_any(text: str, paths: Sequence[str]) -> bool:
 
 
 def _parse_csv(text: str, *, declared: bool) -> Value:
-    heading, has_rows, _ = text[:_HEADING_CHARS].partition("\n")
-    if not has_rows:
+    if "\n" not in text[:_HEADING_CHARS]:
         raise ValueError("not a table")
-    delimiter = max(",\t;", key=heading.count)
+    delimiter = delimiter_of(text)
     rows = filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
     names = next(rows, [])
     sample = list(islice(rows, _SAMPLE_ROWS))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
 
 from treecall.parsing.sheets.dates import is_date, parse_dates
-from treecall.parsing.sheets.numbers import are_ids, is_number, parse_numbers
+from treecall.parsing.sheets.numbers import are_ids, are_versions, is_number, parse_numbers
 from treecall.parsing.sheets.readings import Cell, Doubt, Kind, Parsed, Reading, text_of
 from treecall.parsing.sheets.sheet import quoted
 
@@ -25,19 +25,15 @@ _SEPARATOR = "\0"
 _INTEGER = r"-?(?:[1-9][0-9]{0,14}+|0)"
 _PLAIN_NUMBERS = re.compile(rf"(?:(?:{_INTEGER}(?:\.[0-9]++)?+)?+\0)*+")
 _PROOF_OF_POINT = re.compile(r"\.(?![0-9]{3}\0)|(?:\0-?0|[0-9]{4})\.")
+_FRACTION = re.compile(r"\.0*[1-9]")
 _PLAIN_DAYS = re.compile(r"(?:(?:[0-9]{4}-[01][0-9]-[0-3][0-9](?:T[0-9:]{8}[-+Z.:0-9]*+)?+)?+\0)*+")
 
 
 def trimmed(cells: Sequence[Cell]) -> Sequence[Cell]:
     """This takes off padding, and gives spaces, line breaks and accents one spelling."""
-    texts = cast(Sequence[str], cells)
-    try:
-        whole = "".join(texts)
-    except TypeError:
+    if (whole := _joined(cells)) is None:
         return [_plain(cell).strip() if isinstance(cell, str) else cell for cell in cells]
-    if _plain(whole) != whole:
-        texts = list(map(_plain, texts))
-    return list(map(str.strip, texts))
+    return list(map(str.strip, _plain(whole).split(_SEPARATOR)[:-1]))
 
 
 def kind_of(cell: Cell) -> Kind | None:
@@ -77,6 +73,15 @@ def remarks(
     return notes, ambiguous
 
 
+def _joined(cells: Sequence[Cell]) -> str | None:
+    """A column of text is much faster to work on as one string, with a separator after each cell."""
+    try:
+        whole = _SEPARATOR.join(cast(Sequence[str], cells)) + _SEPARATOR
+    except TypeError:
+        return None
+    return whole if whole.count(_SEPARATOR) == len(cells) else None
+
+
 def _plain(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -106,24 +111,22 @@ def _read(cells: Sequence[Cell], convention: str | None) -> Reading:
 
 def _read_plain(cells: Sequence[Cell]) -> Reading | None:
     """Most columns are written as a program writes them, and one pass of a pattern proves it."""
-    texts = cast(Sequence[str], cells)
-    try:
-        whole = _SEPARATOR.join(texts) + _SEPARATOR
-    except TypeError:
-        return None
-    if len(whole) <= len(texts) or whole.count(_SEPARATOR) != len(texts):
+    whole = _joined(cells)
+    if whole is None or len(whole) == len(cells):
         return None
     if _PLAIN_DAYS.fullmatch(whole):
         return Reading("date", _texts(cells))
+    mark = "." if "." in whole else ","
+    whole = whole.replace(mark, ".")
     if not _PLAIN_NUMBERS.fullmatch(whole):
         return None
     if "." not in whole:
-        return Reading("number", [int(text) if text else None for text in texts])
-    if not _PROOF_OF_POINT.search(_SEPARATOR + whole) or not re.search(r"\.0*[1-9]", whole):
+        return Reading("number", [int(cell) if cell else None for cell in cells])
+    if not _PROOF_OF_POINT.search(_SEPARATOR + whole) or not _FRACTION.search(whole):
         return None
-    if ".9\0" in whole and ".10\0" in whole:
+    if ".10\0" in whole and ".9\0" in whole and are_versions(cells):
         return None
-    return Reading("number", [float(text) if text else None for text in texts], ".")
+    return Reading("number", [float(text) if text else None for text in whole.split(_SEPARATOR)[:-1]], mark)
 
 
 def _read_as(kind: Kind, cells: Sequence[Cell], convention: str | None) -> Reading:

@@ -46,7 +46,7 @@ def delimited_sheet(text: str, name: str) -> Sheet:
     raise RequestError(f"{name} has only empty cells; export it again")
 
 
-def _split(text: str, delimiter: str, name: str) -> tuple[list[list[str]], list[int]]:
+def _split(text: str, delimiter: str, name: str) -> tuple[list[tuple[str, ...]], list[int]]:
     """This gives the rows, and the line on which each of them starts."""
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True
@@ -54,7 +54,7 @@ def _split(text: str, delimiter: str, name: str) -> tuple[list[list[str]], list[
     rows, lines = [], [1]
     try:
         for row in reader:
-            rows.append(row)
+            rows.append(tuple(row))  # The garbage collector stops tracking a tuple of texts.
             lines.append(reader.line_num + 1)
     except csv.Error:
         raise RequestError(

@@ -15,6 +15,7 @@ _ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *
 _MEDIA_TYPE = re.compile(r"[/+-](csv|(nd)?jsonl?|jsonlines)$|separated-values|ms-excel|spreadsheet")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MARKUP_START = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_NO_VALUES = re.compile(r"[\s,;]*")
 _FENCED = re.compile(r"\s*```\w*[ \t]*(?=[\r\n])(.*)[\r\n]```\s*", re.DOTALL)
 
 
@@ -38,14 +39,16 @@ def sheets_in(data: bytes, name: str, text: Callable[[], str | None]) -> list[Sh
 
 def _text_sheets(data: bytes, name: str, text: str | None) -> list[Sheet]:
     if text is None:
-        raise RequestError(f"{name} is neither text nor a workbook; save it as .xlsx or as CSV in UTF-8")
+        raise RequestError(
+            f"{name} has binary bytes, such as NUL, and is no workbook; save it as .xlsx or as CSV in UTF-8"
+        )
     if "\ufffd" in text and "\ufffd".encode() not in data:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         raise RequestError(f"{name}, line {line} has a character in an unknown charset; save it as UTF-8")
     text = text.lstrip("\ufeff")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
-    if not text.strip():
+    if _NO_VALUES.fullmatch(text):
         raise RequestError(f"{name} is empty; export it again")
     if _MARKUP_START.match(text):
         raise RequestError(f"{name} holds HTML or XML; open it in a spreadsheet, and save it as .xlsx")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -134,7 +134,7 @@ def _under_groups(
     groups: list[str], names: list[str], chosen: list[bool], *, keep: bool = False
 ) -> list[str]:
     """A group's name stands above its first column, and goes before the names of the chosen ones."""
-    spread = accumulate(groups, lambda last, group: group or last)
+    spread: Iterable[str] = accumulate(groups, lambda last, group: group or last)
     own = names if keep else groups
     return [
         f"{group} {name}" if is_chosen else other

@@ -43,12 +43,14 @@ def is_number(cell: Cell) -> bool:
 
 
 def are_ids(cells: Collection[Cell]) -> bool:
-    """Leading zeros, too many digits, a dialling code, or 3.10 beside 3.9 would be lost in a number."""
-    return any(
-        _ID.fullmatch(cell) or (cell.endswith(".10") and f"{cell[:-2]}9" in cells)
-        for cell in cells
-        if isinstance(cell, str)
-    )
+    """Leading zeros, too many digits or the plus of a dialling code would be lost in a number."""
+    return any(_ID.fullmatch(cell) for cell in cells if isinstance(cell, str)) or are_versions(cells)
+
+
+def are_versions(cells: Collection[Cell]) -> bool:
+    """Prices are not written as 3.9 and 3.10 in one column, but versions are."""
+    ninths = {cell[:-1] for cell in cells if isinstance(cell, str) and cell.endswith(".9")}
+    return any(isinstance(cell, str) and cell.endswith(".10") and cell[:-2] in ninths for cell in cells)
 
 
 def parse_numbers(cells: Collection[Cell], mark: str | None) -> Parsed:
@@ -80,6 +82,8 @@ def whole_if_all_are(values: dict[Cell, float]) -> dict[Cell, float]:
 
 def _amount(cell: str) -> _Amount | None:
     """This gives a cell's value under each decimal mark that fits it."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 20:
+        return _Amount(dict.fromkeys(_DIGITS, float(cell)), "")
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY)
     if not (match := _AMOUNT.fullmatch(cell)):

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any
 
 from treecall.errors import RequestError
-from treecall.parsing.sheets.columns import read_columns, remarks
-from treecall.parsing.sheets.readings import Reading
+from treecall.parsing.sheets.columns import read_columns, remarks, trimmed
+from treecall.parsing.sheets.readings import Cell, Reading
 from treecall.parsing.sheets.sheet import Sheet, check_size, quoted, unique_names
 from treecall.parsing.slips import cause_in_json
 
@@ -86,23 +87,26 @@ def _sheet(records: list[Any], name: str, label: str, *notes: str) -> Sheet:
     return Sheet(name, names, rows, (*notes, *said), ambiguous)
 
 
-def _cells(column: list[Any]) -> list[Any]:
-    """Only a column with text in it needs reading, since JSON has its own types for the rest."""
+def _cells(column: list[Any]) -> Sequence[Cell]:
+    """A column with text in it is read as a CSV file's is. JSON has its own types for the rest."""
     types = set(map(type, column))
     if str not in types or types & {bool, list, dict}:
         return []
-    if types == {str}:
-        return column
-    return ["" if value is None else value if type(value) is float else str(value) for value in column]
+    if types != {str}:
+        column = ["" if value is None else value if type(value) is float else str(value) for value in column]
+    return trimmed(column)
 
 
 def _kept(column: list[Any], reading: Reading) -> Reading:
-    """Text stays as it was written unless it is a date or an amount: an id in quotes is meant as text."""
-    if reading.doubt or reading.kind == "date":
-        return reading
-    if reading.kind == "number" and not all(isinstance(one, str) and one.isdigit() for one in column if one):
-        return reading
-    integers = [value for value in column if type(value) is int]
-    if integers and max(max(integers), -min(integers)) > _LARGEST_INTEGER:
-        return Reading("text", [str(value) if type(value) is int else value for value in column])
+    """This gives the values of a column that needed no reading, and keeps empty text apart from null."""
+    if reading.values:
+        if reading.kind != "text" or "" not in column:
+            return reading
+        values = ["" if old == "" else new for old, new in zip(column, reading.values, strict=True)]
+        return replace(reading, values=values)
+    numbers = [value for value in column if type(value) in (int, float)]
+    if any(type(value) is int and abs(value) > _LARGEST_INTEGER for value in numbers):
+        column = [str(value) if type(value) is int else value for value in column]
+    elif all(value % 1 == 0 and abs(value) < _LARGEST_INTEGER for value in numbers):
+        column = [int(value) if type(value) is float else value for value in column]
     return Reading("text", column)

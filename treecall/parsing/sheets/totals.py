@@ -9,6 +9,7 @@ from treecall.parsing.sheets.readings import Reading
 
 _SURE_TERMS = 4
 _SURE_DIGITS = 4
+_MOST_CLOSING_ROWS = 5
 _ROUNDING = 0.01
 
 
@@ -26,37 +27,53 @@ def find_totals(readings: Sequence[Reading], *, is_apart: bool) -> Totals:
     last = len(readings[0].values) - 1
     if not numbers or last < 1:
         return Totals()
-    if subtotals := _subtotals(readings, list(numbers.values())):
-        return Totals(subtotals)
+    if rows := _several(readings, list(numbers.values())):
+        return Totals(rows)
     labels = [one for one in readings if _is_label(one, last)]
     if len(labels) > 1 or any(_counts_up(column) for column in numbers.values()):
         return Totals()
     given = {index: column for index, column in numbers.items() if column[last] is not None}
     sums = [index for index, column in given.items() if _is_sum(column[last], column[:last])]
+    if 0 in given and 0 not in sums and not _is_label(readings[0], last):
+        return Totals()
     gaps = sum(one.values[last] is None and one.values.count(None) == 1 for one in readings)
     stands_out = is_apart or gaps > 0 or any(one.kind != "text" for one in labels)
-    if sums and ((stands_out and last > 1) or gaps > 1 or _is_no_accident([given[index] for index in sums])):
+    all_add_up = bool(sums) and len(sums) == len(given)
+    has_terms = any(_terms(given[index]) > 1 for index in sums)
+    if stands_out and (has_terms or (all_add_up and last > 1)):
         return Totals([last])
-    if sums and last > 1 and len(sums) == len(given) and len(readings) > 1:
+    if has_terms and _is_no_accident([given[index] for index in sums]):
+        return Totals([last])
+    if all_add_up and ((has_terms and len(readings) > 1) or gaps > 1):
         return Totals(doubtful=sums)
     if gaps > 1 or (gaps and is_apart):
         return Totals(doubtful=[index for index, column in given.items() if index and _is_largest(column)])
     return Totals()
 
 
-def _subtotals(readings: Sequence[Reading], numbers: Sequence[Sequence[Any]]) -> list[int]:
-    """Subtotals leave some column empty, and then every row that leaves it empty is one."""
+def _several(readings: Sequence[Reading], numbers: Sequence[Sequence[Any]]) -> list[int]:
+    """Subtotals, and the rows of a closing sum with its tax, are just those that leave some column empty."""
     for reading in readings:
-        if not 2 <= reading.values.count(None) <= len(reading.values) / 2:
+        count = len(reading.values)
+        if reading.values[-1] is not None or not 2 <= reading.values.count(None) <= count - 2:
             continue
         rows = [row for row, value in enumerate(reading.values) if value is None]
-        if rows[-1] == len(reading.values) - 1 and any(_closes_groups(column, rows) for column in numbers):
-            return rows
+        if any(sum(_is_label(one, row) for one in readings) > 1 for row in rows):
+            continue
+        is_closing = len(rows) <= _MOST_CLOSING_ROWS and rows[0] == count - len(rows)
+        for column in numbers:
+            if _closes_groups(column, rows):
+                return rows
+            above = column[: rows[0]]
+            can_close = is_closing and sum(map(bool, above)) > 1 and not _counts_up(column)
+            if can_close and any(column[row] and _is_sum(column[row], above) for row in rows):
+                return rows
     return []
 
 
 def _closes_groups(column: Sequence[Any], rows: Sequence[int]) -> bool:
-    start, subtotals = 0, []
+    start = 0
+    subtotals: list[float] = []
     for row in rows:
         if column[row] is None or not _is_sum(column[row], column[start:row] or subtotals):
             return False
@@ -86,11 +103,12 @@ def _is_sum(total: float, terms: Sequence[Any]) -> bool:
 
 def _is_no_accident(columns: Sequence[Sequence[Any]]) -> bool:
     """Few and round numbers, such as 10, 20 and 30, often add up by chance."""
-    if not all(column[-1] for column in columns):
-        return False
-    terms = [sum(map(bool, column)) - 1 for column in columns]
     digits = sum(len(f"{abs(column[-1]):f}".replace(".", "").strip("0")) for column in columns)
-    return max(terms) > 1 and (max(terms) >= _SURE_TERMS or digits >= _SURE_DIGITS) and digits > 1
+    return digits >= _SURE_DIGITS or (digits > 0 and max(map(_terms, columns)) >= _SURE_TERMS)
+
+
+def _terms(column: Sequence[Any]) -> int:
+    return sum(map(bool, column[:-1]))
 
 
 def _is_largest(column: Sequence[Any]) -> bool:
