@@ -101,7 +101,7 @@ def _rows(sheet: CalamineSheet) -> list[list[Cell]]:
 def _cell(value: object) -> Cell:
     """Whatever is not a number is written as a CSV file would have it, so that both are read alike."""
     if isinstance(value, date | time):
-        return value.isoformat()
+        return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         sign = "-" if value < timedelta() else ""
