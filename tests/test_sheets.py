@@ -12,9 +12,9 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treecall.compression.formats.decoding import decode
 from treecall.errors import RequestError
 from treecall.parsing.sheets import is_table, sheets_in, workbooks
+from treecall.tools.formats.decoding import decode
 
 CLEAN = "id,name,day,amount\n17,Zoë,2024-01-31,1234.5\n23,Bo Li,2024-02-01,-7.25\n42,Cy,2024-03-15,20\n"
 COLUMNS = ("id", "name", "day", "amount")

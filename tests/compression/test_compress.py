@@ -4,12 +4,12 @@ import re
 import pytest
 
 from treecall.compression import Focus, Observation, compress
-from treecall.compression.formats.documents import read_document
 from treecall.compression.relevance.shape import Room, Shape
 from treecall.compression.rendering.sizes import Ruler
 from treecall.config import RetrievalConfig
 from treecall.models.tokens import load_tokenizer
 from treecall.retriever.meanings import Meanings
+from treecall.tools.formats.documents import read_document
 from treecall.tools.http.messages import Reply
 
 CITIES = [

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from treecall.compression.formats.decoding import decode
+from treecall.tools.formats.decoding import decode
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from treecall.compression.formats.decoding import decode
 from treecall.config import SourceConfig
 from treecall.tools import Catalog
+from treecall.tools.formats.decoding import decode
 
 pytestmark = pytest.mark.live
 

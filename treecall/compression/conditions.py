@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
-from treecall.compression.formats.json_values import Value, bare
-from treecall.compression.formats.paths import values_at
 from treecall.compression.relevance.value_kinds import MEASURES, Kind, kind_of
+from treecall.tools.formats.json_values import Value, bare
+from treecall.tools.formats.paths import values_at
 
 Test = Callable[[Value], bool]
 Rank = tuple[int, Decimal | float | str]

@@ -7,10 +7,6 @@ from functools import partial
 from typing import Literal
 
 from treecall.compression.focus import Focus, Likeness
-from treecall.compression.formats.decoding import decode, media_type
-from treecall.compression.formats.documents import Document, names_any, read_document, shown_value
-from treecall.compression.formats.json_values import Value, bare, dump, encoded, minify
-from treecall.compression.formats.paths import dotted, only
 from treecall.compression.formats.tables import tabulated
 from treecall.compression.relevance.fields import is_id, rank, terms_in
 from treecall.compression.relevance.shape import Room, Shape
@@ -18,6 +14,10 @@ from treecall.compression.rendering.outline import outline
 from treecall.compression.rendering.passages import Passages, cut
 from treecall.compression.rendering.sizes import USUAL, Allowance, Ruler
 from treecall.models.engines.engine import TokenCounter
+from treecall.tools.formats.decoding import decode, media_type
+from treecall.tools.formats.documents import Document, names_any, read_document, shown_value
+from treecall.tools.formats.json_values import Value, bare, dump, encoded, minify
+from treecall.tools.formats.paths import dotted, only
 from treecall.tools.http.messages import Reply
 
 _MEDIA_TYPE_CHARS = 100

@@ -10,15 +10,15 @@ from itertools import accumulate, takewhile
 from typing import TypeVar
 
 from treecall.compression.conditions import has_words, parse_where, rank
-from treecall.compression.formats.decoding import decode
-from treecall.compression.formats.documents import read_document, shown_value
-from treecall.compression.formats.json_values import Value, dump, encoded
-from treecall.compression.formats.paths import dotted, only, paths_in, values_at
 from treecall.compression.formats.tables import as_items
 from treecall.compression.rendering.passages import split
 from treecall.compression.rendering.sizes import USUAL, Ruler
 from treecall.errors import InvalidCall
 from treecall.tools import Reply, Tool
+from treecall.tools.formats.decoding import decode
+from treecall.tools.formats.documents import read_document, shown_value
+from treecall.tools.formats.json_values import Value, dump, encoded
+from treecall.tools.formats.paths import dotted, only, paths_in, values_at
 
 T = TypeVar("T")
 

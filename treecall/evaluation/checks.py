@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from treecall.compression.formats.decoding import reply_text
 from treecall.errors import InvalidCall
 from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, State, Values
 from treecall.evaluation.values import as_number, holds
@@ -14,6 +13,7 @@ from treecall.models.dialects.dialect import Call
 from treecall.parsing import as_boolean
 from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Reply, Tool
+from treecall.tools.formats.decoding import reply_text
 from treecall.tools.schema.arguments import checked
 
 E = TypeVar("E")

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
-from treecall.compression.formats.decoding import decode
 from treecall.compression.formats.files import Unpacked, may_hold_files, unpacked
 from treecall.errors import InvalidCall
 from treecall.isolation import TooHeavy
@@ -16,6 +15,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import FileReport
 from treecall.tools import Catalog, Reply, Request
 from treecall.tools.files import FILE_ID, Contents, File, files_in
+from treecall.tools.formats.decoding import decode
 
 MOST_FILES = 2000
 MOST_BYTES = 2**30

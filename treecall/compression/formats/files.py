@@ -8,9 +8,6 @@ from dataclasses import dataclass, replace
 from email.message import EmailMessage
 from urllib.parse import unquote, urlsplit
 
-from treecall.compression.formats.decoding import decode
-from treecall.compression.formats.json_values import Path, Value, dump, parse
-from treecall.compression.formats.paths import dotted, without
 from treecall.tools import Reply
 from treecall.tools.files import (
     AS_TEXT,
@@ -24,6 +21,9 @@ from treecall.tools.files import (
     is_ambiguous,
     is_base64,
 )
+from treecall.tools.formats.decoding import decode
+from treecall.tools.formats.json_values import Path, Value, dump, parse
+from treecall.tools.formats.paths import dotted, without
 
 MOST_IN_A_REPLY = 200
 _SMALLEST_BINARY = 64

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from treecall.compression.formats.json_values import Value, are_all_same
+from treecall.tools.formats.json_values import Value, are_all_same
 
 _FEWEST_ENTRIES = 8
 _WIDEST_RECORD = 300

@@ -7,10 +7,10 @@ from functools import lru_cache
 from statistics import fmean
 
 from treecall.compression.focus import Focus, Likeness
-from treecall.compression.formats.json_values import Path
 from treecall.compression.relevance.search import Term, ends_of, find_matches, terms_of
 from treecall.compression.relevance.shape import Column, Shape
 from treecall.compression.relevance.value_kinds import Kind
+from treecall.tools.formats.json_values import Path
 
 # These are conventions of APIs' keys, and hold whatever the language of the question.
 _NAMES = {

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, Self
 
-from treecall.compression.formats.json_values import Path, Value, are_all_same
 from treecall.compression.formats.tables import as_items
 from treecall.compression.relevance.value_kinds import Kind, kind_of, measure_all
+from treecall.tools.formats.json_values import Path, Value, are_all_same
 
 ABSENT = "…none"
 _MOST_COLUMNS = 3000

@@ -15,7 +15,6 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from treecall.compression.formats.json_values import Value, encoded
 from treecall.compression.formats.tables import table
 from treecall.compression.relevance.fields import is_id, is_paging
 from treecall.compression.relevance.search import Term
@@ -23,6 +22,7 @@ from treecall.compression.relevance.shape import ABSENT, Column, Shape
 from treecall.compression.relevance.value_kinds import Kind
 from treecall.compression.rendering.passages import Passages, cut
 from treecall.compression.rendering.sizes import Ruler
+from treecall.tools.formats.json_values import Value, encoded
 
 _Steps: TypeAlias = Iterator[float]
 

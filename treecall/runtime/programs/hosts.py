@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from treecall.compression.formats.decoding import decode
 from treecall.compression.formats.files import file_with
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
@@ -22,6 +21,7 @@ from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Stopp
 from treecall.runtime.programs.values import Decimals, call_of, value_of
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
+from treecall.tools.formats.decoding import decode
 
 Outcomes = Sequence[tuple[Call, Result]]
 

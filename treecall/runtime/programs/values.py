@@ -7,14 +7,14 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from treecall.compression.formats.decoding import decode, media_type
-from treecall.compression.formats.documents import read_document, shown_value
-from treecall.compression.formats.json_values import dump
 from treecall.errors import InvalidCall
 from treecall.isolation import yielding
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.programs.sandbox import Arguments
 from treecall.tools import Reply, Tool
+from treecall.tools.formats.decoding import decode, media_type
+from treecall.tools.formats.documents import read_document, shown_value
+from treecall.tools.formats.json_values import dump
 from treecall.tools.http.endpoint import is_json
 from treecall.tools.schema.arguments import plain_json
 from treecall.tools.schema.numerals import read_float, with_floats

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from treecall.compression.formats.documents import Document, shown_value
 from treecall.config.policies import Policy
 from treecall.errors import ModelError
 from treecall.models.model import Model
@@ -22,6 +21,7 @@ from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Request
 from treecall.tools.files import files_in
+from treecall.tools.formats.documents import Document, shown_value
 
 _MOST_REPLIES = 200
 _MOST_BYTES = 8 * 2**20

@@ -4,7 +4,7 @@ from typing import Any
 
 from lxml import etree
 
-from treecall.compression.formats.json_values import Value
+from treecall.tools.formats.json_values import Value
 
 _HIDDEN = ("script", "style", "svg", "template")
 _BLOCKS = (

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Literal
 
-from treecall.compression.formats.decoding import media_type
-from treecall.compression.formats.html_and_xml import html_text, parse_xml
-from treecall.compression.formats.json_values import Value, parse
-from treecall.compression.formats.paths import dotted, without
 from treecall.parsing.sheets import delimiter_of
+from treecall.tools.formats.decoding import media_type
+from treecall.tools.formats.html_and_xml import html_text, parse_xml
+from treecall.tools.formats.json_values import Value, parse
+from treecall.tools.formats.paths import dotted, without
 
 _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _SAMPLE_CHARS = 1000

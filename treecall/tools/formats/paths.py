@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from treecall.compression.formats.json_values import Value
+from treecall.tools.formats.json_values import Value
 
 _INDEX = re.compile(r"\[(-?\d*)\*?]")
 _LONGEST_PATH = 1000

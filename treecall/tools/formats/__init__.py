@@ -1,0 +1,1 @@
+"""Reads a reply's body, whatever its format, as values or as text."""
