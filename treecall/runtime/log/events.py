@@ -281,6 +281,14 @@ class WritesPlanned:
 
 
 @dataclass(frozen=True, slots=True)
+class PreviewRead:
+    """The runtime has read records itself, to show a person what the waiting writes would change."""
+
+    requests: int
+    type: Literal["preview_read"] = "preview_read"
+
+
+@dataclass(frozen=True, slots=True)
 class ApprovalDecided:
     id: str
     approved: bool
@@ -405,6 +413,7 @@ Event = (
     | Asked
     | ContextShrunk
     | NodeAdded
+    | PreviewRead
     | WritesPlanned
     | WriteIntended
     | ApprovalDecided

@@ -14,6 +14,7 @@ from treecall.runtime.log.events import (
     Event,
     FileAdded,
     NodeAdded,
+    PreviewRead,
     ProgramCalled,
     Proposed,
     RunStarted,
@@ -67,7 +68,7 @@ class RunState:
                 self.tool_changes.append(event)
             case NodeAdded():
                 self.open_turn, self.open_results = event, []
-            case WritesPlanned(requests=requests):
+            case WritesPlanned(requests=requests) | PreviewRead(requests):
                 self.requests += requests
             case ProgramCalled(call=call, result=result, requests=requests):
                 self.open_program.append((call, result))

@@ -18,6 +18,7 @@ from treecall.runtime.log.events import (
     Entry,
     FileAdded,
     NodeAdded,
+    PreviewRead,
     ProgramCalled,
     Proposed,
     Rating,
@@ -244,7 +245,7 @@ class Run(BaseModel):
                     if proposal.node == parent and turn in (proposal.turn, *proposal.others):
                         added.tokens, added.model_seconds = proposal.tokens, seconds
                         break
-            case WritesPlanned(requests=requests):
+            case WritesPlanned(requests=requests) | PreviewRead(requests):
                 self.usage.tool_calls += requests
             case WriteIntended(node, index, write, tool, request, step=step):
                 call = self._writes[write] = self._call(node, index, step, tool, event.arguments)
