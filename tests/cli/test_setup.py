@@ -144,3 +144,45 @@ async def test_the_doctor_takes_a_token_that_is_not_an_admins(rig, treecall, all
 
     assert (code, report.splitlines()[-1].split()[0]) == (int(level == "FAIL"), level)
     assert asked == ["/user", "/repos", "/ops/jobs"][: len(asked)]
+
+
+def posts_that_may_be_reads():
+    def operation(arguments, returns=None):
+        content = {"application/json": {"schema": returns or {"type": "object"}}}
+        parameters = [{"name": name, "in": "query", "schema": {"type": "integer"}} for name in arguments]
+        return {"parameters": parameters, "responses": {"200": {"description": "OK", "content": content}}}
+
+    rows = {"type": "array", "items": {"properties": {"id": {"type": "integer"}}}}
+    paths = {
+        "/books/search": {"post": operation([])},
+        "/books": {"get": operation(["year", "shelf"], rows), "post": operation(["year", "shelf"], rows)},
+        "/events": {"post": operation(["limit", "offset"], rows)},
+        "/jobs/claim": {"post": operation(["limit"], rows)},
+        "/pages": {"get": operation(["page"], rows), "post": operation(["page"])},
+        "/books/all": {"delete": operation([])},
+        "/*/query": {"post": operation([]) | {"operationId": "query_all"}},
+        "/jobs/query": {"post": operation([])},
+    }
+    return json.dumps(DOCUMENT | {"paths": paths})
+
+
+PROPOSED = ("POST /books/search", "POST /books", "POST /events", "query_all", "POST /jobs/query")
+
+
+async def test_init_proposes_reads_and_applies_none(rig, treecall):
+    (rig.folder / "api.json").write_text(posts_that_may_be_reads())
+    await treecall("init", "api.json", "--base-url", rig.shop_url)
+    config = rig.folder / "treecall.yaml"
+    text = config.read_text()
+    assert (load_config(config).sources[0].read_only, "Check each one" in text) == ((), True)
+
+    config.write_text(text.replace("    # read_only:", "    read_only:").replace("    #   - ", "      - "))
+    assert load_config(config).sources[0].read_only == PROPOSED
+    assert "read_only" not in (await treecall("tools", "check"))[1]
+
+
+async def test_tools_check_proposes_reads(rig, treecall):
+    (rig.folder / "api.json").write_text(posts_that_may_be_reads())
+    _, said = await treecall("tools", "check", "--openapi", "api.json", "--base-url", rig.shop_url)
+    assert tuple(yaml.safe_load(said.partition("hand out work.\n")[2])) == PROPOSED
+    assert "(8 writes)" in said

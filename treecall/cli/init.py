@@ -121,8 +121,20 @@ def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
         yield from (f"      {'# ' if index else ''}{line}" for line in way)
     yield "    writes: requested  # sent if the user ordered it, else a person decides; or ask, allow, deny"
     yield '    # write_rules: [{match: "DELETE /*", policy: ask}]  # by operation; the first match counts'
-    yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
+    yield from _read_only(found)
     yield "    # exclude: {methods: DELETE}  # or `include`; by tags, paths, methods or names"
+
+
+def _read_only(found: "Survey") -> Iterator[str]:
+    from treecall.tools.resources.proposals import CAUTION, likely_reads
+
+    if not (proposals := likely_reads(found.tools)):
+        yield '    # read_only: ["POST /search"]  # what changes nothing, although it is no GET'
+        return
+    yield "    # These POSTs look like reads, which need no approval and can be the list of a table."
+    yield f"    # {CAUTION}"
+    yield "    # read_only:"
+    yield from (f"    #   - {_quoted(entry)}  # {reason}" for entry, reason in proposals)
 
 
 def _way_in(schemes: list[dict[str, Any]], prefix: str, server: str | None) -> Iterator[str]:

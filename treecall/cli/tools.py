@@ -74,8 +74,9 @@ def call(
 
 @app.command()
 def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl = None) -> None:
-    """Import every source, and report the operations that were skipped and why."""
+    """Import every source, and report the operations that were skipped and the POSTs that may be reads."""
     from treecall.cli.drawing import tally
+    from treecall.tools.resources.proposals import CAUTION, likely_reads
 
     catalog = _catalog(configure(config, openapi, base_url))
     for source in catalog.sources:
@@ -84,6 +85,10 @@ def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl 
         _say(f"{source}: {tally(tools)}, {len(skipped)} skipped")
         for entry in skipped:
             _say(f"  {entry.operation}: {entry.reason}")
+        if proposals := likely_reads(tools):
+            _say(f"  These POSTs look like reads, and may belong under `read_only`.\n  {CAUTION}")
+        for proposal in proposals:
+            _say(f"    - {json.dumps(proposal.entry, ensure_ascii=False)}  # {proposal.reason}")
     for warning in catalog.warnings:
         _say(f"warning: {warning}")
 
