@@ -56,6 +56,20 @@ def tabulated(value: Value) -> Value:
     return [f"…all {len(rows)} items:", table(keys, rows, same)]
 
 
+def untabulated(value: Value) -> Value:
+    """Gives back the records that `tabulated` has made tables of."""
+    match value:
+        case [str(lead), {"columns": list(keys), "rows": list(rows), **rest}] if lead.startswith("…all "):
+            same = shared if isinstance(shared := rest.get("in every row"), dict) else {}
+            cells = (zip(map(str, keys), row, strict=False) for row in rows if isinstance(row, list))
+            return [untabulated(same | dict(one)) for one in cells]
+        case list():
+            return [untabulated(item) for item in value]
+        case dict():
+            return {key: untabulated(member) for key, member in value.items()}
+    return value
+
+
 def table(names: list[str], rows: list[Value], same: dict[str, Value]) -> Value:
     shared: dict[str, Value] = {"in every row": same} if same else {}
     return {**shared, "columns": list(names), "rows": rows}

@@ -11,6 +11,11 @@ from treecall.runtime.log.approvals import Approvals
 from treecall.runtime.log.events import Brief, Change, Named, PlannedWrite, WriteIntended
 from treecall.tools import Request
 
+LOST = "(lost)"
+"""It stands for the new value of a field that a PUT leaves out."""
+UNKNOWN = "(unknown)"
+"""It stands for the old value of a field that the record does not show."""
+
 
 class WaitingWrite(BaseModel):
     id: str
@@ -19,8 +24,8 @@ class WaitingWrite(BaseModel):
     warning: str | None = None
     summary: str = Field("", description="What the operation does, in its document's words.")
     why: str = Field("", description="Why the policy `requested` did not let it through.")
-    names: list[Named] = Field(default_factory=list, description="Behind its ids, as the run has seen them.")
-    changes: list[Change] = Field(default_factory=list, description="To a record that the run has seen.")
+    names: list[Named] = Field(default_factory=list, description="The names behind its ids.")
+    changes: list[Change] = Field(default_factory=list, description="What it changes in its record.")
     body: str | None = Field(None, description="The request's, laid out for reading.")
 
     @property
@@ -35,7 +40,7 @@ class WaitingWrite(BaseModel):
         ]
         notes = [
             *(f"{one.argument} {one.id} is {_quoted(one.name)}" for one in self.names),
-            *(f"{one.field} changes from {one.before} to {one.after}" for one in self.changes),
+            *map(_in_words, self.changes),
         ]
         return "\n\n".join(filter(None, ["\n".join(head), self.body, "\n".join(notes)]))
 
@@ -67,6 +72,12 @@ def _waiting(write: WriteIntended | PlannedWrite) -> WaitingWrite:
         changes=list(brief.changes),
         body=_laid_out(write.request),
     )
+
+
+def _in_words(change: Change) -> str:
+    if change.after == LOST:
+        return f"{change.field} is left out, so it loses its value {change.before}"
+    return f"{change.field} changes from {change.before} to {change.after}"
 
 
 def _laid_out(request: Request) -> str | None:

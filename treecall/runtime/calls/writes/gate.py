@@ -50,7 +50,7 @@ class WriteGate:
         """Those that were in an earlier plan of the turn keep their ids, and so their decisions."""
         planned: dict[str, PlannedWrite] = {}
         seen: set[str] = set()
-        for write, brief in zip(writes, await self._review.briefs(writes), strict=True):
+        for write, brief in zip(writes, await self._review.briefs(writes, requests), strict=True):
             place, request = write.place, write.request
             known = (one for one in self._approvals.planned(place.index, request) if one.id not in planned)
             warning = write.warning or (_TWICE if request.identity in seen else "")

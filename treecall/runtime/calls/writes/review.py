@@ -2,29 +2,24 @@
 
 import asyncio
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from treecall.config.policies import Policy
 from treecall.errors import ModelError
 from treecall.models.model import Model
 from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
-from treecall.runtime.calls.writes.records import Records
+from treecall.runtime.calls.writes.preview import Previewer, Sent
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
 from treecall.runtime.log.events import Brief, Consulted, Named, Preview
 from treecall.runtime.log.journal import Journal
-from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Request
 from treecall.tools.files import files_in
-from treecall.tools.formats.documents import Document, shown_value
 
-_MOST_REPLIES = 200
-_MOST_BYTES = 8 * 2**20
 _UNCHECKED = "It could not be checked whether the user asked for this"
 
 
@@ -72,25 +67,25 @@ class Review:
             self._doubts[identity] = await self._doubt(write)
         return bool(self._doubts[identity])
 
-    async def briefs(self, writes: Sequence[Write]) -> list[Brief]:
+    async def briefs(self, writes: Sequence[Write], reads_to_come: int = 0) -> list[Brief]:
+        """Reading records for the previews leaves enough requests for the writes and for `reads_to_come`."""
         self._others = None  # The run may have taken minutes to get here.
         others = await self._other_runs()
-        records = {name: await self._records(name, others) for name in {one.request.source for one in writes}}
+        previews = await self._previews(writes, others, len(writes) + reads_to_come)
 
-        def brief(write: Write) -> Brief:
+        def brief(write: Write, preview: Preview) -> Brief:
             tool, request = self._catalog.tools[write.tool], write.request
             why = self._doubts.get(request.identity, "")
             if not why and write is not writes[0] and self.policy(write.tool) == "requested":
                 why = "It comes after a write that waits, and has not been checked."
-            arguments = write.place.call.arguments
-            names, changes = write.preview or records[request.source].explain(tool, request, arguments)
+            names, changes = preview
             files = filter(None, map(self._journal.state.files.get, files_in(request)))
             names += tuple(Named("file", file.id, str(file)) for file in files)
             return Brief(
                 summary(tool), why, names, changes, _elsewhere(write, others), others.next_claim(request)
             )
 
-        return await asyncio.to_thread(lambda: list(map(brief, writes)))
+        return await asyncio.to_thread(lambda: list(map(brief, writes, previews)))
 
     async def _doubt(self, write: Write) -> str:
         tool, arguments = self._catalog.tools[write.tool], write.place.call.arguments
@@ -125,37 +120,20 @@ class Review:
         self._others = self._others or await OtherRuns.of(self._journal)
         return self._others
 
-    async def _records(self, source: str, others: OtherRuns) -> Records:
-        journal, room = self._journal, _MOST_BYTES
-        await journal.stored()
-        runs = [*others.runs, Run.of(journal.run, journal.entries)]
-        seen: list[tuple[Request, str, tuple[str, ...]]] = []
-        replied = [(run, call) for run in runs for call in _replied(run, source)]
-        for run, call in replied[::-1][:_MOST_REPLIES]:
-            assert call.request is not None
-            kept = await journal.store.kept(run.id, call.reply) if call.reply else None
-            text = kept.reply.body.decode(errors="replace") if kept else call.observation or ""
-            if (room := room - len(text)) < 0:
-                break
-            seen.append((call.request, text, kept.drop if kept else ()))
-        return await asyncio.to_thread(Records, ((one, _value(text, drop)) for one, text, drop in seen[::-1]))
+    async def _previews(self, writes: Sequence[Write], others: OtherRuns, spared: int) -> list[Preview]:
+        found = {at: write.preview for at, write in enumerate(writes) if write.preview is not None}
+        by_source = defaultdict[str, dict[int, Sent]](dict)
+        for at, write in enumerate(writes):
+            if at not in found:
+                sent = Sent(self._catalog.tools[write.tool], write.request, write.place.call.arguments)
+                by_source[write.request.source][at] = sent
+        for source, own in by_source.items():
+            previewer = Previewer(self._journal, self._catalog, source, spared)
+            found.update(zip(own, await previewer.previews(list(own.values()), others.runs), strict=True))
+        return [found[at] for at in range(len(writes))]
 
 
 def _elsewhere(write: Write, others: OtherRuns) -> str:
     """A "yes" that is no approval may bring the waiting write again, changed by a comma."""
     like = "A write like it still waits in another run of this conversation; approve only one of them."
     return others.warning(write.request) or (like if write.tool in others.waiting_tools else "")
-
-
-def _replied(run: Run, source: str) -> Iterator[CallReport]:
-    calls = (call for node in run.nodes for made in node.calls for call in made.tool_calls)
-    return (
-        one for one in calls if one.ok and not one.repeats and one.request and one.request.source == source
-    )
-
-
-def _value(text: str, drop: tuple[str, ...]) -> Any:
-    """An observation has headers and notes after its JSON."""
-    with suppress(ValueError, RecursionError):
-        return shown_value(Document("json", json.JSONDecoder().raw_decode(text.lstrip())[0]), drop)
-    return None
