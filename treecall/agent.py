@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
@@ -23,6 +23,8 @@ from treecall.server import open_runtime
 from treecall.tools.sources.functions import Function, Functions
 
 __all__ = ["Agent", "Pending", "Run"]
+
+Settings = TypeVar("Settings", bound=BaseModel)
 
 
 class Agent:
@@ -80,11 +82,7 @@ class Agent:
         `continues` is a run to follow up. `headers` has the credentials that sources take `from_header`.
         `files` are the paths of those that go with the task.
         """
-        try:
-            search = PlannerConfig.model_validate(planner) if planner else None
-            limits = Budget.model_validate(budget) if budget else None
-        except ValidationError as error:
-            raise RequestError(explain(error)) from None
+        search, limits = _validated(PlannerConfig, planner), _validated(Budget, budget)
         runtime = self._runtime
         await runtime.retriever.build()
         access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
@@ -98,6 +96,24 @@ class Agent:
             run = await runtime.follow_up(
                 continues if isinstance(continues, str) else continues.id, task, files=attached, **options
             )
+        return await self._see_through(run)
+
+    async def sql(
+        self,
+        statement: str,
+        *,
+        budget: Mapping[str, float] | None = None,
+        headers: Mapping[str, str] | None = None,
+        files: Sequence[str | PathLike[str]] = (),
+    ) -> Run:
+        """Runs one statement with no model. The run's `result` has its table. A write waits as any does."""
+        runtime = self._runtime
+        access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
+        attached = await asyncio.to_thread(from_disk, files)
+        limits = _validated(Budget, budget)
+        run = await runtime.start(
+            [Message("user", statement)], sql=statement, files=attached, budget=limits, access=access
+        )
         return await self._see_through(run)
 
     async def decide(
@@ -131,3 +147,10 @@ class Agent:
             await runtime.cancel(run_id)
             raise
         return run
+
+
+def _validated(kind: type[Settings], given: object) -> Settings | None:
+    try:
+        return kind.model_validate(given) if given else None
+    except ValidationError as error:
+        raise RequestError(explain(error)) from None

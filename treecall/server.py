@@ -51,6 +51,7 @@ async def open_runtime(
             checked_planner,
             await stack.enter_async_context(aclosing(Sandbox())),
             config.programs,
+            config.sql,
             Accounts(config, store),
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))

@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from treecall.cli import data, demo, doctor, evaluate, init, mcp, model, run, serve, tools, train
+from treecall.cli import (
+    data,
+    demo,
+    doctor,
+    evaluate,
+    init,
+    mcp,
+    model,
+    resources,
+    run,
+    serve,
+    sql,
+    tools,
+    train,
+)
 from treecall.errors import TreecallError
 
 app = typer.Typer(
@@ -19,6 +33,8 @@ app.command(short_help="Put a question to an example API.")(demo.demo)
 app.command()(init.init)
 app.command()(doctor.doctor)
 app.command()(run.run)
+app.command()(sql.sql)
+app.command()(resources.resources)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command("eval")(evaluate.evaluate)

@@ -9,13 +9,15 @@ from rich.text import Text
 from rich.tree import Tree
 
 from treecall.models.dialects.dialect import Call
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Tool
 
 # Control codes, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_CALLS, _MOST_LINES = 8, 12
+_CODE = {RUN_PROGRAM.name: "code", RUN_SQL.name: "sql"}
+"""The argument that has the text of a program or of a statement."""
 _ENDINGS = {
     "answer": ("answer", "green"),
     "question": ("asks the user", "yellow"),
@@ -30,7 +32,7 @@ def printable(text: str) -> str:
 
 def tally(tools: Collection[Tool]) -> str:
     writes = sum(tool.is_write for tool in tools)
-    return f"{_counted(len(tools), 'tool')} ({_counted(writes, 'write')})"
+    return f"{counted(len(tools), 'tool')} ({counted(writes, 'write')})"
 
 
 def draw(run: Run) -> RenderableType:
@@ -45,11 +47,11 @@ def summary(run: Run) -> Text:
     usage = run.usage
     status = run.status if run.status != "incomplete" else f"incomplete ({run.stop_reason})"
     tokens = f"{usage.prompt_tokens} tokens in ({usage.cached_tokens} cached), {usage.completion_tokens} out"
-    calls = f"{_counted(usage.model_calls, 'model call')}, {_counted(usage.tool_calls, 'tool call')}"
+    calls = f"{counted(usage.model_calls, 'model call')}, {counted(usage.tool_calls, 'tool call')}"
     return Text(f"{status} in {run.seconds:.1f} s: {calls}, {tokens} ({run.id})", style="dim")
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -63,14 +65,14 @@ def _node(node: NodeReport) -> Group:
 
 
 def _is_program(call: CallReport) -> bool:
-    return call.name == RUN_PROGRAM.name and call.request is None and "code" in call.arguments
+    return call.request is None and _CODE.get(call.name) in call.arguments
 
 
 def _program(program: CallReport) -> list[Text]:
     """Its code in full, since a person may have to approve what it does. Then its calls, and its output."""
-    lines = [Text(printable(str(program.arguments["code"])), style="blue")]
+    lines = [Text(printable(str(program.arguments[_CODE[program.name]])), style="blue")]
     if skipped := program.calls[:-_MOST_CALLS]:
-        lines.append(_line(f"({_counted(len(skipped), 'earlier call')})", "dim"))
+        lines.append(_line(f"({counted(len(skipped), 'earlier call')})", "dim"))
     lines += (_call(call)[0] for call in program.calls[-_MOST_CALLS:])
     said = (program.observation or "").splitlines()
     shown = (

@@ -12,8 +12,9 @@ from rich.live import Live
 from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
-from treecall.cli.drawing import draw, printable, summary
+from treecall.cli.drawing import counted, draw, printable, summary
 from treecall.cli.logs import show_progress_lines
+from treecall.cli.rows import print_rows
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
@@ -50,6 +51,24 @@ def do_task(
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 
+def do_statement(config: Config, text: str, files: Sequence[Path], layout: str | None) -> None:
+    """With no `layout`, it prints the whole run as JSON."""
+    console = Console(stderr=True, highlight=False)
+    text = text.encode(errors="replace").decode()
+    run = asyncio.run(_do_statement(config, text, from_disk(files), console))
+    if layout is None:
+        typer.echo(run.model_dump_json(indent=2))
+    if run.error:
+        raise TreecallError(printable(run.with_writes(run.error)))
+    if run.result and layout:
+        print_rows(run.result, layout)
+    if run.result:
+        count = f"{counted(len(run.result.rows), 'row')}, {counted(run.usage.tool_calls, 'request')}"
+        count += f", {run.seconds:.1f} s ({run.id})"
+        typer.echo(printable("\n".join(filter(None, [*run.result.notes, run.warning, count]))), err=True)
+    raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
+
+
 async def _do_task(
     config: Config,
     task: str,
@@ -73,22 +92,34 @@ async def _do_task(
             if continues
             else runtime.start([Message("user", task)], planner=search, files=files)
         )
-        while (run := await _watch(runtime, run_id, console)).pending:
-            if run.warning:
-                console.print(Text(printable(run.warning), style="yellow"))
-            if (decision := _decision(run.pending, console)) is None:
-                console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
-                console.print("To decide it, start `treecall serve` and open the run in its console.")
-                break
-            approve, writes = decision
-            await runtime.decide(run_id, *(write.id for write in writes), approve=approve)
-        if run.sign_in:
-            console.print(
-                f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
-            )
-            print(run.sign_in.url, file=sys.stderr)
+        run = await _see_through(runtime, run_id, console, draws=True)
         await _save_files(run, runtime, save, console)
         return run
+
+
+async def _do_statement(config: Config, text: str, files: list[Attached], console: Console) -> Run:
+    async with open_runtime(config) as runtime:
+        run_id = await runtime.start([Message("user", text)], sql=text, files=files)
+        return await _see_through(runtime, run_id, console, draws=False)
+
+
+async def _see_through(runtime: Runtime, run_id: str, console: Console, *, draws: bool) -> Run:
+    """Follows a run to its end, asking about its writes on the way."""
+    while (run := await _watch(runtime, run_id, console, draws)).pending:
+        if run.warning:
+            console.print(Text(printable(run.warning), style="yellow"))
+        if (decision := _decision(run.pending, console)) is None:
+            console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
+            console.print("To decide it, start `treecall serve` and open the run in its console.")
+            break
+        approve, writes = decision
+        await runtime.decide(run_id, *(write.id for write in writes), approve=approve)
+    if run.sign_in:
+        console.print(
+            f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
+        )
+        print(run.sign_in.url, file=sys.stderr)
+    return run
 
 
 async def _save_files(run: Run, runtime: Runtime, folder: Path | None, console: Console) -> None:
@@ -113,9 +144,11 @@ def _saved(contents: Contents, folder: Path) -> Path:
     return path
 
 
-async def _watch(runtime: Runtime, run_id: str, console: Console) -> Run:
+async def _watch(runtime: Runtime, run_id: str, console: Console, draws: bool) -> Run:
     run = Run(id=run_id)
     try:
+        if not draws:
+            return await runtime.wait(run_id)
         with Live(console=console, refresh_per_second=8, redirect_stdout=False) as live:
             async for entry in runtime.events(run_id):
                 run.apply(entry)

@@ -187,6 +187,8 @@ class Config(Section):
     """The model may read more of a reply that was shortened."""
     programs: bool = True
     """The model may write a program in place of calls."""
+    sql: bool = True
+    """The model is offered `run_sql`, where a source has tables."""
     time_zone: ZoneInfo | None = None
     """The users'. None is the machine's."""
     data_dir: Path = Field(Path(".treecall"), validate_default=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from treecall.errors import ConfigError, Conflict, ModelError, PlannerError, Sto
 from treecall.isolation import on_behalf_of
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.native import Native
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.models.model import Model
 from treecall.retriever import Retriever
 from treecall.retriever.guesses import Guess
@@ -26,14 +26,13 @@ from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
-from treecall.runtime.log.effects import effects_of, unsettled
+from treecall.runtime.endings import ending_of, run_statement
 from treecall.runtime.log.events import (
     Asked,
     Consulted,
     PlannerReplaced,
     RunFinished,
     SignInAsked,
-    Status,
     Task,
     ToolsOffered,
 )
@@ -48,8 +47,9 @@ from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.prompting.history import History
 from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
+from treecall.runtime.prompting.tables import tables_for
 from treecall.runtime.replay import Diverged, Replay
-from treecall.runtime.run_files import RunFiles, with_links
+from treecall.runtime.run_files import RunFiles
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool, slim_schema
 from treecall.tools.auth.personal import SignInNeeded
@@ -74,6 +74,7 @@ class Runner:
     make_planner: Callable[[PlannerConfig], Planner]
     sandbox: Sandbox
     offers_programs: bool
+    offers_sql: bool
     accounts: Accounts
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
 
@@ -108,16 +109,18 @@ class Runner:
         built_in = BuiltIn(journal, self.retriever, self.observer, files)
         parts = journal, catalog, offer, gate, outcomes, built_in
         programs = Programs(
-            Requests(*parts),
+            Requests(*parts, self.observer),
             self.retriever,
             self.observer,
             self.sandbox,
             self.shapes,
             doubts_ids=self.model.config.grounded_arguments,
         )
-        caller = Caller(*parts, programs.run, self.observer.workers)
+        caller = Caller(*parts, programs, self.observer.workers)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
+        if task.sql is not None:
+            return await run_statement(task.sql, journal, caller)
         await self._check_schemas(task, offer)
         if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
@@ -145,7 +148,7 @@ class Runner:
             answer = await moves(None).partial_answer("budget")
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
-        return _ending(answer, journal)
+        return await ending_of(answer, journal)
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:
         """Again, since an earlier release may have stored a run that would now be refused."""
@@ -220,12 +223,27 @@ class Runner:
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
         if self.observer.may_read and any(file.is_text for file in task.files) and READ_REPLY not in built_in:
             built_in.append(READ_REPLY)
+        tables = await self._tables_for(task, dialect, names)
+        built_in[:0] = [RUN_SQL] if tables else []
         own = [tool.name for tool in built_in]
         demonstrations = await self.examples.for_task(task, [*names, *own], self.catalog, self.observer)
         tools = filter(None, map(self.catalog.tools.get, names))
         shapes = self.shapes.for_prompt(task.access.scope, tools) if RUN_PROGRAM in built_in else {}
         names = list(dict.fromkeys([*client, *names]))
-        return ToolsOffered((*names, *own) if names else (), demonstrations, shapes)
+        return ToolsOffered((*names, *own) if names or tables else (), demonstrations, shapes, tables)
+
+    async def _tables_for(self, task: Task, dialect: Dialect, names: Sequence[str]) -> str:
+        """Empty where `run_sql` is not on offer."""
+        is_taken = RUN_SQL.name in self.catalog.tools or RUN_SQL.name in (
+            one.name for one in task.client_tools
+        )
+        if not self.offers_sql or not isinstance(dialect, Native) or is_taken or task.tools == ():
+            return ""
+        found, tables = (
+            [self.catalog.tools[name] for name in names],
+            self.catalog.tables(task.may_use, task.access.scope),
+        )
+        return await asyncio.to_thread(tables_for, task, found, tables)
 
     def built_in_beside(
         self, offered: int, dialect: Dialect, *, retrieved: bool, client: Collection[str] = ()
@@ -237,19 +255,3 @@ class Runner:
         tools += [RUN_PROGRAM] if self.offers_programs and suits and offered and is_name_free else []
         # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
         return tools if dialect.tools_in_history or not self.observer.may_read else [*tools, READ_REPLY]
-
-
-def _ending(answer: Answer, journal: Journal) -> RunFinished:
-    """The status comes from the log. No planner, and no answer, can talk a run into `completed`."""
-    events = [*(entry.event for entry in journal.entries), RunFinished("incomplete")]  # Nothing waits now.
-    reason = answer.stop_reason
-    if reason == "answered" and unsettled(effects_of(events)):
-        reason = "gave_up"
-    evidence = tuple(
-        (node.id, index)
-        for node in answer.node.path
-        for index, result in enumerate(node.results)
-        if result.is_finding
-    )
-    status: Status = "completed" if reason == "answered" else "incomplete"
-    return RunFinished(status, reason, with_links(answer.text, journal), answer.node.id, evidence=evidence)

@@ -40,6 +40,7 @@ class Options(TypedDict, total=False):
     echo: Mapping[str, Any]
     said: Sequence[str] | None
     service_url: str
+    sql: str | None
 
 
 async def make_task(
@@ -118,6 +119,7 @@ def _cleaned(
     conversation: Sequence[Message], said: Sequence[str] | None, options: Options, clean: Cleaner
 ) -> dict[str, Any]:
     return {
+        "sql": clean.texts_in(options.get("sql")),
         "conversation": tuple(replace(one, content=clean.text(one.content)) for one in conversation),
         "said": clean.texts_in(said),
         "echo": clean.echo(options.get("echo", {})),

@@ -54,7 +54,11 @@ class Result:
     headers: tuple[tuple[str, str], ...] = ()
     """Of a program's call, whose observation does not show them."""
     program: ProgramEnd | None = None
-    """Set if the call was a program."""
+    """Set if the call was a program, or a statement."""
+    is_statement: bool = False
+    """The call was SQL, and its `reply` is a table."""
+    notice: str = ""
+    """What the reader of an answer that rests on this has to be told, such as that rows are missing."""
     calls: Annotated[tuple[tuple[Call, "Result"], ...], Field(exclude=True)] = ()
     """Those that the program made, each with its result. The log has an event for each."""
 

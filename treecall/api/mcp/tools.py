@@ -1,10 +1,12 @@
-"""The whole catalog behind five MCP tools. Importing this imports the SDK, which takes a second."""
+"""The whole catalog behind a few MCP tools. Importing this imports the SDK, which takes a second."""
 
 import asyncio
 import json
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
+from itertools import accumulate, takewhile
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -27,6 +29,7 @@ from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.log.events import ResultTable
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import MAX_TEXT
@@ -35,10 +38,11 @@ from treecall.tools import slim_schema
 
 _INSTRUCTIONS = (
     "These tools lead to many HTTP APIs. Find an operation with search_tools and use it with call_tool, "
-    "or hand a whole task to run_task."
+    "query and change records with run_sql, or hand a whole task to run_task."
 )
 _READS = ToolAnnotations(read_only_hint=True)
 _MAX_DESCRIPTION = 600
+_MOST_ROW_CHARS = 40_000
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
@@ -110,23 +114,23 @@ def mcp_server(runtime: Runtime) -> MCPServer:
         continues: Annotated[str | None, Field(description="The run_id of a task to follow up")] = None,
     ) -> str | InputRequiredResult:
         """Have a whole task done with the APIs. It stops at a write that a person has to approve."""
-        client = _client(context)
-        with _explained():
-            if (run := await take_answer(context, runtime, client)) is None:
-                run = await (
-                    runtime.follow_up(continues, task, access=client.access)
-                    if continues
-                    else runtime.start([Message("user", task)], access=client.access)
-                )
-                await _attend(runtime, run, context)
-            elif (undecided := await runtime.get(run, client.access)).pending and not has_decided(context):
-                return _told(undecided, context)
-            while may_ask(context, found := await runtime.wait(run, client.access), client, runtime):
-                if asks_by_result(context):
-                    return question_as_result(found)
-                if not await ask(context, found, runtime):
-                    break
-            return _told(found, context)
+        access = _access(context)
+        if continues:
+            return await _see_through(
+                runtime, context, lambda: runtime.follow_up(continues, task, access=access)
+            )
+        return await _see_through(
+            runtime, context, lambda: runtime.start([Message("user", task)], access=access)
+        )
+
+    @server.tool(structured_output=False)
+    async def run_sql(sql: Text, context: Context) -> str | InputRequiredResult:
+        """Run one SQLite statement on the APIs' records: SELECT, INSERT, UPDATE, DELETE or CALL.
+
+        Begin with SHOW TABLES and DESCRIBE table. It stops at a write that a person has to approve.
+        """
+        start = partial(runtime.start, [Message("user", sql)], sql=sql, access=_access(context))
+        return await _see_through(runtime, context, start)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def get_run(run_id: str, context: Context) -> str:
@@ -146,6 +150,24 @@ def _client(context: Context) -> Client:
 
 def _access(context: Context) -> Access:
     return _client(context).access
+
+
+async def _see_through(
+    runtime: Runtime, context: Context, start: Callable[[], Awaitable[str]]
+) -> str | InputRequiredResult:
+    """Starts a run, unless the request brings a person's answer to one, and follows it as far as it goes."""
+    client = _client(context)
+    with _explained():
+        if (run := await take_answer(context, runtime, client)) is None:
+            await _attend(runtime, run := await start(), context)
+        elif (undecided := await runtime.get(run, client.access)).pending and not has_decided(context):
+            return _told(undecided, context)
+        while may_ask(context, found := await runtime.wait(run, client.access), client, runtime):
+            if asks_by_result(context):
+                return question_as_result(found)
+            if not await ask(context, found, runtime):
+                break
+        return _told(found, context)
 
 
 async def _attend(runtime: Runtime, run: str, context: Context) -> None:
@@ -171,6 +193,9 @@ def _told(run: Run, context: Context) -> str:
     if run.error:
         raise ToolError(run.with_writes(f"Run {run.id} failed: {run.error}"))
     told: dict[str, object] = {"run_id": run.id, "status": run.status, "answer": run.answer}
+    if run.result and run.task.sql is not None:
+        told |= _rows_told(run.result)
+        del told["answer"]
     if run.effects:
         told["effects"] = list(map(str, run.effects))
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
@@ -185,3 +210,13 @@ def _told(run: Run, context: Context) -> str:
             f"Ask the user to sign in at {run.sign_in.url or run.sign_in.source}, and then use get_run."
         )
     return json.dumps(told, ensure_ascii=False)
+
+
+def _rows_told(table: ResultTable) -> dict[str, object]:
+    """The client is a model too, so it gets no more rows than a prompt has room for."""
+    sizes = accumulate(len(json.dumps(row, ensure_ascii=False)) for row in table.rows)
+    rows = table.rows[: sum(1 for _ in takewhile(lambda size: size <= _MOST_ROW_CHARS, sizes))]
+    is_cut = len(rows) < len(table.rows)
+    cut = f"These are {len(rows):,} of {len(table.rows):,} rows. Select less, or use LIMIT and OFFSET."
+    result = {"columns": table.columns, "rows": rows, "complete": table.complete and not is_cut}
+    return {"result": result | {"notes": [*table.notes, *([cut] if is_cut else [])]}}

@@ -35,7 +35,8 @@ class NewFile(Body):
 
 
 class NewRun(Body):
-    input: str = Field(max_length=MAX_TEXT)
+    input: str | None = Field(None, max_length=MAX_TEXT)
+    sql: str | None = Field(None, max_length=MAX_TEXT, description="In place of `input`: a statement to run.")
     files: list[NewFile | str] = Field([], max_length=MOST_ATTACHED, description="A text is an upload's id.")
     continues: str | None = Field(None, max_length=64, description="The id of a run to follow up.")
     planner: PlannerConfig | None = None
@@ -44,6 +45,18 @@ class NewRun(Body):
     answer_schema: dict[str, Any] | None = None
     stream: bool = False
     background: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_task(self) -> Self:
+        if (self.input is None) == (self.sql is None):
+            raise ValueError("give either `input`, a task in words, or `sql`, a statement")
+        if self.sql is not None and self.answer_schema is not None:
+            raise ValueError("a statement answers with a table; leave out `answer_schema`")
+        return self
+
+    @property
+    def task(self) -> str:
+        return self.input or self.sql or ""
 
 
 class Approval(Body):
@@ -92,6 +105,7 @@ async def create_run(
         background=body.background,
         access=client.access,
         service_url=client.service_url,
+        sql=body.sql,
     )
     files = [
         Attached(
@@ -102,9 +116,9 @@ async def create_run(
         for one in body.files
     ]
     if body.continues is None:
-        run = await runtime.start([Message("user", body.input)], once=once, files=files, **options)
+        run = await runtime.start([Message("user", body.task)], once=once, files=files, **options)
     else:
-        run = await runtime.follow_up(body.continues, body.input, once=once, files=files, **options)
+        run = await runtime.follow_up(body.continues, body.task, once=once, files=files, **options)
     if body.stream:
         return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))
     found = await (runtime.get(run, client.access) if body.background else attend(request, runtime, run))

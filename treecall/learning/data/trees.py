@@ -14,7 +14,7 @@ from treecall.evaluation.lines import Lines
 from treecall.evaluation.results import Result as Score
 from treecall.learning.stored_runs import stored_runs
 from treecall.models.dialects.dialect import Demonstration, Step, Transcript, Turn
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.models.engines.engine import Message
 from treecall.runtime import Node, Result
 from treecall.runtime.calls.built_in_tools import BUILT_IN
@@ -80,7 +80,7 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
         done = RunState.of(events).nodes
         results = {(node.id, index): result for node in done for index, result in enumerate(node.results)}
         own = {**BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
-        own |= {} if RUN_PROGRAM.name in {*own, *catalog} else {RUN_PROGRAM.name: RUN_PROGRAM}
+        own |= {one.name: one for one in (RUN_PROGRAM, RUN_SQL) if one.name not in {*own, *catalog}}
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
         known = {name: tool for name in named if (tool := own.get(name) or catalog.get(name))}
         first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())

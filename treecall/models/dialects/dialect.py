@@ -113,6 +113,8 @@ class Transcript:
     """The next turn has to call one of these."""
     shapes: Mapping[str, Shape] = field(default_factory=dict, compare=False)
     """Of replies in earlier runs, by tool, where its document gives none."""
+    tables: str = ""
+    """Describes those that suit the task, where `run_sql` is on offer."""
     today: str = ""
     """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
     rendered: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)

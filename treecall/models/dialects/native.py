@@ -19,7 +19,7 @@ from treecall.models.dialects.dialect import (
     turn_of,
     with_tail,
 )
-from treecall.models.dialects.programs import RUN_PROGRAM, program_description
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL, program_description
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt, ToolCall
 from treecall.tools import Tool, slim_schema
@@ -130,6 +130,8 @@ class Native:
 
 
 def _description(tool: Tool, transcript: Transcript) -> str:
+    if tool is RUN_SQL:
+        return f"{tool.description}\n{transcript.tables}"
     return program_description(transcript) if tool is RUN_PROGRAM else tool.description[:_MAX_DESCRIPTION]
 
 

@@ -1,4 +1,4 @@
-"""A program as a call to the built-in tool `run_program`, and the functions that a model is told it has."""
+"""The built-in tools `run_program` and `run_sql`, and the functions that a model is told a program has."""
 
 from collections.abc import Iterable
 
@@ -29,6 +29,30 @@ RUN_PROGRAM = Tool(
     },
 )
 
+RUN_SQL = Tool(
+    name="run_sql",
+    source="treecall",
+    method="POST",
+    path="",
+    built_in=True,
+    description=(
+        "Run one SQLite statement on the APIs' records. Prefer it: it does ids, joins and paging. A column "
+        "that refers to a record reads and is written as its name, with the key in column_id. A list column "
+        "equals what it holds. data->>'$.a[0]' reads nested data. Also: INSERT, DELETE, UPDATE t SET tags = "
+        "list_add(tags, 'x') (or list_remove), CALL action(arg = 1) ON t WHERE ..., DESCRIBE t, SHOW TABLES."
+    ),
+    schema={
+        "type": "object",
+        "properties": {"sql": {"type": "string", "minLength": 1}},
+        "required": ["sql"],
+        "additionalProperties": False,
+    },
+)
+
+
+def as_statement(text: str) -> Call:
+    return Call(RUN_SQL.name, {"sql": text})
+
 
 def as_call(code: str) -> Call:
     return Call(RUN_PROGRAM.name, {"code": code})
@@ -50,4 +74,5 @@ def program_description(transcript: Transcript) -> str:
         returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
         arguments = ", ".join(shown if len(shown) == len(parameters) else [*shown, "..."])
         lines.append(f"{name}({arguments}){f' -> {returns}' if returns else ''}")
+    lines += ["sql(text) -> [dict]  # As run_sql."] if RUN_SQL in transcript.tools else []
     return "\n".join([RUN_PROGRAM.description, *lines, *types.records])

@@ -1,15 +1,16 @@
 """Carries out a turn's calls, and sends none that is invalid, already answered, or known to fail."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
+from typing import Protocol
 
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
 from treecall.isolation import Workers
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
@@ -23,9 +24,15 @@ from treecall.runtime.log.ledger import is_loop, latest_on_path
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Request, Tool
 
-RunProgram = Callable[[Place, Mapping[str, Tool]], Awaitable[Result]]
-
 _UNCHANGED = "The same result as before."
+
+
+class Interpreter(Protocol):
+    """Runs the calls that make calls of their own."""
+
+    async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result: ...
+
+    async def run_sql(self, place: Place) -> Result: ...
 
 
 class Caller:
@@ -37,10 +44,10 @@ class Caller:
         gate: WriteGate,
         outcomes: Outcomes,
         built_in: BuiltIn,
-        run_program: RunProgram,
+        programs: Interpreter,
         workers: Workers,
     ) -> None:
-        self._run_program = run_program
+        self._programs = programs
         self._ledger = journal.state.ledger
         self._journal = journal
         self._catalog = catalog
@@ -110,7 +117,9 @@ class Caller:
     def _is_write(self, place: Place) -> bool:
         """Whether a call that cannot be made would have changed something."""
         name, access = place.call.name, self._journal.task.access
-        if name in self._offer.client or (name == RUN_PROGRAM.name and name not in self._catalog.tools):
+        if name in self._offer.client or (
+            name in (RUN_PROGRAM.name, RUN_SQL.name) and name not in self._catalog.tools
+        ):
             return False
         if tool := self._catalog.tools.get(name):
             return tool.is_write and access.reaches(tool.source)
@@ -132,7 +141,9 @@ class Caller:
         if call.name in self._offer.client:
             return await self._client.result(place)
         if tool is RUN_PROGRAM:
-            return await self._run_program(place, tools)
+            return await self._programs.run(place, tools)
+        if tool is RUN_SQL:
+            return await self._programs.run_sql(place)
         if call.name in BUILT_IN:
             result = await self._built_in.call(tool, call.arguments, place.focus, tools)
             return replace(result, digest=digest(f"{call} {result.observation}"))

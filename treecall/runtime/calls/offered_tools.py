@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.retriever import Retriever
 from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
@@ -85,8 +85,8 @@ class Offer:
         if own := self.client.get(name) or BUILT_IN.get(name):
             return own
         tool = self._catalog.tools.get(name)
-        if tool is None:  # An API may have had an operation of this name before there were programs.
-            return RUN_PROGRAM if name == RUN_PROGRAM.name else None
+        if tool is None or self._journal.task.sql is not None:  # An API's own operation keeps its name.
+            return {one.name: one for one in (RUN_PROGRAM, RUN_SQL)}.get(name)
         return tool if self._journal.task.access.allows(tool) else None
 
 

@@ -11,6 +11,7 @@ from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.isolation import TooHeavy
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.observer import MOST_BYTES_IN_PROCESS, Observer
+from treecall.runtime.log.events import Preview
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.run_files import RunFiles
@@ -38,6 +39,8 @@ class Place:
     """Its turn is the same as the last one that wrote."""
     step: int = 0
     """Counts a program's calls from 1."""
+    preview: Preview | None = None
+    """Of a statement's write."""
 
     @property
     def handle(self) -> str:

@@ -11,7 +11,7 @@ from treecall.models.dialects.dialect import Call, Demonstration, Turn
 from treecall.models.engines.engine import Message, Tokens
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
-from treecall.tools import Request
+from treecall.tools import Request, Tool
 from treecall.tools.files import File
 
 Status = Literal[
@@ -54,6 +54,8 @@ class Task(BaseModel):
     conversation: tuple[Message, ...]
     planner: PlannerConfig
     budget: Budget
+    sql: str | None = None
+    """A statement to run with no model. It is the conversation's last message too."""
     tools: tuple[str, ...] | None = None
     """Names, in place of retrieval."""
     sampling: dict[str, Any] = {}
@@ -89,6 +91,10 @@ class Task(BaseModel):
     def requests(self) -> list[str]:
         """What the user said, oldest first."""
         return [message.content for message in self.conversation if message.role == "user"]
+
+    def may_use(self, tool: Tool) -> bool:
+        """Says whether a statement may. A task that names its tools keeps SQL to those too."""
+        return self.access.allows(tool) and (self.tools is None or tool.name in self.tools)
 
     @property
     def own_words(self) -> list[str]:
@@ -144,6 +150,8 @@ class ToolsOffered:
     demonstrations: tuple[Demonstration, ...] = ()
     shapes: dict[str, Any] = field(default_factory=dict)
     """Of replies in earlier runs, by tool, where its document gives none."""
+    tables: str = ""
+    """What the model is told of the tables that suit the task."""
     type: Literal["tools_offered"] = "tools_offered"
 
 
@@ -289,6 +297,37 @@ class PreviewRead:
 
 
 @dataclass(frozen=True, slots=True)
+class RowWrite:
+    call: Call
+    preview: Preview
+    record: dict[str, Any]
+    """The key and the name of its row, by column."""
+
+
+@dataclass(frozen=True, slots=True)
+class StatementPlanned:
+    """The writes that a statement has come to. They are its next calls, whatever happens meanwhile."""
+
+    node: int
+    index: int
+    after_step: int
+    """How many calls its program had made before it."""
+    first_step: int
+    rows: tuple[RowWrite, ...]
+    notes: tuple[str, ...] = ()
+    type: Literal["statement_planned"] = "statement_planned"
+
+
+@dataclass(frozen=True, slots=True)
+class ResultTable:
+    columns: list[str]
+    rows: list[list[Any]]
+    complete: bool = True
+    """False if rows may be missing, and then `notes` says why."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class ApprovalDecided:
     id: str
     approved: bool
@@ -389,6 +428,7 @@ class RunFinished:
     error: str | None = None
     evidence: tuple[tuple[int, int], ...] = ()
     """The calls that the answer rests on, by node and index."""
+    result: ResultTable | None = None
     type: Literal["run_finished"] = "run_finished"
 
 
@@ -415,6 +455,7 @@ Event = (
     | NodeAdded
     | PreviewRead
     | WritesPlanned
+    | StatementPlanned
     | WriteIntended
     | ApprovalDecided
     | WriteSending
@@ -451,6 +492,8 @@ def lookup_key(event: Event) -> Hashable:
     match event:
         case WriteIntended():
             return event.node, event.index, event.step
+        case StatementPlanned():
+            return event.node, event.index, event.after_step
         case ClientReplied():
             return event.node, min(event.results)
         case NodeAdded():

@@ -22,6 +22,7 @@ from treecall.runtime.log.events import (
     ProgramCalled,
     Proposed,
     Rating,
+    ResultTable,
     RunFinished,
     RunRated,
     RunStarted,
@@ -127,6 +128,7 @@ class Run(BaseModel):
     planner: str = ""
     budget: Budget = Budget()
     answer: str | None = None
+    result: ResultTable | None = Field(None, description="The table that it answered with.")
     answer_node: int | None = None
     evidence: list[Evidence] = Field(default_factory=list, description="The calls that the answer rests on.")
     effects: list[WriteEffect] = Field(default_factory=list, description="Each write that was attempted.")
@@ -270,7 +272,7 @@ class Run(BaseModel):
                 self.usage.tool_calls += 1 + result.polls if result.origin in ("api", "client") else 0
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
-                self.stop_reason, self.error = event.stop_reason, event.error
+                self.stop_reason, self.error, self.result = event.stop_reason, event.error, event.result
                 self.evidence = [
                     Evidence(node=node, call=index, name=self.nodes[node - 1].calls[index].name)
                     for node, index in event.evidence

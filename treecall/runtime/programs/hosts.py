@@ -9,15 +9,17 @@ from typing import Any
 from treecall.compression.formats.files import file_with
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
-from treecall.runtime.calls.results import Place
+from treecall.models.dialects.programs import as_statement
+from treecall.runtime.calls.results import Place, digest
 from treecall.runtime.calls.writes.review import Write
-from treecall.runtime.log.events import ProgramCalled
+from treecall.runtime.log.events import ProgramCalled, ResultTable
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.programs.output import remark_on_rows
-from treecall.runtime.programs.rehearsal import Rehearsal
+from treecall.runtime.programs.rehearsal import HELD_AS_TEXT, Rehearsal
 from treecall.runtime.programs.repeats import Repeats
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Stopped
+from treecall.runtime.programs.statement_calls import result_of, table_of
 from treecall.runtime.programs.values import Decimals, call_of, value_of
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
@@ -28,6 +30,7 @@ Outcomes = Sequence[tuple[Call, Result]]
 _READS_AT_ONCE = 16
 _SPARE_CALLS = 20
 _LARGE_BYTES = 64 * 1024
+_GONE = "This write is no longer allowed: the configuration has changed."
 _DIVERGED = "It could not be resumed, since it no longer makes the calls that it made before."
 
 
@@ -60,6 +63,17 @@ class Replaying:
         return await self._from_log(
             function, [call_of(tool, arguments, self._decimals) for arguments in calls]
         )
+
+    async def sql(self, text: str) -> Any:
+        """A statement's own requests come first in the log, and then one call with its table."""
+        calls = [call for call, _ in self._logged[self.step :]]
+        if (closing := as_statement(text)) not in calls:
+            raise Stopped(_DIVERGED)
+        self.step += calls.index(closing) + 1
+        result = self._logged[self.step - 1][1]
+        if not result.ok or result.notice or (table := await table_of(result, self._journal)) is None:
+            raise CallFailed(f"sql: {result.notice or result.observation}")
+        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
     async def sleep(self, seconds: float) -> None:
         self._time += seconds
@@ -137,9 +151,8 @@ class Live(Replaying):
         if [call for call, _ in self._logged[self.step :][: len(made)]] != made[: len(made) - len(new)]:
             raise Stopped(_DIVERGED)
         if new and tool.is_write:
-            if (result := await self._write(tool, new[0])) is None:
+            if not await self.write(new[0]):
                 return [HELD]
-            log_call(self._journal, new[0], result, int(result.origin == "api"))
         elif new:
             outcomes = await asyncio.gather(*(self._read(tool, place) for place in new))
             for place, (result, requests) in zip(new, outcomes, strict=True):
@@ -154,6 +167,57 @@ class Live(Replaying):
         if shown := {name: value for name, value in self.reply_headers().items() if name in declared}:
             self.remarks[""] = f"[After {function}, reply_headers() gave {shown}.]"
         return values
+
+    async def sql(self, text: str) -> Any:
+        closing = as_statement(text)
+        if self.rehearsal or closing not in (call for call, _ in self._logged[self.step :]):
+            if self.step > self._journal.task.budget.tool_calls + _SPARE_CALLS:
+                raise Stopped(f"A run can make at most {self._journal.task.budget.tool_calls:,} calls.")
+            table = await self.statement(text, closing)
+            if self.rehearsal:
+                if isinstance(table, Result):
+                    raise Stopped
+                return [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else HELD
+            assert table is not None
+            place = replace(self._place, call=closing, step=len(self._logged) + 1)
+            self.log(place, await self.statement_result(table, place), 0)
+        return await super().sql(text)
+
+    async def statement(self, text: str, call: Call) -> ResultTable | Result | None:
+        """Gives its table, or the result of its failure. None if its writes are held back."""
+        from treecall.runtime.programs.statements import run_statement  # The SQL parser is slow to import.
+
+        try:
+            if self.rehearsal and HELD_AS_TEXT in text:
+                raise Stopped
+            return await run_statement(text, self, self._requests, replace(self._place, call=call))
+        except InvalidCall as error:
+            said = await self._requests.outcomes.fitted(str(error))
+            return Result(said, digest=digest(f"{call} {said}"), fault="arguments", is_statement=True)
+
+    async def statement_result(self, table: ResultTable | Result, place: Place) -> Result:
+        """It has failed if one of its writes has."""
+        if isinstance(table, Result):
+            return table
+        result = await result_of(table, place, self._journal, self._requests.observer)
+        return replace(result, ok=all(one.ok for _, one in self._logged[self.step :] if one.is_write))
+
+    async def write(self, place: Place) -> bool:
+        """Makes a write and logs it. False if it is held back for approval."""
+        tool = self._requests.catalog.tools.get(place.call.name)
+        if tool and self.rehearsal:
+            await self.rehearsal.call(tool, place)
+            return False
+        if tool is None:
+            result: Result | None = await self._requests.outcomes.unsent(_GONE, fault="denied", is_write=True)
+        else:
+            result = await self._write(tool, place)
+        if result:
+            self.log(place, result, int(result.origin == "api"))
+        return result is not None
+
+    def log(self, place: Place, result: Result, requests: int) -> None:
+        log_call(self._journal, place, result, requests)
 
     def reply_headers(self) -> dict[str, str]:
         if self.rehearsal and self.rehearsal.headers is None:
@@ -181,7 +245,7 @@ class Live(Replaying):
         repeat = self._repeats.of(request)
         if repeat and repeat.is_resumed:
             return replace(repeat.of, origin="cache", effect=None, is_write=False)
-        write = Write(request, place, repeat.of if repeat else None)
+        write = Write(request, place, repeat.of if repeat else None, place.preview)
         if not await self._requests.gate.needs_plan(write):
             return await self._requests.gate.write(write)
         self.rehearsal = Rehearsal(write, self._requests, self._repeats, self._decimals)

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     # The host answers these.
     def _tc_call(function: str, calls: list[Any]) -> list[tuple[bool, Any]]: ...
+    def _tc_sql(text: str) -> tuple[bool, Any]: ...
     def _tc_read_file(file: str) -> str: ...
     def _tc_new_file(name: str, text: str) -> str: ...
     def _tc_reply_headers() -> dict[str, str]: ...
@@ -75,6 +76,14 @@ def parallel(function: Any, arguments: Any) -> list[Any]:
         if read is function:
             return _tc_calls(name, calls)
     return [function(*positional, **keywords) for positional, keywords in calls]
+
+
+def sql(text: object) -> Any:
+    if _tc_state["lazy"]:
+        _tc_stop("sql was called inside a generator, map or filter. Use a for loop.")
+    is_held, rows = _tc_sql(f"{_tc_known(text)}")
+    _tc_state["held"] += 1 if is_held else 0
+    return _tc_Held() if is_held else rows
 
 
 def read_file(file: Any) -> str:

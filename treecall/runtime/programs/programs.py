@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from treecall.models.dialects.dialect import Call
-from treecall.models.dialects.programs import RUN_PROGRAM, functions_among
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL, functions_among
 from treecall.retriever import Retriever
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.results import Place, digest
@@ -23,7 +23,7 @@ from treecall.runtime.programs.learned_shapes import LearnedShapes
 from treecall.runtime.programs.reply_keys import wrong_keys
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.rewriting import rewritten
-from treecall.runtime.programs.sandbox import Ending, Sandbox, Session
+from treecall.runtime.programs.sandbox import Ending, Sandbox, Session, Stopped
 from treecall.runtime.programs.source import Refused, Source, with_helpers
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
@@ -97,6 +97,28 @@ class Programs:
         assert ran is not None
         return await self._result(*ran, source, place, functions, needed, writers)
 
+    async def run_sql(self, place: Place) -> Result:
+        """A statement is like a program that needs no sandbox. Raises `InvalidCall`, and `Paused`."""
+        text = checked(RUN_SQL, place.call.arguments)["sql"]
+        await self._finish_write(place)
+        host = Live(self._requests, {}, place, self._began(place.node), {}, lambda *_: None)
+        try:
+            table = await host.statement(text, place.call)
+        except Stopped:  # The rehearsal has come to a write that it cannot plan.
+            await self._ask(host, is_whole=False)
+            raise
+        await self._ask(host, is_whole=True)
+        assert table is not None
+        result = await host.statement_result(table, place)
+        calls = tuple(self._journal.state.open_program)
+        return replace(result, program="finished" if result.ok else "raised", calls=calls)
+
+    async def _ask(self, host: Live, *, is_whole: bool) -> None:
+        """If writes were held back, it shows them to a person, which pauses the run."""
+        if rehearsal := host.rehearsal:
+            await self._requests.gate.plan(rehearsal.writes, is_whole=is_whole, requests=rehearsal.reads)
+            await self._requests.gate.write(rehearsal.writes[0])
+
     async def _finish_write(self, place: Place) -> None:
         """The one that was under way, or waiting, when the run stopped. It does not depend on the sandbox."""
         step = len(self._journal.state.open_program) + 1
@@ -142,10 +164,7 @@ class Programs:
                 if ending.kind != one.result.program or past.step != len(one.result.calls):
                     return None
             ending = await self._feed(session, source, place.node, place.index, functions, host)
-        if rehearsal := host.rehearsal:
-            gate, first = self._requests.gate, rehearsal.writes[0]
-            await gate.plan(rehearsal.writes, is_whole=ending.kind == "finished", requests=rehearsal.reads)
-            await gate.write(first)  # It pauses the run.
+        await self._ask(host, is_whole=ending.kind == "finished")
         return ending, list(host.remarks.values())
 
     async def _feed(
@@ -226,7 +245,7 @@ class Programs:
         )
         for node, outcomes in turns:
             for index, (call, result) in enumerate(outcomes):
-                if result.program:
+                if result.program and not result.is_statement:
                     with suppress(Refused):
                         yield _Earlier(node, index, Source(str(call.arguments["code"])), result)
 

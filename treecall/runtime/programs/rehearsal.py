@@ -15,7 +15,7 @@ from treecall.runtime.programs.sandbox import HELD, Stopped
 from treecall.runtime.programs.values import Decimals, value_of
 from treecall.tools import Request, Tool
 
-_HELD_AS_TEXT = "_tc_Held"
+HELD_AS_TEXT = "_tc_Held"
 
 
 class Rehearsal:
@@ -39,7 +39,7 @@ class Rehearsal:
         """Raises `Stopped` where what follows depends on a write."""
         # The reads will be made again, and the plan must not promise more than the budget can keep.
         is_affordable = self._writes_held + self.reads < self._requests.journal.requests_left
-        if not is_affordable or tool.built_in or _HELD_AS_TEXT in str(place.call):
+        if not is_affordable or tool.built_in or HELD_AS_TEXT in str(place.call):
             raise Stopped
         self.headers = None
         try:
@@ -54,7 +54,7 @@ class Rehearsal:
             raise Stopped
         if gate.would_ask(tool.name, request):
             repeat = self._repeats.of(request)
-            self.writes.append(Write(request, place, repeat.of if repeat else None))
+            self.writes.append(Write(request, place, repeat.of if repeat else None, place.preview))
         elif gate.policy(tool.name) != "allow":
             raise Stopped
         self._hold(request)

@@ -1,17 +1,22 @@
 """A program's calls as requests. They take the road of any other call, and a list is read to its end."""
 
+import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from functools import cached_property
 
 from treecall.errors import InvalidCall
 from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BuiltIn
+from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes, Place
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request, Tool
-from treecall.tools.http.paging.walk import read_all
+from treecall.tools.http.paging.walk import Listing, Send, WantsMore, read_all, read_pages
+from treecall.tools.resources.tables import Tables
 
 
 class Requests:
@@ -23,13 +28,19 @@ class Requests:
         gate: WriteGate,
         outcomes: Outcomes,
         built_in: BuiltIn,
+        observer: Observer,
     ) -> None:
+        self.observer = observer
         self.journal = journal
         self.catalog = catalog
         self.outcomes = outcomes
         self.gate = gate
         self._offer = offer
         self._built_in = built_in
+
+    @cached_property
+    def tables(self) -> Tables:
+        return self.catalog.tables(self.journal.task.may_use, self.journal.task.access.scope)
 
     def prepare(self, tool: Tool, place: Place) -> Request:
         """Raises `InvalidCall`."""
@@ -40,15 +51,23 @@ class Requests:
         """A read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
         self._check(place)
         sent: list[Request] = []
+        return await read_all(
+            self.catalog, tool, place.call.as_written, self._sender(sent, nullcontext())
+        ), sent
 
-        async def send(request: Request) -> Reply:
-            if self.journal.requests_left <= 0:
-                return Reply(error=self.outcomes.out_of_requests, sent=False)
-            reply, requests = await polling.read(self.journal, self.catalog, request)
-            sent.extend([request] * requests)
-            return reply
+    async def pages(
+        self, tool: Tool, place: Place, sent: list[Request], wants_more: WantsMore, turns: asyncio.Semaphore
+    ) -> Listing:
+        """Reads a list as far as it is wanted, and adds each request to `sent`. Raises `InvalidCall`."""
+        self._check(place)
+        return await read_pages(
+            self.catalog, tool, place.call.as_written, self._sender(sent, turns), wants_more
+        )
 
-        return await read_all(self.catalog, tool, place.call.as_written, send), sent
+    async def result_of(self, reply: Reply, sent: list[Request], place: Place) -> Result:
+        if not sent:
+            return await self.outcomes.unsent(self.outcomes.out_of_requests)
+        return await self.outcomes.observed(sent[0], reply, place)
 
     async def read(self, tool: Tool, place: Place) -> tuple[Result, int]:
         try:
@@ -59,12 +78,21 @@ class Requests:
             reply, sent = await self.fetch(tool, place)
         except InvalidCall as error:
             return await self.invalid(tool, error), 0
-        if not sent:
-            return await self.outcomes.unsent(self.outcomes.out_of_requests), 0
-        return await self.outcomes.observed(sent[0], reply, place), len(sent)
+        return await self.result_of(reply, sent, place), len(sent)
 
     async def invalid(self, tool: Tool, error: InvalidCall) -> Result:
         return await self.outcomes.unsent(str(error), fault="arguments", is_write=tool.is_write)
+
+    def _sender(self, sent: list[Request], turns: AbstractAsyncContextManager[object]) -> Send:
+        async def send(request: Request) -> Reply:
+            async with turns:
+                if self.journal.requests_left <= 0:
+                    return Reply(error=self.outcomes.out_of_requests, sent=False)
+                reply, requests = await polling.read(self.journal, self.catalog, request)
+            sent.extend([request] * requests)
+            return reply
+
+        return send
 
     def _check(self, place: Place) -> None:
         if place.call.name in self._offer.retired:

@@ -40,6 +40,7 @@ HELPERS = (
     "read_file",
     "new_file",
     "reply_headers",
+    "sql",
 )
 IMPORTED = ("json", "re", "math", "Counter", "defaultdict", "timedelta")
 """Models often forget to import these."""
@@ -83,6 +84,8 @@ class Host(Protocol):
     def is_rehearsing(self) -> bool: ...
 
     async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]: ...
+
+    async def sql(self, text: str) -> Any: ...
 
     async def sleep(self, seconds: float) -> None: ...
 
@@ -187,6 +190,8 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
             value = await _from_system(name, state.args, host)
         elif name == "_tc_call":
             value = [(True, None) if one is HELD else (False, one) for one in await host.call(*state.args)]
+        elif name == "_tc_sql":
+            value = (True, None) if (rows := await host.sql(*state.args)) is HELD else (False, rows)
         elif name == "_tc_reply_headers":
             value = host.reply_headers()
         elif name in ("_tc_read_file", "_tc_new_file"):

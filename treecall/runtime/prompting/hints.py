@@ -109,7 +109,9 @@ def _for_mistaken_program(node: Node) -> str:
 
 
 def is_slip(result: Result) -> bool:
-    is_harmless = result.program and not (result.ok or result.changed_the_world or result.is_refusal)
+    is_harmless = result.program and not (
+        result.is_statement or result.ok or result.changed_the_world or result.is_refusal
+    )
     return bool(is_harmless) and (result.cause.origin == "runtime" or result.cause.status in _INVALID)
 
 

@@ -28,6 +28,7 @@ class History:
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
+        self._tables = offered.tables
         self._observer = observer
         self._rendered: dict[Hashable, Any] = {}
         self._steps: dict[Node, tuple[tuple[Step, ...], frozenset[Tool]]] = {}
@@ -43,6 +44,7 @@ class History:
             self._offer.late,
             self._offer.retired,
             shapes=self._shapes,
+            tables=self._tables,
             today=self._today,
             rendered=self._rendered,
         )

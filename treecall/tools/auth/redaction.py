@@ -159,3 +159,10 @@ def _is_json(data: bytes) -> bool:
     except orjson.JSONDecodeError:
         return False
     return True
+
+
+def is_masked(value: object) -> bool:
+    """Says whether a value from a reply has our mask in it, or is an API's own row of stars."""
+    if isinstance(value, dict | list):
+        return any(map(is_masked, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and (MASK.decode() in value or (len(value) > 2 and not value.strip("*•")))

@@ -35,6 +35,10 @@ HIDDEN_STATES = frozenset(
     }
 )
 """Lists often leave such rows out unless they are asked. Deleted rows are rightly left out."""
+GONE_STATES = frozenset({"deleted", "trashed", "removed"})
+STATE_FILTERS = frozenset({"state", "status", "filter", "visibility", "type", "scope", "show"})
+SWITCHES = {"include": True, "with": True, "show": True, "exclude": False, "hide": False}
+"""For a switch such as `include_archived`, the value that lets those rows through."""
 ENVELOPES = frozenset(
     {"data", "items", "results", "result", "records", "record", "rows", "value", "values", "hits", "content"}
     | {"entries", "list", "objects", "elements", "response", "item", "nodes", "embedded"}
@@ -74,6 +78,11 @@ def is_plural(name: str) -> bool:
 def is_person(noun: str) -> bool:
     """Says whether a field such as `assignee` or `created_by` holds one of the API's users."""
     return stem(snake(noun).rpartition("_")[2]) in _PEOPLE
+
+
+def is_handle(name: str) -> bool:
+    """Says whether a field or a placeholder is a user's name for signing in."""
+    return folded(name) in _HANDLES
 
 
 def is_about_a_page(field: str) -> bool:
@@ -165,7 +174,8 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
         wanted[1:1] = handles
         wanted += [*(text_ids if not front else ()), *_TEXT_KEYS, short + "name"]
         wanted += ["owner"] if kind_of(name) == "organization" else []
-        wanted += [*(one for one in map(folded, record) if one.endswith(ends)), *_IDS, "title", "value"]
+        wanted += [*(one for one in map(folded, record) if one.endswith(ends)), *_IDS, "title"]
+        wanted += map(folded, record) if len(record) == 1 else ()
     known = {folded(field): field for field in record}
     found: list[Path] = []
     if kind_of(front) != kind_of(noun) and (other := known.get(folded(front))) and last in _IDS:
@@ -180,6 +190,12 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
         found.insert(0, ("metadata", last))
     # A document often gives a placeholder as text where it is a number, but seldom the other way round.
     return sorted(found, key=lambda path: kind == "integer" and record[path[0]] == "str")
+
+
+def is_spelt_alike(placeholder: str, field: str) -> bool:
+    """Says whether a placeholder plainly means a field, as `{issue_id}` means `id`."""
+    is_account = is_handle(field) and (is_person(placeholder) or is_handle(placeholder))
+    return is_account or folded(placeholder).endswith(folded(field))
 
 
 def is_by_language(shape: Shape) -> bool:

@@ -43,7 +43,7 @@ class Resources:
 
     def _source(self, name: str) -> "_Source":
         if name not in self._read:
-            self._read[name] = _Source(self._sources[name], self._tools[name])
+            self._read.setdefault(name, _Source(self._sources[name], self._tools[name]))  # Threads may race.
         return self._read[name]
 
 

@@ -51,6 +51,16 @@ class Tables:
         use = self._resources.use_of(tool)
         return self.of(use.resource) if use else None
 
+    def can_read(self, resource: Resource) -> bool:
+        return resource.reader is not None and self.allows(resource.reader)
+
+    def by_importance(self) -> list[Table]:
+        """Gives the tables that have a path of their own, first those with the most that can be done."""
+        ranked = sorted(
+            self._readable, key=lambda one: (not one.owns_records, -len(one.operations) - len(one.children))
+        )
+        return list(map(self.of, ranked))
+
     def learn(self, resource: Resource, facts: Facts) -> None:
         if facts != self.of(resource).facts:
             self._learned.keep(resource, facts, self._person(resource.source))
@@ -80,6 +90,10 @@ class Tables:
             list(dict.fromkeys([*close[:1], *sorted(alike, key=len), *close]))[:_NEAREST] or known[:_NEAREST]
         )
 
+    def home_of(self, argument: str, holder: Resource) -> Table | None:
+        """Gives the table whose records an argument of another table's operation names."""
+        return self._look_up("user" if conventions.is_handle(argument) else argument, holder, False)
+
     def namesakes(self, table: Table) -> list[Table]:
         """Gives the other tables of its source whose records have the same noun."""
         own = table.resource
@@ -105,7 +119,7 @@ class Tables:
 
     @cached_property
     def _readable(self) -> list[Resource]:
-        return [one for one in self._resources if one.reader and self.allows(one.reader)]
+        return [one for one in self._resources if self.can_read(one)]
 
     @cached_property
     def _by_name(self) -> dict[str, list[Resource]]:
@@ -145,7 +159,7 @@ class Tables:
             source, _, name = name.rpartition(".")
             return next(iter(self.named(name, source or holder.source)), None)
         found = self._resources.referred_to(name, holder)
-        return self.of(found) if found and found.reader and self.allows(found.reader) else None
+        return self.of(found) if found and self.can_read(found) else None
 
 
 def _is_in(resource: Resource, source: str) -> bool:

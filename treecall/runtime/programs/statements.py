@@ -1,0 +1,208 @@
+"""Runs a statement as part of a run. Its requests are logged and gated as the calls of a program are.
+
+Its writes are stored before the first is sent, so that a resumed run sends those and works nothing out again.
+"""
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from treecall.errors import InvalidCall
+from treecall.isolation import TooHeavy
+from treecall.models.dialects.dialect import Call
+from treecall.parsing.sheets import Sheet, sheets_in
+from treecall.runtime.calls.results import Place
+from treecall.runtime.log.events import ResultTable, RowWrite, StatementPlanned
+from treecall.runtime.programs.requests import Requests
+from treecall.runtime.programs.values import value_of
+from treecall.runtime.tables.files import FileTables
+from treecall.runtime.tables.requests import Pages, WantsMore
+from treecall.runtime.tables.statements import Writes, work_out
+from treecall.runtime.tree import Result
+from treecall.tools import Reply, Request, Tool
+from treecall.tools.files import File
+from treecall.tools.formats.decoding import decode
+from treecall.tools.formats.documents import Document, names_any, shown_value
+from treecall.tools.http.paging.page import Page
+from treecall.tools.http.paging.walk import Listing, as_one_reply
+from treecall.tools.resources import records
+from treecall.tools.resources.resource import Resource
+from treecall.tools.resources.tables import Tables
+
+if TYPE_CHECKING:
+    from treecall.runtime.programs.hosts import Live
+
+_READS_AT_ONCE = 16
+_MOST_PAGES_KEPT = 20
+_FILE_SECONDS = 60
+_ERROR_CHARS = 300
+_NOT_SENT = 400
+"""Stands for the status of a read whose arguments its document does not allow."""
+
+
+async def run_statement(text: str, host: "Live", requests: Requests, place: Place) -> ResultTable | None:
+    """None if its writes are held back for approval. Raises `InvalidCall`."""
+    journal, tables, start = requests.journal, requests.tables, host.step
+    planned = None if host.rehearsal else journal.recall(StatementPlanned, (place.node, place.index, start))
+    if planned is None:
+        files = FileTables(journal.state.files, partial(_sheets, requests))
+        outcome = await work_out(text, tables, files, _Reads(host, requests, place))
+        if not isinstance(outcome, Writes):
+            return outcome
+        first = len(journal.state.open_program) + 1
+        planned = StatementPlanned(place.node, place.index, start, first, outcome.rows, outcome.notes)
+        if not host.rehearsal:
+            journal.record(planned)
+    for step, row in enumerate(planned.rows, planned.first_step):
+        if host.rehearsal or step > len(journal.state.open_program):
+            await host.write(replace(place, call=row.call, step=step, preview=row.preview))
+    if host.rehearsal and planned.rows:
+        return None
+    results = [result for _, result in journal.state.open_program[planned.first_step - 1 :]]
+    return await _outcomes(planned, results, requests, tables)
+
+
+class _Reads:
+    def __init__(self, host: "Live", requests: Requests, place: Place) -> None:
+        self._host = host
+        self._requests = requests
+        self._place = place
+        self._turns = asyncio.Semaphore(_READS_AT_ONCE)
+        self._logging = asyncio.Lock()
+        self._known: dict[str, Pages] = {}
+
+    @property
+    def left(self) -> int:
+        return self._requests.journal.requests_left
+
+    def check(self, call: Call) -> None:
+        self._requests.prepare(self._requests.catalog.tools[call.name], replace(self._place, call=call))
+
+    def hides(self, resource: Resource, field: str) -> bool:
+        tools = filter(None, (resource.get, resource.listing))
+        return any(names_any(field, self._requests.catalog.field_lists(tool.name).drop) for tool in tools)
+
+    async def read(
+        self, tool: Tool, arguments: Mapping[str, Any], wants_more: WantsMore | None = None
+    ) -> Pages:
+        place = replace(self._place, call=Call(tool.name, dict(sorted(arguments.items()))))
+        if known := self._known.get(str(place.call)):
+            return known
+        drop, was_stopped = self._requests.catalog.field_lists(tool.name).drop, False
+
+        async def goes_on(pages: Sequence[Page]) -> bool:
+            nonlocal was_stopped
+            last = Pages([_without(pages[-1].value, drop)], pages[-1].path, pages[-1].total)
+            was_stopped = wants_more is not None and not await wants_more(last)
+            return not was_stopped
+
+        sent: list[Request] = []
+        try:
+            # What `wants_more` reads in its turn must not wait for a place that this read holds.
+            listing = await self._requests.pages(tool, place, sent, goes_on, self._turns)
+        except InvalidCall as error:
+            if sent:
+                await self._log(place, Listing(Reply(error=f"Stopped. {error}")), sent)
+                raise
+            return Pages(status=_NOT_SENT, error=str(error))
+        seen = await self._log(place, listing, sent)
+        pages = _as_pages(listing, drop, seen)
+        if not was_stopped:
+            self._known[str(place.call)] = pages
+        return pages
+
+    async def _log(self, place: Place, listing: Listing, sent: list[Request]) -> str:
+        """Gives what a person is told of the reply. A long list is not kept, since nothing reads it again."""
+        async with self._logging:
+            place = replace(place, step=len(self._requests.journal.state.open_program) + 1)
+            if self._host.rehearsal:
+                self._host.rehearsal.reads += len(sent)
+                return listing.reply.error or f"HTTP {listing.reply.status}"
+            if listing.pages[_MOST_PAGES_KEPT:]:
+                count = sum(len(page.rows) for page in listing.pages)
+                summary = f"{count:,} rows in {len(listing.pages):,} pages".encode()
+                listing = Listing(Reply(listing.reply.status, summary, "text/plain"))
+            result = await self._requests.result_of(await as_one_reply(listing), sent, place)
+            self._host.log(place, result, len(sent))
+            return result.observation
+
+
+def _as_pages(listing: Listing, drop: tuple[str, ...], seen: str) -> Pages:
+    reply, pages = listing.reply, listing.pages
+    if not reply.ok or (pages and pages[0].is_error and not pages[0].is_record):
+        return Pages(status=reply.status, error=" ".join(seen.split())[:_ERROR_CHARS])
+    if not pages:
+        value = value_of(reply, drop, {})
+        if isinstance(value, str) and "html" in reply.content_type:
+            return Pages(status=reply.status, error="The API sent a web page in place of its records.")
+        return Pages([value] if value is not None else [], status=reply.status, shortfall=listing.shortfall)
+    values = [_without(page.value, drop) for page in pages]
+    path = None if pages[0].is_record else pages[0].path
+    return Pages(values, path, pages[0].total, reply.status, shortfall=listing.shortfall)
+
+
+def _without(value: Any, drop: tuple[str, ...]) -> Any:
+    return shown_value(Document("json", value), drop) if drop else value
+
+
+async def _sheets(requests: Requests, file: File) -> list[Sheet]:
+    """A workbook can unpack to far more than its size, so a worker reads it."""
+    reply = await requests.outcomes.files.as_reply(file.id)
+    work = partial(sheets_in, reply.body, file.name, partial(decode, reply.body, reply.content_type))
+    try:
+        is_small_text = file.is_text and file.bytes < 2**20
+        return await (
+            asyncio.to_thread(work) if is_small_text else requests.observer.workers.run(work, _FILE_SECONDS)
+        )
+    except TooHeavy:
+        raise InvalidCall(f"{file.name} takes too long, or too much memory, to read. Split it.") from None
+
+
+async def _outcomes(
+    planned: StatementPlanned, results: Sequence[Result], requests: Requests, tables: Tables
+) -> ResultTable:
+    """Gives one row for each write: its record, and what came of it."""
+    rows = [
+        await _outcome(row, result, requests, tables)
+        for row, result in zip(planned.rows, results, strict=False)
+    ]
+    labels = dict.fromkeys(name for row in rows for name in row if name not in ("effect", "reply"))
+    columns = [*labels, "effect", *(["reply"] if any("reply" in row for row in rows) else [])]
+    counts = Counter(row["effect"] for row in rows)
+    said = ["; ".join(f"{count:,} {effect}" for effect, count in counts.items()) + "."] if rows else []
+    return ResultTable(
+        columns, [[row.get(name) for name in columns] for row in rows], notes=(*said, *planned.notes)
+    )
+
+
+async def _outcome(row: RowWrite, result: Result, requests: Requests, tables: Tables) -> dict[str, Any]:
+    effect = "already made" if result.origin == "cache" else result.effect or result.fault or "unsent"
+    found: dict[str, Any] = {**row.record, "effect": effect}
+    tool = requests.catalog.tools.get(row.call.name)
+    use = requests.catalog.resources.use_of(tool) if tool else None
+    if not result.ok:
+        return found | {"reply": " ".join(result.observation.split())[:_ERROR_CHARS]}
+    kept = (
+        await requests.journal.kept(result.reply)
+        if result.reply and use and use.role in ("create", "action")
+        else None
+    )
+    value = value_of(kept.reply, kept.drop, {}) if kept else None
+    if (
+        use
+        and use.role == "create"
+        and not row.preview.changes
+        and (record := records.record_in(use.resource, value))
+    ):
+        table = tables.of(use.resource)
+        made = {
+            name: records.at(record, path) for name, path in zip(table.key_columns, table.key, strict=False)
+        }
+        return {name: key for name, key in made.items() if key is not None} | found
+    if use and use.role == "action" and value and not row.preview.changes:
+        found["reply"] = value if len(json.dumps(value)) <= _ERROR_CHARS else result.observation
+    return found

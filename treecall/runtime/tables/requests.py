@@ -1,0 +1,82 @@
+"""What a statement needs of the run that it is part of: a way to read, within the run's budget."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Call
+from treecall.tools.resources.conventions import Path
+from treecall.tools.resources.resource import Resource
+from treecall.tools.tool import Tool
+
+_MOST_NOTES = 5
+_NOT_THERE = (404, 410)
+_NOT_UNDERSTOOD = (400, 422)
+
+
+@dataclass(frozen=True, slots=True)
+class Pages:
+    """The replies to one read, parsed, and without the fields that their source drops."""
+
+    values: Sequence[Any] = ()
+    path: Path | None = None
+    """Where the pager took the rows to be."""
+    total: int | None = None
+    status: int | None = None
+    error: str = ""
+    """Why there are no values."""
+    shortfall: str = ""
+    """Why they do not have every row."""
+
+    @property
+    def is_missing(self) -> bool:
+        return self.status in _NOT_THERE
+
+    @property
+    def is_refused(self) -> bool:
+        """The API, or its document, did not take the arguments."""
+        return self.status in _NOT_UNDERSTOOD
+
+
+WantsMore = Callable[[Pages], Awaitable[bool]]
+"""Is given each page that is not the last."""
+
+
+class Reads(Protocol):
+    @property
+    def left(self) -> int:
+        """How many more requests the run may make."""
+
+    async def read(
+        self, tool: Tool, arguments: Mapping[str, Any], wants_more: WantsMore | None = None
+    ) -> Pages: ...
+
+    def check(self, call: Call) -> None:
+        """Raises `InvalidCall` if a write's arguments do not fit its operation."""
+
+    def hides(self, resource: Resource, field: str) -> bool:
+        """Says whether the source drops a field from the replies that have such records."""
+
+
+class OverBudget(InvalidCall):
+    def __init__(self, what: str, needed: int, left: int, fix: str) -> None:
+        super().__init__(
+            f"{what} would take about {needed:,} requests, and the run has {left:,} left. {fix}, "
+            "or raise budget.tool_calls."
+        )
+
+
+class Notes:
+    """What the reader of a result has to know beside its rows."""
+
+    def __init__(self) -> None:
+        self.remarks: list[str] = []
+        self.gaps: list[str] = []
+        """Each says which rows may be missing, and why."""
+
+    @property
+    def said(self) -> tuple[str, ...]:
+        gaps = list(dict.fromkeys(self.gaps))
+        more = [f"{len(gaps) - _MOST_NOTES:,} more reads failed."] if gaps[_MOST_NOTES:] else []
+        return (*gaps[:_MOST_NOTES], *more, *list(dict.fromkeys(self.remarks))[:_MOST_NOTES])
