@@ -50,6 +50,13 @@ _HANDLES = ("login", "username", "handle")
 _TEXT_KEYS = ("slug", "key", "code", "name", *_HANDLES, "sha", "email")
 _NAMES = ("fullname", "name", "displayname", "title", "subject", "label", "summary", "headline")
 _LAST_NAMES = ("email", "slug", "code", "key", "filename")
+_OTHER_KEYS = ("key", "number", "sha", "sku", "code")
+_NAME_WORTH = {
+    "fullname": 1.1,
+    **dict.fromkeys(("name", "title", "headline", "displayname"), 1.0),
+    **dict.fromkeys(("label", "subject", "filename", "symbol", "key", *_HANDLES), 0.8),
+    **dict.fromkeys(("message", "summary", "path", "slug", "text", "email", "description", "ref"), 0.55),
+}
 _PEOPLE = frozenset(
     map(stem, ("user", "member", "author", "creator", "assignee", "reviewer", "reporter", "owner", "by"))
 )
@@ -95,6 +102,17 @@ def is_id(name: str) -> bool:
     return singular(snake(name)).rpartition("_")[2] in _IDS
 
 
+def is_key(name: str) -> bool:
+    """Says whether a field may be its own record's key, as `id` and `sku` may and `author_id` may not."""
+    return folded(name) in _IDS or folded(name) in _OTHER_KEYS
+
+
+def name_worth(name: str) -> float:
+    """Says, from 0 to about 1, how well a text field may stand for its record, by its name alone."""
+    last = snake(name).rpartition("_")[2]
+    return _NAME_WORTH.get(folded(name)) or 0.6 * _NAME_WORTH.get(last, 0.8 * is_key(last))
+
+
 def without_id(name: str) -> str:
     """Gives `author` for `author_id`, `labels` for `label_ids`, and an empty text for any other name."""
     front, _, last = snake(name).rpartition("_")
@@ -125,6 +143,14 @@ def key_without_path(fields: Collection[str], noun: str, scope: Collection[str])
         if folded(field) == name
     )
     return id_field(fields, noun) or next(chain(own, plain, ids if len(ids) == 1 else ()), None)
+
+
+def likely_key(fields: Collection[str], noun: str = "") -> str | None:
+    """Picks the key of a record with no resource behind it. Paths take a `number` that is beside an id."""
+    own = id_field(fields, noun)
+    if own is None:
+        return next((field for field in fields if is_key(field)), None)
+    return next((field for field in _NUMBERS[:2] if field in fields), own)
 
 
 def name_fields(fields: Collection[str], noun: str = "") -> tuple[str, ...]:
@@ -160,7 +186,7 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
     name = snake(placeholder)
     front, _, last = name.rpartition("_")
     own, short = folded(noun), folded(noun.rpartition("_")[2])
-    ends = next((end for end in ("name", "id") if last.endswith(end)), last)
+    ends = next((end for end in ("name", "id", "path") if last.endswith(end)), last)
     parts = name.split("_")
     wanted = [*("".join(parts[start:]) for start in range(len(parts))), ends]
     if last in _IDS or ends == "id":

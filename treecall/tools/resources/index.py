@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from treecall.config import SourceConfig
 from treecall.tools.resources import conventions
 from treecall.tools.resources.conventions import kind_of
+from treecall.tools.resources.homes import Homes
 from treecall.tools.resources.inference import Inference
 from treecall.tools.resources.naming import name_tables
 from treecall.tools.resources.overrides import Overrides
@@ -41,6 +43,10 @@ class Resources:
         """Finds the collection whose records a field of `holder`, such as `author_id`, names."""
         return self._source(holder.source).referred_to(name, holder)
 
+    def home_of(self, source: str, fields: frozenset[str], met_in: Resource | str) -> Resource | None:
+        """Finds the collection that keeps records with these fields, which were met in a list or a field."""
+        return self._source(source).homes.of(fields, met_in) if source in self._sources else None
+
     def _source(self, name: str) -> "_Source":
         if name not in self._read:
             self._read.setdefault(name, _Source(self._sources[name], self._tools[name]))  # Threads may race.
@@ -69,6 +75,10 @@ class _Source:
         for resource in sorted(self.resources, key=lambda one: (not one.owns_records, -self._weights[one])):
             for role, tool in resource.operations:
                 self.uses.setdefault(tool.name, Use(resource, role))
+
+    @cached_property
+    def homes(self) -> Homes:
+        return Homes(self.resources, self._weights)
 
     def referred_to(self, name: str, holder: Resource) -> Resource | None:
         parts = (conventions.without_id(name) or snake(name)).split("_")

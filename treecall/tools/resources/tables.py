@@ -28,7 +28,7 @@ class Tables:
         person: Callable[[str], str] = lambda _: "",
     ) -> None:
         self.allows = allows
-        self._resources = resources
+        self.resources = resources
         self._learned = learned
         self._person = person
         self._tables: dict[Resource, Table] = {}
@@ -48,7 +48,7 @@ class Tables:
 
     def of_tool(self, tool: Tool) -> Table | None:
         """Gives the table that an operation reads, changes or acts on."""
-        use = self._resources.use_of(tool)
+        use = self.resources.use_of(tool)
         return self.of(use.resource) if use else None
 
     def can_read(self, resource: Resource) -> bool:
@@ -119,7 +119,7 @@ class Tables:
 
     @cached_property
     def _readable(self) -> list[Resource]:
-        return [one for one in self._resources if self.can_read(one)]
+        return [one for one in self.resources if self.can_read(one)]
 
     @cached_property
     def _by_name(self) -> dict[str, list[Resource]]:
@@ -158,7 +158,7 @@ class Tables:
         if is_table:
             source, _, name = name.rpartition(".")
             return next(iter(self.named(name, source or holder.source)), None)
-        found = self._resources.referred_to(name, holder)
+        found = self.resources.referred_to(name, holder)
         return self.of(found) if found and self.can_read(found) else None
 
 
