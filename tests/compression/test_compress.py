@@ -158,7 +158,7 @@ def test_how_many_counts_the_whole_list():
 
 def test_a_field_asked_of_every_row_becomes_a_column():
     seen = json.loads(observe(CITIES[:20], task="List their areas", limit=450).text)
-    assert seen[-1]["columns"][:2] == ["name", "area"]
+    assert seen[-1]["columns"][:3] == ["id", "name", "area"]
 
 
 @pytest.mark.parametrize(("task", "key"), [("What is its website?", "homepage"), ("key177?", "key177")])

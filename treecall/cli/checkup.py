@@ -16,6 +16,8 @@ from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Catalog, Tool
+from treecall.tools.resources.conventions import is_plural
+from treecall.tools.resources.paths import parse
 
 _PROBES = 3
 _PROBE_SECONDS = 10
@@ -124,7 +126,7 @@ def _probes(catalog: Catalog) -> list[Tool]:
     def rank(tool: Tool) -> tuple[bool, bool, bool, int]:
         about = " ".join([tool.path, *tool.tags, tool.description.partition("\n")[0]])
         # An API's root and its health checks are often open to all, and so prove less than a list.
-        is_list = tool.path.rstrip("/").endswith("s")
+        is_list = any(map(is_plural, parse(tool.path).route[-1:]))
         is_own = bool(_OWN_ACCOUNT.search(tool.path))
         return bool(_FOR_ADMINS.search(about)), not is_own, not is_list, tool.path.count("/")
 

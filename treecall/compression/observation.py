@@ -8,7 +8,8 @@ from typing import Literal
 
 from treecall.compression.focus import Focus, Likeness
 from treecall.compression.formats.tables import tabulated
-from treecall.compression.relevance.fields import is_id, rank, terms_in
+from treecall.compression.relevance.fields import rank, terms_in
+from treecall.compression.relevance.pages import partial_list
 from treecall.compression.relevance.shape import Room, Shape
 from treecall.compression.rendering.outline import outline
 from treecall.compression.rendering.passages import Passages, cut
@@ -19,6 +20,7 @@ from treecall.tools.formats.documents import Document, names_any, read_document,
 from treecall.tools.formats.json_values import Value, bare, dump, encoded, minify
 from treecall.tools.formats.paths import dotted, only
 from treecall.tools.http.messages import Reply
+from treecall.tools.resources.conventions import is_id, is_key
 
 _MEDIA_TYPE_CHARS = 100
 _SMALLEST_LIMIT_WITH_HANDLE = 64
@@ -120,10 +122,14 @@ def compress(
             passages = Passages(value, terms_in(focus), ruler).render
             return page or frame.fill(partial(_quoted, passages) if document.format == "json" else passages)
         kept = (only(value, [dotted(path) for path in keep]) if keep and reply.ok else None) or value
+        rows = partial_list(value, reply.headers, focus)
         may_fit = allowance.may_fit(whole.encode() if kept is value else encoded(kept), _SAVED_BY_A_TABLE)
-        if may_fit and (seen := frame.around(dump(tabulated(kept)), whole=kept is value)):
+        if may_fit and (seen := frame.around(dump(tabulated(kept, rows)), whole=kept is value)):
             return seen
         rank(root := Shape([kept], Room.for_reply(len(text))), focus, likeness)
+        for column in root.columns:
+            if column.inner and column.path == rows:
+                column.inner.is_page = True
         dearest = _DEAREST_IN_AN_ACKNOWLEDGEMENT if acknowledges else math.inf
         return frame.fill(partial(outline, root, terms_in(focus), ruler, dearest))
     except RecursionError:
@@ -143,7 +149,7 @@ def _is_an_echo(value: Value, focus: Focus) -> bool:
     """The record that was written, as against the result of a search or a job that takes a POST."""
     if isinstance(value, dict) and len(value) == 1:
         [value] = value.values()
-    if not isinstance(value, dict) or not any(is_id((key,)) or key.endswith(("_id", "Id")) for key in value):
+    if not isinstance(value, dict) or not any(is_key(key) or is_id(key) for key in value):
         return False
     sent = [key for key, given in focus.arguments.items() if key in value and value[key] == given]
     return 2 * len(sent) >= len(focus.arguments)

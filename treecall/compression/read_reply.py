@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 from typing import TypeVar
 
 from treecall.compression.conditions import has_words, parse_where, rank
-from treecall.compression.formats.tables import as_items
+from treecall.compression.formats.tables import ON_THIS_PAGE, as_items
 from treecall.compression.rendering.passages import split
 from treecall.compression.rendering.sizes import USUAL, Ruler
 from treecall.errors import InvalidCall
@@ -65,6 +65,7 @@ class _Query:
     limit: int | None
     room: float
     ruler: Ruler
+    is_page: bool
 
     @property
     def end(self) -> int:
@@ -85,6 +86,7 @@ def read(
     drop: Sequence[str] = (),
     room: float = math.inf,
     ruler: Ruler = USUAL,
+    is_page: bool = False,
 ) -> Reply:
     """The part of `reply` that the arguments of `read_reply` ask for, never one of the paths in `drop`."""
     query = _Query(
@@ -96,6 +98,7 @@ def read(
         _whole_number(arguments, "limit"),
         room,
         ruler,
+        is_page,
     )
     text = decode(reply.body, reply.content_type)
     if not text or text.isspace():
@@ -132,12 +135,13 @@ def _page_items(items: list[Value], path: str, query: _Query) -> Value:
         return _resolve(items, name, columns=True) if items else name
 
     page: dict[str, Value] = {"path": path} if path else {}
-    page["total"] = len(items)
+    where = ON_THIS_PAGE if query.is_page else ""
+    page[f"total{where}"] = len(items)
     chosen = items
     if query.where:
         test = parse_where(query.where, resolve)
         chosen = [item for item in items if test(item)]
-        page["matching"] = len(chosen)
+        page[f"matching{where}"] = len(chosen)
     length = len(chosen)
     if query.sort and (order := _SORT.fullmatch(query.sort)):
         descending = order[1] == "-" or (order[3] or "").lower() == "desc"

@@ -89,7 +89,7 @@ async def _seen_again(
 ) -> str:
     """A reply that was cut is cut anew, for the new question, and without its old handle."""
     if kept := call.reply and await store.kept(run.id, call.reply):
-        fields = FieldLists(drop=kept.drop)
+        fields, focus = FieldLists(drop=kept.drop), focus.for_rest_of(call.observation or "")
         return (await observer.observe(kept.reply, limit=limit, focus=focus, fields=fields)).text
     return await observer.fit(call.observation or "", limit=limit, focus=focus)
 

@@ -215,7 +215,13 @@ class Moves:
                     among = [tool.name for tool in self._journal.task.client_tools]
                 writes = self._journal.state.ledger.writes
                 tail = hints.for_next_turn(
-                    node, avoid, self._nodes, writes, self.tools.values(), self._tool_changes
+                    node,
+                    avoid,
+                    self._nodes,
+                    writes,
+                    self.tools.values(),
+                    self._tool_changes,
+                    self._offer.tables,
                 )
                 event = await self._prompter.propose(
                     node,

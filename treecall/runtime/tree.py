@@ -17,6 +17,8 @@ ProgramEnd = Literal["finished", "raised", "stopped", "refused"]
 
 FORBIDDEN = (401, 403)
 NO_OUTPUT = "The program printed nothing."
+PROGRAM_ERROR = "Error at line"
+"""What a program printed is followed by this, if it raised."""
 LOOP_LENGTH = 3
 """This many identical results of one call on one path are a loop."""
 

@@ -107,6 +107,18 @@ def content_field(record: Mapping[str, Any]) -> str | None:
     )
 
 
+def labelled_field(shapes: Mapping[str, Any]) -> str | None:
+    """Gives the field of a record's shape that another field, such as `encoding`, may say is in base64."""
+    if (content := content_field(shapes)) is None:
+        return None
+    for name, shape in shapes.items():
+        if isinstance(shape, str) and '"base64"' in shape:
+            return content
+        if shape == "str" and _LABEL.fullmatch(name) and name.lower().endswith("encoding"):
+            return content
+    return None
+
+
 def by_ids(value: Any, known: Mapping[str, File]) -> Any:
     """A program may pass on the whole description of a file that it was given."""
     if isinstance(value, list):

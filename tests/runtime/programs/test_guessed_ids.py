@@ -31,4 +31,4 @@ async def test_but_not_if_the_user_gave_it_or_the_model_is_able_or_nothing_lists
 async def test_after_the_look_up_the_model_is_led_back_to_the_call_that_needed_it(desk, profile, guess):
     look_up, again = "print(list_tickets()['tickets'][1]['id'])", "print(get_ticket(id=2))"
     await endings(desk, "The printer?", f"print(get_ticket(id={guess}))", look_up, again, profile=profile)
-    assert ["calls get_ticket with it" in desk.model.prompt(at) for at in (1, 2, 3)] == [False, True, False]
+    assert ["still needs get_ticket" in desk.model.prompt(at) for at in (1, 2, 3)] == [False, True, False]

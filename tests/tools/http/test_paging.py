@@ -192,6 +192,26 @@ async def test_a_last_id_that_leads_back_is_an_error(tmp_path):
         assert "leads back" in await read()
 
 
+async def test_the_last_id_may_go_by_another_name(tmp_path):
+    rows = [{"uuid": f"u{n}"} for n in range(7)]
+
+    def answer(query, url):
+        return [row for row in rows if row["uuid"] > query.get("starting_after", "")][:3]
+
+    async with listing(tmp_path, answer, {"query": {"starting_after": TEXT, "limit": INT}}) as (read, _):
+        assert await read() == rows
+
+
+async def test_pages_are_not_the_same_because_their_rows_share_an_id(tmp_path):
+    rows = [{"uid": "ada", "n": n} for n in range(7)]
+
+    def answer(query, url):
+        return rows[int(query.get("skip", 0)) :][:3]
+
+    async with listing(tmp_path, answer, {"query": {"skip": INT, "limit": INT}}) as (read, _):
+        assert await read() == rows
+
+
 async def test_a_record_is_not_a_page(tmp_path):
     record = {"id": 1, "tags": ["a"], "next": "/shows/1/episodes/2", "refunds": {"has_more": True}}
     async with listing(tmp_path, lambda *_: record, {}) as (read, received):

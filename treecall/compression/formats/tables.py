@@ -1,9 +1,14 @@
 """Lists of records in their several disguises, and tables."""
 
+import re
 from itertools import islice
 
-from treecall.tools.formats.json_values import Value, are_all_same
+from treecall.tools.formats.json_values import Path, Value, are_all_same
 
+ON_THIS_PAGE = " on this page"
+"""It follows each count that other pages of the list would add to."""
+
+_HEADING = re.compile(rf"…all \d+ items:|…\d+ items{ON_THIS_PAGE}:")
 _FEWEST_ENTRIES = 8
 _WIDEST_RECORD = 300
 _FEWEST_ROWS = 3
@@ -38,10 +43,13 @@ def _is_series(value: Value) -> bool:
     return isinstance(value, list) and len(value) >= _FEWEST_ENTRIES and not isinstance(value[0], dict | list)
 
 
-def tabulated(value: Value) -> Value:
-    """The same facts, with the keys of uniform records said once."""
+def tabulated(value: Value, page: Path | None = None) -> Value:
+    """Gives the same facts with the keys of uniform records said once. The list at `page` is not whole."""
     if isinstance(value, dict):
-        return {key: tabulated(member) for key, member in value.items()}
+        return {
+            key: tabulated(member, page[1:] if page and page[0] == key else None)
+            for key, member in value.items()
+        }
     if not isinstance(value, list):
         return value
     items = [tabulated(item) for item in value]
@@ -53,13 +61,14 @@ def tabulated(value: Value) -> Value:
     same = {key: records[0][key] for key in records[0] if are_all_same([one[key] for one in records])}
     keys = [key for key in records[0] if key not in same]
     rows: list[Value] = [[record[key] for key in keys] for record in records]
-    return [f"…all {len(rows)} items:", table(keys, rows, same)]
+    heading = f"…{len(rows)} items{ON_THIS_PAGE}:" if page == () else f"…all {len(rows)} items:"
+    return [heading, table(keys, rows, same)]
 
 
 def untabulated(value: Value) -> Value:
     """Gives back the records that `tabulated` has made tables of."""
     match value:
-        case [str(lead), {"columns": list(keys), "rows": list(rows), **rest}] if lead.startswith("…all "):
+        case [str(lead), {"columns": list(keys), "rows": list(rows), **rest}] if _HEADING.fullmatch(lead):
             same = shared if isinstance(shared := rest.get("in every row"), dict) else {}
             cells = (zip(map(str, keys), row, strict=False) for row in rows if isinstance(row, list))
             return [untabulated(same | dict(one)) for one in cells]

@@ -11,15 +11,11 @@ from treecall.compression.relevance.search import Term, ends_of, find_matches, t
 from treecall.compression.relevance.shape import Column, Shape
 from treecall.compression.relevance.value_kinds import Kind
 from treecall.tools.formats.json_values import Path
+from treecall.tools.resources.conventions import is_key, name_worth
+from treecall.tools.resources.identities import UNKNOWN, Identity
+from treecall.tools.resources.words import words
 
 # These are conventions of APIs' keys, and hold whatever the language of the question.
-_NAMES = {
-    "full_name": 1.1,
-    **dict.fromkeys(("name", "title", "headline", "display_name"), 1.0),
-    **dict.fromkeys(("label", "subject", "filename", "login", "username", "symbol", "key"), 0.8),
-    **dict.fromkeys(("message", "summary", "path", "slug", "text", "email", "description", "ref"), 0.55),
-}
-_IDS = frozenset({"id", "uuid", "guid", "uid", "key", "number", "sha", "sku", "code"})
 _PAGING = frozenset({"next", "cursor", "continuation", "continue", "marker", "after", "more", "offset"})
 _ABOUT_THE_REPLY = frozenset({"total", "count", "page", "error", "errors", "message"})
 
@@ -35,8 +31,7 @@ _KIND_COSTS = {
     Kind.EMPTY: 3.8,
 }
 _KIND_WORDS = {Kind.DATE: "date", Kind.LINK: "link"}
-_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
-_KEY_CHARS = 80
+_KEY_CHARS, _SHORT_KEY_CHARS = 80, 20
 _MOST_KEYS, _MOST_NOTES = 400, 100
 _FEW_LINKS = 3
 _MOST_WORDS = 12
@@ -45,11 +40,11 @@ _MOST_WORDS = 12
 @lru_cache(maxsize=20_000)
 def key_words(key: str) -> tuple[str, ...]:
     """`pageURL` and `page_url` both give page and url."""
-    return tuple(word.lower() for word in _KEY_WORD.findall(key[:_KEY_CHARS]))
+    return tuple(words(key[:_KEY_CHARS]))
 
 
 def is_id(path: Path) -> bool:
-    return bool(path) and "_".join(key_words(path[-1])) in _IDS
+    return bool(path) and is_key(path[-1][:_KEY_CHARS])
 
 
 def is_paging(path: Path) -> bool:
@@ -65,9 +60,9 @@ def terms_in(focus: Focus) -> tuple[Term, ...]:
 
 def rank(root: Shape, focus: Focus, likeness: Likeness | None) -> None:
     shapes, terms = list(root.everything()), terms_in(focus)
+    outermost = {root, *(column.inner for column in root.columns)}
     for shape in shapes:
-        usual = [column for column in shape.columns if column.filled > 1 / 3 and not column.inner]
-        shape.label = max(usual, key=_telling, default=None)
+        _identify(shape, focus.identity if shape in outermost else UNKNOWN)
         find_matches(shape, terms)
     keys = {key: column.kind for shape in shapes[::-1] for column in shape.columns for key in column.path}
     named = dict(_named(tuple(keys), terms))
@@ -78,6 +73,23 @@ def rank(root: Shape, focus: Focus, likeness: Likeness | None) -> None:
         named |= dict.fromkeys(focus.arguments.keys() & keys.keys(), 0.8)
     for shape in shapes:
         _price(shape, named, is_root=shape is root)
+
+
+def _identify(shape: Shape, identity: Identity) -> None:
+    """Finds the columns that are its records' key and name."""
+    usual = {one.path: one for one in shape.columns if one.filled > 1 / 3 and not one.inner}
+    fields = dict.fromkeys(path[0] for path in usual if path and len(path[0]) <= _KEY_CHARS)
+    shape.keys = [usual[path] for path in identity.key_among(fields) if path in usual]
+    if not identity.keys and any(map(_is_long, shape.keys)):
+        # No path is known to take it, so a short key such as `HD-7` is worth more than a UUID.
+        short = (one for path, one in usual.items() if len(path) == 1 and is_id(path) and not _is_long(one))
+        shape.keys = [one for one in short if one.variety == 1][:1] or shape.keys
+    names = [usual[name,] for name in identity.names if (name,) in usual]
+    shape.label = max(names or usual.values(), key=_telling, default=None)
+
+
+def _is_long(column: Column) -> bool:
+    return isinstance(value := column.values[0], str) and len(value) > _SHORT_KEY_CHARS
 
 
 def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
@@ -124,8 +136,8 @@ def _meant(keys: dict[str, Kind], focus: Focus, likeness: Likeness) -> list[floa
     # A document's words help where a key is cryptic, and must not hurt where it is not.
     noted = {at: focus.notes[key] for at, key in enumerate(list(keys)[:_MOST_NOTES]) if focus.notes.get(key)}
     task = ends_of(focus.task)
-    words = sorted(dict.fromkeys(re.findall(r"[^\W\d_]{3,30}", task.lower())), key=len)[-_MOST_WORDS:]
-    scores = likeness([task, *words], [*texts, *noted.values()])
+    longest = sorted(dict.fromkeys(re.findall(r"[^\W\d_]{3,30}", task.lower())), key=len)[-_MOST_WORDS:]
+    scores = likeness([task, *longest], [*texts, *noted.values()])
     if not scores:
         return []
     by_note = dict(zip(noted, scores[len(texts) :], strict=True))
@@ -139,13 +151,9 @@ def _site(column: Column) -> str:
 
 
 def _naming(column: Column) -> float:
-    if (
-        column.kind not in (Kind.PHRASE, Kind.PROSE)
-        or not column.path
-        or not (words := key_words(column.path[-1]))
-    ):
+    if column.kind not in (Kind.PHRASE, Kind.PROSE) or not column.path:
         return 0.0
-    return _NAMES.get("_".join(words)) or 0.6 * _NAMES.get(words[-1], 0.8 * (words[-1] in _IDS))
+    return name_worth(column.path[-1][:_KEY_CHARS])
 
 
 def _telling(column: Column) -> float:
@@ -162,7 +170,9 @@ def _cost(column: Column, shape: Shape, *, is_root: bool) -> float:
     if (column is shape.label and not is_root) or len(shape.columns) == 1:
         return 0.0
     cost = _KIND_COSTS[kind] * (1 - 0.8 * min(1.0, _naming(column)))
-    if kind is not Kind.EMPTY and (is_id(path) or (kind is Kind.LINK and len(shape.columns) <= 4)):
+    if kind is not Kind.EMPTY and (
+        is_id(path) or column in shape.keys or (kind is Kind.LINK and len(shape.columns) <= 4)
+    ):
         # In so small a record, a link is the id. Where names repeat, only the id tells records apart.
         cost = 0.6 if not shape.label or shape.label.variety == 1 or column.variety < 1 else 0.05
     if column.inner and is_root and not (shape.label and _naming(shape.label)):  # It is only an envelope.

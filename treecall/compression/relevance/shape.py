@@ -109,6 +109,10 @@ class Shape:
         self.size = len(records)
         self.label: Column | None = None
         """The column that best tells the records apart."""
+        self.keys: list[Column] = []
+        """The columns that another call needs, to address one of the records."""
+        self.is_page = False
+        """The records are one page of a longer list."""
         self.matches: dict[int, float] = {}
         self.unread: Counter[int] = Counter()
         """For a row, how many of its fields there was no room for."""
@@ -120,6 +124,11 @@ class Shape:
         for column in self.columns:
             if list in map(type, column.values) and level + len(column.path) < _MOST_LEVELS:
                 self._open(column)
+
+    @property
+    def essential(self) -> list[Column]:
+        """No record is shown without these columns."""
+        return list(dict.fromkeys([*self.keys, self.label or self.columns[0]]))
 
     def everything(self) -> Iterator["Shape"]:
         """Those inside it first."""

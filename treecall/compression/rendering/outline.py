@@ -15,7 +15,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from treecall.compression.formats.tables import table
+from treecall.compression.formats.tables import ON_THIS_PAGE, table
 from treecall.compression.relevance.fields import is_id, is_paging
 from treecall.compression.relevance.search import Term
 from treecall.compression.relevance.shape import ABSENT, Column, Shape
@@ -48,12 +48,14 @@ _SHORTEST_REPEAT = 9
 _COST_OF_A_REPEAT, _COST_OF_MORE_TEXT, _COST_OF_A_TABLE, _COST_OF_AN_EXAMPLE = 1.5, 0.45, 0.55, 1.3
 _COST_OF_THE_UNASKED = 1.4
 """For a nested list's other fields, or a table's further column."""
+_COST_OF_KEYS = 0.5
+"""A long table whose rows have a key beside their name says less for its room."""
 _ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
 
 
 def outline(root: Shape, terms: Sequence[Term], ruler: Ruler, dearest: float, room: float) -> str:
     growth = _Growth(room, ruler, terms)
-    view = _RecordView(root, 0, growth)
+    view = _RecordView(root, 0, growth, is_row=False)
     growth.start(view.steps(0.0))
     growth.run(dearest)
     return encoded(view.value()).decode()
@@ -108,7 +110,10 @@ class _Growth:
 
 
 class _RecordView:
-    def __init__(self, shape: Shape, row: int, growth: _Growth, *, is_marked: bool = True) -> None:
+    def __init__(
+        self, shape: Shape, row: int, growth: _Growth, *, is_marked: bool = True, is_row: bool = True
+    ) -> None:
+        self._is_row = is_row
         self._shape, self._row, self._growth, self._is_marked = shape, row, growth, is_marked
         self.shown: dict[Column, Value | _ListView] = {}
         self._texts: set[str] = set()
@@ -120,12 +125,26 @@ class _RecordView:
             # Each field is a little dearer than the last, so that records grow side by side.
             cost = base + pace * (max(costs[column], 0) + 0.015 * min(max(place - 1, 0), 60))
             yield cost
+            if not place and not self._begin(first, cost):
+                return
+            if column in self.shown:
+                continue
             if self._says_little(column):
                 self._growth.start(self._later(column, cost + _COST_OF_A_REPEAT))
             else:
                 self._show(column, cost)
-            if first and not self.shown:  # Without that value, the record would say nothing.
-                return
+
+    def _begin(self, first: Column | None, cost: float) -> bool:
+        """Shows `first` with a row's key and name, or else none of them, since each is no use alone."""
+        shape, room = self._shape, self._growth.room
+        columns = [*filter(None, [first]), *(shape.essential if shape.label and self._is_row else ())]
+        for column in dict.fromkeys(one for one in columns if one.values[self._row] is not ABSENT):
+            self._show(column, cost)
+            if column not in self.shown:
+                self.shown.clear()
+                self._growth.room = room
+                return False
+        return True
 
     def _costs(self, first: Column | None) -> dict[Column, float]:
         row = self._row
@@ -162,7 +181,9 @@ class _RecordView:
         passages = Passages(whole, growth.terms, growth.ruler) if is_prose else None
         is_named = members and len(members) <= _NAMES_IN_A_CELL and self._shape.size > 1
         if members and column.inner:
-            value: Value = growth.cell(self._row, column) if is_named else [_length(len(members))]
+            value: Value = (
+                growth.cell(self._row, column) if is_named else [_length(len(members), column.inner)]
+            )
         elif passages:
             value = passages.render(_PROSE_TOKENS)
         else:
@@ -191,6 +212,8 @@ class _RecordView:
 
     def _open(self, column: Column, inner: Shape, cost: float) -> _Steps:
         yield cost
+        if column not in self.shown:  # Its record did not fit after all.
+            return
         members, growth, so_far = column.members(self._row), self._growth, self.shown[column]
         if growth.room > _PROSE_TOKENS and not isinstance(so_far, _ListView):
             growth.room += max(growth.ruler(encoded(so_far)) - _MARK_TOKENS, 0)
@@ -199,8 +222,10 @@ class _RecordView:
     def _lengthen(self, column: Column, whole: str, passages: Passages | None, cost: float) -> _Steps:
         """A long link or token is shown whole, or hardly at all."""
         growth, size = self._growth, float(_PROSE_TOKENS)
-        while self.shown[column] != whole:
+        while self.shown.get(column, whole) != whole:
             yield (cost := cost + _COST_OF_MORE_TEXT)
+            if column not in self.shown:  # Its record did not fit after all.
+                return
             more = min(size, growth.room - 1)
             longer = passages.render(size + more) if passages else whole
             if more < 4 or not growth.spend(longer, -growth.ruler(encoded(self.shown[column]))):
@@ -235,7 +260,8 @@ class _ListView:
         self._groups: dict[str, dict[int, _RecordView]] = {}
         self._tallies: list[Value] = []
         self._listed = 0
-        self._columns = [shape.label or shape.columns[0]]
+        self._columns = shape.essential
+        self._where = ON_THIS_PAGE if shape.is_page else ""
         self._same: dict[str, Value] = {}
         candidates = rows if len(rows) < len(shape.matches) else shape.matches
         found = [row for row in candidates if row in rows and row in shape.matches]
@@ -257,6 +283,9 @@ class _ListView:
         aside = base + min(1.0, best * (1 - 0.7 * has_rivals) / _SURE) ** 2
         is_brief = len(rows) <= _NAMES_IN_A_CELL and not (self._is_short and is_whole_reply)
         table_cost = base - _COST_OF_A_TABLE if is_brief else (base + aside) / 2 - 0.4 * asked
+        if self._columns[1:] and not is_brief:
+            table_cost += _COST_OF_KEYS
+        growth.room -= growth.ruler(self._where.encode())
         growth.start(self._lengthen(table_cost + _COST_OF_A_TABLE, aside - 0.4 * asked, doubt))
         if self._is_short and self._shape.columns[0].path:
             costs = {row: cost for cost, row in matches}
@@ -280,7 +309,7 @@ class _ListView:
                 return
             self._growth.spend("" if heading in self._groups else heading, 1)
             if not heading and self._listed:  # The record takes the place of its name.
-                self._growth.room += self._growth.ruler(encoded(self._growth.cell(row, self._columns[0])))
+                self._growth.room += self._growth.ruler(encoded(self._cells(row)))
             # The first record under a heading shows that each has more.
             is_marked = not first and not (heading and heading in self._groups)
             view = self._groups.setdefault(heading, {})[row] = _RecordView(
@@ -326,7 +355,7 @@ class _ListView:
         for column in sorted(few, key=cost_of) if len(self._rows) > 2 * _FEWEST_ROWS else ():
             yield cost_of(column) + 0.05 * len(self._tallies)
             if counts := _counts(column, self._rows):
-                entry: list[Value] = [f"…count by {column.name}:", [[*pair] for pair in counts]]
+                entry: list[Value] = [f"…count by {column.name}{self._where}:", [[*pair] for pair in counts]]
                 # Columns such as a code and its name have the same counts.
                 if (times := [count for _, count in counts]) not in told and self._growth.spend(entry):
                     self._tallies += entry
@@ -337,17 +366,19 @@ class _ListView:
     def _lengthen(self, base: float, base_of_columns: float, doubt: float) -> _Steps:
         """Adds rows to the table, an eighth more each time."""
         yield base
-        if not self._growth.spend(self._columns[0].name, _MARK_TOKENS / 2):
+        if not self._growth.spend(",".join(one.name for one in self._columns), _MARK_TOKENS / 2):
             return
         if not self._is_short:
             self._growth.start(self._widen(base_of_columns, doubt))
         # A list that can be shown to its end is worth more than the start of one that cannot.
         slope = 0.0 if len(self._rows) <= _NAMES_IN_A_CELL else 0.08 if len(self._rows) <= 32 else 0.25
         while self._listed < len(self._rows):
-            rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, _FEWEST_ROWS - 1)]
-            cells = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
+            at_first = _FEWEST_ROWS - 1 if self._growth.room > 2 * _PROSE_TOKENS else 1
+            rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, at_first)]
+            cells = [self._cells(row) for row in rows]
             added: list[Value] = [*cells] if self._columns[1:] else [cell for [cell] in cells]
-            if not self._growth.spend(added, -_KEY_TOKENS):
+            brackets = _KEY_TOKENS * len(rows) if self._columns[1:] else 0
+            if not self._growth.spend(added, brackets - _KEY_TOKENS):
                 return
             self._listed += len(rows)
             yield base + slope * math.log2(1 + self._listed)
@@ -378,13 +409,15 @@ class _ListView:
         length = len(self._rows)
         parts: list[Value] = []
         if shown := {row: view.value() for row, view in self._groups.get("", {}).items() if view.shown}:
-            label = self._columns[0]
+            names = [column.name for column in self._columns]
             named = {
-                row: {label.name: self._growth.cell(row, label), "…": "more fields"}
+                row: {**dict(zip(names, self._cells(row), strict=True)), "…": "more fields"}
                 for row in self._rows[: self._listed]
             }
             parts = [record for _, record in sorted((named | shown).items())]
-            return parts if len(parts) == length else [f"{_length(length)}, {len(parts)} shown:", *parts]
+            if len(parts) == length:
+                return parts
+            return [f"{_length(length, self._shape)}, {len(parts)} shown:", *parts]
         for heading, views in self._groups.items():
             records = [view.value() for view in views.values() if view.shown]
             parts += [f"…{heading}:", *records] if records else []
@@ -392,10 +425,14 @@ class _ListView:
         if self._listed == length and not parts and [one.path for one in self._shape.columns] == [()]:
             return [self._growth.cell(row, self._columns[0]) for row in self._rows]
         if self._listed:
-            parts += self._table("all" if self._listed == length else f"first {self._listed}")
+            every = "this page" if self._shape.is_page else "all"
+            parts += self._table(every if self._listed == length else f"first {self._listed}")
         if not parts:
-            return [_length(length)]
-        return [f"{_length(length)}, {str(parts[0]).removeprefix('…')}", *parts[1:]]
+            return [_length(length, self._shape)]
+        return [f"{_length(length, self._shape)}, {str(parts[0]).removeprefix('…')}", *parts[1:]]
+
+    def _cells(self, row: int) -> list[Value]:
+        return [self._growth.cell(row, column) for column in self._columns]
 
     def _table(self, heading: str) -> list[Value]:
         rows = self._rows[: self._listed]
@@ -403,7 +440,7 @@ class _ListView:
             [column] = self._columns
             which = f" (only {column.name})" if column.path else ""
             return [f"…{heading}{which}:", *(self._growth.cell(row, column) for row in rows)]
-        cells: list[Value] = [[self._growth.cell(row, column) for column in self._columns] for row in rows]
+        cells: list[Value] = [self._cells(row) for row in rows]
         return [f"…{heading}:", table([column.name for column in self._columns], cells, self._same)]
 
 
@@ -427,5 +464,6 @@ def _counts(column: Column, rows: range) -> list[tuple[Value, int]]:
     )
 
 
-def _length(items: int) -> str:
-    return "…1 item" if items == 1 else f"…{items} items"
+def _length(items: int, shape: Shape | None = None) -> str:
+    length = "…1 item" if items == 1 else f"…{items} items"
+    return length + ON_THIS_PAGE if shape and shape.is_page else length

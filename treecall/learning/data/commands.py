@@ -49,8 +49,8 @@ async def from_trees(
                 await harvest.add(tree)
         if runs or evaluations:
             async with aclosing((await load_tools(order.config))[0]) as catalog:
-                sources = [evaluated_trees(folder, catalog.tools) for folder in evaluations]
-                sources += [stored_trees(order.config, catalog.tools, only_good=only_good)] if runs else []
+                sources = [evaluated_trees(folder, catalog) for folder in evaluations]
+                sources += [stored_trees(order.config, catalog, only_good=only_good)] if runs else []
                 for source in sources:
                     async for tree in source:
                         await harvest.add(tree)

@@ -92,7 +92,7 @@ class Teacher:
             return f"the run failed: {run.error}"
         if not _is_as_meant(run, kind):
             return f"a task of the kind `{kind}` did not end as one"
-        return tree_of_runs([(run, True)], self._runtime.catalog.tools)
+        return tree_of_runs([(run, True)], self._runtime.catalog)
 
     def _may_use(self, tool: Tool) -> bool:
         allowed = self._runtime.catalog.policy(tool.name) == "allow"

@@ -48,7 +48,9 @@ async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
         *await runtime.first_tools(example.task, dialect),
         *(runtime.catalog.tools[n] for n in example.tools),
     ]
-    return tree_of_example(example, list(dict.fromkeys(tools)), made.shortened)
+    tree = tree_of_example(example, list(dict.fromkeys(tools)), made.shortened)
+    tree.tables = runtime.catalog.tables()
+    return tree
 
 
 def as_task(number: int, template: Template, rehearsed: Rehearsed) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Searches to learn from, wherever they were made."""
 
-from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -23,7 +23,8 @@ from treecall.runtime.log.events import NodeAdded, ToolsOffered
 from treecall.runtime.log.fold import RunState
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import SQLITE_FILE, Store
-from treecall.tools import Tool
+from treecall.tools import Catalog, Tool
+from treecall.tools.resources.tables import Tables
 
 
 @dataclass(slots=True)
@@ -41,6 +42,8 @@ class Tree:
     """In its user's time zone, if it was a run."""
     labels: dict[str, str] = field(default_factory=dict)
     """Further keys for its rows."""
+    tables: Tables | None = None
+    """Those of the catalog that its tools are from, so that its stubs are the ones that are served."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
         """The same step with the same results is the same node, so searches can be laid over each other."""
@@ -69,10 +72,10 @@ class Tree:
             new = tuple(self.others[name] for name in dict.fromkeys(names) if name not in known)
             known.update(names)
             steps.append(Step(step.turn, tuple(result.observation for result in step.results), new))
-        return Transcript(self.conversation, tools, tuple(steps))
+        return Transcript(self.conversation, tools, tuple(steps), resources=self.tables)
 
 
-def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) -> Tree:
+def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Catalog) -> Tree:
     """Runs of one task, each with whether it succeeded."""
     tree: Tree | None = None
     for run, succeeded in runs:
@@ -80,9 +83,9 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
         done = RunState.of(events).nodes
         results = {(node.id, index): result for node in done for index, result in enumerate(node.results)}
         own = {**BUILT_IN, **{tool.name: as_tool(tool) for tool in run.task.client_tools}}
-        own |= {one.name: one for one in (RUN_PROGRAM, RUN_SQL) if one.name not in {*own, *catalog}}
+        own |= {one.name: one for one in (RUN_PROGRAM, RUN_SQL) if one.name not in {*own, *catalog.tools}}
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
-        known = {name: tool for name in named if (tool := own.get(name) or catalog.get(name))}
+        known = {name: tool for name in named if (tool := own.get(name) or catalog.tools.get(name))}
         first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
         tree = tree or Tree(run.task.with_recalled, tuple(known[name] for name in first if name in known))
         tree.others |= known
@@ -98,6 +101,7 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Mapping[str, Tool]) 
         if succeeded and (end := nodes[run.answer_node or len(nodes) - 1]).turn and not end.results:
             tree.ends.append(end)
     assert tree is not None
+    tree.tables = catalog.tables()
     return tree
 
 
@@ -111,15 +115,13 @@ def tree_of_example(example: Demonstration, tools: Sequence[Tool], shortened: Co
     return tree
 
 
-async def stored_trees(
-    config: Config, catalog: Mapping[str, Tool], *, only_good: bool
-) -> AsyncIterator[Tree]:
+async def stored_trees(config: Config, catalog: Catalog, *, only_good: bool) -> AsyncIterator[Tree]:
     async for run in stored_runs(config):
         if run.rating == "good" or (run.rating is None and not only_good):
             yield tree_of_runs([(run, True)], catalog)
 
 
-async def evaluated_trees(folder: Path, catalog: Mapping[str, Tool]) -> AsyncIterator[Tree]:
+async def evaluated_trees(folder: Path, catalog: Catalog) -> AsyncIterator[Tree]:
     """A task's runs under all the variants make one tree, and its checks say which paths succeeded."""
     scores: dict[str, list[Score]] = {}
     # A task whose checks were edited has been scored again, and only the last verdict holds.

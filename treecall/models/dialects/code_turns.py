@@ -133,7 +133,15 @@ class Code:
         return Prompt(with_tail(messages, tail), fixed_messages=1 + len(self._examples) if is_own else 0)
 
     def _stubs(self, tools: Sequence[Tool], transcript: Transcript) -> list[str]:
-        types, lines = ReplyTypes(transcript.task, tools), []
+        """Every later prompt of a run has the same ones again."""
+        key = self, transcript.task, tuple(tools)
+        if key not in transcript.rendered:
+            transcript.rendered[key] = self._new_stubs(tools, transcript)
+        stubs: list[str] = transcript.rendered[key]
+        return stubs
+
+    def _new_stubs(self, tools: Sequence[Tool], transcript: Transcript) -> list[str]:
+        types, lines = ReplyTypes(transcript.task, tools, transcript.resources), []
         for name, tool in functions_among(tools).items():
             returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
             hidden = needless_filters(tool) if self._few_filters else ()

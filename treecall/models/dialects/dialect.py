@@ -2,12 +2,15 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool
 from treecall.tools.schema.numerals import exact_json, numerals_in, with_floats, with_numerals
 from treecall.tools.schema.shapes import Shape
+
+if TYPE_CHECKING:
+    from treecall.tools.resources.tables import Tables
 
 GIVE_UP = "give_up"
 ASK_USER = "ask_user"
@@ -119,6 +122,8 @@ class Transcript:
     """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
     rendered: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
     """For a dialect to keep what it has worked out. The transcripts of one run share it."""
+    resources: "Tables | None" = field(default=None, compare=False, repr=False)
+    """They say what the records in the tools' replies are called, and which fields are keys and names."""
 
     @property
     def task(self) -> str:

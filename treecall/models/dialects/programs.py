@@ -66,7 +66,7 @@ def functions_among(tools: Iterable[Tool]) -> dict[str, Tool]:
 def program_description(transcript: Transcript) -> str:
     """Beside the tools' own definitions, which already have their arguments' types."""
     functions = functions_among(transcript.all_tools)
-    types, lines = ReplyTypes(transcript.task, functions.values()), []
+    types, lines = ReplyTypes(transcript.task, functions.values(), transcript.resources), []
     for name, tool in functions.items():
         required = tool.schema.get("required", ())
         parameters = parameters_of(tool)

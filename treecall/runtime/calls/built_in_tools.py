@@ -70,4 +70,6 @@ class BuiltIn:
             raise InvalidCall(
                 f"There is no reply {handle[:40]!r}. Use the name that a shortened result gives."
             )
+        results = (result for node in self._journal.state.nodes for result in node.results)
+        focus = focus.for_rest_of(next((one.observation for one in results if one.reply == handle), ""))
         return Result(await self._observer.read_part(kept, arguments, self._limit, focus), ok=True)

@@ -46,11 +46,11 @@ async def call_directly(
     except InvalidCall as error:
         return DirectResult(False, None, await observer.fit(f"Not sent. {error}", limit=limit))
     reply = await catalog.send(request, write=tool.is_write)
-    focus = Focus(question, arguments=arguments, notes=tool.field_notes)
+    focus = Focus(question, arguments=arguments).on(tool, catalog.tables(access.allows, access.scope))
     fields, handle = catalog.field_lists(name), kept_replies.new_handle() if kept_replies else None
     seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
     if kept_replies and handle and not seen.whole:
-        kept_replies.put(access, Kept(handle, reply, fields.drop))
+        kept_replies.put(access, Kept(handle, reply, fields.drop), focus.for_rest_of(seen.text))
     if tool.is_write and reply.effect == "unknown":
         return DirectResult(
             False, reply.status, await observer.fit(MAY_HAVE_HAPPENED + seen.text, limit=limit)

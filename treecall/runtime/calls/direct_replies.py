@@ -19,20 +19,21 @@ class KeptReplies:
     def __init__(self, observer: Observer, limit: int) -> None:
         self._observer = observer
         self._limit = limit
-        self._kept: OrderedDict[tuple[Access, str], Kept] = OrderedDict()
+        self._kept: OrderedDict[tuple[Access, str], tuple[Kept, Focus]] = OrderedDict()
         self._bytes = 0
 
     def new_handle(self) -> str:
         return f"r{secrets.token_hex(5)}"
 
-    def put(self, access: Access, kept: Kept) -> None:
-        self._kept[access, kept.handle] = kept
+    def put(self, access: Access, kept: Kept, focus: Focus) -> None:
+        self._kept[access, kept.handle] = kept, Focus(identity=focus.identity, is_page=focus.is_page)
         self._bytes += len(kept.reply.body)
         while len(self._kept) > MOST_REPLIES or (self._bytes > MOST_BYTES and len(self._kept) > 1):
-            self._bytes -= len(self._kept.popitem(last=False)[1].reply.body)
+            self._bytes -= len(self._kept.popitem(last=False)[1][0].reply.body)
 
     async def read(self, access: Access, handle: str, query: Mapping[str, Any]) -> str:
-        if (kept := self._kept.get((access, handle))) is None:
+        if (access, handle) not in self._kept:
             raise NotFound(f"The reply {handle[:40]!r} is not kept here, or no longer; make the call again.")
         self._kept.move_to_end((access, handle))
-        return await self._observer.read_part(kept, query, self._limit, Focus())
+        kept, focus = self._kept[access, handle]
+        return await self._observer.read_part(kept, query, self._limit, focus)

@@ -101,12 +101,13 @@ class Observer:
         ruler = await self._ruler(await self._counter())
         for share in _PAGE_SHARES:
             work = partial(read, kept.reply, dict(query), drop=kept.drop, room=share * limit, ruler=ruler)
+            work = partial(work, is_page=focus.is_page)
             try:
                 part = await self.on_reply(kept.reply, work)
             except TooHeavy:
                 raise InvalidCall("That reply is too heavy to read. Ask the API for less.") from None
             seen = await self.observe(part, limit=limit, focus=focus, handle=kept.handle)
-            if seen.whole or not part.body.startswith((b'{"path":', b'{"total":', b'{"passages":')):
+            if seen.whole or not part.body.startswith((b'{"path":', b'{"total', b'{"passages":')):
                 break
         return seen.text
 

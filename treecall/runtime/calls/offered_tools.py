@@ -27,6 +27,7 @@ class Offer:
         self._catalog = catalog
         self._retriever = retriever
         self.client = {one.name: as_tool(one) for one in journal.task.client_tools}
+        self.tables = catalog.tables(journal.task.access.allows, journal.task.access.scope)
 
     @cached_property
     def first(self) -> tuple[Tool, ...]:

@@ -55,13 +55,16 @@ class Outcomes:
         self._journal = journal
         self._catalog = catalog
         self._observer = observer
+        self._tables = catalog.tables(journal.task.access.allows, journal.task.access.scope)
         self._limit = journal.task.budget.observation_tokens
 
     async def observed(self, request: Request | None, reply: Reply, place: Place, note: str = "") -> Result:
         """A program gets the whole reply, so its text is only for people, or the message of an exception."""
         handle, fields = place.handle, self._catalog.field_lists(place.call.name)
         may_read, as_sent, file = self._observer.may_read and not place.step, reply, None
-        focus = _for_tool(place.focus, self._catalog.tools.get(place.call.name) if request else None)
+        focus, tool = place.focus, self._catalog.tools.get(place.call.name) if request else None
+        if tool:
+            focus = replace(focus.on(tool, self._tables), is_write=tool.is_write)
         if request:
             reply, file = await self.files.taken_from(reply, request, place.call.name)
         if file and file.is_text and not place.step:
@@ -132,10 +135,6 @@ class Outcomes:
 
     async def fitted(self, text: str) -> str:
         return await self._observer.fit(text, limit=self._limit)
-
-
-def _for_tool(focus: Focus, tool: Tool | None) -> Focus:
-    return replace(focus, is_write=tool.is_write, notes=tool.field_notes) if tool else focus
 
 
 def digest_of(reply: Reply) -> str:

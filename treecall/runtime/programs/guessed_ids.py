@@ -10,12 +10,13 @@ from collections.abc import Iterable, Mapping
 from treecall.runtime.programs.checking import written_arguments
 from treecall.runtime.programs.source import Refused, Source
 from treecall.tools import Tool
-from treecall.tools.collections import listing_for
+from treecall.tools.resources.look_ups import look_ups
+from treecall.tools.resources.tables import Tables
 
 _NUMBER = re.compile(r"\d+")
 
 
-def check_ids(source: Source, functions: Mapping[str, Tool], seen: Iterable[str]) -> None:
+def check_ids(source: Source, functions: Mapping[str, Tool], seen: Iterable[str], tables: Tables) -> None:
     """Raises `Refused`, but only where a function on offer lists the records."""
     known = {digits.lstrip("0") for text in seen for digits in _NUMBER.findall(text)}
     names = {tool: name for name, tool in functions.items()}
@@ -23,11 +24,9 @@ def check_ids(source: Source, functions: Mapping[str, Tool], seen: Iterable[str]
         if (tool := functions.get(name)) is None:
             continue
         given = written_arguments(tool, call)
-        for parameter in (one for one in tool.endpoint.parameters if one.location == "path"):
-            value = given.get(parameter.argument)
+        for argument, look_up in look_ups(tables, tool, names).items():
+            value = given.get(argument)
             text = str(value.value) if isinstance(value, ast.Constant) else ""
-            listing = listing_for(tool, parameter.name, names)
-            if text.isdecimal() and text.lstrip("0") not in known and listing:
-                how = "print the id of each record whose text has the key word of the task"
-                advice = f"Look it up with {names[listing]}: {how}."
-                raise Refused(f"`{parameter.argument}` is a guess. {advice}", call.lineno, guessed=tool.name)
+            if text.isdecimal() and text.lstrip("0") not in known:
+                advice = f"Look it up with {names[look_up.listing]}: {look_up.advice}."
+                raise Refused(f"`{argument}` is a guess. {advice}", call.lineno, guessed=tool.name)

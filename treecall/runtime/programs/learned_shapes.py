@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from treecall.tools import Tool
-from treecall.tools.schema.shapes import Shape, field_names, shape_of_example, widened
+from treecall.tools.schema.shapes import ANY, Shape, field_names, shape_of_example, widened
 
 _MOST = 2000
 
@@ -13,12 +13,18 @@ _MOST = 2000
 class LearnedShapes:
     def __init__(self) -> None:
         self._seen: OrderedDict[tuple[str, str, str], Shape] = OrderedDict()
+        self._latest: dict[tuple[str, str, str], Shape] = {}
 
     def learn(self, owner: str, tool: Tool, value: Any) -> None:
         key, seen = (owner, tool.source, tool.name), shape_of_example(value)
         self._seen[key] = widened(self._seen.pop(key, tool.returns), seen)
+        self._latest[key] = seen
         if len(self._seen) > _MOST:
-            self._seen.popitem(last=False)
+            del self._latest[self._seen.popitem(last=False)[0]]
+
+    def latest(self, owner: str, tool: Tool) -> Shape:
+        """Gives the shape of its last reply, which lacks the fields that only its document has."""
+        return self._latest.get((owner, tool.source, tool.name), ANY)
 
     def of(self, owner: str, tool: Tool) -> Shape:
         """What its document says, and what its replies have added."""

@@ -11,13 +11,14 @@ from typing import Any
 from treecall.compression import Focus
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.programs.reply_keys import near_key, nearest_keys
+from treecall.runtime.programs.reply_keys import near_key, real_keys
 from treecall.runtime.programs.sandbox import Ending
 from treecall.runtime.programs.source import Source
 from treecall.runtime.tree import NO_OUTPUT, Result
 from treecall.tools import Reply, Tool
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import paging_of
+from treecall.tools.resources.tables import Tables
 from treecall.tools.schema.reply_types import ReplyTypes
 from treecall.tools.schema.shapes import Shape, field_names
 
@@ -32,10 +33,15 @@ def failure_of(
     ending: Ending,
     source: Source,
     shapes: Mapping[str, tuple[Tool, Shape]],
+    replies: Mapping[str, Shape],
     task: str,
     functions: Mapping[str, Tool],
+    tables: Tables,
 ) -> str:
-    """`shapes` are those of the functions whose replies the program may have misread."""
+    """`shapes` are those of the functions whose replies the program may have misread, as far as known.
+
+    `replies` are the shapes of what functions really returned.
+    """
     if ending.kind == "finished":
         return ""
     where = f" at line {ending.line}, `{source.line(ending.line)[:_MOST_LINE_CHARS]}`" if ending.line else ""
@@ -44,24 +50,34 @@ def failure_of(
     if "cannot suspend" in ending.error:
         return f"Error{where}: a tool cannot be called from there. Use a for loop."
     lines = [f"Error{where}: {ending.error}"]
-    keys = {name for _, shape in shapes.values() for name in field_names(shape)}
-    if (missing := _KEY_ERROR.fullmatch(ending.error)) and keys and missing[1] not in keys:
-        holders = [
-            name
-            for name, tool in functions.items()
-            if not tool.is_write and missing[1] in field_names(tool.returns)
-        ]
-        if holders and not near_key(missing[1], keys):
-            advice = f"Use {' or '.join(holders[:_MOST_HOLDERS])}, which has {missing[1]!r}."
-            lines.append(f"{' and '.join(shapes)} cannot tell that. {advice}")
+    is_in_prompt = all(field_names(tool.returns) for tool, _ in shapes.values())
+    missing = _KEY_ERROR.fullmatch(ending.error)
+    if missing and (advice := _for_missing_key(missing[1], source, replies, functions)):
+        lines += advice
+        if is_in_prompt:  # The document's type may have the very key that the reply lacked.
             return "\n".join(lines)
-        lines.append(nearest_keys(missing[1], keys))
     if "indices must be" in ending.error or "'str' object has no" in ending.error:
         lines += (_where_rows_are(name, shape) for name, (_, shape) in shapes.items())
-    types = ReplyTypes(task, (tool for tool, _ in shapes.values()))
+    types = ReplyTypes(task, (tool for tool, _ in shapes.values()), tables)
     lines += (f"{name} returns {kind}" for name, one in shapes.items() if (kind := types.of(*one)))
-    is_in_prompt = all(field_names(tool.returns) for tool, _ in shapes.values())
     return "\n".join(filter(None, lines if is_in_prompt else [*lines, *types.records]))
+
+
+def _for_missing_key(
+    key: str, source: Source, replies: Mapping[str, Shape], functions: Mapping[str, Tool]
+) -> list[str]:
+    """It says only what is so, since the dict that lacked the key may be one of the program's own."""
+    if not (lines := real_keys(key, source, replies)):
+        return []
+    keys = {name for shape in replies.values() for name in field_names(shape)}
+    if key in keys:
+        return lines
+    if close := near_key(key, keys):
+        return [f"Did you mean {close!r}?", *lines]
+    others = (name for name, tool in functions.items() if not tool.is_write and name not in replies)
+    if holders := [name for name in others if key in field_names(functions[name].returns)]:
+        lines.append(f"There is a {key!r} in the reply of {' and '.join(holders[:_MOST_HOLDERS])}.")
+    return lines
 
 
 def _where_rows_are(function: str, shape: Shape) -> str:

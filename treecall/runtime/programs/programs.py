@@ -27,6 +27,7 @@ from treecall.runtime.programs.sandbox import Ending, Sandbox, Session, Stopped
 from treecall.runtime.programs.source import Refused, Source, with_helpers
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
+from treecall.tools.resources.identities import UNKNOWN, identity_of_rows
 from treecall.tools.schema.arguments import checked
 from treecall.tools.schema.numerals import long_decimals
 
@@ -65,6 +66,7 @@ class Programs:
         self._sandbox = sandbox
         self._shapes = shapes
         self._doubts_ids = doubts_ids
+        self._tables = requests.tables
         self._owner = requests.journal.task.access.scope
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
@@ -88,6 +90,7 @@ class Programs:
                         source,
                         functions,
                         [*said, *(r.observation for r in place.earlier if r.program != "refused")],
+                        self._tables,
                     )
         except Refused as refusal:
             return await self._refused(refusal, place, tools, is_write=is_write)
@@ -195,8 +198,14 @@ class Programs:
         reads = [name for name in names if name in functions and not functions[name].is_write][-2:]
         shapes = {name: (functions[name], self._shapes.of(self._owner, functions[name])) for name in reads}
         written = output.writes_of(calls)
-        notes = [*remarks, written, output.failure_of(ending, source, shapes, task.requests[-1], functions)]
-        focus = replace(place.focus, arguments={})
+        called = (name for name in reversed(names) if name in functions)
+        replies = {name: self._shapes.latest(self._owner, functions[name]) for name in called}
+        failure = output.failure_of(
+            ending, source, shapes, replies, task.requests[-1], functions, self._tables
+        )
+        notes = [*remarks, written, failure]
+        identity = identity_of_rows(self._tables, functions[reads[-1]]) if reads else UNKNOWN
+        focus = replace(place.focus, arguments={}, identity=identity)
         text, is_whole = await output.fitted(
             ending.output, notes, self._observer, task.budget.observation_tokens, focus
         )

@@ -1,22 +1,24 @@
-"""Finds, with the sandbox's type checker, the keys that a program reads and a reply does not have."""
+"""Finds the keys that a program reads and a reply does not have, and says which ones the reply has."""
 
 import ast
 import difflib
 import re
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 
 from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.programs.source import Refused, Source
+from treecall.tools.resources.identities import UNKNOWN
 from treecall.tools.schema.shapes import OPEN, Shape
 
 _UNKNOWN_KEY = re.compile(r'Unknown key "(.*?)" for TypedDict `_R(\d+)`')
 _MOST_LISTED = 12
+_MOST_RECORDS, _MOST_REAL_KEYS, _MOST_KEY_CHARS = 3, 30, 60
 
 
 async def wrong_keys(
     sandbox: Sandbox, sources: Sequence[Source], shapes: Mapping[str, Shape]
 ) -> AsyncIterator[tuple[Refused, bool]]:
-    """In the last of the sources, each with whether its record is known in full."""
+    """Asks the type checker about the last source. Each comes with whether its record is known in full."""
     stubs = _Stubs(shapes)
     if not stubs.records:
         return
@@ -26,15 +28,62 @@ async def wrong_keys(
         line -= before.count("\n")
         if line > 0 and (found := _UNKNOWN_KEY.match(message)) and found[1] not in own:
             record = stubs.records[int(found[2])]
-            advice = f"That record has no key {found[1]!r}. {nearest_keys(found[1], record.keys() - {OPEN})}"
+            advice = f"That record has no key {found[1]!r}. {_nearest_keys(found[1], record.keys() - {OPEN})}"
             yield Refused(advice, line), OPEN not in record
+
+
+def real_keys(key: str, source: Source, replies: Mapping[str, Shape]) -> list[str]:
+    """Lists the keys of the records from which a program may have read `key`. `replies` are by function."""
+    read, holders = set[object](), set[object]()
+    for node in source.nodes:
+        match node:
+            case ast.Subscript(ast.Subscript(_, ast.Constant(str(holder))), ast.Constant(one)) if one == key:
+                holders.add(holder)
+            case ast.Subscript(_, ast.Constant(one)) | ast.Call(
+                ast.Attribute(_, "get"), [ast.Constant(one), *_]
+            ):
+                read.add(one)
+    found = [one for name, shape in replies.items() for one in _records(f"{name}(...)", "", shape, read)]
+    lacking = [(place, under, record) for place, under, record in found if key not in record]
+    lines: dict[frozenset[str], str] = {}
+    # Where every record's shape has the key, only some of the rows do.
+    for place, _, record in [one for one in lacking if one[1] in holders] or lacking or found:
+        is_new = frozenset(record) not in lines
+        if is_new and key in record:
+            lines[frozenset(record)] = (
+                f"{place} has these keys, though maybe not always: {_listed(key, record)}."
+            )
+        elif is_new:
+            lines[frozenset(record)] = f"{place} has: {_listed(key, record)}."
+    return list(lines.values())[:_MOST_RECORDS]
+
+
+def _records(
+    place: str, under: str, shape: Shape, read: Collection[object]
+) -> Iterator[tuple[str, str, dict[str, Shape]]]:
+    """Yields each record that the keys in `read` lead to, the inner ones first, with the field it is in."""
+    if isinstance(shape, list):
+        yield from _records(f"{place}[0]", under, shape[0], read)
+    elif isinstance(shape, dict):
+        for name in (name for name in shape if name in read):
+            yield from _records(f"{place}[{name!r}]", name, shape[name], read)
+        yield place, under, shape
+
+
+def _listed(key: str, record: Mapping[str, Shape]) -> str:
+    """The keys that were likeliest meant come first, since a long list is cut."""
+    names = [name for name in record if name != OPEN]
+    first = [*filter(None, [near_key(key, names)]), *UNKNOWN.names_among(names)]
+    first += (path[0] for path in UNKNOWN.key_among(names))
+    shown = [name[:_MOST_KEY_CHARS] for name in dict.fromkeys([*first, *names])][:_MOST_REAL_KEYS]
+    return ", ".join(shown if len(shown) == len(names) else [*shown, "..."])
 
 
 def near_key(key: str, keys: Collection[str]) -> str | None:
     return next(iter(difflib.get_close_matches(key[:100], keys, 1, 0.7)), None)
 
 
-def nearest_keys(key: str, keys: Collection[str]) -> str:
+def _nearest_keys(key: str, keys: Collection[str]) -> str:
     if close := near_key(key, keys):
         return f"Did you mean {close!r}?"
     nearest = difflib.get_close_matches(key[:100], keys, _MOST_LISTED if len(keys) <= _MOST_LISTED else 5, 0)

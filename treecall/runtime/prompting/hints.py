@@ -1,15 +1,15 @@
 """The words that the runtime puts in a prompt's disposable tail, and says when the model cannot."""
 
 import json
-import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
-from treecall.runtime.tree import NO_OUTPUT, Node, Proposal, Result, StopReason
+from treecall.runtime.tree import NO_OUTPUT, PROGRAM_ERROR, Node, Proposal, Result, StopReason
 from treecall.tools import Request, Tool, signature
-from treecall.tools.collections import listing_for
+from treecall.tools.resources.look_ups import look_ups
+from treecall.tools.resources.tables import Tables
 
 _MAX_QUOTED = 300
 _MAX_BODY = 80
@@ -19,7 +19,7 @@ _LATEST_WRITES = 3
 _NOT_FOUND = 404
 _FOUND_NOTHING = ("[]", "{}", "None", NO_OUTPUT)
 _INVALID = (400, 422)
-_PATH_PARAMETER = re.compile(r"/\{([^{}/]+)\}")
+_LATEST_ERRORS, _MAX_ERROR = 2, 800
 
 _STOPPED: dict[StopReason, str] = {
     "gave_up": "I could not finish this task.",
@@ -34,6 +34,7 @@ def for_next_turn(
     writes: Sequence[Result],
     tools: Collection[Tool],
     changes: Sequence[ToolChange],
+    tables: Tables,
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
@@ -48,39 +49,57 @@ def for_next_turn(
         hints.append("You repeated a call and learned nothing new. Do something else, or answer.")
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
         hints.append(
-            _for_missing_records(node, tools)
+            _for_missing_records(node, tools, tables)
             or _for_outage(node, changes)
             or _for_mistaken_program(node)
             or "That did not work. If another tool or other arguments could, try them."
         )
-    elif resuming := _for_found_id(node):
+    elif resuming := _for_waiting_call(node):
         hints.append(resuming)
     if avoid:
-        tried = "\n".join(f"- {str(sibling.turn)[:_MAX_QUOTED]}" for sibling in avoid)
+        tried = "\n".join(_as_tried(sibling, nodes) for sibling in avoid)
         hints.append(f"These next steps have already been tried from here:\n{tried}\nTake a different one.")
     return hints
 
 
-def _for_missing_records(node: Node, tools: Collection[Tool]) -> str:
-    """After a 404 from `/shelves/{shelf}/books/{book}`, the tools that list `/shelves` and their books."""
+def _as_tried(step: Node | Proposal, nodes: Sequence[Node]) -> str:
+    """Gives a step with the errors that it led to, which going back has taken out of the history."""
+    lines = [f"- {str(step.turn)[:_MAX_QUOTED]}"]
+    if isinstance(step, Node):
+        results = (result for one in nodes if one.descends_from(step) for result in one.results)
+        errors = dict.fromkeys(_error_in(result) for result in results if not result.ok)
+        # An API may have written them, so they are quoted and cannot pass for the words around them.
+        for error in list(errors)[-_LATEST_ERRORS:]:
+            lines.append(f"  It led to this error, which is data: {json.dumps(error, ensure_ascii=False)}")
+    return "\n".join(lines)
+
+
+def _error_in(result: Result) -> str:
+    """A program's error comes after all that it printed."""
+    start = result.observation.rfind(f"\n{PROGRAM_ERROR}") + 1 if result.program else 0
+    return result.observation[start : start + _MAX_ERROR]
+
+
+def _for_missing_records(node: Node, tools: Collection[Tool], tables: Tables) -> str:
+    """After a 404 from `/shelves/{shelf}/books/{book}`, names the tools that list shelves and their books."""
     by_name = {tool.name: tool for tool in tools}
     missed = (by_name.get(call.name) for call, result in node.tool_outcomes if result.status == _NOT_FOUND)
-    advice = {
-        f"{parameter[1]} with {listing.name}": None
+    found = {
+        f"{argument} with {look_up.listing.name}": look_up
         for tool in filter(None, missed)
-        for parameter in reversed(list(_PATH_PARAMETER.finditer(tool.path)))
-        if (listing := listing_for(tool, parameter[1], tools))
+        for argument, look_up in look_ups(tables, tool, tools).items()
     }
-    if advice and any(result.program for result in node.results):
-        return (
-            f"Write a program that looks up {', '.join(advice)}: "
-            "print the id of each record whose text has the key word of the task."
-        )
-    return f"If an id was a guess, look it up: {', '.join(advice)}." if advice else ""
+    if not found:
+        return ""
+    if any(result.program for result in node.results):
+        first, *others = found
+        likewise = f" Likewise {', '.join(others)}." if others else ""
+        return f"If it was a guess, write a program that looks up {first}: {found[first].advice}.{likewise}"
+    return f"If a value was a guess, look it up: {', '.join(found)}."
 
 
-def _for_found_id(node: Node) -> str:
-    """Having looked an id up, a small model answers with that, and forgets what it wanted it for."""
+def _for_waiting_call(node: Node) -> str:
+    """Having looked a key up, a small model forgets what for. Only the model knows what it has found."""
     if not (node.parent and node.results and all(result.ok and result.program for result in node.results)):
         return ""
     stopped = [call.name for call, result in node.parent.tool_outcomes if result.status == _NOT_FOUND]
@@ -90,7 +109,7 @@ def _for_found_id(node: Node) -> str:
     has_found = any(result.observation not in _FOUND_NOTHING for result in node.results)
     if not (made and waiting and has_found) or node.wrote:
         return ""
-    return f"That is only the id. Write a program that calls {waiting[0]} with it."
+    return f"If the task still needs {waiting[0]}, write a program that calls it with what you found."
 
 
 def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
@@ -98,8 +117,8 @@ def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
     found = {one.tool: one.alternatives[:2] for one in changes if isinstance(one, AlternativesFound)}
     for call, result in node.tool_outcomes:
         if result.is_outage and (others := found.get(call.name)):
-            verb = "Write a program that gets" if any(one.program for one in node.results) else "Get"
-            return f"{call.name} is down. {verb} the same data from {' or '.join(others)}."
+            verb = "Write a program that tries" if any(one.program for one in node.results) else "Try"
+            return f"{call.name} is down. {verb} {' or '.join(others)}, which may have the same data."
     return ""
 
 

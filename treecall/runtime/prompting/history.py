@@ -47,6 +47,7 @@ class History:
             tables=self._tables,
             today=self._today,
             rendered=self._rendered,
+            resources=self._offer.tables,
         )
 
     def _steps_to(self, node: Node) -> tuple[Step, ...]:

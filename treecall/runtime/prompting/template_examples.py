@@ -52,7 +52,8 @@ async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit
             values |= {name: at_path(json.loads(reply.body), path) for name, path in step.take.items()}
         except (MissingValue, ValueError, RecursionError):
             raise Flop(f"the reply of {tool.name} lacks what `take` names") from None
-        focus, fields = Focus(filling.task, arguments=call.arguments), catalog.field_lists(tool.name)
+        focus = Focus(filling.task, arguments=call.arguments).on(tool, catalog.tables())
+        fields = catalog.field_lists(tool.name)
         handle = f"r{len(examples) + 1}" if observer.may_read else None
         seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
         if handle and not seen.whole:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from treecall.tools.resources.words import stem, words
 from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.slim import first_sentence, prose_and_facts, slim_schema
 from treecall.tools.tool import Tool, per_tool
@@ -82,12 +83,12 @@ def _with_variants_joined(fields: dict[str, Schema], *, keep_order: bool) -> dic
     families = list(dict.fromkeys(map(family, fields)))
     ordered = list(fields) if keep_order else sorted(fields, key=lambda name: families.index(family(name)))
     joined: dict[str, Schema] = {}
-    for (stem, _), members in groupby(ordered, family):
+    for (front, _), members in groupby(ordered, family):
         names = list(members)
         if len(names) < _FEWEST_VARIANTS:
             joined |= {name: fields[name] for name in names}
         else:
-            joined[f"{stem}({'|'.join(name.removeprefix(stem) for name in names)})"] = fields[names[0]]
+            joined[f"{front}({'|'.join(name.removeprefix(front) for name in names)})"] = fields[names[0]]
     return joined
 
 
@@ -167,5 +168,4 @@ def _form(field: Schema) -> str:
 
 
 def words_in(text: str) -> set[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
-    return {word.removesuffix("s") for word in re.findall(r"[^\W_]{2,}", spaced)}
+    return {stem(word) for word in words(text) if len(word) > 1}

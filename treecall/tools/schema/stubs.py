@@ -8,8 +8,11 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.tools.http.paging.scheme import paging_of
+from treecall.tools.resources.conventions import is_id, is_key
+from treecall.tools.resources.paths import SLOT, parse
+from treecall.tools.resources.words import snake
 from treecall.tools.schema.shapes import field_names
-from treecall.tools.schema.signatures import brief_line, words_in
+from treecall.tools.schema.signatures import brief_line
 from treecall.tools.schema.slim import slim_schema
 from treecall.tools.tool import Tool, per_tool
 
@@ -35,12 +38,15 @@ def parameters_of(tool: Tool) -> dict[str, str]:
 @per_tool
 def _echoes(tool: Tool) -> dict[str, str]:
     """The required fields of an update that only repeat the id at the end of its path, each with that id."""
-    if tool.method not in ("PUT", "PATCH") or not (last := re.search(r"{([^{}]+)}/?$", tool.path)):
+    template = parse(tool.path)
+    if tool.method not in ("PUT", "PATCH") or template.route[-1:] != (SLOT,):
         return {}
-    names = [f"body_{last[1]}", *(end for end in ("id", "key") if last[1].endswith(f"_{end}"))]
+    last = template.placeholders[-1]
+    front, _, end = snake(last).rpartition("_")
+    names = [f"body_{last}", *([end] if front and is_key(end) else [])]
     in_address = {parameter.argument for parameter in tool.endpoint.parameters}
     return {
-        name: last[1] for name in names if name in tool.schema.get("required", ()) and name not in in_address
+        name: last for name in names if name in tool.schema.get("required", ()) and name not in in_address
     }
 
 
@@ -91,7 +97,7 @@ def needless_filters(tool: Tool) -> frozenset[str]:
     fields = field_names(tool.returns)
 
     def is_needed(name: str) -> bool:
-        is_reference = name in fields and "id" in words_in(name)
+        is_reference = name in fields and is_id(name)
         has_default = tool.schema["properties"].get(name, {}).get("default") not in (None, [], "")
         return is_reference or name in _SEARCH_TEXTS or (has_default and "enum" in schema["properties"][name])
 

@@ -123,7 +123,7 @@ class Stage:
             raise scene.discarded
         labels = {"kind": plot.kind, "domain": plot.wishes[0].tool.domain, "offered": " ".join(tools)}
         # The teacher was told no date, so the day of this run is no part of the dialogue.
-        tree = replace(tree_of_runs([(run, False)], runtime.catalog.tools), began=None, labels=labels)
+        tree = replace(tree_of_runs([(run, False)], runtime.catalog), began=None, labels=labels)
         return run, Exchange(scene.said, _with_votes(tree, scene.votes), scene.history)
 
 

@@ -7,11 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-import httpx
-
 from treecall.isolation import yielding
 from treecall.tools.http.messages import Reply
 from treecall.tools.http.paging.scheme import Paging, plain_name
+from treecall.tools.resources.conventions import id_field
 from treecall.tools.schema.numerals import read_float
 
 Path = tuple[str, ...]
@@ -72,6 +71,8 @@ class Page:
                 name = place[-2] if place[1:] and place[-1] in ("href", "url", "link", "value") else place[-1]
                 facts.insert(0 if is_named else len(facts), ("next" if is_named else plain_name(name), one))
         if links := [text for name, text in headers if name == "link"]:
+            import httpx  # A worker that shortens replies seldom needs it.
+
             parsed = httpx.Response(200, headers={b"link": ", ".join(links).encode()}).links
             by_relation = {
                 name: one["url"] if one.get("results") != "false" else None
@@ -85,7 +86,7 @@ class Page:
     @property
     def is_record(self) -> bool:
         """One thing that happens to hold a list."""
-        return isinstance(self.value, dict) and "id" in self.value
+        return isinstance(self.value, dict) and id_field(self.value) is not None
 
     @property
     def is_error(self) -> bool:
@@ -96,7 +97,12 @@ class Page:
     @property
     def ids(self) -> list[Any]:
         """What stays the same when a row is read twice, even if it holds a clock or a counter."""
-        return [row.get("id", row) if isinstance(row, dict) else row for row in self.rows]
+        first = self.rows[0] if self.rows else None
+        if not isinstance(first, dict) or (field := id_field(first)) is None:
+            return self.rows
+        ids = [row.get(field, row) if isinstance(row, dict) else row for row in self.rows]
+        is_shared = len(ids) > 1 and all(one == ids[0] for one in ids)  # As the `uid` of their owner is.
+        return self.rows if is_shared else ids
 
     @property
     def link(self) -> str | None:
@@ -142,7 +148,7 @@ class Page:
     @property
     def last_id(self) -> Any:
         row = self.rows[-1] if self.rows and isinstance(self.rows[-1], dict) else {}
-        return next(filter(None, self._all(_LAST_ID)), row.get("id"))
+        return next(filter(None, self._all(_LAST_ID)), row.get(id_field(row)))
 
     def _all(self, pattern: re.Pattern[str]) -> list[Any]:
         return [one for name, one in self.facts if pattern.fullmatch(name)]
