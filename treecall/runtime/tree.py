@@ -55,6 +55,8 @@ class Result:
     """The further requests that were made while waiting for the API's work."""
     headers: tuple[tuple[str, str], ...] = ()
     """Of a program's call, whose observation does not show them."""
+    shortfall: str = ""
+    """Why a list that a program read is not whole, to follow "Not every row could be read, since"."""
     program: ProgramEnd | None = None
     """Set if the call was a program, or a statement."""
     is_statement: bool = False

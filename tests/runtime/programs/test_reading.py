@@ -207,7 +207,23 @@ async def test_the_model_hears_of_a_list_that_may_mislead_it(desk):
     emptied, short = await outputs(desk, *codes)
 
     assert emptied.startswith("0\n") and "state was a guess" in emptied
-    assert short.startswith("1\n") and "total is 40" in short
+    assert short.startswith("1\n") and "the API has 40 rows" in short
+
+
+async def test_the_model_hears_of_a_large_limit_that_nobody_asked_for(desk):
+    desk.shop.tickets *= 10
+    desk.shop.page = 100
+    (said,) = await outputs(desk, 'print(len(list_tickets(limit=100)["tickets"]))')
+
+    assert said.startswith("100\n") and "stopped at limit=100" in said
+
+
+async def test_the_model_hears_of_a_list_that_a_write_answered_with(desk):
+    desk.shop.faults["/tickets"] = [lambda _: web.json_response({"results": [{"id": 1}], "has_more": True})]
+    (said,) = await outputs(desk, 'create_ticket("x")\nprint(1)', writes="allow")
+
+    assert "Not every row of create_ticket" in said and "`read_only`" in said
+    assert len(desk.shop.writes) == 1
 
 
 async def test_a_helper_may_name_the_types_of_the_stubs(desk):

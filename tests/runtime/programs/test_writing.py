@@ -209,11 +209,11 @@ async def test_a_plan_whose_first_write_failed_is_owed_until_another_replaces_it
     assert run.status == ending
 
 
-async def test_a_page_size_cannot_widen_a_bulk_change(desk):
-    code = 'for one in list_tickets(limit=2)["tickets"]:\n  edit_ticket(one["id"], "closed")'
-    run = await desk.run(program(code), DONE, tools=TOOLS, writes="allow")
+async def test_a_limit_bounds_a_bulk_change(desk):
+    code = 'for one in list_tickets(limit=7)["tickets"]:\n  edit_ticket(one["id"], "closed")'
+    await desk.run(program(code), DONE, tools=TOOLS, writes="allow")
 
-    assert "[:2]" in calls_of(run)[0].observation and desk.shop.writes == []
+    assert desk.shop.written == [1, 2, 3, 4, 5, 6, 7]
 
 
 async def test_a_program_that_succeeded_is_not_done_again(desk):

@@ -199,6 +199,19 @@ def test_text_is_kept_beside_structured_content_unless_it_repeats_it(texts, stru
     assert json.loads(as_reply(result, False).body) == value
 
 
+@pytest.mark.parametrize(
+    ("texts", "value"),
+    [
+        (['{\n "a": 1\n}', '{"a": 2}'], [{"a": 1}, {"a": 2}]),
+        (["a.txt", "b.txt"], ["a.txt", "b.txt"]),
+        (["Two rows:", '{"a": 1}', '{"a": 2}'], {"result": [{"a": 1}, {"a": 2}], "text": "Two rows:"}),
+    ],
+)
+def test_one_text_block_for_each_item_is_a_list(texts, value):
+    result = types.CallToolResult(content=[types.TextContent(text=text) for text in texts])
+    assert json.loads(as_reply(result, False).body) == value
+
+
 @both_protocols
 async def test_the_model_gets_instructions_as_bounded_data_and_all_of_a_result(rig, gateway, is_old):
     gateway.is_old = is_old

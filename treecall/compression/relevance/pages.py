@@ -17,12 +17,13 @@ def partial_list(value: Value, headers: Sequence[tuple[str, str]], focus: Focus)
     page = Page.of_value(_envelope(value, _DEPTH), paging, headers=headers)
     if page.is_record and not paging.positions:
         return None
-    if focus.is_page or page.has_more or page.link or (page.total or 0) > len(page.rows):
+    signals = page.signals
+    if focus.is_page or signals.has_more or signals.link or (page.total or 0) > len(page.rows):
         return page.path
     if page.total == len(page.rows) and not paging.is_one_page(focus.arguments):
         return None
-    has_ended = page.has_more is False or page.names_no_next or page.pages == 1
-    if paging.is_one_page(focus.arguments) or (not has_ended and (paging.positions or page.cursor)):
+    has_ended = signals.has_more is False or signals.names_no_next or signals.pages == 1
+    if paging.is_one_page(focus.arguments) or (not has_ended and (paging.positions or signals.cursor)):
         return page.path
     return None
 

@@ -16,10 +16,10 @@ RUN_PROGRAM = Tool(
     description=(
         "Run a short Python program, to count, compare or change many records in one step. You see only what "
         "it prints. Tools are plain functions in it, without await. They return parsed JSON, and raise on "
-        "failure. A list gives all of its rows: pass no page, offset, cursor or limit. Variables last for "
-        "later programs. sleep(seconds) waits, and parallel(function, [{argument: value}, ...]) makes many "
-        "reads at once. read_file(id) gives a file's text, and new_file(name, text) the id of a new file. "
-        "There is no disk and no network."
+        "failure. A list gives all of its rows: pass no page, offset or cursor, and a limit only to get "
+        "fewer. Variables last for later programs. sleep(seconds) waits, and parallel(function, [{argument: "
+        "value}, ...]) makes many reads at once. read_file(id) gives a file's text, and new_file(name, text) "
+        "the id of a new file. There is no disk and no network."
     ),
     schema={
         "type": "object",

@@ -18,7 +18,7 @@ from treecall.runtime.run_files import RunFiles
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request, Tool
 from treecall.tools.http.paging.scheme import paging_of
-from treecall.tools.http.paging.walk import note_on_more
+from treecall.tools.http.paging.walk import note_on_more, shortfall_of_a_write
 
 MAX_CALLS_PER_TURN = 64
 _ERROR_TOKENS = 128
@@ -89,6 +89,10 @@ class Outcomes:
             await self._journal.store.keep(self._journal.run, whole)
         elif kept:
             self._journal.keep(whole)
+        shortfall = ""
+        if place.step and focus.is_write:
+            with suppress(TooHeavy):
+                shortfall = await self._observer.on_reply(as_sent, partial(shortfall_of_a_write, as_sent))
         return Result(
             await self.fitted(f"{seen.text}\n[{note}]") if note else seen.text,
             reply.ok,
@@ -97,6 +101,7 @@ class Outcomes:
             "api" if request else "client",
             digest=digest_of(as_sent),
             headers=reply.headers if place.step else (),
+            shortfall=shortfall,
             reply=handle if kept else None,
             adds=(READ_REPLY.name,) if kept and may_read else (),
         )

@@ -13,7 +13,6 @@ from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.schema.stubs import bound, parameters_of
 
 _NEAREST = 3
-_LARGE_PAGE = 100
 
 
 def check(
@@ -36,21 +35,6 @@ def check(
     for name, call in source.calls:
         if name in functions:
             _check_arguments(functions[name], call)
-
-
-def check_sizes(source: Source, functions: Mapping[str, Tool]) -> None:
-    """For a program that writes: one that takes a small page for the first few rows would change them all."""
-    for name, call in source.calls:
-        paging = paging_of(functions[name]) if name in functions else None
-        if not paging or not paging.size or not paging.positions:
-            continue
-        given = written_arguments(functions[name], call)
-        match paging.size.value_in(given):
-            case ast.Constant(int(size)) if size >= _LARGE_PAGE:
-                pass
-            case ast.expr() as size if not paging.is_one_page(given):
-                advice = f"Leave it out, and for the first rows write [:{ast.unparse(size)}] after the list."
-                raise Refused(f"`{paging.size}` does not shorten a list here. {advice}", call.lineno)
 
 
 def written_arguments(tool: Tool, call: ast.Call) -> dict[str, ast.expr]:

@@ -158,6 +158,10 @@ class Live(Replaying):
             for place, (result, requests) in zip(new, outcomes, strict=True):
                 log_call(self._journal, place, result, requests)
         values = await self._from_log(function, made)
+        for _, one in self._logged[self.step - len(made) : self.step]:
+            if one.shortfall:
+                remark = f"[Not every row of {function} could be read, since {one.shortfall}.]"
+                self.remarks[f"rows of {function}"] = remark
         for value in values[:1]:
             self._learn(tool, value)
             if self.remarks.get(function) != "":  # Once a call was in order, the others were no guess.

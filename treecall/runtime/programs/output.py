@@ -24,6 +24,8 @@ from treecall.tools.schema.shapes import Shape, field_names
 
 _KEY_ERROR = re.compile(r"KeyError: '?(.+?)'?")
 _SHORTENED = "[Shortened. Have a program work out the answer from its variables, and print less.]"
+_LARGE_LIMIT = 50
+"""A model that passes so large a limit, unasked, often means to get everything."""
 _MOST_HOLDERS = 2
 _MOST_LINE_CHARS = 120
 _MOST_LITERAL_CHARS = 200_000
@@ -94,15 +96,16 @@ def writes_of(calls: Sequence[tuple[Call, Result]]) -> str:
 
 
 def remark_on_rows(function: str, tool: Tool, arguments: Mapping[str, Any], value: Any, task: str) -> str:
-    """Where a list may not be what the program takes it for: cut short by the API, or emptied by a filter."""
+    """Where a list may not be what the program takes it for: cut short by a limit, or emptied by a filter."""
     paging = paging_of(tool)
     if paging is None or paging.is_one_page(arguments):
         return ""
     page = Page.of_value(value, paging)
     if page.path is None or page.is_record:
         return ""
-    if not paging.positions and len(page.rows) < (page.total or 0):
-        return f"[{function} gave {len(page.rows)} rows, and says that the total is {page.total}.]"
+    limit = paging.size.number_in(arguments) if paging.size else None
+    if limit == len(page.rows) >= _LARGE_LIMIT and str(limit) not in task and page.total != limit:
+        return f"[{function} stopped at {paging.size}={limit}. Leave that out to get every row.]"
     given = arguments.keys() - paging.arguments - set(tool.schema.get("required", ()))
     guesses = [
         name for name in sorted(given) if isinstance(text := arguments[name], str) and text not in task

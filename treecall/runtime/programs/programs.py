@@ -16,7 +16,7 @@ from treecall.runtime.calls.results import Place, digest
 from treecall.runtime.log.events import NodeAdded, WriteIntended
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
-from treecall.runtime.programs.checking import check, check_sizes
+from treecall.runtime.programs.checking import check
 from treecall.runtime.programs.guessed_ids import check_ids
 from treecall.runtime.programs.hosts import Live, Replaying, log_call
 from treecall.runtime.programs.learned_shapes import LearnedShapes
@@ -145,7 +145,6 @@ class Programs:
         check(source, functions, variables, missed)
         # A program that only reads loses nothing by running into its mistake, and documents can be wrong.
         if is_write:
-            check_sizes(source, functions)
             sources = [*(one.source for one in needed), source]
             used = (name for one in sources for name in one.used.keys() & functions.keys())
             shapes = {name: self._shapes.of(self._owner, functions[name]) for name in used}

@@ -15,7 +15,7 @@ from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Reply, Request, Tool
-from treecall.tools.http.paging.walk import Listing, Send, WantsMore, read_all, read_pages
+from treecall.tools.http.paging.walk import Listing, Send, WantsMore, read_pages, whole_reply
 from treecall.tools.resources.tables import Tables
 
 
@@ -49,11 +49,14 @@ class Requests:
 
     async def fetch(self, tool: Tool, place: Place) -> tuple[Reply, list[Request]]:
         """A read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
+        listing, sent = await self._all_pages(tool, place)
+        return await whole_reply(listing), sent
+
+    async def _all_pages(self, tool: Tool, place: Place) -> tuple[Listing, list[Request]]:
         self._check(place)
         sent: list[Request] = []
-        return await read_all(
-            self.catalog, tool, place.call.as_written, self._sender(sent, nullcontext())
-        ), sent
+        send = self._sender(sent, nullcontext())
+        return await read_pages(self.catalog, tool, place.call.as_written, send), sent
 
     async def pages(
         self, tool: Tool, place: Place, sent: list[Request], wants_more: WantsMore, turns: asyncio.Semaphore
@@ -75,10 +78,11 @@ class Requests:
                 known = self._offer.after(place.earlier)
                 result = await self._built_in.call(tool, place.call.arguments, place.focus, known)
                 return replace(result, ok=True), 0
-            reply, sent = await self.fetch(tool, place)
+            listing, sent = await self._all_pages(tool, place)
         except InvalidCall as error:
             return await self.invalid(tool, error), 0
-        return await self.result_of(reply, sent, place), len(sent)
+        result = await self.result_of(await whole_reply(listing), sent, place)
+        return replace(result, shortfall=listing.shortfall), len(sent)
 
     async def invalid(self, tool: Tool, error: InvalidCall) -> Result:
         return await self.outcomes.unsent(str(error), fault="arguments", is_write=tool.is_write)

@@ -1,5 +1,6 @@
 """XML as JSON values, and HTML as the text that a reader would see."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from lxml import etree
@@ -17,14 +18,42 @@ _BREAK = "\ue000"
 
 def parse_xml(text: str) -> Value:
     """Attributes are `@name`, and a repeated element is a list. Raises `ValueError`."""
+    root = _root(text)
+    return {_name(root): _value(root)}
+
+
+def joined_xml(pages: Sequence[tuple[str, Sequence[int] | None]], path: Sequence[str]) -> str:
+    """Gives the last document that has elements at the path, with those of all documents in their place.
+
+    Each document comes with the places of the elements to keep, or with None to keep them all.
+    """
+    whole, own = _root(pages[-1][0]), []
+    rows: list[Any] = []
+    for text, kept in pages:
+        root = _root(text)
+        found = [root]
+        for name in path[1:]:
+            found = [child for one in found for child in one if _name(child) == name]
+        if found and path[1:]:
+            whole, own = root, found
+            rows += found if kept is None else (found[at] for at in kept)
+    if own:
+        parent = own[0].getparent()
+        start = parent.index(own[0])
+        for element in own:
+            parent.remove(element)
+        parent[start:start] = rows
+    return str(etree.tostring(whole, encoding="unicode"))
+
+
+def _root(text: str) -> Any:
     if "<!ENTITY" in text:
         raise ValueError("entities are never expanded")
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        root = etree.fromstring(text.lstrip().encode(), parser)
+        return etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         raise ValueError(error) from None
-    return {_name(root): _value(root)}
 
 
 def _name(element: Any) -> str:

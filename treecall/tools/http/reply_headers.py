@@ -8,7 +8,8 @@ from treecall.tools.tool import Tool
 
 _ALWAYS = re.compile(
     r"link|location|retry-after|content-range|content-disposition"
-    r"|(x-)?(total|next|pagination)(-[a-z-]+)?|x-wp-total(pages)?"
+    r"|(x-)?(total|next|pagination)(-[a-z-]+)?|x-wp-total(pages)?|x-has-(more|next)(-page)?|x-cursor"
+    r"|x-(ms-)?continuation(-token)?|operation-location|azure-asyncoperation"
 )
 _NEVER = re.compile(r"set-cookie2?|authorization|content-(type|encoding)|access-control-.*")
 _VALIDATORS = {"if-match": "etag", "if-unmodified-since": "last-modified"}

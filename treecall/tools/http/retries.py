@@ -113,6 +113,8 @@ class Guarded:
 
 
 def _may_pass(reply: Reply) -> bool:
+    if reply.status == 403:  # Some APIs answer so when a rate limit is reached.
+        return "retry-after" in dict(reply.headers)
     if reply.status is not None and reply.status >= 400:
         return reply.status == 429 or (reply.status >= 500 and reply.status != 501)
     return reply.error is not None and reply.retryable

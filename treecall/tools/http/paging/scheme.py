@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from treecall.tools.resources import paths
+from treecall.tools.resources.conventions import is_id
+from treecall.tools.resources.records import rows_path
+from treecall.tools.resources.words import singular
 from treecall.tools.schema.json_schema import Schema, alternatives, flatten, types_of
 from treecall.tools.tool import Tool, per_tool
 
-_SIZE = re.compile(
-    r"(page)?(limit|size)|(items|results|rows|records)?perpage|max(results|items|records|pagesize)"
-    r"|count|top|take|rows"
+NEXT = re.compile(
+    r"(odata)?next(page|records)?(url|uri|link|href|token|cursor|marker|offset|range)?|continue"
+    r"|(next)?continuation(token)?|(end|after)cursor|paginationtoken|lastevaluatedkey"
 )
-_OFFSET = re.compile(r"(page)?offset|skip|start(at|index)|firstresult")
+"""The names under which a reply has its next page."""
+
+_SIZE = re.compile(
+    r"(page)?limit|pagesize|(items|results|rows|records)?perpage|max(results|items|records|rows|pagesize)"
+)
+_VAGUE_SIZE = re.compile(r"size|count|top|take|rows")
+_OFFSET = re.compile(r"(page|result)?offset|skip(count)?|start(at|index|row|position)|firstresult")
 _OFFSET_BESIDE_A_SIZE = re.compile(r"start|from")
-_PAGE = re.compile(r"(current)?page(number|num|no|index)?")
+_PAGE = re.compile(r"(current)?page(number|num|no|nr|index)?")
 _CURSOR = re.compile(
     r"(next|start|page|after)?(cursor|marker)|(next|page|nextpage|continuation|pagination|skip)token"
     r"|continue|continuation|bookmark|(page)?after|next|page|offset"
@@ -22,12 +32,21 @@ _CURSOR = re.compile(
 _LAST_ID = re.compile(r"start(ing)?after|(after|since|last)id|after")
 _BACKWARDS = re.compile(r"endingbefore|before(id|cursor)?|pagebefore")
 _GROUP = re.compile(r"page|paging|pagination")
+_LIKE_A_POSITION = re.compile(r"\bpage|cursor|offset|continu|resume|next|skip", re.IGNORECASE)
 _TIME = re.compile(r"date|time|iso ?8601", re.IGNORECASE)
 
 
 def plain_name(name: str) -> str:
     """`page[size]`, `page_size` and `PageSize` are one name."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def is_cursor(name: str, value: str) -> bool:
+    """Says whether a parameter of a link marks a row, and is not a count of rows or pages."""
+    plain = plain_name(name)
+    if _OFFSET.fullmatch(plain) or _PAGE.fullmatch(plain):
+        return not value.isdecimal()
+    return bool(_CURSOR.fullmatch(plain) or _LAST_ID.fullmatch(plain)) or plain in ("since", "maxid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +64,35 @@ class Argument:
         return value
 
     def set_in(self, arguments: Mapping[str, Any], value: object) -> dict[str, Any]:
+        """Gives the arguments with this one set, or without it for None."""
         key, *rest = self.path
         if rest:
             group = arguments.get(key)
             value = Argument(tuple(rest), self.schema).set_in(group if isinstance(group, dict) else {}, value)
+        if value is None:
+            return {name: one for name, one in arguments.items() if name != key}
         return {**arguments, key: value}
 
+    def number_in(self, arguments: Mapping[str, Any]) -> int | None:
+        return _whole(self.value_in(arguments))
+
     def number(self, keyword: str) -> int | None:
-        """Such as its `default` or its `maximum`."""
-        return int(text) if (text := str(self.schema.get(keyword))).isdecimal() else None
+        """Gives a number from its schema, such as its `default` or its `maximum`."""
+        return _whole(self.schema.get(keyword))
+
+    @property
+    def first(self) -> int | None:
+        """The value of an offset or a page number at the start of the list, if the document shows it."""
+        default = self.number("default")
+        return self.number("minimum") or None if default is None else default
+
+    @property
+    def choices(self) -> dict[int, Any]:
+        """The values of its `enum`, by the numbers that they stand for."""
+        return {number: one for one in self.schema.get("enum", ()) if (number := _whole(one))}
+
+    def as_written(self, number: int) -> Any:
+        return self.choices.get(number, number)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +109,27 @@ class Paging:
     """The dotted path of the rows in a reply, if the source says."""
     next: str | None = None
     """The dotted path of the next cursor or URL, if the source says."""
+    noun: str = ""
+    """What the tool's path calls one of its rows."""
+    returns_list: bool = False
+    """The document says that the reply is a list, or an envelope around one."""
+    documents_next: bool = False
+    """The reply is known to have a place for the next page, so one without it is the last."""
+    unknown: tuple[str, ...] = ()
+    """The optional arguments that might choose a page, under a name that is not known."""
+    learned: dict[str, int] = field(default_factory=dict, compare=False)
+    """What replies have shown, and the document does not say."""
+
+    @property
+    def is_paged(self) -> bool:
+        """An argument chooses a page or limits the rows. A `size` alone may be that of a picture."""
+        if self.positions:
+            return True
+        return self.size is not None and not _VAGUE_SIZE.fullmatch(plain_name(str(self.size)))
+
+    @property
+    def is_list(self) -> bool:
+        return self.is_paged or self.returns_list
 
     @property
     def positions(self) -> list[Argument]:
@@ -98,7 +158,16 @@ def paging_of(tool: Tool) -> Paging | None:
         nested = (one for one in found if one.path[1:] and pattern.fullmatch(plain_name(one.path[1])))
         return next((one for one in (*fitting, *nested) if _is_a(one.schema, kinds)), None)
 
-    size = named(_SIZE, "integer", "number", "string")
+    size = named(_SIZE, "integer", "number", "string") or named(_VAGUE_SIZE, "integer", "number", "string")
+    if size and "enum" in size.schema and not size.choices:
+        size = None
+    noun = singular("".join(paths.nouns(paths.parse(tool.path).route)[-1:]))
+    outputs = (plain_name(one.rpartition(".")[2]) for one in tool.outputs)
+    known = Paging(
+        noun=noun,
+        returns_list=rows_path(tool.returns, noun) is not None,
+        documents_next=bool(override and override.next) or any(map(NEXT.fullmatch, outputs)),
+    )
     if override:
         by_path = {str(one): one for one in found}
 
@@ -107,27 +176,47 @@ def paging_of(tool: Tool) -> Paging | None:
 
         position: dict[str, Any] = {override.style: given(override.argument)} if override.argument else {}
         size = given(override.size) if override.size else size
-        return Paging(size, rows=override.rows, next=override.next, **position)
+        return replace(known, size=size, rows=override.rows, next=override.next, **position)
     offset = named(_OFFSET, "integer", "number", "string")
     page = named(_PAGE, "integer", "number", "string")
     if not offset and not page and size and (vague := named(_OFFSET_BESIDE_A_SIZE, "integer")):
         offset = None if _TIME.search(vague.schema.get("description", "")) else vague
-    return Paging(
-        size,
-        offset,
-        page,
-        named(_CURSOR, "string"),
-        named(_LAST_ID, "integer", "string") if size else None,
-        named(_BACKWARDS, "integer", "string") if size else None,
+    paging = replace(
+        known,
+        size=size,
+        offset=offset,
+        page=page,
+        cursor=named(_CURSOR, "string"),
+        last_id=named(_LAST_ID, "integer", "string") if size else None,
+        backwards=named(_BACKWARDS, "integer", "string") if size else None,
     )
+    if paging.positions:
+        return paging
+    optional = (one for one in found if one is not size and str(one) not in tool.schema.get("required", ()))
+    return replace(paging, unknown=tuple(str(one) for one in optional if _may_choose_a_page(one)))
+
+
+def _may_choose_a_page(argument: Argument) -> bool:
+    schema = argument.schema
+    if "enum" in schema or is_id(str(argument)):
+        return False
+    if "integer" in types_of(schema):
+        return True
+    said = f"{argument} {schema.get('description', '')}"
+    return _is_a(schema, ("string",)) and bool(_LIKE_A_POSITION.search(said))
+
+
+def _whole(value: object) -> int | None:
+    text = str(value).removesuffix(".0")
+    return int(text) if text.isdecimal() else None
 
 
 def _arguments(tool: Tool) -> Iterator[Argument]:
     in_path = {one.argument for one in tool.endpoint.parameters if one.location == "path"}
-    for name, field in tool.schema.get("properties", {}).items():
+    for name, schema in tool.schema.get("properties", {}).items():
         if name in in_path:
             continue
-        yield Argument((name,), flat := _flat(field, tool))
+        yield Argument((name,), flat := _flat(schema, tool))
         if _GROUP.fullmatch(plain_name(name)):
             for inner, member in flat.get("properties", {}).items():
                 yield Argument((name, inner), _flat(member, tool))

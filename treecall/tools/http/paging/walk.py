@@ -1,17 +1,24 @@
-"""From one page to the next, and on to the last. It gives every row, or it says that it cannot."""
+"""Fetches the pages of a list. It gives every row once, or says why it cannot."""
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urljoin, urlsplit
 
+from treecall.errors import InvalidCall
 from treecall.tools.http.messages import Reply, Request
-from treecall.tools.http.origins import origin
-from treecall.tools.http.paging.page import Page, Path, joined
-from treecall.tools.http.paging.scheme import Argument, Paging, paging_of, plain_name
-from treecall.tools.schema.numerals import exact_json
+from treecall.tools.http.paging.bodies import Unparsed, read_body
+from treecall.tools.http.paging.joining import joined
+from treecall.tools.http.paging.opening import Opening, openings
+from treecall.tools.http.paging.page import Page
+from treecall.tools.http.paging.scheme import Paging, paging_of
+from treecall.tools.http.paging.seams import Lessons, Shifted
+from treecall.tools.http.paging.signals import Signals
+from treecall.tools.http.paging.trail import Shortfall, Step, Trail
+from treecall.tools.resources.conventions import is_about_a_page
+from treecall.tools.resources.records import at
 from treecall.tools.tool import Tool
 
 if TYPE_CHECKING:
@@ -20,124 +27,12 @@ if TYPE_CHECKING:
 Send = Callable[[Request], Awaitable[Reply]]
 WantsMore = Callable[[Sequence[Page]], Awaitable[bool]]
 
-_USUAL_SIZE, _LARGEST_SIZE = 100, 1000
+_MOST_READINGS = 3
 _MOST_BYTES_ON_LOOP = 2**16
-_INVALID = (400, 422)
-_PAST_THE_END = (400, 404, 416, 422)
-
-
-class _Incomplete(Exception):
-    """There are more rows, and no way to get them. The message is for the model."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Next:
-    argument: Argument | None
-    value: Any
-    """Without an argument, a URL."""
-    is_sure: bool = True
-    """Otherwise nothing said that the page exists, and only asking for it will tell."""
-
-
-class _Walk:
-    def __init__(self, paging: Paging, arguments: Mapping[str, Any], request: Request) -> None:
-        self.pages: list[Page] = []
-        self._paging = paging
-        self._arguments = arguments
-        self._request = request
-        self._count = 0
-        self._last: _Next | None = None
-
-    def after(self, page: Page) -> _Next | None:
-        """Takes a page in. None if it is the last."""
-        paging, last = self._paging, self._last
-        if self.pages and page.rows and page.ids == self.pages[-1].ids:
-            if last and last.argument and last.argument is paging.page and last.value == 1:
-                self._last = replace(last, value=2)  # So the first page was 1, and not 0.
-                return self._last
-            if last and last.is_sure:
-                raise _Incomplete("the API sent the same page again")
-            return None
-        if last and last.argument and last.argument is paging.last_id and self.pages[-1].ids[0] in page.ids:
-            raise _Incomplete(f"`{last.argument}` leads back to rows that were read")
-        self.pages.append(page)
-        self._count += len(page.rows)
-        self._last = self._next(page)
-        return self._last
-
-    def _next(self, page: Page) -> _Next | None:
-        paging, link = self._paging, self._link(page)
-        if link and self._may_follow(link):
-            return _Next(None, link)
-        if page.has_more is False:
-            return None
-        sent = self._last.value if self._last else paging.cursor and paging.cursor.value_in(self._arguments)
-        if paging.cursor and page.cursor not in (None, sent):
-            return _Next(paging.cursor, page.cursor)
-        total = page.total if paging.positions or self._last else None
-        total = total if total is not None and total >= self._count > 0 else None
-        seen = self._count + self._given(paging.offset)
-        if paging.page and (asked := self._given(paging.page)):
-            seen = asked * len(page.rows)
-        is_short_of_total = total is not None and seen < total
-        is_sure = bool(link or page.has_more or is_short_of_total or page.cursor not in (None, sent))
-        is_sure |= bool(paging.page) and (page.pages or 0) > (self._given(paging.page) or len(self.pages))
-        if not is_sure and self._seems_last(page, total):
-            return None
-        led_here = self._last and (self._last.argument is None or self._last.argument is paging.cursor)
-        if page.rows and not led_here and (step := self._by_position(page)):
-            return replace(step, is_sure=is_sure)
-        if link:
-            raise _Incomplete("its next page is at another address, which is not followed")
-        says_more = page.has_more and not (page.path or ())[1:] and not page.is_record
-        if is_sure and (paging.positions or self._last or says_more):
-            raise _Incomplete(f"the API has {total or 'more'} rows, and gives no way to the rest")
-        return None
-
-    def _seems_last(self, page: Page, total: int | None) -> bool:
-        """A first page that is shorter than asked proves nothing, since the server may have a cap."""
-        # Some APIs give the size of the page as their total.
-        is_one_full_page = not self._last and len(page.rows) == self._given(self._paging.size)
-        has_ended = (
-            page.names_no_next or page.pages is not None or (total is not None and not is_one_full_page)
-        )
-        return has_ended or len(page.rows) < max(len(one.rows) for one in self.pages[-2:])
-
-    def _by_position(self, page: Page) -> _Next | None:
-        paging, first = self._paging, self.pages[0]
-        if paging.offset:
-            start = self._given(paging.offset) or first.start or _first_value(paging.offset) or 0
-            return _Next(paging.offset, start + self._count)
-        if paging.page:
-            known = (paging.page.value_in(self._arguments), first.number, _first_value(paging.page))
-            number = self._last.value if self._last else next((n for n in known if isinstance(n, int)), 0)
-            return _Next(paging.page, number + 1)
-        if paging.last_id and page.last_id is not None:
-            return _Next(paging.last_id, page.last_id)
-        return None
-
-    def _link(self, page: Page) -> str | None:
-        """A record's `next` may be the next record, which is no more of this one."""
-        try:
-            link = urlsplit(urljoin(self._request.url, page.link)) if page.link else None
-        except ValueError:
-            raise _Incomplete("the link to its next page is not a URL") from None
-        if link is None or self._last or self._paging.next or self._paging.positions or not page.is_record:
-            return link and link.geturl()
-        return link.geturl() if link.path == urlsplit(self._request.url).path else None
-
-    def _may_follow(self, link: str) -> bool:
-        """A body that is safe to post to one path need not be safe at another."""
-        request = self._request
-        try:
-            is_same_path = urlsplit(link).path == urlsplit(request.url).path
-            return origin(link) == origin(request.url) and (request.method == "GET" or is_same_path)
-        except ValueError:
-            return False
-
-    def _given(self, argument: Argument | None) -> int:
-        text = str(argument.value_in(self._arguments)) if argument else ""
-        return int(text) if text.isdecimal() else 0
+_ACCEPTED, _NO_CONTENT, _PARTIAL_CONTENT, _BAD_REQUEST = 202, 204, 206, 400
+_INVALID = (_BAD_REQUEST, 413, 422)
+_ABOUT_THE_END = re.compile(r"token|cursor|link|pag|prev|next|total|count|more", re.IGNORECASE)
+_DAMAGE = {"cut": "is cut off", "malformed": "is cut off or malformed", "html": "is a web page"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,11 +40,13 @@ class Listing:
     """What came of reading a list."""
 
     reply: Reply
-    """The first one."""
+    """The reply that had the first page."""
     pages: Sequence[Page] = ()
-    """Empty if the reply failed, or is not a list in JSON."""
+    """Empty if the reply failed, or is not JSON, XML or CSV. No row is in two of them."""
     shortfall: str = ""
-    """Why the pages do not have every row, although more were wanted."""
+    """A clause to follow "Not every row could be read, since". Empty if no row that was wanted is missing."""
+    is_capped: bool = False
+    """The shortfall is no failure: the rows are sound, and are all that the API will give."""
 
 
 async def read_pages(
@@ -159,119 +56,230 @@ async def read_pages(
     send: Send,
     wants_more: WantsMore | None = None,
 ) -> Listing:
-    """Reads to the last page, or until `wants_more` says no to a page that is not the last.
+    """Reads to the last page or the caller's limit, or until `wants_more` says no to a further page.
 
+    `wants_more` is never shown a row twice, so a list that has to be read again is read to its end.
     Raises `InvalidCall`.
     """
-    paging = paging_of(tool)
+    paging, lessons = paging_of(tool), Lessons()
+    reader = _Reader(catalog, tool, paging or Paging(), send, wants_more)
     if paging is None or paging.is_one_page(arguments):
-        return Listing(await send(catalog.prepare(tool, arguments)))
-    plain = _from_the_start(tool, paging, arguments)
-    arguments = _in_large_pages(tool, paging, plain)
-    reply = await send(first := catalog.prepare(tool, arguments))
-    if reply.status in _INVALID and arguments != plain:  # Its document may not state the largest size.
-        reply = await send(first := catalog.prepare(tool, arguments := plain))
-    if not reply.ok or (page := await _page(reply, paging)) is None:
-        return Listing(reply)
-    if page.path is None and not paging.positions:  # One record, whatever it links to.
-        return Listing(reply, [page])
-    walk, size, sent = _Walk(paging, arguments, first), len(reply.body), {first.identity}
-    most = catalog.sources[tool.source].max_reply_bytes
-    try:
-        while (step := walk.after(page)) and (wants_more is None or await wants_more(walk.pages)):
-            if step.argument:
-                request = catalog.prepare(tool, step.argument.set_in(arguments, step.value))
-            else:
-                request = first.model_copy(update={"url": step.value.partition("#")[0]})
-            if request.identity in sent:
-                raise _Incomplete("its pages go round in a circle")
-            sent.add(request.identity)
-            later = await send(request)
-            if later.status in _PAST_THE_END and not step.is_sure and not _ended_on_a_full_page(walk, later):
-                break
-            if not later.ok:
-                raise _Incomplete(f"page {len(sent)} failed: {later.error or f'HTTP {later.status}'}")
-            if (size := size + len(later.body)) > most:
-                raise _Incomplete(
-                    f"together they are larger than {most:,} bytes; narrow the call with a filter"
-                )
-            if (page := await _page(later, paging, page.path)) is None:
-                if later.body.strip() or step.is_sure:
-                    raise _Incomplete(f"page {len(sent)} is not JSON")
-                break
-            if page.is_error:
-                raise _Incomplete(f"page {len(sent)} is an error")
-    except _Incomplete as cause:
-        return Listing(reply, walk.pages, str(cause))
-    return Listing(reply, walk.pages)
+        return await reader.first_page(await send(catalog.prepare(tool, arguments)))
+    for _ in range(_MOST_READINGS):
+        opening, request, listing = await reader.open(arguments)
+        if listing.shortfall or not listing.pages:
+            return listing
+        if paging.size and str(paging.size.value_in(arguments)) == "0" and not listing.pages[0].rows:
+            return listing
+        trail = Trail(paging, opening, request, lessons)
+        try:
+            await reader.follow(trail, opening, request, listing.pages[0])
+        except Shifted:
+            reader.wants_more = None
+            continue
+        except Shortfall as cause:
+            return Listing(trail.pages[0].reply, trail.pages, str(cause), cause.is_cap)
+        return Listing(trail.pages[0].reply, trail.pages)
+    return Listing(listing.reply, trail.pages, "it kept changing while it was read, or has no fixed order")
 
 
-async def read_all(catalog: "Catalog", tool: Tool, arguments: Mapping[str, Any], send: Send) -> Reply:
-    """Every row in the shape of one reply, unless the arguments choose a page. Raises `InvalidCall`."""
-    listing = await read_pages(catalog, tool, arguments, send)
-    if listing.shortfall:
+async def as_one_reply(listing: Listing) -> Reply:
+    """Gives the rows of all pages as if the API had sent them at once."""
+    pages = listing.pages
+    if len(pages) <= 1 and all(page.kept is None for page in pages):
+        return listing.reply
+    if sum(len(page.reply.body) for page in pages) <= _MOST_BYTES_ON_LOOP:
+        return joined(pages)
+    return await asyncio.to_thread(joined, pages)
+
+
+async def whole_reply(listing: Listing) -> Reply:
+    """Gives all the rows that the API will give as one reply, or else an error that names the cause."""
+    if listing.shortfall and not listing.is_capped:
         return Reply(error=f"Not every row could be read, since {listing.shortfall}.")
     return await as_one_reply(listing)
 
 
-async def as_one_reply(listing: Listing) -> Reply:
-    if len(listing.pages) <= 1:
-        return listing.reply
-    return Reply(listing.reply.status, await asyncio.to_thread(_joined, listing.pages), "application/json")
+class _Reader:
+    def __init__(
+        self, catalog: "Catalog", tool: Tool, paging: Paging, send: Send, wants_more: WantsMore | None
+    ) -> None:
+        self._catalog = catalog
+        self._tool = tool
+        self._paging = paging
+        self._send = send
+        self.wants_more = wants_more
+        self._source = catalog.sources[tool.source]
 
+    async def open(self, arguments: Mapping[str, Any]) -> tuple[Opening, Request, Listing]:
+        for opening in openings(self._tool, self._paging, arguments):
+            request = self._catalog.prepare(self._tool, opening.arguments)
+            reply = await self._send(request)
+            listing = await self.first_page(reply)
+            is_wrong_guess = opening.is_guess and not any(page.rows for page in listing.pages)
+            if reply.status not in _INVALID and not is_wrong_guess:
+                break
+        if listing.pages or listing.shortfall or not reply.ok or not reply.body.strip():
+            return opening, request, listing
+        signals = Signals.of({}, None, 0, reply.headers, self._paging)
+        if self._paging.positions or signals.names_next or reply.status == _PARTIAL_CONTENT:
+            cause = "its reply has no rows that can be counted, so only the first page was asked for"
+            listing = Listing(reply, (), cause, is_capped=True)
+        return opening, request, listing
 
-async def _page(reply: Reply, paging: Paging, path: Path | None = None) -> Page | None:
-    is_small = len(reply.body) <= _MOST_BYTES_ON_LOOP
-    return Page.of(reply, paging, path) if is_small else await asyncio.to_thread(Page.of, reply, paging, path)
+    async def first_page(self, reply: Reply) -> Listing:
+        """Reads a reply that may be anything: a page, a single record, a file or a failure."""
+        if not reply.ok:
+            return Listing(reply)
+        is_list, page = self._paging.is_list, await self._page(reply, None)
+        has_rows = isinstance(page, Page) and page.rows
+        if reply.status == _ACCEPTED and is_list and not has_rows:
+            return Listing(reply, (), "the API is still preparing them")
+        if isinstance(page, Page):
+            if page.is_error and (is_list or _is_bare_failure(page)):
+                return Listing(reply, [page], f"the API answered with an error{_quoted(page)}")
+            return Listing(reply, [page])
+        if page == "cut" or (is_list and page in _DAMAGE):
+            return Listing(reply, (), f"the reply {_DAMAGE[page]}")
+        return Listing(reply)
 
+    async def follow(self, trail: Trail, opening: Opening, first: Request, page: Page) -> None:
+        """Raises `Shortfall` and `Shifted`."""
+        size, sent, most = len(page.reply.body), {first.identity}, self._source.max_reply_bytes
+        step, shown = trail.after(page), None
+        while step:
+            if self.wants_more and shown is not trail.pages[-1]:
+                if not await self.wants_more(trail.pages):
+                    return
+                shown = trail.pages[-1]
+            if step.way == "size":
+                self.wants_more = None
+            name = f"page {len(trail.pages) + 1}"
+            try:
+                request = self._request(step, opening, first, page)
+            except InvalidCall as error:
+                step = trail.after_refusal(_BAD_REQUEST, f"{name} cannot be asked for: {error}".rstrip("."))
+                continue
+            if request.identity in sent:
+                raise Shortfall("its pages go round in a circle")
+            sent.add(request.identity)
+            reply = await self._send(request)
+            if not reply.ok:
+                cause = (reply.error or f"HTTP {reply.status}").rstrip(".")
+                step = trail.after_refusal(reply.status, f"{name} failed: {cause}")
+                continue
+            size = len(reply.body) + (size if step.way != "size" else 0)
+            if size > most:
+                raise Shortfall(
+                    f"together they are larger than {most:,} bytes; narrow the call with a filter"
+                )
+            later = await self._page(reply, page)
+            step = self._after(trail, later, reply, page, name)
+            if isinstance(later, Page) and not page.rows:
+                page = later
 
-def _joined(pages: Sequence[Page]) -> bytes:
-    return exact_json(joined(pages), (",", ":")).encode(errors="backslashreplace")
+    def _after(self, trail: Trail, page: Page | Unparsed, reply: Reply, like: Page, name: str) -> Step | None:
+        if reply.status == _ACCEPTED and not (isinstance(page, Page) and page.rows):
+            raise Shortfall(f"the API is still preparing {name}")
+        if page == "blank":
+            is_usual = reply.status == _NO_CONTENT or like.format in ("csv", "ndjson") or self._source.mcp
+            return trail.after_blank(f"{name} has no body", means_no_rows=bool(is_usual))
+        if not isinstance(page, Page):
+            raise Shortfall(f"{name} {_DAMAGE.get(page, 'is not in the format of the first')}")
+        if page.is_error or _is_complaint(page, like):
+            raise Shortfall(f"{name} is an error{_quoted(page)}")
+        if not _is_alike(page, like):
+            raise Shortfall(f"{name} is not in the format of the first")
+        return trail.after(page)
+
+    def _request(self, step: Step, opening: Opening, first: Request, page: Page) -> Request:
+        if step.way == "link":
+            return first.model_copy(update={"url": step.value})
+        if step.way == "range":
+            unit = page.signals.range_unit
+            span = f"{step.value}-{step.value + len(page.rows) - 1}"
+            headers = {**first.headers, "Range": f"{unit}={span}" if unit else span}
+            return first.model_copy(update={"headers": headers})
+        argument = getattr(self._paging, step.way)
+        value = argument.as_written(step.value) if step.way == "size" else step.value
+        return self._catalog.prepare(self._tool, argument.set_in(opening.arguments, value))
+
+    async def _page(self, reply: Reply, earlier: Page | None) -> Page | Unparsed:
+        if len(reply.body) <= _MOST_BYTES_ON_LOOP:
+            return _parsed(reply, self._paging, earlier)
+        return await asyncio.to_thread(_parsed, reply, self._paging, earlier)
 
 
 def note_on_more(paging: Paging, arguments: Mapping[str, Any], request: Request, reply: Reply) -> str:
-    """For a model that got one page: how to get the next, if there is sure to be one."""
-    if (page := Page.of(reply, paging)) is None:
+    """Tells a model that got one page how to get the next, if there is sure to be one."""
+    if not isinstance(page := _parsed(reply, paging, None), Page):
         return ""
+    trail = Trail(paging, Opening(arguments, is_midway=True), request, Lessons(may_overlap=False))
     try:
-        step = _Walk(paging, arguments, request).after(page)
-    except _Incomplete:
-        step = _Next(None, "")
+        step = trail.after(page)
+    except Shortfall:
+        return "More pages exist." if trail.says_more(page) else ""
     if step is None or not step.is_sure:
         return ""
     # Where nothing says whether pages count from 0 or 1, the next one's number is not known either.
-    is_known = step.argument and (step.argument is not paging.page or step.value != 1)
-    return f"More pages exist: {step.argument}={json.dumps(step.value)}" if is_known else "More pages exist."
+    if step.way in ("link", "range") or (step.way, step.value) == ("page", 1):
+        return "More pages exist."
+    return f"More pages exist: {getattr(paging, step.way)}={json.dumps(step.value)}"
 
 
-def _from_the_start(tool: Tool, paging: Paging, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-    """With a first value for an offset or a page number that the tool requires."""
-    for argument, usual in ((paging.offset, 0), (paging.page, 1)):
-        if argument and str(argument) in tool.schema.get("required", ()) and str(argument) not in arguments:
-            first = _first_value(argument)
-            arguments = argument.set_in(arguments, usual if first is None else first)
-    if paging.positions and paging.size and str(paging.size) in tool.schema.get("required", ()):
-        return _in_large_pages(tool, paging, arguments)
-    return arguments
+def shortfall_of_a_write(reply: Reply) -> str:
+    """Gives the shortfall of a list that a write answered with, since a write is never sent again."""
+    page = _parsed(reply, Paging(), None) if reply.ok else None
+    if not isinstance(page, Page) or not page.rows or page.is_record:
+        return ""
+    signals = page.signals
+    total = signals.total or signals.at_least or 0
+    says_more = signals.names_next or total > len(page.rows) or (signals.pages or 0) > (signals.number or 1)
+    if signals.has_more or (says_more and signals.has_more is None):
+        return (
+            "the API has more, and a tool is read page by page only if its source lists it under `read_only`"
+        )
+    return ""
 
 
-def _in_large_pages(tool: Tool, paging: Paging, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-    required = tool.schema.get("required", ())
-    if not (size := paging.size) or not paging.positions or "enum" in size.schema:
-        return arguments
-    if plain_name(str(size)) == "top" and str(size) not in required:
-        # In OData it bounds the whole list, and the links end there.
-        return {name: value for name, value in arguments.items() if name != str(size)}
-    given = size.value_in(arguments)
-    usual = max(given if isinstance(given, int) else 0, size.number("default") or 0, _USUAL_SIZE)
-    return size.set_in(arguments, min(size.number("maximum") or usual, _LARGEST_SIZE))
+def _parsed(reply: Reply, paging: Paging, earlier: Page | None) -> Page | Unparsed:
+    body = read_body(reply, earlier.format if earlier else None)
+    if isinstance(body, str):
+        return body
+    # An empty list may have been any of several, so only a page with rows shows where they are.
+    return Page.of(reply, body, paging, earlier if earlier and earlier.rows else None)
 
 
-def _first_value(argument: Argument) -> int | None:
-    default = argument.number("default")
-    return argument.number("minimum") or None if default is None else default
+def _quoted(page: Page) -> str:
+    return f": {page.message}" if page.message else ""
 
 
-def _ended_on_a_full_page(walk: _Walk, reply: Reply) -> bool:
-    """Deep in a list, a 400 is more often a limit on how far one may page than the list's end."""
-    return reply.status == 400 and len(walk.pages) > 1
+def _is_bare_failure(page: Page) -> bool:
+    """Says whether a reply has nothing but a failure in it. A job's `status` is something else."""
+    fields = page.value.keys()
+    return all(map(is_about_a_page, fields)) and ("status" not in fields or "ok" in fields)
+
+
+def _is_complaint(page: Page, first: Page) -> bool:
+    """Says whether a reply has something else in place of its list. Some APIs just leave an empty one out."""
+    if page.rows or not isinstance(page.value, dict) or not first.rows:
+        return False
+    if first.path == ():
+        return bool(page.message) or (first.entries is None and bool(page.value))
+    if isinstance(at(page.value, page.path or ()), list | dict):
+        return False
+    return any(not _ABOUT_THE_END.search(key) for key in page.value.keys() - first.value.keys())
+
+
+def _is_alike(page: Page, first: Page) -> bool:
+    if first.format in ("json", "ndjson"):
+        if page.format not in ("json", "ndjson") or not isinstance(page.value, dict | list | None):
+            return False
+        if page.entries and first.entries:
+            return isinstance(page.entries[0][1], dict) == isinstance(first.entries[0][1], dict)
+        return not (first.rows and first.path and isinstance(page.value, list) and page.value)
+    if page.format != first.format:
+        return False
+    if page.format == "xml":
+        return bool(page.value.keys() == first.value.keys())
+    return not (page.rows and first.rows) or page.rows[0].keys() == first.rows[0].keys()

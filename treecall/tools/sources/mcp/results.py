@@ -22,9 +22,25 @@ def as_reply(result: types.CallToolResult, write: bool) -> Reply:
         value = _joined({} if result.structured_content is None else result.structured_content, texts)
         value = _with_field(value, "files", list(filter(None, blobs))) if any(blobs) else value
         return Reply(status, json.dumps(value, ensure_ascii=False).encode(errors="replace"), _JSON)
+    is_all_text = all(isinstance(block, types.TextContent) for block in result.content)
+    if len(texts) > 1 and is_all_text and not result.is_error:
+        return Reply(status, _as_list(texts).encode(errors="replace"), _JSON)
     text = "\n".join(texts)
     media_type = _JSON if isinstance(_parsed(text), dict | list) else TEXT
     return Reply(status, text.encode(errors="replace"), media_type)
+
+
+def _as_list(texts: list[str]) -> str:
+    """Writes JSON for a list that came as one block for each item, with its numbers as they were."""
+    is_data = [isinstance(_parsed(text), dict | list) for text in texts]
+    if not any(is_data):
+        return json.dumps(texts, ensure_ascii=False)
+    items = [text for text, one in zip(texts, is_data, strict=True) if one]
+    prose = "\n".join(text for text, one in zip(texts, is_data, strict=True) if not one).strip()
+    result = items[0] if len(items) == 1 else f"[{','.join(items)}]"
+    if not prose:
+        return result
+    return f'{{"result": {result}, "text": {json.dumps(prose, ensure_ascii=False)}}}'
 
 
 def _joined(structured: Any, texts: list[str]) -> Any:
