@@ -20,7 +20,7 @@ def test_an_empty_answer_solves_nothing(service, answer, ending):
     tasks = load_suite(SERVICES[service] / "tasks.yaml")
     passed = sum(not task.expect.changes and not list(run_misses(task.expect, run)) for task in tasks)
 
-    assert (len(tasks), passed) == (40, 0)
+    assert (len(tasks), passed) == (40 if SERVICES[service].parent.name == "development" else 30, 0)
 
 
 def test_a_sqlite_service_is_seeded_once_and_reset_to_its_seed(tmp_path):

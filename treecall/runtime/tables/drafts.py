@@ -17,6 +17,7 @@ from treecall.tools.resources.columns import Column
 from treecall.tools.resources.conventions import Path
 from treecall.tools.resources.inputs import Input, inputs_of, keyword_of, kinds_of, placed
 from treecall.tools.resources.table import Table
+from treecall.tools.resources.tables import Tables
 from treecall.tools.resources.words import folded
 from treecall.tools.tool import Tool
 
@@ -27,8 +28,7 @@ class Draft:
     """Its methods raise `InvalidCall`."""
 
     def __init__(self, table: Table, tool: Tool, row: Row, address: Values, reader: Reader) -> None:
-        if not reader.tables.allows(tool):
-            raise InvalidCall(f"That takes the operation {tool.name}, which is not on offer to you.")
+        check_allowed(tool, reader.tables)
         self.table = table
         self.tool = tool
         self.row = row
@@ -146,6 +146,11 @@ class Draft:
         return column.reference is None and conventions.is_by_language(
             self.table.fields.get(column.name, "str")
         )
+
+
+def check_allowed(tool: Tool, tables: Tables) -> None:
+    if not tables.allows(tool):
+        raise InvalidCall(f"That takes the operation {tool.name}, which is not on offer to you.")
 
 
 def identity(entry: Entry) -> Any:

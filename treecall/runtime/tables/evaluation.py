@@ -126,7 +126,7 @@ class Evaluator:
             else:
                 found = (cells.entries(table, row, own, self._fetcher.find) for row in rows)
                 columns[label] = [
-                    sets.number(one) if facet == "#set" else _shown(one, own, facet) for one in found
+                    sets.number(one, own) if facet == "#set" else _shown(one, own, facet) for one in found
                 ]
         columns[ROW] = range(len(rows))
         named = [
@@ -138,14 +138,16 @@ class Evaluator:
 
 
 class _Sets:
-    """Numbers the sets of values that names and lists equal. Number 0 is the empty one."""
+    """Numbers the sets of values that names and lists equal."""
 
     def __init__(self) -> None:
-        self._numbers: dict[tuple[Any, ...], int] = {(): 0}
+        self._numbers: dict[tuple[Any, ...], int] = {}
 
-    def number(self, entries: list[Entry]) -> int | None:
+    def number(self, entries: list[Entry], own: Column) -> int | None:
+        if not entries and own.kind == "name":
+            return None
         values = tuple(value for entry in entries for value in entry.accepted)
-        return self._numbers.setdefault(values, len(self._numbers)) or None
+        return self._numbers.setdefault(values, len(self._numbers))
 
     @property
     def relation(self) -> Relation:

@@ -33,7 +33,12 @@ def is_plain(table: Table) -> bool:
     if table.is_key_proved or not resource.key_arguments or not resource.listing:
         return True
     pairs = zip(resource.key_arguments, table.key, strict=False)
-    is_spelt_so = all(conventions.is_spelt_alike(argument, path[-1]) for argument, path in pairs)
+    # A wrong name finds no record, where a wrong number finds another.
+    is_spelt_so = all(
+        conventions.is_spelt_alike(argument, path[-1])
+        or (path[-1] in table.names and not conventions.is_id(argument))
+        for argument, path in pairs
+    )
     return bool(table.key) and bool(table.fields) and (len(table.keys) == 1 or is_spelt_so)
 
 

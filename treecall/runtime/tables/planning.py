@@ -250,7 +250,7 @@ def with_links(step: Step, values: Callable[[Link], list[dict[str, object]]]) ->
 
 
 def _cost(step: Step) -> tuple[int, bool, bool]:
-    """By key is cheapest, then one list, then a list for each parent. One that waits for values goes later."""
+    """By key is cheapest, then one list, then a list for each parent. Then what waits for values."""
     table, want = step.scan.table, with_links(step, lambda link: [dict.fromkeys(link.columns, 0)])
     route = routes.by_key(table, want)
     is_one_list = routes.given_scopes(table, want) is not None and table.resource.listing is not None

@@ -19,6 +19,7 @@ from treecall.runtime.tables.requests import Notes, OverBudget, Pages, Reads
 from treecall.runtime.tables.routes import KeyRoute
 from treecall.runtime.tables.scans import Scan
 from treecall.runtime.tables.wants import Want, for_parent, one_of
+from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column, Reference
 from treecall.tools.resources.records import as_records, at
 from treecall.tools.resources.resource import Resource
@@ -339,13 +340,12 @@ class Reader:
 
     def _seen_at(self, table: Table, addresses: list[Values]) -> list[Row]:
         """Where several rows share an address, as the tries of one task do, it gives them all."""
-        wanted = {tuple(alike(part).casefold() for part in one) for one in addresses}
-        found = (
-            row
-            for row in self.seen[table.resource]
-            if tuple(alike(part).casefold() for part in address_of(table, row)) in wanted
-        )
-        return list({repr((address_of(table, row), row.record.get("id"))): row for row in found}.values())
+        found: dict[Values, dict[str, Row]] = {_caseless(one): {} for one in addresses}
+        for row in self.seen[table.resource]:
+            if (same := found.get(_caseless(address_of(table, row)))) is not None:
+                id_field = conventions.id_field(row.record, table.resource.noun)
+                same[repr(row.record.get(id_field or ""))] = row
+        return [row for same in found.values() for row in same.values()]
 
     def _learn(self, resource: Resource, records: list[dict[str, Any]], *, are_details: bool = False) -> None:
         if records:
@@ -356,6 +356,10 @@ class Reader:
     def _check_budget(self, what: str, needed: int, table: Table) -> None:
         if needed > self.reads.left:
             raise OverBudget(what, needed, self.reads.left, routes.narrowing(table))
+
+
+def _caseless(address: Values) -> Values:
+    return tuple(alike(part).casefold() for part in address)
 
 
 def _equals(table: Table, row: Row, own: Column) -> list[Any]:

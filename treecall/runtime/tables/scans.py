@@ -1,7 +1,7 @@
 """Each use of a table in a query is a scan. This finds the scan and the column that a name in it means."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
@@ -100,7 +100,7 @@ class Names:
                 if inside := next(
                     filter(None, (self._in(inner, name, depth + 1) for inner in sources)), None
                 ):
-                    return Found(source, inside.name, inside.scan, inside.column)
+                    return replace(inside, source=source)
             elif one.alias_or_name.lower() == name.lower():
                 inner = one.unalias()
                 inside = self.resolve(inner) if isinstance(inner, exp.Column) else None

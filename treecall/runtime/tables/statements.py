@@ -10,6 +10,7 @@ from treecall.parsing.sheets.sheet import unique_names
 from treecall.runtime.log.events import ResultTable, RowWrite
 from treecall.runtime.tables import engine, explaining
 from treecall.runtime.tables.changing import Changes, Target, tool_for
+from treecall.runtime.tables.drafts import check_allowed
 from treecall.runtime.tables.files import SOURCE, FileTables
 from treecall.runtime.tables.inserting import insert
 from treecall.runtime.tables.planning import Plan
@@ -60,6 +61,8 @@ async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -
             descriptions.COLUMNS, descriptions.column_rows(table), notes=descriptions.summary(table, tables)
         )
     tool = tool_for(statement, table, tables) if table else None
+    if tool:
+        check_allowed(tool, tables)
     plan = Plan(statement.query, scan_of)
     if statement.is_explained:
         writes = explaining.writes_of(table, tool, is_insert=statement.verb == "insert") if table else ()

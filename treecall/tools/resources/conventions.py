@@ -190,7 +190,15 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
     parts = name.split("_")
     wanted = [*("".join(parts[start:]) for start in range(len(parts))), ends]
     if last in _IDS or ends == "id":
-        wanted += [*(one + "id" for one in (own, short)), *_IDS, "publicid", *_NUMBERS[:2], "slug", "key"]
+        wanted += [
+            *(one + "id" for one in (own, short)),
+            *_IDS,
+            "publicid",
+            *_NUMBERS[:4],
+            "slug",
+            "key",
+            "code",
+        ]
     elif last in _NUMBERS or kind == "integer":
         wanted += [*_NUMBERS, *_IDS]
     else:

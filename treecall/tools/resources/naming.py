@@ -21,8 +21,9 @@ def name_tables(routes: Mapping[Resource, Route], weights: Mapping[Resource, int
             resource.listing is not None and not resource.is_single,
             resource.owns_records,
             weights.get(resource, 0) // _HUB,
-            sum(tool is not None for tool in operations),
+            resource.get is not None or resource.update is not None,
             -len(nouns(routes[resource])),
+            sum(tool is not None for tool in operations),
             weights.get(resource.parent, 0) if resource.parent else 0,
         )
 

@@ -36,9 +36,11 @@ class Tables:
 
     def __iter__(self) -> Iterator[Table]:
         """Each table is followed by those of the lists that its records hold."""
+        nested: dict[str, Table] = {}
         for resource in self._readable:
             yield (table := self.of(resource))
-            yield from self.nested_in(table)
+            inner = self.nested_in(table)
+            yield from (one for one in inner if nested.setdefault(one.resource.full_name, one) is one)
 
     def of(self, resource: Resource) -> Table:
         facts = self._learned.of(resource, self._person(resource.source))
