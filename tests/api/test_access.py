@@ -101,7 +101,7 @@ async def test_a_key_knows_only_the_tools_that_it_may_use(rig, keyed, name, tool
     run = (await client.post("/v1/runs", json=TASK)).json()
 
     assert [{tool["name"] for tool in reply.json()["data"]} for reply in (listed, found)] == [tools, tools]
-    assert (set(run["tools"]) - {"search_tools", "run_program", "read_reply"}, run["pending"]) == (
+    assert (set(run["tools"]) - {"search_tools", "run_sql", "run_program", "read_reply"}, run["pending"]) == (
         tools,
         None,
     )

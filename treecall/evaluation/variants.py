@@ -13,7 +13,7 @@ from treecall.evaluation.lines import digest
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = ("read_reply", "answer_checks", "programs", "time_zone")
+_LATER_KEYS = ("read_reply", "answer_checks", "programs", "sql", "time_zone")
 _LATER_RETRIEVAL_KEYS = ("multilingual_encoder", "encoder_url", "encoder_prompts", "ask_model")
 _LATER_OAUTH2_KEYS = ("resource",)
 _LATER_MODEL_KEYS = (

@@ -12,10 +12,11 @@ MAX_RUNS = 100_000
 
 
 async def stored_runs(config: Config) -> AsyncIterator[Run]:
-    """The completed ones, newest first."""
+    """Gives the completed runs that a model made, newest first."""
     file = config.data_dir / SQLITE_FILE
     if config.store.url is None and not file.exists():  # Opening the store would create it.
         raise ConfigError(f"there are no stored runs at {file}; check data_dir")
     async with aclosing(await Store.of(config)) as store:
         for run in (await store.page(status="completed", limit=MAX_RUNS))[0]:
-            yield Run.of(run, await store.read(run))
+            if (found := Run.of(run, await store.read(run))).task.sql is None:
+                yield found

@@ -214,7 +214,7 @@ class Runner:
         return Guess.read(journal.record(Consulted("tools", reply.text, reply.tokens)).text)
 
     async def _first_offer(self, task: Task, dialect: Dialect, guess: Guess | None) -> ToolsOffered:
-        names = list(task.tools or ())
+        names = [name for name in task.tools or () if name in self.catalog.tools]
         if task.tools is None:
             found = await self.retriever.select(task.requests, task.access.limit, guess)
             kept = filter(task.access.allows, filter(None, map(self.catalog.tools.get, task.carried_tools)))

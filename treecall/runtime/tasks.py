@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from treecall.config import Budget, Config, PlannerConfig
 from treecall.errors import ConfigError, RequestError
 from treecall.isolation import Workers, on_behalf_of
+from treecall.models.dialects.programs import RUN_SQL
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.client_schemas import json_of
@@ -59,7 +60,7 @@ async def make_task(
     except ConfigError as error:
         raise RequestError(str(error), param="planner") from error
     tools, access = options.get("tools"), options.get("access", OPEN)
-    for name in tools or ():
+    for name in (one for one in tools or () if one != RUN_SQL.name or one in catalog.tools):
         if name not in catalog.tools or not access.allows(catalog.tools[name]):
             raise RequestError(f"There is no tool {name[:80]!r}; GET /v1/tools lists them.", param="tools")
     settled = {

@@ -94,7 +94,7 @@ async def test_over_stdio(rig):
     (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
     command = StdioServerParameters(command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder)
     async with Client(stdio_client(command)) as client:
-        assert len((await client.list_tools()).tools) == 5
+        assert len((await client.list_tools()).tools) == 6
         assert json.loads(await use(client, "run_task", task="Price of item 3?"))["answer"] == "30."
 
 
@@ -148,3 +148,14 @@ async def test_an_older_client_is_asked_over_stdio(rig):
     ) as client:
         assert json.loads(await use(client, "run_task", task="Order 3, then 4."))["status"] == "completed"
     assert len(asked) == len(rig.shop.writes) == 2
+
+
+async def test_a_statement_gives_its_rows_and_a_write_waits(forge):
+    async with forge.service(top=by_words(forge)) as url, connected(url) as client:
+        read = json.loads(await use(client, "run_sql", sql="SELECT login FROM users WHERE id = 2"))
+        write = json.loads(await use(client, "run_sql", sql="DELETE FROM repos WHERE name = 'billing'"))
+        wrong = await use(client, "run_sql", sql="SELECT * FROM usrs")
+
+    assert read["result"] == {"columns": ["login"], "rows": [["bo"]], "complete": True, "notes": []}
+    assert (write["status"], forge.shop.writes) == ("waiting_approval", [])
+    assert re.match("ERROR.*The nearest are: users", wrong)

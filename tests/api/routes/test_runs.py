@@ -113,7 +113,7 @@ async def test_errors_have_openais_shape_and_name_the_cause(client):
     cases = [
         (post("{"), 400, "JSON object"),
         (post("[]"), 400, "JSON object"),
-        (post("{}"), 400, "input: this key is required"),
+        (post("{}"), 400, "give either `input`"),
         (post('{"input": " "}'), 400, "task is empty"),
         (post('{"input": "\\ud800"}'), 400, "surrogate"),
         (post('{"input": "a", "planer": "react"}'), 400, "did you mean `planner`"),

@@ -41,6 +41,7 @@ async def test_only_the_tools_asked_for_can_be_called(rig):
 
     assert [tool["function"]["name"] for tool in rig.model.requests[0]["tools"]] == [
         "list_items",
+        "run_sql",
         "run_program",
         "read_reply",
         "ask_user",

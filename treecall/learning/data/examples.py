@@ -13,7 +13,7 @@ from treecall.learning.data.rows import line
 from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Dialect, Transcript
 from treecall.models.dialects.native import Native
-from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.models.engines.embedded.chat import template_message
 from treecall.models.engines.engine import Completion
 from treecall.runtime import Node
@@ -117,6 +117,13 @@ class Harvest:
         has_program = any(call.name == RUN_PROGRAM.name for turn in turns for call in turn.calls)
         if has_program and dialect.programs == "never" and RUN_PROGRAM in before.tools:
             return None
+        if not isinstance(dialect, Native):
+            if (
+                any(call.name == RUN_SQL.name for turn in turns for call in turn.calls)
+                and RUN_SQL in before.tools
+            ):
+                return None
+            before = replace(before, tools=tuple(tool for tool in before.tools if tool is not RUN_SQL))
         before = _with_programs_as_served(before, dialect)
         prompt = dialect.next_turn(before, ())
         row: dict[str, Any] = {"prompt": [template_message(message) for message in prompt.messages]}

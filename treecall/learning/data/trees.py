@@ -44,6 +44,8 @@ class Tree:
     """Further keys for its rows."""
     tables: Tables | None = None
     """Those of the catalog that its tools are from, so that its stubs are the ones that are served."""
+    tables_shown: str = ""
+    """What its model was told of the tables that suit the task."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
         """The same step with the same results is the same node, so searches can be laid over each other."""
@@ -72,7 +74,9 @@ class Tree:
             new = tuple(self.others[name] for name in dict.fromkeys(names) if name not in known)
             known.update(names)
             steps.append(Step(step.turn, tuple(result.observation for result in step.results), new))
-        return Transcript(self.conversation, tools, tuple(steps), resources=self.tables)
+        return Transcript(
+            self.conversation, tools, tuple(steps), tables=self.tables_shown, resources=self.tables
+        )
 
 
 def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Catalog) -> Tree:
@@ -86,8 +90,9 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Catalog) -> Tree:
         own |= {one.name: one for one in (RUN_PROGRAM, RUN_SQL) if one.name not in {*own, *catalog.tools}}
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
         known = {name: tool for name in named if (tool := own.get(name) or catalog.tools.get(name))}
-        first = next((event.tools for event in events if isinstance(event, ToolsOffered)), ())
-        tree = tree or Tree(run.task.with_recalled, tuple(known[name] for name in first if name in known))
+        first = next((event for event in events if isinstance(event, ToolsOffered)), ToolsOffered(()))
+        offered = tuple(known[name] for name in first.tools if name in known)
+        tree = tree or Tree(run.task.with_recalled, offered, tables_shown=first.tables)
         tree.others |= known
         zone = ZoneInfo(run.task.time_zone) if run.task.time_zone else None
         tree.began = tree.began or datetime.fromtimestamp(run.created, UTC).astimezone(zone)

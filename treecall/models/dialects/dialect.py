@@ -118,6 +118,8 @@ class Transcript:
     """Of replies in earlier runs, by tool, where its document gives none."""
     tables: str = ""
     """Describes those that suit the task, where `run_sql` is on offer."""
+    brief: frozenset[str] = frozenset()
+    """The tools whose job a statement does too, which are defined in few words."""
     today: str = ""
     """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
     rendered: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)

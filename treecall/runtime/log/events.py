@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from treecall.config import Budget, PlannerConfig
 from treecall.models.dialects.dialect import Call, Demonstration, Turn
+from treecall.models.dialects.programs import RUN_SQL
 from treecall.models.engines.engine import Message, Tokens
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
@@ -93,8 +94,9 @@ class Task(BaseModel):
         return [message.content for message in self.conversation if message.role == "user"]
 
     def may_use(self, tool: Tool) -> bool:
-        """Says whether a statement may. A task that names its tools keeps SQL to those too."""
-        return self.access.allows(tool) and (self.tools is None or tool.name in self.tools)
+        """Says whether a statement may. A task that names its tools, and not `run_sql`, keeps it to those."""
+        is_named = self.tools is None or tool.name in self.tools or RUN_SQL.name in self.tools
+        return is_named and self.access.allows(tool)
 
     @property
     def own_words(self) -> list[str]:
@@ -152,6 +154,8 @@ class ToolsOffered:
     """Of replies in earlier runs, by tool, where its document gives none."""
     tables: str = ""
     """What the model is told of the tables that suit the task."""
+    brief: tuple[str, ...] = ()
+    """The tools whose job a statement does too, which are defined in few words."""
     type: Literal["tools_offered"] = "tools_offered"
 
 

@@ -18,6 +18,9 @@ from treecall.tools import Catalog, Reply, Request, Tool
 from treecall.tools.http.paging.walk import Listing, Send, WantsMore, read_pages, whole_reply
 from treecall.tools.resources.tables import Tables
 
+_REPLIES_IN_A_TABLE = 8
+"""A statement's rows need not fit into a sandbox, so its lists may be longer than a program's."""
+
 
 class Requests:
     def __init__(
@@ -63,9 +66,9 @@ class Requests:
     ) -> Listing:
         """Reads a list as far as it is wanted, and adds each request to `sent`. Raises `InvalidCall`."""
         self._check(place)
-        return await read_pages(
-            self.catalog, tool, place.call.as_written, self._sender(sent, turns), wants_more
-        )
+        most = _REPLIES_IN_A_TABLE * self.catalog.sources[tool.source].max_reply_bytes
+        send = self._sender(sent, turns)
+        return await read_pages(self.catalog, tool, place.call.as_written, send, wants_more, most)
 
     async def result_of(self, reply: Reply, sent: list[Request], place: Place) -> Result:
         if not sent:

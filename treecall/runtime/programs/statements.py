@@ -141,8 +141,7 @@ def _as_pages(listing: Listing, drop: tuple[str, ...], seen: str) -> Pages:
             return Pages(status=reply.status, error="The API sent a web page in place of its records.")
         return Pages([value] if value is not None else [], status=reply.status, shortfall=listing.shortfall)
     values = [_without(page.value, drop) for page in pages]
-    path = None if pages[0].is_record else pages[0].path
-    return Pages(values, path, pages[0].total, reply.status, shortfall=listing.shortfall)
+    return Pages(values, pages[0].path, pages[0].total, reply.status, shortfall=listing.shortfall)
 
 
 def _without(value: Any, drop: tuple[str, ...]) -> Any:

@@ -68,7 +68,7 @@ class Examples:
     def learn(self, run: Run) -> None:
         """Take a run in if it is marked good, and out if not."""
         self.forget(run.id)
-        if run.rating == "good":
+        if run.rating == "good" and run.task.sql is None:
             owner = self._owners[run.id] = run.task.access.scope
             self._of(owner).put(run.id, _demonstration(run))
 

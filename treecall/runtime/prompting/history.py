@@ -28,7 +28,7 @@ class History:
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
-        self._tables = offered.tables
+        self._tables, self._brief = offered.tables, frozenset(offered.brief)
         self._observer = observer
         self._rendered: dict[Hashable, Any] = {}
         self._steps: dict[Node, tuple[tuple[Step, ...], frozenset[Tool]]] = {}
@@ -45,6 +45,7 @@ class History:
             self._offer.retired,
             shapes=self._shapes,
             tables=self._tables,
+            brief=self._brief,
             today=self._today,
             rendered=self._rendered,
             resources=self._offer.tables,

@@ -15,7 +15,7 @@ from treecall.tools.tool import Tool
 COLUMNS = ["column", "type", "about"]
 
 _MOST_CHOICES = 8
-_BRIEF_COLUMNS, _BRIEF_ACTIONS, _BRIEF_KEYS = 22, 6, 6
+_BRIEF_COLUMNS, _BRIEF_ACTIONS, _BRIEF_KEYS = 22, 5, 4
 _MARKS = {"integer": ":int", "number": ":num", "boolean": ":bool", "list": "[]", "object": "{}"}
 
 
@@ -74,10 +74,9 @@ def brief(table: Table, task_words: Collection[str], name: str = "") -> str:
     parts += [verb for verb, tool in (("update", resource.update), ("delete", resource.delete)) if tool]
     actions = sorted(resource.actions, key=lambda one: (-_shared(one, task_words), len(one)))
     if actions:
-        fitting = (
-            _action(table, one) if _shared(one, task_words) else f"{one}()"
-            for one in actions[:_BRIEF_ACTIONS]
-        )
+        fitting = [f"{one}()" for one in actions[:_BRIEF_ACTIONS]]
+        if _shared(actions[0], task_words) == 1:
+            fitting[0] = _action(table, actions[0])
         parts.append(f"call {', '.join(fitting)}{', ...' if actions[_BRIEF_ACTIONS:] else ''}")
     return "; ".join(parts)
 
@@ -107,12 +106,11 @@ def _brief_column(column: Column, table: Table) -> str:
     if column.choices and len(column.choices) <= _MOST_CHOICES and column.kind == "value":
         return f"{text}:{'|'.join(column.choices)}"
     if column.kind == "name":
-        return (
-            f"{text}>{column.reference.resource.name}" if column.reference and column.slot is None else text
-        )
-    inner = table.inner_fields(column)[:_BRIEF_KEYS]
+        return f"{text}>{column.reference.resource.name}" if column.reference else text
+    inner = table.inner_fields(column)
     if inner and (column.type == "object" or not conventions.is_record(inner, column.name)):
-        return f"{text}{{{','.join(inner)}}}" if column.type == "object" else f"{text}[{{{','.join(inner)}}}]"
+        fields = "{" + ",".join(inner[:_BRIEF_KEYS]) + "}"
+        return text + (fields if column.type == "object" else f"[{fields}]")
     return text + _MARKS.get(column.type, "")
 
 

@@ -53,7 +53,12 @@ def unwrapped(reply: Any, noun: str) -> Any:
     while isinstance(reply, dict) and conventions.id_field(reply) is None:
         content = [name for name in reply if name != OPEN and not is_about_a_page(name)]
         wrappers = [name for name in reply if folded(name) in ENVELOPES or kind_of(name) == kind_of(noun)]
-        if len(wrappers) != 1 or set(content) - set(wrappers) or not isinstance(reply[wrappers[0]], dict):
+        # Lists beside a record that is named by its noun are other records, sent along with it.
+        is_named = bool(wrappers) and kind_of(wrappers[0]) == kind_of(noun)
+        rest = [
+            one for one in content if one not in wrappers and not (is_named and isinstance(reply[one], list))
+        ]
+        if len(wrappers) != 1 or rest or not isinstance(reply[wrappers[0]], dict):
             break
         reply = reply[wrappers[0]]
     return reply
@@ -81,8 +86,15 @@ def records_in(resource: Resource, pages: Sequence[Any], found_at: Path | None =
     if not resource.overrides.rows and (path is None or not isinstance(at(first, path), list)):
         is_documented = resource.is_single and resource.record and isinstance(first, dict)
         path = None if is_documented else rows_path(shape_of_example(first), resource.noun)
-    if path is None and not resource.is_single:
-        path = found_at
+    if path is None and found_at and not resource.is_single:
+        is_record = isinstance(first, dict) and conventions.id_field(first) is not None
+        path = found_at if not is_record or folded(found_at[0]) in ENVELOPES else None
+        if path and path[2:]:  # The rows may be in groups, as `items.<zone>.instances` has them.
+            groups = [at(page, path[:-2]) for page in pages]
+            lists = (
+                at(one, path[-1:]) for group in groups if isinstance(group, dict) for one in group.values()
+            )
+            return [record for items in lists for record in as_records(items)]
     if path is None:
         return [record for page in pages for record in _without_a_list(resource, page)]
     return [one for page in pages for one in as_records(at(page, path))]

@@ -55,14 +55,16 @@ async def read_pages(
     arguments: Mapping[str, Any],
     send: Send,
     wants_more: WantsMore | None = None,
+    most_bytes: int | None = None,
 ) -> Listing:
     """Reads to the last page or the caller's limit, or until `wants_more` says no to a further page.
 
     `wants_more` is never shown a row twice, so a list that has to be read again is read to its end.
-    Raises `InvalidCall`.
+    Together the pages may have `most_bytes`, by default as much as one reply. Raises `InvalidCall`.
     """
     paging, lessons = paging_of(tool), Lessons()
     reader = _Reader(catalog, tool, paging or Paging(), send, wants_more)
+    reader.most_bytes = most_bytes or reader.most_bytes
     if paging is None or paging.is_one_page(arguments):
         return await reader.first_page(await send(catalog.prepare(tool, arguments)))
     for _ in range(_MOST_READINGS):
@@ -110,6 +112,7 @@ class _Reader:
         self._send = send
         self.wants_more = wants_more
         self._source = catalog.sources[tool.source]
+        self.most_bytes = self._source.max_reply_bytes
 
     async def open(self, arguments: Mapping[str, Any]) -> tuple[Opening, Request, Listing]:
         for opening in openings(self._tool, self._paging, arguments):
@@ -145,7 +148,7 @@ class _Reader:
 
     async def follow(self, trail: Trail, opening: Opening, first: Request, page: Page) -> None:
         """Raises `Shortfall` and `Shifted`."""
-        size, sent, most = len(page.reply.body), {first.identity}, self._source.max_reply_bytes
+        size, sent, most = len(page.reply.body), {first.identity}, self.most_bytes
         step, shown = trail.after(page), None
         while step:
             if self.wants_more and shown is not trail.pages[-1]:
