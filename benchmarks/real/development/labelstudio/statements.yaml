@@ -32,6 +32,8 @@ project-tabs:
 ticket-annotator:
   blind:
     - SELECT a.completed_by.email, a.result ->> '$[0].value.choices' AS topic FROM annotations a WHERE a.task_id IN (SELECT id FROM project_tasks WHERE project = 'Support Ticket Triage' AND data LIKE '%TK-42200%')
+  revised:
+    - SELECT u.email, a.result ->> '$[0].value.choices[0]' AS topic FROM annotations a JOIN users u ON u.id = a.completed_by_id WHERE a.task_id IN (SELECT id FROM project_tasks WHERE project = 'Support Ticket Triage' AND data LIKE '%TK-42200%')
 project-creator:
   blind:
     - SELECT created_by.email, created_by.first_name, created_by.last_name FROM projects WHERE title LIKE '%supplier%'
@@ -44,6 +46,8 @@ export-snapshots:
 tab-size-spanish:
   blind:
     - SELECT COUNT(*) FROM project_tasks WHERE project = 'Support Ticket Triage' AND data ->> '$.channel' LIKE 'phone' AND total_annotations = 0
+  revised:
+    - SELECT COUNT(*) FROM project_tasks WHERE project = 'Support Ticket Triage' AND data ->> '$.channel' = (SELECT data ->> '$.filters.items[0].value' FROM views WHERE project = 'Support Ticket Triage' AND data.title = 'Phone backlog')
 tickets-by-topic:
   blind:
     - SELECT COUNT(DISTINCT task_id) FROM project_task_annotations WHERE project = 'Support Ticket Triage' AND NOT was_cancelled AND result ->> '$[0].value.choices[0]' = 'Billing'
