@@ -223,26 +223,26 @@ class Runner:
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
         if self.observer.may_read and any(file.is_text for file in task.files) and READ_REPLY not in built_in:
             built_in.append(READ_REPLY)
-        tables = await self._tables_for(task, dialect, names)
+        tools = [self.catalog.tools[name] for name in names]
+        tables = await self._tables_for(task, dialect, tools)
         built_in[:0] = [RUN_SQL] if tables else []
         own = [tool.name for tool in built_in]
         demonstrations = await self.examples.for_task(task, [*names, *own], self.catalog, self.observer)
-        tools = filter(None, map(self.catalog.tools.get, names))
         shapes = self.shapes.for_prompt(task.access.scope, tools) if RUN_PROGRAM in built_in else {}
         names = list(dict.fromkeys([*client, *names]))
-        return ToolsOffered((*names, *own) if names or tables else (), demonstrations, shapes, tables)
-
-    async def _tables_for(self, task: Task, dialect: Dialect, names: Sequence[str]) -> str:
-        """Empty where `run_sql` is not on offer."""
-        is_taken = RUN_SQL.name in self.catalog.tools or RUN_SQL.name in (
-            one.name for one in task.client_tools
+        is_large = task.tools is None and len(tools) < len(self.catalog.tools)
+        brief = tuple(
+            tool.name for tool in tools if tables and is_large and self.catalog.resources.use_of(tool)
         )
+        return ToolsOffered((*names, *own) if names or tables else (), demonstrations, shapes, tables, brief)
+
+    async def _tables_for(self, task: Task, dialect: Dialect, found: Sequence[Tool]) -> str:
+        """Describes the tables that suit the task. It is empty where `run_sql` is not on offer."""
+        client = [tool.name for tool in task.client_tools]
+        is_taken = RUN_SQL.name in self.catalog.tools or RUN_SQL.name in client
         if not self.offers_sql or not isinstance(dialect, Native) or is_taken or task.tools == ():
             return ""
-        found, tables = (
-            [self.catalog.tools[name] for name in names],
-            self.catalog.tables(task.may_use, task.access.scope),
-        )
+        tables = self.catalog.tables(task.may_use, task.access.scope)
         return await asyncio.to_thread(tables_for, task, found, tables)
 
     def built_in_beside(

@@ -26,6 +26,8 @@ from treecall.runtime.log.store import SQLITE_FILE, Store
 from treecall.tools import Catalog, Tool
 from treecall.tools.resources.tables import Tables
 
+_NO_OFFER = ToolsOffered(())
+
 
 @dataclass(slots=True)
 class Tree:
@@ -44,7 +46,7 @@ class Tree:
     """Further keys for its rows."""
     tables: Tables | None = None
     """Those of the catalog that its tools are from, so that its stubs are the ones that are served."""
-    tables_shown: str = ""
+    offered: ToolsOffered = _NO_OFFER
     """What its model was told of the tables that suit the task."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
@@ -74,8 +76,9 @@ class Tree:
             new = tuple(self.others[name] for name in dict.fromkeys(names) if name not in known)
             known.update(names)
             steps.append(Step(step.turn, tuple(result.observation for result in step.results), new))
+        shown, brief = self.offered.tables, frozenset(self.offered.brief)
         return Transcript(
-            self.conversation, tools, tuple(steps), tables=self.tables_shown, resources=self.tables
+            self.conversation, tools, tuple(steps), tables=shown, brief=brief, resources=self.tables
         )
 
 
@@ -90,9 +93,9 @@ def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Catalog) -> Tree:
         own |= {one.name: one for one in (RUN_PROGRAM, RUN_SQL) if one.name not in {*own, *catalog.tools}}
         named = {*run.tools, *(name for result in results.values() for name in result.adds)}
         known = {name: tool for name in named if (tool := own.get(name) or catalog.tools.get(name))}
-        first = next((event for event in events if isinstance(event, ToolsOffered)), ToolsOffered(()))
+        first = next((event for event in events if isinstance(event, ToolsOffered)), _NO_OFFER)
         offered = tuple(known[name] for name in first.tools if name in known)
-        tree = tree or Tree(run.task.with_recalled, offered, tables_shown=first.tables)
+        tree = tree or Tree(run.task.with_recalled, offered, offered=first)
         tree.others |= known
         zone = ZoneInfo(run.task.time_zone) if run.task.time_zone else None
         tree.began = tree.began or datetime.fromtimestamp(run.created, UTC).astimezone(zone)

@@ -37,7 +37,7 @@ RUN_SQL = Tool(
     built_in=True,
     description=(
         "Run one SQLite statement on the APIs' records. Prefer it: it does ids, joins and paging. A column "
-        "that refers to a record reads and is written as its name, with the key in column_id. A list column "
+        "shown as column>table reads and is written as that record's name, and column_id has its key. A list "
         "equals what it holds. data->>'$.a[0]' reads nested data. Also: INSERT, DELETE, UPDATE t SET tags = "
         "list_add(tags, 'x') (or list_remove), CALL action(arg = 1) ON t WHERE ..., DESCRIBE t, SHOW TABLES."
     ),

@@ -21,6 +21,7 @@ _FACTS = (
     *("minLength", "maxLength", "minItems", "maxItems", "pattern", "example", "deprecated"),
 )
 _PLAIN: tuple[object, ...] = (None, "", [], {}, "int32", "int64", "float", "double", "string")
+_FEW_OPTIONS = 4
 _BEYOND_ANY_USE = 2**31 - 1
 # (levels below the arguments that keep optional fields, levels that keep required ones, most schemas in all).
 # The first that fits wins.
@@ -42,6 +43,19 @@ def slim_schema(tool: Tool) -> Schema:
             return _within_room(_Slimmer(definitions, *cut).arguments(tool.schema))
     untyped: Schema = tool.schema | {"properties": {name: {} for name in tool.schema.get("properties", ())}}
     return _Slimmer(definitions, 0, 0, float("inf")).arguments(untyped)
+
+
+@per_tool
+def bare_schema(tool: Tool) -> Schema:
+    """Gives the arguments by name and type alone. Of a read with many, it lists the required ones."""
+    slim = slim_schema(tool)
+    required, fields = slim.get("required", []), slim["properties"]
+    if not tool.is_write and len(fields) > len(required) + _FEW_OPTIONS:
+        fields = {name: fields[name] for name in required}
+    bare = {
+        name: {key: part for key, part in one.items() if key != "description"} for name, one in fields.items()
+    }
+    return {"type": "object", "properties": bare} | ({"required": required} if required else {})
 
 
 def first_sentence(text: str, limit: int) -> str:
