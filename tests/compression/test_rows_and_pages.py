@@ -1,6 +1,7 @@
 """A shortened row keeps its key and name, and a count of one page says so."""
 
 import json
+import re
 
 import pytest
 
@@ -25,8 +26,13 @@ def shorten(value, focus, limit=300, headers=()):
 
 
 def rows_in(items):
-    for item in (one for one in items if isinstance(one, dict)):
-        if "columns" in item:
+    columns = None
+    for item in items:
+        if isinstance(item, str):
+            columns = (named := re.search(r"\(only (.*)\):$", item)) and named[1].split(", ")
+        elif isinstance(item, list):
+            yield from [dict(zip(columns, item, strict=True))] if columns else []
+        elif "columns" in item:
             yield from (dict(zip(item["columns"], row, strict=True)) for row in item["rows"])
         else:
             yield item
@@ -73,3 +79,26 @@ def test_a_table_of_one_page_does_not_claim_to_have_all():
 
     assert "…15 items on this page:" in text
     assert untabulated(json.loads(text))["items"] == rows
+
+
+def test_a_record_with_a_total_of_its_own_is_no_page():
+    commit = {"sha": "9f" * 20, "stats": {"total": 424}, "files": ROWS}
+
+    text = shorten(commit, Focus("Which file has the largest size?"))
+
+    assert "…30 items," in text and "on this page" not in text
+
+
+def test_a_row_that_holds_two_extremes_is_shown_once():
+    rows = [row | {"weight": 2 * row["size"]} for row in ROWS]
+
+    items = json.loads(shorten(rows, Focus("Which has the largest size and weight?")))
+
+    at = next(at for at, one in enumerate(items) if re.search(r"highest \w+ and highest", str(one)))
+    assert {"number": 122, "title": "Fault22x", "size": 30, "weight": 60}.items() <= items[at + 1].items()
+
+
+def test_keys_do_not_push_the_first_rows_out():
+    text = shorten(ROWS, Focus("List the top five."))
+
+    assert all(f'"Fault{n}x"' in text for n in range(5))

@@ -6,6 +6,7 @@ from treecall.compression.focus import Focus
 from treecall.tools.formats.json_values import Path, Value
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging
+from treecall.tools.resources.conventions import is_about_a_page, is_key
 
 _WIDEST_ENVELOPE = 50
 _DEPTH = 3
@@ -15,7 +16,7 @@ def partial_list(value: Value, headers: Sequence[tuple[str, str]], focus: Focus)
     """Gives the path of the reply's rows, if other pages may have more of them."""
     paging = focus.paging or Paging()
     page = Page.of_value(_envelope(value, _DEPTH), paging, headers=headers)
-    if page.is_record and not paging.positions:
+    if (page.is_record or _has_a_text_key(page.value)) and not paging.positions:
         return None
     signals = page.signals
     if focus.is_page or signals.has_more or signals.link or (page.total or 0) > len(page.rows):
@@ -26,6 +27,13 @@ def partial_list(value: Value, headers: Sequence[tuple[str, str]], focus: Focus)
     if paging.is_one_page(focus.arguments) or (not has_ended and (paging.positions or signals.cursor)):
         return page.path
     return None
+
+
+def _has_a_text_key(value: Value) -> bool:
+    """Says whether it is a record with a key such as `sha`, whose `total` is not that of a list."""
+    return isinstance(value, dict) and any(
+        isinstance(member, str) and is_key(key) and not is_about_a_page(key) for key, member in value.items()
+    )
 
 
 def _envelope(value: Value, depth: int) -> Value:

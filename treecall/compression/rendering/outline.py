@@ -48,8 +48,8 @@ _SHORTEST_REPEAT = 9
 _COST_OF_A_REPEAT, _COST_OF_MORE_TEXT, _COST_OF_A_TABLE, _COST_OF_AN_EXAMPLE = 1.5, 0.45, 0.55, 1.3
 _COST_OF_THE_UNASKED = 1.4
 """For a nested list's other fields, or a table's further column."""
-_COST_OF_KEYS = 0.5
-"""A long table whose rows have a key beside their name says less for its room."""
+_MOST_OF_THE_ROOM = 0.85
+"""What a table may take to show its list to the end."""
 _ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
 
 
@@ -139,12 +139,17 @@ class _RecordView:
         shape, room = self._shape, self._growth.room
         columns = [*filter(None, [first]), *(shape.essential if shape.label and self._is_row else ())]
         for column in dict.fromkeys(one for one in columns if one.values[self._row] is not ABSENT):
-            self._show(column, cost)
-            if column not in self.shown:
+            if not self.add(column, cost):
                 self.shown.clear()
                 self._growth.room = room
                 return False
         return True
+
+    def add(self, column: Column, cost: float) -> bool:
+        """Shows a field ahead of its turn, and says whether there was room."""
+        if column not in self.shown:
+            self._show(column, cost)
+        return column in self.shown
 
     def _costs(self, first: Column | None) -> dict[Column, float]:
         row = self._row
@@ -165,12 +170,14 @@ class _RecordView:
         """An empty or repeated value that nobody asked for."""
         value = column.values[self._row]
         is_repeat = isinstance(value, str) and len(value) >= _SHORTEST_REPEAT and value in self._texts
-        is_wanted = column is self._shape.label or column.asked >= _ASKED
+        if (label := self._shape.label) and label in self.shown and isinstance(value, str):
+            is_repeat = is_repeat or value == label.values[self._row]
+        is_wanted = column is label or column.asked >= _ASKED
         return not is_wanted and (is_repeat or value in (None, "", []))
 
     def _later(self, column: Column, cost: float) -> _Steps:
         yield cost
-        self._show(column, cost)
+        self.add(column, cost)
 
     def _show(self, column: Column, cost: float) -> None:
         growth, whole = self._growth, column.values[self._row]
@@ -258,6 +265,8 @@ class _ListView:
         is_whole_reply = base < 0.5 and len(rows) == shape.size
         self._shape, self._rows, self._growth = shape, rows, growth
         self._groups: dict[str, dict[int, _RecordView]] = {}
+        self._ends: dict[int, list[str]] = {}
+        """For a row, the headings of the extremes that it holds. Its record stands under the first."""
         self._tallies: list[Value] = []
         self._listed = 0
         self._columns = shape.essential
@@ -272,19 +281,23 @@ class _ListView:
         in_prose = (
             bool(found) and max(shape.columns, key=lambda one: one.hits.get(found[0], 0)).kind is Kind.PROSE
         )
-        start, slope = base + 1.5 * doubt, 0.08 + 0.25 * in_prose
+        has_rivals = len(found) > 2 and shape.matches[found[2]] > 0.8 * best
+        # A key beside each name takes room, which the records that the question names need first.
+        has_keys = bool(self._columns[1:])
+        start, slope = base + 1.5 * doubt, 0.08 + 0.25 * in_prose + 0.15 * (has_keys and not has_rivals)
         matches = [
             (start + 0.9 * (1 - shape.matches[row] / best) + slope * math.log2(1 + place), row)
             for place, row in enumerate(found)
         ]
         self._is_short = len(rows) < _FEWEST_ROWS
         # A record that the question names makes everything else less likely to be wanted.
-        has_rivals = len(found) > 2 and shape.matches[found[2]] > 0.8 * best
         aside = base + min(1.0, best * (1 - 0.7 * has_rivals) / _SURE) ** 2
         is_brief = len(rows) <= _NAMES_IN_A_CELL and not (self._is_short and is_whole_reply)
-        table_cost = base - _COST_OF_A_TABLE if is_brief else (base + aside) / 2 - 0.4 * asked
-        if self._columns[1:] and not is_brief:
-            table_cost += _COST_OF_KEYS
+        # Long keys make even a few rows dear.
+        is_cheap = is_brief and (not has_keys or self._size(rows) < _MOST_OF_THE_ROOM * growth.room)
+        table_cost = base - _COST_OF_A_TABLE if is_cheap else (base + aside) / 2 - 0.4 * asked
+        if has_keys and not is_cheap:
+            table_cost += 0.3 * min(1.0, best / _SURE) ** 2
         growth.room -= growth.ruler(self._where.encode())
         growth.start(self._lengthen(table_cost + _COST_OF_A_TABLE, aside - 0.4 * asked, doubt))
         if self._is_short and self._shape.columns[0].path:
@@ -308,6 +321,12 @@ class _ListView:
             if self._growth.room < 3 * _MARK_TOKENS:
                 return
             self._growth.spend("" if heading in self._groups else heading, 1)
+            if first and (ends := self._ends.get(row)) and (same := self._groups[ends[0]][row]).shown:
+                if same.add(first, cost):
+                    ends.append(heading)
+                return
+            if first:
+                self._ends[row] = [heading]
             if not heading and self._listed:  # The record takes the place of its name.
                 self._growth.room += self._growth.ruler(encoded(self._cells(row)))
             # The first record under a heading shows that each has more.
@@ -366,12 +385,18 @@ class _ListView:
     def _lengthen(self, base: float, base_of_columns: float, doubt: float) -> _Steps:
         """Adds rows to the table, an eighth more each time."""
         yield base
+        has_records = any(view.shown for views in self._groups.values() for view in views.values())
+        start = self._size(self._rows[: _FEWEST_ROWS - 1])
+        if has_records and not self._is_short and start + _MARK_TOKENS > self._growth.room:
+            return  # Beside them, a row or two are not worth a heading.
         if not self._growth.spend(",".join(one.name for one in self._columns), _MARK_TOKENS / 2):
             return
         if not self._is_short:
             self._growth.start(self._widen(base_of_columns, doubt))
         # A list that can be shown to its end is worth more than the start of one that cannot.
         slope = 0.0 if len(self._rows) <= _NAMES_IN_A_CELL else 0.08 if len(self._rows) <= 32 else 0.25
+        if start * len(self._rows) / (_FEWEST_ROWS - 1) < _MOST_OF_THE_ROOM * self._growth.room:
+            slope = min(slope, 0.02)
         while self._listed < len(self._rows):
             at_first = _FEWEST_ROWS - 1 if self._growth.room > 2 * _PROSE_TOKENS else 1
             rows = self._rows[self._listed : max(self._listed * 9 // 8 + 1, at_first)]
@@ -418,9 +443,10 @@ class _ListView:
             if len(parts) == length:
                 return parts
             return [f"{_length(length, self._shape)}, {len(parts)} shown:", *parts]
+        joined = {ends[0]: " and ".join(ends) for ends in self._ends.values()}
         for heading, views in self._groups.items():
             records = [view.value() for view in views.values() if view.shown]
-            parts += [f"…{heading}:", *records] if records else []
+            parts += [f"…{joined.get(heading, heading)}:", *records] if records else []
         parts += self._tallies
         if self._listed == length and not parts and [one.path for one in self._shape.columns] == [()]:
             return [self._growth.cell(row, self._columns[0]) for row in self._rows]
@@ -434,14 +460,19 @@ class _ListView:
     def _cells(self, row: int) -> list[Value]:
         return [self._growth.cell(row, column) for column in self._columns]
 
+    def _size(self, rows: range) -> float:
+        return self._growth.ruler(encoded([self._cells(row) for row in rows]))
+
     def _table(self, heading: str) -> list[Value]:
         rows = self._rows[: self._listed]
-        if len(self._columns) == 1 and not self._same:
-            [column] = self._columns
-            which = f" (only {column.name})" if column.path else ""
-            return [f"…{heading}{which}:", *(self._growth.cell(row, column) for row in rows)]
+        names = [column.name for column in self._columns]
         cells: list[Value] = [self._cells(row) for row in rows]
-        return [f"…{heading}:", table([column.name for column in self._columns], cells, self._same)]
+        if self._same or self._columns != self._shape.essential:
+            return [f"…{heading}:", table(names, cells, self._same)]
+        which = f" (only {', '.join(names)})" if self._columns[0].path else ""
+        if not names[1:]:
+            cells = [self._growth.cell(row, self._columns[0]) for row in rows]
+        return [f"…{heading}{which}:", *cells]
 
 
 def _is_a_measure(column: Column) -> bool:
