@@ -303,8 +303,8 @@ class Forge:
 
     def _add_others(self, app):
         @app.get("/sensors")
-        def list_sensors() -> list[Sensor]:
-            return self.sensors
+        def list_sensors(near: str = "") -> list[Sensor]:
+            return self.sensors[:1] if near else self.sensors
 
         @app.get("/readings")
         def list_readings(sensor_id: int, offset: int = 0, limit: int = 20) -> Readings:

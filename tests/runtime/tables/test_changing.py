@@ -170,7 +170,10 @@ async def test_a_served_model_is_shown_the_tables_and_its_run_has_the_result(for
         run = await agent.run("How many issues does acme/billing have?")
     first, second = forge.model.requests
     [offered] = [one["function"] for one in first["tools"] if one["function"]["name"] == "run_sql"]
-    assert "issues(owner, repo, " in offered["description"] and "state:open|closed" in offered["description"]
+    assert (
+        "issues(owner, repo>repos, " in offered["description"]
+        and "state:open|closed" in offered["description"]
+    )
     assert second["messages"][-1]["content"] == "n\n20\n[1 row.]"
     assert (run.status, run.result.columns, run.result.rows) == ("completed", ["n"], [[20]])
 

@@ -27,6 +27,10 @@ ISSUES = "GET /repos/acme/billing/issues"
             "SELECT * FROM readings WHERE sensor LIKE 'c%' LIMIT 5",
             ["GET /sensors", "GET /readings?sensor_id=2&limit=100"],
         ),
+        (
+            "SELECT * FROM issue_labels LIMIT 1",
+            ["GET /repos/search", f"{ISSUES}?state=all", f"{ISSUES}/1/labels", f"{ISSUES}/"],
+        ),
         ("SELECT * FROM issues LIMIT 3", ["GET /repos/search", f"{ISSUES}?state=all&limit=100"]),
         (
             "SELECT u.email FROM issues i JOIN users u ON u.login = i.assignee "
@@ -44,6 +48,17 @@ async def test_it_makes_the_requests_that_a_person_would(rows, forge, statement,
     made = sorted(forge.shop.requests)
     assert len(made) == len(requests), made
     assert all(one.startswith(start) for one, start in zip(made, sorted(requests), strict=True)), made
+
+
+async def test_a_missing_record_costs_one_more_request_once_the_key_is_proved(rows, forge):
+    for _ in range(2):
+        assert await rows("SELECT * FROM issues WHERE repo = 'acme/billing' AND number = 99") == []
+    assert forge.shop.requests == [f"{ISSUES}/99", "GET /repos/acme/billing"]
+
+
+async def test_a_limit_goes_on_to_more_parents_until_it_has_its_rows(rows):
+    every = await rows("SELECT count(*) FROM issue_labels WHERE name = 'easy'")
+    assert [[len(await rows("SELECT * FROM issue_labels WHERE name = 'easy' LIMIT 100"))]] == every
 
 
 async def test_a_limit_reads_on_until_enough_rows_meet_the_condition(rows, forge):

@@ -87,6 +87,20 @@ async def test_a_foreign_key_reads_as_a_name_and_a_name_in_any_language_matches(
     assert await rows("SELECT slug FROM articles WHERE name = 'Roggen' AND name.de = 'Roggen'") == [["rye"]]
 
 
+async def test_a_path_goes_into_the_record_that_a_key_names(rows):
+    assert await rows("SELECT author.email FROM articles WHERE slug = 'rye'") == [["bo@x.test"]]
+    assert await rows(f"SELECT repo.id, count(labels), count(*) {BILLING} AND number < 4") == [[1, 2, 3]]
+
+
+async def test_an_argument_of_the_list_can_be_given_in_a_read_alone(agent, error, forge):
+    run = await agent.sql("SELECT name FROM sensors WHERE near = 'roof' ORDER BY rowid DESC")
+    assert (run.result.rows, forge.shop.requests) == ([["attic"]], ["GET /sensors?near=roof"])
+    assert "only the API has applied it" in run.answer
+    assert "no column `near`" in await error(
+        "DELETE FROM issues WHERE id IN (SELECT id FROM sensors WHERE near = 'x')"
+    )
+
+
 async def test_a_nested_list_is_a_child_table(rows):
     assert await rows("SELECT article, sum(words) FROM article_revisions GROUP BY 1") == [
         ["Rye", 41],

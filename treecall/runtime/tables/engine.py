@@ -164,7 +164,7 @@ def _fetch(database: apsw.Connection, sql: str, most_rows: int | None) -> Rows:
 
 def is_hidden(name: str) -> bool:
     """Says whether a column is one of those that stand beside a name or a list, which `*` takes along."""
-    return name.partition(":")[0].endswith(("#row", "#set", "#key", "#json"))
+    return name.partition(":")[0].endswith(("#row", "#set", "#key", "#json", "#raw"))
 
 
 def _plain(value: Any) -> Any:

@@ -48,13 +48,9 @@ class Evaluator:
         rewriter.rewrite(query)
         for scan, needs in rewriter.needs.items():
             for own, facet in needs.values():
-                if (
-                    own.reference
-                    and own.kind in ("name", "list")
-                    and own.slot is None
-                    and facet in ("", "#set")
-                ):
-                    await self._fetch_names(scan, own, own.reference)
+                is_shown = own.slot is None and facet in ("", "#set")
+                if own.reference and own.kind in ("name", "list") and (is_shown or facet == "#json"):
+                    await self._fetch_records(scan, own, own.reference, for_names=is_shown)
 
         def answer() -> Rows:
             sets = _Sets()
@@ -105,7 +101,10 @@ class Evaluator:
                 if any(own.is_detail for own in map(scan.table.column, lacking) if own):
                     await self._fetcher.complete(scan.table, await self.narrow(scan))
 
-    async def _fetch_names(self, scan: Scan, own: Column, reference: Reference) -> None:
+    async def _fetch_records(self, scan: Scan, own: Column, reference: Reference, *, for_names: bool) -> None:
+        other = scan.tables.of(reference.resource)
+        if for_names and other.fields and not other.names:
+            return
         addresses = cells.to_look_up(scan.table, scan.rows or [], own)
         if scan.conditions and len(addresses) > 1:
             addresses = cells.to_look_up(scan.table, await self.narrow(scan), own)
@@ -121,7 +120,7 @@ class Evaluator:
                 continue
             if own.kind not in ("name", "list") or (own.slot is not None and facet == ""):
                 columns[label] = cells.plain_values(rows, own)
-            elif facet == "#json":
+            elif facet == "#raw" or (facet == "#json" and (own.reference is None or table.is_nested(own))):
                 columns[label] = [cells.raw(row, own) for row in rows]
             else:
                 found = (cells.entries(table, row, own, self._fetcher.find) for row in rows)
@@ -160,7 +159,10 @@ class _Sets:
 
 
 def _shown(entries: list[Entry], own: Column, facet: Facet) -> Any:
-    values = [entry.key if facet == "#key" else entry.shown for entry in entries]
+    if facet == "#json":
+        values = [entry.key if entry.record is None else entry.record for entry in entries]
+    else:
+        values = [entry.key if facet == "#key" else entry.shown for entry in entries]
     return values if own.kind == "list" else next(iter(values), None)
 
 

@@ -9,6 +9,7 @@ from treecall.runtime.tables.evaluation import no_such_column
 from treecall.runtime.tables.keys import arguments_at, is_plain
 from treecall.runtime.tables.listing import argument_sets
 from treecall.runtime.tables.planning import Plan, with_links
+from treecall.runtime.tables.syntax import Statement
 from treecall.runtime.tables.wants import Want, for_parent
 from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.resources.paths import PLACEHOLDER
@@ -36,8 +37,18 @@ def reads_of(plan: Plan, tables: Tables) -> list[Line]:
     return lines
 
 
-def writes_of(table: Table, tool: Tool | None, *, is_insert: bool) -> Iterator[Line]:
-    get = table.resource.get
+def writes_of(statement: Statement, table: Table, tool: Tool | None) -> Iterator[Line]:
+    get, is_insert = table.resource.get, statement.verb == "insert"
+    edits = [
+        (one.edit, table.column(one.column)) for one in statement.assignments if statement.verb == "update"
+    ]
+    editors = [
+        table.list_editors(own).get(edit.replace("set", "replace")) if own else None for edit, own in edits
+    ]
+    for editor in dict.fromkeys(filter(None, editors)):
+        yield [table.name, _request(editor, {}), "for each change to the list"]
+    if editors and all(editors):
+        return
     if get and not is_insert and tool and tool.method == "PUT":
         yield [table.name, _request(get, {}), "for each row, to keep its other fields"]
     elif get and not is_insert and not table.is_key_proved:
@@ -71,7 +82,9 @@ def _reads(table: Table, want: Want, tables: Tables) -> Iterator[Line]:
         requests = [
             arguments_at(table, resource.get, (*front, *key)) for front in fronts for key in route.keys
         ]
-        when = f"once{each}" + (", and the list if that is a name" if route.is_guess else "")
+        is_linked = any(str(part).startswith("{") for key in route.keys for part in key)
+        when = ("for each value" if is_linked else "once") + each
+        when += ", and the list if that is a name" if route.is_guess else ""
         yield from _lines(table, resource.get, requests, when)
     elif resource.listing:
         sent = {one.argument: values for one, values in routes.sendable(table, want).items()}
@@ -83,7 +96,11 @@ def _reads(table: Table, want: Want, tables: Tables) -> Iterator[Line]:
         paging = paging_of(resource.listing)
         when = "every page" if paging and paging.positions else "once"
         when += each + ("" if want.limit is None else f", until there are {want.limit:,} rows")
-        requests = [arguments for scope in scopes or () for arguments in argument_sets(table, scope, sent)]
+        requests = [
+            arguments
+            for scope in scopes or ()
+            for arguments in argument_sets(table, scope, sent | want.arguments)
+        ]
         yield from _lines(table, resource.listing, requests, when)
 
 

@@ -11,6 +11,9 @@ from treecall.runtime.tables.rewriting import compared, normalize
 from treecall.runtime.tables.scans import Found, Names, Scan, aliases_in, definition_of, sources_of
 from treecall.runtime.tables.syntax import ROW, Node, column
 from treecall.runtime.tables.wants import Want, binding_of, conjuncts
+from treecall.tools.resources import conventions
+from treecall.tools.resources.descriptions import other_arguments
+from treecall.tools.resources.words import folded
 
 _TABLE_FUNCTIONS = ("json_each", "json_tree")
 _UNSTEADY = ("random", "randomblob", "rand")
@@ -59,6 +62,23 @@ class Plan:
         steps = [self._step(name) for name, scan in self.scans.items() if scan.rows is None]
         return min(steps, key=_cost, default=None)
 
+    def take_arguments(self) -> list[str]:
+        """Takes out each `name = value` about an argument of a list that is no column. Gives the names."""
+        for name, source in self._sources.items():
+            scan = self.scans[name]
+            known = (
+                {folded(one.name): one for one in other_arguments(scan.table)} if scan.table.fields else {}
+            )
+            for condition, is_safe in list(_restrictions(source)) if known else ():
+                match condition:
+                    case exp.EQ(this=exp.Column() as node, expression=exp.Literal() | exp.Boolean() as value):
+                        is_its = not self._names.resolve(node) and self._is_only_candidate(scan, node)
+                        if is_safe and is_its and (argument := known.get(folded(node.name))):
+                            given = value.name if isinstance(value, exp.Literal) else value.this
+                            scan.arguments[argument.place[0]] = [given]
+                            condition.replace(exp.true())
+        return [name for scan in self.scans.values() for name in scan.arguments]
+
     def unknown_to(self, scan: Scan) -> list[str]:
         """Gives the names that nothing in the query has, and that could be the scan's."""
         aliases = aliases_in(self.query)
@@ -100,7 +120,9 @@ class Plan:
         conditions, is_everything = self._conditions(source)
         bindings = [one for c in conditions if (one := binding_of(c, step.scan.table)) is not None]
         limit = self._limit(source) if is_everything else None
-        step.want = Want(conditions, bindings, frozenset({*mentions, *step.unknown} - {ROW}), limit)
+        step.want = Want(
+            conditions, bindings, frozenset({*mentions, *step.unknown} - {ROW}), limit, step.scan.arguments
+        )
         step.links = list(self._links(source))
         return step
 
@@ -146,7 +168,7 @@ class Plan:
                     yield link
             elif own.column and other.column and other.is_direct and other.source is not source:
                 pair = _bound_column(own, other), _bound_column(other, own)
-                if "list" not in (own.column.kind, other.column.kind):
+                if "list" not in (own.column.kind, other.column.kind) and _shows_what_it_equals(other, own):
                     joined.setdefault(other.source.name, []).append(pair)
         for name, pairs in joined.items():
             values = exp.Select(expressions=[column(theirs) for _, theirs in pairs], distinct=exp.Distinct())
@@ -211,6 +233,22 @@ def _may_gather(output: Node) -> bool:
     unknown = (one.name.lower() for one in output.find_all(exp.Anonymous))
     return bool(output.find(exp.AggFunc, exp.Window)) or any(
         name == "total" or "group" in name for name in unknown
+    )
+
+
+def _shows_what_it_equals(named: Found, own: Found) -> bool:
+    """A name equals all of its record's names and shows one, so it binds only that one's column."""
+    if compared(named, own) != "#set":
+        return True
+    assert named.scan and named.column and own.scan and own.column
+    theirs, reference = own.scan.table, named.column.reference
+    if reference is None or reference.resource is not theirs.resource:
+        return False
+    if named.column.slot is not None:
+        return own.column.name in theirs.key_columns[-1:]
+    inner = named.scan.table.inner_fields(named.column)
+    return (
+        own.column.name in (conventions.name_fields(inner, named.column.name) if inner else theirs.names)[:1]
     )
 
 

@@ -14,7 +14,7 @@ from treecall.runtime.tables.cells import Entry, Row, Values, address_of, alike
 from treecall.runtime.tables.evaluation import Evaluator
 from treecall.runtime.tables.filters import Filter, filters_of
 from treecall.runtime.tables.keys import Keys, is_plain, is_same
-from treecall.runtime.tables.listing import Enough, Listed, Lister, all_of
+from treecall.runtime.tables.listing import MAX_ROWS, Enough, Listed, Lister, all_of
 from treecall.runtime.tables.requests import Notes, OverBudget, Pages, Reads
 from treecall.runtime.tables.routes import KeyRoute
 from treecall.runtime.tables.scans import Scan
@@ -43,6 +43,8 @@ class Reader:
         self.evaluator = Evaluator(self)
         self.seen = defaultdict[Resource, list[Row]](list)
         self._lister = Lister(reads)
+        self._stops = 0
+        """How many lists have been left before their end."""
         self._indexes: dict[tuple[Resource, tuple[str, ...]], tuple[int, dict[Values, Row]]] = {}
 
     async def rows(self, resource: Resource, want: Want) -> list[Row]:
@@ -69,18 +71,21 @@ class Reader:
             self._remark_on_names(table, want.values(ITSELF) or [])
         return await self.evaluator.keep(Scan(self.tables, resource), rows, want.conditions)
 
-    async def parents(self, table: Table, want: Want) -> list[tuple[Row, Values]]:
-        """Gives the records under which the wanted rows can be, each with its address."""
+    async def parents(self, table: Table, want: Want, most: int | None = None) -> list[tuple[Row, Values]]:
+        """Gives the records under which the wanted rows can be, each with its address.
+
+        With `most`, it may stop once it has that many.
+        """
         parent = table.resource.parent
         assert parent is not None
-        rows = await self.chosen(parent, for_parent(table, self.tables.of(parent), want))
+        rows = await self.chosen(parent, replace(for_parent(table, self.tables.of(parent), want), limit=most))
         if table.resource.nested_in and not self.tables.of(parent).key:
             return [(row, row.scope) for row in rows]
         return list(zip(rows, await self.keys.addresses(self.tables.of(parent), rows), strict=True))
 
-    async def scopes(self, table: Table, want: Want) -> list[Values]:
+    async def scopes(self, table: Table, want: Want, most: int | None = None) -> list[Values]:
         has_parent = table.resource.parent is not None
-        addresses = [address for _, address in await self.parents(table, want)] if has_parent else [()]
+        addresses = [address for _, address in await self.parents(table, want, most)] if has_parent else [()]
         return routes.with_rest_of_scope(table, want, addresses)
 
     async def complete(self, table: Table, rows: Sequence[Row]) -> None:
@@ -107,11 +112,7 @@ class Reader:
         """A name that cannot be had is no reason to fail, since the key stands in for it."""
         table = self.tables.of(reference.resource)
         missing = [one for one in addresses if self.find(reference, one) is None]
-        if (
-            not missing
-            or (table.fields and not table.names)
-            or not (columns := self.their_columns(reference))
-        ):
+        if not missing or not (columns := self.their_columns(reference)):
             return
         try:
             await self.rows(reference.resource, one_of(columns, missing))
@@ -143,14 +144,18 @@ class Reader:
         self._learn(resource, [row.record for row in rows])
         return rows
 
-    async def _by_key(self, table: Table, want: Want, route: KeyRoute) -> list[Row] | None:
+    async def _by_key(
+        self, table: Table, want: Want, route: KeyRoute, *, asks_parent: bool = False
+    ) -> list[Row] | None:
         """None if the list has to be read after all."""
         resource, addresses = table.resource, route.keys
+        shared = table.scope_columns[: resource.shared_scope]
         if not route.is_addressed:
-            if route.is_guess and resource.listing and routes.given_scopes(table, want) is None:
+            given = None if asks_parent else routes.given_scopes(table, want)
+            if route.is_guess and resource.listing and given is None:
                 return None
-            scopes = routes.given_scopes(table, want) or await self.scopes(table, want)
-            addresses = [(*scope[: resource.shared_scope], *key) for scope in scopes for key in route.keys]
+            scopes = given or await self.scopes(table, want)
+            addresses = [(*scope[: len(shared)], *key) for scope in scopes for key in route.keys]
         missing = self._unseen(table, addresses)
         if len(missing) > _FEW_KEYS and resource.listing and not self._would_fan_out(table, want):
             listed = await self._listed(table, want, self._until_found(table, missing))
@@ -158,20 +163,23 @@ class Reader:
             if not listed.was_stopped and len(missing) > _FEW_MISSING:
                 return listed.rows
         self._check_budget(f"Fetching {len(missing):,} rows of {table.name}", len(missing), table)
-        if not all(await all_of([self._fetch(table, address, route) for address in missing])):
-            return None if resource.listing else self._seen_at(table, addresses)
-        rows = self._seen_at(table, addresses)
-        if len(rows) < len(set(addresses)) and resource.listing and not await self._is_key_right(table, want):
+        if not all(await all_of([self._fetch(table, address) for address in missing])) and resource.listing:
             return None
-        return rows
+        if len(rows := self._seen_at(table, addresses)) >= len(set(addresses)):
+            return rows
+        if route.is_addressed and any(table.columns[name].kind == "name" for name in shared):
+            # What was taken for the parent's key may be its name.
+            keys = [address[len(shared) :] for address in route.keys]
+            return await self._by_key(table, want, KeyRoute(keys, is_addressed=False), asks_parent=True)
+        is_settled = not resource.listing or (not route.is_guess and await self._is_key_right(table, want))
+        return rows if is_settled else None
 
-    async def _fetch(self, table: Table, address: Values, route: KeyRoute) -> bool:
+    async def _fetch(self, table: Table, address: Values) -> bool:
         """Says whether the reply settles it, with the record or with the news that there is none."""
         resource, shared = table.resource, table.resource.shared_scope
         pages, record = await self.keys.fetch(table, address)
         if pages.is_missing or pages.is_refused:
-            has_names = any(table.columns[name].kind == "name" for name in table.scope_columns[:shared])
-            return not route.is_guess and not (has_names and not self.seen[resource.parent or resource])
+            return True
         if pages.error:
             raise InvalidCall(f"{_labelled(table, address)} could not be read: {pages.error}")
         if record is None:
@@ -211,8 +219,22 @@ class Reader:
             has_names = any(table.columns[name].kind == "name" for name in table.scope_columns)
             if not (gone and has_names):
                 return self._settled(table, listed, len(scopes), are_given=True)
-        scopes = await self.scopes(table, want)
-        return self._settled(table, await self._filtered(table, want, scopes, enough), len(scopes))
+        return await self._under_parents(table, want, enough)
+
+    async def _under_parents(self, table: Table, want: Want, enough: Enough | None) -> Listed:
+        """For a LIMIT it begins with one parent, and goes on to more while there are too few rows."""
+        done: dict[Values, None] = {}
+        listed, most = Listed([], []), None if want.limit is None else 1
+        while True:
+            stops = self._stops
+            scopes = [one for one in await self.scopes(table, want, most) if one not in done]
+            has_more_parents = most is not None and self._stops > stops and most < MAX_ROWS
+            done |= dict.fromkeys(scopes)
+            more = await self._filtered(table, want, scopes, enough)
+            listed = Listed(listed.rows + more.rows, listed.failures + more.failures, more.was_stopped)
+            if more.was_stopped or not has_more_parents:
+                return self._settled(table, listed, len(done))
+            most = 8 * max(most or 1, len(done))
 
     async def _filtered(
         self, table: Table, want: Want, scopes: list[Values], enough: Enough | None
@@ -220,7 +242,7 @@ class Reader:
         """A filter that is not known to be exact is trusted only once it has let a wanted row through."""
         resource, fix = table.resource, routes.narrowing(table)
         sent = routes.sendable(table, want) | await self._keys_for_names(table, want)
-        listed = await self._lister.rows(table, scopes, _by_argument(sent), fix, enough)
+        listed = await self._lister.rows(table, scopes, _by_argument(sent) | want.arguments, fix, enough)
         self._learn(resource, [row.record for row in listed.rows])
         refused = [pages for _, pages in listed.failures if pages.is_refused or pages.is_missing]
         doubted = [
@@ -228,9 +250,11 @@ class Reader:
         ]
         if doubted or (sent and any(pages.is_refused for pages in refused) and not table.facts.needed_filter):
             sent = {one: values for one, values in sent.items() if doubted and one not in doubted}
-            listed = await self._lister.rows(table, scopes, _by_argument(sent), fix, enough)
+            listed = await self._lister.rows(table, scopes, _by_argument(sent) | want.arguments, fix, enough)
             self._learn(resource, [row.record for row in listed.rows])
-        elif refused and not sent and not listed.rows and not table.facts.needed_filter:
+        elif refused and not (
+            sent or listed.rows or table.facts.needed_filter or (resource.scope and refused[0].is_missing)
+        ):
             return await self._with_parent_filter(table, want, scopes, enough) or listed
         facts = self.tables.of(resource).facts
         self.tables.learn(
@@ -278,6 +302,7 @@ class Reader:
             else:
                 self.notes.gaps.append(f"Not every row of {where} could be read: {_cause(pages)}")
         self.seen[table.resource] += listed.rows
+        self._stops += listed.was_stopped
         return listed
 
     def _up_to_limit(self, resource: Resource, want: Want) -> Enough | None:

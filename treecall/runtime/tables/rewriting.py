@@ -1,7 +1,7 @@
 """Turns a query about records into one that SQLite can run, with hidden columns beside names and lists.
 
-Beside a column `c`, `c#key` has the key, `c#json` the nested data, and `c#set` the number of a set in the
-table `#sets`, which holds everything that the column equals.
+Beside a column `c`, `c#key` has the key, `c#json` the record that it names, `c#raw` the field as it came, and
+`c#set` the number of a set in the table `#sets`, which holds everything that the column equals.
 """
 
 from typing import Literal
@@ -13,7 +13,7 @@ from treecall.runtime.tables.scans import Found, Names, Scan, first_select, sour
 from treecall.runtime.tables.syntax import Node, as_sql, column, function
 from treecall.tools.resources.columns import Column
 
-Facet = Literal["", "#key", "#set", "#json"]
+Facet = Literal["", "#key", "#set", "#json", "#raw"]
 Needs = dict[Scan, dict[str, tuple[Column, Facet]]]
 """For each scan, the columns that have to be filled, by their names in SQLite."""
 
@@ -21,7 +21,7 @@ SETS = "#sets"
 
 _JSON_FUNCTIONS = frozenset(
     {"json", "json_extract", "json_type", "json_tree", "json_set", "json_insert", "json_replace"}
-    | {"json_remove", "json_patch", "json_array_length"}
+    | {"json_remove", "json_patch"}
 )
 _ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Sum, exp.Avg)
@@ -164,7 +164,7 @@ class Rewriter:
                 if found.column and found.column.kind == "list":
                     node.set("this", function("nullif", self._facet(found, ""), exp.Literal.string("[]")))
                 elif found.column and _has_key(found.column) and found.column.field is not None:
-                    node.set("this", self._facet(found, "#json"))
+                    node.set("this", self._facet(found, "#raw"))
             case exp.Between() | exp.GT() | exp.GTE() | exp.LT() | exp.LTE():
                 self._ordering(node)
             case exp.Column() if found := self._special(node):
@@ -240,6 +240,10 @@ class Rewriter:
         holder = node.parent
         assert found.column is not None and holder is not None
         is_first = node.index in (0, None) and node.arg_key in ("this", "expressions")
+        if _called(holder) == "json_array_length":
+            return self._facet(found, "#raw")
+        if isinstance(holder, exp.Count) and found.column.kind == "list":
+            return function("nullif", self._facet(found, ""), exp.Literal.string("[]"))
         if is_first and (_called(holder) in _JSON_FUNCTIONS or _opens_records(holder)):
             return self._facet(found, "#json")
         if found.column.kind == "list" and isinstance(holder, (exp.DPipe, *_ARITHMETIC)) and holder.parent:
@@ -317,7 +321,7 @@ def _starred(scan: Scan) -> dict[str, tuple[Column, Facet]]:
     found: dict[str, tuple[Column, Facet]] = {}
     for one in (one for one in columns if has_details or not one.is_detail):
         is_foreign = one.kind in ("name", "list") and one.slot is None and not scan.table.is_nested(one)
-        found[one.name] = one, "#json" if is_foreign else ""
+        found[one.name] = one, "#raw" if is_foreign else ""
     return found
 
 

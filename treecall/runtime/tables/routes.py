@@ -33,6 +33,8 @@ def by_key(table: Table, want: Want) -> KeyRoute | None:
         or len(table.key_columns) != len(resource.key_arguments)
     ):
         return None
+    if want.arguments:
+        return None
     if resource.listing and shared < len(resource.scope):
         # The record's own path does not say which list it is in.
         unknown = (table.columns[name] for name in _about_scope(table)[shared:] if name in want.mentions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sqlglot import exp
 
@@ -25,6 +26,8 @@ class Scan:
     """What its rows have to meet to be of use, and have not been tested against yet."""
     ambiguous: Mapping[str, str] = field(default_factory=dict)
     """For a file's column that must not be computed with, the reason."""
+    arguments: dict[str, list[Any]] = field(default_factory=dict)
+    """The values that the query gives to arguments of the list which are no columns."""
     assumed: Table | None = None
     """In place of an empty table whose columns nobody knows, one with those that the query uses."""
 
@@ -85,7 +88,7 @@ class Names:
 
     def _in(self, source: Node, name: str, depth: int = 0) -> Found | None:
         if scan := self.scan_of(source):
-            found = _ROW_NUMBER if name == ROW else scan.table.column(name)
+            found = scan.table.column(name) or (_ROW_NUMBER if name.lower() in (ROW, "rowid") else None)
             return Found(source, found.name, scan, found) if found else None
         if isinstance(source, exp.Table) and isinstance(source.this, exp.Func):
             return Found(source, name) if name.lower() in ("value", "fullkey") else None

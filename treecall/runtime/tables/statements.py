@@ -64,8 +64,12 @@ async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -
     if tool:
         check_allowed(tool, tables)
     plan = Plan(statement.query, scan_of)
+    if not table:  # A write's rows are all tested here, whatever the API makes of its arguments.
+        notes.remarks += (
+            f"`{name}` is no column, so only the API has applied it." for name in plan.take_arguments()
+        )
     if statement.is_explained:
-        writes = explaining.writes_of(table, tool, is_insert=statement.verb == "insert") if table else ()
+        writes = explaining.writes_of(statement, table, tool) if table else ()
         return ResultTable(explaining.COLUMNS, [*explaining.reads_of(plan, tables), *writes])
     found = await answer(plan, reader, most_rows=engine.MAX_RESULT_ROWS)
     if found.is_cut:

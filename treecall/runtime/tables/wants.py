@@ -29,6 +29,8 @@ class Want:
     """The columns that the query uses."""
     limit: int | None = None
     """So many rows that meet the conditions are enough."""
+    arguments: dict[str, list[Any]] = field(default_factory=dict)
+    """For arguments of the list that are no columns, their values. Only the API applies them."""
 
     def choices(self, columns: Sequence[str]) -> list[Values] | None:
         """Gives the combinations of values that these columns can have. None if one of them is free."""

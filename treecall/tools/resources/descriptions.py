@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column
 from treecall.tools.resources.inputs import Input, keyword_of, kinds_of
@@ -37,17 +38,31 @@ def summary(table: Table, tables: Tables) -> tuple[str, ...]:
     if needed := needed_columns(table):
         said.append(f"Reading it needs a value for {' and '.join(needed)}.")
     if resource.create:
-        said.append(f"INSERT takes: {_fields(table, resource.create) or 'no fields'}.")
+        is_at_own_path = len(path_arguments(resource.create)) > len(resource.scope)
+        required = (*table.scope_columns, *(table.key_columns if is_at_own_path else ()))
+        fields = [*(f"{name} (required)" for name in required), _fields(table, resource.create)]
+        said.append(f"INSERT takes: {', '.join(filter(None, fields)) or 'no fields'}.")
     if resource.update:
         said.append(f"UPDATE sets: {_fields(table, resource.update, marks_required=False)}.")
     if resource.delete:
         said.append("DELETE removes rows.")
     said += (f"CALL {_action(table, name)}: {_title(tool)}" for name, tool in resource.actions.items())
+    if arguments := [one.name for one in other_arguments(table)]:
+        said.append(f"A SELECT can give its list these, as name = value: {', '.join(arguments[:20])}.")
     if nested := [one.name for one in tables.nested_in(table)]:
         said.append(f"The lists in its rows are tables too: {', '.join(nested)}.")
     if others := [one.name for one in tables.namesakes(table)]:
         said.append(f"Other tables of such records: {', '.join(others[:12])}.")
     return tuple(said)
+
+
+def other_arguments(table: Table) -> list[Input]:
+    """Gives the optional arguments of a table's list that are neither columns nor about paging."""
+    if (tool := table.resource.listing) is None:
+        return []
+    paging = paging_of(tool)
+    taken = {*table.resource.scope, *(paging.arguments if paging else ()), str(paging and paging.size)}
+    return [one for one in table.inputs(tool) if one.place[0] not in taken and not table.column(one.name)]
 
 
 def needed_columns(table: Table) -> list[str]:

@@ -82,6 +82,8 @@ class _Source:
 
     def referred_to(self, name: str, holder: Resource) -> Resource | None:
         parts = (conventions.without_id(name) or snake(name)).split("_")
+        if conventions.is_id(name) and not conventions.without_id(name):
+            return None
         wanted = ["_".join(parts[start:]) for start in range(len(parts) if conventions.is_id(name) else 1)]
         if parts == ["parent"] and conventions.is_id(name):
             return holder

@@ -60,6 +60,9 @@ class Inference:
             set_listing(resource, listing, has_items=bool(self._own_item(route)))
             resource.variants += (("list", tool) for tool in others)
             self._lists.update(lists)
+            if not self._own_item(route) and _is_edited_whole(resource, self._write(route, "PATCH")):
+                resource.is_single = True
+                resource.reasons.append("A PATCH to that path sets a record's fields, so it is one record.")
             if resource.is_single:
                 self._take_single(resource, route)
             else:
@@ -284,6 +287,14 @@ def set_listing(resource: Resource, listing: Tool, *, has_items: bool = False) -
         resource.reasons.append(f"The document shows no list in its reply. The path suggests {taken}.")
         shape = shape if records.has_content(shape) else ANY
     resource.record = records.fields_of(shape)
+
+
+def _is_edited_whole(resource: Resource, patch: Tool | None) -> bool:
+    """A document may give one record, such as a user's settings, as a list."""
+    if patch is None or resource.is_single or conventions.id_field(resource.record, resource.noun):
+        return False
+    fields = patch.schema.get("properties", {}).keys() - set(resource.scope)
+    return bool(fields) and fields <= resource.record.keys()
 
 
 def _without_default(tool: Tool) -> Iterator[str]:

@@ -14,7 +14,7 @@ from treecall.tools.schema.shapes import ANY, Shape, shape_of_example, widened
 from treecall.tools.sources.loading import cache
 
 MOST_FIELDS = 500
-_SAMPLES = 5
+_SAMPLES = 8
 _MOST_REMEMBERED = 20_000
 
 
@@ -36,8 +36,9 @@ class Facts:
     def after(self, records: Sequence[Record], *, are_details: bool) -> "Facts":
         """Gives these facts with the fields of more records."""
         known, words = dict(self.details if are_details else self.record), set(self.words)
+        spread = records[1 :: max(len(records) // _SAMPLES, 1)]
         for name in islice(dict.fromkeys(chain.from_iterable(records)), MOST_FIELDS):
-            samples = list(islice(_values(records, name), _SAMPLES))
+            samples = [*islice(_values(records, name), 1), *_values(spread, name)]
             is_new = known.get(name, ANY) == ANY
             if name in known or len(known) < MOST_FIELDS:
                 known[name] = _shape(samples, known.get(name, ANY))

@@ -26,7 +26,10 @@ class Table:
         self.facts = facts
         self.name = resource.name
         self._look_up = look_up
-        listed = _merged(resource.record, facts.record)
+        # Some documents describe an envelope, or something else, where the record should be.
+        is_wrong = conventions.id_field(facts.record) and not conventions.id_field(resource.record)
+        is_wrong = is_wrong and 2 * len(resource.record.keys() & facts.record) <= len(resource.record)
+        listed = _merged({} if is_wrong else resource.record, facts.record)
         details = _merged(resource.details, facts.details)
         self.fields: Fields = _merged(listed, {**details, **facts.record})
         # A document may promise a field in the list that only a record alone turns out to have.
