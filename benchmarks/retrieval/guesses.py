@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.retrieval.files import OUT
 from benchmarks.retrieval.real_apis import apis, measures, print_table
-from benchmarks.retrieval.sets import OUT
 from treecall.config import ModelConfig, RetrievalConfig
 from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.running import each

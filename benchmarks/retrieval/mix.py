@@ -7,8 +7,9 @@ import argparse
 import asyncio
 from pathlib import Path
 
+from benchmarks.retrieval.files import OUT
 from benchmarks.retrieval.real_apis import apis
-from benchmarks.retrieval.sets import OUT, SETS
+from benchmarks.retrieval.sets import SETS
 from treecall.config import RetrievalConfig
 from treecall.learning.retriever.mixing import case_of, fit_mix
 from treecall.retriever.indexing import Indexing

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.retrieval.sets import OUT, SETS
+from benchmarks.retrieval.files import OUT
+from benchmarks.retrieval.sets import WITH_CROWD
 from treecall.config import RetrievalConfig
 from treecall.retriever import Retriever
 from treecall.retriever.encoder import load_encoder
@@ -60,12 +61,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--encoder", default=RetrievalConfig().encoder)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--sets", nargs="+", choices=WITH_CROWD, default=list(WITH_CROWD))
     options = parser.parse_args()
     print("Each cell: NDCG@1 / NDCG@5 / all needed tools in the top 10.\n")
     print("| Set (tools; dev + held-out queries) | Method | Dev | Held-out | Whole |\n|---|---|---|---|---|")
     for name in options.sets:
-        tools, queries = SETS[name](options.data)
+        tools, queries = WITH_CROWD[name](options.data)
         dev = np.array([query.part == "dev" for query in queries])
         label = f"{name} ({len(tools):,}; {dev.sum()} + {(~dev).sum()})"
         for method, ranked in rankings(

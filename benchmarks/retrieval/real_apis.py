@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.real.development import airflow
 from benchmarks.real.service import installed
+from benchmarks.retrieval.files import imported, lines
 from benchmarks.retrieval.quality import rankings
-from benchmarks.retrieval.sets import imported, lines
 from treecall.config import RetrievalConfig
 
 REQUESTS = Path(__file__).parent / "requests"

@@ -20,8 +20,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.retrieval.files import OUT, lines
 from benchmarks.retrieval.real_apis import REQUESTS
-from benchmarks.retrieval.sets import OUT, SETS, digest, lines, published, sample
+from benchmarks.retrieval.sets import SETS, digest, published, sample
 from treecall.config import RetrievalConfig
 from treecall.retriever import Retriever
 from treecall.retriever.dense import DenseIndex, blended

@@ -1,17 +1,15 @@
 """The public sets: each a catalog, and queries with the tools that they need."""
 
-import asyncio
 import hashlib
 import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-from treecall.config import SourceConfig
-from treecall.tools import Catalog, Tool
+from benchmarks.retrieval.crowd import SOURCE, crowd
+from benchmarks.retrieval.files import imported, lines
+from treecall.tools import Tool
 from treecall.tools.sources.toolbench import toolbench_name
 
-OUT = Path(__file__).parents[1] / "out" / "retrieval"
 SEED = 0
 SAMPLE = 300
 """Queries taken from each of the two large sets."""
@@ -36,28 +34,20 @@ def sample(queries, size=SAMPLE):
     return sorted(queries, key=lambda query: digest(query.text)[1:])[:size]
 
 
-def imported(**source):
-    async def load():
-        catalog = await Catalog.load([SourceConfig(**source)], OUT / "catalog")
-        await catalog.aclose()
-        return catalog.tools
-
-    return asyncio.run(load())
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines() if line.strip()]
-
-
 def toolbench(data):
     folder = data / "toolbench/queries"
-    tools = imported(name="rapidapi", toolbench=str(folder))
+    tools = imported(name=SOURCE, toolbench=str(folder))
     queries = [
         Query(row["query"], frozenset(toolbench_name(*api, among=tools) for api in row["relevant APIs"]))
         for file in sorted(folder.glob("*.json"))
         for row in json.loads(file.read_text())
     ]
     return list(tools.values()), queries
+
+
+def toolbench_in_a_crowd(data):
+    tools, queries = toolbench(data)
+    return tools + crowd(data), queries
 
 
 def restbench(data, name):
@@ -125,6 +115,8 @@ SETS = {
     "Seal-Tools": seal_tools,
     "APIBench": apibench,
 }
+WITH_CROWD = SETS | {"Crowd": toolbench_in_a_crowd}
+"""The crowd is made of the other sets, so it is left out wherever they are added up."""
 
 
 def published(data):
