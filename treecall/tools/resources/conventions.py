@@ -69,6 +69,7 @@ _LANGUAGE = re.compile(r"(?!id$)[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 _LANGUAGE_FIELDS = ("language", "lang", "locale", "languagecode")
 _FREE_FORM = frozenset({"data", "meta", "metadata", "conf", "config", "extra", "payload", "value", "setting"})
 _SYNONYMS = {"org": "organization", "repo": "repository"}
+_SEARCHES = frozenset({"search", "find", "lookup", "autocomplete"})
 _SMALL_RECORD = 4
 
 
@@ -271,3 +272,8 @@ def says_it_creates(tool: Tool) -> bool:
     summary = tool.description.partition("\n")[0]
     said = snake(f"{tool.name} {summary}").split("_")
     return not {"create", "creates", "add", "adds", "upsert", "set"}.isdisjoint(said)
+
+
+def says_it_searches(tool: Tool) -> bool:
+    """Says whether an operation's name, or the end of its path, is that of a search."""
+    return not _SEARCHES.isdisjoint(snake(f"{tool.name} {tool.path.rpartition('}')[2]}").split("_"))

@@ -32,6 +32,11 @@ class Resources:
     def __iter__(self) -> Iterator[Resource]:
         return (resource for name in self._sources for resource in self.of_source(name))
 
+    @property
+    def settings(self) -> str:
+        """Says which sources are read and what overrides they have, without reading any."""
+        return ascii([(name, source.resources) for name, source in self._sources.items()])
+
     def of_source(self, name: str) -> Sequence[Resource]:
         return self._source(name).resources if name in self._sources else ()
 

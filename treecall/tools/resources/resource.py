@@ -104,6 +104,24 @@ class Use(NamedTuple):
     resource: Resource
     role: Role
 
+    def records_named_by(self, tool: Tool) -> dict[str, Resource]:
+        """Gives the operation's arguments that hold a record's key, each with that record's resource."""
+        resource, arguments = self.resource, path_arguments(tool)
+        found = {}
+        if self.role in ("list", "create") or resource.is_single:
+            arguments = (*arguments, *resource.scope[len(arguments) :])
+        else:
+            last = resource.shared_scope + len(resource.key_arguments) - 1
+            if resource.key_arguments and last < len(arguments):
+                found[arguments[last]] = resource
+            arguments = arguments[: resource.shared_scope]
+        while resource.parent and resource.parent_slots and resource.parent_slots[-1] < len(arguments):
+            found[arguments[resource.parent_slots[-1]]] = resource.parent
+            is_in_query = resource.parent_slots[0] > 0
+            resource = resource.parent
+            arguments = () if is_in_query else arguments[: resource.shared_scope]
+        return {name: one for name, one in found.items() if name in tool.schema.get("properties", ())}
+
 
 def path_arguments(tool: Tool) -> tuple[str, ...]:
     """Gives the arguments that fill a tool's placeholders, in their order. A fixed one is left out."""
