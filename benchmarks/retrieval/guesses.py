@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.retrieval.files import OUT
+from benchmarks.retrieval.files import OUT, resources_of
 from benchmarks.retrieval.real_apis import apis, measures, print_table
 from treecall.config import ModelConfig, RetrievalConfig
 from treecall.evaluation.model_cache import CachedEngine, ModelCache
@@ -26,9 +26,11 @@ from treecall.retriever.saved import SavedIndexes
 
 async def score(name, tools, requests, engine, scores):
     config = RetrievalConfig(ask_model=True)
-    retriever = Retriever(tools, config, OUT / name)
+    retriever = Retriever(tools, config, OUT / name, resources_of(tools))
     await retriever.build()
-    await Indexing(SavedIndexes(tools, OUT / name), config.encoder_for_other_languages, 0).task
+    await Indexing(
+        SavedIndexes(tools, OUT / name, resources_of(tools)), config.encoder_for_other_languages, 0
+    ).task
 
     async def one(request):
         reply = await engine.complete(await retriever.ask_for_guess([request.text]))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.retrieval.files import OUT
+from benchmarks.retrieval.files import OUT, resources_of
 from benchmarks.retrieval.sets import WITH_CROWD
 from treecall.config import RetrievalConfig
 from treecall.retriever import Retriever
@@ -19,8 +19,9 @@ from treecall.retriever.encoder import load_encoder
 from treecall.retriever.indexing import Indexing
 from treecall.retriever.lexical import LexicalIndex
 from treecall.retriever.saved import SavedIndexes
-from treecall.retriever.text import describe, split_words
+from treecall.retriever.text import describe
 from treecall.retriever.vectors import VectorStore
+from treecall.tools.resources.words import split_words
 
 K = 10
 GAINS = 1 / np.log2(np.arange(2, K + 2))
@@ -33,11 +34,11 @@ def measures(ranking, needs):
 
 
 async def searched(tools, queries, config, cache_dir):
-    retriever = Retriever(tools, config, cache_dir)
+    retriever = Retriever(tools, config, cache_dir, resources_of(tools))
     await retriever.build()
     # A search would not wait for a long build, and would do without the multilingual encoder meanwhile.
     if (name := config.encoder_for_other_languages) and not all(query.is_english for query in queries):
-        await Indexing(SavedIndexes(tools, cache_dir), name, 0).task
+        await Indexing(SavedIndexes(tools, cache_dir, resources_of(tools)), name, 0).task
     return [[hit.tool for hit in await retriever.search(query.text, K)] for query in queries]
 
 

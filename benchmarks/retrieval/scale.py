@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.retrieval.files import OUT, lines
+from benchmarks.retrieval.files import OUT, lines, resources_of
 from benchmarks.retrieval.real_apis import REQUESTS
 from benchmarks.retrieval.sets import SETS, digest, published, sample
 from treecall.config import RetrievalConfig
@@ -28,8 +28,9 @@ from treecall.retriever import Retriever
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import fingerprint, load_encoder
 from treecall.retriever.intents import read_intents
-from treecall.retriever.text import VIEWS, all_views, split_words
+from treecall.retriever.text import VIEWS, all_views
 from treecall.retriever.vectors import VectorStore
+from treecall.tools.resources.words import split_words
 
 CONFIG = RetrievalConfig()
 NOISE = 0.3
@@ -64,7 +65,7 @@ def prepare(data, copies):
         noise = np.random.default_rng(0).standard_normal(vectors[size:].shape, np.float32)
         vectors[size:] += NOISE * noise / np.sqrt(vectors.shape[1])
         store.add(texts, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-    asyncio.run(Retriever(tools, CONFIG, cache_dir(copies)).build())
+    asyncio.run(Retriever(tools, CONFIG, cache_dir(copies), resources_of(tools)).build())
 
 
 def clocks():
@@ -88,7 +89,7 @@ def in_english(queries):
 
 
 async def timed(tools, queries, copies, start):
-    retriever = Retriever(tools, CONFIG, cache_dir(copies))
+    retriever = Retriever(tools, CONFIG, cache_dir(copies), resources_of(tools))
     await retriever.build()
     await retriever.search("warm up", 10)
     report = {"tools": len(tools), "warm_start_s": rounded(clocks() - start)}

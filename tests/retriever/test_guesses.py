@@ -10,7 +10,7 @@ from treecall.runtime.access import Access
 from treecall.tools import Tool
 
 ASKING = {"retrieval": {"k": 1, "ask_model": True}}
-TASK = "Who is in charge around here?"
+TASK = "For the record, it rained."
 
 
 @pytest.mark.parametrize(

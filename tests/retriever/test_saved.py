@@ -1,12 +1,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from treecall.config import RetrievalConfig
+from treecall.config import RetrievalConfig, SourceConfig
 from treecall.retriever import Retriever
 from treecall.retriever.encoder import Encoder
 from treecall.retriever.ranking import Ranker
 from treecall.retriever.saved import SavedIndexes
 from treecall.tools import Tool
+from treecall.tools.resources.index import Resources
 
 TINY = RetrievalConfig(encoder=str(Path(__file__).parents[1] / "release/fixtures/0.1.0/retriever/encoder"))
 BY_ID = {"type": "object", "properties": {"movie_id": {"type": "integer"}}, "required": ["movie_id"]}
@@ -58,3 +59,23 @@ async def test_saved_vectors_are_not_used_for_other_tools(tmp_path, monkeypatch)
     await best([*TOOLS[1:], replace(TOOLS[0], description="Zebras \ud800")], tmp_path, "the cast")
 
     assert texts and all("Zebras" in text for text in texts)
+
+
+def test_other_settings_for_resources_are_noticed(tmp_path, monkeypatch):
+    SavedIndexes(TOOLS, tmp_path).ranker()
+    made, make = [], Ranker.__init__
+    monkeypatch.setattr(Ranker, "__init__", lambda *given: made.append(make(*given)))
+    resources = Resources(TOOLS, {"a": SourceConfig(name="a", openapi="a.json")})
+
+    for _ in range(2):
+        SavedIndexes(TOOLS, tmp_path, resources).ranker()
+
+    assert len(made) == 1
+
+
+async def test_even_a_small_catalog_keeps_what_it_learned_from_the_examples(tmp_path, monkeypatch):
+    expected = await best(TOOLS[:20], tmp_path, "the cast")
+    monkeypatch.setattr("treecall.retriever.saved._readers", {})
+    monkeypatch.setattr("treecall.retriever.actions.EXAMPLES", None)
+
+    assert await best(TOOLS[:20], tmp_path, "the cast") == expected

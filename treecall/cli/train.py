@@ -71,7 +71,8 @@ def retriever(
         async with aclosing(await Catalog.load(settings.sources, settings.data_dir / "catalog")) as catalog:
             return catalog
 
-    out, tools = out.expanduser().absolute(), asyncio.run(load()).tools
+    out, loaded = out.expanduser().absolute(), asyncio.run(load())
+    tools = loaded.tools
     if generate:
         labelled += asyncio.run(generated_pairs(settings, list(tools.values()), generate))
     outcome = train_retriever(
@@ -79,6 +80,7 @@ def retriever(
         tools,
         labelled,
         out,
+        resources=loaded.resources,
         encoder_epochs=encoder_epochs,
         epochs=epochs,
         learning_rate=learning_rate,

@@ -1,79 +1,94 @@
-"""The kind of action that a request asks for, by the encoder, and that a tool performs, by its route.
+"""Judges the kind of action that a request asks for, and compares it with what each tool does.
 
 The operations on one resource share nearly all their words, so neither index tells them apart.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from treecall.retriever.action_examples import EXAMPLES
 from treecall.retriever.encoder import Embedder, Floats
+from treecall.retriever.intents import Intent, texts_to_encode
+from treecall.retriever.literals import count_values
 from treecall.tools import Tool
+from treecall.tools.resources.resource import Use
 
-_RIDGE = 0.5
-_ITEM = re.compile(r"/\{[^/]*\}(\.\w+)?$")
-# How well a route suits each kind of request, in the order of the examples.
-_READ_ONE = (1, 0.3, 0, 0, 0, 0)
-_READ_MANY = (0.3, 1, 0, 0, 0, 0)
-_OTHER_READ = (0.65, 0.65, 0, 0, 0, 0)
-_CREATE = (0, 0, 1, 0.3, 0, 0)
-_CHANGE = (0, 0, 0.3, 1, 0, 0)
-_DELETE = (0, 0, 0, 0, 1, 0)
-_OTHER_WRITE = (0, 0, 0.5, 0.6, 0.3, 0)
-_READ_OR_WRITE = np.array((0.5, 0.5, -0.5, -0.5, -0.5, 0), np.float32)
-_SURELY_BACKGROUND = 0.35
+_RIDGE_FOR_REQUESTS, _RIDGE_FOR_TOOLS = 6.0, 3.0
+# These are the sizes of two signs that an encoder all but ignores, beside its vectors of length 1.
+_QUESTION_MARK, _HAS_VALUES = 0.5, 0.3
+_QUESTION_MARKS = frozenset("?\uff1f\u061f")
+# How well each role suits each kind of request, in the order of the examples.
+_SUITS = {
+    "get": (1, 0.3, 0, 0, 0, 0, 0),
+    "list": (0.3, 1, 0, 0, 0, 0, 0),
+    "read": (0.65, 0.65, 0, 0, 0, 0, 0),
+    "create": (0, 0, 1, 0.3, 0, 0.3, 0),
+    "update": (0, 0, 0.3, 1, 0, 0.3, 0),
+    "delete": (0, 0, 0, 0, 1, 0.2, 0),
+    "action": (0, 0, 0.4, 0.4, 0.2, 1, 0),
+}
+_READ_OR_WRITE = np.array((0.5, 0.5, -0.5, -0.5, -0.5, -0.5, 0), np.float32)
+_SURELY_BACKGROUND = 0.5
 
 
 class ActionReader:
-    """A ridge regression from the encoder's vectors to the kinds. It blocks."""
+    """Holds two ridge regressions to the kinds, one for requests and one for tools. Making it blocks.
+
+    Both say how much more or less than usual their input is of each kind.
+    """
 
     def __init__(self, encoder: Embedder) -> None:
         by_kind = [[line.strip() for line in text.strip().splitlines()] for text in EXAMPLES.values()]
-        vectors = encoder.encode_queries([example for examples in by_kind for example in examples])
+        examples = [Intent(text, 1, 0) for texts in by_kind for text in texts]
+        vectors = encoder.encode_queries(texts_to_encode(examples))
         kinds = np.repeat(np.eye(len(by_kind)), list(map(len, by_kind)), axis=0)
-        self._mean = vectors.mean(axis=0)
-        centred = vectors - self._mean
-        gram = centred @ centred.T + _RIDGE * np.eye(len(centred))
-        self._weights = centred.T @ np.linalg.solve(gram, kinds - kinds.mean(axis=0))
+        self._requests = _fitted(_signs(examples, vectors), kinds, _RIDGE_FOR_REQUESTS)
+        self._tools = _fitted(vectors[: len(examples)], kinds, _RIDGE_FOR_TOOLS)
 
-    def __call__(self, vectors: Floats) -> Floats:
-        """For each vector, how much more or less than usual it is of each kind."""
-        return np.asarray((vectors - self._mean) @ self._weights, np.float32)
+    def asked(self, intents: Sequence[Intent], vectors: Floats) -> Floats:
+        """Reads requests, given the vectors of their `texts_to_encode`."""
+        mean, weights = self._requests
+        return (_signs(intents, vectors) - mean) @ weights
+
+    def described(self, vectors: Floats) -> Floats:
+        """Reads the vectors of tools."""
+        mean, weights = self._tools
+        return (vectors - mean) @ weights
 
 
 def reading(kinds: Floats) -> Floats:
-    """Above 0 for a request to read, and below for a request to write."""
+    """Gives more than 0 for a request to read, and less for a request to write."""
     return kinds @ _READ_OR_WRITE
 
 
 def asking(kinds: Floats) -> Floats:
-    """Near 0 for a sentence such as "I am planning a trip", which asks for nothing, and otherwise near 1."""
+    """Gives nearly 0 for a sentence that asks for nothing, such as "I am planning a trip", or else 1."""
     return np.asarray(np.clip(1 - kinds[:, -1] / _SURELY_BACKGROUND, 0.02, 1), np.float32)
 
 
-def performed(tools: Sequence[Tool]) -> Floats:
-    """For each tool, how well it suits each kind."""
-    with_items = {_collection(tool) for tool in tools if _ITEM.search(tool.path)}
-    return np.array([_performed(tool, _collection(tool) in with_items) for tool in tools], np.float32)
+def suits(tool: Tool, use: Use | None) -> tuple[float, ...]:
+    """Says how well a tool suits each kind of request, by its role on its resource or else by its method."""
+    if use is None and not tool.is_write:
+        return _SUITS["read"]
+    if use is None or use.role == "action":
+        return _SUITS[{"DELETE": "delete", "PATCH": "update"}.get(tool.method, "action")]
+    return _SUITS["get" if use.role == "list" and use.resource.is_single else use.role]
 
 
-def same_resource(one: Tool, other: Tool) -> bool:
-    """As /orders and /orders/{id} are."""
-    return _collection(one) == _collection(other)
+def _signs(intents: Sequence[Intent], vectors: Floats) -> Floats:
+    marks = [
+        (
+            _QUESTION_MARK * (not _QUESTION_MARKS.isdisjoint(one.text)),
+            _HAS_VALUES * bool(count_values(one.text)),
+        )
+        for one in intents
+    ]
+    return np.hstack([*np.split(vectors, 2), np.array(marks, np.float32)])
 
 
-def _collection(tool: Tool) -> tuple[str, str, str]:
-    return tool.source, tool.document, _ITEM.sub(r"\1", tool.path.rstrip("/"))
-
-
-def _performed(tool: Tool, has_items: bool) -> tuple[float, ...]:
-    is_item = _ITEM.search(tool.path)
-    if not tool.is_write:
-        return _READ_ONE if is_item else _READ_MANY if has_items else _OTHER_READ
-    if tool.method == "DELETE":
-        return _DELETE
-    if is_item or tool.method in ("PUT", "PATCH"):
-        return _CHANGE
-    return _CREATE if has_items else _OTHER_WRITE
+def _fitted(inputs: Floats, kinds: np.ndarray, ridge: float) -> tuple[Floats, Floats]:
+    mean = inputs.mean(axis=0)
+    centred = inputs - mean
+    gram = centred @ centred.T + ridge * np.eye(len(centred))
+    return mean, np.asarray(centred.T @ np.linalg.solve(gram, kinds - kinds.mean(axis=0)), np.float32)

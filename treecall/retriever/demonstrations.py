@@ -12,7 +12,7 @@ from treecall.errors import ConfigError, SourceError
 from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.parsing import parse_records, read_file
 from treecall.retriever.lexical import LexicalIndex
-from treecall.retriever.text import split_words
+from treecall.tools.resources.words import split_words
 from treecall.tools.schema.numerals import exact_json
 from treecall.tools.schema.written_values import WrittenValue
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from treecall.retriever.actions import ActionReader
 from treecall.retriever.encoder import Embedder, Floats
-from treecall.retriever.text import VIEWS
+from treecall.retriever.text import VIEW_WEIGHTS, VIEWS
 
 Mask = NDArray[np.bool_]
 
@@ -26,7 +26,7 @@ def best(scores: NDArray[np.floating[Any]], count: int) -> NDArray[np.intp]:
 
 def blended(vectors: Floats) -> Floats:
     """One unit vector for each tool, from those of its `views`, which follow one another."""
-    sums = vectors.reshape(-1, VIEWS, vectors.shape[1]).sum(axis=1)
+    sums = np.array(VIEW_WEIGHTS, np.float32) @ vectors.reshape(-1, VIEWS, vectors.shape[1])
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
 
@@ -59,7 +59,9 @@ class DenseIndex:
         self._index.add(vectors)
 
     def encode(self, queries: Sequence[str]) -> Floats:
-        return self.encoder.encode_queries(queries)
+        """Reads each text once, though a message and its first sentence have the same opening."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(queries))}
+        return self.encoder.encode_queries(list(rows))[[rows[text] for text in queries]]
 
     def nearest(self, queries: Floats, count: int, allowed: Mask | None = None) -> NDArray[np.intp]:
         """The positions of the tools that are among the `count` nearest to any of the queries."""

@@ -12,8 +12,8 @@ from typing import Self
 
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Message, Prompt
-from treecall.retriever.text import path_segments
 from treecall.tools import Tool
+from treecall.tools.resources.paths import nouns, parse
 
 _MAP_CHARS = 1800
 _MESSAGES, _MESSAGE_CHARS = 3, 1000
@@ -58,7 +58,7 @@ def guess_prompt(messages: Sequence[str], resources: str) -> Prompt:
 def resource_map(tools: Iterable[Tool]) -> str:
     """A line for each resource, with those below it. What has the most operations gets in first."""
     weights = defaultdict[tuple[str, str], float](float)
-    for top, *below in filter(None, map(path_segments, tools)):
+    for top, *below in filter(None, (nouns(parse(tool.path).route) for tool in tools)):
         weights[top, ""] += 1
         for depth, segment in enumerate(below, 1):
             weights[top, segment] += 1 / depth

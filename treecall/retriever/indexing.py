@@ -67,9 +67,9 @@ class Indexing:
         return load_encoder(self._named) if isinstance(self._named, str) else self._named
 
     def _loaded(self, expected: str) -> DenseIndex | None:
-        if (found := self._saved.dense(expected)) and (encoder := self._encoder()).fingerprint == expected:
-            vectors, actions = found
-            return DenseIndex(encoder, vectors, actions=actions)
+        vectors = self._saved.dense(expected)
+        if vectors is not None and (encoder := self._encoder()).fingerprint == expected:
+            return DenseIndex(encoder, vectors, actions=self._saved.actions(encoder))
         return None
 
     async def _embedded(self, expected: str) -> DenseIndex:
@@ -85,9 +85,9 @@ class Indexing:
             await _embed(await asyncio.to_thread(store.missing, texts), encoder, store)
             await asyncio.to_thread(store.tidy, texts)
         vectors = await asyncio.to_thread(lambda: blended(store.matrix(texts)))
-        index = await asyncio.to_thread(DenseIndex, encoder, vectors)
-        await asyncio.to_thread(self._saved.save_dense, encoder.fingerprint, vectors, index.actions)
-        return index
+        actions = await asyncio.to_thread(self._saved.actions, encoder)
+        await asyncio.to_thread(self._saved.save_dense, encoder.fingerprint, vectors)
+        return await asyncio.to_thread(DenseIndex, encoder, vectors, actions=actions)
 
 
 async def _embed(texts: list[str], encoder: Embedder, store: VectorStore) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treecall.retriever.literals import without_values
-from treecall.retriever.text import split_words
+from treecall.tools.resources.words import split_words
 
 MAX_INTENTS = 8
 _MAX_CHARS = 4000
 _MESSAGES = 4
 _OLDER_MESSAGE_WEIGHT = 0.4
 _SHORTEST_PART = 12
+_OPENING_WORDS, _OPENING_CHARS = 2, 24
 _BREAK = re.compile(r"(?<=[.?!;])\s+|(?<=[\u3002\uff01\uff1f])|\n")
 
 
@@ -30,6 +31,18 @@ class Intent:
     def gist(self) -> str:
         """What the encoder reads."""
         return split_words(without_values(self.text))
+
+    @property
+    def opening(self) -> str:
+        """The first words tend to say what is to be done, and an encoder's average would drown them."""
+        return split_words(
+            " ".join(self.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])[:_OPENING_CHARS]
+        )
+
+
+def texts_to_encode(intents: Sequence[Intent]) -> list[str]:
+    """Gives the gist of each intent, and after those the opening of each."""
+    return [*(intent.gist for intent in intents), *(intent.opening for intent in intents)]
 
 
 def read_intents(messages: Sequence[str]) -> list[Intent]:

@@ -5,11 +5,22 @@ import re
 # In ASCII, since some scripts put no spaces around a value.
 _TOKEN = re.compile(r"[\w./:#@$-]*[\w/]", re.ASCII)
 _MARK = re.compile(r"[\d_/#@]|[a-z]\.[a-z]", re.IGNORECASE)
-_ID = re.compile(r"\b(?:ids?\W{1,3}\w*\d|\d{5}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6})", re.IGNORECASE)
+_PART = re.compile(r"[^/#]+")
+_NAME = re.compile(r'["\u201c][^"\u201d]{1,100}["\u201d]|(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*')
+_ID = re.compile(
+    r"\b(?:ids?\W{1,3}\w*\d|\d{5}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6})|[a-z][_/][a-z\d]|#\w", re.IGNORECASE
+)
 
 
 def count_values(text: str) -> int:
-    return sum(_MARK.search(token) is not None for token in _TOKEN.findall(text))
+    """Counts each part of `acme/shop#42`, since each fills a placeholder. A URL is one value."""
+    values = (token for token in _TOKEN.findall(text) if _MARK.search(token))
+    return sum(1 if "//" in value else len(_PART.findall(value)) for value in values)
+
+
+def count_names(text: str) -> int:
+    """Counts what is quoted, or has capitals in the middle of a sentence. A search can turn it into an id."""
+    return len(_NAME.findall(text))
 
 
 def without_values(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from treecall.errors import ConfigError
@@ -9,31 +11,69 @@ from treecall.errors import ConfigError
 FILE = "treecall_mix.json"
 
 
-class Mix(BaseModel):
-    """In log odds. `python -m benchmarks.retrieval.mix` fits the defaults."""
+class ApiMix(BaseModel):
+    """The log odds by which a request chooses among APIs. Each field is explained in `Mix`.
+
+    Only the match of the text counts here. That a tool is one of its API's main operations, or has the
+    right method, says nothing about whether its API is the right one.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    meaning: float = 0.86
-    """For each standard deviation by which a tool's meaning is closer than the catalog's."""
-    words: float = 2.94
-    """For a good BM25 score over its name and description."""
-    fields: float = 1.21
-    """The same over arguments, their values, and the fields of replies."""
-    group: float = 0.42
-    """For the best match among the tools of the same API with the same tags."""
-    route: float = 2.19
-    """Its method and path suit the kind of action that is asked for."""
-    reading: float = 1.98
-    """It reads and the request asks, or it writes and the request orders."""
-    action: float = 2.3
-    """Its own text reads like that kind of action."""
-    depth: float = -0.26
-    """For each word by which its path is longer than is usual in its API."""
-    breadth: float = 0.42
-    """For the logarithm of its number of arguments. An API's main operations have the most."""
-    values: float = 0.74
-    """For each placeholder in its path that the request has a value for."""
+    meaning: float = 0.91
+    words: float = 1.98
+    fields: float = 0.33
+    group_words: float = 2.86
+
+
+class Mix(BaseModel):
+    """The log odds by which a request chooses among the tools of one API.
+
+    `python -m benchmarks.retrieval.mix` fits the defaults.
+    """
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    meaning: float = 1.1
+    """It counts for each standard deviation by which a tool's meaning is closer than the catalog's."""
+    words: float = 2.6
+    """It counts for a good BM25 score over the tool's name and description."""
+    fields: float = 1.54
+    """It counts for such a score over arguments, their values, and the fields of replies."""
+    group_words: float = 2.1
+    """It counts for a good BM25 score over the text of all the tools of its API that have the same tags."""
+    abbreviations: float = 5.19
+    """It counts for a tool whose words are those that the request abbreviates."""
+    route: float = 2.48
+    """It counts when the tool's role on its resource suits the kind of action that is asked for."""
+    reading: float = 4.43
+    """It counts when the tool reads and the request asks, or the tool writes and the request orders."""
+    action: float = 4.44
+    """It counts when the tool's own text reads like that kind of action."""
+    values: float = 0.75
+    """It counts for each placeholder in the path that the request has a value for."""
+    gaps: float = -0.84
+    """It counts for each placeholder that the request has no value for."""
+    depth: float = -0.21
+    """It counts for each word of the path."""
+    breadth: float = 0.27
+    """It counts for the logarithm of the number of arguments. An API's main operations have the most."""
+    company: float = 0.42
+    """It counts for the logarithm of the number of operations on resources that have the same tags."""
+    references: float = 0.3
+    """It counts for the logarithm of the number of resources whose records refer to the tool's."""
+    creates: float = 0.98
+    """It counts for a tool that creates a record."""
+    among_apis: ApiMix = ApiMix()
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """Has a row for the choice within an API and one for that among APIs, in the order of `KINDS`."""
+        rows = [[getattr(mix, kind, 0) for kind in KINDS] for mix in (self, self.among_apis)]
+        return np.array(rows, np.float32)
+
+
+KINDS = tuple(name for name in Mix.model_fields if name != "among_apis")
 
 
 def mix_of(encoder: str) -> Mix:

@@ -3,6 +3,7 @@
 Each intent spreads one unit of belief over the tools, so that each thing asked for gets a tool.
 The model's guess, if there is one, shifts that belief.
 A tool then passes belief on to the item that it acts on, and to the tools that find its identifiers.
+A write is never among the hits without the list of the records that it changes.
 """
 
 from collections import defaultdict
@@ -12,15 +13,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from treecall.retriever.beliefs import log_beliefs, softmax
 from treecall.retriever.dense import DenseIndex, Mask, best
 from treecall.retriever.encoder import Floats
 from treecall.retriever.evidence import Evidence
 from treecall.retriever.guesses import Guess
 from treecall.retriever.intents import Intent, read_intents
+from treecall.retriever.links import Links
 from treecall.retriever.literals import gives_an_id
-from treecall.retriever.mix import Mix
-from treecall.retriever.prerequisites import find_items, find_needs
+from treecall.retriever.mix import KINDS, Mix
 from treecall.tools import Tool
+from treecall.tools.resources.index import Resources
 
 DEPTH = 100
 """Candidates from each index, for each intent."""
@@ -34,14 +37,18 @@ _IN_WORDS = {
     "route": "kind of action",
     "reading": "kind of action",
     "action": "kind of action",
-    "group": "related tools",
+    "group_words": "related tools",
+    "gaps": "values given",
+    "company": "main resource",
+    "references": "main resource",
+    "creates": "kind of action",
     "depth": "short path",
     "breadth": "many options",
     "values": "values given",
 }
 
 # Shares of a tool's belief, chosen on the development sets of benchmarks/retrieval.
-_TO_ITEM = 0.2
+_TO_ITEM = 0.1
 _TO_SUPPLIERS = 0.7
 _TO_SUPPLIERS_GIVEN_ID = 0.15
 _BELOW_BEST = 0.9
@@ -86,25 +93,25 @@ class Lead:
     def applied(self, beliefs: Floats, pool: NDArray[np.intp]) -> Floats:
         odds = np.full(len(pool), self.odds.min())
         odds[np.searchsorted(pool, self.pool)] = self.odds
-        shifted = _softmax(np.log(beliefs + np.finfo(np.float32).tiny) + odds) * beliefs.sum()
+        shifted = softmax(np.log(beliefs + np.finfo(np.float32).tiny) + odds) * beliefs.sum()
         return np.asarray(_UNGUESSED * beliefs + (1 - _UNGUESSED) * shifted, np.float32)
 
 
 class Ranker:
-    def __init__(self, tools: Sequence[Tool]) -> None:
+    def __init__(self, tools: Sequence[Tool], resources: Resources) -> None:
         self.tools = tools
-        self.evidence = Evidence(tools)
-        self._needs = find_needs(tools)
-        self._items = find_items(tools)
+        self.evidence = Evidence(tools, resources)
+        self._links = Links(tools, resources)
 
     def __getstate__(self) -> dict[str, object]:
         """What it has worked out. Whoever loads it supplies the tools."""
         return vars(self) | {"tools": ()}
 
     def lead(self, guess: Guess, dense: DenseIndex | None, allowed: Mask | None) -> Lead:
-        pool, _, evidence = self.evidence.gather([Intent(guess.title, 1, 0)], DEPTH, dense, allowed)
+        pool, apis, _, evidence = self.evidence.gather([Intent(guess.title, 1, 0)], DEPTH, dense, allowed)
+        evidence[..., KINDS.index("gaps")] = 0  # A title never has the values that its task has.
         agrees = np.array([self.tools[at].method == guess.method for at in pool], np.float32)
-        odds = _GUESSED_TITLE * evidence[0] @ _weights(dense) + _GUESSED_METHOD * agrees
+        odds = _GUESSED_TITLE * log_beliefs(evidence, apis, _weights(dense))[0] + _GUESSED_METHOD * agrees
         return Lead(guess.title, pool, odds)
 
     def rank(
@@ -123,48 +130,65 @@ class Ranker:
         """
         intents = read_intents(messages)
         also = lead.pool if lead else None
-        pool, weights, evidence = self.evidence.gather(intents, max(k, DEPTH), dense, allowed, also)
-        odds = evidence * _weights(dense)
-        beliefs = weights[:, None] * _softmax(odds.sum(axis=-1))
+        pool, apis, weights, evidence = self.evidence.gather(intents, max(k, DEPTH), dense, allowed, also)
+        mix, items = _weights(dense), self._links.items
+        beliefs = weights[:, None] * np.exp(log_beliefs(evidence, apis, mix))
         own = np.full(len(self.tools), np.finfo(np.float64).tiny)
         own[pool] += lead.applied(beliefs.sum(axis=0), pool) if lead else beliefs.sum(axis=0)
         direct = own.copy()
-        parts = pool[self._items[pool] != pool]
-        np.add.at(own, self._items[parts], _TO_ITEM * own[parts])
+        parts = pool[items[pool] != pool]
+        np.add.at(own, items[parts], _TO_ITEM * own[parts])
         passed = self._passed_on(own, pool, intents[0].text)
         total = own.copy()
         for supplier, shares in passed.items():
             total[supplier] += sum(shares.values())
         # However many tools it serves, a means does not come before the best match.
-        total = np.minimum(total, own + _BELOW_BEST * (own.max() - own))
-        found = np.unique(np.concatenate([pool, self._items[parts], np.fromiter(passed, np.intp)]))
+        total = np.minimum(total, direct + _BELOW_BEST * (direct.max() - direct))
+        found = np.unique(np.concatenate([pool, items[parts], np.fromiter(passed, np.intp)]))
         found = found if allowed is None else found[allowed[found]]
-        top = found[np.argsort(-total[found], kind="stable")[:k]].tolist()
+        ranked = found[np.argsort(-total[found], kind="stable")].tolist()
+        chosen = self._with_lists(ranked, k, allowed)
+        top = sorted(chosen, key=lambda at: -total[at])
 
         def reason(at: int) -> str:
+            if chosen[at] != at:
+                return f"lists what {self.tools[chosen[at]].name} changes"
             if total[at] > 2 * own[at]:
                 dependant, argument = max(passed[at], key=passed[at].__getitem__)
                 return f"finds {argument} for {self.tools[dependant].name}"
             column = np.searchsorted(pool, at)
-            if own[at] > 2 * direct[at] and len(below := parts[self._items[parts] == at]):
+            if own[at] > 2 * direct[at] and len(below := parts[items[parts] == at]):
                 return f"reads the item that {self.tools[below[own[below].argmax()]].name} acts on"
             if at not in pool:
                 return "no close match"
             if lead and direct[at] > 2 * beliefs[:, column].sum():
                 return f"matches the model's guess, {_quoted(lead.title)}"
             row = int(beliefs[:, column].argmax())
-            ways = _what_counted(odds[row, column] - odds[row].mean(axis=0))
+            ways = _what_counted((evidence[row, column] - evidence[row].mean(axis=0)) * mix[0])
             return f"matches {_quoted(intents[row].text)} by {ways}" if ways else "no close match"
 
         def needed_by(at: int) -> tuple[str, ...]:
-            served = (dependant for dependant, _ in passed.get(at, ()) if dependant in chosen)
+            served = [dependant for dependant, _ in passed.get(at, ()) if dependant in chosen]
+            served += (other for other in top if other != at and self._links.lists[other] == at)
             return tuple(self.tools[dependant].name for dependant in dict.fromkeys(served))
 
-        chosen = set(top)
         return [
             Hit(self.tools[at], float(np.log(total[at])), reason(at) if explains else "", needed_by(at))
             for at in top
         ]
+
+    def _with_lists(self, ranked: Sequence[int], k: int, allowed: Mask | None) -> dict[int, int]:
+        """Takes up to `k` tools. Each maps to itself, or to the write for whose sake it is there."""
+        chosen: dict[int, int] = {}
+        for at in ranked:
+            listing = int(self._links.lists[at])
+            brings = listing not in chosen and k > 1 and (allowed is None or allowed[listing])
+            new = {listing: at, at: at} if brings else {at: at}
+            if len(chosen.keys() | new.keys()) <= k:
+                chosen |= new
+            if len(chosen) == k:
+                break
+        return chosen
 
     def _passed_on(
         self, own: NDArray[np.float64], pool: NDArray[np.intp], task: str
@@ -177,10 +201,10 @@ class Ranker:
         for _ in range(_HOPS):
             received: dict[int, float] = {}
             for dependant, belief in giving.items():
-                needs = self._needs.get(dependant, ())
+                needs = self._links.needs.get(dependant, ())
                 for need in needs:
                     match = _SUPPLIER_MATCH * np.log(own[need.suppliers] + floor)
-                    parts = _softmax(need.odds + match.astype(np.float32))
+                    parts = softmax(need.odds + match.astype(np.float32))
                     for supplier, part in zip(need.suppliers.tolist(), parts.tolist(), strict=True):
                         if part >= _LEAST_PART:
                             gift = share * belief * part / len(needs)
@@ -192,20 +216,15 @@ class Ranker:
 
 
 def _weights(dense: DenseIndex | None) -> Floats:
-    return np.array([weight for _, weight in (dense.encoder.mix if dense else Mix())], np.float32)
+    return (dense.encoder.mix if dense else Mix()).weights
 
 
 def _what_counted(advantages: Floats) -> str:
     """Over the average candidate, the greatest first."""
     ways: dict[str, float] = defaultdict(float)
-    for name, advantage in zip(Mix.model_fields, advantages.tolist(), strict=True):
+    for name, advantage in zip(KINDS, advantages.tolist(), strict=True):
         ways[_IN_WORDS.get(name, name)] += advantage
     return ", ".join(sorted((way for way in ways if ways[way] > _WORTH_NAMING), key=lambda way: -ways[way]))
-
-
-def _softmax(odds: Floats) -> Floats:
-    raised = np.exp(odds - odds.max(axis=-1, keepdims=True))
-    return np.asarray(raised / raised.sum(axis=-1, keepdims=True), np.float32)
 
 
 def _quoted(text: str) -> str:

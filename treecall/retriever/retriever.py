@@ -12,15 +12,16 @@ import numpy as np
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
 from treecall.models.engines.engine import Prompt
+from treecall.retriever.apis import api_of
 from treecall.retriever.dense import DenseIndex, Mask
 from treecall.retriever.guesses import Guess, guess_prompt, resource_map
 from treecall.retriever.indexing import Indexing
 from treecall.retriever.intents import read_intents
-from treecall.retriever.prerequisites import api_of
 from treecall.retriever.ranking import Hit, Limit, Ranker
 from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.served_encoder import ServedEncoder
 from treecall.tools import Tool
+from treecall.tools.resources.index import Resources
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +33,17 @@ _SECONDS_BETWEEN_TRIES = 30
 
 
 class Retriever:
-    def __init__(self, tools: Sequence[Tool], config: RetrievalConfig, cache_dir: Path) -> None:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        config: RetrievalConfig,
+        cache_dir: Path,
+        resources: Resources | None = None,
+    ) -> None:
+        """Without `resources`, tools are known only by their text, their method and their arguments."""
         self._tools = tuple(tools)
         self._config = config
-        self._saved = SavedIndexes(self._tools, cache_dir)
+        self._saved = SavedIndexes(self._tools, cache_dir, resources)
         self._offers_all = len(self._tools) <= config.k
         self._ranker: asyncio.Task[Ranker] | None = None
         self._indexing: Indexing | None = None

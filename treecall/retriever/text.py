@@ -5,16 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from treecall.tools import Tool
+from treecall.tools.resources.paths import nouns, parse
+from treecall.tools.resources.words import split_words, words
 
-# In order: get|User, HTTP|Server (but not URLs), and the punctuation of names and paths.
-_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])|[_/{}]|(?<=\w)[.-](?=\w)")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|(?<=\])\([^()\s]{0,200}\)|https?://\S+|[*`#\[\]]")
-_WORD = re.compile(r"[^\W_]+")
-_ENDING = re.compile(r"(?<=..)(?:ies?|(?<=[sxh])es?|(?<![su])s)$")
-_IRREGULAR = {"people": "person", "children": "child", "indices": "index"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
-_NO_RESOURCE = re.compile(r"\{[^{}]*\}|/(?:apis?|v?\d[\w.-]*)(?=/|$)|\.json$")
-VIEWS = 3
+VIEW_WEIGHTS = (2.0, 1.0, 1.0)
+"""What each of a tool's `views` counts for in its vector."""
+VIEWS = len(VIEW_WEIGHTS)
 _DESCRIPTION_CHARS = 400
 _ARGUMENTS = 12
 _ARGUMENT_CHARS = 160
@@ -22,39 +20,24 @@ _CHOICES = 16
 _DETAIL_CHARS = 2000
 
 
-def split_words(text: str) -> str:
-    """`getUser /users/{user_id}` becomes `get User users user id`."""
-    text = text.encode(errors="replace").decode()  # JSON can carry lone surrogates, which tokenizers refuse.
-    return " ".join(_BOUNDARY.sub(" ", text).split())
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(split_words(text).lower())
-
-
-def singular(word: str) -> str:
-    """A form that a noun shares with its plural. It need not be a word: `movy` stands for `movies` too."""
-    return _IRREGULAR.get(word) or _ENDING.sub(lambda end: "y" if end[0].startswith("ie") else "", word)
-
-
 def views(tool: Tool) -> tuple[str, str, str]:
     """What the encoder reads. It averages over a text, so the title and the resource get one each."""
-    title = split_words(_SENTENCE_END.split(_prose(tool.description).strip(), 1)[0][:_ARGUMENT_CHARS])
-    name = split_words(tool.name)
-    return describe(tool), title or name, " ".join(resource_words(tool)) or name
+    return describe(tool), title(tool), " ".join(resource_words(tool)) or split_words(tool.name)
+
+
+def title(tool: Tool) -> str:
+    """Gives the first sentence of the description, or else the name."""
+    sentence = _SENTENCE_END.split(_prose(tool.description).strip(), 1)[0][:_ARGUMENT_CHARS]
+    return split_words(sentence) or split_words(tool.name)
 
 
 def all_views(tools: Iterable[Tool]) -> list[str]:
     return [text for tool in tools for text in views(tool)]
 
 
-def path_segments(tool: Tool) -> list[str]:
-    """Without placeholders and versions."""
-    return [segment for segment in re.split("[/.]", _NO_RESOURCE.sub("", tool.path)) if segment]
-
-
 def resource_words(tool: Tool) -> list[str]:
-    return list(dict.fromkeys(words(_NO_RESOURCE.sub("", tool.path))))
+    """Gives the words of the path, without placeholders and versions."""
+    return list(dict.fromkeys(words(" ".join(nouns(parse(tool.path).route)))))
 
 
 def describe(tool: Tool) -> str:

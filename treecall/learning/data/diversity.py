@@ -10,7 +10,7 @@ import numpy as np
 from treecall.learning.data.overlap import Overlap, long_runs
 from treecall.learning.data.rows import Row
 from treecall.retriever.encoder import Embedder, Floats
-from treecall.retriever.text import words
+from treecall.tools.resources.words import words
 
 ALIKE = 0.9
 """The cosine from which two texts count as one."""

@@ -13,11 +13,12 @@ from treecall.learning.data.rule_verification import leaves
 from treecall.learning.data.trees import Tree, tree_of_runs
 from treecall.models.dialects.call_markup import json_problem, json_values, split_thinking
 from treecall.models.engines.engine import Message, Prompt
-from treecall.retriever.text import summary, words
+from treecall.retriever.text import summary
 from treecall.runtime.access import Access
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.tools import Tool, signature
+from treecall.tools.resources.words import words
 
 _RELATED = 4
 _FAILURES_IN_A_ROW = 5

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from treecall.retriever.text import words
+from treecall.tools.resources.words import words
 
 NEARLY = 0.8
 """The share of their pairs of neighbouring words that two texts have in common."""

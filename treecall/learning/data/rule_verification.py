@@ -11,9 +11,9 @@ from treecall.errors import InvalidCall
 from treecall.learning.data.invented_values import invented_values
 from treecall.learning.data.trees import Tree
 from treecall.models.dialects.dialect import Call, Transcript
-from treecall.retriever.text import words
 from treecall.runtime import Node, Result
 from treecall.runtime.programs.source import Refused, Source
+from treecall.tools.resources.words import words
 from treecall.tools.schema.arguments import checked
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")

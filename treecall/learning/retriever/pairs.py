@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.learning.stored_runs import stored_runs
-from treecall.retriever.text import words
+from treecall.tools.resources.words import words
 from treecall.tools.sources.naming import name_for
 
 logger = logging.getLogger(__name__)

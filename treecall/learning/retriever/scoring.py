@@ -9,7 +9,7 @@ from treecall.learning.progress import tracked
 from treecall.learning.retriever.pairs import Pair
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Encoder, Floats
-from treecall.retriever.intents import read_intents
+from treecall.retriever.intents import read_intents, texts_to_encode
 from treecall.retriever.ranking import Ranker
 from treecall.retriever.text import all_views
 from treecall.tools import Tool
@@ -60,8 +60,8 @@ def _embedded(encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], l
 
 
 def _texts(pair: Pair) -> list[str]:
-    """What a search hands to the encoder: the whole query, then its parts."""
-    return [intent.gist for intent in read_intents([pair.query])]
+    """What a search hands to the encoder: the whole query comes first."""
+    return texts_to_encode(read_intents([pair.query]))
 
 
 class Prepared(DenseIndex):
@@ -79,8 +79,8 @@ class Prepared(DenseIndex):
         return super().encode(queries)
 
 
-def measure(encoder: Encoder, tools: Sequence[Tool], vectors: Floats, pairs: Sequence[Pair]) -> Quality:
-    ranker, dense = Ranker(tools), Prepared(encoder, vectors, pairs)
+def measure(encoder: Encoder, ranker: Ranker, vectors: Floats, pairs: Sequence[Pair]) -> Quality:
+    tools, dense = ranker.tools, Prepared(encoder, vectors, pairs)
     alone, whole = [], []
     for pair in tracked(pairs, "Scoring"):
         similarities = vectors @ dense.encode(_texts(pair))[0]

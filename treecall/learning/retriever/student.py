@@ -17,7 +17,7 @@ from treecall.learning.progress import tracked
 from treecall.retriever.backends.torch_model import TorchModel
 from treecall.retriever.encoder import Encoder, Floats, usual_prompts
 from treecall.retriever.mix import FILE
-from treecall.retriever.text import VIEWS
+from treecall.retriever.text import VIEW_WEIGHTS, VIEWS
 
 _BATCH = 256
 _HARD_NEGATIVES = 8
@@ -62,7 +62,9 @@ class Student(Encoder):
             )
             asked = self._with_gradients([queries[at] for at in batch], "query")
             seen = self._with_gradients([text for row in chosen for text in tools[row]], "document")
-            offered = torch.nn.functional.normalize(seen.view(len(chosen), VIEWS, -1).sum(dim=1))
+            offered = torch.nn.functional.normalize(
+                seen.new_tensor(VIEW_WEIGHTS) @ seen.view(len(chosen), VIEWS, -1)
+            )
             _loss(
                 self._model, asked, offered, right, torch.full_like(asked[:, :1], _SCALE / _TUNING_SCALE)
             ).backward()

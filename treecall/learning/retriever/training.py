@@ -15,6 +15,7 @@ from treecall.retriever.intents import read_intents
 from treecall.retriever.ranking import Ranker
 from treecall.retriever.text import describe, views
 from treecall.tools import Tool
+from treecall.tools.resources.index import Resources
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ def train_retriever(
     pairs: Iterable[Pair],
     out: Path,
     *,
+    resources: Resources | None = None,
     epochs: int | None = None,
     learning_rate: float | None = None,
     seed: int = 0,
@@ -68,7 +70,8 @@ def train_retriever(
     logger.info("Training %s on %d queries, with %d held out", encoder, len(training), len(held_out))
     tools, student = list(catalog.values()), Student(encoder)
     vectors = embed_tools(student, tools)
-    before = measure(student, tools, vectors, held_out)
+    ranker = Ranker(tools, resources or Resources((), {}))
+    before = measure(student, ranker, vectors, held_out)
     # The encoder is too sure of the queries that it has seen, so the mix is fitted to others.
     kept_back = min(len(training) // _ONE_IN_FOR_THE_MIX, _MOST_FOR_THE_MIX)
     unseen, seen = training[:kept_back], training[kept_back:]
@@ -89,7 +92,7 @@ def train_retriever(
         seed=seed,
     )
     vectors = embed_tools(student, tools)
-    ranker, dense = Ranker(tools), Prepared(student, vectors, unseen)
+    dense = Prepared(student, vectors, unseen)
     cases = [case_of(ranker, dense, pair.query, [[name] for name in pair.tools]) for pair in unseen]
     student.mix = fit_mix(cases, student.mix, _CAUTION)
     _claim(out)  # Someone may have used it since.
@@ -97,7 +100,7 @@ def train_retriever(
         student.save(out)
     except Exception as error:  # safetensors has its own error for a full disk.
         raise ConfigError(f"cannot write the encoder to {out} ({error}); choose another --out") from error
-    after = measure(Encoder(str(out)), tools, vectors, held_out)
+    after = measure(Encoder(str(out)), ranker, vectors, held_out)
     return Outcome(len(training), len(held_out), before, after)
 
 

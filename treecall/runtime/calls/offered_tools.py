@@ -5,7 +5,6 @@ from functools import cached_property
 
 from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.retriever import Retriever
-from treecall.retriever.actions import same_resource
 from treecall.retriever.text import summary
 from treecall.runtime.calls.built_in_tools import BUILT_IN
 from treecall.runtime.calls.client_tools import as_tool
@@ -71,8 +70,11 @@ class Offer:
         hits = await self._retriever.search(query, _CANDIDATES, task.access.limit)
         tools = (hit.tool for hit in hits if task.tools is None or hit.tool.name in task.tools)
         alike = [t for t in tools if t is not failed and t.is_write == bool(failed and failed.is_write)]
-        if failed:  # A collection and its items hold the same data.
-            alike.sort(key=lambda tool: not same_resource(tool, failed))
+        if use := failed and self._catalog.resources.use_of(
+            failed
+        ):  # A collection and its items hold the same data.
+            kin = {tool.name for _, tool in use.resource.operations}
+            alike.sort(key=lambda tool: tool.name not in kin)
         best, known = alike[:_ALTERNATIVES], self.after(())
         sources = {tool.source for tool in best}
         rest = (tool for tool in alike[_ALTERNATIVES:] if tool.name in known and tool.source in sources)

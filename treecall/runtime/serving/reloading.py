@@ -40,7 +40,9 @@ def _checked_and_indexed(catalog: Catalog, config: Config) -> Retriever:
                 for name in writes
             ):
                 catalog.warnings.append(f"{rights.name}: write_rules: `{rule.match}` matches no write")
-    return Retriever(list(catalog.tools.values()), config.retrieval, config.data_dir / "index")
+    return Retriever(
+        list(catalog.tools.values()), config.retrieval, config.data_dir / "index", catalog.resources
+    )
 
 
 async def reporting(work: Awaitable[object]) -> None:

@@ -9,9 +9,9 @@ from treecall.learning.synthesis.blueprints import Blueprint, by_domain
 from treecall.learning.synthesis.dialogues.openings import Opening, Values
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.models.engines.engine import Message
-from treecall.retriever.text import words
 from treecall.runtime import Result
 from treecall.tools import Tool
+from treecall.tools.resources.words import words
 
 _JOINS = (" ", " ", "\n", " Also, ", " Then, ", " And ", " After that, ", " In addition, ")
 _PARTNERS = (0,) * 8 + (1, 1, 1, 2)

@@ -8,7 +8,7 @@ from treecall.learning.data.rule_verification import leaves, numbers_in
 from treecall.learning.synthesis.dialogues.plots import Plot, Wish
 from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
 from treecall.models.dialects.dialect import Call
-from treecall.retriever.text import words
+from treecall.tools.resources.words import words
 
 _KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
 _SPEAK = Job(

@@ -15,8 +15,9 @@ from typing import Any
 from treecall.errors import ModelError
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Completion, Message, Prompt
-from treecall.retriever.text import summary, words
+from treecall.retriever.text import summary
 from treecall.tools import Tool
+from treecall.tools.resources.words import words
 
 MOST_CHARS = 8000
 """Of the user's last message, and of the arguments. What is left out of either could change the verdict."""
