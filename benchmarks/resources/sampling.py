@@ -3,8 +3,9 @@
 python -m benchmarks.resources.sampling --data DIR [--seed N] [--check]
 
 A candidate is a GET operation whose path does not end in a placeholder. A model walked the candidates of
-the default seed and judged each from its document. The first 100 that list records are in
-`development.jsonl` and the next 200 are in `held_out.jsonl`, with at most 20 from one document in each file.
+the default seed and judged each from its document. Of those that list records, the first 100 are in
+`development.jsonl`, the next 200 are in `held_out.jsonl`, and the 300 after those complete
+`development.jsonl`. Each of the three batches takes at most 20 from one document.
 A single object, a stream, a download and a list of plain values are not collections.
 
 Each line has these fields, and writes an operation as "METHOD /path".
