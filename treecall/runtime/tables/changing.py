@@ -155,7 +155,7 @@ class Changes:
             raise InvalidCall(f"Not every row of {table.name} has its key, {', '.join(table.key_columns)}.")
         seen = {
             repr(row.record): cells.address_of(table, row)
-            for row in self._reader.seen[self._resource]
+            for row in self._reader.seen.of(self._resource)
             if not row.is_whole
         }
         counts = Counter(map(repr, addresses)) | Counter(map(repr, seen.values()))

@@ -12,7 +12,8 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells, engine
 from treecall.runtime.tables.cells import Entry, Row, Values
 from treecall.runtime.tables.engine import Relation, Rows, UnknownColumn
-from treecall.runtime.tables.rewriting import SETS, Facet, Rewriter, normalize
+from treecall.runtime.tables.normalizing import normalize
+from treecall.runtime.tables.rewriting import SETS, Facet, Rewriter
 from treecall.runtime.tables.scans import Names, Scan, aliases_in
 from treecall.runtime.tables.syntax import ROW, Node, as_sql, column
 from treecall.runtime.tables.wants import columns_in
@@ -41,7 +42,7 @@ class Evaluator:
     async def run(self, query: Node, scans: Mapping[str, Scan], *, most_rows: int | None = None) -> Rows:
         """The query stays as it is. Raises `InvalidCall`."""
         names, query = Names(scans), query.copy()
-        normalize(query, names)
+        normalize(query)
         used = {one.name: scans[one.name] for one in query.find_all(exp.Table) if one.name in scans}
         await self._fetch_details(query, names, list(used.values()))
         rewriter = Rewriter(names)

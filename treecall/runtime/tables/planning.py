@@ -7,7 +7,8 @@ from sqlglot import exp
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import routes
-from treecall.runtime.tables.rewriting import compared, normalize
+from treecall.runtime.tables.normalizing import normalize
+from treecall.runtime.tables.rewriting import compared
 from treecall.runtime.tables.scans import Found, Names, Scan, aliases_in, definition_of, sources_of
 from treecall.runtime.tables.syntax import ROW, Node, column
 from treecall.runtime.tables.wants import Want, binding_of, conjuncts
@@ -49,7 +50,7 @@ class Plan:
         for node in [one for one in query.find_all(exp.Table) if definition_of(one) is one]:
             self._take(node, scan_of)
         self._names = Names(self.scans)
-        normalize(query, self._names)
+        normalize(query)
         for join in query.find_all(exp.Join):
             if join.method.upper() == "NATURAL":
                 raise InvalidCall("There is no NATURAL JOIN, since most tables have an `id`. Join with ON.")

@@ -1,7 +1,6 @@
 """Gets the rows that a query wants of a table, with as few requests as it can."""
 
 import difflib
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,14 +11,14 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells, routes
 from treecall.runtime.tables.cells import Entry, Row, Values, address_of, alike
 from treecall.runtime.tables.evaluation import Evaluator
-from treecall.runtime.tables.filters import Filter, filters_of
+from treecall.runtime.tables.filtered_lists import FilteredLists
 from treecall.runtime.tables.keys import Keys, is_plain, is_same
-from treecall.runtime.tables.listing import MAX_ROWS, Enough, Listed, Lister, all_of
+from treecall.runtime.tables.listing import MAX_ROWS, Enough, Listed, all_of
 from treecall.runtime.tables.requests import Notes, OverBudget, Pages, Reads
 from treecall.runtime.tables.routes import KeyRoute
 from treecall.runtime.tables.scans import Scan
+from treecall.runtime.tables.seen import Seen
 from treecall.runtime.tables.wants import Want, for_parent, one_of
-from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column, Reference
 from treecall.tools.resources.records import as_records, at
 from treecall.tools.resources.resource import Resource
@@ -33,7 +32,7 @@ _MANY_KEYS = 50
 
 
 class Reader:
-    """It serves one statement, and remembers the rows that this has read. Its methods raise `InvalidCall`."""
+    """Reads the tables of one statement, by key or by list. Its methods raise `InvalidCall`."""
 
     def __init__(self, tables: Tables, reads: Reads, notes: Notes) -> None:
         self.tables = tables
@@ -41,11 +40,10 @@ class Reader:
         self.notes = notes
         self.keys = Keys(tables, reads)
         self.evaluator = Evaluator(self)
-        self.seen = defaultdict[Resource, list[Row]](list)
-        self._lister = Lister(reads)
+        self.seen = Seen()
+        self._filtered = FilteredLists(tables, reads, notes, self.chosen)
         self._stops = 0
         """How many lists have been left before their end."""
-        self._indexes: dict[tuple[Resource, tuple[str, ...]], tuple[int, dict[Values, Row]]] = {}
 
     async def rows(self, resource: Resource, want: Want) -> list[Row]:
         """Gives every row that is wanted, and maybe others."""
@@ -103,7 +101,7 @@ class Reader:
                 )
             else:
                 row.record, row.is_whole = row.record | (record or {}), True
-                self._learn(resource, [record] if record else [], are_details=True)
+                self.tables.learn_from(resource, [record] if record else [], are_details=True)
 
         addresses = await self.keys.addresses(table, rows)
         await all_of([fill(row, address) for row, address in zip(rows, addresses, strict=True)])
@@ -123,7 +121,7 @@ class Reader:
 
     def find(self, reference: Reference, address: Values) -> Entry | None:
         table = self.tables.of(reference.resource)
-        row = self._index(table, self.their_columns(reference)).get(tuple(map(alike, address)))
+        row = self.seen.find(table, self.their_columns(reference), address)
         return cells.itself(table, row) if row else None
 
     def their_columns(self, reference: Reference) -> tuple[str, ...]:
@@ -141,7 +139,7 @@ class Reader:
         rows = [
             Row(one, address, True) for row, address in parents for one in as_records(row.record.get(field))
         ]
-        self._learn(resource, [row.record for row in rows])
+        self.tables.learn_from(resource, [row.record for row in rows])
         return rows
 
     async def _by_key(
@@ -156,16 +154,16 @@ class Reader:
                 return None
             scopes = given or await self.scopes(table, want)
             addresses = [(*scope[: len(shared)], *key) for scope in scopes for key in route.keys]
-        missing = self._unseen(table, addresses)
+        missing = self.seen.lacking(table, addresses)
         if len(missing) > _FEW_KEYS and resource.listing and not self._would_fan_out(table, want):
             listed = await self._listed(table, want, self._until_found(table, missing))
-            missing = self._unseen(table, missing)
+            missing = self.seen.lacking(table, missing)
             if not listed.was_stopped and len(missing) > _FEW_MISSING:
                 return listed.rows
         self._check_budget(f"Fetching {len(missing):,} rows of {table.name}", len(missing), table)
         if not all(await all_of([self._fetch(table, address) for address in missing])) and resource.listing:
             return None
-        if len(rows := self._seen_at(table, addresses)) >= len(set(addresses)):
+        if len(rows := self.seen.at(table, addresses)) >= len(set(addresses)):
             return rows
         if route.is_addressed and any(table.columns[name].kind == "name" for name in shared):
             # What was taken for the parent's key may be its name.
@@ -190,8 +188,8 @@ class Reader:
             elif resource.listing and alike(own).casefold() != alike(value).casefold():
                 return False
         row = Row(record, (*address[:shared], *[None] * (len(resource.scope) - shared)), is_whole=True)
-        self._learn(resource, [record], are_details=True)
-        self.seen[resource].append(row)
+        self.tables.learn_from(resource, [record], are_details=True)
+        self.seen.add(resource, [row])
         if (now := self.tables.of(resource)).key == table.key and resource.listing and not now.is_key_proved:
             self.keys.note_proof(now, now.key, row, now.keys)
         return True
@@ -214,7 +212,7 @@ class Reader:
     async def _listed(self, table: Table, want: Want, enough: Enough | None) -> Listed:
         scopes = routes.given_scopes(table, want)
         if scopes is not None:
-            listed = await self._filtered(table, want, scopes, enough)
+            listed = await self._filtered.rows(table, want, scopes, enough)
             gone = [scope for scope, pages in listed.failures if pages.is_missing or pages.is_refused]
             has_names = any(table.columns[name].kind == "name" for name in table.scope_columns)
             if not (gone and has_names):
@@ -230,65 +228,11 @@ class Reader:
             scopes = [one for one in await self.scopes(table, want, most) if one not in done]
             has_more_parents = most is not None and self._stops > stops and most < MAX_ROWS
             done |= dict.fromkeys(scopes)
-            more = await self._filtered(table, want, scopes, enough)
+            more = await self._filtered.rows(table, want, scopes, enough)
             listed = Listed(listed.rows + more.rows, listed.failures + more.failures, more.was_stopped)
             if more.was_stopped or not has_more_parents:
                 return self._settled(table, listed, len(done))
             most = 8 * max(most or 1, len(done))
-
-    async def _filtered(
-        self, table: Table, want: Want, scopes: list[Values], enough: Enough | None
-    ) -> Listed:
-        """A filter that is not known to be exact is trusted only once it has let a wanted row through."""
-        resource, fix = table.resource, routes.narrowing(table)
-        sent = routes.sendable(table, want) | await self._keys_for_names(table, want)
-        listed = await self._lister.rows(table, scopes, _by_argument(sent) | want.arguments, fix, enough)
-        self._learn(resource, [row.record for row in listed.rows])
-        refused = [pages for _, pages in listed.failures if pages.is_refused or pages.is_missing]
-        doubted = [
-            one for one, values in sent.items() if not one.is_exact and not _lets_through(one, values, listed)
-        ]
-        if doubted or (sent and any(pages.is_refused for pages in refused) and not table.facts.needed_filter):
-            sent = {one: values for one, values in sent.items() if doubted and one not in doubted}
-            listed = await self._lister.rows(table, scopes, _by_argument(sent) | want.arguments, fix, enough)
-            self._learn(resource, [row.record for row in listed.rows])
-        elif refused and not (
-            sent or listed.rows or table.facts.needed_filter or (resource.scope and refused[0].is_missing)
-        ):
-            return await self._with_parent_filter(table, want, scopes, enough) or listed
-        facts = self.tables.of(resource).facts
-        self.tables.learn(
-            resource, replace(facts, exact_filters=facts.exact_filters | set(_by_argument(sent)))
-        )
-        return listed
-
-    async def _keys_for_names(self, table: Table, want: Want) -> dict[Filter, list[Any]]:
-        found = {}
-        for one, own in routes.filters_by_name(table, want).items():
-            assert own.reference is not None
-            names = {own.name: ITSELF}
-            rows = await self.chosen(own.reference.resource, want.renamed(names, names))
-            key = self.tables.of(own.reference.resource).column(own.reference.field or "")
-            if key and (rows or table.facts.needed_filter == one.column.name):
-                found[one] = list(dict.fromkeys(cells.plain(row, key) for row in rows))
-        return found
-
-    async def _with_parent_filter(
-        self, table: Table, want: Want, scopes: list[Values], enough: Enough | None
-    ) -> Listed | None:
-        """Some lists refuse to go without an argument that their document calls optional."""
-        resource, before = table.resource, table.facts
-        needed = next((one for one in filters_of(table) if one.column.reference), None)
-        if needed is None:
-            return None
-        self.tables.learn(resource, replace(before, needed_filter=needed.column.name))
-        listed = None
-        try:
-            listed = await self._filtered(self.tables.of(resource), want, scopes, enough)
-        finally:
-            if listed is None or (listed.failures and not listed.rows):
-                self.tables.learn(resource, before)
-        return listed
 
     def _settled(self, table: Table, listed: Listed, scopes: int, *, are_given: bool = False) -> Listed:
         """A list that fails is a gap in the result, and an error if there is nothing else."""
@@ -301,7 +245,7 @@ class Reader:
                 raise InvalidCall(f"{where} could not be read: {pages.error}")
             else:
                 self.notes.gaps.append(f"Not every row of {where} could be read: {_cause(pages)}")
-        self.seen[table.resource] += listed.rows
+        self.seen.add(table.resource, listed.rows)
         self._stops += listed.was_stopped
         return listed
 
@@ -310,7 +254,7 @@ class Reader:
 
         async def has_enough(rows: list[Row], _: int | None) -> bool:
             nonlocal count
-            self._learn(resource, [row.record for row in rows])
+            self.tables.learn_from(resource, [row.record for row in rows])
             scan = Scan(self.tables, resource)
             if all(scan.table.column(name) for name in want.mentions):
                 count += len(await self.evaluator.keep(scan, rows, want.conditions))
@@ -344,62 +288,19 @@ class Reader:
         return rows
 
     def _remark_on_names(self, table: Table, names: list[Any]) -> None:
-        known = [str(cells.itself(table, row).shown) for row in self.seen[table.resource][:5000]]
+        known = [str(cells.itself(table, row).shown) for row in self.seen.of(table.resource)[:5000]]
         for name in names[:3]:
             nearest = difflib.get_close_matches(str(name), known, 3, 0.5 if known[10:] else 0)
             more = f" The nearest are: {', '.join(map(repr, nearest))}." if nearest else ""
             self.notes.remarks.append(f"No row of {table.name} is called {name!r}.{more}")
-
-    def _index(self, table: Table, columns: tuple[str, ...]) -> dict[Values, Row]:
-        rows, key = self.seen[table.resource], (table.resource, columns)
-        count, index = self._indexes.get(key, (0, {}))
-        if count < len(rows) and columns:
-            own = list(filter(None, map(table.column, columns)))
-            index |= {tuple(alike(cells.plain(row, one)) for one in own): row for row in rows[count:]}
-            self._indexes[key] = len(rows), index
-        return index
-
-    def _unseen(self, table: Table, addresses: list[Values]) -> list[Values]:
-        index = self._index(table, table.address_columns)
-        return [one for one in dict.fromkeys(addresses) if tuple(map(alike, one)) not in index]
-
-    def _seen_at(self, table: Table, addresses: list[Values]) -> list[Row]:
-        """Where several rows share an address, as the tries of one task do, it gives them all."""
-        found: dict[Values, dict[str, Row]] = {_caseless(one): {} for one in addresses}
-        for row in self.seen[table.resource]:
-            if (same := found.get(_caseless(address_of(table, row)))) is not None:
-                id_field = conventions.id_field(row.record, table.resource.noun)
-                same[repr(row.record.get(id_field or ""))] = row
-        return [row for same in found.values() for row in same.values()]
-
-    def _learn(self, resource: Resource, records: list[dict[str, Any]], *, are_details: bool = False) -> None:
-        if records:
-            self.tables.learn(
-                resource, self.tables.of(resource).facts.after(records, are_details=are_details)
-            )
 
     def _check_budget(self, what: str, needed: int, table: Table) -> None:
         if needed > self.reads.left:
             raise OverBudget(what, needed, self.reads.left, routes.narrowing(table))
 
 
-def _caseless(address: Values) -> Values:
-    return tuple(alike(part).casefold() for part in address)
-
-
 def _equals(table: Table, row: Row, own: Column) -> list[Any]:
     return cells.itself(table, row).accepted if own.name == ITSELF else [cells.plain(row, own)]
-
-
-def _by_argument(sent: dict[Filter, list[Any]]) -> dict[str, list[Any]]:
-    return {one.argument: values for one, values in sent.items()}
-
-
-def _lets_through(one: Filter, values: list[Any], listed: Listed) -> bool:
-    return (
-        not set(map(alike, values)).isdisjoint(map(alike, cells.plain_values(listed.rows, one.column)))
-        or not values
-    )
 
 
 def _labelled(table: Table, values: Values, columns: Sequence[str] = ()) -> str:

@@ -9,8 +9,8 @@ from typing import Literal
 from sqlglot import exp
 
 from treecall.errors import InvalidCall
-from treecall.runtime.tables.scans import Found, Names, Scan, first_select, sources_of, visible_from
-from treecall.runtime.tables.syntax import Node, as_sql, column, function
+from treecall.runtime.tables.scans import Found, Names, Scan, first_select, sources_of
+from treecall.runtime.tables.syntax import Node, called, column, function
 from treecall.tools.resources.columns import Column
 
 Facet = Literal["", "#key", "#set", "#json", "#raw"]
@@ -25,86 +25,6 @@ _JSON_FUNCTIONS = frozenset(
 )
 _ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Sum, exp.Avg)
-_LIST_FUNCTIONS = ("list_add", "list_append", "list_remove", "array_append", "array_remove")
-
-
-def normalize(query: Node, names: Names) -> None:
-    """Rewrites other dialects' ways of saying a thing, so that the rest has one way to deal with."""
-    for select in query.find_all(exp.Select):
-        _name_outputs(select)
-    for node in list(query.walk(bfs=False))[::-1]:
-        if (plainer := _plainer(node, names)) is not None:
-            node.replace(plainer)
-
-
-def _name_outputs(select: exp.Select) -> None:
-    """A result's column is named as it was written, whatever it is rewritten to."""
-    for one in list(select.expressions):
-        if not isinstance(one, exp.Alias) and not one.is_star:
-            name = one.name if isinstance(one, exp.Column) else as_sql(one)
-            one.replace(alias := exp.Alias(alias=exp.to_identifier(name, quoted=True)))
-            alias.set("this", one)
-            alias.meta["is_ours"] = True
-
-
-def _plainer(node: Node, names: Names) -> Node | None:
-    match node:
-        case exp.Column() if node.table and not node.is_star:
-            return _as_json_path(node, names)
-        case exp.JSONExtract() | exp.JSONExtractScalar():
-            return _extraction(node)
-        case exp.Array():
-            return function("json_array", *node.expressions)
-        case exp.Bracket() if len(node.expressions) == 1 and isinstance(node.expressions[0], exp.Literal):
-            return function("json_extract", node.this, _path(node.expressions[0]))
-        case exp.In() if node.args.get("field"):
-            return exp.EQ(this=node.args["field"], expression=node.this)
-        case exp.EQ() if isinstance(node.expression, exp.Any) and not node.expression.find(exp.Select):
-            return exp.EQ(this=node.expression.this.unnest(), expression=node.this)
-        case exp.ArrayContains():
-            return exp.EQ(this=node.this, expression=node.expression)
-        case exp.ArraySize():
-            return function("json_array_length", node.this)
-        case exp.Anonymous() if node.name.lower() == "now":
-            return exp.CurrentTimestamp()
-        case exp.Interval():
-            raise InvalidCall("There is no INTERVAL. Write date('now', '-7 days'), as in SQLite.")
-        case exp.Func() if _called(node) in _LIST_FUNCTIONS:
-            raise InvalidCall(
-                f"{_called(node)} goes only in SET, as in labels = {_called(node)}(labels, 'x')."
-            )
-    return None
-
-
-def _extraction(node: Node) -> Node:
-    """Both arrows give a value, and not its JSON text, so that `data -> 'kind' = 'a'` can be true."""
-    return function("json_extract", node.this, _path(node.expression), *node.expressions)
-
-
-def _path(step: Node) -> Node:
-    if not isinstance(step, exp.Literal) or step.name.startswith("$"):
-        return step
-    return exp.Literal.string(f'$."{step.name}"' if step.is_string else f"$[{step.name}]")
-
-
-def _as_json_path(node: exp.Column, names: Names) -> Node | None:
-    """Reads `assignee.email` and `i.assignee.email` as paths, and `source.table.column` as a column."""
-    parts = [part.name for part in node.parts]
-    aliases = {one.alias_or_name.lower() for select in visible_from(node) for one in sources_of(select)}
-    start = next(
-        (at for at, part in enumerate(parts[:2]) if part.lower() in aliases and parts[at + 1 :]), None
-    )
-    holder = column(parts[0]) if start is None else column(parts[start + 1], parts[start])
-    keys = parts[1:] if start is None else parts[start + 2 :]
-    if not keys:
-        return holder if start else None
-    return function("json_extract", holder, exp.Literal.string("$" + "".join(f'."{key}"' for key in keys)))
-
-
-def _called(node: Node) -> str:
-    if isinstance(node, exp.Anonymous):
-        return node.name.lower()
-    return node.sql_name().lower() if isinstance(node, exp.Func) else ""
 
 
 def compared(first: Found | None, other: Found | Node | None) -> Facet:
@@ -120,7 +40,7 @@ def compared(first: Found | None, other: Found | Node | None) -> Facet:
         is_key = other.column.kind == "key" or other.column.type == "integer"
         return "#key" if is_key and _has_key(own) else "" if other.column.kind == "list" else "#set"
     if own.kind == "list":
-        return "" if isinstance(other, Node) and _called(other) == "json_array" else "#set"
+        return "" if isinstance(other, Node) and called(other) == "json_array" else "#set"
     return "#key" if isinstance(other, Node) and other.is_number and _has_key(own) else "#set"
 
 
@@ -240,11 +160,11 @@ class Rewriter:
         holder = node.parent
         assert found.column is not None and holder is not None
         is_first = node.index in (0, None) and node.arg_key in ("this", "expressions")
-        if _called(holder) == "json_array_length":
+        if called(holder) == "json_array_length":
             return self._facet(found, "#raw")
         if isinstance(holder, exp.Count) and found.column.kind == "list":
             return function("nullif", self._facet(found, ""), exp.Literal.string("[]"))
-        if is_first and (_called(holder) in _JSON_FUNCTIONS or _opens_records(holder)):
+        if is_first and (called(holder) in _JSON_FUNCTIONS or _opens_records(holder)):
             return self._facet(found, "#json")
         if found.column.kind == "list" and isinstance(holder, (exp.DPipe, *_ARITHMETIC)) and holder.parent:
             if isinstance(holder.parent, exp.Alias) and not holder.find_ancestor(exp.Subquery):
@@ -328,12 +248,12 @@ def _starred(scan: Scan) -> dict[str, tuple[Column, Facet]]:
 def _opens_records(holder: Node) -> bool:
     """`json_each` gives a list's names, unless the query goes on into them by a path."""
     select = holder.parent_select
-    if _called(holder) != "json_each" or holder.parent is None or select is None:
+    if called(holder) != "json_each" or holder.parent is None or select is None:
         return False
     values = (one for one in select.find_all(exp.Column) if one.name.lower() == "value")
     own = (one for one in values if one.table.lower() in ("", holder.parent.alias.lower()))
     return len(holder.expressions) > 1 or any(
-        one.parent and _called(one.parent) in _JSON_FUNCTIONS for one in own
+        one.parent and called(one.parent) in _JSON_FUNCTIONS for one in own
     )
 
 

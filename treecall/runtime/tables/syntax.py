@@ -94,6 +94,13 @@ def function(name: str, *arguments: Node) -> exp.Anonymous:
     return exp.Anonymous(this=name, expressions=list(arguments))
 
 
+def called(node: Node) -> str:
+    """Gives the name of the function that a node calls, in lower case, or else an empty text."""
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower()
+    return node.sql_name().lower() if isinstance(node, exp.Func) else ""
+
+
 def _parse(text: str) -> Statement:
     tokens = Dialect().tokenize(text)
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:

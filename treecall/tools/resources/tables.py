@@ -8,7 +8,7 @@ from functools import cached_property
 from treecall.tools.resources import conventions
 from treecall.tools.resources.index import Resources
 from treecall.tools.resources.learned import Facts, Learned
-from treecall.tools.resources.records import fields_of
+from treecall.tools.resources.records import Record, fields_of
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.words import folded, singular, snake
@@ -67,6 +67,11 @@ class Tables:
         if facts != self.of(resource).facts:
             self._learned.keep(resource, facts, self._person(resource.source))
             self._tables.clear()  # A reference depends on the table that it leads to.
+
+    def learn_from(self, resource: Resource, records: list[Record], *, are_details: bool = False) -> None:
+        """Notes the fields that these records have."""
+        if records:
+            self.learn(resource, self.of(resource).facts.after(records, are_details=are_details))
 
     def named(self, name: str, source: str = "") -> list[Table]:
         """Gives every table that the name may mean, which is more than one only across sources."""
