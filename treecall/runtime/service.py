@@ -224,20 +224,30 @@ class Runtime:
         return runs, total
 
     async def decide(
-        self, run: str, *writes: str, approve: bool, reason: str = "", access: Access = OPEN
+        self,
+        run: str,
+        *writes: str,
+        approve: bool,
+        refuse_rest: bool = False,
+        reason: str = "",
+        access: Access = OPEN,
     ) -> Task:
-        """Approve or refuse some of the writes that wait, and set the run going again."""
+        """Approves or refuses some of the writes that wait, and sets the run going again."""
         check_length(len(reason), "The reason", "reason", MAX_REASON)
-        first, *others = dict.fromkeys(writes)
+        named = dict.fromkeys(writes)
+        first, *others = named
         async with self._lock(run):
             journal = await self._at_rest(run)
             pending = Run.of(run, journal.entries).pending
-            waiting = {one.id for one in pending.batch} if pending else set()
+            waiting = dict.fromkeys(one.id for one in (pending.batch if pending else ()))
             wrong = [write for write in writes if write not in waiting]
             with suppress(Conflict):
                 if not wrong:
                     reason = reason and (await self._cleaner(journal, access)).text(reason)
-                    await self._set_going(journal, ApprovalDecided(first, approve, reason, tuple(others)))
+                    rest = tuple(one for one in waiting if refuse_rest and one not in named)
+                    await self._set_going(
+                        journal, ApprovalDecided(first, approve, reason, tuple(others), rest)
+                    )
                     return journal.task
             stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")

@@ -1,6 +1,7 @@
 """Which writes a person has been shown, and what they decided."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from treecall.runtime.log.events import (
     ApprovalDecided,
@@ -35,9 +36,11 @@ class Approvals:
                 self._unreached.pop(write, None)
                 self._requests[write] = request
             case ApprovalDecided():
-                for write in (event.id, *event.others):
-                    self.decisions[write] = event
-                    if not event.approved:
+                refusal = replace(event, approved=False)
+                decided_now = dict.fromkeys((event.id, *event.others), event)
+                for write, decision in (decided_now | dict.fromkeys(event.left_out, refusal)).items():
+                    self.decisions[write] = decision
+                    if not decision.approved:
                         self._refused.add(self._requests[write].identity)
 
     def planned(self, index: int, request: Request) -> Iterator[PlannedWrite]:

@@ -14,7 +14,11 @@ def _mark_writes(event: dict[str, Any]) -> None:
         result["is_write"] = bool(result.get("effect")) or result.get("fault") in ("denied", "refused")
 
 
-_UPGRADES: tuple[Callable[[dict[str, Any]], None], ...] = (_mark_writes,)
+def _unchanged(event: dict[str, Any]) -> None:
+    """The next version only adds events and fields, which an older treecall must not pass over."""
+
+
+_UPGRADES: tuple[Callable[[dict[str, Any]], None], ...] = (_mark_writes, _unchanged)
 """The first takes an event from version 1, which has no `version`, to 2. Add one for each new version."""
 
 VERSION = len(_UPGRADES) + 1

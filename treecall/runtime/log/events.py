@@ -57,6 +57,8 @@ class Task(BaseModel):
     budget: Budget
     sql: str | None = None
     """A statement to run with no model. It is the conversation's last message too."""
+    undoes: str | None = None
+    """The run whose writes this one takes back, with no model. All of its own writes wait for a person."""
     tools: tuple[str, ...] | None = None
     """Names, in place of retrieval."""
     sampling: dict[str, Any] = {}
@@ -229,11 +231,22 @@ class Change:
     after: str
 
 
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """The state of a record that a write was worked out from, or shown with."""
+
+    digests: dict[str, str]
+    """By field."""
+    is_whole: bool
+    """The record was fetched alone. A list may show a field in another way."""
+
+
 class Preview(NamedTuple):
     """The records that a write is about, and how their fields would change."""
 
     names: tuple[Named, ...] = ()
     changes: tuple[Change, ...] = ()
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,6 +262,7 @@ class Brief:
     """A warning that another run of the conversation has the same write."""
     claim: int = 0
     """How often other runs of the conversation had been let send it. Only one can use each number."""
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -266,7 +280,33 @@ class WriteIntended:
     """Of a program's call, which no other event has yet."""
     brief: Brief | None = None
     """Set if a person has to decide, or has."""
+    rebased: dict[str, Any] | None = None
+    """The request's arguments, if they are no longer the call's because the record has changed."""
     type: Literal["write_intended"] = "write_intended"
+
+
+@dataclass(frozen=True, slots=True)
+class RecordRead:
+    """The runtime has read the record that a write is about to change. The latest for a write counts."""
+
+    id: str
+    """Of the write."""
+    call: Call
+    """The read."""
+    status: int | None
+    reply: str | None
+    """The name under which the reply is kept, if it is a success."""
+    type: Literal["record_read"] = "record_read"
+
+
+@dataclass(frozen=True, slots=True)
+class Placeholder:
+    """Stands in a planned write for a value that only the reply to an earlier write can give."""
+
+    text: str
+    """As the call has it."""
+    write: str
+    path: tuple[str | int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,6 +317,9 @@ class PlannedWrite:
     request: Request
     warning: str = ""
     brief: Brief | None = None
+    needs: tuple[Placeholder, ...] = ()
+    call: Call | None = None
+    """Set if it has placeholders, and then `request` is only for people to read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,6 +381,8 @@ class ApprovalDecided:
     reason: str = ""
     others: tuple[str, ...] = ()
     """More writes that were decided with this one."""
+    left_out: tuple[str, ...] = ()
+    """The rest of the plan, refused in the same decision."""
     type: Literal["approval_decided"] = "approval_decided"
 
 
@@ -461,6 +506,7 @@ Event = (
     | WritesPlanned
     | StatementPlanned
     | WriteIntended
+    | RecordRead
     | ApprovalDecided
     | WriteSending
     | WriteWithheld
@@ -502,6 +548,8 @@ def lookup_key(event: Event) -> Hashable:
             return event.node, min(event.results)
         case NodeAdded():
             return event.node
+        case RecordRead():
+            return event.id
         case CookiesKept():
             return event.source
     return None

@@ -35,16 +35,19 @@ _tc_reads: list[tuple[Any, str]] = []
 
 
 class _tc_Held:
-    """In a rehearsal, stands for a result that only the real write can give."""
+    """Stands for a part of the result of a write that has not been sent. Its text says which."""
+
+    def __init__(self, path: str) -> None:
+        self._tc_path = path
 
     def __getitem__(self, key: object) -> Any:
-        return self
+        return _tc_Held(f"{self._tc_path}/{key!r}")
 
     def get(self, key: object, default: object = None) -> Any:
-        return self
+        return self[key]
 
     def __repr__(self) -> str:
-        return "_tc_Held"
+        return f"_tc_Held<{self._tc_path}>"
 
 
 def _tc_calls(function: str, calls: list[Any]) -> list[Any]:
@@ -53,7 +56,7 @@ def _tc_calls(function: str, calls: list[Any]) -> list[Any]:
     values = []
     for is_held, value in _tc_call(function, calls):
         _tc_state["held"] += 1 if is_held else 0
-        values.append(_tc_Held() if is_held else value)
+        values.append(_tc_Held(value) if is_held else value)
     return values
 
 
@@ -83,7 +86,7 @@ def sql(text: object) -> Any:
         _tc_stop("sql was called inside a generator, map or filter. Use a for loop.")
     is_held, rows = _tc_sql(f"{_tc_known(text)}")
     _tc_state["held"] += 1 if is_held else 0
-    return _tc_Held() if is_held else rows
+    return _tc_Held(rows) if is_held else rows
 
 
 def read_file(file: Any) -> str:

@@ -62,8 +62,17 @@ _NO_ATTRIBUTE = re.compile(r"(?:module |type object )?'([\w.]+)' (?:object )?has
 _PRELUDE = files(__package__).joinpath("prelude.py").read_text(encoding="utf-8")
 
 Arguments = tuple[Sequence[Any], Mapping[str, Any]]
-HELD = object()
-"""In place of a value that only a write which was held back can give."""
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """In place of a value that only a write which was held back can give."""
+
+    row: int = 0
+    """That write's number in the plan, counted from 1, if the value is its reply."""
+
+
+HELD = Held()
 
 
 class CallFailed(Exception):
@@ -189,9 +198,9 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
         if state.is_os_function:
             value = await _from_system(name, state.args, host)
         elif name == "_tc_call":
-            value = [(True, None) if one is HELD else (False, one) for one in await host.call(*state.args)]
+            value = list(map(_for_program, await host.call(*state.args)))
         elif name == "_tc_sql":
-            value = (True, None) if (rows := await host.sql(*state.args)) is HELD else (False, rows)
+            value = _for_program(await host.sql(*state.args))
         elif name == "_tc_reply_headers":
             value = host.reply_headers()
         elif name in ("_tc_read_file", "_tc_new_file"):
@@ -207,6 +216,10 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
     except CallFailed as failure:
         return await state.resume({"exc_type": "RuntimeError", "message": str(failure)})
     return await state.resume({"return_value": value})
+
+
+def _for_program(value: Any) -> tuple[bool, Any]:
+    return (True, str(value.row)) if isinstance(value, Held) else (False, value)
 
 
 async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:

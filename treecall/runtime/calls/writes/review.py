@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treecall.config.policies import Policy
+from treecall.config.policies import Policy, stricter
 from treecall.errors import ModelError
 from treecall.models.model import Model
 from treecall.retriever.text import summary
@@ -55,7 +55,9 @@ class Review:
         self._others: OtherRuns | None = None
 
     def policy(self, tool: str) -> Policy:
-        return self._catalog.policy(tool, self._journal.task.access.write_rules)
+        task = self._journal.task
+        policy = self._catalog.policy(tool, task.access.write_rules)
+        return stricter(policy, "ask") if task.undoes else policy
 
     async def has_to_wait(self, write: Write) -> bool:
         if (policy := self.policy(write.tool)) != "requested":
@@ -78,12 +80,11 @@ class Review:
             why = self._doubts.get(request.identity, "")
             if not why and write is not writes[0] and self.policy(write.tool) == "requested":
                 why = "It comes after a write that waits, and has not been checked."
-            names, changes = preview
+            names, changes, basis = preview
             files = filter(None, map(self._journal.state.files.get, files_in(request)))
             names += tuple(Named("file", file.id, str(file)) for file in files)
-            return Brief(
-                summary(tool), why, names, changes, _elsewhere(write, others), others.next_claim(request)
-            )
+            elsewhere, claim = _elsewhere(write, others), others.next_claim(request)
+            return Brief(summary(tool), why, names, changes, elsewhere, claim, basis)
 
         return await asyncio.to_thread(lambda: list(map(brief, writes, previews)))
 
