@@ -119,6 +119,8 @@ class Runner:
         caller = Caller(*parts, programs, self.observer.workers)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
+        if task.undoes is not None:
+            return RunFinished("incomplete", "gave_up", "The old values of that run were not kept.")
         if task.sql is not None:
             return await run_statement(task.sql, journal, caller)
         await self._check_schemas(task, offer)

@@ -47,6 +47,7 @@ from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options, budget_for, make_task
+from treecall.runtime.undo.admission import check_undoable
 from treecall.runtime.workers.crashes import CrashNotes
 from treecall.runtime.workers.following import POLL_SECONDS, follow
 from treecall.runtime.workers.ownership import Ownership
@@ -156,6 +157,15 @@ class Runtime:
         options["said"] = [*earlier.task.own_words[-MOST_MESSAGES:], text]
         messages = [*conversation_of(earlier), Message("user", text)]
         return await self.start(messages, once=once, earlier=Earlier(earlier), files=files, **options)
+
+    async def undo(self, run_id: str, *, once: Idempotency | None = None, **options: Unpack[Options]) -> str:
+        """Starts a run that takes back another's writes, with no model call, and returns its id."""
+        access = options.get("access", OPEN)
+        check_undoable(earlier := await self.get(run_id, access), access)
+        text = f"Undo {run_id}."
+        options["undoes"], options["said"] = run_id, [*earlier.task.own_words[-MOST_MESSAGES:], text]
+        messages = [*conversation_of(earlier), Message("user", text)]
+        return await self.start(messages, once=once, earlier=Earlier(earlier), **options)
 
     async def to_continue(self, run: str, access: Access, param: str) -> Run:
         found = await self.get(run, access)

@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     said: Sequence[str] | None
     service_url: str
     sql: str | None
+    undoes: str | None
 
 
 async def make_task(

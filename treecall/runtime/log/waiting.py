@@ -52,6 +52,7 @@ class WaitingWrite(BaseModel):
 class Pending(WaitingWrite):
     batch: list[WaitingWrite] = Field(default_factory=list, description="All that wait, this one first.")
     may_ask_again: bool = Field(False, description="The program may go on to writes that are not known yet.")
+    notes: list[str] = Field(default_factory=list, description="What to know of the plan as a whole.")
 
     @classmethod
     def of(cls, first: WriteIntended, approvals: Approvals) -> Self:
