@@ -170,7 +170,7 @@ async def test_a_parent_that_is_not_there_is_named_with_the_nearest(agent):
 
 async def test_dropped_fields_stay_hidden(forge):
     async with Agent(forge.settings(fields={"*user*": {"drop": ["email"]}})) as agent:
-        assert (await agent.sql("SELECT DISTINCT email FROM users")).result.rows == [[None]]
+        assert "hides `email`" in (await agent.sql("SELECT DISTINCT email FROM users")).error
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ Its writes are stored before the first is sent, so that a resumed run sends thos
 
 import asyncio
 import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -26,11 +26,12 @@ from treecall.runtime.tree import Result
 from treecall.tools import Reply, Request, Tool
 from treecall.tools.files import File
 from treecall.tools.formats.decoding import decode
-from treecall.tools.formats.documents import Document, names_any, shown_value
+from treecall.tools.formats.documents import Document, shown_value
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.walk import Listing, as_one_reply
 from treecall.tools.resources import records
-from treecall.tools.resources.resource import Resource
+from treecall.tools.resources.conventions import Path
+from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ class _Reads:
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
         self._logging = asyncio.Lock()
         self._known: dict[str, Pages] = {}
+        self._dropped = defaultdict[str, set[Path]](set)
+        """For each operation, where in its replies a field has been taken out."""
 
     @property
     def left(self) -> int:
@@ -82,9 +85,13 @@ class _Reads:
     def check(self, call: Call) -> None:
         self._requests.prepare(self._requests.catalog.tools[call.name], replace(self._place, call=call))
 
-    def hides(self, resource: Resource, field: str) -> bool:
+    def dropped(self, table: Table) -> set[Path]:
+        resource, field = table.resource, table.resource.nested_in
+        if field and resource.parent:
+            outer = self.dropped(self._requests.tables.of(resource.parent))
+            return {path[1:] for path in outer if path[0] == field and path[1:]}
         tools = filter(None, (resource.get, resource.listing))
-        return any(names_any(field, self._requests.catalog.field_lists(tool.name).drop) for tool in tools)
+        return {records.within_record(resource, path) for tool in tools for path in self._dropped[tool.name]}
 
     async def read(
         self, tool: Tool, arguments: Mapping[str, Any], wants_more: WantsMore | None = None
@@ -108,9 +115,12 @@ class _Reads:
             if sent:
                 await self._log(place, Listing(Reply(error=f"Stopped. {error}")), sent)
                 raise
-            return Pages(status=_NOT_SENT, error=str(error))
+            return Pages(status=_NOT_SENT, error=str(error), is_unsent=True)
         seen = await self._log(place, listing, sent)
         pages = _as_pages(listing, drop, seen)
+        if drop and pages.values:
+            whole = [page.value for page in listing.pages] or [value_of(listing.reply, (), {})]
+            self._dropped[tool.name].update(_taken_out(whole, list(pages.values)))
         if not was_stopped:
             self._known[str(place.call)] = pages
         return pages
@@ -146,6 +156,16 @@ def _as_pages(listing: Listing, drop: tuple[str, ...], seen: str) -> Pages:
 
 def _without(value: Any, drop: tuple[str, ...]) -> Any:
     return shown_value(Document("json", value), drop) if drop else value
+
+
+def _taken_out(whole: Any, shown: Any, path: Path = ()) -> Iterator[Path]:
+    """Gives the keys that lead to each field which `shown` lacks. A place in a list is no key."""
+    if isinstance(whole, list) and isinstance(shown, list):
+        for item, shown_item in zip(whole, shown, strict=False):
+            yield from _taken_out(item, shown_item, path)
+    elif isinstance(whole, dict) and isinstance(shown, dict):
+        for key, value in whole.items():
+            yield from _taken_out(value, shown[key], (*path, key)) if key in shown else [(*path, key)]
 
 
 async def _sheets(requests: Requests, file: File) -> list[Sheet]:

@@ -34,6 +34,8 @@ class Entry:
     """The parts of a key that has several, joined by slashes."""
     doubt: str = ""
     """Set for a written name that no record has. An API that takes names may know it all the same."""
+    held: Record | None = None
+    """The object as the row itself has it, which may have more in it than a reference."""
 
     @property
     def shown(self) -> Any:
@@ -108,7 +110,7 @@ def entries(table: Table, row: Row, column: Column, find: Find) -> list[Entry]:
     for entry, address in _unresolved(table, row, column):
         other = find(column.reference, address) if column.reference and address else None
         if other:
-            entry = Entry(other.names, entry.key, other.record, other.address)
+            entry = Entry(other.names, entry.key, other.record, other.address, held=entry.held)
         if column.slot is not None:  # It shows the key, and equals the names as well.
             entry = Entry([entry.key, *entry.names], entry.key, entry.record, entry.address)
         found.append(entry)
@@ -145,10 +147,11 @@ def _unresolved(table: Table, row: Row, column: Column) -> Iterator[tuple[Entry,
 
 def _nested(record: Record, column: Column) -> Entry:
     names, key = _fields_of(tuple(record), column.field[-1] if column.field else column.name)
-    return Entry(names_of(record, names), record[key] if key else None, record)
+    return Entry(names_of(record, names), record[key] if key else None, record, held=record)
 
 
 @lru_cache(maxsize=4096)
 def _fields_of(fields: tuple[str, ...], field: str) -> tuple[tuple[str, ...], str | None]:
     noun = singular(snake(field))
-    return conventions.name_fields(fields, noun), conventions.id_field(fields, noun)
+    key = conventions.id_field(fields, noun) or conventions.choice_field(fields)
+    return conventions.name_fields(fields, noun), key

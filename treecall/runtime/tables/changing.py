@@ -4,16 +4,21 @@ import difflib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.log.events import RowWrite
-from treecall.runtime.tables import cells
+from treecall.runtime.tables import cells, values
 from treecall.runtime.tables.cells import Row, Values
 from treecall.runtime.tables.drafts import Draft
+from treecall.runtime.tables.evaluation import no_such_column
 from treecall.runtime.tables.list_edits import ListEdit
 from treecall.runtime.tables.reading import Reader
-from treecall.runtime.tables.syntax import Given, Statement
+from treecall.runtime.tables.scans import Scan
+from treecall.runtime.tables.syntax import Assignment, Given, Statement
+from treecall.tools.auth.redaction import is_masked
 from treecall.tools.resources import conventions
+from treecall.tools.resources.columns import Column
 from treecall.tools.resources.inputs import kinds_of
 from treecall.tools.resources.resource import path_arguments
 from treecall.tools.resources.table import Table
@@ -50,6 +55,16 @@ def tool_for(statement: Statement, table: Table, tables: Tables) -> Tool | None:
     advice = f" The table {' or '.join(others[:3])} has one." if others else ""
     advice += f" Its actions are: {', '.join(resource.actions)}." if resource.actions and not others else ""
     raise InvalidCall(f"The API has no operation to {role} a row of {table.name}.{advice}")
+
+
+def _with_parts(row: Row, column: Column | None, given: Given) -> Any:
+    """Gives a column's new value, after assignments such as `data.source = 'import'`."""
+    whole = cells.raw(row, column) if column else None
+    for assignment, value in given:
+        if assignment.edit != "set":
+            raise InvalidCall(f"Change `{assignment.column}` either as a list or by its parts, and not both.")
+        whole = values.with_part(whole, assignment, value) if assignment.path else values.from_json(value)
+    return whole
 
 
 class Changes:
@@ -97,9 +112,15 @@ class Changes:
         table, row, writes = self._table, target.row, list[RowWrite]()
         draft = Draft(table, self._tool, row, address, self._reader) if self._tool else None
         is_changed = False
-        for name in dict.fromkeys(one.column for one, _ in target.given):
-            given, column = [pair for pair in target.given if pair[0].column == name], table.column(name)
-            if column and column.kind == "list":
+        for name, given in self._by_column(target.given).items():
+            column = table.column(name)
+            if column and column.field and self._sends_the_rest_back(given[0][0]):
+                self._check_shown(column.field[0], f"Changing a part of `{name}`")
+            if any(assignment.path for assignment, _ in given):
+                if not draft:
+                    raise InvalidCall(f"The API has no way to change a part of `{name}`.")
+                is_changed |= await draft.set(name, _with_parts(row, column, given))
+            elif column and column.kind == "list":
                 edit = ListEdit(table, column, row, address, self._reader)
                 entries = await edit.entries_after(given)
                 edits = edit.by_own_operations(entries, is_replacement=given[0][0].edit == "set")
@@ -107,15 +128,57 @@ class Changes:
                     is_changed |= draft.set_entries(column, entries)
                 writes += edits or []
             elif given[0][0].edit != "set":
+                if column is None:
+                    raise no_such_column(name, [Scan(self._reader.tables, self._resource)])
                 raise InvalidCall(f"`{name}` is no list. Set it with {name} = value.")
-            elif column and column.slot is not None:
+            elif column and column.slot is not None and not self._is_movable(column):
                 raise InvalidCall(f"`{name}` says where the row is, and cannot be changed.")
             elif draft:
                 is_changed |= await draft.set(name, given[-1][1])
         if draft and is_changed:
+            self._check_unmasked(draft, target.given)
             self._keep_the_rest(draft)
             writes.append(draft.finished())  # Last, since it may change the record's address.
         return writes
+
+    def _by_column(self, given: Given) -> dict[str, Given]:
+        """Gathers the assignments to each column, however they spell it."""
+        found: dict[str, Given] = {}
+        for pair in given:
+            own = self._table.column(pair[0].column)
+            name = own.name if own else pair[0].column
+            found[name] = [*found.get(name, ()), pair]
+        return found
+
+    def _is_movable(self, column: Column) -> bool:
+        """A parent that only the list's query names is a field like any other to an update."""
+        field = self._table.input_for(column.name, self._tool) if self._tool else None
+        is_in_address = column.name in self._table.address_columns
+        return bool(field and field.in_body and column.field) and not is_in_address
+
+    def _sends_the_rest_back(self, assignment: Assignment) -> bool:
+        """Says whether an assignment changes a part of a field, and the API takes only the whole of it."""
+        column = self._table.column(assignment.column)
+        has_own_operation = column is not None and assignment.edit in self._table.list_editors(column)
+        return bool(assignment.path) or (assignment.edit != "set" and not has_own_operation)
+
+    def _check_unmasked(self, draft: Draft, given: Given) -> None:
+        for name in (one.column for one, _ in given if self._sends_the_rest_back(one)):
+            field = self._table.input_for(name, draft.tool)
+            if field and is_masked(draft.given.get(field.place)):
+                raise InvalidCall(
+                    f"Changing a part of `{name}` needs the rest sent back, and some of that is hidden. "
+                    "Set all of it in the statement."
+                )
+
+    def _check_shown(self, field: str, what: str) -> None:
+        for path in self._reader.reads.dropped(self._table):
+            if folded(path[0]) == folded(field):
+                hidden = "a part of it" if path[1:] else "that field"
+                raise InvalidCall(
+                    f"{what} needs `{path[0]}` sent back, and the source hides {hidden}. "
+                    "Set all of it in the statement."
+                )
 
     def _keep_the_rest(self, draft: Draft) -> None:
         """A PUT replaces the record, so it gets every field back. Any update gets those that it requires."""
@@ -123,19 +186,18 @@ class Changes:
         named = [one.name for one in fields if one.place in draft.given]
         is_whole = tool.method == "PUT"
         if is_whole and draft.inputs.others is not None:
-            fields += filter(None, map(draft.inputs.named, draft.row.record))
+            hidden = [path[0] for path in self._reader.reads.dropped(self._table)]
+            fields += filter(None, map(draft.inputs.named, [*draft.row.record, *hidden]))
         for field in fields:
             if folded(field.name) in conventions.UPDATE_MASKS:
                 draft.given[field.place] = (
                     named if "array" in kinds_of(field.schema, tool) else ",".join(named)
                 )
                 continue
-            is_needed = field.place not in draft.given and (field.is_required or (is_whole and field.in_body))
-            if is_needed and not draft.carry(field) and self._reader.reads.hides(self._resource, field.name):
-                raise InvalidCall(
-                    f"{tool.name} needs `{field.name}` sent back, and the source hides that field. "
-                    "Set it in the statement too."
-                )
+            if field.place not in draft.given and (field.is_required or (is_whole and field.in_body)):
+                column = self._table.column_for(field)
+                self._check_shown(column.field[0] if column and column.field else field.name, tool.name)
+                draft.carry(field)
 
     def _needs_whole_records(self, statement: Statement, rows: Sequence[Row]) -> bool:
         """A list may show less than a record has, and what is sent back must not be less."""
@@ -147,7 +209,8 @@ class Changes:
             for own in (*columns, *required)
             for row in rows
         )
-        return lacks or (tool is not None and tool.method == "PUT")
+        is_partial = any(map(self._sends_the_rest_back, statement.assignments))
+        return lacks or is_partial or (tool is not None and tool.method == "PUT")
 
     def _check_addresses(self, rows: Sequence[Row], addresses: Sequence[Values]) -> None:
         table = self._table

@@ -81,25 +81,26 @@ class Draft:
         self.changes.append(change(column.name, self.shown(column), after))
         return list(map(identity, before)) != list(map(identity, entries))
 
-    def carry(self, field: Input) -> bool:
-        """Sends a field as the record has it. False if the record does not show it."""
+    def carry(self, field: Input) -> None:
+        """Sends a field as the record has it, if the record shows it."""
         column = self.table.column_for(field)
         if column is None or (column.slot is None and not cells.has(self.row, column)):
-            return False
+            return
         value = cells.plain(self.row, column)
         if column.kind in ("name", "list") and not self._is_text(column) and value is not None:
-            is_as_it_came = isinstance(value, dict) and kinds_of(field.schema, self.tool) - {"null"} == {
-                "object"
-            }
+            is_open = not kinds_of(field.schema, self.tool) and not conventions.is_id(field.name)
+            is_as_it_came = is_open or (isinstance(value, dict) and self._takes_objects(field))
             if not is_as_it_came:
                 value = values.as_input(self.entries(column), self.table, column, field, self.tool)
+        else:
+            value = values.unchanged(value, column, field, self.tool)
         if is_masked(value):
             raise InvalidCall(
                 f"{self.tool.name} needs `{field.name}` sent back, and its value is hidden. Set it too."
             )
-        if value is not None or field.is_required or "null" in kinds_of(field.schema, self.tool):
+        kinds = kinds_of(field.schema, self.tool)
+        if value is not None or field.is_required or "null" in kinds or not kinds:
             self.given[field.place] = value
-        return True
 
     def entries(self, column: Column) -> list[Entry]:
         return cells.entries(self.table, self.row, column, self._reader.find)
@@ -111,10 +112,13 @@ class Draft:
         return shown if column.kind == "list" else next(iter(shown), None)
 
     def finished(self) -> RowWrite:
-        """A required field gets its default, or null if it may be that. A dry run is never what is meant."""
+        """A required field gets its default, its only choice or null. A dry run is never what is meant."""
         arguments = arguments_at(self.table, self.tool, self._address, self.row.scope)
         for field in self.inputs.known.values():
             default = keyword_of(field.schema, self.tool, "default")
+            choices = keyword_of(field.schema, self.tool, "enum") or []
+            if default is None and field.is_required and len(choices) == 1:
+                default = choices[0]
             if field.place in self.given or field.place[0] in arguments:
                 continue
             if folded(field.name) in conventions.DRY_RUNS and default is True:
@@ -134,6 +138,9 @@ class Draft:
         if own.names and own.names[0] not in label.values():
             label[self.table.names[0]] = own.names[0]
         return RowWrite(call, Preview(tuple(names), tuple(self.changes)), label)
+
+    def _takes_objects(self, field: Input) -> bool:
+        return kinds_of(field.schema, self.tool) - {"null"} == {"object"}
 
     def _name_beside(self, key: Column) -> Column | None:
         """A name may be written where the API wants a key."""

@@ -1,6 +1,7 @@
 """Runs one query in a new SQLite database in memory, which can reach no file, network or extension."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -24,6 +25,9 @@ _AT_ONCE = threading.BoundedSemaphore(4)
 _STEPS_BETWEEN_CHECKS = 20_000
 _ALLOWED = (apsw.SQLITE_SELECT, apsw.SQLITE_READ, apsw.SQLITE_FUNCTION, apsw.SQLITE_RECURSIVE)
 _BARRED_FUNCTIONS = ("load_extension", "fts3_tokenizer")
+_WIDE_DIGITS = 40
+"""An integer too large for SQLite is kept as so many digits in a blob, which sorts after every number."""
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _PLAIN = {int, float, str, bool, type(None)}
 _BOOLEAN, _JSON = "BOOLEAN", "JSON TEXT"
 _DECLARED = {
@@ -82,6 +86,10 @@ def query(sql: str, relations: Iterable[Relation], *, most_rows: int | None = MA
 
 def _load(database: apsw.Connection, relation: Relation) -> None:
     kinds = {name: set(map(type, values)) for name, values in relation.columns.items()}
+    for name, found in kinds.items():
+        # Some APIs give 5 in one record and "5" in the next.
+        if {int, str} <= found and all(map(_spells_an_integer, relation.columns[name])):
+            found.discard(str)
     declared = (
         f"{_quoted(name)} {'' if name in relation.untyped else _declared(found)}"
         for name, found in kinds.items()
@@ -101,6 +109,10 @@ def _load(database: apsw.Connection, relation: Relation) -> None:
         database.execute(f"CREATE INDEX {_quoted(f'{relation.name} {name}')} ON {table} ({_quoted(name)})")
 
 
+def _spells_an_integer(value: Any) -> bool:
+    return not isinstance(value, str) or bool(_INTEGER.fullmatch(value))
+
+
 def _declared(kinds: set[type]) -> str:
     """The type lets `id = '5'` find the number, and tells the result what is a truth value or JSON."""
     kinds = {float if issubclass(kind, float) else kind for kind in kinds if kind is not type(None)}
@@ -113,8 +125,13 @@ def _storable(value: Any) -> Any:
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        return str(value)
+        return wide(value) or str(value)
     return float(value) if isinstance(value, float) else value
+
+
+def wide(number: int) -> bytes | None:
+    """Gives what stands for an integer in a column, if it is above SQLite's largest."""
+    return str(number).zfill(_WIDE_DIGITS).encode() if 2**63 <= number < 10**_WIDE_DIGITS else None
 
 
 def _confine(database: apsw.Connection) -> None:
@@ -171,7 +188,9 @@ def _plain(value: Any) -> Any:
     """JSON has neither bytes nor infinity."""
     if isinstance(value, float) and value in (float("inf"), float("-inf")):
         return None
-    return value.hex() if isinstance(value, bytes) else value
+    if isinstance(value, bytes):
+        return int(value) if len(value) == _WIDE_DIGITS and value.isdigit() else value.hex()
+    return value
 
 
 def _from_json(value: Any) -> Any:

@@ -17,6 +17,7 @@ from treecall.runtime.tables.rewriting import SETS, Facet, Rewriter
 from treecall.runtime.tables.scans import Names, Scan, aliases_in
 from treecall.runtime.tables.syntax import ROW, Node, as_sql, column
 from treecall.runtime.tables.wants import columns_in
+from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column, Reference
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.words import folded
@@ -34,6 +35,9 @@ class Fetcher(Protocol):
 
     def find(self, reference: Reference, address: Values) -> Entry | None: ...
 
+    def is_dropped(self, table: Table, column: Column) -> bool:
+        """Says whether the source has taken a column's field out of the records."""
+
 
 class Evaluator:
     def __init__(self, fetcher: Fetcher) -> None:
@@ -48,6 +52,8 @@ class Evaluator:
         rewriter = Rewriter(names)
         rewriter.rewrite(query)
         for scan, needs in rewriter.needs.items():
+            for label in [one for one, (own, _) in needs.items() if self._is_dropped(scan, own)]:
+                del needs[label]  # Only `*` can have asked for it.
             for own, facet in needs.values():
                 is_shown = own.slot is None and facet in ("", "#set")
                 if own.reference and own.kind in ("name", "list") and (is_shown or facet == "#json"):
@@ -101,6 +107,14 @@ class Evaluator:
                     await self._fetcher.complete(scan.table, (await self.narrow(scan))[:1])
                 if any(own.is_detail for own in map(scan.table.column, lacking) if own):
                     await self._fetcher.complete(scan.table, await self.narrow(scan))
+            for name in columns:
+                if self._is_dropped(scan, scan.table.column(name) or Column(name, "any", field=(name,))):
+                    raise InvalidCall(f"The source hides `{name}` of {scan.table.name}, under fields.drop.")
+
+    def _is_dropped(self, scan: Scan, own: Column) -> bool:
+        """Such a column would read as NULL, and so would let the wrong rows through."""
+        is_dropped = own.slot is None and self._fetcher.is_dropped(scan.table, own)
+        return is_dropped and not any(cells.has(row, own) for row in scan.rows or ())
 
     async def _fetch_records(self, scan: Scan, own: Column, reference: Reference, *, for_names: bool) -> None:
         other = scan.tables.of(reference.resource)
@@ -121,6 +135,8 @@ class Evaluator:
                 continue
             if own.kind not in ("name", "list") or (own.slot is not None and facet == ""):
                 columns[label] = cells.plain_values(rows, own)
+            elif facet == "#json" and conventions.is_by_language(table.fields.get(own.name, "str")):
+                columns[label] = [conventions.by_language(cells.raw(row, own)) for row in rows]
             elif facet == "#raw" or (facet == "#json" and (own.reference is None or table.is_nested(own))):
                 columns[label] = [cells.raw(row, own) for row in rows]
             else:

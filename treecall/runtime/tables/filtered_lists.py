@@ -6,7 +6,7 @@ from typing import Any
 
 from treecall.runtime.tables import cells, routes
 from treecall.runtime.tables.cells import Row, Values, alike
-from treecall.runtime.tables.filters import Filter, filters_of
+from treecall.runtime.tables.filters import Filter, filters_of, unlifted
 from treecall.runtime.tables.listing import Enough, Listed, Lister
 from treecall.runtime.tables.requests import Notes, Reads
 from treecall.runtime.tables.wants import Want
@@ -43,6 +43,12 @@ class FilteredLists:
             sent or listed.rows or table.facts.needed_filter or (resource.scope and refused[0].is_missing)
         ):
             return await self._with_parent_filter(table, want, scopes, enough) or listed
+        for name, default in unlifted(table).items():
+            if name not in _by_argument(sent) | want.arguments:
+                self._notes.gaps.append(
+                    f"The API lists only the rows of {table.name} with {name} = {default!r}, and names no "
+                    f"other value. Give the values in WHERE, or under resources.{table.name}.arguments."
+                )
         facts = self._tables.of(resource).facts
         self._tables.learn(
             resource, replace(facts, exact_filters=facts.exact_filters | set(_by_argument(sent)))

@@ -65,7 +65,7 @@ def filters_of(table: Table) -> Iterator[Filter]:
 
 
 def lifts(table: Table) -> dict[str, list[Any]]:
-    """Gives the values that each argument has to take, in turn, for every row to be seen."""
+    """Gives the values that each argument has to take in turn for every row to be seen. None is no value."""
     tool, found = table.resource.listing, {}
     if tool is None:
         return {}
@@ -86,18 +86,56 @@ def _lift(one: Input, table: Table, tool: Tool) -> list[Any]:
     is_about_rows = column is not None or not table.fields or folded(one.name) in conventions.STATE_FILTERS
     if everything and is_about_rows:
         return everything[:1] if default != everything[0] or one.is_required else []
-    verb, _, state = snake(one.name).partition("_")
     if kinds_of(one.schema, tool) - {"null"} == {"boolean"}:
-        is_state = state in conventions.HIDDEN_STATES or table.column(f"is_{state}") is not None
-        if is_state and state not in conventions.GONE_STATES and verb in conventions.SWITCHES:
-            return [conventions.SWITCHES[verb]] if default != conventions.SWITCHES[verb] else []
-        choices = [False, True]
-        column = column or (
-            Column(one.name, "boolean") if snake(one.name) in conventions.HIDDEN_STATES else None
-        )
-    if default is not None and choices and column and snake(one.name) not in conventions.GONE_STATES:
-        return [default, *(value for value in choices if value not in (default, None))]
+        return _lift_flag(one, table, default)
+    is_state = folded(one.name) in conventions.ROW_STATES
+    if is_state and not choices and column:
+        choices = column.choices
+    if default is None and is_state and _has_default_in_prose(one, tool):
+        return [value for value in choices if value is not None]
+    if default is not None and choices and (column or is_state):
+        others = (value for value in choices if value not in (default, None))
+        return [default, *(value for value in others if value not in conventions.GONE_STATES)]
     return [default] if one.is_required else []
+
+
+def _lift_flag(one: Input, table: Table, default: Any) -> list[Any]:
+    name = snake(one.name).removeprefix("is_")
+    verb, _, state = name.partition("_")
+    is_state = state in conventions.HIDDEN_STATES or table.column(f"is_{state}") is not None
+    if is_state and state not in conventions.GONE_STATES and verb in conventions.SWITCHES:
+        return [conventions.SWITCHES[verb]] if default != conventions.SWITCHES[verb] else []
+    if default is True and conventions.narrows_to_a_state(name):
+        return [False]
+    is_about_rows = table.column(name) or table.column(f"is_{name}") or name in conventions.HIDDEN_STATES
+    is_about_rows = is_about_rows or name in conventions.LIVE_STATES
+    if default is not None and is_about_rows and name not in conventions.GONE_STATES:
+        return [default, not default]
+    if default is None and name in conventions.SHELVED_STATES and not one.is_required:
+        return [None, True]
+    return [default] if one.is_required else []
+
+
+def unlifted(table: Table) -> dict[str, str]:
+    """Gives the defaults that hide rows, for the arguments whose other values nobody lists."""
+    tool, found = table.resource.listing, {}
+    if tool is None:
+        return {}
+    for one in _optional(table, tool, with_required=True):
+        default = keyword_of(one.schema, tool, "default")
+        is_state = folded(one.name) in conventions.ROW_STATES
+        is_narrow = isinstance(default, str) and default.lower() not in ("", "*", *conventions.EVERYTHING)
+        is_settled = one.place[0] in table.resource.overrides.arguments or keyword_of(
+            one.schema, tool, "enum"
+        )
+        if is_state and is_narrow and not is_settled and _lift(one, table, tool) in ([], [default]):
+            found[one.place[0]] = default
+    return found
+
+
+def _has_default_in_prose(one: Input, tool: Tool) -> bool:
+    said = str(keyword_of(one.schema, tool, "description") or "").lower()
+    return "default" in said and not re.search(r"\ball\b", said)
 
 
 def _optional(table: Table, tool: Tool, *, with_required: bool = False) -> Iterator[Input]:

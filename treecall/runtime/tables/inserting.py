@@ -39,6 +39,9 @@ async def insert(resource: Resource, given: Given, reader: Reader) -> RowWrite:
             draft.carry(field)
     draft.changes.clear()
     write = draft.finished()
+    kind = draft.inputs.known.get("type")
+    if kind and kind.place[-2:] == ("data", "type") and kind.is_required and kind.place not in draft.given:
+        raise InvalidCall(f"A new row of {table.name} needs its `type`, as the other rows have it.")
     return replace(write, record=write.record | shown)
 
 

@@ -8,10 +8,14 @@ from math import ceil
 from typing import Any
 
 from treecall.errors import InvalidCall
-from treecall.runtime.tables.cells import Row, Values
+from treecall.runtime.tables import cells
+from treecall.runtime.tables.cells import Row, Values, alike
 from treecall.runtime.tables.filters import lifts
 from treecall.runtime.tables.requests import OverBudget, Pages, Reads
+from treecall.tools.resources import conventions
+from treecall.tools.resources.columns import Column
 from treecall.tools.resources.records import records_in
+from treecall.tools.resources.resource import path_arguments
 from treecall.tools.resources.table import Table
 
 MAX_ROWS = 2_000_000
@@ -35,7 +39,8 @@ def argument_sets(table: Table, scope: Values, sent: Sent) -> list[dict[str, Any
     """Gives the arguments of each request that a scope takes, pages aside."""
     varied = lifts(table) | sent
     fixed = dict(zip(table.resource.scope, scope, strict=True))
-    return [fixed | dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    sets = (zip(varied, values, strict=True) for values in product(*varied.values()))
+    return [fixed | {name: value for name, value in one if value is not None} for one in sets]
 
 
 class Lister:
@@ -94,9 +99,8 @@ class Lister:
 
         def rows_in(pages: Pages) -> list[Row]:
             found = records_in(resource, pages.values, pages.path) if pages.values else []
-            return [
-                Row(one, scope, resource.is_single) for one in found if not known or repr(one) not in known
-            ]
+            new = (one for one in found if not known or repr(one) not in known)
+            return _under_parent(table, [Row(one, scope, resource.is_single) for one in new])
 
         async def wants_more(page: Pages) -> bool:
             nonlocal told, was_stopped
@@ -122,6 +126,24 @@ class Lister:
             )
         if (needed := ceil(total / page_size) - 1) > self._reads.left:
             raise OverBudget(f"Reading the {total:,} rows of {table.name}", needed, self._reads.left, fix)
+
+
+def _under_parent(table: Table, rows: list[Row]) -> list[Row]:
+    """An API may ignore a query argument that names the parent. Rows that name another one are left out."""
+    resource = table.resource
+    assert resource.listing is not None
+    in_path = len(path_arguments(resource.listing))
+    for slot in (one for one in resource.parent_slots if one >= in_path):
+        own = table.columns[table.scope_columns[slot]]
+        rows = [row for row in rows if not _is_another(cells.raw(row, own), row.scope[slot], own)]
+    return rows
+
+
+def _is_another(held: Any, asked: Any, own: Column) -> bool:
+    """The argument may take a name where the field has a number, which says nothing."""
+    is_comparable = isinstance(held, int | str) and alike(held).isdigit() == alike(asked).isdigit()
+    is_key = conventions.is_id(own.name) or isinstance(held, int)
+    return is_comparable and is_key and alike(held).casefold() != alike(asked).casefold()
 
 
 async def all_of(work: Sequence[Awaitable[Any]]) -> list[Any]:

@@ -11,16 +11,15 @@ _LIST_FUNCTIONS = ("list_add", "list_append", "list_remove", "array_append", "ar
 
 def normalize(query: Node) -> None:
     """Rewrites other dialects' ways of saying a thing, so that the rest has one way to deal with."""
-    for select in query.find_all(exp.Select):
-        _name_outputs(select)
+    name_outputs(query)
     for node in list(query.walk(bfs=False))[::-1]:
         if (plainer := _plainer(node)) is not None:
             node.replace(plainer)
 
 
-def _name_outputs(select: exp.Select) -> None:
+def name_outputs(query: Node) -> None:
     """A result's column is named as it was written, whatever it is rewritten to."""
-    for one in list(select.expressions):
+    for one in [one for select in query.find_all(exp.Select) for one in select.expressions]:
         if not isinstance(one, exp.Alias) and not one.is_star:
             name = one.name if isinstance(one, exp.Column) else as_sql(one)
             one.replace(alias := exp.Alias(alias=exp.to_identifier(name, quoted=True)))

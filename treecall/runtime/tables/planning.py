@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import routes
-from treecall.runtime.tables.normalizing import normalize
+from treecall.runtime.tables.normalizing import name_outputs, normalize
 from treecall.runtime.tables.rewriting import compared
 from treecall.runtime.tables.scans import Found, Names, Scan, aliases_in, definition_of, sources_of
 from treecall.runtime.tables.syntax import ROW, Node, column
@@ -47,6 +47,7 @@ class Plan:
         self.query = query
         self.scans: dict[str, Scan] = {}
         self._sources: dict[str, exp.Table] = {}
+        name_outputs(query)
         for node in [one for one in query.find_all(exp.Table) if definition_of(one) is one]:
             self._take(node, scan_of)
         self._names = Names(self.scans)

@@ -124,6 +124,9 @@ class Reader:
         row = self.seen.find(table, self.their_columns(reference), address)
         return cells.itself(table, row) if row else None
 
+    def is_dropped(self, table: Table, column: Column) -> bool:
+        return column.field in self.reads.dropped(table)
+
     def their_columns(self, reference: Reference) -> tuple[str, ...]:
         """Gives the other table's columns that a reference's own columns hold, or none if it lacks them."""
         table, count = self.tables.of(reference.resource), len(reference.columns)
@@ -176,6 +179,8 @@ class Reader:
         """Says whether the reply settles it, with the record or with the news that there is none."""
         resource, shared = table.resource, table.resource.shared_scope
         pages, record = await self.keys.fetch(table, address)
+        if pages.is_unsent:  # No path can spell a key such as `..`, and a record may have it all the same.
+            return all(str(part).strip("./") and "/" not in str(part) for part in address)
         if pages.is_missing or pages.is_refused:
             return True
         if pages.error:

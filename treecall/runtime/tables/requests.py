@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.tools.resources.conventions import Path
-from treecall.tools.resources.resource import Resource
+from treecall.tools.resources.table import Table
 from treecall.tools.tool import Tool
 
 _MOST_NOTES = 5
@@ -28,6 +28,8 @@ class Pages:
     """Why there are no values."""
     shortfall: str = ""
     """Why they do not have every row."""
+    is_unsent: bool = False
+    """The arguments did not fit the operation, so no request was made."""
 
     @property
     def is_missing(self) -> bool:
@@ -55,8 +57,8 @@ class Reads(Protocol):
     def check(self, call: Call) -> None:
         """Raises `InvalidCall` if a write's arguments do not fit its operation."""
 
-    def hides(self, resource: Resource, field: str) -> bool:
-        """Says whether the source drops a field from the replies that have such records."""
+    def dropped(self, table: Table) -> set[Path]:
+        """Gives the fields that the source has taken out of the table's records that were read so far."""
 
 
 class OverBudget(InvalidCall):

@@ -9,6 +9,7 @@ from typing import Literal
 from sqlglot import exp
 
 from treecall.errors import InvalidCall
+from treecall.runtime.tables.engine import wide
 from treecall.runtime.tables.scans import Found, Names, Scan, first_select, sources_of
 from treecall.runtime.tables.syntax import Node, called, column, function
 from treecall.tools.resources.columns import Column
@@ -23,7 +24,7 @@ _JSON_FUNCTIONS = frozenset(
     {"json", "json_extract", "json_type", "json_tree", "json_set", "json_insert", "json_replace"}
     | {"json_remove", "json_patch"}
 )
-_ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
+_LONGEST_NUMBER = 100
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Sum, exp.Avg)
 
 
@@ -60,6 +61,8 @@ class Rewriter:
         """Raises `InvalidCall`."""
         self._kept = list(query.find_all(exp.Column))
         self._found = {id(node): self._names.resolve(node) for node in self._kept}
+        for literal in list(query.find_all(exp.Literal)):
+            self._widen(literal)
         for node in list(query.walk(bfs=False))[::-1]:
             if (changed := self._rewritten(node)) is not None:
                 node.replace(changed)
@@ -71,6 +74,19 @@ class Rewriter:
                 self._need_by_name(self._names.candidates(node), node.name)
         for select in query.find_all(exp.Select):
             self._need_unnamed(select)
+
+    def _widen(self, literal: exp.Literal) -> None:
+        """An integer that is too large for SQLite is given and compared in the form that columns have."""
+        digits, holder = literal.name, literal.parent
+        blob = wide(int(digits)) if digits.isdecimal() and len(digits) < _LONGEST_NUMBER else None
+        if blob is None or holder is None:
+            return
+        is_wanted = literal.is_number and isinstance(holder, exp.Alias | exp.Tuple)
+        for side in holder.iter_expressions() if isinstance(holder, exp.Predicate) else ():
+            if (found := self._found.get(id(side))) and (own := found.column):
+                is_wanted |= own.type == "integer" or (own.kind != "value" and literal.is_number)
+        if is_wanted:
+            literal.replace(exp.cast(exp.Literal.string(blob.decode()), "BLOB"))
 
     def _rewritten(self, node: Node) -> Node | None:
         match node:

@@ -38,7 +38,8 @@ def by_key(table: Table, want: Want) -> KeyRoute | None:
     if resource.listing and shared < len(resource.scope):
         # The record's own path does not say which list it is in.
         unknown = (table.columns[name] for name in _about_scope(table)[shared:] if name in want.mentions)
-        if not resource.owns_records or any(own.field is None for own in unknown):
+        holders = (table.columns.get(own.key or "", own) for own in unknown)
+        if not resource.owns_records or any(own.field is None for own in holders):
             return None
     elif resource.listing and not resource.owns_records:
         return None

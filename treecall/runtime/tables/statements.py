@@ -18,10 +18,11 @@ from treecall.runtime.tables.querying import answer, table_named
 from treecall.runtime.tables.reading import Reader
 from treecall.runtime.tables.requests import Notes, OverBudget, Reads
 from treecall.runtime.tables.scans import Scan
-from treecall.runtime.tables.syntax import Statement, parse
+from treecall.runtime.tables.syntax import Statement, exact_decimals, parse
 from treecall.tools.resources import descriptions
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
+from treecall.tools.schema.numerals import with_floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,9 @@ async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -
     if table is None:
         columns = list(unique_names(found.columns))
         return ResultTable(columns, found.rows, complete=not notes.gaps, notes=notes.said)
-    return await _writes(statement, table, Changes(table, tool, reader), plan, found.rows, reader)
+    exact = exact_decimals(plan.query)
+    given = [with_floats(row, lambda number: exact.get(number, number)) for row in found.rows]
+    return await _writes(statement, table, Changes(table, tool, reader), plan, given, reader)
 
 
 async def _writes(

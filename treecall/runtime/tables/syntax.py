@@ -11,6 +11,7 @@ from sqlglot.dialects.sqlite import SQLite
 from sqlglot.tokenizer_core import Token, TokenType
 
 from treecall.errors import InvalidCall
+from treecall.tools.schema.numerals import exact_json, read_float
 
 Node = exp.Expr
 Verb = Literal["select", "insert", "update", "delete", "call", "describe", "show"]
@@ -24,6 +25,7 @@ _EDITS: dict[str, Edit] = {
     **dict.fromkeys(("list_add", "list_append", "array_append", "array_add"), "add"),
     **dict.fromkeys(("list_remove", "array_remove"), "remove"),
 }
+_DIGITS_OF_A_FLOAT = 16
 _KNOWN = "SELECT, INSERT, UPDATE, DELETE, CALL, EXPLAIN, DESCRIBE or SHOW TABLES"
 
 
@@ -44,6 +46,10 @@ class Assignment:
 
     column: str
     edit: Edit = "set"
+    path: tuple[str, ...] = ()
+    """The keys that lead to the part of the column which is set, if it is not all of it."""
+    holds: Literal["flag", "json", ""] = ""
+    """What the value is written as, where SQLite will give only a number or a text."""
 
 
 Given = Sequence[tuple[Assignment, Any]]
@@ -141,6 +147,8 @@ def _statement(node: Node) -> Statement:
         case exp.Insert():
             return _insert(node)
         case exp.Update():
+            if not node.expressions:
+                raise InvalidCall("SET takes `column = value`, one column at a time.")
             pairs = [pair for one in node.expressions for pair in _assigned(one, node.this.alias_or_name)]
             return _change("update", node, pairs)
         case exp.Delete():
@@ -152,6 +160,8 @@ def _insert(node: exp.Insert) -> Statement:
     if not isinstance(node.this, exp.Schema) or node.expression is None:
         raise InvalidCall("Name the columns, as in INSERT INTO table (a, b) VALUES (1, 'x').")
     names, query = [one.name for one in node.this.expressions], node.expression
+    if len({name.lower() for name in names}) < len(names):
+        raise InvalidCall("INSERT names a column twice.")
     if isinstance(query, exp.Values):
         if any(len(row.expressions) != len(names) for row in query.expressions):
             raise InvalidCall(f"Each row of VALUES needs {len(names)} values, one for each column.")
@@ -190,25 +200,38 @@ def _assigned(node: Node, alias: str) -> list[tuple[Assignment, Node]]:
     parts = [part.name for part in node.this.parts]
     name, *inner = parts[1:] if parts[1:] and parts[0].lower() == alias.lower() else parts
     if inner:
-        path = exp.Literal.string("$" + "".join(f'."{key}"' for key in inner))
-        old = function("coalesce", function("json", column(name, alias)), exp.Literal.string("{}"))
-        return [(Assignment(name), function("json_set", old, path, node.expression))]
+        return [(Assignment(name, path=tuple(inner), holds=_holds(node.expression)), node.expression)]
     return _edits(name, node.expression) or [(Assignment(name), node.expression)]
+
+
+def _holds(value: Node) -> Literal["flag", "json", ""]:
+    if isinstance(value.unnest(), exp.Boolean | exp.Predicate | exp.Not | exp.Connector):
+        return "flag"
+    makers = ("json", "json_array", "json_object", "json_set", "json_group_array")
+    return "json" if isinstance(value, exp.Array | exp.JSONObject) or called(value) in makers else ""
+
+
+def exact_decimals(query: Node) -> dict[float, float]:
+    """Gives the decimals to be written that SQLite would round, each by the float that it becomes."""
+    found: dict[float, float] = {}
+    for node in query.find_all(exp.Literal):
+        is_long = node.is_number and not node.is_int and len(node.name) > _DIGITS_OF_A_FLOAT
+        if is_long and not node.find_ancestor(exp.Where):
+            number = read_float(f"-{node.name}" if isinstance(node.parent, exp.Neg) else node.name)
+            if exact_json(found.setdefault(float(number), number)) != exact_json(number):
+                raise InvalidCall(f"{node.name} is too near another number. Write each in its own statement.")
+    return found
 
 
 def _edits(name: str, value: Node) -> list[tuple[Assignment, Node]] | None:
     """Reads `list_remove(list_add(labels, 'a'), 'b')` as its steps. None if the value is anything else."""
     if isinstance(value, exp.Column):
         return [] if value.name.lower() == name.lower() else None
-    if not isinstance(value, exp.Func):
+    edit = _EDITS.get(called(value))
+    arguments = list(value.expressions if isinstance(value, exp.Anonymous) else value.iter_expressions())
+    if edit is None or not arguments or (before := _edits(name, arguments[0])) is None:
         return None
-    called = (value.name if isinstance(value, exp.Anonymous) else value.sql_name()).lower()
-    first, *items = (value.expressions if isinstance(value, exp.Anonymous) else value.iter_expressions()) or [
-        None
-    ]
-    if called not in _EDITS or first is None or (before := _edits(name, first)) is None:
-        return None
-    return [*before, *((Assignment(name, _EDITS[called]), item) for item in items)]
+    return [*before, *((Assignment(name, edit), item) for item in arguments[1:])]
 
 
 def _call(text: str, tokens: list[Token]) -> Statement:

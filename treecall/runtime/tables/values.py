@@ -3,17 +3,20 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells
 from treecall.runtime.tables.cells import Entry, Row
 from treecall.runtime.tables.reading import Reader
+from treecall.runtime.tables.syntax import Assignment
 from treecall.runtime.tables.wants import one_of
 from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column
 from treecall.tools.resources.inputs import Input, keyword_of, kinds_of
 from treecall.tools.resources.table import ITSELF, Table
+from treecall.tools.resources.words import singular, snake
 from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.numerals import read_float
 from treecall.tools.tool import Tool
@@ -65,6 +68,10 @@ async def _looked_up(value: Any, table: Table, row: Row, column: Column, reader:
     reference = column.reference
     if not isinstance(value, str):
         return Entry((), value)
+    if conventions.choice_field(table.inner_fields(column)):
+        rows_read = reader.seen.of(table.resource)
+        choices = (one for other in rows_read for one in cells.entries(table, other, column, reader.find))
+        return next((one for one in choices if value in one.accepted), Entry((), value))
     if reference is None or not (theirs := reader.their_columns(reference)):
         return Entry([value], None) if table.is_nested(column) else Entry((), value)
     scope = tuple(cells.plain(row, table.columns[name]) for name in reference.columns[:-1])
@@ -97,9 +104,10 @@ def as_input(entries: Sequence[Entry], table: Table, column: Column, field: Inpu
 def as_item(entry: Entry, table: Table, column: Column, field: Input, schema: Schema, tool: Tool) -> Any:
     kinds = kinds_of(schema, tool) - {"null"}
     name = entry.names[0] if entry.names else None
-    if kinds == {"object"} or (
-        not kinds and table.is_nested(column) and not conventions.is_id(field.name) and not _has_schema(field)
-    ):
+    choice = conventions.choice_field(table.inner_fields(column))
+    if choice and entry.key is not None:
+        return {choice: entry.key} if kinds == {"object"} else entry.key
+    if _takes_objects(table, column, field, schema, tool):
         return _as_object(entry, column, schema, tool)
     if entry.key is None and name is None:
         return entry.record
@@ -117,6 +125,52 @@ def as_item(entry: Entry, table: Table, column: Column, field: Input, schema: Sc
     return name
 
 
+def _takes_objects(table: Table, column: Column, field: Input, schema: Schema, tool: Tool) -> bool:
+    """Says whether a field, or an item of it, is an object. If its document is silent, the record decides."""
+    if kinds := kinds_of(schema, tool) - {"null"}:
+        return kinds == {"object"}
+    return table.is_nested(column) and not conventions.is_id(field.name) and not _has_schema(field)
+
+
+def unchanged(value: Any, column: Column, field: Input, tool: Tool) -> Any:
+    """Gives a record's value for sending back. Its objects stay whole, unless the field takes their keys."""
+    schema = field.schema
+    if isinstance(value, list):
+        schema = keyword_of(schema, tool, "items") or {}
+    kinds = kinds_of(schema, tool) - {"null"}
+    takes_keys = "object" not in kinds if kinds else conventions.is_id(field.name)
+
+    def as_taken(item: Any) -> Any:
+        if not isinstance(item, dict) or not takes_keys:
+            return item
+        key = conventions.id_field(item, singular(snake(column.name))) or conventions.choice_field(item)
+        return item[key] if key else item
+
+    return list(map(as_taken, value)) if isinstance(value, list) else as_taken(value)
+
+
+def with_part(whole: Any, assignment: Assignment, value: Any) -> Any:
+    """Gives a copy of a field's value in which the part that an assignment names has been set."""
+    whole = {} if whole is None else deepcopy(whole)
+    holder, (*front, last) = whole, assignment.path
+    for key in front:
+        if isinstance(holder, dict) and holder.get(key) is None:
+            holder[key] = {}
+        holder = holder[key] if isinstance(holder, dict) else None
+    if isinstance(holder, list) and (translation := conventions.translation_in(holder, last)):
+        holder, last = translation
+    if not isinstance(holder, dict):
+        name = assignment.column
+        raise InvalidCall(f"`{name}` has no place for `{'.'.join(assignment.path)}`. Set all of `{name}`.")
+    before = holder.get(last)
+    if value in (0, 1) and (assignment.holds == "flag" or isinstance(before, bool)):
+        value = bool(value)
+    elif assignment.holds == "json" or isinstance(before, dict | list):
+        value = from_json(value)
+    holder[last] = value
+    return whole
+
+
 def _as_object(entry: Entry, column: Column, schema: Schema, tool: Tool) -> Any:
     fields = keyword_of(schema, tool, "properties") or {}
     required = keyword_of(schema, tool, "required") or ()
@@ -124,8 +178,9 @@ def _as_object(entry: Entry, column: Column, schema: Schema, tool: Tool) -> Any:
         conventions.id_field(fields or ["id"]),
         conventions.name_fields(fields or ["name"], column.name),
     )
-    if entry.record is not None and (entry.key is None or not key or set(required) - {key}):
-        return {name: one for name, one in entry.record.items() if not fields or name in fields}
+    record = entry.held or entry.record
+    if record is not None and (entry.held or entry.key is None or not key or set(required) - {key}):
+        return {name: one for name, one in record.items() if not fields or name in fields}
     if entry.key is not None and key:
         return {key: entry.key}
     if names and (entry.names or isinstance(entry.key, str)) and (key is None or key not in required):

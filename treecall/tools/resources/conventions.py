@@ -37,6 +37,12 @@ HIDDEN_STATES = frozenset(
 """Lists often leave such rows out unless they are asked. Deleted rows are rightly left out."""
 GONE_STATES = frozenset({"deleted", "trashed", "removed"})
 STATE_FILTERS = frozenset({"state", "status", "filter", "visibility", "type", "scope", "show"})
+ROW_STATES = frozenset({"state", "status"})
+"""An argument of such a name is about the rows, even where no field has that name."""
+LIVE_STATES = frozenset({"active", "open", "enabled", "published", "current", "visible"})
+SHELVED_STATES = frozenset({"archived", "hidden"})
+"""A flag of such a name that is not sent often counts as false."""
+JSON_API_MEMBERS = frozenset({"id", "lid", "type", "attributes", "relationships", "links", "meta"})
 SWITCHES = {"include": True, "with": True, "show": True, "exclude": False, "hide": False}
 """For a switch such as `include_archived`, the value that lets those rows through."""
 ENVELOPES = frozenset(
@@ -98,6 +104,12 @@ def is_about_a_page(field: str) -> bool:
     return bool(_ABOUT_A_PAGE.fullmatch(folded(field)))
 
 
+def narrows_to_a_state(flag: str) -> bool:
+    """Says whether a flag is one such as `only_active` or `openOnly`."""
+    words = set(snake(flag).split("_"))
+    return "only" in words and not words.isdisjoint(LIVE_STATES)
+
+
 def is_id(name: str) -> bool:
     """Says whether the name is that of an id, such as `id`, `book_id` or `authorUuids`."""
     return singular(snake(name)).rpartition("_")[2] in _IDS
@@ -128,6 +140,17 @@ def id_field(fields: Iterable[str], noun: str = "") -> str | None:
     nouns = (folded(noun), folded(noun.rpartition("_")[2]))
     wanted = (*_IDS, *(one + end for one in nouns for end in _IDS), "publicid")
     return next((known[name] for name in wanted if name in known), None)
+
+
+def choice_field(fields: Collection[str]) -> str | None:
+    """Picks the field that a choice such as `{"value": "open", "label": "Open"}` is written by."""
+    is_labelled = not {"label", "displayname"}.isdisjoint(map(folded, fields))
+    return "value" if "value" in fields and is_labelled and len(fields) < _SMALL_RECORD else None
+
+
+def is_json_api(fields: Collection[str]) -> bool:
+    """Says whether an object has its fields under `attributes`, as JSON:API has them."""
+    return "attributes" in fields and "type" in fields and set(fields) - {"..."} <= JSON_API_MEMBERS
 
 
 def key_without_path(fields: Collection[str], noun: str, scope: Collection[str]) -> str | None:
@@ -243,12 +266,27 @@ def is_by_language(shape: Shape) -> bool:
 
 def texts_in(value: Any) -> list[str]:
     """Gives the text of a name, or each of its translations with the English one first."""
-    if isinstance(value, list) and all(isinstance(one, dict) and _language_field(one) for one in value):
-        value = dict(map(_translation, value))
-    elif not isinstance(value, dict) or not _are_languages(value):
+    value = by_language(value)
+    if not isinstance(value, dict) or not _are_languages(value):
         return [value] if value and isinstance(value, str) else []
     in_order = sorted(value, key=lambda language: not language.startswith("en"))
     return [text for language in in_order if isinstance(text := value[language], str) and text]
+
+
+def by_language(value: Any) -> Any:
+    """Turns a list of translations into a map from language to text. Any other value stays as it is."""
+    if isinstance(value, list) and all(isinstance(one, dict) and _language_field(one) for one in value):
+        return dict(map(_translation, value))
+    return value
+
+
+def translation_in(entries: list[Any], language: str) -> tuple[dict[str, Any], str] | None:
+    """Finds a language's entry in a list of translations, and the field of it that has the text."""
+    for entry in entries:
+        field = _language_field(entry) if isinstance(entry, dict) and len(entry) > 1 else None
+        if field and _translation(entry)[0] == language:
+            return entry, next(key for key in entry if key != field)
+    return None
 
 
 def _are_languages(keys: Collection[str]) -> bool:

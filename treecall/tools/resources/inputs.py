@@ -1,10 +1,10 @@
 """The fields that an operation takes beside its address, wherever in its arguments they go."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from treecall.tools.resources.conventions import ENVELOPES, Path, kind_of
+from treecall.tools.resources.conventions import ENVELOPES, JSON_API_MEMBERS, Path, is_json_api, kind_of
 from treecall.tools.resources.words import folded
 from treecall.tools.schema.json_schema import Schema, types_of, with_branches
 from treecall.tools.tool import Tool, per_tool
@@ -30,6 +30,8 @@ class Inputs:
 
     def named(self, name: str) -> Input | None:
         if self.others is not None and folded(name) not in self.known:
+            if self.others[-1:] == ("attributes",) and name in JSON_API_MEMBERS:
+                return None
             return Input(name, (*self.others, name), {}, is_required=False, in_body=True)
         return self.known.get(folded(name))
 
@@ -38,13 +40,30 @@ def inputs_of(tool: Tool, noun: str = "") -> Inputs:
     """A body that only wraps a record, as `{"issue": {...}}` does, gives the record's own fields."""
     inputs = _inputs(tool)
     in_body = [one for one in inputs.known.values() if one.in_body]
-    if len(in_body) == 1 and (
-        folded(in_body[0].name) in ENVELOPES or kind_of(in_body[0].name) == kind_of(noun)
-    ):
-        wrapper = in_body[0]
-        if inner := _fields(wrapper.schema, wrapper.place, tool):
-            return Inputs({key: one for key, one in inputs.known.items() if one is not wrapper} | inner, None)
+    if len(in_body) != 1:
+        return inputs
+    (wrapper,) = in_body
+    is_named = kind_of(wrapper.name) == kind_of(noun)
+    if not is_named and folded(wrapper.name) not in ENVELOPES:
+        return inputs
+    beside = {key: one for key, one in inputs.known.items() if one is not wrapper}
+    inner = _fields(wrapper.schema, wrapper.place, tool)
+    if is_json_api(inner):
+        return _with_attributes(beside, inner, tool)
+    if inner:
+        return Inputs(beside | inner, None)
+    if is_named and kinds_of(wrapper.schema, tool) == {"object"}:
+        return Inputs(beside, wrapper.place)
     return inputs
+
+
+def _with_attributes(beside: dict[str, Input], members: dict[str, Input], tool: Tool) -> Inputs:
+    """JSON:API has the fields under `attributes`. It always needs the `type`, and the `id` in an update."""
+    holder = members.pop("attributes")
+    for name in members.keys() & ({"type"} if tool.method == "POST" else {"type", "id"}):
+        members[name] = replace(members[name], is_required=True)
+    attributes = _fields(holder.schema, holder.place, tool)
+    return Inputs(beside | attributes | members, None if attributes else holder.place)
 
 
 def kinds_of(schema: Schema, tool: Tool) -> set[str]:

@@ -67,7 +67,7 @@ def unwrapped(reply: Any, noun: str) -> Any:
 def fields_of(shape: Shape) -> Fields:
     """Gives the fields of a record's shape. A plain value counts as a record with one field."""
     if isinstance(shape, dict):
-        return {name: one for name, one in shape.items() if name != OPEN}
+        return {name: one for name, one in _flat(shape).items() if name != OPEN}
     return {} if shape in (ANY, "dict") else {PLAIN_VALUE: shape}
 
 
@@ -76,7 +76,7 @@ def record_in(resource: Resource, value: Any) -> Record | None:
     value = unwrapped(value, resource.noun)
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
-    return value if isinstance(value, dict) and value else None
+    return _flat(value) if isinstance(value, dict) and value else None
 
 
 def records_in(resource: Resource, pages: Sequence[Any], found_at: Path | None = None) -> list[Record]:
@@ -100,10 +100,32 @@ def records_in(resource: Resource, pages: Sequence[Any], found_at: Path | None =
     return [one for page in pages for one in as_records(at(page, path))]
 
 
+def within_record(resource: Resource, path: Path) -> Path:
+    """Gives a path into a reply as one into its records, without the keys of their envelope."""
+    rows = resource.rows or ()
+    if path[: len(rows)] == rows and path[len(rows) :]:
+        path = path[len(rows) :]
+    own = resource.record.keys() | resource.details.keys()
+    while path[1:] and path[0] not in own:
+        if folded(path[0]) not in (*ENVELOPES, "attributes") and kind_of(path[0]) != kind_of(resource.noun):
+            break
+        path = path[1:]
+    return path
+
+
 def as_records(items: Any) -> list[Record]:
     if not isinstance(items, list):
         return []
-    return [one if isinstance(one, dict) else {PLAIN_VALUE: one} for one in items]
+    return [_flat(one) if isinstance(one, dict) else {PLAIN_VALUE: one} for one in items]
+
+
+def _flat(record: Record) -> Record:
+    """Makes the `attributes` of a JSON:API record, or of its shape, fields of the record's own."""
+    attributes = record.get("attributes")
+    if not isinstance(attributes, dict) or not conventions.is_json_api(record):
+        return record
+    own = {name: one for name, one in record.items() if name != "attributes"}
+    return own | {name: one for name, one in attributes.items() if name not in own}
 
 
 def _without_a_list(resource: Resource, page: Any) -> Iterator[Record]:
@@ -112,7 +134,7 @@ def _without_a_list(resource: Resource, page: Any) -> Iterator[Record]:
     if not isinstance(value, dict):
         yield from [] if value in (None, "") else [{PLAIN_VALUE: value}]
     elif resource.is_single:
-        yield from [value] if value else []
+        yield from [_flat(value)] if value else []
     elif all(isinstance(one, dict) for one in value.values()) and not all(map(is_about_a_page, value)):
         for key, one in value.items():
             yield one if conventions.id_field(one) else {"key": key, **one}
