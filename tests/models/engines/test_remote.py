@@ -1,6 +1,8 @@
 import asyncio
+import json
 import time
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from email.utils import formatdate
 from types import SimpleNamespace
 
@@ -316,3 +318,53 @@ async def test_tokens_are_counted_by_the_server_while_it_can(connect):
 async def test_tokens_are_estimated_as_a_last_resort(connect):
     engine, _ = await connect()
     assert await engine.token_counter() is estimate_tokens
+
+
+def streams(*chunks):
+    text = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+    return web.Response(text=f"{text}data: [DONE]\n\n", content_type="text/event-stream")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [{"message": "Only the default is supported.", "param": "temperature"}, "`temperature` is deprecated"],
+)
+async def test_a_refused_option_of_ours_is_done_without_from_then_on(connect, caplog, error):
+    engine, server = await connect(fails(400, error))
+    for _ in range(2):
+        await engine.complete(Prompt(MESSAGES, sampling={"temperature": 0}, wants_odds=True))
+    assert [("temperature" in one, "logprobs" in one) for one in server.requests] == [
+        (True, True),
+        (False, True),
+        (False, True),
+    ]
+    assert "Doing without `temperature: 0`" in caplog.text
+
+
+async def test_a_refusal_that_names_no_option_is_tried_without_ours(connect):
+    engine, server = await connect(fails(400), fails(400))
+    await engine.complete(Prompt(MESSAGES, sampling={"temperature": 0}, wants_odds=True))
+    assert not server.requests[-1].keys() & {"temperature", "logprobs"}
+
+
+async def test_a_refused_option_of_the_operators_is_an_error(connect):
+    engine, _ = await connect(fails(400, "top_k is not supported"), sampling={"top_k": 5})
+    with pytest.raises(Refused, match="top_k is not supported"):
+        await engine.complete(HI)
+
+
+@pytest.mark.parametrize(
+    "wrapped", [lambda error: {"error": error}, lambda error: error | {"object": "error"}]
+)
+async def test_a_refusal_inside_a_stream_is_a_refusal(connect, wrapped):
+    error = {"message": "Unsupported JSON schema", "type": "BadRequestError", "param": None, "code": 400}
+    engine, server = await connect(streams(wrapped(error)), retries=0)
+    assert (await engine.complete(replace(SHAPED, on_text=lambda _: None))).text == "Hello"
+    assert "response_format" not in server.requests[1]
+
+
+async def test_an_output_that_was_stopped_for_repeating_itself_is_not_whole(connect):
+    chunk = {"choices": [{"delta": {"content": "la la la"}, "finish_reason": "repetition"}]}
+    engine, _ = await connect(says("la la la", finish="repetition"), streams(chunk))
+    assert (await engine.complete(HI)).cut_off
+    assert (await engine.complete(replace(HI, on_text=lambda _: None))).cut_off

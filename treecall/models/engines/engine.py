@@ -69,7 +69,7 @@ class Completion:
     handed_back: str = ""
     """For the message that it becomes in a history."""
     cut_off: bool = False
-    """The output ran into the token limit."""
+    """The output ran into the token limit, or the server stopped it for repeating itself."""
     others: tuple["Completion", ...] = ()
     """The further samples that `n` asked for. Their tokens are counted in this one's."""
     first_tokens: tuple[tuple[str, float], ...] = ()

@@ -22,6 +22,8 @@ _REQUIRED = ("config.json", _TOKENIZER, "tokenizer_config.json")
 _OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja", _WEIGHTS_INDEX)
 _PREFERRED = ("q4_k_m", "q4_0", "q8_0", "f16")
 _STOP_CHECK_SECONDS = 0.1
+_QUANTIZATION = re.compile(r"(?<![a-z0-9])(i?q\d|b?f16|f32)")
+_HELPER = re.compile(r"(?<![a-z0-9])(mtp|eagle3?|dflash|dspark|draft|lora)(?![a-z0-9])", re.IGNORECASE)
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
@@ -121,10 +123,8 @@ def _gguf_parts(name: str, quantization: str | None) -> list[str]:
 
 
 def _best(name: str, files: Sequence[str], quantization: str) -> list[str]:
-    """The parts of one model. A repository has a file for each quantization, and perhaps one for images."""
-    firsts = [
-        file for file in sorted(files) if "mmproj" not in file and int((_PART.search(file) or "01")[1]) == 1
-    ]
+    """The parts of one model. A repository has a file for each quantization, and perhaps some helpers."""
+    firsts = [file for file in _models_among(files) if int((_PART.search(file) or "01")[1]) == 1]
     wanted = _PREFERRED if quantization == "auto" else (quantization,)
     fitting = [file for one in wanted for file in firsts if re.search(rf"(?<![a-z0-9]){one}\b", file, re.I)]
     if not fitting and (firsts[1:] or (firsts and quantization != "auto")):
@@ -136,6 +136,18 @@ def _best(name: str, files: Sequence[str], quantization: str) -> list[str]:
         return []
     count = int((_PART.search(first) or "001")[2])
     return [_PART.sub(rf"-{number:05}-of-\2.gguf", first) for number in range(1, count + 1)]
+
+
+def _models_among(files: Sequence[str]) -> list[str]:
+    """Leaves out image projectors, importance matrices and draft heads, which cannot answer by themselves."""
+    models = []
+    for file in sorted(files):
+        name = file.rpartition("/")[2].lower()
+        is_matrix = "imatrix" in name and not _QUANTIZATION.search(name)
+        if not (is_matrix or "mmproj" in file.lower() or _HELPER.match(name)):
+            models.append(file)
+    # A whole model may have such a word in its name too, but then so have all of its quantizations.
+    return [file for file in models if not _HELPER.search(file)] or models
 
 
 def _model_files(folder: Path) -> list[str]:

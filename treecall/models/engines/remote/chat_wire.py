@@ -43,6 +43,8 @@ class Complaint:
     message: str
     param: str = ""
     code: str = ""
+    status: int = 0
+    """It is the HTTP status that the error itself states, as one does that comes inside a 200, or else 0."""
 
     @classmethod
     def read(cls, body: bytes) -> Self:
@@ -55,7 +57,16 @@ class Complaint:
         if not isinstance(error, dict):
             return cls(error if isinstance(error, str) else body.decode(errors="replace"))
         message = error.get("message") or error.get("detail") or error
-        return cls(str(message), str(error.get("param")), f"{error.get('code')} {error.get('type')}")
+        code = f"{error.get('code')} {error.get('type')}"
+        return cls(str(message), str(error.get("param")), code, _status_in(error))
+
+    def names(self, option: str) -> bool:
+        """Says whether the complaint is about this option. A short name counts only in quotes."""
+        if len(option) <= len("stop"):
+            return self.param == option or bool(re.search(rf"['\"`]{re.escape(option)}['\"`]", self.message))
+        return self.param == option or bool(
+            re.search(rf"\b{re.escape(option)}\b", self.message, re.IGNORECASE)
+        )
 
     @property
     def overflow(self) -> bool:
@@ -71,6 +82,13 @@ class Complaint:
     def counts_output(self) -> bool:
         """The server counted the room kept for the output, so the prompt alone may still fit."""
         return self.param == "max_tokens" or bool(_OUTPUT.search(self.message))
+
+
+def _status_in(error: Mapping[str, Any]) -> int:
+    for name in ("code", "status", "status_code", "http_status_code"):
+        if re.fullmatch(r"[45]\d\d", str(error.get(name))):
+            return int(error[name])
+    return 400 if error.get("type") in ("invalid_request_error", "BadRequestError") else 0
 
 
 def dump(value: object) -> bytes:
@@ -151,7 +169,7 @@ def _read_choice(choice: Any) -> Completion:
         tool_calls=tuple(_read_call(call) for call in message.get("tool_calls") or ()),
         reasoning=read_reasoning(message),
         handed_back=_handed_back(message),
-        cut_off=ending in ("length", "model_length"),
+        cut_off=ending in ("length", "model_length", "repetition"),
         first_tokens=read_odds(
             logprobs.get("content") if isinstance(logprobs := choice.get("logprobs"), dict) else ()
         ),

@@ -104,11 +104,13 @@ class Connection:
     def failure(self, response: httpx.Response, body: bytes) -> ModelError:
         status = response.status_code
         complaint = Complaint.read(body)
+        if response.is_success and complaint.status:  # A stream's status is sent before its error is known.
+            status = complaint.status
         said = self.quote(complaint.message) or response.reason_phrase
         if complaint.overflow and status != 429:
             kind = NoRoomForOutput if complaint.counts_output else ContextOverflow
             return kind(f"the prompt does not fit the model's context: {said}")
-        if response.is_success:
+        if 200 <= status < 300:
             return _Unavailable(f"{self} sent something other than a chat completion: {said}")
         # llama.cpp answers 500 when a chat template refuses the messages.
         if status in (408, 429) or (status >= 500 and not complaint.is_from_template):

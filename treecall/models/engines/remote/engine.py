@@ -17,6 +17,7 @@ from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Capabilities, Completion, Message, Prompt, TokenCounter
 from treecall.models.engines.histories import alternating, one_call_a_turn, without_system
 from treecall.models.engines.remote.chat_wire import (
+    Complaint,
     Garbled,
     dump,
     read_completion,
@@ -34,6 +35,8 @@ MIN_OUTPUT_TOKENS = 256
 _PROMPT = ""
 """Under this key a request carries its prompt through the retries. It is not sent."""
 _OPTIONAL = {"logprobs", "top_logprobs", "reasoning_effort"}
+_BAD_REQUEST = (400, 403, 422)
+_MOST_REFUSED_OPTIONS = 100
 _ABOUT_THE_LIMIT = re.compile(r"max_(completion_|output_)?tokens|output limit", re.IGNORECASE)
 _SCHEMA_PROBE = Prompt((Message("user", "Reply in JSON."),), schema={"type": "object"}, max_tokens=1)
 _Form = Callable[[Sequence[Message]], tuple[Message, ...]]
@@ -55,6 +58,8 @@ class RemoteEngine:
         self._thinks = bool(config.thinking)
         self._takes_schemas: bool | None = None
         self._length_option = "max_tokens"
+        self._refused_options: set[tuple[str, str]] = set()
+        """The server has refused these options, each with this value, so they are not sent again."""
         self._forms: tuple[_Form, ...] = ()
         """What the server's chat template has turned out to need done to a history."""
         self._watch = TruncationWatch(str(self._server), {})
@@ -189,12 +194,17 @@ class RemoteEngine:
     async def _with_extras(self, request: dict[str, Any]) -> Completion:
         """Not every server takes these options, and a reply without them is better than none."""
         extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _OPTIONAL]
-        try:
-            return await self._with_schema(request)
-        except Refused as refusal:
-            if not extras or refusal.status not in (400, 403, 422):
-                raise
-            return await self._with_schema(_without(request, *extras))
+        # A refusal that names an option is dealt with where it arrives. Here it has named none.
+        others = [name for name in self._chosen_options(request, request[_PROMPT]) if name not in extras]
+        for options in filter(None, (extras, others)):
+            try:
+                return await self._with_schema(request)
+            except Refused as refusal:
+                if refusal.status not in _BAD_REQUEST:
+                    raise
+                logger.warning("Trying again without %s, since %s", ", ".join(options), refusal)
+                request = _without(request, *options)
+        return await self._with_schema(request)
 
     async def _with_schema(self, request: dict[str, Any]) -> Completion:
         if "response_format" not in request:
@@ -260,6 +270,8 @@ class RemoteEngine:
         option = self._length_option
         sent = {option if key == "max_tokens" else key: value for key, value in request.items()}
         prompt: Prompt = sent.pop(_PROMPT, _SCHEMA_PROBE)
+        chosen = self._chosen_options(sent, prompt)
+        sent = _without(sent, *(name for name in chosen if (name, repr(sent[name])) in self._refused_options))
         url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
         response, body = await self._server.send("POST", url, dump(sent), headers, prompt.on_text)
         if response.is_success:
@@ -270,7 +282,23 @@ class RemoteEngine:
         elif option == "max_tokens" and b"Use 'max_completion_tokens' instead" in body:
             self._length_option = "max_completion_tokens"
             return await self._post(request)
-        raise self._server.failure(response, body)
+        failure = self._server.failure(response, body)
+        if isinstance(failure, Refused) and failure.status in _BAD_REQUEST:
+            complaint = Complaint.read(body)
+            if name := next((name for name in chosen if name in sent and complaint.names(name)), None):
+                completion = await self._post(_without(request, name))
+                # Only now is that option known to be the cause.
+                logger.warning("Doing without `%s: %s`, since %s", name, sent[name], failure)
+                if len(self._refused_options) < _MOST_REFUSED_OPTIONS:
+                    self._refused_options.add((name, repr(sent[name])))
+                return completion
+        raise failure
+
+    def _chosen_options(self, request: Mapping[str, Any], prompt: Prompt) -> list[str]:
+        """Gives the options that a reply can do without. None of them is set by the operator."""
+        configured = self._config.sampling.keys() - prompt.sampling.keys()
+        wanted = (*prompt.sampling, "top_logprobs", "logprobs", "stream_options")
+        return [name for name in wanted if name in request and name not in configured]
 
     def _affinity(self, session: str) -> dict[str, str]:
         """vLLM's routers hash the first header. Its own data parallelism heeds the second."""

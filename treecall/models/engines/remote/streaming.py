@@ -46,6 +46,8 @@ class Assembly:
             return
         try:
             chunk = orjson.loads(data)
+            if chunk.get("object") == "error":
+                chunk = {"error": chunk}
             self._reply |= {key: chunk[key] for key in ("usage", "error") if chunk.get(key)}
             for choice in (chunk.get("choices") or ())[:1]:
                 self._finish = choice.get("finish_reason") or self._finish

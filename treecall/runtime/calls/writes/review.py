@@ -103,7 +103,9 @@ class Review:
             for question in questions(said, tool, arguments):
                 if await self._odds(question) < question.least:
                     return f"The user does not seem to have asked for {question.about}."
-        except (ModelError, TimeoutError):
+        except ModelError as error:
+            return f"{_UNCHECKED}: {error}."
+        except TimeoutError:
             return f"{_UNCHECKED}: the model gave no verdict."
         return ""
 
