@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, Query, Request
@@ -13,6 +14,8 @@ from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.task_limits import sized
 
 _MOST_KEYS = 10_000
+# In seconds, for OpenAI's SDKs. They obey a `Retry-After` of up to a minute.
+_SDK_TIMEOUT, _SDK_LONGEST_PAUSE = 600, 60
 
 
 async def _runtime(request: Request) -> Runtime:
@@ -23,13 +26,21 @@ async def _runtime(request: Request) -> Runtime:
 async def _once(
     request: Request, idempotency_key: Annotated[str | None, Header(max_length=1024)] = None
 ) -> Idempotency | None:
-    if not idempotency_key:
+    retries = request.headers.get("x-stainless-retry-count")
+    if not idempotency_key and retries is None:
         return None
     try:
         digest = await sized(len(await request.body()), _digest, [request.url.path, await request.json()])
     except (ValueError, RecursionError):
         return None  # The body's own validation says what is wrong with it.
-    return Idempotency(idempotency_key, digest)
+    if idempotency_key:
+        return Idempotency(idempotency_key, digest)
+    timeout = _number(request.headers.get("x-stainless-read-timeout")) or _SDK_TIMEOUT
+    return Idempotency("", digest, _number(retries) * (timeout + _SDK_LONGEST_PAUSE))
+
+
+def _number(header: str | None) -> float:
+    return float(header) if header and re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", header) else 0
 
 
 def _digest(asked: object) -> str:

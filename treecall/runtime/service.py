@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
 from treecall.config import Budget, Config, PlannerConfig
-from treecall.errors import Busy, ConfigError, Conflict, Forbidden, NotFound, RequestError
+from treecall.errors import Busy, ConfigError, Conflict, Forbidden, NotFound, RequestError, StoreError
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
@@ -43,11 +43,13 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
 from treecall.runtime.moves import Planner
+from treecall.runtime.resends import MARK, run_to_join, stop_unless_awaited
 from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options, budget_for, make_task
 from treecall.runtime.undo.admission import check_undoable
+from treecall.runtime.withdrawals import withdraw_twins
 from treecall.runtime.workers.crashes import CrashNotes
 from treecall.runtime.workers.following import POLL_SECONDS, follow
 from treecall.runtime.workers.ownership import Ownership
@@ -59,8 +61,11 @@ from treecall.tools import Catalog, Reply, Tool
 @dataclass(frozen=True, slots=True)
 class Idempotency:
     key: str
+    """It is empty if the client gave none, and only says whether it has sent the request before."""
     fingerprint: str
     """Of the request."""
+    resent_within: float = 0
+    """Without a key, this is how many seconds ago the client may have sent the same request."""
 
 
 class Runtime:
@@ -123,7 +128,12 @@ class Runtime:
         uses: list[Use] = []
         if files:
             task, uses = await with_files(task, files, self.store, self.catalog, self.observer)
-        if once is None:
+        if once and not once.key:
+            task = task.model_copy(update={"fingerprint": MARK + once.fingerprint})
+            if joined := await run_to_join(task, once.resent_within, self.store):
+                self._join(joined)
+                return joined
+        if once is None or not once.key:
             return await self._start(f"run_{secrets.token_hex(12)}", task, access, uses)
         # The key decides the id, so that the store itself refuses a second run, on any replica.
         run = f"run_{hashlib.sha256(ascii((task.access.owner or '', once.key)).encode()).hexdigest()[:24]}"
@@ -248,7 +258,7 @@ class Runtime:
         first, *others = named
         async with self._lock(run):
             journal = await self._at_rest(run)
-            pending = Run.of(run, journal.entries).pending
+            pending = (shown := Run.of(run, journal.entries)).pending
             waiting = dict.fromkeys(one.id for one in (pending.batch if pending else ()))
             wrong = [write for write in writes if write not in waiting]
             with suppress(Conflict):
@@ -258,6 +268,9 @@ class Runtime:
                     await self._set_going(
                         journal, ApprovalDecided(first, approve, reason, tuple(others), rest)
                     )
+                    if approve:
+                        with suppress(StoreError):  # The approval is stored, and stands.
+                            await withdraw_twins(shown, self.store)
                     return journal.task
             stale = f"{(wrong or writes)[0]!r} is not waiting for approval; fetch the run to see what is."
             raise Conflict(stale, param="id", code="stale_approval")
@@ -322,10 +335,8 @@ class Runtime:
         if owned is None or outlives_its_client(owned.journal.entries):
             return
         owned.clients -= 1
-        # A request with the same Idempotency-Key may be waiting on another replica.
-        is_awaited = owned.clients > 0 or (owned.journal.task.fingerprint and self.config.store.url)
-        if not is_awaited:
-            owned.work.cancel()
+        if owned.clients <= 0:
+            stop_unless_awaited(owned, has_replicas=bool(self.config.store.url))
 
     async def resume(self, run: str) -> None:
         """Take over a run that is `running` and that nobody else should have."""

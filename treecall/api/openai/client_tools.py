@@ -38,7 +38,7 @@ async def set_going(
 ) -> Leg:
     """Obey a command; or go on with the run that the last results are for, if it can; or else start one."""
     if dialog.command:
-        return await obey(dialog.command, runtime, client)
+        return await obey(dialog.command, runtime, client, is_resent=bool(once and once.resent_within))
     check_length(max(map(len, dialog.last_results.values()), default=0), "A tool's result", "messages")
     options["said"] = [turn.said for turn in dialog.turns]
     options["service_url"] = client.service_url
@@ -64,7 +64,8 @@ async def set_going(
     if done:
         dialog.add("\n".join(["These calls have been made too, and are not to be repeated:", *done]))
     options["echo"] = {**options.get("echo", {}), "done": done}
-    once = once or Idempotency(f"{run.id} {node} {await asyncio.to_thread(dialog.digest)}", "")
+    if not (once and once.key):
+        once = Idempotency(f"{run.id} {node} {await asyncio.to_thread(dialog.digest)}", "")
     return Leg(await start(dialog.messages, once=once, earlier=Earlier(run, 0), **options), 1, client)
 
 

@@ -16,6 +16,8 @@ _COMMAND = re.compile(
 )
 _SPELLED = re.compile(r"(?:approve write|continue run)-([0-9a-f]{8})")
 _MOST_CHARS = 10_000
+# Open WebUI puts these blocks before what the user has typed, once a chat has a file or a search in it.
+_CONTEXT_TAGS = ("context", "source", "user_query", "attached_files")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,7 @@ class Command:
     @classmethod
     def read(cls, text: str) -> Self | None:
         """An approval with more words after it may have a condition, and is none."""
+        text = _after_context(text)
         if len(text) > _MOST_CHARS or not (found := _COMMAND.fullmatch(text)):
             return None
         verb, kind, run, code = ((part or "").lower() for part in found.groups()[:4])
@@ -43,6 +46,16 @@ class Command:
         batch = run.pending.batch if run.pending else []
         named = (some for some in (batch, *([one] for one in batch)) if code_for(run, some) == self.code)
         return [one.id for one in next(named, [])]
+
+
+def _after_context(text: str) -> str:
+    """Only what follows the last block is the user's, since a file may itself hold a closing tag."""
+    start = 0
+    for tag in _CONTEXT_TAGS:
+        before, closing, _ = text.rpartition(f"</{tag}>")
+        if f"<{tag}" in before:
+            start = max(start, len(before) + len(closing))
+    return text[start:]
 
 
 def runs_named_in(reply: str) -> list[str]:

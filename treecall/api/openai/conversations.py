@@ -20,7 +20,8 @@ _TURNS_TO_A_CODE = 20
 _RECOGNISED_BY = 200
 
 
-async def obey(command: Command, runtime: Runtime, client: Client) -> Leg:
+async def obey(command: Command, runtime: Runtime, client: Client, *, is_resent: bool = False) -> Leg:
+    """A command that a client has sent again by itself finds its own work done, which needs no notice."""
     found, _ = await runtime.page(limit=_CANDIDATES, access=client.access, id_starts=command.run)
     if not found:
         raise NotFound(
@@ -30,7 +31,8 @@ async def obey(command: Command, runtime: Runtime, client: Client) -> Leg:
     if command.verb == "continue":
         await runtime.wake()
     elif not (writes := command.writes_in(run)):
-        notice = "Nothing was decided: that code does not name what waits now."
+        if not is_resent:
+            notice = "Nothing was decided: that code does not name what waits now."
     elif command.verb == "approve" and (why := client.cannot_approve(run, writes, runtime.catalog)):
         notice = f"Nothing was approved. {why}"
     else:

@@ -77,6 +77,8 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
         return replace(told, kind="unfinished", text=f"Run {run.id} has not ended; fetch it from /v1/runs.")
     if run.status == "failed":
         return replace(told, kind="failure", text=run.with_writes(f"Run {run.id} failed: {run.error}"))
+    if run.status == "cancelled" and run.answer:  # Its plan was withdrawn.
+        return replace(told, text=_joined(leg.notice, run.answer))
     if run.status == "cancelled":
         text = f"Run {run.id} was cancelled before it had an answer."
         return replace(told, kind="cancelled", text=run.with_writes(text))
