@@ -186,3 +186,19 @@ async def test_tools_check_proposes_reads(rig, treecall):
     _, said = await treecall("tools", "check", "--openapi", "api.json", "--base-url", rig.shop_url)
     assert tuple(yaml.safe_load(said.partition("hand out work.\n")[2])) == PROPOSED
     assert "(8 writes)" in said
+
+
+async def test_tools_check_proposes_writes(rig, treecall):
+    paths = ("/send", "/chat.delete", "/jobs/{id}/cancel", "/senders", "/settings", "/updates")
+    document = {"openapi": "3.0.3", "paths": {path: {"get": {}} for path in paths}}
+    (rig.folder / "api.json").write_text(json.dumps(document))
+    _, said = await treecall("tools", "check", "--openapi", "api.json", "--base-url", rig.shop_url)
+    assert yaml.safe_load(said.partition("`mutating`.\n")[2]) == [f"GET {path}" for path in paths[:3]]
+
+
+async def test_tools_list_says_why_it_lists_nothing(rig, treecall):
+    paths = {"/books/{id}": {"get": {"parameters": [{"name": "id", "in": "PATH"}]}}}
+    (rig.folder / "api.json").write_text(json.dumps({"openapi": "3.0.3", "paths": paths}))
+    words = ["tools", "list", "--openapi", "api.json", "--base-url", rig.shop_url]
+    said = (await asyncio.to_thread(CliRunner().invoke, app, words)).stderr
+    assert "GET /books/{id}" in said and "`PATH`" in said and "lower case" in said

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from treecall.retriever import Hit
     from treecall.runtime.service import Runtime
     from treecall.tools import Catalog
+    from treecall.tools.resources.proposals import Proposal
 
 T = TypeVar("T")
 
@@ -25,9 +26,11 @@ def list_tools(config: ConfigFile = None, openapi: OpenApi = None, base_url: Bas
     """List every tool, as the model sees it."""
     from treecall.tools import signature
 
-    for tool in _catalog(configure(config, openapi, base_url)).tools.values():
+    catalog = _catalog(configure(config, openapi, base_url))
+    for tool in catalog.tools.values():
         kind = "write" if tool.is_write else "read"
         _say(f"{tool.source}\t{kind}\t{tool.method} {tool.path}\t{signature(tool)}")
+    _explain_what_is_missing(catalog)
 
 
 @app.command()
@@ -41,6 +44,7 @@ def search(
     """Rank the tools for a task."""
 
     async def ranked(runtime: "Runtime") -> "list[Hit]":
+        _explain_what_is_missing(runtime.catalog)
         await runtime.retriever.build()
         return await runtime.retriever.search(query, k)
 
@@ -74,9 +78,9 @@ def call(
 
 @app.command()
 def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl = None) -> None:
-    """Import every source, and report the operations that were skipped and the POSTs that may be reads."""
+    """Import every source, and report what was skipped, and the reads and writes that may be the opposite."""
     from treecall.cli.drawing import tally
-    from treecall.tools.resources.proposals import CAUTION, likely_reads
+    from treecall.tools.resources.proposals import CAUTION, likely_reads, likely_writes
 
     catalog = _catalog(configure(config, openapi, base_url))
     for source in catalog.sources:
@@ -85,12 +89,36 @@ def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl 
         _say(f"{source}: {tally(tools)}, {len(skipped)} skipped")
         for entry in skipped:
             _say(f"  {entry.operation}: {entry.reason}")
-        if proposals := likely_reads(tools):
-            _say(f"  These POSTs look like reads, and may belong under `read_only`.\n  {CAUTION}")
-        for proposal in proposals:
-            _say(f"    - {json.dumps(proposal.entry, ensure_ascii=False)}  # {proposal.reason}")
+        _propose(
+            f"These POSTs look like reads, and may belong under `read_only`.\n  {CAUTION}",
+            likely_reads(tools),
+        )
+        _propose("These reads look like writes, and may belong under `mutating`.", likely_writes(tools))
     for warning in catalog.warnings:
         _say(f"warning: {warning}")
+
+
+def _propose(heading: str, proposals: "list[Proposal]") -> None:
+    if proposals:
+        _say(f"  {heading}")
+    for proposal in proposals:
+        _say(f"    - {json.dumps(proposal.entry, ensure_ascii=False)}  # {proposal.reason}")
+
+
+def _explain_what_is_missing(catalog: "Catalog") -> None:
+    """Writes to standard error, so that a list can still be piped."""
+    if not catalog.sources:
+        _say("There are no sources, so there are no tools; `treecall init` writes one.", err=True)
+    with_tools = {tool.source for tool in catalog.tools.values()}
+    for source in catalog.sources:
+        if skipped := [entry for entry in catalog.skipped if entry.source == source]:
+            first = f"{skipped[0].operation}: {skipped[0].reason}"
+            _say(
+                f"{source}: {len(skipped):,} skipped, such as {first}. `treecall tools check` lists all.",
+                err=True,
+            )
+        elif source not in with_tools:
+            _say(f"{source}: it has no operations, or `include` and `exclude` leave none.", err=True)
 
 
 def _using(config: "Config", work: Callable[["Runtime"], Awaitable[T]]) -> T:
@@ -118,7 +146,7 @@ def _catalog(config: "Config") -> "Catalog":
     return asyncio.run(main())
 
 
-def _say(text: str) -> None:
+def _say(text: str, *, err: bool = False) -> None:
     from treecall.cli.drawing import printable
 
-    typer.echo(printable(text))
+    typer.echo(printable(text), err=err)

@@ -97,6 +97,8 @@ def compress(
     if reply.error is not None or reply.status is None:
         return _Frame(allowance, "Error: ", Reply(), None).plain(reply.error or "no reply arrived")
     status = f"HTTP {reply.status}: "
+    if reply.failure:
+        status = f"HTTP {reply.status}, but the reply {reply.failure.reason.partition(':')[0]}: "
     lead = "" if reply.ok else status
     text = decode(reply.body, reply.content_type)
     if not reply.body or (text is not None and not text.strip()):

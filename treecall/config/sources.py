@@ -161,6 +161,8 @@ class SourceConfig(Section):
     write_rules: Several[WriteRule] = ()
     """The first that matches a tool counts, in place of `writes`."""
     read_only: Several[str] = ()
+    mutating: Several[str] = ()
+    """These operations are writes, whatever their method. It outranks `read_only`."""
     resources: dict[str, ResourceConfig] = Field(default_factory=dict)
     """By a table's name."""
 

@@ -64,7 +64,9 @@ def model_settings(config: Config) -> dict[str, Any]:
 
 
 def _source_settings(source: SourceConfig) -> dict[str, Any]:
-    later = _at_default(source, ["paging", "write_rules", "listing_auth", "cookies", "max_wait", "resources"])
+    later = _at_default(
+        source, ["paging", "write_rules", "listing_auth", "cookies", "max_wait", "resources", "mutating"]
+    )
     settings = source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
     for key, auth in (("auth", source.auth), ("listing_auth", source.listing_auth)):
         if auth and auth.oauth2:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from treecall.config.policies import WriteRule
 from treecall.retriever.beliefs import log_beliefs, softmax
 from treecall.retriever.dense import DenseIndex, Mask, best
 from treecall.retriever.encoder import Floats
@@ -24,6 +25,7 @@ from treecall.retriever.literals import gives_an_id
 from treecall.retriever.mix import KINDS, Mix
 from treecall.tools import Tool
 from treecall.tools.resources.index import Resources
+from treecall.tools.sources.settings import is_withheld
 
 DEPTH = 100
 """Candidates from each index, for each intent."""
@@ -77,8 +79,11 @@ class Limit:
 
     sources: tuple[str, ...] | None
     writes: bool
+    write_rules: tuple[WriteRule, ...] = ()
 
     def allows(self, tool: Tool) -> bool:
+        if is_withheld(tool, self.write_rules):
+            return False
         return (self.sources is None or tool.source in self.sources) and (self.writes or not tool.is_write)
 
 

@@ -42,7 +42,9 @@ class Access:
     @property
     def limit(self) -> Limit | None:
         """For the retriever."""
-        return None if self.sources is None and self.write else Limit(self.sources, self.write)
+        if self.sources is None and self.write and not self.write_rules:
+            return None
+        return Limit(self.sources, self.write, self.write_rules)
 
     @property
     def scope(self) -> str:
@@ -53,7 +55,7 @@ class Access:
         return self.sources is None or source in self.sources
 
     def allows(self, tool: Tool) -> bool:
-        return Limit(self.sources, self.write).allows(tool)
+        return Limit(self.sources, self.write, self.write_rules).allows(tool)
 
     def sees(self, other: "Access") -> bool:
         """Whether it may see a run that was started with `other`."""

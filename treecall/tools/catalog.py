@@ -17,15 +17,17 @@ from treecall.tools.auth.personal import OwnCredentials, TokenFor, filled_in, wi
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.files import Files, by_ids, filled
 from treecall.tools.http.cookies import Jar
+from treecall.tools.http.failures import MOST_BYTES_OF_A_READ, failure_in
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.origins import origin
 from treecall.tools.http.reply_headers import declared_by
-from treecall.tools.http.request_building import build_request
+from treecall.tools.http.request_building import build_request, is_at
 from treecall.tools.http.retries import Guarded
 from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.http.visit import Visit, visiting
 from treecall.tools.resources.index import Resources
 from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.resources.tables import Tables
 from treecall.tools.schema.arguments import checked, plain_json
 from treecall.tools.sources.functions import Functions
@@ -214,7 +216,20 @@ class Catalog:
             self._jars(request.source) if self._jars and keeps_cookies else nullcontext() as jar,
             visiting(Visit(self.declared_headers(request.source), jar)),
         ):
-            return await self._send(request, write, seconds)
+            reply = await self._send(request, write, seconds)
+        if not reply.ok or not reply.body:
+            return reply
+        judge = partial(failure_in, request, reply, write, partial(self._promises_data, request))
+        failure = await asyncio.to_thread(judge) if len(reply.body) > MOST_BYTES_OF_A_READ else judge()
+        return replace(reply, failure=failure) if failure else reply
+
+    def _promises_data(self, request: Request) -> bool:
+        """Says whether the document describes the reply to this request as an object or a list."""
+        alike = (
+            one for one in self.tools.values() if (one.source, one.method) == (request.source, request.method)
+        )
+        tool = max((one for one in alike if is_at(one, request.url)), key=_fixed_length, default=None)
+        return tool is not None and isinstance(tool.returns, dict | list)
 
     async def _send(self, request: Request, write: bool, seconds: float | None) -> Reply:
         send = partial(self._transports[request.source].send, request, write=write, seconds=seconds)
@@ -242,3 +257,7 @@ class Catalog:
             return tool
         self._fixed[tool.name] = tool, fixed
         return without(tool, fixed)
+
+
+def _fixed_length(tool: Tool) -> int:
+    return len(PLACEHOLDER.sub("", tool.path))

@@ -31,6 +31,8 @@ class Tool:
     tags: tuple[str, ...] = ()
     read_only: bool = False
     """The source vouches that this changes nothing, whatever its method."""
+    mutating: bool = False
+    """The operator says that this changes something, whatever its method and its source say."""
     built_in: bool = False
     """The runtime answers it itself."""
     outputs: tuple[str, ...] = field(default=(), repr=False)
@@ -49,6 +51,8 @@ class Tool:
 
     @property
     def is_write(self) -> bool:
+        if self.mutating:
+            return True
         return not self.read_only and self.method.upper() not in READ_METHODS
 
     @cached_property

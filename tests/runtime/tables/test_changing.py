@@ -120,7 +120,6 @@ async def test_one_failed_row_does_not_stop_the_others(agent, forge):
         ("UPDATE issues SET repo = 'docs' WHERE number = 1", "cannot be changed"),
         ("UPDATE issues SET title = u.login FROM users u WHERE number = 1", "several different values"),
         ("UPDATE articles SET name = 'Chai' WHERE slug = 'tea'", "name"),
-        ("UPDATE articles SET body = NULL WHERE slug = 'tea'", "NULL"),
         ("UPDATE users SET email = 'x' WHERE id = 1", "no operation to update"),
         ("INSERT INTO issues (repo, title) VALUES ('docs', 'x')", "Say which repo"),
         ("INSERT INTO issues (repo, title) VALUES ('acme/nope', 'x')", "no such repo"),

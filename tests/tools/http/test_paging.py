@@ -132,7 +132,7 @@ async def listing(tmp_path, answer, endpoint, **more):
                 read.listing = found = await read_pages(catalog, tool, arguments, send, wants_more)
                 reply = await whole_reply(found)
                 if found.shortfall or not reply.ok:
-                    return found.shortfall or reply.status
+                    return found.shortfall or (reply.failure.reason if reply.failure else reply.status)
                 return json.loads(reply.body) if "/json" in reply.content_type else reply.body.decode()
 
             yield read, received

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from treecall.errors import InvalidCall
+from treecall.tools.schema.read_only_fields import note_on_left_out
 
 BODY = {
     "required": ["count"],
@@ -81,3 +82,47 @@ async def test_a_union_bodys_fields_may_stand_beside_the_parameters(operation):
     assert request(b=1) == request(body={"b": 1})
     with pytest.raises(InvalidCall):
         request(c=1)
+
+
+TASK = {
+    "properties": {
+        "due": {"type": "string"},
+        "owner": {"properties": {"id": {"type": "integer"}}},
+        "labels": {"type": "object", "additionalProperties": {"type": "string"}},
+    }
+}
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"method": "patch", "media": "application/merge-patch+json"},
+        {"method": "patch"},
+        {"method": "put"},
+        {"path": "/tasks.update"},
+    ],
+)
+@pytest.mark.parametrize("given", [{"due": None}, {"owner": {"id": None}}, {"labels": {"a": None, "b": "c"}}])
+async def test_an_update_sends_its_nulls(operation, how, given):
+    _, call = await operation(body=TASK, **how)
+    assert json.loads(call(**given).body) == given
+    with pytest.raises(InvalidCall, match="did you mean `due`"):
+        call(dues=None)
+
+
+async def test_a_null_in_an_updates_form_is_an_empty_value(operation):
+    _, call = await operation(body=TASK, path="/tasks/{id}", media="application/x-www-form-urlencoded")
+    assert call(id="7", due=None).body == "due="
+
+
+async def test_a_null_that_an_update_cannot_carry_is_refused(operation):
+    _, in_query = await operation({"name": "due", "in": "query"}, method="put")
+    _, in_parts = await operation(body=TASK, method="patch", media="multipart/form-data")
+    for call in (in_query, in_parts):
+        with pytest.raises(InvalidCall, match="`due` cannot be sent as null"):
+            call(due=None)
+
+
+async def test_a_null_that_is_left_out_of_a_new_record_is_named(operation):
+    tool, call = await operation(body=TASK)
+    assert (call(due=None).body, note_on_left_out(tool, {"due": None})) == ("{}", "Not sent, being null: due")

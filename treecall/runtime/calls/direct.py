@@ -35,6 +35,8 @@ async def call_directly(
     tool = catalog.tools.get(name)
     if tool is None or not access.reaches(tool.source):
         raise NotFound(f"There is no tool {name!r}; list the tools for their names.", code="tool_not_found")
+    if not access.allows(tool) and not tool.is_write:
+        raise Forbidden(f"This API key's `write_rules` keep {name} from it.", code="write_not_allowed")
     if not access.allows(tool):
         raise Forbidden(f"{name} is a write, and this API key may only read.", code="write_not_allowed")
     if tool.is_write and catalog.policy(name, access.write_rules) != "allow":

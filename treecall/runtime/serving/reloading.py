@@ -32,14 +32,13 @@ async def load_tools(
 
 
 def _checked_and_indexed(catalog: Catalog, config: Config) -> Retriever:
-    writes = [name for name, tool in catalog.tools.items() if tool.is_write]
     for rights in filter(None, [*config.api_keys, config.oidc]):
         for rule in rights.write_rules:
             if not any(
                 catalog.own_policy(name, [rule.model_copy(update={"policy": "deny"})]) == "deny"
-                for name in writes
+                for name in catalog.tools
             ):
-                catalog.warnings.append(f"{rights.name}: write_rules: `{rule.match}` matches no write")
+                catalog.warnings.append(f"{rights.name}: write_rules: `{rule.match}` matches no tool")
     return Retriever(
         list(catalog.tools.values()), config.retrieval, config.data_dir / "index", catalog.resources
     )

@@ -19,6 +19,7 @@ from treecall.tools.resources.inputs import Input, inputs_of, keyword_of, kinds_
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
 from treecall.tools.resources.words import folded
+from treecall.tools.schema.nulls import sends_null
 from treecall.tools.tool import Tool
 
 _MOST_CHARS = 200
@@ -60,7 +61,7 @@ class Draft:
         kinds = kinds_of(field.schema, self.tool)
         if value is None and "array" in kinds and "null" not in kinds:
             value = []
-        elif value is None and kinds and "null" not in kinds:
+        elif value is None and kinds and "null" not in kinds and not sends_null(self.tool, field.place[0]):
             raise InvalidCall(
                 f"The API's document does not let `{name}` be NULL. Set it to an empty value instead."
             )
@@ -99,7 +100,8 @@ class Draft:
                 f"{self.tool.name} needs `{field.name}` sent back, and its value is hidden. Set it too."
             )
         kinds = kinds_of(field.schema, self.tool)
-        if value is not None or field.is_required or "null" in kinds or not kinds:
+        takes_null = field.in_body and ("null" in kinds or not kinds)
+        if value is not None or field.is_required or takes_null:
             self.given[field.place] = value
 
     def entries(self, column: Column) -> list[Entry]:

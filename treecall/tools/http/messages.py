@@ -35,6 +35,15 @@ class Request(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
+class Failure:
+    """Describes an error that came with a 2xx status."""
+
+    effect: Literal["failed", "unknown"]
+    reason: str
+    """It is a clause to follow "The reply", such as "is an error: no such channel"."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     status: int | None = None
     """None when no status line arrived."""
@@ -49,9 +58,13 @@ class Reply:
     """False only when it is certain that the request never left."""
     retryable: bool = False
     """The error is of a kind that may pass, such as a refused or dropped connection."""
+    failure: Failure | None = None
+    """The catalog sets this if the status is 2xx and the body says otherwise."""
 
     @property
     def ok(self) -> bool:
+        if self.failure:
+            return False
         return self.error is None and self.status is not None and 200 <= self.status < 300
 
     @property
@@ -71,6 +84,8 @@ class Reply:
             return "failed"
         if self.status is None:
             return "unknown"
+        if self.failure:
+            return self.failure.effect
         if 200 <= self.status < 300:
             return "succeeded"
         return "failed" if 400 <= self.status < 500 or self.status in (307, 308, 501) else "unknown"

@@ -91,6 +91,13 @@ def build_request(
     )
 
 
+def is_at(tool: Tool, url: str) -> bool:
+    """Says whether some arguments of the tool would lead to this URL's path."""
+    pieces = PLACEHOLDER.split(tool.path.partition("#")[0].partition("?")[0])[::2]
+    pattern = "[^/]*".join(re.escape(quote(piece, safe=_URL_PUNCTUATION)) for piece in pieces)
+    return re.fullmatch(re.escape(tool.endpoint.server or "") + pattern, url.partition("?")[0]) is not None
+
+
 def _refuse_imitations(parameters: tuple[Parameter, ...], arguments: Mapping[str, Any], query: str) -> None:
     """An exploded object's keys become parameters, which could override another, even a fixed one."""
     given = [one for one in parameters if arguments.get(one.argument) is not None]

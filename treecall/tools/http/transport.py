@@ -144,7 +144,10 @@ class HttpTransport:
             return reply
         request = request.model_copy(update={"url": progress.urls[-1]})
         with suppress(ValueError):
-            if origin(url := self._address(request, location)) == origin(request.url):
+            url = self._address(request, location)
+            # Where a GET is the write, to read at its own path would be to send it again.
+            is_repeat = request.method == "GET" and url.partition("?")[0] == request.url.partition("?")[0]
+            if origin(url) == origin(request.url) and not is_repeat:
                 read, left = _as_read(request, url), started + limit - time.monotonic()
                 result = await self._attempt(read, credentials, _Progress(False, current_visit()), left)
                 # A web page in place of data is more often a form to sign in than a result.

@@ -1,8 +1,9 @@
-"""Finds the POSTs that look like reads, to be proposed for a source's `read_only`.
+"""Finds the POSTs that look like reads and the GETs that look like writes, for `read_only` and `mutating`.
 
 Nothing here is ever applied: a POST that returns a list may hand out work, and only a person can tell.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,15 +14,27 @@ from treecall.tools.resources.conventions import LIST_ENDINGS
 from treecall.tools.resources.inference import repeats_a_read
 from treecall.tools.resources.paths import Route, nouns, parse
 from treecall.tools.resources.records import rows_path
+from treecall.tools.resources.words import words
 from treecall.tools.sources.settings import is_named
 from treecall.tools.tool import Tool
 
 CAUTION = "Check each one before you add it, since a POST that returns a list may hand out work."
 
+_CHANGING = frozenset(
+    words(
+        "activate add approve archive assign cancel clear close create deactivate delete destroy disable "
+        "edit enable execute flush insert invite kill logout merge modify move notify pause pay publish "
+        "purge reboot refund reject remove rename resend reset restart restore resume revoke save send "
+        "set shutdown start stop submit subscribe toggle transfer trigger unlock unsubscribe update "
+        "upload"
+    )
+)
+_READING = frozenset({"get", "gets", "list", "lists", "return", "returns", "retrieve", "retrieves", "show"})
+
 
 class Proposal(NamedTuple):
     entry: str
-    """It is written as `read_only` takes it, and matches no other operation."""
+    """It is written as `read_only` and `mutating` take it, and matches no other operation."""
     reason: str
 
 
@@ -40,6 +53,32 @@ def likely_reads(tools: Sequence[Tool]) -> list[Proposal]:
     return proposals
 
 
+def likely_writes(tools: Sequence[Tool]) -> list[Proposal]:
+    """Gives the proposals for one source's `mutating`: the reads that are named after a change."""
+    proposals = []
+    for tool in tools:
+        if not tool.is_write and not tool.read_only:
+            reason = next(_signs_of_a_change(tool), None)
+            if reason and (entry := _entry(tool, tools)):
+                proposals.append(Proposal(entry, reason))
+    return proposals
+
+
+def _signs_of_a_change(read: Tool) -> Iterator[str]:
+    summary = "".join(words(read.description.partition("\n")[0])[:1])
+    if summary in _READING:
+        return
+    fixed = [one for one in read.path.split("/") if one and not one.startswith("{")]
+    # The verb may follow a noun, as in `chat.delete`, `jobs:cancel` and `api?action=delete`.
+    for part in re.split(r"[.:=]", "".join(fixed[-1:])):
+        if (verb := "".join(words(part)[:1])) in _CHANGING:
+            yield f"its path has `{verb}`"
+    if (verb := "".join(words(read.name)[:1])) in _CHANGING:
+        yield f"its name begins with `{verb}`"
+    if summary in _CHANGING or summary.removesuffix("s") in _CHANGING:
+        yield f"its summary begins with `{summary}`"
+
+
 def _reasons(post: Tool, reads: Iterable[Tool]) -> Iterator[str]:
     route = parse(post.path).route
     if route and route[-1] in LIST_ENDINGS:
@@ -52,9 +91,9 @@ def _reasons(post: Tool, reads: Iterable[Tool]) -> Iterator[str]:
             yield "it returns a list in pages"
 
 
-def _entry(post: Tool, tools: Sequence[Tool]) -> str | None:
+def _entry(wanted: Tool, tools: Sequence[Tool]) -> str | None:
     """A path may have a `*` in it, or be that of several operations, and would then let those through too."""
-    for entry in (f"POST {post.path}", post.name):
-        if [tool for tool in tools if is_named(tool, entry)] == [post]:
+    for entry in (f"{wanted.method} {wanted.path}", wanted.name):
+        if [tool for tool in tools if is_named(tool, entry)] == [wanted]:
             return entry
     return None

@@ -11,6 +11,7 @@ import jsonschema_rs
 
 from treecall.errors import InvalidCall
 from treecall.tools.schema.json_schema import Schema, alternatives, choices, flatten, type_of, types_of
+from treecall.tools.schema.nulls import is_update, refuse_lost_nulls, without_nulls
 from treecall.tools.schema.numerals import exact_json, numerals_in, read_float, with_floats
 from treecall.tools.schema.read_only_fields import writable
 from treecall.tools.schema.validators import local_validator
@@ -25,14 +26,16 @@ def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments, valid for the tool. A value is coerced only if that cannot change its meaning."""
     values = writable(tool, _gathered(tool, plain_json(arguments)))
     validator = _validator(tool)
-    if validator.is_valid(with_floats(values, float)):
-        return values
-    coerced = _coerced(values, tool.schema, tool.parameters.get("$defs", {}))
-    values = writable(tool, coerced)  # Text may have become an object.
-    errors = validator.iter_errors(with_floats(values, float))
-    problems = dict.fromkeys(_explain(tool, error) for error in errors)
-    if problems:
-        raise InvalidCall(" ".join(list(problems)[:_MAX_PROBLEMS]))
+    if not validator.is_valid(with_floats(values, float)):
+        coerced = _coerced(values, tool.schema, tool.parameters.get("$defs", {}))
+        values = writable(tool, coerced)  # Text may have become an object.
+        described = without_nulls(tool, values)
+        errors = validator.iter_errors(with_floats(described, float))
+        if problems := dict.fromkeys(_explain(tool, error) for error in errors):
+            raise InvalidCall(" ".join(list(problems)[:_MAX_PROBLEMS]))
+        if not is_update(tool):
+            return described
+    refuse_lost_nulls(tool, values)
     return values
 
 
@@ -44,7 +47,9 @@ def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
     if name is None or name in values or not fields:
         return values
     gathered = {key: value for key, value in values.items() if key in known} | {name: fields}
-    return gathered if _validator(tool).is_valid(with_floats(gathered, float)) else values
+    return (
+        gathered if _validator(tool).is_valid(with_floats(without_nulls(tool, gathered), float)) else values
+    )
 
 
 def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,13 +105,7 @@ def _coerced(value: Any, schema: Schema, definitions: Mapping[str, Schema], *, i
     if isinstance(value, dict):
         fields, other = flat.get("properties", {}), flat.get("additionalProperties", {})
         return {
-            key: _coerced(item, fields.get(key, other), definitions)
-            for key, item in sorted(value.items())
-            # Models write null for an optional field that they mean to leave out.
-            if item is not None
-            or key not in fields
-            or key in flat.get("required", ())
-            or _takes_null(fields[key], definitions)
+            key: _coerced(item, fields.get(key, other), definitions) for key, item in sorted(value.items())
         }
     if isinstance(value, str):
         alike = [one for one in choices(flat) if isinstance(one, str) and one.lower() == value.lower()]
@@ -119,10 +118,6 @@ def _options(schema: Schema, definitions: Mapping[str, Schema]) -> list[Schema]:
     if types_of(flat):
         return [flat]
     return [flatten(branch, definitions) for branch in alternatives(flat)] or [flat]
-
-
-def _takes_null(schema: Schema, definitions: Mapping[str, Schema]) -> bool:
-    return any("null" in (types_of(option) or ["null"]) for option in _options(schema, definitions))
 
 
 def _converted(value: Any, kinds: set[str]) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from treecall.tools.schema.json_schema import READ_ONLY, Schema, with_branches
+from treecall.tools.schema.nulls import is_update, without_nulls
 from treecall.tools.tool import Tool
 
 _MOST_NAMED = 10
@@ -15,8 +16,16 @@ def writable(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def note_on_left_out(tool: Tool, arguments: dict[str, Any]) -> str:
-    names = list(dict.fromkeys(_missing(arguments, writable(tool, arguments))))
-    return f"Not sent, being read-only: {', '.join(names[:_MOST_NAMED])}" if names else ""
+    """Tells the model which fields of a write were not sent, because they are read-only or null."""
+    kept = writable(tool, arguments)
+    left_out = {"read-only": list(_missing(arguments, kept))}
+    if not is_update(tool):
+        left_out["null"] = list(_missing(kept, without_nulls(tool, kept)))
+    return ". ".join(
+        f"Not sent, being {why}: {', '.join(list(dict.fromkeys(names))[:_MOST_NAMED])}"
+        for why, names in left_out.items()
+        if names
+    )
 
 
 def _missing(given: Any, kept: Any) -> Iterator[str]:

@@ -31,6 +31,10 @@ def shaped(tools: Sequence[Tool], source: SourceConfig) -> list[Tool]:
 def _settled(tool: Tool, source: SourceConfig) -> Tool:
     if any(is_named(tool, entry) for entry in source.read_only):
         tool = replace(tool, read_only=True)
+    # Only a write can be held for approval or denied, so a read that a rule binds becomes one.
+    is_bound = not tool.is_write and ruled(source.write_rules, tool) not in (None, "allow")
+    if is_bound or any(is_named(tool, entry) for entry in source.mutating):
+        tool = replace(tool, mutating=True)
     paging = next((one for pattern, one in source.paging.items() if _pages_so(tool, pattern, one)), None)
     return replace(tool, paging=paging) if paging else tool
 
@@ -54,17 +58,26 @@ def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str
     for pattern, paging in source.paging.items():
         if not any(_pages_so(tool, pattern, paging) for tool in tools):
             yield f"paging: `{pattern}` matches no tool that has the arguments named there"
-    for entry in source.read_only:
-        if not any(is_named(tool, entry) for tool in tools):
-            yield f"read_only: `{entry}` matches no tool"
+    for key, entries in (("read_only", source.read_only), ("mutating", source.mutating)):
+        for entry in entries:
+            if not any(is_named(tool, entry) for tool in tools):
+                yield f"{key}: `{entry}` matches no tool"
     for rule in source.write_rules:
-        if not any(is_named(tool, rule.match) for tool in tools if _settled(tool, source).is_write):
-            yield f"write_rules: `{rule.match}` matches no write"
+        if not any(is_named(tool, rule.match) for tool in tools):
+            yield f"write_rules: `{rule.match}` matches no tool"
 
 
 def ruled(rules: Sequence[WriteRule], *forms: Tool) -> Policy | None:
     """By the first rule that matches a tool, under its imported name or the one that it has now."""
     return next((rule.policy for rule in rules if any(is_named(tool, rule.match) for tool in forms)), None)
+
+
+def is_withheld(tool: Tool, rules: Sequence[WriteRule]) -> bool:
+    """Says whether a caller's own rules keep a read from them. A bare `*` stands only for writes."""
+    if tool.is_write or tool.built_in or not rules:
+        return False
+    as_imported = replace(tool, name=tool.name.removeprefix(f"{tool.source}_"))
+    return ruled([rule for rule in rules if rule.match != "*"], tool, as_imported) not in (None, "allow")
 
 
 def missing_servers(tools: Sequence[Tool]) -> Iterator[str]:

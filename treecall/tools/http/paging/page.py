@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from treecall.tools.http.failures import Envelope
 from treecall.tools.http.messages import Reply
 from treecall.tools.http.paging import layout
 from treecall.tools.http.paging.bodies import Body, Format
 from treecall.tools.http.paging.scheme import Paging
 from treecall.tools.http.paging.signals import Signals
 from treecall.tools.resources.conventions import Path, id_field
-
-_MESSAGES = ("error", "errors", "message", "detail", "msg", "error_message", "errorMessage")
-_FAILURES = ("error", "fail", "failed", "failure")
-_MOST_MESSAGE_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,26 +91,12 @@ class Page:
 
     @property
     def reports_failure(self) -> bool:
-        said = self._envelope
-        if any(said.get(name) in (False, "false") for name in ("ok", "success")):
-            return True
-        if self.is_record:  # Its status is that of a job or a payment, and not of this request.
-            return False
-        complains = said.get("error") not in (None, "", 0, "false", "0", [], {}) or (
-            isinstance(said.get("errors"), list | dict) and said["errors"] and self.path != ("errors",)
-        )
-        return bool(complains) or str(said.get("status")).lower() in _FAILURES
+        return self._envelope.fails_as_a_list("".join(self.path or ()))
 
     @property
     def message(self) -> str:
         """What the API says in words, which is an empty text for most pages."""
-        value: Any = self._envelope
-        while isinstance(value, dict | list) and value:
-            if isinstance(value, list):
-                value = value[0]
-            else:
-                value = next((value[name] for name in _MESSAGES if value.get(name)), None)
-        return value[:_MOST_MESSAGE_CHARS].rstrip(".") if isinstance(value, str) else ""
+        return self._envelope.message
 
     @property
     def may_be_cut(self) -> bool:
@@ -121,15 +104,8 @@ class Page:
         return self.format == "csv" and not self.reply.body.endswith((b"\n", b"\r"))
 
     @property
-    def _envelope(self) -> dict[str, Any]:
-        if not isinstance(self.value, dict):
-            return {}
-        if self.format != "xml":
-            return self.value
-        ((root, fields),) = self.value.items()
-        if root.lower() in ("error", "errors", "fault"):
-            return {"error": fields or root}
-        return {key.lstrip("@"): one for key, one in fields.items()} if isinstance(fields, dict) else {}
+    def _envelope(self) -> Envelope:
+        return Envelope(self.value, is_xml=self.format == "xml")
 
 
 def _taken_apart(

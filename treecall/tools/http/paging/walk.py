@@ -17,7 +17,6 @@ from treecall.tools.http.paging.scheme import Paging, paging_of
 from treecall.tools.http.paging.seams import Lessons, Shifted
 from treecall.tools.http.paging.signals import Signals
 from treecall.tools.http.paging.trail import Shortfall, Step, Trail
-from treecall.tools.resources.conventions import is_about_a_page
 from treecall.tools.resources.records import at
 from treecall.tools.tool import Tool
 
@@ -139,7 +138,7 @@ class _Reader:
         if reply.status == _ACCEPTED and is_list and not has_rows:
             return Listing(reply, (), "the API is still preparing them")
         if isinstance(page, Page):
-            if page.is_error and (is_list or _is_bare_failure(page)):
+            if page.is_error and is_list:
                 return Listing(reply, [page], f"the API answered with an error{_quoted(page)}")
             return Listing(reply, [page])
         if page == "cut" or (is_list and page in _DAMAGE):
@@ -167,6 +166,8 @@ class _Reader:
                 raise Shortfall("its pages go round in a circle")
             sent.add(request.identity)
             reply = await self._send(request)
+            if reply.failure:
+                raise Shortfall(f"{name} {reply.failure.reason}")
             if not reply.ok:
                 cause = (reply.error or f"HTTP {reply.status}").rstrip(".")
                 step = trail.after_refusal(reply.status, f"{name} failed: {cause}")
@@ -255,12 +256,6 @@ def _parsed(reply: Reply, paging: Paging, earlier: Page | None) -> Page | Unpars
 
 def _quoted(page: Page) -> str:
     return f": {page.message}" if page.message else ""
-
-
-def _is_bare_failure(page: Page) -> bool:
-    """Says whether a reply has nothing but a failure in it. A job's `status` is something else."""
-    fields = page.value.keys()
-    return all(map(is_about_a_page, fields)) and ("status" not in fields or "ok" in fields)
 
 
 def _is_complaint(page: Page, first: Page) -> bool:

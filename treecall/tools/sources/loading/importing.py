@@ -18,7 +18,7 @@ Importer = Callable[[SourceConfig, DocumentReader], list[Tool | Skipped]]
 
 _LOCATIONS = {"openapi", "postman", "toolbench"}
 _APPLIED_AFTER_IMPORT = {
-    *("include", "exclude", "writes", "write_rules", "read_only", "paging", "allow_redirects"),
+    *("include", "exclude", "writes", "write_rules", "read_only", "mutating", "paging", "allow_redirects"),
     *("timeout", "max_reply_bytes", "retries", "concurrency", "rate_limit", "breaker", "resources"),
 }
 

@@ -19,6 +19,7 @@ from treecall.tools.http.endpoint import (
 from treecall.tools.schema.argument_list import ArgumentList
 from treecall.tools.schema.json_schema import READ_ONLY, Schema, alternatives, flatten, types_of
 from treecall.tools.sources.openapi.references import References
+from treecall.tools.sources.openapi.subtypes import Subtypes
 from treecall.tools.sources.openapi.translation import Translator
 
 Node = dict[str, Any]
@@ -26,11 +27,16 @@ Node = dict[str, Any]
 
 class Inputs:
     def __init__(
-        self, translator: Translator, references: References, is_credential: Callable[[str, str, Node], bool]
+        self,
+        translator: Translator,
+        subtypes: Subtypes,
+        references: References,
+        is_credential: Callable[[str, str, Node], bool],
     ) -> None:
         self.parameters: list[Parameter] = []
         self.body: Body | None = None
         self._translator = translator
+        self._subtypes = subtypes
         self._references = references
         self._is_credential = is_credential
         self._arguments = ArgumentList()
@@ -43,7 +49,8 @@ class Inputs:
     def add_parameter(self, node: Node) -> None:
         name, location = node["name"], node["in"]
         if location not in get_args(Location):
-            raise SourceError(f"the parameter `{name}` is in `{location}`, which is no location")
+            fix = "write `path`, `query`, `header` or `cookie`, in lower case"
+            raise SourceError(f"the parameter `{name}` is in `{location}`, which is no location; {fix}")
         if self._is_credential(location, name, node):
             return
         if location == "header" and not HTTP_TOKEN.fullmatch(name):
@@ -66,7 +73,7 @@ class Inputs:
         if not declared.isprintable():
             raise SourceError(f"{declared!r} is not a media type")
         media = self._references.resolved(node["content"][declared] or {}, "a media type")
-        schema = self._translator.translate(media.get("schema"))
+        schema = self._translator.translate(self._subtypes.widened(media.get("schema")))
         flat = self._flat(schema)
         media_type = _concrete(declared, flat)
         is_form = essence(media_type) == FORM or essence(media_type).startswith("multipart/")

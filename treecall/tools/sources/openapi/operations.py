@@ -18,6 +18,7 @@ from treecall.tools.sources.openapi.outputs import base64_paths, output_paths
 from treecall.tools.sources.openapi.references import References
 from treecall.tools.sources.openapi.security import credential_test
 from treecall.tools.sources.openapi.servers import openapi_server, swagger_server
+from treecall.tools.sources.openapi.subtypes import Subtypes
 from treecall.tools.sources.openapi.translation import Translator
 from treecall.tools.tool import Skipped, Tool
 
@@ -41,6 +42,7 @@ class DocumentImporter:
         self._is_swagger = version.startswith("2")
         ignores_siblings = self._is_swagger or version.split(".")[1:2] in ([], ["0"])
         self._translator = Translator(references, ignores_siblings=ignores_siblings)
+        self._subtypes = Subtypes(references, self._translator)
         self._shapes = ShapeReader(lambda node: references.resolved(node, "a schema", merge=True))
         self._field_notes: dict[str, str] = {}
         self._is_credential = credential_test(source, references)
@@ -118,7 +120,7 @@ class DocumentImporter:
             consumes = _strings(operation.get("consumes", self._document.get("consumes")))
             parameters, legacy_body = swagger.upgraded(parameters, consumes)
             body = legacy_body or body
-        inputs = Inputs(self._translator, self._references, self._is_credential)
+        inputs = Inputs(self._translator, self._subtypes, self._references, self._is_credential)
         for parameter in parameters:
             inputs.add_parameter(parameter)
         if body:

@@ -69,7 +69,7 @@ class References:
         identity = identity_of(document)
         if identity:
             self._named[identity] = self._spelled(location, "")
-        holders: list[tuple[Node, str, str]] = []
+        holders: list[tuple[Node, str, str, str]] = []
 
         def copied(node: Any, pointer: str, base: str, resource: str) -> Any:
             """`base` is the nearest `$id`, and `resource` the pointer to the schema that has it."""
@@ -89,18 +89,20 @@ class References:
                 for key, value in node.items()
             }
             if isinstance(node.get("$ref"), str):
-                holders.append((copy, base, resource))
+                holders.append((copy, "$ref", base, resource))
+            if pointer.endswith("/discriminator/mapping"):
+                holders.extend((copy, key, base, resource) for key in copy if _is_reference(copy[key]))
             return copy
 
         loaded = self._documents[location] = copied(document, "", identity, "")
-        for holder, base, resource in holders:
-            relative, _, pointer = holder["$ref"].strip().partition("#")
+        for holder, key, base, resource in holders:
+            relative, _, pointer = holder[key].strip().partition("#")
             if relative:
-                holder["$ref"] = self._elsewhere(relative, pointer, location, identity, base)
+                holder[key] = self._elsewhere(relative, pointer, location, identity, base)
             else:
                 # Publishers paste in schemas with an `$id`, and still point from the document's top.
                 is_inner = resource and _exists(loaded, resource + pointer)
-                holder["$ref"] = self._spelled(location, resource + pointer if is_inner else pointer)
+                holder[key] = self._spelled(location, resource + pointer if is_inner else pointer)
         return loaded
 
     def _elsewhere(self, relative: str, pointer: str, location: str, identity: str, base: str) -> str:
@@ -120,6 +122,13 @@ class References:
 
     def _spelled(self, location: str, pointer: str) -> str:
         return f"{'' if location == self._location else quote(location, errors='replace')}#{pointer}"
+
+
+def _is_reference(target: Any) -> bool:
+    """Says whether a discriminator's mapping gives a reference here, and not the name of a schema."""
+    return isinstance(target, str) and (
+        "/" in target or "#" in target or target.endswith((".json", ".yaml", ".yml"))
+    )
 
 
 def _joined(base: str, relative: str) -> str:

@@ -92,7 +92,7 @@ class Translator:
             node = {key: node[key] for key in _KEPT_BESIDE_REFERENCE if key in node}
         schema = _scalar_keywords(node)
         if node.keys() & {"properties", "required", "allOf"}:
-            hidden |= {name for name, field in self._fields(node) if self._is_read_only(field)}
+            hidden |= {name for name, field in self.fields(node) if self._is_read_only(field)}
             schema |= {READ_ONLY: sorted(hidden)} if hidden else {}
         for keyword, value in node.items():
             if keyword == "$ref" and isinstance(value, str):
@@ -127,9 +127,11 @@ class Translator:
             case _:
                 return branch
         mapping = discriminator["mapping"] if isinstance(discriminator.get("mapping"), dict) else {}
-        own = (part for key, one in self._fields(written) if key == field for part in self._parts(one))
+        own = (part for key, one in self.fields(written) if key == field for part in self.parts(one))
         rule: Schema
-        if values := [value for value, to in mapping.items() if str(to).rpartition("/")[2] == name]:
+        if values := [
+            value for value, to in mapping.items() if str(to).rstrip("#").rpartition("/")[2] == name
+        ]:
             # A mapping's keys are text, even where the field is a number or a boolean.
             typed = [_retyped(_retyped(value, "integer"), "boolean") for value in values]
             rule = {"enum": list(dict.fromkeys([*values, *typed]))}
@@ -140,16 +142,16 @@ class Translator:
             rule = {"description": f"Usually {name}.", "examples": [name]}
         return {"allOf": [{"properties": {field: rule}}, branch]}
 
-    def _fields(self, node: Any) -> Iterator[tuple[str, Any]]:
+    def fields(self, node: Any) -> Iterator[tuple[str, Any]]:
         """A schema's own properties, and those that it inherits."""
-        for part in self._parts(node):
+        for part in self.parts(node):
             if isinstance(part.get("properties"), dict):
                 yield from part["properties"].items()
 
     def _is_read_only(self, node: Any) -> bool:
-        return next((part["readOnly"] is True for part in self._parts(node) if "readOnly" in part), False)
+        return next((part["readOnly"] is True for part in self.parts(node) if "readOnly" in part), False)
 
-    def _parts(self, node: Any) -> Iterator[dict[str, Any]]:
+    def parts(self, node: Any) -> Iterator[dict[str, Any]]:
         """A schema, then all that it takes in by `$ref` and `allOf`."""
         seen: set[str] = set()
         pending = [node]
