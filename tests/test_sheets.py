@@ -237,7 +237,7 @@ def test_totals_are_told_from_records_by_arithmetic(content, count, ambiguous):
         ("a,b\n1,2\nAcme, Inc.,3\n4,5\n", "a.csv", "line 3 has more cells than the header"),
         ('a,b\n1,"x\n2,y\n', "a.csv", "line 2 has a quote"),
         (f"{CLEAN}\nregion,sum\nNorth,5\n", "a.csv", "line 6 seems to start a second table"),
-        (b"a,b\n\x81\xe9,1\n", "a.csv", "line 2 has a character in an unknown charset"),
+        (b"a,b\n\x81\xe9,1\n", "a.csv", "line 2 has a character that does not fit its charset"),
         (b"\0\1\2\3", "a.csv", "has binary bytes"),
         ("<html><table></table></html>", "a.xls", "holds HTML"),
         (b"PK\x03\x04 cut short", "a.xlsx", "cannot be read as a workbook"),

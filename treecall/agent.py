@@ -76,11 +76,12 @@ class Agent:
         continues: Run | str | None = None,
         headers: Mapping[str, str] | None = None,
         files: Sequence[str | PathLike[str]] = (),
+        charset: str = "",
     ) -> Run:
         """The run, once it has ended or is waiting for a person. Cancelling this cancels the run.
 
         `continues` is a run to follow up. `headers` has the credentials that sources take `from_header`.
-        `files` are the paths of those that go with the task.
+        `files` are the paths of those that go with the task, and `charset` is that of their text.
         """
         search, limits = _validated(PlannerConfig, planner), _validated(Budget, budget)
         runtime = self._runtime
@@ -89,7 +90,7 @@ class Agent:
         options = Options(
             planner=search, budget=limits, tools=tools, answer_schema=answer_schema, access=access
         )
-        attached = await asyncio.to_thread(from_disk, files)
+        attached = await asyncio.to_thread(from_disk, files, charset)
         if continues is None:
             run = await runtime.start([Message("user", task)], files=attached, **options)
         else:
@@ -105,11 +106,12 @@ class Agent:
         budget: Mapping[str, float] | None = None,
         headers: Mapping[str, str] | None = None,
         files: Sequence[str | PathLike[str]] = (),
+        charset: str = "",
     ) -> Run:
         """Runs one statement with no model. The run's `result` has its table. A write waits as any does."""
         runtime = self._runtime
         access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
-        attached = await asyncio.to_thread(from_disk, files)
+        attached = await asyncio.to_thread(from_disk, files, charset)
         limits = _validated(Budget, budget)
         run = await runtime.start(
             [Message("user", statement)], sql=statement, files=attached, budget=limits, access=access

@@ -44,3 +44,12 @@ async def test_reading_the_tables_proves_keys_and_never_writes(treecall, forge):
 
     assert "shop.issues" in listed and not forge.shop.writes
     assert "Fetching a record by `number` gave the same one back" in shown and "colour" in shown
+
+
+async def test_a_files_charset_is_shown_and_can_be_given(treecall, tmp_path):  # noqa: F811
+    (path := tmp_path / "a.csv").write_bytes(b"note\n\xa3 off\n")
+    command = ("sql", "SELECT * FROM a", "--file", str(path))
+    western, polish = await treecall(*command), await treecall(*command, "--charset", "cp1250")
+
+    assert "£ off" in western[1] and "read as windows-1252" in western[2]
+    assert "Ł off" in polish[1]

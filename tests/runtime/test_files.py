@@ -213,7 +213,7 @@ async def test_a_whole_body_keeps_its_bytes_in_any_charset(office, charset):
 
 async def test_a_file_is_never_sent_as_damaged_text(office):
     pdf = file_with(b"%PDF-1.4\n1 0 obj\n", "a.pdf", "application/octet-stream")
-    latin = file_with("Prices in café".encode("latin-1"), "a.csv")
+    latin = file_with("Prices in café".encode("latin-1"), "a.csv", charset="utf-8")
     made = [call("send_letter", text=one.file.id) for one in (pdf, latin)]
     run = await run_with(office, *made, files=[pdf, latin])
     assert office.shop.bodies("POST /letters") == [f'{{"text":"{b64(pdf.data)}"}}'.encode()]

@@ -22,6 +22,9 @@ OpenApi = Annotated[
     typer.Option("--openapi", metavar="FILE_OR_URL", help="An API's document, in place of a config's."),
 ]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="Where that API is served.")]
+Charset = Annotated[
+    str, typer.Option("--charset", help="The files' charset, such as windows-1250. Default: it is detected.")
+]
 ModelUrl = Annotated[
     str | None, typer.Option("--model-url", metavar="URL", help="vLLM, or any OpenAI-compatible server.")
 ]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from treecall.cli.options import BaseUrl, ConfigFile, ModelName, ModelUrl, OpenApi, configure
+from treecall.cli.options import BaseUrl, Charset, ConfigFile, ModelName, ModelUrl, OpenApi, configure
 
 
 def run(
@@ -20,6 +20,7 @@ def run(
     file: Annotated[
         list[Path] | None, typer.Option(help="A file that goes with the task. Repeat for more.")
     ] = None,
+    charset: Charset = "",
     save: Annotated[
         Path | None, typer.Option(help="A folder for the files that the run gets or makes.")
     ] = None,
@@ -32,5 +33,12 @@ def run(
 
     settings = configure(config, openapi, base_url, model_url, model)
     do_task(
-        settings, task, planner=planner, as_json=as_json, continues=continues, files=file or (), save=save
+        settings,
+        task,
+        planner=planner,
+        as_json=as_json,
+        continues=continues,
+        files=file or (),
+        charset=charset,
+        save=save,
     )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from treecall.cli.options import BaseUrl, ConfigFile, OpenApi, configure
+from treecall.cli.options import BaseUrl, Charset, ConfigFile, OpenApi, configure
 
 
 class Format(StrEnum):
@@ -24,6 +24,7 @@ def sql(
     file: Annotated[
         list[Path] | None, typer.Option(help="A file to use as a table. Repeat for more.")
     ] = None,
+    charset: Charset = "",
     layout: Annotated[Format, typer.Option("--format", help="How the rows are printed.")] = Format.TABLE,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole run, not just its rows.")] = False,
 ) -> None:
@@ -31,4 +32,5 @@ def sql(
     from treecall.cli.terminal import do_statement
 
     text = sys.stdin.read() if statement == "-" else statement
-    do_statement(configure(config, openapi, base_url), text, file or (), None if as_json else layout.value)
+    settings = configure(config, openapi, base_url)
+    do_statement(settings, text, file or (), charset, None if as_json else layout.value)

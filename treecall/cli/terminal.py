@@ -36,11 +36,14 @@ def do_task(
     as_json: bool = False,
     continues: str | None = None,
     files: Sequence[Path] = (),
+    charset: str = "",
     save: Path | None = None,
 ) -> None:
     console = Console(stderr=True, highlight=False)
     show_progress_lines()
-    run = asyncio.run(_do_task(config, task, planner, continues, from_disk(files), save, console))
+    run = asyncio.run(
+        _do_task(config, task, planner, continues, _attached(files, charset, console), save, console)
+    )
     if as_json:
         typer.echo(run.model_dump_json(indent=2))
     if run.error:
@@ -51,11 +54,11 @@ def do_task(
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 
-def do_statement(config: Config, text: str, files: Sequence[Path], layout: str | None) -> None:
+def do_statement(config: Config, text: str, files: Sequence[Path], charset: str, layout: str | None) -> None:
     """With no `layout`, it prints the whole run as JSON."""
     console = Console(stderr=True, highlight=False)
     text = text.encode(errors="replace").decode()
-    run = asyncio.run(_do_statement(config, text, from_disk(files), console))
+    run = asyncio.run(_do_statement(config, text, _attached(files, charset, console), console))
     if layout is None:
         typer.echo(run.model_dump_json(indent=2))
     if run.error:
@@ -67,6 +70,15 @@ def do_statement(config: Config, text: str, files: Sequence[Path], layout: str |
         count += f", {run.seconds:.1f} s ({run.id})"
         typer.echo(printable("\n".join(filter(None, [*run.result.notes, run.warning, count]))), err=True)
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
+
+
+def _attached(files: Sequence[Path], charset: str, console: Console) -> list[Attached]:
+    """Says which charset each file is read in, before anybody is asked to approve its text."""
+    attached = from_disk(files, charset)
+    for one in attached:
+        if isinstance(one.file, Contents) and one.file.file.charset_note:
+            console.print(Text(printable(one.file.file.charset_note), style="yellow"))
+    return attached
 
 
 async def _do_task(

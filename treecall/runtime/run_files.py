@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from treecall.compression.formats.files import Unpacked, may_hold_files, unpacked
-from treecall.errors import InvalidCall
-from treecall.isolation import TooHeavy
+from treecall.errors import InvalidCall, RequestError
+from treecall.isolation import TooHeavy, Workers
+from treecall.parsing.sheets import Sheet, is_table, sheets_in
 from treecall.runtime.log import file_rows
 from treecall.runtime.log.events import FileAdded, WriteIntended
 from treecall.runtime.log.journal import Journal
@@ -20,6 +21,8 @@ from treecall.tools.formats.decoding import decode
 MOST_FILES = 2000
 MOST_BYTES = 2**30
 _MOST_LINKS = 20
+_FILE_SECONDS = 60
+_SMALL_TEXT_BYTES = 2**20
 _MENTION = re.compile(
     rf"\[[^\[\]\n]*\]\([^()\s]*?({FILE_ID.pattern})[^()\s]*\)|(?<![\w/])`?({FILE_ID.pattern})\b`?"
 )
@@ -54,6 +57,26 @@ class RunFiles:
             )
         return await self._catalog.redactor.reply(Reply(200, data, self.known[file].media_type))
 
+    async def text(self, file: str, workers: Workers) -> str:
+        """Gives a text file as it is, and a workbook's only table as CSV. Raises `InvalidCall`."""
+        reply, known = await self.as_reply(file), self.known[file]
+        if (text := await asyncio.to_thread(decode, reply.body, reply.content_type)) is not None:
+            return text
+        if not is_table(known.name, known.media_type):
+            raise InvalidCall(f"{file} is not text. Pass its id on, without reading it.")
+        try:
+            sheet, *others = await sheets_of(known, reply, workers)
+        except RequestError as error:
+            raise InvalidCall(str(error)) from None
+        if others:
+            names = ", ".join(one.name for one in (sheet, *others))
+            raise InvalidCall(
+                f'{known.name} has several sheets: {names}. Use sql("SELECT * FROM <file>_<sheet>").'
+            )
+        for doubt in sheet.ambiguous.values():
+            raise InvalidCall(self._catalog.redactor.text(f"{known.name} is ambiguous. {doubt}"))
+        return await asyncio.to_thread(lambda: self._catalog.redactor.text(sheet.as_csv()))
+
     def add(self, contents: Contents, *, is_for_user: bool) -> bool:
         """False if the run has no room for it."""
         if (file := contents.file).id not in self.known:
@@ -84,6 +107,22 @@ class RunFiles:
             return reply, None
         # Line breaks in base64 may have hidden a secret.
         return await self._catalog.redactor.reply(found.reply), found.whole.file if found.whole else None
+
+
+async def sheets_of(
+    file: File, reply: Reply, workers: Workers, seconds: float = _FILE_SECONDS
+) -> list[Sheet]:
+    """Reads a file's tables. Raises `RequestError` if it has none, and `InvalidCall` if it is too large.
+
+    A workbook can unpack to far more than its size, so a worker reads it.
+    """
+    work = partial(sheets_in, reply.body, file.name, partial(decode, reply.body, reply.content_type))
+    try:
+        if file.is_text and file.bytes < _SMALL_TEXT_BYTES:
+            return await asyncio.to_thread(work)
+        return await workers.run(work, seconds)
+    except TooHeavy:
+        raise InvalidCall(f"{file.name} takes too long, or too much memory, to read. Split it.") from None
 
 
 def with_links(answer: str, journal: Journal) -> str:

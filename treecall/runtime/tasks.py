@@ -69,6 +69,7 @@ async def make_task(
         "planner": planner,
         "service_url": config.server.public_url or options.get("service_url", ""),
         "time_zone": config.time_zone and config.time_zone.key,
+        "has_local_clock": True,
         "budget": budget_for(options.get("budget"), config),
         "tools": None if tools is None else tuple(dict.fromkeys(tools)),
     }

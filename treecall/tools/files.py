@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 from treecall.errors import InvalidCall
-from treecall.tools.http.endpoint import FORM, essence, is_json
+from treecall.tools.http.endpoint import CHARSET, FORM, essence, is_json
 from treecall.tools.http.messages import Request
 from treecall.tools.http.parameter_styles import percent
 from treecall.tools.schema.file_fields import FileForm, file_form
@@ -51,6 +51,22 @@ class File:
 
     def __str__(self) -> str:
         return f"{self.name} ({essence(self.media_type)}, {self.bytes:,} bytes)"
+
+    @property
+    def charset(self) -> str | None:
+        """This names the charset in which its text is read, and is None for a binary file."""
+        if not self.is_text:
+            return None
+        if named := CHARSET.search(self.media_type):
+            return named[1].lower()
+        return "utf-8"
+
+    @property
+    def charset_note(self) -> str:
+        """This tells the user of a charset that may be the wrong one, which Unicode hardly is."""
+        if self.charset is None or self.charset.startswith("utf"):
+            return ""
+        return f"{self.name} was read as {self.charset}. If its letters look wrong, give its charset."
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,15 @@ def test_what_cannot_be_mended_is_refused(code):
         rewritten(Source(code), ["book"])
 
 
-@pytest.mark.parametrize("gap", ["lower = 'A'.lower", "import re\n  re.Scanner", "list(map(book, [1], [2]))"])
+@pytest.mark.parametrize(
+    "gap",
+    [
+        "lower = 'A'.lower",
+        "import re\n  re.Scanner",
+        "list(map(book, [1], [2]))",
+        "{1: 2}.items() <= {1: 2}.items()",
+    ],
+)
 async def test_no_handler_runs_for_an_error_that_is_only_the_sandboxes(sandbox, gap):
     ours, _, ending = await both(sandbox, f"try:\n  {gap}\nexcept Exception:\n  book(1)\nfinally:\n  book(2)")
 

@@ -150,12 +150,16 @@ async def test_a_program_may_poll(desk):
         ("while True: pass", "computed for more"),
         ('x = "a" * 10**9', "needs more than"),
         ('while True: print("a" * 1000)', "prints more than"),
+        ('re.match("(a+)+$", "a" * 50 + "!")', "computed for more"),
+        ('while True: re.match("(a+)+$", "a" * 16 + "!")', "computed for more"),
+        ('re.sub("", "a" * 10**5, "b" * 10**4)', "needs more than"),
         ("sleep(10**6)", "no time left"),
         ("while True:\n  try: get_ticket('x')\n  except Exception: pass", "at most 30 calls"),
     ],
 )
 async def test_a_limit_stops_the_program_and_not_the_run(desk, monkeypatch, code, cause):
     monkeypatch.setitem(sandbox._LIMITS, "max_feed_duration_secs", 0.3)
+    monkeypatch.setattr(sandbox, "CPU_SECONDS", 1)
     first, second = await outputs(desk, code, "print(2)", budget={"tool_calls": 30})
 
     assert cause in first and second == "2"

@@ -7,7 +7,7 @@ import string
 from typing import Annotated, Any
 from urllib.parse import quote, unquote_to_bytes
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 
 from treecall.api.access import TheClient
 from treecall.api.inputs import TheRuntime
@@ -20,24 +20,29 @@ from treecall.tools.files import BINARY, Contents, File
 router = APIRouter(prefix="/v1/files")
 
 
-def inline_file(data: str, name: str, media_type: str, param: str) -> Contents:
+def inline_file(data: str, name: str, media_type: str, param: str, charset: str = "") -> Contents:
     """`data` is base64, or a `data:` URL."""
     if data.startswith("data:"):
         head, _, data = data.removeprefix("data:").partition(",")
         media_type = media_type or head
         if not head.endswith(";base64"):
-            return file_with(unquote_to_bytes(data), name, media_type)
+            return file_with(unquote_to_bytes(data), name, media_type, charset)
     try:
         digits = data.encode().translate(None, string.whitespace.encode())
-        return file_with(base64.b64decode(digits, validate=True), name, media_type)
+        return file_with(base64.b64decode(digits, validate=True), name, media_type, charset)
     except (binascii.Error, ValueError):
         raise RequestError(f"The file {name[:80]!r} is not in base64; encode it.", param=param) from None
 
 
 @router.post("")
-async def upload(file: UploadFile, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
+async def upload(
+    file: UploadFile,
+    runtime: TheRuntime,
+    client: TheClient,
+    charset: Annotated[str, Form(max_length=40)] = "",
+) -> dict[str, Any]:
     found = await asyncio.to_thread(
-        file_with, await file.read(), file.filename or "", file.content_type or ""
+        file_with, await file.read(), file.filename or "", file.content_type or "", charset
     )
     await runtime.store.transact(
         lambda db: file_rows.save(db, client.access.owner or "", found, is_upload=True)
@@ -90,5 +95,11 @@ async def delete(file: str, runtime: TheRuntime, client: TheClient) -> dict[str,
 
 
 def _shown(file: File, at: float) -> dict[str, Any]:
-    own = {"id": file.id, "filename": file.name, "media_type": file.media_type, "bytes": file.bytes}
+    own = {
+        "id": file.id,
+        "filename": file.name,
+        "media_type": file.media_type,
+        "bytes": file.bytes,
+        "charset": file.charset,
+    }
     return own | {"object": "file", "created_at": int(at), "purpose": "user_data", "status": "processed"}

@@ -32,6 +32,9 @@ class NewFile(Body):
     name: str = Field(max_length=1024)
     data: str = Field(description="In base64.")
     media_type: str = Field("", max_length=256)
+    charset: str = Field(
+        "", max_length=40, description="The charset of a text file, if it is not to be detected."
+    )
 
 
 class NewRun(Body):
@@ -111,7 +114,9 @@ async def create_run(
         Attached(
             one
             if isinstance(one, str)
-            else await asyncio.to_thread(inline_file, one.data, one.name, one.media_type, "files")
+            else await asyncio.to_thread(
+                inline_file, one.data, one.name, one.media_type, "files", one.charset
+            )
         )
         for one in body.files
     ]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from email.message import EmailMessage
 from urllib.parse import unquote, urlsplit
 
+from treecall.errors import RequestError
+from treecall.parsing.sheets import is_table, is_workbook
 from treecall.tools import Reply
 from treecall.tools.files import (
     AS_TEXT,
@@ -21,9 +23,10 @@ from treecall.tools.files import (
     is_ambiguous,
     is_base64,
 )
-from treecall.tools.formats.decoding import decode
+from treecall.tools.formats.decoding import charset_of, decode, is_charset
 from treecall.tools.formats.json_values import Path, Value, dump, parse
 from treecall.tools.formats.paths import dotted, without
+from treecall.tools.http.endpoint import CHARSET, essence
 
 MOST_IN_A_REPLY = 200
 _SMALLEST_BINARY = 64
@@ -45,9 +48,22 @@ class Unpacked:
     """Those inside that came as files of their own, as an MCP tool's do."""
 
 
-def file_with(data: bytes, name: str, media_type: str = "") -> Contents:
+def file_with(data: bytes, name: str, media_type: str = "", charset: str = "") -> Contents:
+    """Makes a file whose type names its text's charset, unless that is UTF-8. Raises `RequestError`."""
+    if charset and not (CHARSET.fullmatch(f"charset={charset}") and is_charset(charset)):
+        raise RequestError(
+            f"There is no charset {charset[:40]!r}; give one such as windows-1252.", param="charset"
+        )
     # By the type that it will be read as: a PDF that came as `application/octet-stream` may look like text.
     kind = Contents.of(b"", name, media_type, is_text=False).file.media_type
+    if (kind.startswith("text/") or is_table(name, kind)) and not is_workbook(data):
+        is_declared = CHARSET.search(kind) or essence(kind).endswith(("html", "xml"))
+        if not charset and not is_declared:
+            charset = charset_of(data) or ""
+    elif decode(data, kind) is None:
+        charset = ""
+    if charset:
+        media_type = kind = f"{essence(kind)}; charset={charset}"
     return Contents.of(data, name, media_type, is_text=decode(data, kind) is not None)
 
 

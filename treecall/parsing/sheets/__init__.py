@@ -3,5 +3,6 @@
 from treecall.parsing.sheets.delimited import delimiter_of
 from treecall.parsing.sheets.formats import is_table, sheets_in
 from treecall.parsing.sheets.sheet import Sheet
+from treecall.parsing.sheets.workbooks import is_workbook
 
-__all__ = ["Sheet", "delimiter_of", "is_table", "sheets_in"]
+__all__ = ["Sheet", "delimiter_of", "is_table", "is_workbook", "sheets_in"]

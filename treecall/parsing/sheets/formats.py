@@ -44,7 +44,9 @@ def _text_sheets(data: bytes, name: str, text: str | None) -> list[Sheet]:
         )
     if "\ufffd" in text and "\ufffd".encode() not in data:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise RequestError(f"{name}, line {line} has a character in an unknown charset; save it as UTF-8")
+        raise RequestError(
+            f"{name}, line {line} has a character that does not fit its charset; give the right one"
+        )
     text = text.lstrip("\ufeff")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]

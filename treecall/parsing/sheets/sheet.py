@@ -1,5 +1,7 @@
 """The table that every format is read into, with the limits on its size."""
 
+import csv
+import io
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -27,6 +29,13 @@ class Sheet:
     """These sentences tell the user what was passed over, converted or left as text."""
     ambiguous: Mapping[str, str]
     """For each column that must not be computed with, this names a line, its value and the fix."""
+
+    def as_csv(self, most_rows: int | None = None) -> str:
+        """This writes the table plainly: one header, commas, decimal points and ISO dates."""
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerow(self.columns)
+        writer.writerows(self.rows[:most_rows])
+        return text.getvalue()
 
 
 def check_size(label: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:

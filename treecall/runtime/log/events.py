@@ -83,6 +83,8 @@ class Task(BaseModel):
     carried_tools: tuple[str, ...] = ()
     """Those of the earlier runs, the most useful first."""
     time_zone: str | None = None
+    has_local_clock: bool = False
+    """Programs of runs from 0.2.0 saw `datetime.now()` in UTC, and have to see it so when they resume."""
     files: tuple[File, ...] = ()
     """Those that came with the task, or with the conversation before it."""
     note_on_files: str = ""

@@ -95,6 +95,7 @@ class FileReport(BaseModel):
     name: str
     media_type: str
     bytes: int
+    charset: str | None = Field(None, description="A text file's text is read in this charset.")
     origin: Literal["task", "run"]
     url: str = Field(description="Its owner can fetch it there, with their key.")
 
@@ -102,7 +103,13 @@ class FileReport(BaseModel):
     def of(cls, file: File, origin: Literal["task", "run"], task: Task) -> "FileReport":
         url = f"{task.service_url}/v1/files/{file.id}/content"
         return cls(
-            id=file.id, name=file.name, media_type=file.media_type, bytes=file.bytes, origin=origin, url=url
+            id=file.id,
+            name=file.name,
+            media_type=file.media_type,
+            bytes=file.bytes,
+            charset=file.charset,
+            origin=origin,
+            url=url,
         )
 
 

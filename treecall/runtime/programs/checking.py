@@ -50,8 +50,8 @@ def _check_syntax(source: Source) -> None:
                 raise Refused("There is no async or await here. Call each function plainly.", node.lineno)
             case ast.Yield() | ast.YieldFrom():
                 raise Refused("There is no yield here. Return a list.", node.lineno)
-            case ast.Delete():
-                raise Refused("There is no del here. Use .pop().", node.lineno)
+            case ast.Delete(targets) if not all(isinstance(one, ast.Subscript) for one in targets):
+                raise Refused("Here, del works only on an item, as in `del row[key]`.", node.lineno)
             case ast.FunctionDef("__bool__" | "__len__" as name):
                 raise Refused(f"`{name}` has no effect here. Use a plain method.", node.lineno)
             case ast.alias("*"):
@@ -64,7 +64,7 @@ def _check_syntax(source: Source) -> None:
 
 def _check_modules(modules: list[str], line: int) -> None:
     for module in modules:
-        if module not in MODULES:
+        if module not in (*MODULES, "urllib"):
             advice = f"The tools need no import. The modules are: {', '.join(MODULES)}."
             raise Refused(f"There is no module `{module}` here. {advice}", line)
 

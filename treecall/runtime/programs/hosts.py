@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from treecall.compression.formats.files import file_with
@@ -23,7 +23,6 @@ from treecall.runtime.programs.statement_calls import result_of, table_of
 from treecall.runtime.programs.values import Decimals, call_of, value_of
 from treecall.runtime.tree import Result
 from treecall.tools import Tool
-from treecall.tools.formats.decoding import decode
 
 Outcomes = Sequence[tuple[Call, Result]]
 
@@ -58,6 +57,12 @@ class Replaying:
     def now(self) -> datetime:
         return self._journal.local_time(self._time)
 
+    @property
+    def zone(self) -> tzinfo:
+        if self._journal.task.has_local_clock:
+            return self.now.tzinfo or UTC
+        return UTC
+
     async def call(self, function: str, calls: Sequence[Arguments]) -> list[Any]:
         tool = self._functions[function]
         return await self._from_log(
@@ -83,12 +88,9 @@ class Replaying:
 
     async def read_file(self, file: str) -> str:
         try:
-            reply = await self._requests.outcomes.files.as_reply(file)
+            return await self._requests.outcomes.files.text(file, self._requests.observer.workers)
         except InvalidCall as error:
             raise CallFailed(str(error)) from None
-        if (text := await asyncio.to_thread(decode, reply.body, reply.content_type)) is None:
-            raise CallFailed(f"{file} is not text. Pass its id on, without reading it.")
-        return text
 
     async def new_file(self, name: str, text: str) -> str:
         contents = await asyncio.to_thread(lambda: file_with(text.encode(), name))
@@ -183,6 +185,8 @@ class Live(Replaying):
                     raise Stopped
                 return [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else HELD
             assert table is not None
+            if isinstance(table, ResultTable) and table.notes:
+                self.remarks["notes of sql"] = f"[{' '.join(table.notes)}]"
             place = replace(self._place, call=closing, step=len(self._logged) + 1)
             self.log(place, await self.statement_result(table, place), 0)
         return await super().sql(text)

@@ -6,8 +6,6 @@ A program shares these globals, and may rebind `len` or `list`. Names that begin
 import json  # noqa: F401
 import math  # noqa: F401
 import random as _tc_random  # noqa: F401
-import re  # noqa: F401
-import re as _tc_re
 from collections import Counter, defaultdict  # noqa: F401
 from datetime import timedelta  # noqa: F401
 from time import sleep  # noqa: F401
@@ -23,13 +21,12 @@ if TYPE_CHECKING:
     def _tc_stop(reason: str) -> None: ...
     def _tc_caught(kind: str, message: str) -> None: ...
     def _tc_type_has(kind: str, attribute: str) -> bool: ...
-    def _tc_usual_time(text: object) -> object: ...
+    def _tc_cpython(module: str, name: str, given: Any, named: Any) -> Any: ...
 
 
 _tc_len, _tc_iter, _tc_range, _tc_is, _tc_type, _tc_sorted = len, iter, range, isinstance, type, sorted
 _tc_dict, _tc_list, _tc_tuple, _tc_print = dict, list, tuple, print
 _tc_next, _tc_hasattr, _tc_str, _tc_int = next, hasattr, str, int
-_tc_escapes = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 _tc_state = {"lazy": 0, "held": 0}
 _tc_reads: list[tuple[Any, str]] = []
 
@@ -190,42 +187,17 @@ def _tc_has(value: Any, name: str) -> bool:
     return _tc_hasattr(_tc_known(value), name) or _tc_type_has(_tc_type(value).__name__, name)
 
 
-def _tc_fromisoformat(kind: Any, text: Any) -> Any:
-    try:
-        return kind.fromisoformat(text)
-    except ValueError:
-        return kind.fromisoformat(_tc_usual_time(text))
+def _tc_ask(module: str, name: str, /, *given: Any, **named: Any) -> Any:
+    """Has CPython call one of the functions that `cpython_worker` lists."""
+    if _tc_state["held"] and "_tc_Held" in f"{given}{named}":
+        _tc_stop("The program needs the result of a write.")
+    return _tc_cpython(module, name, given, named)
 
 
-def _tc_sub(owner: Any, *given: Any, **named: Any) -> Any:
-    if _tc_type(owner) is _tc_type(_tc_re):  # Each import makes the module anew.
-        return _tc_substituted(*given, **named)
-    if _tc_is(owner, _tc_re.Pattern):
-        return _tc_substituted(owner, *given, **named)
-    return owner.sub(*given, **named)
-
-
-def _tc_substituted(pattern: Any, repl: Any, string: str, count: int = 0, flags: int = 0) -> str:
-    pattern = _tc_re.compile(pattern, flags) if _tc_is(pattern, _tc_str) else pattern
-    parts, at = [], 0
-    for match in [*pattern.finditer(string)][: count or None]:
-        parts += [
-            string[at : match.start()],
-            _tc_expanded(repl, match) if _tc_is(repl, _tc_str) else repl(match),
-        ]
-        at = match.end()
-    return "".join([*parts, string[at:]])
-
-
-def _tc_expanded(template: str, match: Any) -> str:
-    parts = _tc_re.split(r"(\\g<\w+>|\\\d\d?|\\.)", template)
-    for at in _tc_range(1, _tc_len(parts), 2):
-        name = parts[at][3:-1] or parts[at][1:]
-        if name.isdigit() or parts[at][3:]:
-            parts[at] = match.group(_tc_int(name) if name.isdigit() else name) or ""
-        else:
-            parts[at] = _tc_escapes.get(name, parts[at])
-    return "".join(parts)
+class _tc_Module:
+    def __init__(self, **members: Any) -> None:
+        for name, member in members.items():
+            setattr(self, name, member)
 
 
 def _tc_first(fill: Any, items: Any) -> Any:

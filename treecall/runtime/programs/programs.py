@@ -159,7 +159,7 @@ class Programs:
         learn = partial(self._shapes.learn, self._owner)
         decimals = long_decimals("\n".join([*(one.source.text for one in needed), source.text]))
         host = Live(self._requests, functions, place, self._began(place.node), decimals, learn)
-        async with self._sandbox.session() as session:
+        async with self._sandbox.session(host.zone) as session:
             for one in needed:
                 past = Replaying(self._requests, functions, one.result.calls, self._began(one.node), decimals)
                 ending = await self._feed(session, one.source, one.node, one.index, functions, past)

@@ -22,9 +22,28 @@ _USES: dict[Use, str] = {
     "first": "any all next",
 }
 _USE_BY_CONSUMER: dict[str, Use] = {name: use for use, names in _USES.items() for name in names.split()}
-_ITEM, _ITEMS, _FOUND = "_tc_item", "_tc_items", "_tc_found"
-_IN_UTC = {"utcnow": "now", "utcfromtimestamp": "fromtimestamp"}
-"""The sandbox's local time is UTC."""
+_ITEM, _ITEMS, _FOUND, _FUNCTION = "_tc_item", "_tc_items", "_tc_found", "_tc_function"
+OWN_MODULES = (
+    "calendar",
+    "difflib",
+    "heapq",
+    "html",
+    "io",
+    "operator",
+    "re",
+    "string",
+    "textwrap",
+    "urllib.parse",
+)
+"""`prelude_library` has these modules, in place of the sandbox."""
+_ADDITIONS = {"datetime": "UTC", "collections": "OrderedDict", "itertools": "groupby", "time": "strptime"}
+_METHODS = """
+ctime decode encode format_map fromisocalendar fromisoformat isocalendar maketrans timetuple today translate
+utcfromtimestamp utcnow utctimetuple
+"""
+_MENDED = frozenset([*_METHODS.split(), *_ADDITIONS.values()])
+"""`prelude_library` looks these attributes up, since the sandbox lacks them or differs in them."""
+_SCALING: dict[type, str] = {ast.Mult: "_tc_times", ast.Div: "_tc_divided"}
 _ADVICE = "Use a for loop, or a list comprehension in square brackets."
 
 
@@ -40,6 +59,7 @@ def rewritten(source: Source, writes: Collection[str] = ()) -> Rewritten:
     try:
         tree = _AsGenerators(source.bound).visit(parse(source.text))
         tree = _Mender(source.bound, writes if mentions(source.tree, writes) else ()).visit(tree)
+        tree = _Library(source).visit(tree)
         text = ast.unparse(ast.fix_missing_locations(tree))
     except (ValueError, RecursionError):
         raise Refused("The program is nested too deeply. Use shorter expressions and f-strings.") from None
@@ -57,12 +77,17 @@ class _AsGenerators(ast.NodeTransformer):
         self.generic_visit(node)
         match node:
             case ast.Call(ast.Name("map" | "filter" as kind), [function, items], []) if (
-                kind not in self._rebound and _is_plain(function) and not isinstance(items, ast.Starred)
+                kind not in self._rebound
+                and (_is_plain(function) or isinstance(function, ast.Attribute))
+                and not isinstance(items, ast.Starred)
             ):
-                item = ast.Name(_ITEM)
+                item, clauses = ast.Name(_ITEM), []
+                if not _is_plain(function):  # Such as `re.compile("a").search`, which is evaluated once.
+                    clauses.append(ast.comprehension(ast.Name(_FUNCTION), ast.List([function]), [], 0))
+                    function = ast.Name(_FUNCTION)
                 made = item if isinstance(function, ast.Constant) else ast.Call(function, [item], [])
-                clause = ast.comprehension(item, items, [made] if kind == "filter" else [], 0)
-                return ast.copy_location(ast.GeneratorExp(item if kind == "filter" else made, [clause]), node)
+                clauses.append(ast.comprehension(item, items, [made] if kind == "filter" else [], 0))
+                return ast.copy_location(ast.GeneratorExp(item if kind == "filter" else made, clauses), node)
         return node
 
 
@@ -96,10 +121,8 @@ class _Mender(ast.NodeTransformer):
                 return ast.Call(ast.Name(f"_tc_{name}"), node.args, node.keywords)
             case ast.Call(ast.Name()) if name == "hasattr":
                 return _call("_tc_has", *node.args)
-            case ast.Call(ast.Attribute(owner, "sub" | "fromisoformat")):
-                return ast.Call(ast.Name(f"_tc_{name}"), [owner, *node.args], node.keywords)
-            case ast.Call(ast.Attribute() as method) if name in _IN_UTC:
-                method.attr = _IN_UTC[name]
+            case ast.Call(ast.Name()) if name == "print" and any(k.arg == "file" for k in node.keywords):
+                return ast.Call(ast.Name("_tc_print_to"), node.args, node.keywords)
             case ast.Call(ast.Attribute(ast.Name("sys"), "exit")):
                 return ast.Call(ast.Name("_tc_exit"), node.args, [])
         return node
@@ -171,6 +194,75 @@ class _Mender(ast.NodeTransformer):
         hit = node.elt if consumer == "next" else ast.Constant(consumer == "any")
         made.elt = ast.Call(ast.Attribute(ast.Name(_FOUND), "append"), [hit], [])
         return _call("_tc_first", _lambda([_ITEMS, _FOUND], made), items)
+
+
+class _Library(ast.NodeTransformer):
+    """Sends imports, attributes and arithmetic on durations to `prelude_library`."""
+
+    def __init__(self, source: Source) -> None:
+        aliases = [node for node in source.nodes if isinstance(node, ast.alias) and node.name == "timedelta"]
+        self._timedeltas = {"timedelta", *(alias.asname for alias in aliases)}
+        # A helper for each product would slow down the many programs that have no durations.
+        self._has_durations = "timedelta" in source.text or "datetime" in source.text
+
+    def visit_Import(self, node: ast.Import) -> list[ast.stmt]:
+        statements: list[ast.stmt] = []
+        for alias in node.names:
+            module = alias.name if alias.asname else alias.name.partition(".")[0]
+            if module in (*OWN_MODULES, "urllib"):
+                statements.append(_statement(f"{alias.asname or module} = _tc_modules[{module!r}]", node))
+            else:
+                statements.append(ast.copy_location(ast.Import([alias]), node))
+        return statements
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
+        statements: list[ast.stmt] = []
+        for alias in node.names:
+            name = alias.asname or alias.name
+            if node.module in (*OWN_MODULES, "urllib") and alias.name != "*":
+                statements.append(_statement(f"{name} = _tc_modules[{node.module!r}].{alias.name}", node))
+            elif _ADDITIONS.get(node.module or "") == alias.name:
+                statements.append(_statement(f"{name} = _tc_additions[{alias.name!r}]", node))
+            else:
+                statements.append(ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node))
+        return statements
+
+    def visit_Delete(self, node: ast.Delete) -> list[ast.stmt]:
+        self.generic_visit(node)
+        statements: list[ast.stmt] = []
+        for target in node.targets:
+            match target:
+                case ast.Subscript(owner, ast.Slice(lower, upper, step)):
+                    bounds = [one or ast.Constant(None) for one in (lower, upper, step)]
+                    statements.append(ast.Expr(_call("_tc_delete", owner, _call("_tc_slice", *bounds))))
+                case ast.Subscript(owner, key):
+                    statements.append(ast.Expr(_call("_tc_delete", owner, key)))
+                case _:
+                    statements.append(ast.Delete([target]))
+        return [ast.copy_location(statement, node) for statement in statements]
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        if node.attr in _MENDED and not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            return _call("_tc_member", node.value, ast.Constant(node.attr))
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node.func:
+            case ast.Name(name) | ast.Attribute(_, name) if name in self._timedeltas:
+                return ast.Call(ast.Name("_tc_timedelta"), [node.func, *node.args], node.keywords)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if self._has_durations and type(node.op) in _SCALING:
+            return _call(_SCALING[type(node.op)], node.left, node.right)
+        return node
+
+
+def _statement(text: str, place: ast.stmt) -> ast.stmt:
+    return ast.copy_location(ast.parse(text).body[0], place)
 
 
 def _is_plain(function: ast.expr) -> bool:

@@ -5,20 +5,25 @@ import builtins
 import json
 import re
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from importlib.resources import files
+from tempfile import SpooledTemporaryFile
 from typing import Any, Protocol
+from zoneinfo import ZoneInfo
 
 import pydantic_monty as monty
 
-from treecall.runtime.programs.rewriting import Rewritten
+from treecall.runtime.programs.cpython import CPython
+from treecall.runtime.programs.rewriting import OWN_MODULES, Rewritten
 from treecall.runtime.tree import ProgramEnd
 
 _MODULES = """
-json re datetime time collections itertools functools math statistics random decimal base64 hashlib csv copy
+json datetime time collections itertools functools math statistics random decimal base64 hashlib csv copy
 fnmatch bisect unicodedata dataclasses typing sys
 """
 _BUILTINS = """
@@ -29,7 +34,7 @@ AttributeError BaseException Exception ImportError IndexError KeyError KeyboardI
 NameError NotImplementedError OSError OverflowError PermissionError RuntimeError StopIteration SystemExit
 TimeoutError TypeError UnicodeDecodeError ValueError ZeroDivisionError
 """
-MODULES, BUILTINS = _MODULES.split(), frozenset(_BUILTINS.split())
+MODULES, BUILTINS = sorted([*_MODULES.split(), *OWN_MODULES]), frozenset(_BUILTINS.split())
 HELPERS = (
     "parallel",
     "sleep",
@@ -49,17 +54,33 @@ CPU_SECONDS = 10
 MEMORY_BYTES = 256 * 2**20
 OUTPUT_BYTES = 2**20
 _WORKERS = 128
+_DOZING_SECONDS = 0.05
+"""A program that has slept for this long in its worker gives the worker up."""
+_PARKED_IN_MEMORY_BYTES = 2**20
 _LIMITS: monty.ResourceLimits = {
     "max_feed_duration_secs": CPU_SECONDS,
     "max_memory": MEMORY_BYTES,
-    "max_suspensions": 200_000,
+    "max_suspensions": 1_000_000,
 }
 _BEYOND_LIMITS: dict[type, str] = {
     TimeoutError: f"It computed for more than {CPU_SECONDS} seconds.",
     MemoryError: f"It needs more than {MEMORY_BYTES >> 20} MB, or prints more than {OUTPUT_BYTES >> 20} MB.",
 }
 _NO_ATTRIBUTE = re.compile(r"(?:module |type object )?'([\w.]+)' (?:object )?has no attribute '(\w+)'")
-_PRELUDE = files(__package__).joinpath("prelude.py").read_text(encoding="utf-8")
+_STANDS_FOR = {
+    "_tc_Match": "re.Match",
+    "_tc_Pattern": "re.Pattern",
+    "_tc_StringIO": "io.StringIO",
+    "ParseResult": "urllib.parse.ParseResult",
+    "SplitResult": "urllib.parse.SplitResult",
+}
+_GAPS = re.compile(
+    r"not yet supported|'datetime.timedelta' and 'float'|instances of 'dict_(items|keys)' and '(dict_|set)"
+)
+_PRELUDE = "\n".join(
+    files(__package__).joinpath(f"{name}.py").read_text(encoding="utf-8")
+    for name in ("prelude", "prelude_patterns", "prelude_streams", "prelude_library")
+)
 
 Arguments = tuple[Sequence[Any], Mapping[str, Any]]
 
@@ -118,8 +139,18 @@ class Ending:
 class Session:
     """Programs that share their variables. After one that was `stopped`, it is of no more use."""
 
-    def __init__(self, session: monty.AsyncMontySession) -> None:
-        self._session = session
+    def __init__(self, checkout: Callable[[], monty.AsyncMontySession], zone: tzinfo) -> None:
+        self._checkout = checkout
+        self._zone = zone
+        self._place = AsyncExitStack()
+        self._slept = 0.0
+
+    async def open(self) -> None:
+        await self._take_place()
+        await self._session.feed_run(_PRELUDE)
+
+    async def aclose(self) -> None:
+        await self._place.aclose()
 
     async def run(self, program: Rewritten, functions: Mapping[str, bool], seed: str, host: Host) -> Ending:
         """`functions` are the tools, each with whether it only reads."""
@@ -128,8 +159,9 @@ class Session:
         try:
             await self._session.feed_run("\n".join([*tools, f"_tc_random.seed({seed!r})"]))
             state = await self._session.feed_start(program.text, print_callback=printed)
-            while not isinstance(state, monty.MontyComplete):
-                state = await _answered(state, host)
+            async with aclosing(CPython(CPU_SECONDS, MEMORY_BYTES)) as cpython:
+                while not isinstance(state, monty.MontyComplete):
+                    state = await self._next(state, host, cpython, printed)
             return Ending("finished", printed.output or _as_text(state.output))
         except Stopped as reason:
             return Ending("stopped", printed.output, str(reason))
@@ -141,6 +173,50 @@ class Session:
         except (monty.MontyError, ValueError, RecursionError):
             return Ending("stopped", printed.output, "A value is too large, or nested too deeply.")
 
+    async def _next(
+        self, state: monty.AsyncSnapshot, host: Host, cpython: CPython, printed: monty.CollectString
+    ) -> monty.AsyncSnapshot:
+        if not isinstance(state, monty.AsyncFunctionSnapshot):
+            return await _answered(state, host, self._zone)
+        if state.is_os_function and state.function_name == "time.sleep":
+            return await self._sleep(state, host, cpython, printed)
+        if state.function_name != "_tc_cpython":
+            return await _answered(state, host, self._zone)
+        try:
+            answer: Any = await cpython.answer(state.args)
+        except (TimeoutError, MemoryError) as error:
+            raise Stopped(_BEYOND_LIMITS[type(error)]) from None
+        return await state.resume(answer)
+
+    async def _sleep(
+        self, state: monty.AsyncFunctionSnapshot, host: Host, cpython: CPython, printed: monty.CollectString
+    ) -> monty.AsyncSnapshot:
+        """A sleeper leaves its worker to others, and goes on from a snapshot in whichever one is free."""
+        sleeping, began = asyncio.ensure_future(host.sleep(state.args[0])), time.monotonic()
+        try:
+            await asyncio.wait([sleeping], timeout=max(_DOZING_SECONDS - self._slept, 0.001))
+            self._slept += time.monotonic() - began
+            if sleeping.done() and (self._slept < _DOZING_SECONDS or state.args[0] >= _DOZING_SECONDS):
+                await sleeping  # It was short, or it is only being replayed.
+                return await state.resume({"return_value": None})
+            with SpooledTemporaryFile(_PARKED_IN_MEMORY_BYTES) as parked:
+                await asyncio.to_thread(parked.write, await self._session.dump())
+                await cpython.aclose()
+                await self._place.aclose()
+                await sleeping
+                await self._take_place()
+                parked.seek(0)
+                snapshot = await asyncio.to_thread(parked.read)
+        finally:
+            sleeping.cancel()
+        woken = await self._session.load_snapshot(snapshot, print_callback=printed)
+        assert isinstance(woken, monty.AsyncFunctionSnapshot)
+        return await woken.resume({"return_value": None})
+
+    async def _take_place(self) -> None:
+        self._session = await self._place.enter_async_context(self._checkout())
+        self._slept = 0.0
+
 
 class Sandbox:
     """Starts no process before the first program."""
@@ -151,11 +227,18 @@ class Sandbox:
         self._opening = asyncio.Lock()
 
     @asynccontextmanager
-    async def session(self) -> AsyncIterator[Session]:
+    async def session(self, zone: tzinfo = UTC) -> AsyncIterator[Session]:
+        """`zone` is the programs' local time, and is either a `ZoneInfo` or a fixed offset."""
         policy: monty.OSPolicy = {"datetime": "call_host", "sleep": "call_host", "random_start": {"seed": 0}}
-        async with (await self._workers()).checkout(limits=_LIMITS, os_policy=policy) as session:
-            await session.feed_run(_PRELUDE)
-            yield Session(session)
+        if isinstance(zone, ZoneInfo):
+            policy["timezone"] = zone.key
+        else:
+            offset = zone.utcoffset(None) or timedelta()
+            policy["timezone"] = {"offset_seconds": int(offset.total_seconds()), "name": str(zone)}
+        checkout = partial((await self._workers()).checkout, limits=_LIMITS, os_policy=policy)
+        async with aclosing(Session(checkout, zone)) as session:
+            await session.open()
+            yield session
 
     async def type_errors(self, code: str, stubs: str) -> list[tuple[int, str]]:
         """By line. Nothing of the code runs: its first line waits for an answer that never comes."""
@@ -188,7 +271,7 @@ class Sandbox:
             return self._pool
 
 
-async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapshot:
+async def _answered(state: monty.AsyncSnapshot, host: Host, zone: tzinfo) -> monty.AsyncSnapshot:
     if isinstance(state, monty.AsyncNameLookupSnapshot):
         return await state.resume()
     if not isinstance(state, monty.AsyncFunctionSnapshot):
@@ -196,7 +279,7 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
     name, value = state.function_name, None
     try:
         if state.is_os_function:
-            value = await _from_system(name, state.args, host)
+            value = _from_clock(name, state.args, host.now, zone)
         elif name == "_tc_call":
             value = list(map(_for_program, await host.call(*state.args)))
         elif name == "_tc_sql":
@@ -205,8 +288,8 @@ async def _answered(state: monty.AsyncSnapshot, host: Host) -> monty.AsyncSnapsh
             value = host.reply_headers()
         elif name in ("_tc_read_file", "_tc_new_file"):
             value = await getattr(host, name.removeprefix("_tc_"))(*state.args)
-        elif name in _AS_IN_CPYTHON:
-            value = _AS_IN_CPYTHON[name](*state.args)
+        elif name == "_tc_type_has":
+            value = _type_has(*state.args)
         elif name == "_tc_stop":
             raise Stopped(*state.args)
         elif name != "_tc_caught":
@@ -222,41 +305,28 @@ def _for_program(value: Any) -> tuple[bool, Any]:
     return (True, str(value.row)) if isinstance(value, Held) else (False, value)
 
 
-async def _from_system(name: str, given: Sequence[Any], host: Host) -> Any:
-    now = host.now
+def _from_clock(name: str, given: Sequence[Any], now: datetime, zone: tzinfo) -> Any:
     match name:
-        case "time.sleep":
-            return await host.sleep(given[0])
         case "time.time":
             return now.timestamp()
         case "date.today":
             return now.date()
         case "datetime.now":
-            return now.astimezone(given[0]) if given[0] else now.astimezone(UTC).replace(tzinfo=None)
+            return now.astimezone(given[0]) if given[0] else now.astimezone(zone).replace(tzinfo=None)
     raise Stopped("There are no files, network or environment here. Use the tools.")
 
 
 def _is_a_gap(kind: str, message: str) -> bool:
     """An exception that CPython would not have raised. Its handler could make calls of its own."""
     if kind == "AttributeError" and (missing := _NO_ATTRIBUTE.match(message)):
-        return _type_has(missing[1], missing[2])
-    return kind == "NotImplementedError" or "not yet supported" in message
+        return missing[1] == "_tc_Module" or _type_has(missing[1], missing[2])
+    return kind == "NotImplementedError" or _GAPS.search(message) is not None
 
 
 def _type_has(kind: str, attribute: object) -> bool:
-    module, _, name = kind.rpartition(".")
+    module, _, name = _STANDS_FOR.get(kind, kind).rpartition(".")
     owners = (sys.modules.get(name), getattr(sys.modules.get(module, builtins), name, None))
     return any(owner is not None and hasattr(owner, str(attribute)) for owner in owners)
-
-
-def _usual_time(text: object) -> object:
-    """The sandbox reads fewer of ISO 8601's forms."""
-    with suppress(TypeError, ValueError):
-        return datetime.fromisoformat(str(text)).isoformat() if isinstance(text, str) else text
-    return text
-
-
-_AS_IN_CPYTHON: dict[str, Callable[..., object]] = {"_tc_type_has": _type_has, "_tc_usual_time": _usual_time}
 
 
 def _ended_by(
@@ -270,7 +340,7 @@ def _ended_by(
         return Ending("finished", output, line=line if gave_up else 0, gave_up=gave_up)
     if beyond := _BEYOND_LIMITS.get(type(raised)):
         return Ending("stopped", output, beyond, line)
-    return Ending("raised", output, error.display("type-msg"), line)
+    return Ending("raised", output, error.display("type-msg").replace("'_tc_", "'"), line)
 
 
 def _as_text(value: Any) -> str:

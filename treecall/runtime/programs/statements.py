@@ -12,20 +12,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from treecall.errors import InvalidCall
-from treecall.isolation import TooHeavy
 from treecall.models.dialects.dialect import Call
-from treecall.parsing.sheets import Sheet, sheets_in
+from treecall.parsing.sheets import Sheet
 from treecall.runtime.calls.results import Place
 from treecall.runtime.log.events import ResultTable, RowWrite, StatementPlanned
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.values import value_of
+from treecall.runtime.run_files import sheets_of
 from treecall.runtime.tables.files import FileTables
 from treecall.runtime.tables.requests import Pages, WantsMore
 from treecall.runtime.tables.statements import Writes, work_out
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Request, Tool
 from treecall.tools.files import File
-from treecall.tools.formats.decoding import decode
 from treecall.tools.formats.documents import Document, shown_value
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.walk import Listing, as_one_reply
@@ -39,7 +38,6 @@ if TYPE_CHECKING:
 
 _READS_AT_ONCE = 16
 _MOST_PAGES_KEPT = 20
-_FILE_SECONDS = 60
 _ERROR_CHARS = 300
 _NOT_SENT = 400
 """Stands for the status of a read whose arguments its document does not allow."""
@@ -169,16 +167,8 @@ def _taken_out(whole: Any, shown: Any, path: Path = ()) -> Iterator[Path]:
 
 
 async def _sheets(requests: Requests, file: File) -> list[Sheet]:
-    """A workbook can unpack to far more than its size, so a worker reads it."""
     reply = await requests.outcomes.files.as_reply(file.id)
-    work = partial(sheets_in, reply.body, file.name, partial(decode, reply.body, reply.content_type))
-    try:
-        is_small_text = file.is_text and file.bytes < 2**20
-        return await (
-            asyncio.to_thread(work) if is_small_text else requests.observer.workers.run(work, _FILE_SECONDS)
-        )
-    except TooHeavy:
-        raise InvalidCall(f"{file.name} takes too long, or too much memory, to read. Split it.") from None
+    return await sheets_of(file, reply, requests.observer.workers)
 
 
 async def _outcomes(

@@ -1,6 +1,7 @@
 """The files of a run as tables."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from pathlib import PurePath
 
 from sqlglot import exp
@@ -24,6 +25,15 @@ ReadSheets = Callable[[File], Awaitable[list[Sheet]]]
 
 def table_name(file: File) -> str:
     return snake(PurePath(file.name).stem) or file.id
+
+
+def named_sheets(file: File, sheets: list[Sheet]) -> list[tuple[str, Sheet]]:
+    """Gives each sheet its table's name, and a note on the file's charset if that is not UTF-8."""
+    if file.charset_note:
+        sheets = [replace(sheet, notes=(file.charset_note, *sheet.notes)) for sheet in sheets]
+    if len(sheets) == 1:
+        return [(table_name(file), sheets[0])]
+    return [(f"{table_name(file)}_{snake(sheet.name)}", sheet) for sheet in sheets]
 
 
 class FileTables:
@@ -50,8 +60,8 @@ class FileTables:
                 if folded(name) in (folded(stem), folded(file.id)):
                     raise InvalidCall(str(error)) from None
                 continue
-            for sheet in sheets:
-                found.append(own := f"{stem}_{snake(sheet.name)}" if sheets[1:] else stem)
+            for own, sheet in named_sheets(file, sheets):
+                found.append(own)
                 aliases = [own, *([] if sheets[1:] else [file.id, file.name, f"{stem}_{sheet.name}"])]
                 self._sheets |= {folded(alias): (own, sheet) for alias in aliases}
         return found

@@ -2,15 +2,35 @@
 
 import re
 
-from w3lib.encoding import html_to_unicode
+from bs4.dammit import UnicodeDammit
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 _BINARY_TYPE = re.compile(r"(image|audio|video|font)/(?!.*\+xml)|application/(pdf|zip|gzip)$")
 _UNREADABLE = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _SAMPLE_CHARS = 4096
+# Statistics cannot tell a Western `£` from a Polish `Ł`, so they only judge bytes that fit neither.
+_USUAL_CHARSETS = ["utf-8", "windows-1252"]
 
 
 def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
+
+
+def charset_of(data: bytes) -> str | None:
+    """Gives the charset of a file that names none, or None for UTF-8."""
+    found = UnicodeDammit(data, user_encodings=_USUAL_CHARSETS).original_encoding
+    if found == "utf-8":
+        return None
+    return found
+
+
+def is_charset(name: str) -> bool:
+    """Says whether text can be decoded in a charset of this name."""
+    try:
+        b"ab".decode(resolve_encoding(name) or "?", errors="replace")
+    except (LookupError, ValueError):
+        return False
+    return True
 
 
 def decode(body: bytes, content_type: str) -> str | None:
