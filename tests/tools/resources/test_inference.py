@@ -22,7 +22,7 @@ def many(item):
 
 
 BOOK = record(id="integer", title="string", author_id="integer")
-BODY = {"content": {"application/json": {"schema": record(title="string")}}}
+BODY = {"content": {"application/json": {"schema": record(title="string", author_id="integer")}}}
 
 
 @pytest.fixture
@@ -124,6 +124,98 @@ async def test_a_list_of_the_same_records_is_not_their_home(infer):
 async def test_without_schemas_the_paths_decide(infer):
     tables = await infer({"GET /books": None, "GET /books/{book_id}": None, "GET /me": None})
     assert tables["books"].key == ["id"] and "one record" in tables["me"].why[0]
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "key"),
+    [
+        ("/currencies", ["label", "value"], ["value"]),
+        ("/readings", ["label", "value", "unit", "taken", "by"], []),
+        ("/tags", ["tag", "count"], ["tag"]),
+        ("/answers", ["answer", "question", "given", "score", "by"], []),
+        ("/emails", ["email", "user_id", "primary", "verified", "added"], ["email"]),
+        ("/booths", ["exhibitor_id", "booth_number", "area"], ["booth_number"]),
+        ("/certificates", ["issuer", "sha1"], ["sha1"]),
+        ("/entries", ["sha", "path", "size"], ["path"]),
+        ("/remarks", ["path", "line"], []),
+    ],
+)
+async def test_records_without_an_id_or_a_path_may_have_a_natural_key(infer, path, fields, key):
+    [table] = (await infer({f"GET {path}": many(record(**dict.fromkeys(fields, "string")))})).values()
+    assert table.key == key
+
+
+async def test_a_placeholder_that_is_the_whole_noun_takes_the_id(infer):
+    one = record(name="string", id="string")
+    tables = await infer({"GET /price_lists": many(one), "GET /price_lists/{price_list}": one})
+    assert tables["price_lists"].key == ["id"]
+
+
+async def test_a_list_across_parents_has_the_parent_in_its_key(infer):
+    pod = record(metadata=record(name="string", namespace="string"), spec="object")
+    tables = await infer(
+        {
+            "GET /all/pods": many(pod),
+            "GET /namespaces/{namespace}/pods": many(pod),
+            "GET /namespaces/{namespace}/pods/{name}": pod,
+            "DELETE /namespaces/{namespace}/pods/{name}": None,
+            "GET /all/books": many(BOOK),
+            "GET /shelves/{shelf}/books": many(BOOK),
+            "GET /shelves/{shelf}/books/{id}": BOOK,
+        }
+    )
+    pods, books = tables["all_pods"], tables["all_books"]
+    assert (tables["pods"].key, pods.key) == (["name"], ["namespace", "name"])
+    assert (pods.operations.keys(), books.operations.keys()) == ({"list", "get"}, {"list"})
+
+
+@pytest.mark.parametrize(
+    ("path", "parent"),
+    [
+        ("/reports/{author_id}/sales", "authors"),
+        ("/admin/authors/{id}/sales", "authors"),
+        ("/reports/{author_uuid}/sales", None),
+        ("/reports/{year}/sales", None),
+    ],
+)
+async def test_a_placeholder_names_a_parent_that_is_listed_elsewhere(infer, path, parent):
+    author = record(id="integer", name="string")
+    operations = {"GET /authors": many(author), "GET /authors/{id}": author, f"GET {path}": many(BOOK)}
+    tables = await infer(operations | {"DELETE /admin/authors/{id}": None})
+    assert tables["sales"].parent == parent
+
+
+async def test_a_namesake_with_other_fields_is_not_the_parent(infer):
+    other = record(id="integer", topic="string", posts="integer")
+    tables = await infer(
+        {
+            "GET /forum/books": many(other),
+            "GET /forum/books/{id}": other,
+            "GET /books/{book_id}": BOOK,
+            "GET /books/{book_id}/pages": many(record(id="integer")),
+        }
+    )
+    assert "list" not in tables[tables["pages"].parent].operations
+
+
+async def test_a_verb_in_a_list_s_path_is_no_part_of_its_noun(infer):
+    tables = await infer({"GET /getAllBooks": many(BOOK), "GET /getPages?bookId": many(record(id="integer"))})
+    assert tables["get_pages"].parent == "get_all_books"
+
+
+@pytest.mark.parametrize(
+    ("listing", "post", "creates"),
+    [
+        ("/books", "/book", True),
+        ("/get-books", "/add-book", True),
+        ("/shop.listBooks", "/shop.addBooks", True),
+        ("/authors/{id}/books", "/books", True),
+        ("/shelves/{id}/books", "/books", False),
+    ],
+)
+async def test_a_record_may_be_made_at_another_path(infer, listing, post, creates):
+    [books] = (await infer({f"GET {listing}": many(BOOK), f"POST {post}": BOOK})).values()
+    assert ("create" in books.operations) == creates
 
 
 async def test_a_source_can_override_anything(infer):

@@ -1,7 +1,7 @@
 """Every naming convention that treecall relies on to read an API as records. No other module guesses."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -57,6 +57,10 @@ _TEXT_KEYS = ("slug", "key", "code", "name", *_HANDLES, "sha", "email")
 _NAMES = ("fullname", "name", "displayname", "title", "subject", "label", "summary", "headline")
 _LAST_NAMES = ("email", "slug", "code", "key", "filename")
 _OTHER_KEYS = ("key", "number", "sha", "sku", "code")
+_PLAIN_KEYS = ("number", "num", "key", "code", "slug", "name")
+_DIGESTS = ("sha", "sha1", "sha256", "digest", "fingerprint", "hash", "oid")
+_CHOICE_TEXTS = frozenset({"label", "title", "caption", "text", "displayname"})
+"""Beside a `value`, one of these makes a record a choice of a menu."""
 _NAME_WORTH = {
     "fullname": 1.1,
     **dict.fromkeys(("name", "title", "headline", "displayname"), 1.0),
@@ -75,14 +79,27 @@ _LANGUAGE = re.compile(r"(?!id$)[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 _LANGUAGE_FIELDS = ("language", "lang", "locale", "languagecode")
 _FREE_FORM = frozenset({"data", "meta", "metadata", "conf", "config", "extra", "payload", "value", "setting"})
 _SYNONYMS = {"org": "organization", "repo": "repository"}
+_READING_VERB = re.compile(r"^(?:get|list)_(?:all_)?(?=[a-z_]+s$)")
 _SEARCHES = frozenset({"search", "find", "lookup", "autocomplete"})
 _SMALL_RECORD = 4
+_ALIKE = 0.8
+"""Two shapes that share this much of the smaller one's fields are of one kind of record."""
 
 
 def kind_of(noun: str) -> str:
     """Gives the names of one kind of record one form: `Repos`, `repo` and `repository`, say."""
     word = stem(folded(noun))
     return _SYNONYMS.get(word, word)
+
+
+def noun_of(segment: str) -> str:
+    """Says what one record is called, where the list's path ends in `books` or in `get_books`."""
+    return singular(_READING_VERB.sub("", segment))
+
+
+def creating_segments(noun: str) -> list[str]:
+    """Gives the segments beside a list's own at which a record may be made: `book` and `add_book`, say."""
+    return [noun, *(f"{verb}_{noun}{end}" for verb in sorted(CREATE_ENDINGS) for end in ("", "s"))]
 
 
 def is_plural(name: str) -> bool:
@@ -159,14 +176,24 @@ def key_without_path(fields: Collection[str], noun: str, scope: Collection[str])
     ids = [
         one for one in fields if without_id(one) and not is_plural(snake(one)) and folded(one) not in shared
     ]
+    known = {folded(field): field for field in fields}
     own = (field for field in ids if kind_of(noun) in folded(field))
-    plain = (
-        field
-        for name in ("number", "key", "code", "slug", "name")
-        for field in fields
-        if folded(field) == name
-    )
+    plain = (known[name] for name in (*_PLAIN_KEYS, *_natural_keys(noun, known)) if name in known)
     return id_field(fields, noun) or next(chain(own, plain, ids if len(ids) == 1 else ()), None)
+
+
+def _natural_keys(noun: str, fields: Collection[str]) -> Iterator[str]:
+    """Gives the folded names of what may tell records apart that have neither an id nor a plain key."""
+    if not (word := folded(noun.rpartition("_")[2])):
+        return
+    is_small = len(fields) <= _SMALL_RECORD
+    if is_small and not _CHOICE_TEXTS.isdisjoint(fields):
+        yield "value"
+    if is_small or word in _TEXT_KEYS:  # A tag is a `tag` and its count, but an answer is not its `answer`.
+        yield word
+    yield from (word + end for end in _PLAIN_KEYS)
+    if any(one in fields for one in _DIGESTS):  # Two files may have the same content.
+        yield from ("filename", "path", *_DIGESTS)
 
 
 def likely_key(fields: Collection[str], noun: str = "") -> str | None:
@@ -230,7 +257,8 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
         handles = _HANDLES if is_account else ()
         text_ids = (one for one in _IDS if record.get(one) == "str")
         wanted[1:1] = handles
-        wanted += [*(text_ids if not front else ()), *_TEXT_KEYS, short + "name"]
+        is_bare = not front or kind_of(name) == kind_of(noun)
+        wanted += [*(text_ids if is_bare else ()), *_TEXT_KEYS, short + "name"]
         wanted += ["owner"] if kind_of(name) == "organization" else []
         wanted += [*(one for one in map(folded, record) if one.endswith(ends)), *_IDS, "title"]
         wanted += map(folded, record) if len(record) == 1 else ()
@@ -248,6 +276,22 @@ def key_candidates(placeholder: str, kind: str, noun: str, record: Mapping[str, 
         found.insert(0, ("metadata", last))
     # A document often gives a placeholder as text where it is a number, but seldom the other way round.
     return sorted(found, key=lambda path: kind == "integer" and record[path[0]] == "str")
+
+
+def are_alike(record: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool:
+    """Says whether two shapes are known, and are of one kind of record."""
+    return len(record.keys() & other) >= _ALIKE * min(len(record), len(other)) > 0
+
+
+def holds(record: Mapping[str, Shape], placeholder: str) -> bool:
+    """Says whether a record has a field with a placeholder's very name, at the top or in its `metadata`."""
+    metadata = record.get("metadata")
+    return folded(placeholder) in map(folded, chain(record, metadata if isinstance(metadata, dict) else ()))
+
+
+def is_same_id(placeholder: str, other: str) -> bool:
+    """Says whether two placeholders take one sort of id: `{book_id}` and `{id}` do, but not `{uid}`."""
+    return is_id(placeholder) and snake(placeholder).rpartition("_")[2] == snake(other).rpartition("_")[2]
 
 
 def is_spelt_alike(placeholder: str, field: str) -> bool:

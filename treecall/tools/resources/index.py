@@ -73,6 +73,7 @@ class _Source:
             if not resource.is_single:
                 self._by_noun[kind_of(resource.noun)].append(resource)
         for resource in routes:
+            self._find_parent_by_placeholder(resource)
             self._find_parent_in_query(resource)
         name_tables(routes, self._weights)
         self.resources = Overrides(config, tools, list(routes)).resources
@@ -103,6 +104,29 @@ class _Source:
         found = [one for one in self._by_noun.get(kind_of(longer), ()) if _is_in_reach(one, holder)]
         return found[0] if found and conventions.is_id(name) else None
 
+    def _find_parent_by_placeholder(self, resource: Resource) -> None:
+        """A `{book_id}` names one of the books, even where their list's path is not above this one."""
+        slot, above = resource.home.count(SLOT) - 1, resource.parent
+        if not 0 <= slot < len(resource.scope):
+            return
+        if above and (above.listing or resource.parent_slots != (slot,)):
+            return
+        argument = resource.scope[slot]
+        if not conventions.without_id(argument) and kind_of(resource.noun) in map(
+            kind_of, resource.home[-2:]
+        ):
+            return  # The segment before a bare `{id}` says what is listed, and not whose id that is.
+        name = argument if conventions.without_id(argument) else "_".join((*resource.home[-2:-1], argument))
+        fitting = [
+            one
+            for one in self._by_noun.get(kind_of(conventions.without_id(name)), ())
+            if one.listing and not one.scope and resource not in one.lineage and _takes(one, argument)
+            if not (above and one.get) or conventions.are_alike(above.details, one.details)
+        ]
+        if parent := max(fitting, key=lambda one: (one.owns_records, self._weights[one]), default=None):
+            resource.parent, resource.parent_slots = parent, (slot,)
+            resource.reasons.append(f"Its path takes `{argument}`, which names one {parent.noun}.")
+
     def _find_parent_in_query(self, resource: Resource) -> None:
         in_path = resource.home.count(SLOT)
         for slot, argument in list(enumerate(resource.scope))[in_path:]:
@@ -110,6 +134,13 @@ class _Source:
             if parent and resource not in parent.lineage and not parent.shared_scope:
                 resource.parent, resource.parent_slots = parent, (slot,)
                 resource.reasons.append(f"Its list needs `{argument}`, which names one {parent.noun}.")
+
+
+def _takes(resource: Resource, placeholder: str) -> bool:
+    """Says whether a placeholder may hold the id of one of a resource's records."""
+    if resource.key_arguments:
+        return all(conventions.is_same_id(placeholder, one) for one in resource.key_arguments)
+    return conventions.is_id(placeholder) and conventions.id_field(resource.record, resource.noun) is not None
 
 
 def _is_in_reach(target: Resource, holder: Resource) -> bool:

@@ -3,21 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from treecall.tools.http.endpoint import is_json
 from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.resources import conventions, records
-from treecall.tools.resources.conventions import CREATE_ENDINGS, ITEM_ENDINGS, LIST_ENDINGS, kind_of
-from treecall.tools.resources.paths import SLOT, Route, nouns, parse, without_key
+from treecall.tools.resources.conventions import (
+    CREATE_ENDINGS,
+    ITEM_ENDINGS,
+    LIST_ENDINGS,
+    are_alike,
+    kind_of,
+)
+from treecall.tools.resources.paths import SLOT, Route, is_above, nouns, owners_in, parse, stems, without_key
 from treecall.tools.resources.resource import Resource, Role, path_arguments
-from treecall.tools.resources.words import singular, stem
 from treecall.tools.schema.shapes import ANY, Shape
 from treecall.tools.tool import Tool
 
 _MOST_KEY_PARTS = 4
-_ALIKE = 0.8
-"""Two shapes that share this much of the smaller one's fields are of one kind of record."""
 
 
 class Inference:
@@ -41,10 +44,11 @@ class Inference:
             self._methods[route].setdefault(tool.method, tool)
             self._items.update(route[:end] for end, one in enumerate(route, 1) if one == SLOT)
         for item in self._items:
-            self._by_stems[_stems(without_key(item))].append(item)
+            self._by_stems[stems(without_key(item))].append(item)
         self._find_lists()
         self._find_items()
         for resource in self.resources:
+            self._find_create_elsewhere(resource)
             self._find_parent(resource)
         self._find_actions()
 
@@ -88,7 +92,7 @@ class Inference:
 
     def _add(self, route: Route, tool: Tool) -> Resource:
         name = "api" if route[-1] == "api" else nouns(route)[-1]
-        resource = Resource(name=name, source=tool.source, noun=singular(name))
+        resource = Resource(name=name, source=tool.source, noun=conventions.noun_of(name))
         resource.home = route[: max((end for end, one in enumerate(route, 1) if one == SLOT), default=0)]
         self.resources.append(resource)
         self.routes[resource] = route
@@ -117,10 +121,12 @@ class Inference:
                 borrowers[item].append(resource)
         for item, lists in borrowers.items():
             self._lend(item, lists)
+        for resource in (one for one in collections if one not in self._item_of and not one.home):
+            self._find_item_under_parents(resource, by_noun[kind_of(resource.noun)])
         # /projects/{id}/groups/{id} may have no operations but those under it, and be listed elsewhere.
-        alike = {tuple(_owners(item)): home for item, home in reversed(self._homes.items())}
+        alike = {tuple(owners_in(item)): home for item, home in reversed(self._homes.items())}
         for item in [one for one in self._items if one not in self._homes and nouns(one)]:
-            if item not in self._methods and (home := alike.get(tuple(_owners(item)))):
+            if item not in self._methods and (home := alike.get(tuple(owners_in(item)))):
                 self._homes[item] = home
             else:
                 self._add_without_list(item)
@@ -128,7 +134,7 @@ class Inference:
     def _own_item(self, route: Route) -> Route | None:
         """Looks for /books/{id}, then for /book/{id}, then for /books/isbn/{isbn}."""
         direct = [(*route, *[SLOT] * parts) for parts in range(1, _MOST_KEY_PARTS + 1)]
-        found = [one for one in direct if one in self._items] or self._by_stems.get(_stems(route), [])
+        found = [one for one in direct if one in self._items] or self._by_stems.get(stems(route), [])
         if not found and route[-1] != SLOT:
             found = [
                 item
@@ -148,7 +154,7 @@ class Inference:
 
     def _may_borrow(self, resource: Resource, item: Route) -> bool:
         """The same noun may stand for other records, as the comments on issues and those on reviews do."""
-        if not _is_above(item, resource.home):
+        if not is_above(item, resource.home):
             return False
         get, home = self._methods.get(item, {}).get("GET"), self._homes.get(item)
         if get in self._lists:
@@ -157,7 +163,7 @@ class Inference:
         theirs = theirs | (home.record if home else {})
         if not theirs or not resource.record:
             return home is None and conventions.is_plural(resource.name)
-        return len(resource.record.keys() & theirs) >= _ALIKE * min(len(resource.record), len(theirs))
+        return are_alike(resource.record, theirs)
 
     def _lend(self, item: Route, lists: list[Resource]) -> None:
         """The lists are of records whose path lies elsewhere, as /orgs/{org}/teams is of /teams/{id}."""
@@ -173,6 +179,36 @@ class Inference:
                 "A record's path lies elsewhere, under the same noun."
                 + ("" if resource.owns_records else " The list may only refer to it, so it has no delete.")
             )
+
+    def _find_item_under_parents(self, resource: Resource, items: list[Route]) -> None:
+        """A list across parents, such as /pods, has the parent's key in each record as a part of its own."""
+        for item in items:
+            home = self._homes.get(item)
+            if not home or not home.get or not are_alike(resource.record, home.record):
+                continue
+            address = path_arguments(home.get)
+            above = address[: home.shared_scope]
+            if above and all(conventions.holds(resource.record, one) for one in above):
+                resource.owns_records = False
+                self._settle(resource, item)
+                resource.key_arguments, resource.shared_scope = address, 0
+                resource.reasons.append("A record's path lies under that of a parent, whose key it holds.")
+                return
+
+    def _find_create_elsewhere(self, resource: Resource) -> None:
+        """Looks for POST /book or /addBook beside /books, then for a POST /books that takes the parent."""
+        if resource.create or resource.is_single or not resource.listing or not resource.owns_records:
+            return
+        if (route := self.routes[resource])[-1] == SLOT:
+            return
+        beside = ((*route[:-1], one) for one in conventions.creating_segments(resource.noun))
+        posts = [self._write(one, "POST") for one in beside if "GET" not in self._methods.get(one, ())]
+        if len(resource.scope) == 1 and route[-2:-1] == (SLOT,) and nouns(route[-3:-2]):
+            flat = self._write((*route[:-3], route[-1]), "POST", body=True)
+            fields = flat.schema.get("properties", ()) if flat else ()
+            if any(kind_of(conventions.without_id(one)) == kind_of(route[-3]) for one in fields):
+                posts.append(flat)
+        self._take(resource, "create", *posts)
 
     def _add_without_list(self, item: Route) -> None:
         if (
@@ -317,21 +353,6 @@ def _awkwardness(tool: Tool, collection: Route) -> tuple[int, bool, int]:
     route = parse(tool.path).route
     ending = LIST_ENDINGS.index(route[-1]) if route != collection else -1
     return len(list(_without_default(tool))), tool.method != "GET", ending
-
-
-def _stems(route: Route) -> Route:
-    return (*route[:-1], *map(stem, route[-1:]))
-
-
-def _is_above(item: Route, home: Route) -> bool:
-    """Says whether a list at `home` knows all of the item's address but its key."""
-    shared = _owners(without_key(item))
-    return _owners(home)[: len(shared)] == shared and home[: len(item)] != item
-
-
-def _owners(route: Route) -> list[str]:
-    """Gives, for each placeholder, the segment before it."""
-    return [stem(before) for before, one in pairwise(("", *route)) if one == SLOT]
 
 
 def repeats_a_read(post: Tool, read: Tool) -> bool:

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
-from treecall.tools.resources.words import snake
+from treecall.tools.resources.words import snake, stem
 
 SLOT = "{}"
 """Stands in a route for a placeholder."""
@@ -54,6 +55,22 @@ def without_key(route: Route) -> Route:
 def nouns(route: Route) -> list[str]:
     """Gives the fixed segments that say something, which versions and `api` do not."""
     return [one for one in route if one[0].isalnum() and not _VERSION.fullmatch(one)]
+
+
+def stems(route: Route) -> Route:
+    """Gives /books and /book one form."""
+    return (*route[:-1], *map(stem, route[-1:]))
+
+
+def is_above(item: Route, home: Route) -> bool:
+    """Says whether a list at `home` knows all of the item's address but its key."""
+    shared = owners_in(without_key(item))
+    return owners_in(home)[: len(shared)] == shared and home[: len(item)] != item
+
+
+def owners_in(route: Route) -> list[str]:
+    """Gives, for each placeholder, the segment before it."""
+    return [stem(before) for before, one in pairwise(("", *route)) if one == SLOT]
 
 
 def values_in(path: str, url: str) -> dict[str, str] | None:
