@@ -113,6 +113,8 @@ class _Mender(ast.NodeTransformer):
         match node:
             case ast.Call(ast.Name(), [items]) if key and name in ("sorted", "min", "max"):
                 return ast.Call(ast.Name("_tc_keyed"), [node.func, items], node.keywords)
+            case ast.Call(ast.Name(), [_, _, *_]) if key and name in ("min", "max"):
+                return ast.Call(ast.Name("_tc_keyed"), [node.func, ast.List(node.args)], node.keywords)
             case ast.Call(ast.Attribute(items, "sort"), []) if key:
                 return ast.Call(ast.Name("_tc_sort"), [items], node.keywords)
             case ast.Call(ast.Name()) if name == "zip" and node.keywords:

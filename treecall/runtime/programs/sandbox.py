@@ -71,8 +71,6 @@ _STANDS_FOR = {
     "_tc_Match": "re.Match",
     "_tc_Pattern": "re.Pattern",
     "_tc_StringIO": "io.StringIO",
-    "ParseResult": "urllib.parse.ParseResult",
-    "SplitResult": "urllib.parse.SplitResult",
 }
 _GAPS = re.compile(
     r"not yet supported|'datetime.timedelta' and 'float'|instances of 'dict_(items|keys)' and '(dict_|set)"
