@@ -53,3 +53,9 @@ async def test_a_files_charset_is_shown_and_can_be_given(treecall, tmp_path):  #
 
     assert "£ off" in western[1] and "read as windows-1252" in western[2]
     assert "Ł off" in polish[1]
+
+
+async def test_a_letter_that_the_terminal_lacks_is_escaped(treecall, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+
+    assert (await treecall("sql", "SELECT char(163) AS sign", "--format", "csv"))[:2] == (0, "sign\n\\xa3\n")

@@ -1,5 +1,6 @@
 """The `treecall` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import os
 import sys
 
@@ -47,6 +48,8 @@ app.add_typer(train.app, name="train")
 def main() -> None:
     # Read when numpy is imported. Its idle threads would otherwise spin after every search.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal's charset may lack a letter of a row.
     try:
         app(prog_name="treecall")
     except TreecallError as error:
