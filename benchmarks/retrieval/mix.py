@@ -19,7 +19,7 @@ from treecall.retriever.ranking import Ranker
 from treecall.retriever.saved import SavedIndexes
 
 CONFIG = RetrievalConfig()
-FEWEST = 100
+FEWEST = 150
 """The queries of a smaller set are repeated, so that each catalog has its say."""
 
 

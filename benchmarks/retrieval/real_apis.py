@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.real.development import airflow
 from benchmarks.real.service import installed
-from benchmarks.retrieval.files import imported, lines
+from benchmarks.retrieval.files import imported, lines, resources_of
 from benchmarks.retrieval.quality import rankings
 from treecall.config import RetrievalConfig
 
@@ -61,6 +61,13 @@ def measures(ranking, request):
     return found[0], any(found[:5]), any(found), request.is_english
 
 
+def is_wrong_resource(first, request, tools, resources):
+    """Says whether a miss is more than the wrong operation on the right resource."""
+    right = [resources.use_of(tool) for tool in tools if tool.name in request.answers]
+    use = resources.use_of(first)
+    return not use or all(not one or one.resource is not use.resource for one in right)
+
+
 def cell(rows):
     return " / ".join(f"{share:.0f}" for share in 100 * np.mean(rows, axis=0)[:3])
 
@@ -81,13 +88,19 @@ def main():
     parser.add_argument("--part", choices=("development", "held_out"), default="development")
     parser.add_argument("--encoder", default=RetrievalConfig().encoder)
     options = parser.parse_args()
-    scores = {}
+    scores, misses = {}, []
     for name, tools, requests in apis(options.part, options.data):
-        for method, ranked in rankings(
-            name, tools, requests, RetrievalConfig(encoder=options.encoder)
-        ).items():
-            scores.setdefault(method, {})[name] = list(map(measures, ranked, requests))
+        ranked = rankings(name, tools, requests, RetrievalConfig(encoder=options.encoder))
+        for method, found in ranked.items():
+            scores.setdefault(method, {})[name] = list(map(measures, found, requests))
+        resources = resources_of(tools)
+        for (first, *_), request in zip(ranked["treecall"], requests, strict=True):
+            if first.name not in request.answers:
+                misses.append(is_wrong_resource(first, request, tools, resources))
     print_table(scores)
+    print(
+        f"\nWhere treecall's first tool is wrong, it is of another resource in {np.mean(misses):.0%} of cases."
+    )
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ class ApiMix(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     meaning: float = 0.91
-    words: float = 1.98
-    fields: float = 0.33
-    group_words: float = 2.86
+    words: float = 1.95
+    fields: float = 0.34
+    group_words: float = 2.87
 
 
 class Mix(BaseModel):
@@ -34,35 +34,35 @@ class Mix(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    meaning: float = 1.1
+    meaning: float = 1.12
     """It counts for each standard deviation by which a tool's meaning is closer than the catalog's."""
-    words: float = 2.6
+    words: float = 2.83
     """It counts for a good BM25 score over the tool's name and description."""
-    fields: float = 1.54
+    fields: float = 1.48
     """It counts for such a score over arguments, their values, and the fields of replies."""
-    group_words: float = 2.1
+    group_words: float = 2.03
     """It counts for a good BM25 score over the text of all the tools of its API that have the same tags."""
-    abbreviations: float = 5.19
+    abbreviations: float = 5.2
     """It counts for a tool whose words are those that the request abbreviates."""
-    route: float = 2.48
+    route: float = 2.47
     """It counts when the tool's role on its resource suits the kind of action that is asked for."""
     reading: float = 4.43
     """It counts when the tool reads and the request asks, or the tool writes and the request orders."""
     action: float = 4.44
     """It counts when the tool's own text reads like that kind of action."""
-    values: float = 0.75
+    values: float = 0.73
     """It counts for each placeholder in the path that the request has a value for."""
-    gaps: float = -0.84
+    gaps: float = -0.8
     """It counts for each placeholder that the request has no value for."""
-    depth: float = -0.21
+    depth: float = -0.2
     """It counts for each word of the path."""
-    breadth: float = 0.27
+    breadth: float = 0.25
     """It counts for the logarithm of the number of arguments. An API's main operations have the most."""
-    company: float = 0.42
+    company: float = 0.43
     """It counts for the logarithm of the number of operations on resources that have the same tags."""
     references: float = 0.3
     """It counts for the logarithm of the number of resources whose records refer to the tool's."""
-    creates: float = 0.98
+    creates: float = 1.0
     """It counts for a tool that creates a record."""
     among_apis: ApiMix = ApiMix()
 
