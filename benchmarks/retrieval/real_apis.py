@@ -99,7 +99,7 @@ def main():
                 misses.append(is_wrong_resource(first, request, tools, resources))
     print_table(scores)
     print(
-        f"\nWhere treecall's first tool is wrong, it is of another resource in {np.mean(misses):.0%} of cases."
+        f"\nOf treecall's wrong first tools, {np.mean(misses):.0%} are of another resource."
     )
 
 

@@ -70,9 +70,8 @@ class Offer:
         hits = await self._retriever.search(query, _CANDIDATES, task.access.limit)
         tools = (hit.tool for hit in hits if task.tools is None or hit.tool.name in task.tools)
         alike = [t for t in tools if t is not failed and t.is_write == bool(failed and failed.is_write)]
-        if use := failed and self._catalog.resources.use_of(
-            failed
-        ):  # A collection and its items hold the same data.
+        use = self._catalog.resources.use_of(failed) if failed else None
+        if use:  # A collection and its items hold the same data.
             kin = {tool.name for _, tool in use.resource.operations}
             alike.sort(key=lambda tool: tool.name not in kin)
         best, known = alike[:_ALTERNATIVES], self.after(())
