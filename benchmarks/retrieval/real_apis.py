@@ -98,9 +98,7 @@ def main():
             if first.name not in request.answers:
                 misses.append(is_wrong_resource(first, request, tools, resources))
     print_table(scores)
-    print(
-        f"\nOf treecall's wrong first tools, {np.mean(misses):.0%} are of another resource."
-    )
+    print(f"\nOf treecall's wrong first tools, {np.mean(misses):.0%} are of another resource.")
 
 
 if __name__ == "__main__":
