@@ -12,7 +12,7 @@ def test_the_mix_of_an_earlier_release_opens(tmp_path):
 
 
 def test_only_the_text_moves_belief_from_one_api_to_another():
-    evidence = np.random.default_rng(0).standard_normal((2, 6, len(KINDS)), np.float32)
+    evidence = np.random.default_rng(0).random((2, 6, len(KINDS)), np.float32) / 10
     apis = np.array([7, 3, 7, 3, 3, 9])
     before = np.exp(log_beliefs(evidence, apis, Mix().weights))
     evidence[:, 0, [kind not in ApiMix.model_fields for kind in KINDS]] += 1

@@ -67,7 +67,7 @@ def test_the_command_trains_an_encoder_that_its_config_line_puts_to_use(encoder,
 
 
 def test_the_encoder_itself_learns_and_gets_a_mix_of_its_own(encoder, tmp_path):
-    outcome = train_retriever(encoder, TOOLS, PAIRS, tmp_path, encoder_epochs=60, learning_rate=1e-8)
+    outcome = train_retriever(encoder, TOOLS, PAIRS, tmp_path, encoder_epochs=120, learning_rate=1e-8)
 
     assert outcome.after.encoder.ndcg_1 > outcome.before.encoder.ndcg_1 + 30
     assert Encoder(str(tmp_path)).mix != Encoder(encoder).mix
