@@ -18,7 +18,7 @@ from tests.support.servers import serving
 from tests.support.shop import hang_up
 from treecall.cli.logs import JsonLines
 
-TASK = {"input": "Order item 3."}
+TASK = {"input": "Do the task."}
 
 
 async def status_is(client, run, status):
@@ -200,14 +200,14 @@ async def test_a_run_keeps_to_one_rank_of_the_model_server(rig):
 async def test_metrics_and_logs(rig, client, caplog):
     caplog.set_level(logging.INFO, "treecall")
     caplog.handler.setFormatter(JsonLines())
-    rig.model.script += [call("get_item", id=999), say("There is none.")]
+    rig.model.script += [call("get_item", id=999), say("There is none."), say("no")]
     run = (await client.post("/v1/runs", json=TASK)).json()
     await client.get(f"/v1/runs/{run['id']}")
     families = text_string_to_metric_families((await client.get("/metrics")).text)
     samples = {(one.name, *one.labels.values()): one.value for family in families for one in family.samples}
 
     assert samples["treecall_runs_total", "react", "completed"] == 1
-    assert samples["treecall_tokens_total", "prompt"] == 200
+    assert samples["treecall_tokens_total", "prompt"] == 300
     assert samples["treecall_tool_calls_total", "api", "failed"] == 1
     assert samples["treecall_http_request_seconds_count", "/v1/runs/{run}", "200"] == 1
     assert run["id"] in [json.loads(line).get("run_id") for line in caplog.text.splitlines()]

@@ -17,7 +17,7 @@ from treecall.errors import ConfigError
 
 PASSED = {"bearer": {"from_header": "X-Shop-Token"}}
 KEYS = [{"name": "app", "key": "app"}, {"name": "reviewer", "key": "reviewer", "runs_of": "app"}]
-TASK = {"input": "Order item 3."}
+TASK = {"input": "Do the task."}
 
 
 def holding(token, url, key="app"):

@@ -37,7 +37,7 @@ def run_with(rig):
         ),
         pytest.param([call("list_items"), say("There are 500, or half a thousand.")], id="a count"),
         pytest.param([item(2), say("It is kept in Munich, 12.4 miles away.")], id="a translation and a unit"),
-        pytest.param([item(998), item(999), say("Sorry, neither exists.")], id="two 404s"),
+        pytest.param([item(998), item(999), say("Sorry, neither exists."), say("no")], id="two 404s"),
         pytest.param([call("get_item"), item(3), say("30.")], id="a mended call"),
         pytest.param([item(7), ORDER, say("Bestellt.")], id="a write"),
         pytest.param([say("Hello!")], id="no call"),

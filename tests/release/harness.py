@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from tests.release.releases import ENCODER
 from tests.support.rig import Rig, forever
-from tests.support.scripted import ScriptedModel, say
+from tests.support.scripted import ScriptedModel, is_about_status, say
 from tests.support.servers import serving
 from tests.support.shop import Shop
 from treecall.cli import app
@@ -122,6 +122,8 @@ class Scripts:
         schema = request.get("response_format", {}).get("json_schema", {}).get("schema", {})
         if "enum" in schema:
             return say(json.dumps(schema["enum"][0]))
+        if is_about_status(request):
+            return say("no")
         # Another task may come before it, as a worked example.
         task = max(self.turns, key=json.dumps(request["messages"]).rfind)
         self.prompts[task] = json.dumps(request["messages"])

@@ -131,7 +131,7 @@ async def test_a_twin_is_warned_and_held_after_the_sender_is_deleted_but_not_aft
 async def test_results_do_not_follow_other_credentials(rig):
     rig.model.script += [call("get_item", id=3), say("Cheap.")]
     async with Agent(rig.settings(auth={"bearer": {"from_header": "X-Token"}})) as agent:
-        first = await agent.run("Item 3?", headers={"X-Token": "alice"})
+        first = await agent.run("What does item 3 cost?", headers={"X-Token": "alice"})
         for token in ("bobby", "alice"):
-            await agent.run("And?", continues=first, headers={"X-Token": token})
+            await agent.run("Go on.", continues=first, headers={"X-Token": token})
     assert ['"price":30' in rig.model.prompt(at) for at in (2, 3)] == [False, True]

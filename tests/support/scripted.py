@@ -24,6 +24,13 @@ def say(text):
     return {"content": text}
 
 
+def is_about_status(request):
+    """Says whether a request is the runtime's question on a doubtful run."""
+    return (request["messages"][0]["content"] or "").endswith(" yes or no.") and not request["messages"][-1][
+        "content"
+    ].startswith("User: ")
+
+
 GIVE_UP = call("give_up", reason="A dead end.")
 
 
@@ -37,6 +44,8 @@ class ScriptedModel:
         self.may_finish = asyncio.Event()
         self.may_finish.set()
         self.otherwise = say("A partial answer.")
+        self.clears_runs = False
+        """If set, a question about a run's status gets a no, and takes no part in `script` or `requests`."""
 
     async def __call__(self, request):
         if request.path == "/v1/models":
@@ -44,6 +53,8 @@ class ScriptedModel:
         if request.path != "/v1/chat/completions":
             return web.json_response({"error": {"message": "Not found"}}, status=404)
         body = await request.json()
+        if self.clears_runs and is_about_status(body):
+            return web.json_response({"choices": [{"index": 0, "message": say("no")}]})
         self.requests.append(body)
         self.headers.append(request.headers)
         reply = self.script.pop(0) if self.script else self.otherwise

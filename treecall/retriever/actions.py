@@ -11,10 +11,14 @@ from treecall.retriever.action_examples import EXAMPLES
 from treecall.retriever.encoder import Embedder, Floats
 from treecall.retriever.intents import Intent, texts_to_encode
 from treecall.retriever.literals import count_values
+from treecall.retriever.wish_examples import COMPOSING, VAGUE
 from treecall.tools import Tool
 from treecall.tools.resources.resource import Use
 
-_RIDGE_FOR_REQUESTS, _RIDGE_FOR_TOOLS = 6.0, 3.0
+_RIDGE_FOR_REQUESTS, _RIDGE_FOR_TOOLS, _RIDGE_FOR_WISHES = 6.0, 3.0, 3.0
+_ONE, _MANY, _CHANGE, _NOTHING = range(4)
+# The column of `ActionReader.wanted` for each kind, in the order of the examples.
+_WISH_OF_KIND = np.array((_ONE, _MANY, _CHANGE, _CHANGE, _CHANGE, _CHANGE, _NOTHING))
 # These are the sizes of two signs that an encoder all but ignores, beside its vectors of length 1.
 _QUESTION_MARK, _HAS_VALUES = 0.5, 0.3
 _QUESTION_MARKS = frozenset("?\uff1f\u061f")
@@ -33,9 +37,9 @@ _SURELY_BACKGROUND = 0.5
 
 
 class ActionReader:
-    """Holds two ridge regressions to the kinds, one for requests and one for tools. Making it blocks.
+    """Holds ridge regressions to the kinds, for requests and for tools. Making it blocks.
 
-    Both say how much more or less than usual their input is of each kind.
+    `asked` and `described` say how much more or less than usual their input is of each kind.
     """
 
     def __init__(self, encoder: Embedder) -> None:
@@ -45,6 +49,18 @@ class ActionReader:
         kinds = np.repeat(np.eye(len(by_kind)), list(map(len, by_kind)), axis=0)
         self._requests = _fitted(_signs(examples, vectors), kinds, _RIDGE_FOR_REQUESTS)
         self._tools = _fitted(vectors[: len(examples)], kinds, _RIDGE_FOR_TOOLS)
+        composing, vague = _examples_in(COMPOSING), _examples_in(VAGUE)
+        more = [*composing, *vague]
+        signs = [_signs(examples, vectors), _signs(more, encoder.encode_queries(texts_to_encode(more)))]
+        columns = [*_WISH_OF_KIND[kinds.argmax(axis=1)], *[_MANY] * len(composing), *[_NOTHING] * len(vague)]
+        wishes = np.eye(4)[columns]
+        self._wishes = _fitted(np.vstack(signs), wishes, _RIDGE_FOR_WISHES)
+        self._usual_wishes = np.asarray(wishes.mean(axis=0), np.float32)
+
+    def wanted(self, intents: Sequence[Intent], vectors: Floats) -> Floats:
+        """Gives how likely each request is to want one record, many records, a change, or nothing."""
+        mean, weights = self._wishes
+        return (_signs(intents, vectors) - mean) @ weights + self._usual_wishes
 
     def asked(self, intents: Sequence[Intent], vectors: Floats) -> Floats:
         """Reads requests, given the vectors of their `texts_to_encode`."""
@@ -74,6 +90,10 @@ def suits(tool: Tool, use: Use | None) -> tuple[float, ...]:
     if use is None or use.role == "action":
         return _SUITS[{"DELETE": "delete", "PATCH": "update"}.get(tool.method, "action")]
     return _SUITS["get" if use.role == "list" and use.resource.is_single else use.role]
+
+
+def _examples_in(text: str) -> list[Intent]:
+    return [Intent(line.strip(), 1, 0) for line in text.strip().splitlines()]
 
 
 def _signs(intents: Sequence[Intent], vectors: Floats) -> Floats:

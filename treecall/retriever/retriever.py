@@ -20,6 +20,7 @@ from treecall.retriever.intents import read_intents
 from treecall.retriever.ranking import Hit, Limit, Ranker
 from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.served_encoder import ServedEncoder
+from treecall.retriever.wishes import Wishes
 from treecall.tools import Tool
 from treecall.tools.resources.index import Resources
 
@@ -44,6 +45,7 @@ class Retriever:
         self._tools = tuple(tools)
         self._config = config
         self._saved = SavedIndexes(self._tools, cache_dir, resources)
+        self.wishes = Wishes(config, self._saved)
         self._offers_all = len(self._tools) <= config.k
         self._ranker: asyncio.Task[Ranker] | None = None
         self._indexing: Indexing | None = None

@@ -27,6 +27,7 @@ from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.endings import ending_of, run_statement
+from treecall.runtime.grounds import Grounds
 from treecall.runtime.log.events import (
     Asked,
     Consulted,
@@ -150,7 +151,7 @@ class Runner:
             answer = await moves(None).partial_answer("budget")
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
-        return await ending_of(answer, journal)
+        return await ending_of(answer, journal, Grounds(journal, self.retriever.wishes, self.model))
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:
         """Again, since an earlier release may have stored a run that would now be refused."""

@@ -56,7 +56,9 @@ class Result:
     headers: tuple[tuple[str, str], ...] = ()
     """Of a program's call, whose observation does not show them."""
     shortfall: str = ""
-    """Why a list that a program read is not whole, to follow "Not every row could be read, since"."""
+    """Why the list that was read is not whole, to follow "Not every row could be read, since"."""
+    masked: tuple[str, ...] = ()
+    """The fields in which a program has read a mask in place of a credential."""
     program: ProgramEnd | None = None
     """Set if the call was a program, or a statement."""
     is_statement: bool = False

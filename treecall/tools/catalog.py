@@ -13,6 +13,7 @@ from treecall.config import Section, SourceConfig
 from treecall.config.policies import Policy, WriteRule, stricter
 from treecall.config.sources import FieldLists
 from treecall.errors import InvalidCall, SourceError
+from treecall.tools.auth import masks
 from treecall.tools.auth.personal import OwnCredentials, TokenFor, filled_in, without_credentials
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.files import Files, by_ids, filled
@@ -43,6 +44,8 @@ from treecall.tools.sources.settings import (
     without,
 )
 from treecall.tools.tool import Skipped, Tool
+
+_MOST_CHARS_ON_LOOP = 2**15
 
 Wrap = Callable[[Transport], Transport]
 """Puts something between the catalog and a source, outside its retries and redaction."""
@@ -169,9 +172,9 @@ class Catalog:
     def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
         """For what a caller says, which may hold their own credentials as well as the configured ones."""
         if not passed:
-            return self.redactor.text
+            return self.redactor.data
         own = Redactor.of(filled_in(source, passed) for source in self.personal.values())
-        return lambda text: own.text(self.redactor.text(text))
+        return lambda text: own.data(self.redactor.data(text))
 
     def policy(self, name: str, own_rules: Sequence[WriteRule] = ()) -> Policy:
         """For a write. A caller's own rules can only make it stricter."""
@@ -189,10 +192,12 @@ class Catalog:
         tool, fixed = self._fixed.get(tool.name, (tool, {}))
         if overridden := [name for name in fixed if arguments.get(name, fixed[name]) != fixed[name]]:
             raise InvalidCall(f"`{overridden[0]}` cannot be set; leave it out.")
-        places = self._transports[tool.source].credentials.places
+        credentials = self._transports[tool.source].credentials
         files = self._files.known if self._files else {}
         arguments = by_ids(plain_json(arguments), files) if files else arguments
-        request = build_request(tool, checked(tool, {**arguments, **fixed}), places, files)
+        request = build_request(tool, checked(tool, {**arguments, **fixed}), credentials.places, files)
+        if masks.carries_a_mask(request, credentials, in_any_case=True):
+            raise InvalidCall(masks.REFUSAL)
         if constant := self.sources[tool.source].headers:
             names = {name.lower() for name in constant}
             others = {name: value for name, value in request.headers.items() if name.lower() not in names}
@@ -211,6 +216,8 @@ class Catalog:
             request = await filled(request, self._files) if self._files and self._files.known else request
         except InvalidCall as error:
             return Reply(error=f"Not sent: {error}", sent=False)
+        if await self._carries_a_mask(request):
+            return Reply(error=f"Not sent. {masks.REFUSAL}", sent=False)
         keeps_cookies = self._jars and self.sources[request.source].cookies
         with (
             self._jars(request.source) if self._jars and keeps_cookies else nullcontext() as jar,
@@ -221,7 +228,10 @@ class Catalog:
             return reply
         judge = partial(failure_in, request, reply, write, partial(self._promises_data, request))
         failure = await asyncio.to_thread(judge) if len(reply.body) > MOST_BYTES_OF_A_READ else judge()
-        return replace(reply, failure=failure) if failure else reply
+        if not failure:
+            return reply
+        # It was redacted as data, and an error may quote a credential anywhere.
+        return await self.redactor.reply(replace(reply, failure=failure))
 
     def _promises_data(self, request: Request) -> bool:
         """Says whether the document describes the reply to this request as an object or a list."""
@@ -230,6 +240,13 @@ class Catalog:
         )
         tool = max((one for one in alike if is_at(one, request.url)), key=_fixed_length, default=None)
         return tool is not None and isinstance(tool.returns, dict | list)
+
+    async def _carries_a_mask(self, request: Request) -> bool:
+        """Checks what `prepare` has not seen: a file's contents, an API's own link, or a stored request."""
+        check = partial(masks.carries_a_mask, request, self._transports[request.source].credentials)
+        if len(request.body or "") > _MOST_CHARS_ON_LOOP:
+            return await asyncio.to_thread(check)
+        return check()
 
     async def _send(self, request: Request, write: bool, seconds: float | None) -> Reply:
         send = partial(self._transports[request.source].send, request, write=write, seconds=seconds)
@@ -250,7 +267,7 @@ class Catalog:
 
     def _for_model(self, tool: Tool) -> Tool:
         # A server that writes its own document may quote the key that it was asked with.
-        if (description := self.redactor.text(tool.description)) != tool.description:
+        if (description := self.redactor.data(tool.description)) != tool.description:
             tool = replace(tool, description=description)
         fixed = fixed_arguments(tool, self.sources[tool.source])
         if not fixed:

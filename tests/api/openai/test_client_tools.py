@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from tests.support.rig import forever, until
 from tests.support.scripted import call, calls, say
 
-ASK = [{"role": "user", "content": "Order item 3 and tell the team."}]
+ASK = [{"role": "user", "content": "Do the task."}]
 TEXT = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
 NOTIFY = [{"type": "function", "function": {"name": "notify", "parameters": TEXT}}]
 LONG = "This answer is long enough to be no preamble. " * 6
@@ -73,7 +73,7 @@ async def test_another_models_tool_calls_are_history(rig, sdk):
     ]
     await sdk.chat.completions.create(model="treecall", messages=[*ASK, *history])
 
-    assert "tell the team.\n\nThe result of notify({}):\nok" in rig.model.prompt(0)
+    assert "Do the task.\n\nThe result of notify({}):\nok" in rig.model.prompt(0)
 
 
 async def test_a_forced_call_offers_only_the_clients_tools(rig, sdk):

@@ -67,7 +67,7 @@ async def test_a_text_format(rig, sdk):
         cents: int
 
     rig.model.script.append(say('{"cents": 30}'))
-    response = await sdk.responses.parse(model="treecall", input="Price?", text_format=Price)
+    response = await sdk.responses.parse(model="treecall", input="Do the task.", text_format=Price)
 
     assert response.output_parsed == Price(cents=30)
 

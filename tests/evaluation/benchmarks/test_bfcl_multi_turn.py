@@ -22,6 +22,11 @@ def published():
     return Path(pytest.importorskip("bfcl_eval", reason=f"run `{INSTALL}`").__path__[0])
 
 
+@pytest.fixture(autouse=True)
+def scripts_have_only_turns(rig):
+    rig.model.clears_runs = True
+
+
 @pytest.fixture
 def write_cases(write_lines):
     def write(turns, copies=1, **fields):

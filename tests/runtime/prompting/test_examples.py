@@ -51,8 +51,9 @@ async def test_a_bad_example_is_named_by_its_line(rig, top):
 
 async def test_a_run_marked_good_is_an_example_until_the_mark_is_taken_back(rig):
     async def prompt_of_next_run(client):
+        rig.model.script.append(call("get_item", id=4))
         await client.post("/v1/runs", json={"input": TASK})
-        return rig.model.prompt(-1)
+        return rig.model.prompt(-2)
 
     rig.model.script += [
         call("get_item", id=1),
@@ -69,7 +70,7 @@ async def test_a_run_marked_good_is_an_example_until_the_mark_is_taken_back(rig)
         assert "item 7" not in await prompt_of_next_run(client)
         assert (await client.post(feedback, json={"rating": "good"})).json() == run | {"rating": "good"}
         assert '\nget_item(id=7) -> {"id":7,"price":70}\nAnswer: 70.' in await prompt_of_next_run(client)
-        assert rig.model.prompt(-1).count("get_item(") == 1
+        assert rig.model.prompt(-2).count("get_item(") == 1
 
     async with rig.service() as url, httpx.AsyncClient(base_url=url, timeout=60) as client:
         assert (await client.get("/v1/runs", params={"rating": "good"})).json()["total"] == 1

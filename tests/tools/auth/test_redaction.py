@@ -117,3 +117,53 @@ async def test_an_echoed_secret_reaches_no_prompt_record_log_or_file(rig, caplog
     stored = b"".join(path.read_bytes() for path in (rig.folder / "data").rglob("*") if path.is_file())
     assert b"[redacted]" in stored  # The events are among these bytes.
     assert secret.encode() not in stored
+
+
+def with_word(word="airflow"):
+    auth = {"basic": {"username": "etl", "password": word}, "api_key": {"name": "X-Site", "value": "4711"}}
+    return Redactor.of([SourceConfig(name="a", openapi="a.yaml", auth=auth)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "airflow", "key": "airflow", "author": "airflow", "id": 4711}',
+        '{"kind": "secret", "airflow": 1}',
+        "https://example.com/dags/airflow?owner=airflow",
+        "How many DAGs does airflow own?",
+    ],
+)
+async def test_an_ordinary_value_is_left_in_data(text):
+    assert (await with_word().reply(Reply(200, text.encode()))).body.decode() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"user": "etl", "password": "airflow"}',
+        '{"key": "db_password", "value": "airflow"}',
+        json.dumps({"extra": json.dumps({"secret": "airflow"})}),
+        "<Password>airflow</Password>",
+        "postgresql://other:airflow@db/x",
+        "you sent etl:airflow",
+        "The password is airflow.",
+        '[["x-site", "4711"]]',
+        "/next?X-Site=4711",
+    ],
+)
+async def test_an_ordinary_value_is_masked_as_a_credential(text):
+    body = (await with_word().reply(Reply(200, text.encode()))).body.decode()
+    assert "[redacted]" in body and "airflow" not in body and "4711" not in body
+
+
+async def test_an_ordinary_value_is_masked_in_errors_headers_and_as_a_number():
+    assert (await with_word().reply(Reply(401, b"airflow is wrong"))).body == b"[redacted] is wrong"
+    assert (await with_word().reply(Reply(headers=(("x-site", "4711"),), status=200))).headers == (
+        ("x-site", "[redacted]"),
+    )
+    assert json.loads(with_word().data('{"id": 4711, "token": 4711}')) == {"id": 4711, "token": "[redacted]"}
+
+
+@pytest.mark.parametrize("password", ["correct-horse-battery", "xK9mQ2vL", "qzkvtrwp", "p@ssword"])
+def test_a_password_that_is_no_ordinary_value_is_masked_anywhere(password):
+    assert with_word(password).data(f'["{password}"]') == '["[redacted]"]'

@@ -17,12 +17,12 @@ const OUTCOMES = {
 };
 
 export function effects(run) {
-  if (!run.effects.length) return null;
+  if (!run.effects.length) return run.caveat ? el("section.effects.unsettled", {}, el("p.warning", {}, visible(run.caveat))) : null;
   const sending = !hasEnded(run) && unanswered(run) ? run.effects.findLast(({ effect }) => effect === "unknown") : null;
   const rank = ({ effect }) => Object.keys(OUTCOMES).indexOf(effect);
   const writes = run.effects.map((one) => (one === sending ? { ...one, effect: "sending" } : one)).sort((a, b) => rank(a) - rank(b));
   const [list, rest] = [(some) => el("ul", {}, some.map(row)), writes.slice(MOST_OPEN)];
-  const doubt = verdict(run, writes);
+  const doubt = verdict(run, writes) ?? (run.caveat && visible(run.caveat));
   return el(
     doubt ? "section.effects.unsettled" : "section.effects",
     { "aria-label": "What came of each write" },

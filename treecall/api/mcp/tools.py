@@ -196,6 +196,8 @@ def _told(run: Run, context: Context) -> str:
     if run.result and run.task.sql is not None:
         told |= _rows_told(run.result)
         del told["answer"]
+    if run.caveat:
+        told["caveat"] = run.caveat
     if run.effects:
         told["effects"] = list(map(str, run.effects))
     if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.

@@ -24,6 +24,7 @@ from treecall.runtime.log.ledger import is_loop, latest_on_path
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Request, Tool
 
+_MORE_PAGES = "the API has more pages"
 _UNCHANGED = "The same result as before."
 
 
@@ -192,4 +193,5 @@ class Caller:
             self._journal, self._catalog, request, lambda one: digest_of(one) == stale if stale else False
         )
         note = await self._outcomes.note_on_more(tool, place.call.arguments, request, reply)
-        return replace(await self._outcomes.observed(request, reply, place, note), polls=requests - 1)
+        result = await self._outcomes.observed(request, reply, place, note)
+        return replace(result, polls=requests - 1, shortfall=_MORE_PAGES if note else "")

@@ -1,11 +1,14 @@
 """Makes a call's result, from a refusal or a reply. A reply is kept if the model will not see all of it."""
 
+import asyncio
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
+
+import orjson
 
 from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.isolation import TooHeavy
@@ -17,6 +20,9 @@ from treecall.runtime.log.store import Kept
 from treecall.runtime.run_files import RunFiles
 from treecall.runtime.tree import Fault, Result
 from treecall.tools import Catalog, Reply, Request, Tool
+from treecall.tools.auth.masks import masked_fields, notice_of_masks
+from treecall.tools.auth.redaction import MASK
+from treecall.tools.formats.documents import names_any
 from treecall.tools.http.paging.scheme import paging_of
 from treecall.tools.http.paging.walk import note_on_more, shortfall_of_a_write
 
@@ -93,6 +99,10 @@ class Outcomes:
         if place.step and focus.is_write:
             with suppress(TooHeavy):
                 shortfall = await self._observer.on_reply(as_sent, partial(shortfall_of_a_write, as_sent))
+        notice, masked = "", tuple[str, ...]()
+        # A model that is shown a whole reply sees its masks, and nothing is computed from them.
+        if tool and reply.ok and not tool.is_write and not seen.whole and MASK in reply.body:
+            notice, masked = await asyncio.to_thread(self._masks_in, reply, place)
         return Result(
             await self.fitted(f"{seen.text}\n[{note}]") if note else seen.text,
             reply.ok,
@@ -102,9 +112,23 @@ class Outcomes:
             digest=digest_of(as_sent),
             headers=reply.headers if place.step else (),
             shortfall=shortfall,
+            masked=masked,
+            notice=notice,
             reply=handle if kept else None,
             adds=(READ_REPLY.name,) if kept and may_read else (),
         )
+
+    def _masks_in(self, reply: Reply, place: Place) -> tuple[str, tuple[str, ...]]:
+        """Gives a notice if a mask hides data, or else the fields that a program may yet depend on."""
+        paths = None
+        with suppress(orjson.JSONDecodeError):
+            paths = list(masked_fields(orjson.loads(reply.body)))
+        drop = self._catalog.field_lists(place.call.name).drop
+        if paths and all(any(names_any(name, drop) for name in path) for path in paths):
+            return "", ()
+        if self._catalog.redactor.hides_data(reply.body):
+            return notice_of_masks(place.call.name), ()
+        return "", tuple(dict.fromkeys(path[-1] for path in paths or () if path and place.step))
 
     async def note_on_more(
         self, tool: Tool, arguments: dict[str, Any], request: Request, reply: Reply

@@ -144,7 +144,7 @@ class PlannerReplaced:
 class Consulted:
     """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
 
-    about: Literal["tools", "write"]
+    about: Literal["tools", "write", "status"]
     text: str
     tokens: Tokens
     type: Literal["consulted"] = "consulted"
@@ -480,6 +480,8 @@ class RunFinished:
     evidence: tuple[tuple[int, int], ...] = ()
     """The calls that the answer rests on, by node and index."""
     result: ResultTable | None = None
+    caveat: str = ""
+    """What the reader has to be told beside the answer, such as that nothing was changed."""
     type: Literal["run_finished"] = "run_finished"
 
 

@@ -135,6 +135,9 @@ class Run(BaseModel):
     planner: str = ""
     budget: Budget = Budget()
     answer: str | None = None
+    caveat: str | None = Field(
+        None, description="To be shown beside the answer, such as that nothing was changed."
+    )
     result: ResultTable | None = Field(None, description="The table that it answered with.")
     answer_node: int | None = None
     evidence: list[Evidence] = Field(default_factory=list, description="The calls that the answer rests on.")
@@ -178,9 +181,11 @@ class Run(BaseModel):
 
     @property
     def warning(self) -> str:
-        """The writes that keep the run from being `completed`, to be shown beside whatever the model says."""
-        open_ones = unsettled(self.effects)
-        return f"Not every change is known to have been made:\n{as_lines(open_ones)}" if open_ones else ""
+        """Says what keeps the run from being `completed`, to be shown beside whatever the model says."""
+        said = [self.caveat] if self.caveat and self.status != "completed" else []
+        if open_ones := unsettled(self.effects):
+            said.append(f"Not every change is known to have been made:\n{as_lines(open_ones)}")
+        return "\n".join(said)
 
     def with_writes(self, error: str) -> str:
         """Whoever gets an error may send the task again, and has to know what it has already changed."""
@@ -280,6 +285,7 @@ class Run(BaseModel):
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
                 self.stop_reason, self.error, self.result = event.stop_reason, event.error, event.result
+                self.caveat = event.caveat or None
                 self.evidence = [
                     Evidence(node=node, call=index, name=self.nodes[node - 1].calls[index].name)
                     for node, index in event.evidence

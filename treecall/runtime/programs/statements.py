@@ -20,10 +20,12 @@ from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.values import value_of
 from treecall.runtime.run_files import sheets_of
 from treecall.runtime.tables.files import FileTables
+from treecall.runtime.tables.masks import MasksRead
 from treecall.runtime.tables.requests import Pages, WantsMore
 from treecall.runtime.tables.statements import Writes, work_out
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Request, Tool
+from treecall.tools.auth.redaction import MASK
 from treecall.tools.files import File
 from treecall.tools.formats.documents import Document, shown_value
 from treecall.tools.http.paging.page import Page
@@ -49,9 +51,11 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
     planned = None if host.rehearsal else journal.recall(StatementPlanned, (place.node, place.index, start))
     if planned is None:
         files = FileTables(journal.state.files, partial(_sheets, requests))
-        outcome = await work_out(text, tables, files, _Reads(host, requests, place))
+        masks = MasksRead(tables, requests.catalog.resources)
+        outcome = await work_out(text, tables, files, _Reads(host, requests, place, masks))
         if not isinstance(outcome, Writes):
-            return outcome
+            return masks.noted(text, outcome)
+        masks.check_write(text)
         first = len(journal.state.open_program) + 1
         planned = StatementPlanned(place.node, place.index, start, first, outcome.rows, outcome.notes)
         if not host.rehearsal:
@@ -66,8 +70,9 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
 
 
 class _Reads:
-    def __init__(self, host: "Live", requests: Requests, place: Place) -> None:
+    def __init__(self, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> None:
         self._host = host
+        self._masks = masks
         self._requests = requests
         self._place = place
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
@@ -119,6 +124,8 @@ class _Reads:
         if drop and pages.values:
             whole = [page.value for page in listing.pages] or [value_of(listing.reply, (), {})]
             self._dropped[tool.name].update(_taken_out(whole, list(pages.values)))
+        if any(MASK in reply.body for reply in [listing.reply, *(page.reply for page in listing.pages)]):
+            await asyncio.to_thread(self._masks.add, tool, pages)
         if not was_stopped:
             self._known[str(place.call)] = pages
         return pages

@@ -31,7 +31,9 @@ _FOR_A_CHANGE, _FOR_THE_OPERATION, _FOR_A_VALUE, _FOR_AN_ID = -0.7, -2.0, -1.5, 
 
 
 @dataclass(frozen=True, slots=True)
-class _Kind:
+class Kind:
+    """A sort of question with a one-word answer, and the examples that the model is shown of it."""
+
     instructions: str
     examples: Mapping[str, bool]
     yes: str = "yes"
@@ -47,7 +49,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-_CHANGE = _Kind(
+_CHANGE = Kind(
     "Say whether the user's latest message orders a change in some system (answer: change), or only asks for "
     "information, a summary or a translation, or says to wait (answer: read).",
     {
@@ -63,7 +65,7 @@ _CHANGE = _Kind(
     "change",
     "read",
 )
-_OPERATION = _Kind(
+_OPERATION = Kind(
     "Can the API operation do what the user asks for? Answer yes or no.",
     {
         _about("the hallway lamp is blinding me", "Update a device"): True,
@@ -74,7 +76,7 @@ _OPERATION = _Kind(
         _about("Tell the parents that the trip is off", "Create an announcement"): True,
     },
 )
-_VALUE = _Kind(
+_VALUE = Kind(
     "An assistant fills in an API call for a user. It may look up ids, pick sensible defaults and word "
     "texts. Is this value in line with what the user asked for? Answer no if the user said something else, "
     "or if it changes something that they did not mention.",
@@ -98,7 +100,7 @@ INSTRUCTIONS = frozenset(kind.instructions for kind in (_CHANGE, _OPERATION, _VA
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    kind: _Kind
+    kind: Kind
     text: str
     least: float
     about: str
