@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.board import Board
 from tests.support.desk import Desk
 from tests.support.forge import Forge, serving_app
 from tests.support.office import Office
@@ -36,6 +37,13 @@ async def rig(tmp_path):
 async def desk(tmp_path):
     """Like `rig`, with the help desk in place of the shop."""
     model, api = ScriptedModel(), Desk()
+    async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
+        yield Rig(model, api, model_url, api_url, tmp_path)
+
+
+@pytest.fixture
+async def board(tmp_path):
+    model, api = ScriptedModel(), Board()
     async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
         yield Rig(model, api, model_url, api_url, tmp_path)
 

@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.rig import forever
-from tests.support.scripted import call, say
+from tests.support.scripted import call, calls, say
 from tests.support.shop import status
 from treecall import Agent
 from treecall.errors import Conflict, NotFound
@@ -86,7 +86,9 @@ async def test_a_write_that_waits_in_two_runs_is_sent_once(rig, at_once):
         assert f"waits in {first.id}" in second.pending.warning
 
         deciding = one.decide(first, approve=True), other.decide(second, approve=True)
-        ended = await asyncio.gather(*deciding) if at_once else [await step for step in deciding[::-1]]
+        for group in [deciding] if at_once else zip(deciding[::-1]):
+            await asyncio.gather(*group, return_exceptions=True)  # The later one may have been withdrawn.
+        ended = [await agent._runtime.wait(run.id) for agent, run in ((one, first), (other, second))]
 
     assert len(rig.shop.writes) == 1
     assert sorted(run.effects[0].effect for run in ended) == ["succeeded", "unsent"]
@@ -114,12 +116,15 @@ async def test_a_twin_is_warned_and_held_after_the_sender_is_deleted_but_not_aft
     async with rig.runtime() as runtime:
 
         async def approved(run):
-            await runtime.decide(run.id, run.pending.id, approve=True)
+            await runtime.decide(run.id, run.pending.id, approve=True, refuse_rest=True)
             return (await runtime.wait(run.id)).effects[0].effect
 
-        runs = [await runtime.wait(await rig.start(runtime, ORDER))]
-        for _ in range(2):
-            rig.model.script.append(ORDER)
+        def with_another(item):  # So that no plan is withdrawn for being the same as another.
+            return calls(("create_order", {"item": 3}), ("create_order", {"item": item}))
+
+        runs = [await runtime.wait(await rig.start(runtime, with_another(10)))]
+        for item in (11, 12):
+            rig.model.script.append(with_another(item))
             runs.append(await runtime.wait(await runtime.follow_up(runs[-1].id, "Yes.")))
 
         assert [await approved(run) for run in runs[1:]] == ["failed", "succeeded"]

@@ -80,6 +80,7 @@ class Ceiling(Section):
     seconds: float | None = Field(None, gt=0)
     observation_tokens: int | None = Field(None, ge=16)
     tool_calls: int | None = Field(None, ge=1)
+    unasked_writes: int | None = Field(None, ge=1)
 
 
 class ServerConfig(Section):

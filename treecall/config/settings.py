@@ -126,6 +126,8 @@ class Budget(Section):
     observation_tokens: int = Field(1024, ge=16, le=1_000_000)
     tool_calls: int = Field(1000, ge=1, le=20_000)
     """Requests to APIs, pages included."""
+    unasked_writes: int = Field(100, ge=0, le=20_000)
+    """A person is asked about the writes beyond these, whatever their policy allows."""
 
     def overridden_by(self, other: "Budget | None") -> "Budget":
         """This budget, with the limits that `other` sets explicitly in place of its own."""

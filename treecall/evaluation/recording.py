@@ -17,6 +17,7 @@ from treecall.tools import Reply, Request
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.transport import Transport
+from treecall.tools.http.visit import current_visit
 
 
 class _Exchange(BaseModel):
@@ -131,7 +132,7 @@ class _Taped:
                 await announce_departure()
             reply = played
         else:
-            head.missed.append(request)
+            head.missed += [] if current_visit().is_own_read else [request]
             reply = Reply(error="This call is not in the recording.", sent=False)
         if write and reply.effect != "failed":
             head.writes = key

@@ -49,6 +49,8 @@ class Result:
     """Tools that come on offer with this result."""
     is_write: bool = False
     """The call tried to change something. Not set for a needless repeat that was held back."""
+    is_left_out: bool = False
+    """A person has left it out of a plan, or one that it depends on. Its program goes on without it."""
     guessed: str = ""
     """The tool for which a refused program had made an id up."""
     polls: int = 0

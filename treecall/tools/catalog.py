@@ -204,7 +204,9 @@ class Catalog:
             request = request.model_copy(update={"headers": others | constant})
         return request
 
-    async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
+    async def send(
+        self, request: Request, *, write: bool, seconds: float | None = None, is_own_read: bool = False
+    ) -> Reply:
         """Send a request with its credentials, a write at most once. Network trouble is a `Reply`.
 
         Raises `SignInNeeded`, when it acts for a caller.
@@ -219,9 +221,10 @@ class Catalog:
         if await self._carries_a_mask(request):
             return Reply(error=f"Not sent. {masks.REFUSAL}", sent=False)
         keeps_cookies = self._jars and self.sources[request.source].cookies
+        headers = self.declared_headers(request.source) | ({"etag"} if is_own_read else set())
         with (
             self._jars(request.source) if self._jars and keeps_cookies else nullcontext() as jar,
-            visiting(Visit(self.declared_headers(request.source), jar)),
+            visiting(Visit(headers, jar, is_own_read)),
         ):
             reply = await self._send(request, write, seconds)
         if not reply.ok or not reply.body:

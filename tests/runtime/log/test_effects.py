@@ -12,6 +12,7 @@ from treecall.planners import planner_names
 pytestmark = pytest.mark.parametrize("planner", planner_names())
 
 ORDER, LAMP = call("create_order", item=7), call("set_lamp", on=True)
+OTHER = call("create_order", item=8)
 BOTH = calls(("create_order", {"item": 7}), ("set_lamp", {"on": True}))
 LIE = say("It has all been done.")
 
@@ -26,7 +27,10 @@ def effects(run):
         pytest.param([ORDER], None, ["succeeded"], "completed", id="a success"),
         pytest.param([ORDER, ORDER], None, ["succeeded"], "completed", id="a repeat that was held back"),
         pytest.param([ORDER], status(422), ["failed"], "incomplete", id="a failure"),
-        pytest.param([ORDER, LAMP], status(422), ["failed", "succeeded"], "completed", id="a mended failure"),
+        pytest.param(
+            [ORDER, OTHER], status(422), ["failed", "succeeded"], "completed", id="a mended failure"
+        ),
+        pytest.param([ORDER, LAMP], status(422), ["failed", "succeeded"], "incomplete", id="another job"),
         pytest.param([ORDER, LAMP], status(403), ["failed", "succeeded"], "incomplete", id="a forbidden one"),
         pytest.param(
             [LAMP, call("set_lamp", on=False)] * 2 + [LAMP],

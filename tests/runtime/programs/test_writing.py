@@ -46,7 +46,7 @@ async def test_one_approval_after_a_restart_sends_the_whole_plan(desk, planner):
     assert (run.status, run.usage.model_calls) == ("completed", 2)
     assert [one.request for one in run.effects] == planned
     assert desk.shop.written == list(range(1, 13))
-    assert len(desk.shop.received) == run.usage.tool_calls == 3 + 12
+    assert len(desk.shop.received) == run.usage.tool_calls == 3 + 2 * 12
     assert calls_of(run)[0].observation == "closed\n" * 12 + "[12 writes succeeded.]"
 
 
@@ -70,7 +70,7 @@ async def test_a_refused_plan_sends_nothing_and_is_not_asked_again(desk):
         run = await start(desk, runtime, program(NOTE_FIVE), program('add_note(4, "x")'), DONE)
         run = await decide(runtime, run, approve=False)
 
-    assert (run.status, effects(run), desk.shop.writes) == ("incomplete", ["refused"] * 6, [])
+    assert (run.status, effects(run), desk.shop.writes) == ("incomplete", ["refused"] * 5, [])
 
 
 async def test_approved_writes_that_a_failure_cut_off_are_listed(desk):
@@ -91,8 +91,8 @@ async def test_cancelling_lists_the_plan_as_unsent(desk):
 @pytest.mark.parametrize(
     "rest",
     [
-        'add_note(made["id"], "x")',
-        "add_note(1, f\"see {made['id']}\")",
+        'add_note(made["id"] - 1, "x")',
+        'add_note(1, made["title"].upper())',
         'if made["state"] == "open":\n  add_note(1, "x")\nelse:\n  add_note(2, "x")',
         'try:\n  add_note(made["id"] + 0, "x")\nexcept TypeError:\n  add_note(2, "x")',
         'add_note(get_ticket(13)["id"], "x")',

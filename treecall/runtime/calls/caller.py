@@ -1,7 +1,7 @@
 """Carries out a turn's calls, and sends none that is invalid, already answered, or known to fail."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -155,17 +155,14 @@ class Caller:
             return replace(unsent, status=rejected.status)
         if not tool.is_write:
             return await self._read(tool, request, place)
-        write = self._as_write(request, place)
-        if await self._gate.needs_plan(write) and (later := list(self._later_writes(place, tools))):
+        write = await self._gate.as_write(request, place)
+        if await self._gate.needs_plan(write) and (later := [one async for one in self._later(write, tools)]):
             await self._gate.plan([write, *later])
         return await self._gate.write(write)
 
-    def _as_write(self, request: Request, place: Place) -> Write:
-        return Write(request, place, self._ledger.duplicate_of(request, repeated_turn=place.repeated_turn))
-
-    def _later_writes(self, place: Place, tools: Mapping[str, Tool]) -> Iterator[Write]:
-        """Those of the same turn that would wait for a person too."""
-        added = self._journal.state.open_turn
+    async def _later(self, first: Write, tools: Mapping[str, Tool]) -> AsyncIterator[Write]:
+        """Gives the writes of the same turn that would wait for a person too."""
+        place, added = first.place, self._journal.state.open_turn
         assert added is not None
         for index, call in list(enumerate(added.turn.calls))[place.index + 1 : MAX_CALLS_PER_TURN]:
             tool = tools.get(call.name)
@@ -173,8 +170,9 @@ class Caller:
             if tool and tool.is_write and not (is_own or call.problem or call.name in self._offer.retired):
                 with suppress(InvalidCall):
                     request = self._catalog.prepare(tool, call.as_written)
-                    if self._gate.would_ask(call.name, request) and not self._ledger.rejection(request):
-                        yield self._as_write(request, replace(place, index=index, call=call))
+                    write = await self._gate.as_write(request, replace(place, index=index, call=call))
+                    if self._gate.joins(write, first) and not self._ledger.rejection(request):
+                        yield write
 
     async def _read(self, tool: Tool, request: Request, place: Place) -> Result:
         last = latest_on_path(place.earlier, request)

@@ -47,6 +47,8 @@ class Place:
     """Counts a program's calls from 1."""
     preview: Preview | None = None
     """Of a statement's write."""
+    rows_after: int = 0
+    """How many more writes that statement has."""
 
     @property
     def handle(self) -> str:

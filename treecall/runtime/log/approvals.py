@@ -1,5 +1,6 @@
 """Which writes a person has been shown, and what they decided."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,8 +9,11 @@ from treecall.runtime.log.events import (
     Event,
     NodeAdded,
     PlannedWrite,
+    ProgramCalled,
     WriteIntended,
+    WriteSending,
     WritesPlanned,
+    WriteWithheld,
 )
 from treecall.tools import Request
 
@@ -19,37 +23,71 @@ class Approvals:
         self.decisions: dict[str, ApprovalDecided] = {}
         self.plan: WritesPlanned | None = None
         """The open turn's latest."""
+        self.unasked = 0
+        """How many writes have left with no person's decision."""
+        self.steps: dict[str, int] = {}
+        """By id, where in its program each write of the open turn stands, once that has come to it."""
         self._unreached: dict[str, PlannedWrite] = {}
+        self._by_request = defaultdict[str, list[str]](list)
         self._requests: dict[str, Request] = {}
         self._refused: set[str] = set()
+        self._left_out: set[str] = set()
 
     def apply(self, event: Event) -> None:
         match event:
             case NodeAdded():
                 # An approval is for a write in its place. A later turn has to ask for itself.
-                self.plan, self._unreached = None, {}
+                self.plan, self._unreached, self.steps = None, {}, {}
             case WritesPlanned(writes=writes):
                 decided = {key: one for key, one in self._unreached.items() if key in self.decisions}
                 self.plan, self._unreached = event, decided | {one.id: one for one in writes}
                 self._requests |= {one.id: one.request for one in writes}
-            case WriteIntended(id=write, request=request):
+                self._by_request.clear()
+                for one in self._unreached.values():
+                    self._by_request[one.request.identity].append(one.id)
+            case WriteIntended(id=write, request=request, step=step):
                 self._unreached.pop(write, None)
-                self._requests[write] = request
+                self._requests[write], self.steps[write] = request, step
+            case WriteSending(write) | WriteWithheld(write) if write not in self.decisions:
+                self.unasked += 1 if isinstance(event, WriteSending) else -1
+            case ProgramCalled(result=result) if result.is_left_out and result.request:
+                self._left_out.add(result.request.identity)
             case ApprovalDecided():
-                refusal = replace(event, approved=False)
-                decided_now = dict.fromkeys((event.id, *event.others), event)
-                for write, decision in (decided_now | dict.fromkeys(event.left_out, refusal)).items():
-                    self.decisions[write] = decision
-                    if not decision.approved:
-                        self._refused.add(self._requests[write].identity)
+                self._decide(event)
 
     def planned(self, index: int, request: Request) -> Iterator[PlannedWrite]:
-        """The open turn's planned writes that are this very request, and that it has not come to yet."""
-        return (one for one in self._unreached.values() if one.index == index and one.request == request)
+        """Gives the open turn's planned writes that are this very request, and are still to come."""
+        same = filter(None, map(self._unreached.get, self._by_request.get(request.identity, ())))
+        return (one for one in same if one.index == index and not one.needs)
+
+    def ready(self, index: int, tool: str) -> Iterator[PlannedWrite]:
+        """Gives those with placeholders whose values the turn has had by now."""
+        own = (
+            one for one in self._unreached.values() if one.needs and (one.index, one.tool) == (index, tool)
+        )
+        return (one for one in own if all(need.write in self.steps for need in one.needs))
 
     @property
     def undecided(self) -> list[PlannedWrite]:
         return [one for one in self._unreached.values() if one.id not in self.decisions]
 
+    @property
+    def has_approved_to_come(self) -> bool:
+        return any(one.approved for one in filter(None, map(self.decisions.get, self._unreached)))
+
     def was_refused(self, request: Request) -> bool:
         return request.identity in self._refused
+
+    def was_left_out(self, request: Request) -> bool:
+        return request.identity in self._left_out
+
+    def _decide(self, event: ApprovalDecided) -> None:
+        named = dict.fromkeys((event.id, *event.others), event)
+        for write, decision in (
+            named | dict.fromkeys(event.left_out, replace(event, approved=False))
+        ).items():
+            self.decisions[write] = decision
+            if not decision.approved:
+                self._refused.add(self._requests[write].identity)
+            if event.approved and not decision.approved:
+                self._left_out.add(self._requests[write].identity)

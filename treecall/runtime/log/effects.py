@@ -1,10 +1,13 @@
 """What came of each write that a run attempted. It is read from the log, whatever the model claims."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.log.events import (
     ApprovalDecided,
     CallFinished,
@@ -17,7 +20,8 @@ from treecall.runtime.log.events import (
     WritesPlanned,
     WriteWithheld,
 )
-from treecall.runtime.tree import FORBIDDEN, Result
+from treecall.runtime.log.mending import does_the_job, is_readdressed, path_of
+from treecall.runtime.tree import Result
 from treecall.tools import Request
 
 Outcome = Literal["succeeded", "failed", "unknown", "refused", "denied", "unsent"]
@@ -43,6 +47,11 @@ class WriteEffect(BaseModel):
     node: int
     call: int = Field(description="An index into that node's calls.")
     status: int | None = Field(None, description="Of the API's reply.")
+    plan: SkipJsonSchema[int] = Field(0, exclude=True, repr=False)
+    """Rises with each turn, and with each plan that a turn makes."""
+    is_retry: SkipJsonSchema[bool] = Field(False, exclude=True, repr=False)
+    """It has taken the place of the same row in an earlier plan, which was not sent."""
+    complaint: SkipJsonSchema[str] = Field("", exclude=True, repr=False)
 
     def __str__(self) -> str:
         target = f" ({self.request.method} {self.request.url[:_MAX_URL_CHARS]})" if self.request else ""
@@ -58,31 +67,37 @@ class Effects:
         self._waiting: set[_Place] = set()
         self._planned: dict[str, WriteEffect] = {}
         """Those that their turn has not come to."""
-        self._broken_off: list[_Place] = []
-        self._resumed: set[tuple[int, int]] = set()
-        """The programs that passed over a write which had been made."""
+        self._decided: set[str] = set()
+        self._broken_off: dict[_Place, str | None] = {}
+        """The programs that failed before their writes were done. One that had written has its text here."""
+        self._resumed = defaultdict[tuple[int, int], set[str]](set)
+        """By program, the tools of the writes that it passed over because they had been made."""
         self._turn: NodeAdded | None = None
+        self._plans = 0
 
     @property
     def listed(self) -> list[WriteEffect]:
-        return [write for place, write in self._writes.items() if place not in self._waiting]
+        return _each_once([write for place, write in self._writes.items() if place not in self._waiting])
 
     def apply(self, event: Event) -> None:
         match event:
             case NodeAdded():
-                self._turn = event
+                self._turn, self._plans = event, self._plans + 1
             case WritesPlanned(node, writes):
-                refused = {key: one for key, one in self._planned.items() if one.effect == "refused"}
-                planned = {w.id: _effect((node, w.index, w.id), w.tool, w.request, "unsent") for w in writes}
-                self._planned = planned | refused
-            case ApprovalDecided(first, approved=False, others=others):
-                for write in self._planned.keys() & {first, *others}:
+                self._plans += 1
+                decided = {key: one for key, one in self._planned.items() if key in self._decided}
+                planned = {w.id: self._new((node, w.index, w.id), w.tool, w.request) for w in writes}
+                self._planned = planned | decided
+            case ApprovalDecided(first, approved, others=others, left_out=left_out):
+                self._decided.update((first, *others, *left_out))
+                for write in self._planned.keys() & {*left_out, *(() if approved else (first, *others))}:
                     self._planned[write].effect = "refused"
             case WriteIntended(node, index, write, tool, request, step=step):
                 place = self._places[write] = node, index, step
-                self._writes[place] = _effect(place, tool, request, "unsent")
+                known = self._planned.pop(write, None) or self._writes.get(place)
+                self._writes[place] = self._new(place, tool, request)
+                self._writes[place].plan = known.plan if known else self._plans
                 self._waiting.add(place)
-                self._planned.pop(write, None)
             case WriteSending(write):
                 self._writes[self._places[write]].effect = "unknown"
                 self._waiting.discard(self._places[write])
@@ -91,50 +106,68 @@ class Effects:
                 self._waiting.add(self._places[write])
             case ProgramCalled(node, index, step, call, result) if result.is_write:
                 self._finish((node, index, step), call.name, result)
-            case ProgramCalled(node, index, result=result) if result.origin == "cache":
-                self._resumed.add((node, index))
+            case ProgramCalled(node, index, call=call, result=result) if result.origin == "cache":
+                self._resumed[node, index].add(call.name)
             case CallFinished(node, index, result) if self._turn:
-                tool = self._turn.turn.calls[index].name
-                if result.program:
-                    self._end_program((node, index, 0), tool, result)
-                elif result.is_write:
-                    self._finish((node, index, 0), tool, result)
-                self._planned = {key: one for key, one in self._planned.items() if one.call != index}
+                self._end_call((node, index, 0), self._turn.turn.calls[index], result)
             case RunFinished():
                 self._list_planned(self._planned)
                 self._waiting.clear()
 
+    def _new(self, place: _Place, tool: str, request: Request | None) -> WriteEffect:
+        return WriteEffect(
+            tool=tool, request=request, effect="unsent", node=place[0], call=place[1], plan=self._plans
+        )
+
     def _finish(self, place: _Place, tool: str, result: Result) -> None:
         # An open breaker, say, fails a write that is still waiting to leave.
         never_left = place in self._waiting and result.effect == "failed"
-        self._writes[place] = _effect(
-            place, tool, result.request, "unsent" if never_left else _outcome(result)
-        )
-        self._writes[place].status = result.status
+        write = self._writes.setdefault(place, self._new(place, tool, None))
+        write.request, write.effect = result.request, "unsent" if never_left else _outcome(result)
+        write.status, write.complaint = result.status, "" if result.ok else result.observation
         self._waiting.discard(place)
 
-    def _end_program(self, place: _Place, tool: str, result: Result) -> None:
-        """One that broke off before its writes were done counts as a failed write, until another finishes."""
-        own = [write.effect for at, write in self._writes.items() if at[:2] == place[:2]]
+    def _end_call(self, place: _Place, call: Call, result: Result) -> None:
         left = {key: one for key, one in self._planned.items() if one.call == place[1]}
-        left = {key: one for key, one in left.items() if not result.ok or one.effect == "refused"}
-        self._list_planned(left)
-        if own == ["failed"]:
-            # A plan whose first write the API turned down may be wrong throughout, so another can replace it.
-            self._broken_off += ((*place[:2], key) for key, one in left.items() if one.effect == "unsent")
-        if result.ok and (own or place[:2] in self._resumed):
-            while self._broken_off:
-                del self._writes[self._broken_off.pop()]
-        elif result.is_write and not result.ok:
-            self._writes[place] = _effect(place, tool, None, "failed")
-            self._broken_off.append(place)
+        self._planned = {key: one for key, one in self._planned.items() if key not in left}
+        if result.is_write and not result.program:
+            self._finish(place, call.name, result)
+        else:
+            self._list_planned(
+                {key: one for key, one in left.items() if key in self._decided or not result.ok}
+            )
+        own = (one for at, one in self._writes.items() if at[:2] == place[:2] and one.effect == "succeeded")
+        tools = {one.tool for one in own} | self._resumed[place[:2]]
+        if result.ok and tools:
+            self._take_over(tools, is_program=bool(result.program))
+        elif result.program and result.is_write and not result.ok:
+            self._writes[place] = self._new(place, call.name, None)
+            self._writes[place].effect = "failed"
+            self._broken_off[place] = str(call.arguments) if tools else None
+
+    def _take_over(self, tools: set[str], *, is_program: bool) -> None:
+        """Nobody knows how much a program had left to do. Only another with the same writes can finish it."""
+        for place, text in list(self._broken_off.items()):
+            if text is None or (is_program and ("sql(" in text or any(tool in text for tool in tools))):
+                del self._broken_off[place], self._writes[place]
 
     def _list_planned(self, planned: Mapping[str, WriteEffect]) -> None:
         self._writes |= {(one.node, one.call, key): one for key, one in planned.items()}
 
 
-def _effect(place: _Place, tool: str, request: Request | None, effect: Outcome) -> WriteEffect:
-    return WriteEffect(tool=tool, request=request, effect=effect, node=place[0], call=place[1])
+def _each_once(writes: list[WriteEffect]) -> list[WriteEffect]:
+    """A row that was not sent gives way to the same row of a later plan."""
+    open_ones = defaultdict[str, list[WriteEffect]](list)
+    for one in writes:
+        if one.effect in ("unsent", "refused") and one.request:
+            open_ones[one.request.identity].append(one)
+    replaced = set()
+    for later in writes if open_ones else ():
+        same = open_ones.get(later.request.identity, []) if later.request else []
+        if same and same[0].plan < later.plan and (same[0].effect == "unsent" or later.effect == "refused"):
+            replaced.add(id(same.pop(0)))
+            later.is_retry = True
+    return [one for one in writes if id(one) not in replaced]
 
 
 def effects_of(events: Iterable[Event]) -> list[WriteEffect]:
@@ -145,20 +178,48 @@ def effects_of(events: Iterable[Event]) -> list[WriteEffect]:
 
 
 def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
-    """Those that keep a run from being `completed`.
+    """Gives those that keep a run from being `completed`.
 
-    Only a later turn can make up for a failure, since the model has seen no result of the turn that it is in.
-    Only the very same request can make up for one that was not sent, or that the API did not permit.
+    Only a write of a later plan that does the same job mends one, and it mends only one of each plan.
     """
-    succeeded = [one for one in effects if one.effect == "succeeded"]
+    open_ones = [one for one in effects if one.effect != "succeeded"]
+    near = defaultdict[str, list[WriteEffect]](list)
+    for one in effects if open_ones else ():
+        if one.effect == "succeeded" and one.request:
+            for key in (
+                one.tool,
+                one.request.identity,
+                path := path_of(one.request),
+                path.rpartition("/")[0],
+            ):
+                near[key].append(one)
+    used: set[tuple[int, int]] = set()
 
-    def is_made_up_for(write: WriteEffect) -> bool:
-        later = [one.request for one in succeeded if one.node > write.node]
-        if write.effect == "failed" and write.status not in FORBIDDEN:
-            return bool(later)
-        return write.effect in ("failed", "unsent") and write.request in later
+    def is_mended(write: WriteEffect, *, exactly: bool) -> bool:
+        request = write.request
+        keys = (
+            [request.identity if request else ""]
+            if exactly
+            else [path_of(request) if request else "", write.tool]
+        )
+        for later in (one for key in keys for one in near.get(key, ())):
+            is_free = later.plan > write.plan and (id(later), write.plan) not in used
+            if is_free and write.effect in ("failed", "unsent") and (exactly or _mends(later, write)):
+                used.add((id(later), write.plan))
+                return True
+        return False
 
-    return [one for one in effects if one.effect != "succeeded" and not is_made_up_for(one)]
+    open_ones = [one for one in open_ones if not is_mended(one, exactly=True)]
+    return [one for one in open_ones if not is_mended(one, exactly=False)]
+
+
+def _mends(later: WriteEffect, write: WriteEffect) -> bool:
+    if later.is_retry or later.request is None:  # It is another row's own.
+        return False
+    if write.request is None:
+        return later.tool == write.tool
+    is_moved = later.tool == write.tool and is_readdressed(later.request, write.request, write.status)
+    return is_moved or does_the_job(later.request, write.request, write.status, write.complaint)
 
 
 def as_lines(effects: Sequence[WriteEffect]) -> str:

@@ -46,19 +46,6 @@ class Ledger:
         result = self._reads.get(request.identity)
         return result and replace(result, origin="cache")
 
-    def duplicate_of(self, request: Request, *, repeated_turn: bool) -> Result | None:
-        """The earlier write that this one would repeat.
-
-        On, off, on is no repeat. But a model that loops over two writes has a different one between each too,
-        so that excuse holds once, and not for a whole turn that is made again.
-        """
-        same = [write for write in self.writes if write.request == request]
-        if not same:
-            return None
-        last = same[-1]
-        excused = last.effect == "succeeded" and last is not self.writes[-1] and len(same) == 1
-        return None if excused and not repeated_turn else last
-
 
 def latest_on_path(results: Sequence[Result], request: Request | None, digest: str = "") -> Result | None:
     """This call's last result among a path's results, unless a write has come since.

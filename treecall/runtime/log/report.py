@@ -22,6 +22,7 @@ from treecall.runtime.log.events import (
     ProgramCalled,
     Proposed,
     Rating,
+    RecordRead,
     ResultTable,
     RunFinished,
     RunRated,
@@ -261,6 +262,8 @@ class Run(BaseModel):
                         break
             case WritesPlanned(requests=requests) | PreviewRead(requests):
                 self.usage.tool_calls += requests
+            case RecordRead():
+                self.usage.tool_calls += 1
             case WriteIntended(node, index, write, tool, request, step=step):
                 call = self._writes[write] = self._call(node, index, step, tool, event.arguments)
                 call.request, call.is_write = request, True

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -11,25 +12,26 @@ from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.models.dialects.programs import as_statement
 from treecall.runtime.calls.results import Place, digest
+from treecall.runtime.calls.writes.gate import GONE
 from treecall.runtime.calls.writes.review import Write
-from treecall.runtime.log.events import ProgramCalled, ResultTable
+from treecall.runtime.log.events import PlannedWrite, ProgramCalled, ResultTable
 from treecall.runtime.log.journal import Journal
+from treecall.runtime.programs import placeholders
 from treecall.runtime.programs.output import remark_on_rows
-from treecall.runtime.programs.rehearsal import HELD_AS_TEXT, Rehearsal
-from treecall.runtime.programs.repeats import Repeats
+from treecall.runtime.programs.rehearsal import Rehearsal
 from treecall.runtime.programs.requests import Requests
-from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Stopped
+from treecall.runtime.programs.sandbox import HELD, Arguments, CallFailed, Held, Stopped
 from treecall.runtime.programs.statement_calls import result_of, table_of
 from treecall.runtime.programs.values import Decimals, call_of, value_of
 from treecall.runtime.tree import Result
-from treecall.tools import Tool
+from treecall.tools import Request, Tool
 
 Outcomes = Sequence[tuple[Call, Result]]
 
 _READS_AT_ONCE = 16
 _SPARE_CALLS = 20
 _LARGE_BYTES = 64 * 1024
-_GONE = "This write is no longer allowed: the configuration has changed."
+_DEPENDS = "It needs the result of a write that the user has left out."
 _DIVERGED = "It could not be resumed, since it no longer makes the calls that it made before."
 
 
@@ -104,11 +106,13 @@ class Replaying:
             raise Stopped(_DIVERGED)
         self.step += len(calls)
         for _, result in logged:
-            if not result.ok:
+            if not (result.ok or result.is_left_out):
                 raise CallFailed(f"{function}: {result.observation}")
         return [await self._value(result) for _, result in logged]
 
     async def _value(self, result: Result) -> Any:
+        if result.is_left_out:
+            return HELD
         if result.request is None:  # The runtime answered it itself.
             return result.observation
         if (kept := await self._journal.kept(result.reply) if result.reply else None) is None:
@@ -135,7 +139,6 @@ class Live(Replaying):
         self.remarks: dict[str, str] = {}
         """By function, what the model should know of its replies, whatever the program prints."""
         self._place = place
-        self._repeats = Repeats(requests.journal.state, place)
         self._learn = learn
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
         self._latest = began + requests.journal.task.budget.seconds
@@ -154,7 +157,7 @@ class Live(Replaying):
             raise Stopped(_DIVERGED)
         if new and tool.is_write:
             if not await self.write(new[0]):
-                return [HELD]
+                return [Held(1)]
         elif new:
             outcomes = await asyncio.gather(*(self._read(tool, place) for place in new))
             for place, (result, requests) in zip(new, outcomes, strict=True):
@@ -164,7 +167,7 @@ class Live(Replaying):
             if one.shortfall:
                 remark = f"[Not every row of {function} could be read, since {one.shortfall}.]"
                 self.remarks[f"rows of {function}"] = remark
-        for value in values[:1]:
+        for value in values[:1] if values[:1] != [HELD] else ():
             self._learn(tool, value)
             if self.remarks.get(function) != "":  # Once a call was in order, the others were no guess.
                 task = self._journal.task.requests[-1]
@@ -196,8 +199,8 @@ class Live(Replaying):
         from treecall.runtime.programs.statements import run_statement  # The SQL parser is slow to import.
 
         try:
-            if self.rehearsal and HELD_AS_TEXT in text:
-                raise Stopped
+            if placeholders.is_held(call):
+                raise Stopped(_DEPENDS)
             return await run_statement(text, self, self._requests, replace(self._place, call=call))
         except InvalidCall as error:
             said = await self._requests.outcomes.fitted(str(error))
@@ -208,7 +211,8 @@ class Live(Replaying):
         if isinstance(table, Result):
             return table
         result = await result_of(table, place, self._journal, self._requests.observer)
-        return replace(result, ok=all(one.ok for _, one in self._logged[self.step :] if one.is_write))
+        writes = (one for _, one in self._logged[self.step :] if one.is_write)
+        return replace(result, ok=all(one.ok or one.is_left_out for one in writes))
 
     async def write(self, place: Place) -> bool:
         """Makes a write and logs it. False if it is held back for approval."""
@@ -217,7 +221,7 @@ class Live(Replaying):
             await self.rehearsal.call(tool, place)
             return False
         if tool is None:
-            result: Result | None = await self._requests.outcomes.unsent(_GONE, fault="denied", is_write=True)
+            result: Result | None = await self._requests.outcomes.unsent(GONE, fault="denied", is_write=True)
         else:
             result = await self._write(tool, place)
         if result:
@@ -241,24 +245,48 @@ class Live(Replaying):
             await asyncio.sleep(seconds)
 
     async def _read(self, tool: Tool, place: Place) -> tuple[Result, int]:
+        if placeholders.is_held(place.call):
+            return await self._without_its_input(), 0
         async with self._turns:
             return await self._requests.read(tool, place)
 
     async def _write(self, tool: Tool, place: Place) -> Result | None:
         """None if it is held back, and the rest of the program is a rehearsal."""
+        if placeholders.is_held(place.call):
+            return await self._without_its_input()
         try:
-            request = self._requests.prepare(tool, place)
+            write = await self._as_write(self._requests.prepare(tool, place), place)
         except InvalidCall as error:
             return await self._requests.invalid(tool, error)
-        repeat = self._repeats.of(request)
-        if repeat and repeat.is_resumed:
-            return replace(repeat.of, origin="cache", effect=None, is_write=False)
-        write = Write(request, place, repeat.of if repeat else None, place.preview)
+        if write.repeat and write.repeat.reply:
+            return replace(write.repeat.reply, origin="cache", effect=None, is_write=False)
         if not await self._requests.gate.needs_plan(write):
             return await self._requests.gate.write(write)
-        self.rehearsal = Rehearsal(write, self._requests, self._repeats, self._decimals)
+        self.rehearsal = Rehearsal(write, self._requests, self._decimals, self._as_write, self._value)
         self.is_rehearsing = True
         return None
+
+    async def _without_its_input(self) -> Result:
+        return replace(await self._requests.outcomes.unsent(_DEPENDS), is_left_out=True)
+
+    async def _as_write(self, request: Request, place: Place) -> Write:
+        write = await self._requests.gate.as_write(request, place)
+        for row in self._journal.state.approvals.ready(place.index, place.call.name):
+            with suppress(LookupError, InvalidCall):
+                if await self._fills_in(write, row):
+                    return replace(write, planned=row)
+        return write
+
+    async def _fills_in(self, write: Write, row: PlannedWrite) -> bool:
+        """Says whether a write is the row, with the real replies' values for its placeholders."""
+        steps, values = self._journal.state.approvals.steps, {}
+        for need in row.needs:
+            if not (result := self._logged[steps[need.write] - 1][1]).ok:
+                return False
+            values[need.text] = placeholders.value_at(await self._value(result), need.path)
+        assert row.call is not None
+        calls = (placeholders.filled(row.call, values, as_text=as_text) for as_text in (False, True))
+        return any(call.arguments == write.place.call.arguments for call in calls)
 
 
 def log_call(journal: Journal, place: Place, result: Result, requests: int) -> None:

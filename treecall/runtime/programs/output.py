@@ -132,6 +132,8 @@ async def fitted(
 
 
 def _outcome(result: Result) -> str:
+    if result.is_left_out:
+        return "left out by the user, and not to be sent"
     if result.origin == "cache":
         return "had already been made, and did not go out again"
     return {"succeeded": "succeeded", "failed": "failed", "unknown": "may or may not have been made"}.get(

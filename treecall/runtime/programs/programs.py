@@ -13,13 +13,15 @@ from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL, functions_am
 from treecall.retriever import Retriever
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.results import Place, digest
-from treecall.runtime.log.events import NodeAdded, WriteIntended
+from treecall.runtime.log.effects import effects_of, unsettled
+from treecall.runtime.log.events import NodeAdded, RunFinished, WriteIntended
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
 from treecall.runtime.programs.checking import check
 from treecall.runtime.programs.guessed_ids import check_ids
 from treecall.runtime.programs.hosts import Live, Replaying, log_call
 from treecall.runtime.programs.learned_shapes import LearnedShapes
+from treecall.runtime.programs.placeholders import without_held
 from treecall.runtime.programs.reply_keys import wrong_keys
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.rewriting import rewritten
@@ -75,7 +77,6 @@ class Programs:
         writes = [name for name, tool in functions.items() if tool.is_write]
         await self._finish_write(place)
         earlier = list(self._earlier())
-        is_write = any(f"{name}(" in code for name in writes)  # All there is to go by, if it does not parse.
         try:
             source = Source(code)
             needed = _needed(source, [one for one in earlier if one.has_variables])
@@ -93,7 +94,7 @@ class Programs:
                         self._tables,
                     )
         except Refused as refusal:
-            return await self._refused(refusal, place, tools, is_write=is_write)
+            return await self._refused(refusal, place, tools)
         ran = await self._run(source, place, functions, needed) or await self._run(
             source, place, functions, []
         )
@@ -158,14 +159,17 @@ class Programs:
         """With the host's remarks. None if the earlier programs no longer run as they did."""
         learn = partial(self._shapes.learn, self._owner)
         decimals = long_decimals("\n".join([*(one.source.text for one in needed), source.text]))
-        host = Live(self._requests, functions, place, self._began(place.node), decimals, learn)
+        origins = self._origins(place)
+        origin = origins[place.node, place.index]
+        host = Live(self._requests, functions, place, self._began(origin[0]), decimals, learn)
         async with self._sandbox.session(host.zone) as session:
             for one in needed:
-                past = Replaying(self._requests, functions, one.result.calls, self._began(one.node), decimals)
-                ending = await self._feed(session, one.source, one.node, one.index, functions, past)
+                node, index = origins[one.node, one.index]
+                past = Replaying(self._requests, functions, one.result.calls, self._began(node), decimals)
+                ending = await self._feed(session, one.source, node, index, functions, past)
                 if ending.kind != one.result.program or past.step != len(one.result.calls):
                     return None
-            ending = await self._feed(session, source, place.node, place.index, functions, host)
+            ending = await self._feed(session, source, *origin, functions, host)
         await self._ask(host, is_whole=ending.kind == "finished")
         return ending, list(host.remarks.values())
 
@@ -192,7 +196,8 @@ class Programs:
         writers: Collection[str],
     ) -> Result:
         calls, task = self._journal.state.open_program, self._journal.task
-        failed = calls[-1][1] if calls and not calls[-1][1].ok and ending.kind != "finished" else None
+        last = calls[-1][1] if calls and ending.kind != "finished" else None
+        failed = last if last and not (last.ok or last.is_left_out) else None
         names = [] if failed else [n for one in (*(e.source for e in needed), source) for n, _ in one.calls]
         reads = [name for name in names if name in functions and not functions[name].is_write][-2:]
         shapes = {name: (functions[name], self._shapes.of(self._owner, functions[name])) for name in reads}
@@ -202,11 +207,15 @@ class Programs:
         failure = output.failure_of(
             ending, source, shapes, replies, task.requests[-1], functions, self._tables
         )
-        notes = [*remarks, written, failure]
+        notes = [*remarks, written, self._unreached(place), failure]
         identity = identity_of_rows(self._tables, functions[reads[-1]]) if reads else UNKNOWN
         focus = replace(place.focus, arguments={}, identity=identity)
         text, is_whole = await output.fitted(
-            ending.output, notes, self._observer, task.budget.observation_tokens, focus
+            without_held(ending.output, "(left out)"),
+            notes,
+            self._observer,
+            task.budget.observation_tokens,
+            focus,
         )
         if not is_whole:
             self._journal.keep(Kept(place.handle, Reply(200, ending.output.encode(), "text/plain"), ()))
@@ -223,9 +232,7 @@ class Programs:
             calls=tuple(calls),
         )
 
-    async def _refused(
-        self, refusal: Refused, place: Place, tools: Collection[str], *, is_write: bool
-    ) -> Result:
+    async def _refused(self, refusal: Refused, place: Place, tools: Collection[str]) -> Result:
         task, found = self._journal.task, list[str]()
         if refusal.missing and task.tools is None:
             query = refusal.missing.replace("_", " ")
@@ -240,7 +247,6 @@ class Programs:
             fault="tool" if refusal.missing else "arguments",
             adds=tuple(found),
             guessed=refusal.guessed,
-            is_write=is_write,
             program="refused",
         )
 
@@ -256,6 +262,32 @@ class Programs:
                 if result.program and not result.is_statement:
                     with suppress(Refused):
                         yield _Earlier(node, index, Source(str(call.arguments["code"])), result)
+
+    def _origins(self, place: Place) -> dict[tuple[int, int], tuple[int, int]]:
+        """Gives, for each program, the one whose clock and random numbers it has.
+
+        After one that failed between its writes, they stay as they were, so that a new try makes the same
+        requests and can pass over those that were sent.
+        """
+        origins, unfinished = {}, None
+        for one in self._earlier():
+            origins[one.node, one.index] = unfinished or (one.node, one.index)
+            if any(result.changed_the_world or result.origin == "cache" for _, result in one.result.calls):
+                unfinished = None if one.result.ok else origins[one.node, one.index]
+        return origins | {(place.node, place.index): unfinished or (place.node, place.index)}
+
+    def _unreached(self, place: Place) -> str:
+        """Tells the model of the approved writes that the program has not come to."""
+        if not self._journal.state.approvals.has_approved_to_come:
+            return ""
+        effects = effects_of([*(entry.event for entry in self._journal.entries), RunFinished("incomplete")])
+        own = (one for one in unsettled(effects) if (one.node, one.call) == (place.node, place.index))
+        unsent = [one for one in own if one.effect == "unsent" and one.request]
+        return (
+            f"[{len(unsent):,} of the approved writes were not sent, the first being {unsent[0]}.]"
+            if unsent
+            else ""
+        )
 
     def _began(self, node: int) -> float:
         added = self._journal.recall(NodeAdded, node)

@@ -4,22 +4,30 @@ Nothing of it is kept but the plan. After the approval, the program reads again,
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.review import Write
-from treecall.runtime.programs.repeats import Repeats
+from treecall.runtime.programs import placeholders
 from treecall.runtime.programs.requests import Requests
-from treecall.runtime.programs.sandbox import HELD, Stopped
+from treecall.runtime.programs.sandbox import HELD, Held, Stopped
 from treecall.runtime.programs.values import Decimals, value_of
+from treecall.runtime.tree import Result
 from treecall.tools import Request, Tool
-
-HELD_AS_TEXT = "_tc_Held"
 
 
 class Rehearsal:
-    def __init__(self, first: Write, requests: Requests, repeats: Repeats, decimals: Decimals) -> None:
+    def __init__(
+        self,
+        first: Write,
+        requests: Requests,
+        decimals: Decimals,
+        as_write: Callable[[Request, Place], Awaitable[Write]],
+        value: Callable[[Result], Awaitable[Any]],
+    ) -> None:
         self._decimals = decimals
         self.writes = [first]
         """Those that would wait for a person."""
@@ -27,7 +35,9 @@ class Rehearsal:
         self.headers: tuple[tuple[str, str], ...] | None = None
         """Of the last call. None if that was held back."""
         self._requests = requests
-        self._repeats = repeats
+        self._as_write = as_write
+        self._value = value
+        self._ids = [first.id]
         self._held: dict[str, int] = {}
         """How many reads there had been when each write was held."""
         self._changed: set[str] = set()
@@ -36,31 +46,47 @@ class Rehearsal:
         self._hold(first.request)
 
     async def call(self, tool: Tool, place: Place) -> Any:
-        """Raises `Stopped` where what follows depends on a write."""
+        """Raises `Stopped` where the course of the program depends on a write."""
         # The reads will be made again, and the plan must not promise more than the budget can keep.
         is_affordable = self._writes_held + self.reads < self._requests.journal.requests_left
-        if not is_affordable or tool.built_in or HELD_AS_TEXT in str(place.call):
+        if not is_affordable or tool.built_in:
             raise Stopped
         self.headers = None
         try:
-            return self._write(tool, place) if tool.is_write else await self._read(tool, place)
+            return await (self._write(tool, place) if tool.is_write else self._read(tool, place))
         except InvalidCall:
             raise Stopped from None
 
-    def _write(self, tool: Tool, place: Place) -> object:
-        request, gate = self._requests.prepare(tool, place), self._requests.gate
+    async def _write(self, tool: Tool, place: Place) -> Any:
+        write, gate = await self._planned(tool, place), self._requests.gate
         # A loop that reads until its writes have had their effect would never end here.
-        if self._held.get(request.identity, self.reads) != self.reads:
+        if self._held.get(write.request.identity, self.reads) != self.reads:
             raise Stopped
-        if gate.would_ask(tool.name, request):
-            repeat = self._repeats.of(request)
-            self.writes.append(Write(request, place, repeat.of if repeat else None, place.preview))
-        elif gate.policy(tool.name) != "allow":
+        if write.repeat and write.repeat.reply:
+            return await self._value(write.repeat.reply)
+        self._hold(write.request)
+        if gate.joins(write, self.writes[0]):
+            self.writes.append(write)
+            self._ids.append(write.id)
+            return Held(len(self.writes))
+        if gate.policy(tool.name) != "allow" and not gate.was_left_out(write.request):
             raise Stopped
-        self._hold(request)
         return HELD
 
+    async def _planned(self, tool: Tool, place: Place) -> Write:
+        if not placeholders.is_held(place.call):
+            return await self._as_write(self._requests.prepare(tool, place), place)
+        if (needs := placeholders.needs_of(place.call, self._ids)) is None:
+            raise Stopped
+        request = placeholders.for_people(
+            place.call, needs, lambda call: self._requests.prepare(tool, replace(place, call=call))
+        )
+        return Write(request, place, needs=needs)
+
     async def _read(self, tool: Tool, place: Place) -> Any:
+        if placeholders.is_held(place.call):
+            self._writes_held += 1
+            return HELD
         if str(place.call) in self._read_since_write:  # It is polling.
             raise Stopped
         self._read_since_write.add(str(place.call))

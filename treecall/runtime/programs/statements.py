@@ -62,7 +62,8 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
             journal.record(planned)
     for step, row in enumerate(planned.rows, planned.first_step):
         if host.rehearsal or step > len(journal.state.open_program):
-            await host.write(replace(place, call=row.call, step=step, preview=row.preview))
+            after = planned.first_step + len(planned.rows) - step - 1
+            await host.write(replace(place, call=row.call, step=step, preview=row.preview, rows_after=after))
     if host.rehearsal and planned.rows:
         return None
     results = [result for _, result in journal.state.open_program[planned.first_step - 1 :]]

@@ -10,6 +10,7 @@ from typing import Any
 from treecall.errors import InvalidCall
 from treecall.isolation import yielding
 from treecall.models.dialects.dialect import Call
+from treecall.runtime.programs.placeholders import HELD_AS_TEXT
 from treecall.runtime.programs.sandbox import Arguments
 from treecall.tools import Reply, Tool
 from treecall.tools.formats.decoding import decode, media_type
@@ -73,4 +74,6 @@ def _as_json(value: object) -> object:
         return sorted(value, key=repr)  # The same in every process.
     if isinstance(value, Decimal):
         return str(value)
+    if getattr(value, "name", None) == HELD_AS_TEXT:  # The sandbox hands out a proxy of the object.
+        return f"{HELD_AS_TEXT}<{getattr(value, 'attributes', {}).get('_tc_path')}>"
     raise TypeError

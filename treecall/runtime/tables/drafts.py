@@ -6,6 +6,7 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
+from treecall.runtime.calls.writes.basis import basis_of
 from treecall.runtime.log.events import Change, Named, Preview, RowWrite
 from treecall.runtime.tables import cells, values
 from treecall.runtime.tables.cells import Entry, Row, Values
@@ -139,7 +140,11 @@ class Draft:
         )
         if own.names and own.names[0] not in label.values():
             label[self.table.names[0]] = own.names[0]
-        return RowWrite(call, Preview(tuple(names), tuple(self.changes)), label)
+        sent = [place[-1] for place in self.given]
+        basis = basis_of(self.row.record, self.table, self.tool, sent, is_whole=self.row.is_whole)
+        return RowWrite(
+            call, Preview(tuple(names), tuple(self.changes), basis if self.row.record else None), label
+        )
 
     def _takes_objects(self, field: Input) -> bool:
         return kinds_of(field.schema, self.tool) - {"null"} == {"object"}

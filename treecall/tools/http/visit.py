@@ -12,6 +12,8 @@ from treecall.tools.http.cookies import Jar
 class Visit:
     declared_headers: frozenset[str] = frozenset()
     jar: Jar | None = None
+    is_own_read: bool = False
+    """The runtime reads for itself, and can do without the reply."""
 
 
 _visit: ContextVar[Visit | None] = ContextVar("visit", default=None)

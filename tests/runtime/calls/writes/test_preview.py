@@ -291,7 +291,7 @@ async def test_the_reads_leave_enough_requests_for_the_writes(desk):
         assert [len(one.changes) for one in run.pending.batch] == [1, 1, 0, 0]
         await runtime.decide(run.id, *(one.id for one in run.pending.batch), approve=True)
         run = await runtime.wait(run.id)
-    assert (desk.shop.written, run.usage.tool_calls) == ([1, 2, 3, 4], 6)
+    assert (desk.shop.written, run.usage.tool_calls) == ([1, 2, 3, 4], 6 + 4)
 
 
 async def test_a_record_is_read_again_after_the_run_has_changed_it(forge):

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from treecall.runtime.calls.writes.addresses import Located
+from treecall.runtime.calls.writes.basis import field_for
 from treecall.runtime.calls.writes.names import DEEPEST, name_of
 from treecall.runtime.log.events import Change
 from treecall.runtime.log.waiting import LOST, UNKNOWN
@@ -18,7 +19,7 @@ from treecall.tools.resources import conventions
 from treecall.tools.resources.inputs import inputs_of
 from treecall.tools.resources.records import Record, at, names_of, unwrapped
 from treecall.tools.resources.table import Table
-from treecall.tools.resources.words import folded, singular, snake
+from treecall.tools.resources.words import singular, snake
 
 _MOST_CHARS = 200
 _LEADING_CHARS = 40
@@ -64,14 +65,14 @@ class Comparison:
         """Says whether a record, which may be a list's short form of it, has all that is to be compared."""
         if self._write.tool.method == "PUT":
             return False
-        return all(_field_for(name, record) or not self._may_be_stored(name) for name in self._given)
+        return all(field_for(name, record) or not self._may_be_stored(name) for name in self._given)
 
     def with_record(self, record: Record) -> tuple[list[Change], Record]:
         """Gives the changes, and the record as the update would leave it."""
         record = _readable(record, self._encoded, may_be_encoded=False)
         changes, after, taken = list[Change](), dict(record), set[str]()
         for name, value in self._given.items():
-            if field := _field_for(name, record):
+            if field := field_for(name, record):
                 changes += self._changes(field, record[field], value)
                 after[field] = _merged(record[field], value)
                 taken.add(field)
@@ -85,7 +86,7 @@ class Comparison:
 
     def _may_be_stored(self, name: str) -> bool:
         """A field such as a commit's message or an update mask is no part of the record."""
-        if _field_for(name, self._table.fields):
+        if field_for(name, self._table.fields):
             return True
         given, resource = self._inputs.named(name), self._table.resource
         return not (resource.record or resource.details) and (given is None or given.in_body)
@@ -93,7 +94,7 @@ class Comparison:
     def _replaced(self, record: Record, taken: Collection[str]) -> list[str]:
         """Gives the fields that a PUT leaves out. Those that no request can set are the server's own."""
         known = [one.name for one in self._inputs.known.values() if one.in_body]
-        fields = record if self._inputs.others is not None else (_field_for(one, record) for one in known)
+        fields = record if self._inputs.others is not None else (field_for(one, record) for one in known)
         kept = {*taken, *(path[0] for path in self._table.key), conventions.id_field(record)}
         return [one for one in dict.fromkeys(fields) if one and one not in kept]
 
@@ -153,15 +154,6 @@ def _apart(before: str, after: str) -> tuple[str, str]:
     if start > 0 and max(len(before), len(after)) > _MOST_CHARS:
         before, after = f"...{before[start:]}", f"...{after[start:]}"
     return shortened(before), shortened(after)
-
-
-def _field_for(name: str, fields: Collection[str]) -> str | None:
-    """Finds the field that an input sets, which may be `author` for `author_id` or the other way round."""
-    if name in fields:
-        return name
-    known = {folded(field): field for field in fields}
-    wanted = (name, conventions.without_id(name), f"{name}_id", f"{singular(snake(name))}_ids")
-    return next((known[folded(one)] for one in wanted if one and folded(one) in known), None)
 
 
 def _name_fields(record: Record, field: str) -> tuple[str, ...]:

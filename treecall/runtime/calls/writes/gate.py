@@ -1,15 +1,18 @@
 """The gate that every write goes through: policy, repeats, approval, and sending at most once."""
 
 import asyncio
-import secrets
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Outcomes, Place
-from treecall.runtime.calls.writes.review import Review, Write
+from treecall.runtime.calls.writes.guard import Guard, Stale
+from treecall.runtime.calls.writes.review import Review, Write, new_id
 from treecall.runtime.log.conversations import Claim
 from treecall.runtime.log.events import (
+    Placeholder,
     PlannedWrite,
     WriteIntended,
     WriteSending,
@@ -24,63 +27,83 @@ from treecall.tools.http.departure import before_departure
 from treecall.tools.schema.read_only_fields import note_on_left_out
 
 MAY_HAVE_HAPPENED = "The outcome is unknown: the change may have been made. Check with a read. "
+GONE = "This write is no longer allowed: the configuration has changed."
 _TWICE = "This exact write is in the plan more than once."
+_PRECONDITION_FAILED = 412
+_MOST_TAGS = 3
 
 
 class WriteGate:
     def __init__(self, journal: Journal, catalog: Catalog, outcomes: Outcomes, review: Review) -> None:
         self.policy = review.policy
+        self.as_write = review.as_write
+        self.was_left_out = journal.state.approvals.was_left_out
         self._journal = journal
         self._catalog = catalog
-        self._ledger = journal.state.ledger
         self._approvals = journal.state.approvals
         self._outcomes = outcomes
         self._review = review
+        self._guard = Guard(journal, catalog)
+        self._unsent = partial(outcomes.unsent, is_write=True)
 
-    def would_ask(self, tool: str, request: Request) -> bool:
-        """Behind a write that waits."""
-        return self.policy(tool) in ("ask", "requested") and not self._approvals.was_refused(request)
+    def joins(self, write: Write, first: Write) -> bool:
+        """Says whether a write is part of the plan that begins with `first`, which waits."""
+        policy = self.policy(write.tool)
+        is_open = policy in ("ask", "requested") or policy == self.policy(first.tool) == "allow"
+        return is_open and not self._approvals.was_refused(write.request)
 
     async def needs_plan(self, write: Write) -> bool:
-        """It would wait for a person, who has not been shown it yet."""
-        is_open = self.would_ask(write.tool, write.request) and not self._planned(write)
+        """Says whether it would wait for a person, who has not been shown it yet."""
+        is_open = self.joins(write, write) and not self._planned(write)
         return is_open and not self._shortage() and await self._review.has_to_wait(write)
 
     async def plan(self, writes: Sequence[Write], *, is_whole: bool = True, requests: int = 0) -> None:
         """Those that were in an earlier plan of the turn keep their ids, and so their decisions."""
         planned: dict[str, PlannedWrite] = {}
+        ids: dict[str, str] = {}
         seen: set[str] = set()
+        earlier = self._approvals.plan.writes if self._approvals.plan else ()
+        templates = {_template(one.call, one.needs): one for one in earlier if one.call}
         for write, brief in zip(writes, await self._review.briefs(writes, requests), strict=True):
             place, request = write.place, write.request
-            known = (one for one in self._approvals.planned(place.index, request) if one.id not in planned)
+            needs = tuple(replace(one, write=ids[one.write]) for one in write.needs)
+            known = [write.planned, templates.get(_template(place.call, needs)) if needs else None]
+            known += self._approvals.planned(place.index, request)
             warning = write.warning or (_TWICE if request.identity in seen else "")
-            one = next(known, None) or PlannedWrite(
-                _new_id(), place.index, write.tool, request, warning, brief
+            one = next((one for one in known if one and one.id not in planned), None) or PlannedWrite(
+                write.id,
+                place.index,
+                write.tool,
+                request,
+                warning,
+                brief,
+                needs,
+                place.call if needs else None,
             )
-            planned[one.id] = one
+            planned[one.id], ids[write.id] = one, one.id
             seen.add(request.identity)
         self._journal.record(WritesPlanned(writes[0].place.node, tuple(planned.values()), is_whole, requests))
 
     async def write(self, write: Write) -> Result:
-        request, place, duplicate = write.request, write.place, write.duplicate
-        unsent = partial(self._outcomes.unsent, is_write=True)
+        request, place, repeat = write.request, write.place, write.repeat
         policy, planned = self.policy(write.tool), self._planned(write)
         # The person decided without knowing that the same write has since been left in doubt.
-        if planned and duplicate and duplicate.effect == "unknown" and planned.warning != write.warning:
+        if planned and repeat and repeat.is_in_doubt and write.warning not in ("", planned.warning):
             planned = None
         is_decided = planned is not None and planned.id in self._approvals.decisions
         if policy == "deny":
-            return await unsent("Writes like this are not allowed.", request, fault="denied")
+            return await self._unsent("Writes like this are not allowed.", request, fault="denied")
         if not is_decided and self._approvals.was_refused(request):
-            return await unsent("The user has already refused this write.", request, fault="refused")
-        if not is_decided and duplicate and policy == "allow":
-            # A write that came between may have undone it, and then the change is really missing.
-            is_in_force = place.repeated_turn or duplicate is self._ledger.writes[-1]
-            return await unsent(f"{write.warning} Do not repeat it.", request, is_write=not is_in_force)
+            return await self._refused("The user has already refused this write.", request)
+        if not is_decided and policy == "allow" and repeat and not repeat.is_from_another_run:
+            return await self._unsent(
+                f"{write.warning} Do not repeat it.", request, is_write=not repeat.is_in_force
+            )
         if planned:
-            waits, brief = policy != "allow" and not is_decided, planned.brief
+            brief = planned.brief
+            waits = not is_decided and (policy != "allow" or bool(brief and brief.why))
         elif shortage := self._shortage():
-            return await unsent(shortage, request)
+            return await self._unsent(shortage, request)
         elif await self._review.has_to_wait(write):
             waits, [brief] = True, await self._review.briefs([write])
         else:
@@ -88,7 +111,7 @@ class WriteGate:
         intent = WriteIntended(
             place.node,
             place.index,
-            planned.id if planned else _new_id(),
+            planned.id if planned else write.id,
             write.tool,
             request,
             needs_approval=waits,
@@ -100,49 +123,72 @@ class WriteGate:
         return await self.carry_out(self._journal.record(intent), place)
 
     async def carry_out(self, intent: WriteIntended, place: Place) -> Result:
-        """Send the stored request itself, the one that an approver saw."""
-        request, unsent = intent.request, partial(self._outcomes.unsent, is_write=True)
-        decision = self._approvals.decisions.get(intent.id)
+        """Sends the stored request itself, the one that an approver saw."""
+        request, decision = intent.request, self._approvals.decisions.get(intent.id)
         if decision is None and intent.needs_approval:
             if self._journal.entries[-1].event is not intent:  # Only later writes of the plan were decided.
                 self._journal.record(intent)
             raise Paused
         if decision and not decision.approved:
-            return await unsent(
-                f"The user refused this write. {decision.reason}".strip(), request, fault="refused"
-            )
-        source = self._catalog.sources.get(request.source)
+            return await self._refused(f"The user refused this write. {decision.reason}".strip(), request)
         if self._may_have_left(intent):
-            reply = Reply(error="treecall stopped before the reply came.")
-        elif source is None or self.policy(intent.tool) == "deny":
-            return await unsent(
-                "This write is no longer allowed: the configuration has changed.", request, fault="denied"
-            )
-        elif (sent := await self._send(intent, source.timeout if decision else 0)) is None:
-            return await unsent("Another run of this conversation has sent it. Do not repeat it.", request)
-        else:
-            reply = sent
+            return await self._result(intent, Reply(error="treecall stopped before the reply came."), place)
+        if (source := self._catalog.sources.get(request.source)) is None or self.policy(
+            intent.tool
+        ) == "deny":
+            return await self._unsent(GONE, request, fault="denied")
+        # What a person has approved gets its full time, however little the search has left.
+        return await self._guarded(intent, place, source.timeout if decision else 0)
+
+    async def _guarded(self, intent: WriteIntended, place: Place, least_seconds: float) -> Result:
+        """A write that was turned down for our own `If-Match` has had no effect, so it can be tried again."""
+        tried: list[str] = []
+        while True:
+            look = await self._guard.look(intent, place, max(self._journal.seconds_left, least_seconds))
+            if look.stale:
+                anew = _anew(intent, look.stale, was_approved=intent.id in self._approvals.decisions)
+                return await self.carry_out(self._journal.record(anew), place)
+            if look.obstacle:
+                return await self._unsent(look.obstacle, intent.request)
+            # A server that turns down the tag which it still gives does not mean that tag for writes.
+            tag = "" if look.etag in tried else look.etag
+            if (reply := await self._send(intent, tag, least_seconds)) is None:
+                reason = "Another run of this conversation has sent it. Do not repeat it."
+                return await self._unsent(reason, intent.request)
+            tried.append(tag)
+            if reply.status != _PRECONDITION_FAILED or not tag or len(tried) == _MOST_TAGS:
+                return await self._result(intent, reply, place)
+            self._journal.record(WriteWithheld(intent.id))
+            self._journal.requests_left += 1
+
+    async def _refused(self, reason: str, request: Request) -> Result:
+        result = await self._unsent(reason, request, fault="refused")
+        return replace(result, is_left_out=self.was_left_out(request) or self._approvals.has_approved_to_come)
+
+    async def _result(self, intent: WriteIntended, reply: Reply, place: Place) -> Result:
         tool = self._catalog.tools.get(intent.tool)
         note = note_on_left_out(tool, place.call.arguments) if tool and reply.ok else ""
-        result = replace(
-            await self._outcomes.observed(request, reply, place, note), effect=reply.effect, is_write=True
-        )
+        observed = await self._outcomes.observed(intent.request, reply, place, note)
+        result = replace(observed, effect=reply.effect, is_write=True)
         if reply.effect == "unknown":
             return replace(
                 result, observation=await self._outcomes.fitted(MAY_HAVE_HAPPENED + result.observation)
             )
         return result
 
-    async def _send(self, intent: WriteIntended, least_seconds: float) -> Reply | None:
-        """What a person has approved gets its full time, however little the search has left."""
-        claim = Claim(self._journal, intent.request, intent.brief.claim if intent.brief else 0)
-        if (intent.brief or self.policy(intent.tool) != "allow") and not await claim.take():
+    async def _send(self, intent: WriteIntended, tag: str, least_seconds: float) -> Reply | None:
+        request = intent.request
+        claim = Claim(self._journal, request, intent.brief.claim if intent.brief else 0)
+        is_free = self.policy(intent.tool) == "allow" and intent.id not in self._approvals.decisions
+        if not is_free and not await claim.take():
             return None
+        if tag:
+            request = request.model_copy(update={"headers": request.headers | {"If-Match": tag}})
         self._journal.requests_left -= 1
         seconds = max(self._journal.seconds_left, least_seconds)
         try:
             with before_departure(partial(self._log_departure, intent)):
-                reply = await self._catalog.send(intent.request, write=True, seconds=seconds)
+                reply = await self._catalog.send(request, write=True, seconds=seconds)
         except SignInNeeded:
             await claim.give_back()
             raise
@@ -151,7 +197,7 @@ class WriteGate:
         return reply
 
     def _planned(self, write: Write) -> PlannedWrite | None:
-        return next(self._approvals.planned(write.place.index, write.request), None)
+        return write.planned or next(self._approvals.planned(write.place.index, write.request), None)
 
     def _shortage(self) -> str:
         if self._journal.seconds_left <= 0:
@@ -172,5 +218,22 @@ class WriteGate:
         return isinstance(latest, WriteSending)
 
 
-def _new_id() -> str:
-    return f"write_{secrets.token_hex(12)}"
+def _anew(intent: WriteIntended, stale: Stale, *, was_approved: bool) -> WriteIntended:
+    """An approval was for the record as it had been. With nobody asked, only a conflict needs a person."""
+    return replace(
+        intent,
+        id=new_id(),
+        request=stale.request,
+        needs_approval=was_approved or stale.overwrites,
+        warning=stale.warning,
+        brief=stale.brief,
+        rebased=stale.arguments if stale.request != intent.request else intent.rebased,
+    )
+
+
+def _template(call: Call, needs: Sequence[Placeholder]) -> str:
+    """It is the same in every plan of a turn, although each numbers its rows afresh."""
+    text = json.dumps([call.name, call.arguments], ensure_ascii=False, default=str)
+    for one in needs:
+        text = text.replace(one.text, f"{one.write}{one.path}")
+    return text

@@ -11,22 +11,21 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from treecall.compression.formats.files import may_hold_files, unpacked
 from treecall.compression.formats.tables import untabulated
 from treecall.errors import InvalidCall
 from treecall.runtime.calls.writes.addresses import Address, Located, getter_of
-from treecall.runtime.calls.writes.changes import Comparison, leaves, shortened
+from treecall.runtime.calls.writes.basis import basis_of
+from treecall.runtime.calls.writes.changes import Comparison, fields_set_by, leaves, shortened
+from treecall.runtime.calls.writes.reads import OwnRead, is_unavailable
 from treecall.runtime.calls.writes.seen import Seen
-from treecall.runtime.log.events import Change, Named, Preview, PreviewRead
+from treecall.runtime.log.events import Basis, Change, Named, Preview, PreviewRead
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Catalog, Reply, Request, Tool
-from treecall.tools.auth.personal import SignInNeeded
 from treecall.tools.formats.decoding import decode
 from treecall.tools.formats.documents import Document, shown_value
 from treecall.tools.resources import conventions
 from treecall.tools.resources.records import Record
-from treecall.tools.resources.resource import path_arguments
 from treecall.tools.schema.arguments import checked
 
 _MOST_REPLIES = 200
@@ -124,30 +123,15 @@ class Previewer:
         return answers
 
     async def _read(self, address: Address) -> _Answer | None:
-        tool = getter_of(address.resource)
-        if tool is None or not self._access.allows(tool):
-            return None
-        arguments = dict(zip(path_arguments(tool), address.values, strict=False)) | dict(address.selectors)
-        try:
-            request = self._catalog.prepare(tool, arguments)
-        except InvalidCall:
+        if (read := OwnRead.of(address, self._catalog, self._access)) is None:
             return None
         self._journal.requests_left -= 1
         self._requests += 1
-        try:
-            reply = await self._catalog.send(request, write=False, seconds=self._deadline - time.monotonic())
-        except SignInNeeded:  # The write itself will ask for that, if it is approved.
-            reply = Reply(error="The person has not signed in.", sent=False)
-        if reply.status is None or reply.status in (401, 429) or reply.status >= 500:
-            self._is_unavailable = True
+        reply = await read.send(self._deadline - time.monotonic())
+        self._is_unavailable |= is_unavailable(reply)
         if not reply.ok or len(reply.body) > _MOST_BYTES:
             return None
-        drop, declared = self._catalog.field_lists(tool.name).drop, tool.endpoint.base64_outputs
-        if may_hold_files(reply, declared):
-            found = await asyncio.to_thread(unpacked, reply, request.url, declared, drop)
-            # Decoding may have brought a secret to light.
-            reply = await self._catalog.redactor.reply(found.reply) if found else reply
-        return _Answer(Sent(tool, request, arguments), reply, drop)
+        return _Answer(Sent(read.tool, read.request, read.arguments), await read.decoded(reply), read.drop)
 
 
 class _Plan:
@@ -172,6 +156,8 @@ class _Plan:
                 is_current = known.is_current and known.fields is not None
                 if not (is_current and self._comparison(write, request).is_covered_by(known.fields or {})):
                     found.append(write.own)
+            elif write.use and write.use.role == "delete" and not known.is_current:
+                found.append(write.own)
         return [one for one in dict.fromkeys(found) if getter_of(one.resource)]
 
     def previews(self) -> list[Preview]:
@@ -185,8 +171,16 @@ class _Plan:
                 if record is not None:
                     changes, planned[write.own] = self._comparison(write, request).with_record(record)
             names = [one for one in dict.fromkeys(self._names(write)) if one.name not in ("", one.id)]
-            previews.append(Preview(tuple(names[:_MOST_NOTES]), tuple(changes[:_MOST_NOTES])))
+            previews.append(
+                Preview(tuple(names[:_MOST_NOTES]), tuple(changes[:_MOST_NOTES]), self._basis(write))
+            )
         return previews
+
+    def _basis(self, write: Located) -> Basis | None:
+        if write.own is None or (known := self._seen.known(write.own)).fields is None:
+            return None
+        table = self._seen.table(write.own.resource)
+        return basis_of(known.fields, table, write.tool, fields_set_by(write), is_whole=known.is_whole)
 
     def _lacks_name(self, address: Address) -> bool:
         known, table = self._seen.known(address), self._seen.table(address.resource)
@@ -244,10 +238,10 @@ def _answered(run: Run, source: str) -> Iterator[CallReport]:
 
 def _take(seen: Seen, answers: Sequence[_Answer]) -> None:
     for call, reply, drop in answers:
-        seen.take(seen.addresses.locate(*call), _value(reply, drop))
+        seen.take(seen.addresses.locate(*call), value_in(reply, drop))
 
 
-def _value(reply: Reply, drop: tuple[str, ...]) -> Any:
+def value_in(reply: Reply, drop: tuple[str, ...]) -> Any:
     """A reply with no status is an observation, which may have tables, and has notes after its JSON."""
     text = decode(reply.body, reply.content_type) or ""
     with suppress(ValueError, RecursionError):

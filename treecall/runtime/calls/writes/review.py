@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import secrets
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from treecall.config.policies import Policy, stricter
 from treecall.errors import ModelError
@@ -12,25 +13,31 @@ from treecall.models.model import Model
 from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.preview import Previewer, Sent
+from treecall.runtime.calls.writes.repeats import Repeat, Repeats
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
-from treecall.runtime.log.events import Brief, Consulted, Named, Preview
+from treecall.runtime.log.events import Brief, Consulted, Named, Placeholder, PlannedWrite, Preview
 from treecall.runtime.log.journal import Journal
-from treecall.runtime.tree import Result
 from treecall.tools import Catalog, Request
 from treecall.tools.files import files_in
 
 _UNCHECKED = "It could not be checked whether the user asked for this"
 
 
+def new_id() -> str:
+    return f"write_{secrets.token_hex(12)}"
+
+
 @dataclass(frozen=True, slots=True)
 class Write:
     request: Request
     place: Place
-    duplicate: Result | None
-    """Of the earlier write that this one would repeat."""
-    preview: Preview | None = None
-    """Set where the writer knows the record, as a statement does."""
+    repeat: Repeat | None = None
+    needs: tuple[Placeholder, ...] = ()
+    """In a rehearsal, the values that it takes from earlier writes. Its request then only names them."""
+    planned: PlannedWrite | None = None
+    """The row with placeholders that this fills in."""
+    id: str = field(default_factory=new_id)
 
     @property
     def tool(self) -> str:
@@ -38,10 +45,7 @@ class Write:
 
     @property
     def warning(self) -> str:
-        if self.duplicate is None:
-            return ""
-        done = "succeeded" if self.duplicate.effect == "succeeded" else "been sent, and may have succeeded"
-        return f"This exact write has already {done}."
+        return self.repeat.warning if self.repeat else ""
 
 
 class Review:
@@ -53,17 +57,30 @@ class Review:
         """By request, for those that have been checked. Empty if the user ordered it."""
         self._answers: dict[str, float] = {}
         self._others: OtherRuns | None = None
+        self._repeats: dict[tuple[int, int, int], Repeats] = {}
 
     def policy(self, tool: str) -> Policy:
         task = self._journal.task
         policy = self._catalog.policy(tool, task.access.write_rules)
         return stricter(policy, "ask") if task.undoes else policy
 
+    async def as_write(self, request: Request, place: Place) -> Write:
+        state = self._journal.state
+        if (call := (place.node, place.index, len(state.open_results))) not in self._repeats:
+            others = (await self._other_runs()).runs if self._journal.task.first_run else ()
+            self._repeats = {call: Repeats(state, place, others)}
+        use = self._catalog.resources.use_of(self._catalog.tools[place.call.name])
+        creates = use is not None and use.role == "create" and request.method == "POST"
+        return Write(
+            request, place, self._repeats[call].of(request, is_step=bool(place.step), creates=creates)
+        )
+
     async def has_to_wait(self, write: Write) -> bool:
-        if (policy := self.policy(write.tool)) != "requested":
+        if (policy := self.policy(write.tool)) in ("ask", "deny"):
             return policy == "ask"
-        others = await self._other_runs()
-        if write.duplicate or _elsewhere(write, others):
+        if policy == "allow" or self._objection(write):
+            return bool(self._objection(write))
+        if write.repeat or _elsewhere(write, await self._other_runs()):
             return True
         if (identity := write.request.identity) not in self._doubts:
             self._doubts[identity] = await self._doubt(write)
@@ -78,8 +95,9 @@ class Review:
         def brief(write: Write, preview: Preview) -> Brief:
             tool, request = self._catalog.tools[write.tool], write.request
             why = self._doubts.get(request.identity, "")
-            if not why and write is not writes[0] and self.policy(write.tool) == "requested":
-                why = "It comes after a write that waits, and has not been checked."
+            if not why and self.policy(write.tool) != "ask":
+                behind = "It comes after a write that waits, and has not been checked."
+                why = self._objection(write) if write is writes[0] else behind
             names, changes, basis = preview
             files = filter(None, map(self._journal.state.files.get, files_in(request)))
             names += tuple(Named("file", file.id, str(file)) for file in files)
@@ -87,6 +105,16 @@ class Review:
             return Brief(summary(tool), why, names, changes, elsewhere, claim, basis)
 
         return await asyncio.to_thread(lambda: list(map(brief, writes, previews)))
+
+    def _objection(self, write: Write) -> str:
+        """Says why a write waits that its policy might let through."""
+        if write.repeat and write.repeat.is_from_another_run:
+            return "It repeats a write of this conversation."
+        most = self._journal.task.budget.unasked_writes
+        is_beyond = self._journal.state.approvals.unasked + write.place.rows_after >= most
+        if is_beyond and not (write.repeat and self.policy(write.tool) == "allow"):
+            return f"The run would make more than {most:,} writes that nobody has approved."
+        return ""
 
     async def _doubt(self, write: Write) -> str:
         tool, arguments = self._catalog.tools[write.tool], write.place.call.arguments
@@ -124,7 +152,8 @@ class Review:
         return self._others
 
     async def _previews(self, writes: Sequence[Write], others: OtherRuns, spared: int) -> list[Preview]:
-        found = {at: write.preview for at, write in enumerate(writes) if write.preview is not None}
+        found = {at: one.place.preview for at, one in enumerate(writes) if one.place.preview is not None}
+        found |= {at: Preview() for at, write in enumerate(writes) if write.needs}
         by_source = defaultdict[str, dict[int, Sent]](dict)
         for at, write in enumerate(writes):
             if at not in found:

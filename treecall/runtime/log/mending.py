@@ -1,0 +1,84 @@
+"""Says whether one write does the job of another, which failed or was not sent. It goes by the requests."""
+
+import json
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+from urllib.parse import parse_qsl
+
+from treecall.tools import Request
+from treecall.tools.resources import conventions
+
+PLACEHOLDER = re.compile(r"\{write \d+[^{}]*\}")
+"""Stands in a planned request for a value from the reply to an earlier write."""
+
+_CORRECTABLE = (400, 404, 405, 409, 410, 412, 413, 415, 422)
+_WRONG_ADDRESS = (404, 405, 410)
+_MAY_EXIST = (400, 409, 422)
+_UPDATES = ("PUT", "PATCH")
+
+
+def path_of(request: Request) -> str:
+    return request.url.partition("?")[0].rstrip("/")
+
+
+def fields_of(request: Request) -> dict[str, Any]:
+    """Gives the values of its query and its body, out of any envelope."""
+    return _fields(request.url.partition("?")[2], request.body or "")
+
+
+def does_the_job(later: Request, failed: Request, status: int | None, complaint: str) -> bool:
+    """`status` and `complaint` are the API's. What no correction can mend takes the same request again."""
+    if later == failed:
+        return True
+    if later.source != failed.source or (status and status >= 400 and status not in _CORRECTABLE):
+        return False
+    theirs, ours = fields_of(later), fields_of(failed)
+    if _is_at(later, path_of(failed)):
+        is_same_kind = (later.method == "DELETE") == (failed.method == "DELETE")
+        return is_same_kind and _is_corrected(theirs, ours, complaint, is_update=failed.method in _UPDATES)
+    # The record that was to be created was there already, and has been given those values.
+    is_update_of_it = later.method in _UPDATES and path_of(later).rpartition("/")[0] == path_of(failed)
+    is_part = bool(theirs) and all(ours.get(name) == value for name, value in theirs.items())
+    return failed.method == "POST" and status in _MAY_EXIST and is_update_of_it and is_part
+
+
+def is_readdressed(later: Request, failed: Request, status: int | None) -> bool:
+    """The first went to a record that is not there, and the same change has been made to one that is."""
+    return status in _WRONG_ADDRESS and fields_of(later) == fields_of(failed)
+
+
+def _is_at(request: Request, path: str) -> bool:
+    if "{" not in path:
+        return path_of(request) == path
+    return bool(re.fullmatch("[^/]+".join(map(re.escape, PLACEHOLDER.split(path))), path_of(request)))
+
+
+def _is_corrected(later: dict[str, Any], failed: dict[str, Any], complaint: str, *, is_update: bool) -> bool:
+    """What the API has complained of may go. Of the rest, what says which record is meant has to stay."""
+    identifying = {conventions.id_field(failed), *conventions.name_fields(failed)[:1]}
+    new_values = [value for name, value in later.items() if name not in failed]
+    words, changed = set(re.findall(r"[\w.@-]*\w", complaint.lower())), 0
+    for name, value in failed.items():
+        is_kept = later.get(name) == value or value in new_values or PLACEHOLDER.search(str(value))
+        is_blamed = name.lower() in words or str(value).lower() in words
+        has_a_job_left = bool(later.keys() & failed if is_update else later)
+        if is_kept or (is_blamed and has_a_job_left):
+            continue
+        if name not in later or (name in identifying and not is_update):
+            return False
+        changed += 1
+    return is_update or 2 * changed <= len(failed) + 1
+
+
+@lru_cache(4096)
+def _fields(query: str, body: str) -> dict[str, Any]:
+    value: Any = dict(parse_qsl(body)) or body
+    with suppress(ValueError, RecursionError):
+        value = json.loads(body)
+    while (
+        isinstance(value, dict) and len(value) == 1 and isinstance(inner := next(iter(value.values())), dict)
+    ):
+        value = inner
+    return dict(parse_qsl(query)) | (value if isinstance(value, dict) else {"": value} if value else {})

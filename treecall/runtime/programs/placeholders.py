@@ -1,0 +1,115 @@
+"""A planned write that needs an earlier one's result: shown with a placeholder, and known again later."""
+
+import ast
+import json
+import re
+import secrets
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+from typing import Any
+
+from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Call
+from treecall.runtime.log.events import Placeholder
+from treecall.tools import Request
+
+HELD_AS_TEXT = "_tc_Held"
+_KEY = r"'[\w .:@-]*'|-?\d+"
+_HELD = re.compile(rf"{HELD_AS_TEXT}<(\d+)((?:/(?:{_KEY}))*)>")
+_MOST_TRIES = 27
+_LARGE = 1_900_000_000
+"""A stand-in above this is unlikely to be in a request by chance, and still fits into 32 bits."""
+
+
+def is_held(call: Call) -> bool:
+    return HELD_AS_TEXT in str(call.arguments)
+
+
+def without_held(text: str, stand_in: str) -> str:
+    return re.sub(rf"{HELD_AS_TEXT}<[^>\n]*>", stand_in, text)
+
+
+def needs_of(call: Call, ids: Sequence[str]) -> tuple[Placeholder, ...] | None:
+    """`ids` are the plan's rows so far. None if a held value is not plainly a part of one's reply."""
+    found = {}
+    for text in _texts(call.arguments):
+        for held in _HELD.finditer(text):
+            if not 0 < int(held[1]) <= len(ids):
+                return None
+            path = tuple(map(ast.literal_eval, re.findall(_KEY, held[2])))
+            found[held[0]] = Placeholder(held[0], ids[int(held[1]) - 1], path)
+    rest = filled(call, dict.fromkeys(found, ""))
+    return None if is_held(rest) else tuple(found.values())
+
+
+def for_people(call: Call, needs: Sequence[Placeholder], prepare: Callable[[Call], Request]) -> Request:
+    """Makes the request with stand-ins that its schema takes, and names them. Raises `InvalidCall`."""
+    first = _LARGE + secrets.randbelow(10**8)
+    kinds = [
+        (number, f"x{number}", str(uuid.UUID(int=number, version=4))) for number, _ in enumerate(needs, first)
+    ]
+    for chosen in islice(product(*kinds), _MOST_TRIES):
+        with suppress(InvalidCall):
+            request = prepare(filled(call, {need.text: one for need, one in zip(needs, chosen, strict=True)}))
+            return _named(request, {str(one): _name(need) for need, one in zip(needs, chosen, strict=True)})
+    raise InvalidCall("No stand-in suits the operation.")
+
+
+def value_at(reply: Any, path: Sequence[str | int]) -> Any:
+    """Raises `LookupError`."""
+    for key in path:
+        if type(reply) is not (list if isinstance(key, int) else dict):
+            raise LookupError(key)
+        reply = reply[key]
+    return reply
+
+
+def filled(call: Call, values: Mapping[str, Any], *, as_text: bool = False) -> Call:
+    """`as_text` is for a program that has made a text of the value, which a rehearsal cannot tell."""
+
+    def fill(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: fill(one) for name, one in value.items()}
+        if isinstance(value, list):
+            return list(map(fill, value))
+        if not isinstance(value, str):
+            return value
+        if value in values and not as_text:
+            return values[value]
+        return _HELD.sub(lambda held: str(values.get(held[0], held[0])), value)
+
+    return replace(call, arguments=fill(call.arguments))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for one in value.values() if isinstance(value, dict) else value:
+            yield from _texts(one)
+
+
+def _name(need: Placeholder) -> str:
+    row = need.text.partition("<")[2].partition("/")[0].rstrip(">")
+    return f"{{write {row}{': ' if need.path else ''}{'.'.join(map(str, need.path))}}}"
+
+
+def _named(request: Request, names: Mapping[str, str]) -> Request:
+    """A JSON body stays JSON, so a number's placeholder is in quotes too."""
+    stand_ins = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+    def named(text: str) -> str:
+        return re.sub(stand_ins, lambda one: names[one[0]], text)
+
+    def in_json(token: re.Match[str]) -> str:
+        return named(token[0]) if token[0].startswith('"') else f'"{named(token[0])}"'
+
+    body = request.body and named(request.body)
+    with suppress(ValueError):
+        json.loads(request.body or "")
+        body = re.sub(rf'"(?:[^"\\]|\\.)*"|{stand_ins}', in_json, request.body or "")
+    headers = {name: named(value) for name, value in request.headers.items()}
+    return request.model_copy(update={"url": named(request.url), "headers": headers, "body": body})
