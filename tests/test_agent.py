@@ -84,3 +84,32 @@ def opaque(lock: asyncio.Lock):
 def test_a_function_that_cannot_be_a_tool_is_refused(reads, problem):
     with pytest.raises(ConfigError, match=problem):
         Agent(reads=reads)
+
+
+CLOSE = "UPDATE tickets SET state = 'closed' WHERE id <= 3"
+
+
+def decisions_in(run):
+    return [entry for entry in run.entries if entry.event.type == "approval_decided"]
+
+
+async def test_the_rest_of_a_plan_is_left_out(desk):
+    async with Agent(desk.settings()) as agent:
+        run = await agent.sql(CLOSE)
+        run = await agent.decide(run, approve=True, ids=[run.pending.batch[1].id], refuse_rest=True)
+
+    assert (run.pending, desk.shop.written, len(decisions_in(run))) == (None, [2], 1)
+
+
+async def test_the_answers_about_each_row_make_one_decision(desk):
+    asked = []
+
+    async def approve(write):
+        asked.append((write.request.url[-1], len(write.batch)))
+        return not write.request.url.endswith("/2")
+
+    async with Agent(desk.settings(), approve=approve) as agent:
+        run = await agent.sql(CLOSE)
+
+    assert asked == [("1", 3), ("2", 2), ("3", 1)]
+    assert (desk.shop.written, len(decisions_in(run))) == ([1, 3], 1)

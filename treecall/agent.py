@@ -10,10 +10,11 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from treecall.api.decisions import Decision
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
-from treecall.runtime.access import OPEN
+from treecall.runtime.access import OPEN, Access
 from treecall.runtime.attachments import contents_of, from_disk
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending
@@ -25,6 +26,7 @@ from treecall.tools.sources.functions import Function, Functions
 __all__ = ["Agent", "Pending", "Run"]
 
 Settings = TypeVar("Settings", bound=BaseModel)
+Approver = Callable[[Pending], bool | Awaitable[bool]]
 
 
 class Agent:
@@ -41,7 +43,7 @@ class Agent:
         *,
         reads: Sequence[Function] = (),
         writes: Sequence[Function] = (),
-        approve: Callable[[Pending], bool | Awaitable[bool]] | None = None,
+        approve: Approver | None = None,
     ) -> None:
         self._config = (
             load_config(Path(config)) if isinstance(config, str | PathLike) else parse_config(config or {})
@@ -86,7 +88,7 @@ class Agent:
         search, limits = _validated(PlannerConfig, planner), _validated(Budget, budget)
         runtime = self._runtime
         await runtime.retriever.build()
-        access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
+        access = self._access(headers)
         options = Options(
             planner=search, budget=limits, tools=tools, answer_schema=answer_schema, access=access
         )
@@ -110,7 +112,7 @@ class Agent:
     ) -> Run:
         """Runs one statement with no model. The run's `result` has its table. A write waits as any does."""
         runtime = self._runtime
-        access = runtime.accounts.with_passed(OPEN, runtime.catalog, (headers or {}).items())
+        access = self._access(headers)
         attached = await asyncio.to_thread(from_disk, files, charset)
         limits = _validated(Budget, budget)
         run = await runtime.start(
@@ -118,14 +120,38 @@ class Agent:
         )
         return await self._see_through(run)
 
-    async def decide(
-        self, run: Run, *, approve: bool, reason: str = "", ids: Sequence[str] | None = None
+    async def undo(
+        self,
+        run: Run | str,
+        *,
+        budget: Mapping[str, float] | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Run:
-        """Approve or refuse a run's pending write, or some of `pending.batch` by `ids`, and go on."""
+        """Puts back what a run changed, in a new run with no model. Its writes always need approval."""
+        undoing = await self._runtime.undo(
+            run if isinstance(run, str) else run.id,
+            budget=_validated(Budget, budget),
+            access=self._access(headers),
+        )
+        return await self._see_through(undoing)
+
+    async def decide(
+        self,
+        run: Run,
+        *,
+        approve: bool,
+        reason: str = "",
+        ids: Sequence[str] | None = None,
+        refuse_rest: bool = False,
+    ) -> Run:
+        """Approve or refuse a run's pending write, or some of `pending.batch` by `ids`, and go on.
+
+        With `refuse_rest`, the other writes that wait are left out in the same decision.
+        """
         if ids is not None and (isinstance(ids, str) or not ids):
             raise RequestError("`ids` is a list with at least one id from `run.pending.batch`.")
         writes = ids or [run.pending.id if run.pending else ""]
-        await self._runtime.decide(run.id, *writes, approve=approve, reason=reason)
+        await Decision(writes, approve, refuse_rest).give(self._runtime, run.id, reason=reason)
         return await self._see_through(run.id)
 
     async def read_file(self, file: str) -> bytes:
@@ -138,17 +164,30 @@ class Agent:
             raise ConfigError("the agent is not open; use it inside `async with Agent(...) as agent`")
         return self._open
 
+    def _access(self, headers: Mapping[str, str] | None) -> Access:
+        return self._runtime.accounts.with_passed(OPEN, self._runtime.catalog, (headers or {}).items())
+
     async def _see_through(self, run_id: str) -> Run:
         runtime = self._runtime
         try:
             while (run := await runtime.wait(run_id)).pending and self._approve:
-                verdict = self._approve(run.pending)
-                verdict = await verdict if inspect.isawaitable(verdict) else verdict
-                await runtime.decide(run_id, run.pending.id, approve=verdict is True)
+                await (await _ask_about_each(run.pending, self._approve)).give(runtime, run_id)
         except BaseException:
             await runtime.cancel(run_id)
             raise
         return run
+
+
+async def _ask_about_each(pending: Pending, approve: Approver) -> Decision:
+    """Asks about every row before any is sent, so that the answers make one decision."""
+    left_out = []
+    for row, write in enumerate(pending.batch, 1):
+        verdict = approve(pending.model_copy(update={**dict(write), "batch": pending.batch[row - 1 :]}))
+        if inspect.isawaitable(verdict):
+            verdict = await verdict
+        if verdict is not True:
+            left_out.append(row)
+    return Decision.approving(pending.batch, left_out)
 
 
 def _validated(kind: type[Settings], given: object) -> Settings | None:

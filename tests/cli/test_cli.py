@@ -117,7 +117,10 @@ async def test_serve_needs_no_file_and_stops_cleanly(rig):
         assert await process.wait() == 0
 
 
-@pytest.mark.parametrize(("typed", "ordered"), [("y\n", [1, 2, 3]), ("first\nn\n", [1])])
+@pytest.mark.parametrize(
+    ("typed", "ordered"),
+    [("y\n", [1, 2, 3]), ("first\nn\n", [1]), ("except 4\n3\nexcept 3\n", [1, 2]), ("except 1-3\n", [])],
+)
 async def test_run_shows_a_program_and_asks_once_for_its_plan(rig, treecall, typed, ordered):
     rig.model.script += [call("run_program", code="for n in [1, 2, 3]:\n  create_order(n)"), say("Done.")]
     _, _, err = await treecall("run", "Order three.", typed=typed)

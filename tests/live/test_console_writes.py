@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
 from tests.support.desk import Desk, program
-from tests.support.rig import forever, until
+from tests.support.rig import decisions, forever, until
 from tests.support.scripted import call, say
 
 pytest_plugins = ["tests.support.browser"]
@@ -55,7 +55,7 @@ async def test_a_write_that_somebody_else_decided_gives_way_to_one_that_has_to_b
     assert len(console.shop.writes) == 1
 
 
-async def test_a_batch_is_explained_and_decided_in_parts(console):
+async def test_a_batch_is_explained_and_trimmed_in_one_decision(console):
     console.shop = Desk()
     code = 'for one in list_tickets()["tickets"][:4]:\n    edit_ticket(one["id"], "closed")'
     await console.start(program(code), say("I closed them."))
@@ -69,17 +69,39 @@ async def test_a_batch_is_explained_and_decided_in_parts(console):
 
     await console(".all input").uncheck()
     await expect(console.button("Approve 0")).to_be_disabled()
-    await writes.first.get_by_role("checkbox").check()
-    await console.button("Approve 1").click()
-    await expect(writes).to_have_count(3)
-    for kept in (0, 1):
-        await writes.nth(kept).get_by_role("checkbox").uncheck()
-    await console.box("A reason for refusing").fill("Four is still needed.")
-    await console.button("Refuse 1").click()
-    await console.button("Approve all 2").click()
+    await console(".all input").check()
+    await expect(console(".row-number")).to_have_text(["1.", "2.", "3.", "4."])
+    await writes.last.get_by_role("checkbox").uncheck()
+    await console.enter("A reason for refusing", "Four is still needed.")
+    await expect(console.button("Refuse all 4")).to_be_visible()
+    await console.button("Approve 3, leave out 1").click()
     await expect(console(".effects .chip")).to_have_text(["Refused, not sent", *["Succeeded"] * 3])
     assert console.shop.written == [1, 2, 3]
     assert "Four is still needed." in console.model.prompt(-1)
+    assert len(await decisions_in(console)) == 1
+
+
+async def decisions_in(console):
+    run = (await console.api.get("/runs")).json()["data"][0]["id"]
+    return decisions((await console.api.get(f"/runs/{run}/events")).text)
+
+
+async def test_a_range_of_a_thousand_rows_is_ticked_off(console):
+    console.shop = Desk(1000, page=1000)
+    await console.start()
+    run = await console.run(
+        None, sql="UPDATE tickets SET state = 'closed' WHERE true", budget={"tool_calls": 3000}
+    )
+    await console.open(f"runs/{run['id']}")
+    boxes = console(".plan input")
+    await expect(boxes).to_have_count(1000)
+    await boxes.nth(2).click()
+    await boxes.last.click(modifiers=["Shift"])
+    # Not by role, and not with `expect` while it waits: both make the browser lay out every row, one by one.
+    await console(".decision button:text-is('Approve 2, leave out 998')").click()
+    await console(".effects.unsettled").wait_for()
+    await expect(console(".effects")).to_contain_text("Only 2 of 1000")
+    assert (console.shop.written, len(await decisions_in(console))) == ([1, 2], 1)
 
 
 async def test_a_write_says_why_it_waits_and_warns_of_a_repeat(console):

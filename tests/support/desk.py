@@ -47,6 +47,8 @@ DOCUMENT = {
     },
 }
 TOOLS = [operation["operationId"] for path in DOCUMENT["paths"].values() for operation in path.values()]
+CLOSE_AND_NOTE = 'edit_ticket(1, "closed")\nadd_note(1, "Closed.")'
+"""The first write of this program can be undone, and the second cannot."""
 
 
 def program(code):

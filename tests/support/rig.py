@@ -1,6 +1,7 @@
 """treecall between a scripted model and the shop, all on loopback."""
 
 import asyncio
+import json
 import socket
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -78,6 +79,12 @@ async def service(config, port=0, **options):
 
 def calls_of(run):
     return [call for node in run.nodes for call in node.calls]
+
+
+def decisions(stream):
+    """Picks the decisions out of the text of a run's event stream."""
+    events = (json.loads(line[6:]) for line in stream.splitlines() if line.startswith("data: "))
+    return [event for event in events if event.get("type") == "approval_decided"]
 
 
 async def forever(_):

@@ -41,7 +41,8 @@ class Client:
         """Why not. Anyone who sees a run may refuse its writes."""
         if not self.may_approve:
             return "You may not approve writes; that takes a key with `approve` and `runs_of` this one."
-        for write in (one for one in run.pending.batch if one.id in ids) if run.pending else ():
+        named = set(ids)
+        for write in (one for one in run.pending.batch if one.id in named) if run.pending else ():
             if not (self.access.write and self.access.reaches(write.request.source)):
                 return "You may not write to that source."
             if catalog.own_policy(write.tool, self.access.write_rules) == "deny":

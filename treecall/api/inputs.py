@@ -30,7 +30,8 @@ async def _once(
     if not idempotency_key and retries is None:
         return None
     try:
-        digest = await sized(len(await request.body()), _digest, [request.url.path, await request.json()])
+        size = len(await request.body())
+        digest = await sized(size, _digest, [request.url.path, await request.json() if size else {}])
     except (ValueError, RecursionError):
         return None  # The body's own validation says what is wrong with it.
     if idempotency_key:

@@ -20,6 +20,7 @@ from treecall.cli import (
     sql,
     tools,
     train,
+    undo,
 )
 from treecall.errors import TreecallError
 
@@ -35,6 +36,7 @@ app.command()(init.init)
 app.command()(doctor.doctor)
 app.command()(run.run)
 app.command()(sql.sql)
+app.command()(undo.undo)
 app.command()(resources.resources)
 app.command()(serve.serve)
 app.command()(mcp.mcp)

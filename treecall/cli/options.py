@@ -1,5 +1,6 @@
 """The flags that several commands share, and the configuration that they add up to."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -61,6 +62,13 @@ def configure(
             )
         file = _DEFAULT_FILE
     return load_config(file, flags) if file else parse_config(flags, origin="the flags")
+
+
+def undo_hint(file: Path | None, openapi: str | None) -> str:
+    """Words the command that undoes a run made with these flags. `RUN` stands for the run's id."""
+    command = "treecall undo RUN" + (f" --config {shlex.quote(str(file))}" if file else "")
+    # A URL may have a credential in it, and is not repeated.
+    return f"To undo it: {command}" + (", with the same --openapi and --base-url" if openapi else "")
 
 
 def with_model(file: Path | None, keys: Mapping[str, Any], *, needs_file: bool = False) -> "Config":

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from treecall.cli.options import BaseUrl, Charset, ConfigFile, ModelName, ModelUrl, OpenApi, configure
+from treecall.cli.options import (
+    BaseUrl,
+    Charset,
+    ConfigFile,
+    ModelName,
+    ModelUrl,
+    OpenApi,
+    configure,
+    undo_hint,
+)
 
 
 def run(
@@ -41,4 +50,5 @@ def run(
         files=file or (),
         charset=charset,
         save=save,
+        undo_hint=undo_hint(config, openapi),
     )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from treecall.cli.options import BaseUrl, Charset, ConfigFile, OpenApi, configure
+from treecall.cli.options import BaseUrl, Charset, ConfigFile, OpenApi, configure, undo_hint
 
 
 class Format(StrEnum):
@@ -33,4 +33,6 @@ def sql(
 
     text = sys.stdin.read() if statement == "-" else statement
     settings = configure(config, openapi, base_url)
-    do_statement(settings, text, file or (), charset, None if as_json else layout.value)
+    do_statement(
+        settings, text, file or (), charset, None if as_json else layout.value, undo_hint(config, openapi)
+    )

@@ -1,17 +1,19 @@
 """Does one task at the terminal: the answer goes to standard output, and all else to standard error."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
+from typing import NoReturn
 
 import typer
 from rich.console import Console
 from rich.live import Live
-from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
+from treecall.api.undoing import has_changed_something, latest_change
+from treecall.cli.approval import ask_about
 from treecall.cli.drawing import counted, draw, printable, summary
 from treecall.cli.logs import show_progress_lines
 from treecall.cli.rows import print_rows
@@ -19,13 +21,14 @@ from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.attachments import Attached, contents_of, from_disk
+from treecall.runtime.log.events import UNENDED
 from treecall.runtime.log.report import Run
-from treecall.runtime.log.waiting import Pending, WaitingWrite
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 from treecall.tools.files import Contents
 
 INCOMPLETE = 3
+_TASK_CHARS = 200
 
 
 def do_task(
@@ -38,7 +41,9 @@ def do_task(
     files: Sequence[Path] = (),
     charset: str = "",
     save: Path | None = None,
+    undo_hint: str = "",
 ) -> None:
+    """There is no `undo_hint` where the run's store does not outlast the command."""
     console = Console(stderr=True, highlight=False)
     show_progress_lines()
     run = asyncio.run(
@@ -46,29 +51,47 @@ def do_task(
     )
     if as_json:
         typer.echo(run.model_dump_json(indent=2))
-    if run.error:
-        raise TreecallError(printable(run.with_writes(run.error)))
-    console.print(summary(run))
-    if (said := "\n\n".join(filter(None, [run.answer, run.warning]))) and not as_json:
-        typer.echo(printable(said))
-    raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
+    if not run.error:
+        console.print(summary(run))
+        if (said := "\n\n".join(filter(None, [run.answer, run.warning]))) and not as_json:
+            typer.echo(printable(said))
+    _finish(run, undo_hint)
 
 
-def do_statement(config: Config, text: str, files: Sequence[Path], charset: str, layout: str | None) -> None:
+def do_statement(
+    config: Config, text: str, files: Sequence[Path], charset: str, layout: str | None, undo_hint: str
+) -> None:
     """With no `layout`, it prints the whole run as JSON."""
     console = Console(stderr=True, highlight=False)
     text = text.encode(errors="replace").decode()
     run = asyncio.run(_do_statement(config, text, _attached(files, charset, console), console))
+    _print_result(run, layout)
+    _finish(run, undo_hint)
+
+
+def do_undo(config: Config, run_id: str | None, layout: str | None, undo_hint: str) -> None:
+    """With no `run_id`, it undoes the latest run that changed something."""
+    run = asyncio.run(_do_undo(config, run_id, Console(stderr=True, highlight=False)))
+    _print_result(run, layout)
+    _finish(run, undo_hint)
+
+
+def _print_result(run: Run, layout: str | None) -> None:
     if layout is None:
         typer.echo(run.model_dump_json(indent=2))
-    if run.error:
-        raise TreecallError(printable(run.with_writes(run.error)))
     if run.result and layout:
         print_rows(run.result, layout)
     if run.result:
         count = f"{counted(len(run.result.rows), 'row')}, {counted(run.usage.tool_calls, 'request')}"
         count += f", {run.seconds:.1f} s ({run.id})"
         typer.echo(printable("\n".join(filter(None, [*run.result.notes, run.warning, count]))), err=True)
+
+
+def _finish(run: Run, undo_hint: str) -> NoReturn:
+    if undo_hint and has_changed_something(run.effects) and run.status not in UNENDED:
+        typer.echo(printable(undo_hint.replace("RUN", run.id, 1)), err=True)
+    if run.error:
+        raise TreecallError(printable(run.with_writes(run.error)))
     raise typer.Exit(0 if run.status == "completed" else INCOMPLETE)
 
 
@@ -115,17 +138,25 @@ async def _do_statement(config: Config, text: str, files: list[Attached], consol
         return await _see_through(runtime, run_id, console, draws=False)
 
 
+async def _do_undo(config: Config, run_id: str | None, console: Console) -> Run:
+    async with open_runtime(config) as runtime:
+        earlier = await runtime.get(run_id or await latest_change(runtime.store))
+        undoing = await runtime.undo(earlier.id)
+        task = shorten(earlier.input, _TASK_CHARS, placeholder="...")
+        console.print(Text(printable(f"Undoing {earlier.id}: {task}"), style="bold"))
+        return await _see_through(runtime, undoing, console, draws=False)
+
+
 async def _see_through(runtime: Runtime, run_id: str, console: Console, *, draws: bool) -> Run:
     """Follows a run to its end, asking about its writes on the way."""
     while (run := await _watch(runtime, run_id, console, draws)).pending:
         if run.warning:
             console.print(Text(printable(run.warning), style="yellow"))
-        if (decision := _decision(run.pending, console)) is None:
+        if (decision := ask_about(run.pending, console)) is None:
             console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
             console.print("To decide it, start `treecall serve` and open the run in its console.")
             break
-        approve, writes = decision
-        await runtime.decide(run_id, *(write.id for write in writes), approve=approve)
+        await decision.give(runtime, run_id)
     if run.sign_in:
         console.print(
             f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
@@ -172,27 +203,3 @@ async def _watch(runtime: Runtime, run_id: str, console: Console, draws: bool) -
     if not console.is_terminal:
         console.line()
     return await runtime.wait(run_id)
-
-
-def _decision(pending: Pending, console: Console) -> tuple[bool, list[WaitingWrite]] | None:
-    """Blocks the event loop, on which nothing else is running, and takes Ctrl-C back from it."""
-    batch = pending.batch
-    for write in batch:
-        console.print(Text(printable(f"\n{write.tool} is a write. {write.remarks}"), style="bold yellow"))
-        print(printable(write.text), file=sys.stderr)
-    if pending.may_ask_again:
-        console.print("\nThe program may go on to more writes, and would then ask again.", style="dim")
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        if len(batch) == 1:
-            return Confirm.ask("Send it?", console=console, default=False), batch
-        question = f"\nSend all {len(batch)}, or only the first?"
-        said = Prompt.ask(
-            question, console=console, choices=["y", "n", "first"], default="n", case_sensitive=False
-        )
-        return said != "n", batch[:1] if said == "first" else batch
-    except EOFError:
-        console.line()
-        return None
-    finally:
-        signal.signal(signal.SIGINT, handler)

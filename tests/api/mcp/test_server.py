@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import httpx
 import httpx2
@@ -29,6 +30,15 @@ async def connected(url, key="-", **options):
         Client(streamable_http_client(f"{url}/mcp", http_client=http), **options) as client,
     ):
         yield client
+
+
+def over_stdio(rig, **settings):
+    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings(**settings)))
+    # The client passes few variables on, and the server has to be the code under test.
+    env = {"PYTHONPATH": str(Path(__file__).parents[3])}
+    return StdioServerParameters(
+        command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder, env=env
+    )
 
 
 async def use(client, tool, /, **arguments):
@@ -91,10 +101,9 @@ async def test_keys_hold_here_too(rig):
 
 async def test_over_stdio(rig):
     rig.model.script += [call("get_item", id=3), say("30.")]
-    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
-    command = StdioServerParameters(command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder)
+    command = over_stdio(rig)
     async with Client(stdio_client(command)) as client:
-        assert len((await client.list_tools()).tools) == 6
+        assert len((await client.list_tools()).tools) == 7
         assert json.loads(await use(client, "run_task", task="Price of item 3?"))["answer"] == "30."
 
 
@@ -140,8 +149,7 @@ async def test_without_the_right_nobody_is_asked_and_a_task_can_be_followed_up(r
 
 async def test_an_older_client_is_asked_over_stdio(rig):
     rig.model.script += [call("create_order", item=3), call("create_order", item=4), say("Done.")]
-    (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
-    command = StdioServerParameters(command=sys.executable, args=["-m", "treecall", "mcp"], cwd=rig.folder)
+    command = over_stdio(rig)
     asked, yes = [], ("accept", {"approve": True})
     async with Client(
         stdio_client(command), mode="legacy", elicitation_callback=person(asked, yes, yes)
@@ -159,3 +167,35 @@ async def test_a_statement_gives_its_rows_and_a_write_waits(forge):
     assert read["result"] == {"columns": ["login"], "rows": [["bo"]], "complete": True, "notes": []}
     assert (write["status"], forge.shop.writes) == ("waiting_approval", [])
     assert re.match("ERROR.*The nearest are: users", wrong)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_person_looks_into_a_long_plan_and_leaves_rows_out(desk, mode):
+    desk.shop.__init__(tickets=150, page=150)
+    command = over_stdio(desk, top=by_words(desk))
+    asked, forms = [], [{"show": "140"}, {"leave_out": "the rest"}, {"leave_out": "1, 3-149"}]
+    answering = person(asked, *(("accept", {"approve": True} | form) for form in forms))
+    async with Client(stdio_client(command), mode=mode, elicitation_callback=answering) as client:
+        told = json.loads(await use(client, "run_sql", sql="UPDATE tickets SET state = 'closed' WHERE true"))
+
+    assert "150 x PATCH edit_ticket: rows 1-150" in asked[0] and "/tickets/140" not in asked[0]
+    assert "/tickets/140" in asked[1] and asked[2].startswith("Nothing was decided.")
+    assert (desk.shop.written, told["effects"][-1]) == ([2, 150], "and 2 more: succeeded")
+
+
+async def test_a_model_is_told_of_a_long_plan_in_short(desk):
+    desk.shop.__init__(tickets=150, page=150)
+    async with desk.service(top=by_words(desk)) as url, connected(url) as client:
+        told = json.loads(await use(client, "run_sql", sql="UPDATE tickets SET state = 'closed' WHERE true"))
+
+    assert told["more_pending_writes"][-1].startswith("Write 25:") and "rows 1-150" in told["whole_plan"]
+
+
+@pytest.mark.parametrize(("key", "writes"), [("reader", "ask"), ("app", "deny")])
+async def test_undo_is_not_listed_where_nothing_can_be_written(rig, key, writes):
+    async with (
+        rig.service(top=by_words(rig) | {"api_keys": KEYS}, writes=writes) as url,
+        connected(url, key) as client,
+    ):
+        names = {tool.name for tool in (await client.list_tools()).tools}
+    assert "run_sql" in names and "undo" not in names

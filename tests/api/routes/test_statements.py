@@ -81,3 +81,13 @@ async def test_a_key_has_only_its_own_rights(send, forge):
     assert "not on offer" in delete["error"] and "no table" in select["error"] and not forge.shop.requests
     assert not any(one["actions"] or any(column["writable"] for column in one["columns"]) for one in tables)
     assert (await send("/v1/resources", key="nothing"))["data"] == []
+
+
+async def test_rows_are_left_out_in_the_same_decision(send, forge):
+    run = await send("/v1/runs", {"sql": "UPDATE issues SET state = 'closed' WHERE number = 1"})
+    first, _, last = (one["id"] for one in run["pending"]["batch"])
+    decision = {"ids": [first, last], "approve": True, "refuse_rest": True}
+    run = await send(f"/v1/runs/{run['id']}/approval", decision)
+
+    assert sorted(one["effect"] for one in run["effects"]) == ["refused", "succeeded", "succeeded"]
+    assert (run["pending"], len(forge.shop.writes)) == (None, 2)

@@ -58,6 +58,9 @@ export async function send(path, read, { body, method = body === undefined ? "GE
 
 export const json = (path, options) => send(path, async (response) => parse(await response.text()), options);
 
+/** Makes an `Idempotency-Key`. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** It is not known whether the server acted on the request that failed so. */
 export const isInDoubt = (error) => error.status === 0 || error.status >= 500;
 

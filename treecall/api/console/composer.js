@@ -1,6 +1,6 @@
 // The box in which a person types a task or a reply. One message starts one run, however often it has to be sent.
 
-import { isInDoubt, json } from "./api.js";
+import { isInDoubt, json, newKey } from "./api.js";
 import { el } from "./dom.js";
 import { keep, recall } from "./tab.js";
 
@@ -24,7 +24,7 @@ export function composer({ name, label, verb, rows, extra, fields, started, sign
     // The server may already have the message, so the same text goes as the same request, even after a reload.
     const earlier = recall(unanswered);
     const body = { input: box.value, background: true, ...fields() };
-    const message = earlier?.body.input === body.input ? earlier : { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), body };
+    const message = earlier?.body.input === body.input ? earlier : { key: newKey(), body };
     keep(unanswered, message);
     const run = await json("runs", { body: message.body, headers: { "Idempotency-Key": message.key }, repeatable: true, signal });
     keep(unanswered, null);

@@ -27,7 +27,7 @@ export async function conversationView(view, { id, node, me, signal }) {
     verb: "Send",
     rows: 1,
     fields: () => ({ continues: turns.at(-1).run.id, planner: recall(`planner.${linked.conversation}`) }),
-    started: (run) => (select(add(run), false), reveal(selected), reply.focus()),
+    started: (run) => (started(run), reply.focus()),
     signal,
   });
   const layout = el(".conversation", {}, el("section.talk", { "aria-label": "Conversation" }, scroller, reply.form), steps.element);
@@ -35,11 +35,16 @@ export async function conversationView(view, { id, node, me, signal }) {
   function add(run) {
     const known = turns.find((turn) => turn.run.id === run.id);
     if (known) return known;
-    const turn = new Turn(run, { me, signal, select, changed });
+    const turn = new Turn(run, { me, signal, select, changed, started });
     const at = turns.findLastIndex((other) => other.run.created <= run.created) + 1;
     thread.insertBefore(turn.element, turns[at]?.element ?? null);
     turns.splice(at, 0, turn);
     return turn;
+  }
+
+  function started(run) {
+    select(add(run), false);
+    reveal(selected);
   }
 
   /** Returns how many turns there are before those that it has. */

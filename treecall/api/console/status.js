@@ -15,6 +15,7 @@ const STATUSES = {
 
 export const statuses = Object.entries(STATUSES).map(([status, [label]]) => [status, label]);
 export const hasEnded = (run) => run.status !== "running" && !run.status.startsWith("waiting");
+export const hasChangedSomething = (run) => run.effects.some(({ effect }) => effect === "succeeded" || effect === "unknown");
 export const isQuestion = (run) => run.stop_reason === "needs_input";
 export const needsPerson = (run) => Boolean(run.pending || run.sign_in);
 export const statusChip = (run) => (isQuestion(run) ? chip("Question", "live") : chip(...(STATUSES[run.status] ?? [run.status])));

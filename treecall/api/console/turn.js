@@ -1,12 +1,12 @@
 // One turn of a conversation: what the person said, what came of it, and what they can do about it.
 
-import { isInDoubt, json } from "./api.js";
+import { isInDoubt, json, newKey } from "./api.js";
 import { approval } from "./approval.js";
 import { draw, el, outwardLink } from "./dom.js";
 import { effects } from "./effects.js";
 import { files, withoutLinks } from "./files.js";
 import { follow } from "./follow.js";
-import { hasEnded, isQuestion, statusChip, unanswered } from "./status.js";
+import { hasChangedSomething, hasEnded, isQuestion, statusChip, unanswered } from "./status.js";
 import { counted, seconds, shortened, when } from "./text.js";
 
 export class Turn {
@@ -14,8 +14,9 @@ export class Turn {
   #refresh;
   #page;
   #isSelected = false;
+  #undoKey = null;
 
-  /** `page` has `me` and `signal`, and is told of the turn by `changed(turn, hasNews)` and `select(turn, opensSteps)`. */
+  /** `page` has `me` and `signal`, and is told of the turn by `changed(turn, hasNews)` and `select(turn, opensSteps)`, and of its undo by `started(run)`. */
   constructor(run, page) {
     [this.run, this.#page] = [run, page];
     const { branch, ...response } = this.#parts;
@@ -74,6 +75,7 @@ export class Turn {
       statusChip(run),
       button("steps-button", "steps", counted(run.nodes.length, "step"), this.#isSelected, () => this.#page.select(this, true)),
       el("span.hint", {}, hasEnded(run) && seconds(run.seconds)),
+      hasEnded(run) && hasChangedSomething(run) && this.#page.me.may_write && button("undo", "undo", "Undo", undefined, () => this.#undo()),
       hasEnded(run) ? [good, rate("bad", "Bad")] : button("cancel", "cancel", "Cancel", undefined, () => this.#act("cancel", {})),
     ];
   }
@@ -81,6 +83,14 @@ export class Turn {
   async #act(action, body) {
     await json(`runs/${this.run.id}/${action}`, { body, repeatable: true });
     await this.#refresh();
+  }
+
+  /** Until a reply comes, every press has the same key, and so there is one undo. */
+  async #undo() {
+    const headers = { "Idempotency-Key": (this.#undoKey ??= newKey()) };
+    const run = await json(`runs/${this.run.id}/undo`, { body: { background: true }, headers, repeatable: true });
+    this.#undoKey = null;
+    this.#page.started(run);
   }
 
   async #decide(body) {

@@ -1,5 +1,7 @@
 """Asks the person at an MCP client about waiting writes. The client's model has no part in the answer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from mcp.server.mcpserver import Context
@@ -7,87 +9,119 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 
 from treecall.api.access import Client
-from treecall.api.openai.commands import Command, code_for
+from treecall.api.decisions import Decision
+from treecall.api.openai.commands import code_for
+from treecall.api.plan_text import PlanText, indented, undo_heading
+from treecall.api.row_numbers import UnclearRows, read_rows
 from treecall.errors import Forbidden
 from treecall.runtime.log.report import Run
-from treecall.runtime.log.waiting import WaitingWrite
+from treecall.runtime.log.waiting import Pending
 from treecall.runtime.service import Runtime
 
 _ASKS_BY_RESULT = "2026-07-28"
 """From this version on, a server sends no requests: the client calls again with the answer."""
 _REASON_CHARS = 10_000
-_FORM: dict[str, Any] = {
-    "type": "object",
-    "properties": {
-        "approve": {"type": "boolean", "title": "Approve", "default": False},
-        "reason": {"type": "string", "title": "If not, why"},
-    },
-    "required": ["approve"],
-}
 
 
-def as_text(write: WaitingWrite) -> str:
-    return f"{write.remarks}\n{write.text}".strip()
+@dataclass(frozen=True, slots=True)
+class Question:
+    run: Run
+    pending: Pending
+    rows: Sequence[int] = ()
+    """The person has asked to see these."""
+    problem: str = ""
+    """This says what was wrong with their last answer."""
+
+    @property
+    def key(self) -> str:
+        """It names the run and the writes, so that any replica can take the answer."""
+        return f"{self.run.id} {code_for(self.run, self.pending.batch)}"
+
+    @property
+    def message(self) -> str:
+        plan, count = PlanText(self.pending), len(self.pending.batch)
+        lines = [
+            self.problem,
+            undo_heading(self.run),
+            f"Send these {count:,} writes?" if count > 1 else "Send this write?",
+        ]
+        lines += (f"{heading}:\n{indented(text)}" for heading, text, _ in plan.parts(self.rows))
+        if plan.is_long:
+            lines.append('To see any rows in full before you decide, put their numbers under "Show rows".')
+        return "\n\n".join(filter(None, lines))
+
+    @property
+    def form(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"approve": {"type": "boolean", "title": "Approve", "default": False}}
+        if self.pending.batch[1:]:
+            fields["leave_out"] = {"type": "string", "title": "Leave out rows", "description": "Like 2, 5-7"}
+        if PlanText(self.pending).is_long:
+            fields["show"] = {"type": "string", "title": "Show rows", "description": "Decides nothing yet"}
+        fields["reason"] = {"type": "string", "title": "If not, why"}
+        return {"type": "object", "properties": fields, "required": ["approve"]}
+
+    def as_result(self) -> InputRequiredResult:
+        form = ElicitRequestFormParams(message=self.message, requested_schema=self.form)
+        return InputRequiredResult(input_requests={self.key: ElicitRequest(params=form)})
 
 
 def asks_by_result(context: Context) -> bool:
     return (context.protocol_version or "") >= _ASKS_BY_RESULT
 
 
-def may_ask(context: Context, run: Run, client: Client, runtime: Runtime) -> bool:
+def question_about(run: Run, context: Context, client: Client, runtime: Runtime) -> Question | None:
+    """Returns None if nothing waits, or if this client cannot ask or may not approve."""
     if not run.pending or client.cannot_approve(run, [one.id for one in run.pending.batch], runtime.catalog):
-        return False
+        return None
     ways = context.client_capabilities.elicitation if context.client_capabilities else None
     has_forms = ways is not None and (ways.form is not None or ways.url is None)
-    return has_forms and (asks_by_result(context) or context.session.can_send_request)
-
-
-async def ask(context: Context, run: Run, runtime: Runtime) -> bool:
-    """False if the person has left it open."""
-    try:
-        answer: ElicitResult = await context.session.elicit_form(_question(run), _FORM, context.request_id)
-    except MCPError:
-        return False
-    if run.pending and answer.action != "cancel":
-        await _decide(runtime, run, [one.id for one in run.pending.batch], answer)
-    return answer.action != "cancel"
-
-
-def question_as_result(run: Run) -> InputRequiredResult:
-    """Its key names the run and the writes, so that any replica can take the answer."""
-    key = f"{run.id} {code_for(run, run.pending.batch if run.pending else ())}"
-    form = ElicitRequestFormParams(message=_question(run), requested_schema=_FORM)
-    return InputRequiredResult(input_requests={key: ElicitRequest(params=form)})
-
-
-def has_decided(context: Context) -> bool:
-    answers = (context.input_responses or {}).values()
-    return any(isinstance(one, ElicitResult) and one.action != "cancel" for one in answers)
-
-
-async def take_answer(context: Context, runtime: Runtime, client: Client) -> str | None:
-    """The run that it is for, if this call brings one."""
-    for key, answer in (context.input_responses or {}).items():
-        name, _, code = key.partition(" ")
-        run = await runtime.get(name, client.access)
-        writes = Command("approve", name, code, "").writes_in(run)
-        if writes and isinstance(answer, ElicitResult) and answer.action != "cancel":
-            if why := client.cannot_approve(run, writes, runtime.catalog):
-                raise Forbidden(why, code="approval_not_allowed")
-            await _decide(runtime, run, writes, answer)
-        return run.id
+    if has_forms and (asks_by_result(context) or context.session.can_send_request):
+        return Question(run, run.pending)
     return None
 
 
-async def _decide(runtime: Runtime, run: Run, writes: list[str], answer: ElicitResult) -> None:
-    form = answer.content or {}
-    approve = answer.action == "accept" and form.get("approve") is True
-    await runtime.decide(
-        run.id, *writes, approve=approve, reason=str(form.get("reason") or "")[:_REASON_CHARS]
-    )
+async def ask(question: Question, context: Context) -> ElicitResult:
+    try:
+        answer: ElicitResult = await context.session.elicit_form(
+            question.message, question.form, context.request_id
+        )
+    except MCPError:
+        return ElicitResult(action="cancel")
+    return answer
 
 
-def _question(run: Run) -> str:
-    batch = run.pending.batch if run.pending else []
-    opening = f"Send these {len(batch)} writes?" if batch[1:] else "Send this write?"
-    return "\n\n".join([opening, *map(as_text, batch)])
+async def answer_in(
+    context: Context, runtime: Runtime, client: Client
+) -> tuple[Run, Question | None, ElicitResult] | None:
+    """Finds the answer that this call brings. Its question is None if those writes no longer wait."""
+    for key, answer in (context.input_responses or {}).items():
+        run = await runtime.get(key.partition(" ")[0], client.access)
+        question = Question(run, run.pending) if run.pending else None
+        if not isinstance(answer, ElicitResult):
+            answer = ElicitResult(action="cancel")
+        return run, question if question and question.key == key else None, answer
+    return None
+
+
+async def act_on(answer: ElicitResult, asked: Question, runtime: Runtime, client: Client) -> Question | None:
+    """Carries the decision out, or returns the question that has to be put first."""
+    run, batch, form = asked.run, asked.pending.batch, answer.content or {}
+    decision = Decision.refusing(batch)
+    if answer.action == "accept":
+        try:
+            if rows := _rows_in(form.get("show"), len(batch)):
+                return Question(run, asked.pending, rows)
+            if form.get("approve") is True:
+                decision = Decision.approving(batch, _rows_in(form.get("leave_out"), len(batch)))
+        except UnclearRows as error:
+            return Question(run, asked.pending, problem=f"Nothing was decided. {error}")
+    if why := client.cannot_approve(run, [write.id for write in batch], runtime.catalog):
+        raise Forbidden(why, code="approval_not_allowed")
+    reason = str(form.get("reason") or "")[:_REASON_CHARS]
+    await decision.give(runtime, run.id, reason=reason, access=client.access)
+    return None
+
+
+def _rows_in(field: object, count: int) -> list[int]:
+    text = "" if field is None else str(field).strip()
+    return read_rows(text, count) if text else []

@@ -6,31 +6,22 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
-from itertools import accumulate, takewhile
 from typing import Annotated, Any
 
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from treecall.api.access import Client
-from treecall.api.mcp.elicitation import (
-    as_text,
-    ask,
-    asks_by_result,
-    has_decided,
-    may_ask,
-    question_as_result,
-    take_answer,
-)
+from treecall.api.mcp.elicitation import act_on, answer_in, ask, asks_by_result, question_about
+from treecall.api.mcp.reports import report_on
 from treecall.api.openai.replies import progress_in
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
-from treecall.runtime.log.events import ResultTable
-from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import MAX_TEXT
 from treecall.runtime.tasks import budget_for
@@ -42,13 +33,18 @@ _INSTRUCTIONS = (
 )
 _READS = ToolAnnotations(read_only_hint=True)
 _MAX_DESCRIPTION = 600
-_MOST_ROW_CHARS = 40_000
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 
 def mcp_server(runtime: Runtime) -> MCPServer:
-    server = MCPServer("treecall", instructions=_INSTRUCTIONS, version=version("treecall"), log_level=None)
+    server = MCPServer(
+        "treecall",
+        instructions=_INSTRUCTIONS,
+        version=version("treecall"),
+        log_level=None,
+        middleware=[partial(_list_undo_for_writers, runtime)],
+    )
     kept_replies = KeptReplies(runtime.observer, budget_for(None, runtime.config).observation_tokens)
 
     @server.tool(annotations=_READS, structured_output=False)
@@ -132,42 +128,68 @@ def mcp_server(runtime: Runtime) -> MCPServer:
         start = partial(runtime.start, [Message("user", sql)], sql=sql, access=_access(context))
         return await _see_through(runtime, context, start)
 
+    @server.tool(structured_output=False)
+    async def undo(run_id: str, context: Context) -> str | InputRequiredResult:
+        """Put back what a run of run_task or run_sql changed. A person has to approve the plan."""
+        return await _see_through(runtime, context, partial(runtime.undo, run_id, access=_access(context)))
+
     @server.tool(annotations=_READS, structured_output=False)
     async def get_run(run_id: str, context: Context) -> str:
         """See how a task stands, such as after a person has approved its write."""
         with _explained():
-            return _told(await runtime.get(run_id, _access(context)), context)
+            return report_on(await runtime.get(run_id, _access(context)), context)
 
     return server
 
 
-def _client(context: Context) -> Client:
+async def _list_undo_for_writers(
+    runtime: Runtime, context: ServerRequestContext[Any, Any], call_next: CallNext
+) -> HandlerResult:
+    """Takes `undo` off the list for a caller who can make no write."""
+    result = await call_next(context)
+    if context.method != "tools/list" or not isinstance(result, dict):
+        return result
+    access, catalog = _client(context).access, runtime.catalog
+    writes = (tool for tool in catalog.tools.values() if tool.is_write and access.allows(tool))
+    if any(catalog.policy(tool.name, access.write_rules) != "deny" for tool in writes):
+        return result
+    return result | {"tools": [tool for tool in result["tools"] if tool["name"] != "undo"]}
+
+
+def _client(context: ServerRequestContext[Any, Any]) -> Client:
     """Over stdio there is no request, and whoever can start the process has the config anyway."""
-    request = context.request_context.request
-    client: Client = Client() if request is None else request.scope["treecall.client"]
+    client: Client = Client() if context.request is None else context.request.scope["treecall.client"]
     return client
 
 
 def _access(context: Context) -> Access:
-    return _client(context).access
+    return _client(context.request_context).access
 
 
 async def _see_through(
     runtime: Runtime, context: Context, start: Callable[[], Awaitable[str]]
 ) -> str | InputRequiredResult:
     """Starts a run, unless the request brings a person's answer to one, and follows it as far as it goes."""
-    client = _client(context)
+    client, again = _client(context.request_context), None
     with _explained():
-        if (run := await take_answer(context, runtime, client)) is None:
-            await _attend(runtime, run := await start(), context)
-        elif (undecided := await runtime.get(run, client.access)).pending and not has_decided(context):
-            return _told(undecided, context)
-        while may_ask(context, found := await runtime.wait(run, client.access), client, runtime):
+        if brought := await answer_in(context, runtime, client):
+            run, asked, answer = brought
+            if run.pending and answer.action == "cancel":
+                return report_on(run, context)
+            if asked:
+                again = await act_on(answer, asked, runtime, client)
+            run_id = run.id
+        else:
+            await _attend(runtime, run_id := await start(), context)
+        while True:
+            run = await runtime.wait(run_id, client.access)
+            if not (question := again or question_about(run, context, client, runtime)):
+                return report_on(run, context)
             if asks_by_result(context):
-                return question_as_result(found)
-            if not await ask(context, found, runtime):
-                break
-        return _told(found, context)
+                return question.as_result()
+            if (answer := await ask(question, context)).action == "cancel":
+                return report_on(run, context)
+            again = await act_on(answer, question, runtime, client)
 
 
 async def _attend(runtime: Runtime, run: str, context: Context) -> None:
@@ -187,38 +209,3 @@ def _explained() -> Iterator[None]:
     except TreecallError as error:
         asks = isinstance(error, Forbidden) and "writes: allow" in str(error)
         raise ToolError(f"{error} Or use run_task, which asks a person." if asks else str(error)) from error
-
-
-def _told(run: Run, context: Context) -> str:
-    if run.error:
-        raise ToolError(run.with_writes(f"Run {run.id} failed: {run.error}"))
-    told: dict[str, object] = {"run_id": run.id, "status": run.status, "answer": run.answer}
-    if run.result and run.task.sql is not None:
-        told |= _rows_told(run.result)
-        del told["answer"]
-    if run.caveat:
-        told["caveat"] = run.caveat
-    if run.effects:
-        told["effects"] = list(map(str, run.effects))
-    if run.pending:  # There is no tool to approve it: the model that asked for the write must not be the one.
-        told["pending_write"] = as_text(run.pending)
-        if later := run.pending.batch[1:]:
-            told["more_pending_writes"] = [as_text(write) for write in later]
-        request = context.request_context.request
-        console = f"{request.base_url}#/runs/{run.id}" if request else "the console of `treecall serve`"
-        told["next"] = f"Ask the user to approve it at {console}, and then use get_run."
-    if run.sign_in:
-        told["next"] = (
-            f"Ask the user to sign in at {run.sign_in.url or run.sign_in.source}, and then use get_run."
-        )
-    return json.dumps(told, ensure_ascii=False)
-
-
-def _rows_told(table: ResultTable) -> dict[str, object]:
-    """The client is a model too, so it gets no more rows than a prompt has room for."""
-    sizes = accumulate(len(json.dumps(row, ensure_ascii=False)) for row in table.rows)
-    rows = table.rows[: sum(1 for _ in takewhile(lambda size: size <= _MOST_ROW_CHARS, sizes))]
-    is_cut = len(rows) < len(table.rows)
-    cut = f"These are {len(rows):,} of {len(table.rows):,} rows. Select less, or use LIMIT and OFFSET."
-    result = {"columns": table.columns, "rows": rows, "complete": table.complete and not is_cut}
-    return {"result": result | {"notes": [*table.notes, *([cut] if is_cut else [])]}}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from treecall.api.access import Client
-from treecall.api.openai.conversations import earlier_in, obey
+from treecall.api.openai.conversations import earlier_in, obey, start_undo
 from treecall.api.openai.legs import Leg
 from treecall.api.openai.requests import Dialog
 from treecall.errors import NotFound
@@ -51,6 +51,9 @@ async def set_going(
     if run is None:
         within_limit(dialog.messages)  # Before any work is done for a task that will be refused.
         earlier = earlier or await earlier_in(dialog, runtime, client.access)
+        # A front end that offers no tools wants a title or the like, and is not relaying a person.
+        if options.get("tools") != () and (name := dialog.run_to_undo) is not None:
+            return Leg(await start_undo(name, earlier, runtime, options, once), 1, client)
         return Leg(await start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
     node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
     clean = Cleaner(runtime.catalog, client.access)

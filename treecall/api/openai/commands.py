@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from treecall.api.plan_text import MOST_IN_FULL, PlanText, indented, undo_heading
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending, WaitingWrite
 
 _COMMAND = re.compile(
-    r"[\s`*\"'“”]*(approve|refuse|continue)\s+(run|write)-([0-9a-f]{8})(?:-([0-9a-f]{6}))?\b[\s`*\"'“”.!,:]*+(.*)",
+    r"[\s`*\"'“”]*(approve|refuse|show|continue)\s+(run|write)-([0-9a-f]{8})(?:-([0-9a-f]{6}))?\b[\s`*\"'“”.!,:]*+(.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_UNDO = re.compile(r"undo(?:\s+(run_[0-9a-f]+))?", re.IGNORECASE)
+_EXCEPT = re.compile(r"except\b(.*)", re.IGNORECASE | re.DOTALL)
+_DECORATION = " \t\r\n\u00a0`*\"'“”.!"
 _SPELLED = re.compile(r"(?:approve write|continue run)-([0-9a-f]{8})")
 _MOST_CHARS = 10_000
 # Open WebUI puts these blocks before what the user has typed, once a chat has a file or a search in it.
@@ -27,25 +31,36 @@ class Command:
     """The start of its id."""
     code: str
     reason: str
+    rows: str | None = None
+    """These are the rows to show or to leave out, as they were typed."""
 
     @classmethod
     def read(cls, text: str) -> Self | None:
-        """An approval with more words after it may have a condition, and is none."""
+        """An approval with words after it, other than `except`, may have a condition, and is none."""
         text = _after_context(text)
         if len(text) > _MOST_CHARS or not (found := _COMMAND.fullmatch(text)):
             return None
         verb, kind, run, code = ((part or "").lower() for part in found.groups()[:4])
-        if (kind, bool(code)) != (("run", False) if verb == "continue" else ("write", True)) or (
-            found[5] and verb != "refuse"
-        ):
+        if (kind, bool(code)) != (("run", False) if verb == "continue" else ("write", True)):
             return None
-        return cls(verb, f"run_{run}", f"write-{run}-{code}", found[5].strip())
+        name, code, rest = f"run_{run}", f"write-{run}-{code}", found[5].strip()
+        if verb == "show":
+            return cls(verb, name, code, "", rest.strip(_DECORATION))
+        if verb != "continue" and (exception := _EXCEPT.fullmatch(rest)):
+            return cls(verb, name, code, "", exception[1].strip(_DECORATION))
+        return None if rest and verb != "refuse" else cls(verb, name, code, rest)
 
     def writes_in(self, run: Run) -> list[str]:
         """Those that it names, if exactly these still wait."""
         batch = run.pending.batch if run.pending else []
         named = (some for some in (batch, *([one] for one in batch)) if code_for(run, some) == self.code)
         return [one.id for one in next(named, [])]
+
+
+def undo_in(text: str) -> str | None:
+    """Returns the run that a message asks to undo: "" for the latest, and None if it asks no such thing."""
+    found = _UNDO.fullmatch(_after_context(text).strip(_DECORATION))
+    return (found[1] or "").lower() if found else None
 
 
 def _after_context(text: str) -> str:
@@ -72,31 +87,36 @@ def code_for(run: Run, writes: Sequence[WaitingWrite]) -> str:
     return f"write-{short_id(run)}-{digest[:6]}"
 
 
-def how_to_approve(run: Run, pending: Pending, *, may_approve: bool) -> str:
-    batch, code = pending.batch, code_for(run, pending.batch)
-    if len(batch) == 1:
-        lines, them = ["This write needs approval before it is sent.", _block(pending)], "it"
-        decision: dict[str, object] = {"id": pending.id, "approve": True}
-    else:
-        lines, them = [f"These {len(batch)} writes need approval before they are sent."], "them all"
-        for number, write in enumerate(batch, 1):
-            lines += [f"Write {number} (`{code_for(run, [write])}`):", _block(write)]
-        decision = {"ids": [write.id for write in batch], "approve": True}
+def how_to_approve(run: Run, pending: Pending, *, may_approve: bool, rows: Sequence[int] = ()) -> str:
+    """With `rows`, it shows those in place of the whole plan."""
+    plan, batch, code = PlanText(pending), pending.batch, code_for(run, pending.batch)
+    opening, them, more = "This write needs approval before it is sent.", "it", ""
+    if batch[1:]:
+        opening, them = f"These {len(batch):,} writes need approval before they are sent.", "them all"
+        more = f" To leave rows out, name them, as in `approve {code} except 2`, or `except 2, 5-7`."
+    lines = [undo_heading(run), opening]
+    for heading, text, row in plan.parts(rows):
+        own_code = f" (`{code_for(run, [batch[row - 1]])}`)" if row and batch[1:] else ""
+        lines += [f"{heading}{own_code}:", indented(text)]
+    if plan.is_long:
+        where = f"`show {code} 1-{MOST_IN_FULL}`, with any {MOST_IN_FULL} rows"
+        lines.append(
+            f"Not every row is shown in full. To read them, reply {where}, or open the run in the console."
+        )
     if pending.may_ask_again:
         lines.append("More writes may follow, and would be shown first too.")
     if may_approve:
         each = " A write's own code decides that one alone." if batch[1:] else ""
         lines.append(
-            f"Reply `approve {code}` to send {them}, or `refuse {code}` and, if you like, why.{each}"
+            f"Reply `approve {code}` to send {them}, or `refuse {code}` and, if you like, why.{more}{each}"
         )
     else:
         lines.append(
             f"You may not approve writes. Someone who may can reply `approve {code}`. "
             f"Then reply `continue run-{short_id(run)}` for the answer, or now `refuse {code}`."
         )
-    return "\n\n".join(
-        [*lines, f"A program can POST `{json.dumps(decision)}` to `/v1/runs/{run.id}/approval`."]
-    )
+    lines.append(f"A program can POST {_approval_body(plan)} to `/v1/runs/{run.id}/approval`.")
+    return "\n\n".join(filter(None, lines))
 
 
 def how_to_sign_in(run: Run, source: str, url: str | None) -> str:
@@ -106,6 +126,9 @@ def how_to_sign_in(run: Run, source: str, url: str | None) -> str:
     return f"{where}\n\nThen reply `continue run-{short_id(run)}`."
 
 
-def _block(write: WaitingWrite) -> str:
-    """Indented, so that nothing in a request can end the block and pass for our words."""
-    return "\n".join(f"    {line}" for line in f"{write.remarks}\n\n{write.text}".strip().splitlines())
+def _approval_body(plan: PlanText) -> str:
+    ids = [write.id for write in plan.batch]
+    if plan.is_long:
+        return "the `ids` of `treecall.pending.batch`, and `approve`,"
+    named: dict[str, object] = {"ids": ids} if ids[1:] else {"id": ids[0]}
+    return f"`{json.dumps(named | {'approve': True})}`"

@@ -3,16 +3,21 @@
 from contextlib import suppress
 
 from treecall.api.access import Client
+from treecall.api.decisions import Decision
 from treecall.api.openai.commands import Command, runs_named_in
 from treecall.api.openai.legs import Leg, latest_start
 from treecall.api.openai.requests import Dialog
+from treecall.api.row_numbers import UnclearRows, read_rows
+from treecall.api.undoing import latest_change
 from treecall.errors import Conflict, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.follow_ups import Earlier
 from treecall.runtime.log.report import Run
-from treecall.runtime.service import Runtime
+from treecall.runtime.log.waiting import Pending
+from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.task_limits import latest_within_limit, sized
 from treecall.runtime.task_redaction import Cleaner
+from treecall.runtime.tasks import Options
 
 _CANDIDATES = 20
 _TURNS_BACK = 3
@@ -28,22 +33,57 @@ async def obey(command: Command, runtime: Runtime, client: Client, *, is_resent:
             "You have no run with this code. Copy it from the reply that asked.", code="run_not_found"
         )
     run, notice = next(filter(command.writes_in, found), found[0]), ""
+    rows: list[int] = []
     if command.verb == "continue":
         await runtime.wake()
-    elif not (writes := command.writes_in(run)):
+    elif not (run.pending and command.writes_in(run)):
         if not is_resent:
             notice = "Nothing was decided: that code does not name what waits now."
-    elif command.verb == "approve" and (why := client.cannot_approve(run, writes, runtime.catalog)):
-        notice = f"Nothing was approved. {why}"
     else:
         try:
-            approve = command.verb == "approve"
-            await runtime.decide(
-                run.id, *writes, approve=approve, reason=command.reason, access=client.access
-            )
+            if command.verb == "show":
+                rows = read_rows(command.rows or "", len(run.pending.batch))
+            else:
+                notice = await _decide(command, run, run.pending, runtime, client)
         except Conflict:
             notice = "This had just been decided."
-    return Leg(run.id, latest_start(await runtime.get(run.id)), client, notice)
+        except UnclearRows as error:
+            notice = f"Nothing was decided. {error}"
+    return Leg(run.id, latest_start(await runtime.get(run.id)), client, notice, rows)
+
+
+async def _decide(command: Command, run: Run, pending: Pending, runtime: Runtime, client: Client) -> str:
+    """Returns the notice for a person who may not approve."""
+    decision = Decision(command.writes_in(run), approve=command.verb == "approve")
+    if command.rows is not None:
+        if not decision.approve or len(decision.ids) < len(pending.batch):
+            raise UnclearRows("`except` goes with `approve` and the code of the whole plan.")
+        decision = Decision.approving(pending.batch, read_rows(command.rows, len(pending.batch)))
+    if decision.approve and (why := client.cannot_approve(run, decision.ids, runtime.catalog)):
+        return f"Nothing was approved. {why}"
+    await decision.give(runtime, run.id, reason=command.reason, access=client.access)
+    return ""
+
+
+async def start_undo(
+    name: str, earlier: Earlier | None, runtime: Runtime, asked: Options, once: Idempotency | None
+) -> str:
+    """Undoes the run of this name, or else the latest of the conversation that changed something."""
+    if not name:
+        if earlier is None:
+            message = "No run of this chat was found. To undo one, reply `undo` and its id."
+            raise Conflict(message, code="nothing_to_undo")
+        name = await latest_change(runtime.store, conversation=earlier.run.conversation)
+    # The new run takes the undone one's messages over, and so its instructions.
+    instructions = (await runtime.get(name, asked["access"])).task.echo.get("instructions")
+    return await runtime.undo(
+        name,
+        once=once,
+        access=asked["access"],
+        background=asked.get("background", False),
+        service_url=asked["service_url"],
+        echo={**asked.get("echo", {}), "instructions": instructions},
+    )
 
 
 async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlier | None:

@@ -1,5 +1,6 @@
 """A run that waits, for a person or for the client's tools, answers several requests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treecall.api.access import Client
@@ -17,6 +18,8 @@ class Leg:
     client: Client
     notice: str = ""
     """Why a command had no effect."""
+    rows: Sequence[int] = ()
+    """A command has asked to see these rows of the plan."""
 
 
 def starts(run: Run) -> list[int]:

@@ -44,7 +44,7 @@ class Told:
     @property
     def about(self) -> dict[str, Any]:
         facts = self.run.model_dump(
-            include={"status", "stop_reason", "pending", "sign_in", "effects", "files", "continues"}
+            include={"status", "stop_reason", "pending", "sign_in", "effects", "files", "continues", "undoes"}
         )
         return {"run_id": self.run.id, **facts}
 
@@ -88,9 +88,9 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
         told = replace(told, kind=kind)
     if run.pending:
         may = not leg.client.cannot_approve(run, [one.id for one in run.pending.batch], runtime.catalog)
-        return replace(
-            told, text=_joined(leg.notice, run.warning, how_to_approve(run, run.pending, may_approve=may))
-        )
+        rows = [row for row in leg.rows if row <= len(run.pending.batch)]  # Some may just have been decided.
+        plan = how_to_approve(run, run.pending, may_approve=may, rows=rows)
+        return replace(told, text=_joined(leg.notice, run.warning, plan))
     if wanted := run.sign_in:
         return replace(
             told, text=_joined(leg.notice, run.warning, how_to_sign_in(run, wanted.source, wanted.url))

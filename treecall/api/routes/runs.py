@@ -1,4 +1,4 @@
-"""/v1/runs: start a task, follow it, approve its writes, cancel it."""
+"""/v1/runs: start a task, follow it, approve its writes, cancel it, undo it."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
-from treecall.api.access import TheClient
+from treecall.api.access import Client, TheClient
 from treecall.api.inputs import Body, Offset, Once, TheRuntime
 from treecall.api.routes.files import inline_file
 from treecall.api.streams import EventStream, attend, frame
@@ -37,17 +37,28 @@ class NewFile(Body):
     )
 
 
-class NewRun(Body):
+class HowToRun(Body):
+    budget: Budget | None = None
+    stream: bool = False
+    background: bool = False
+
+    def options(self, client: Client) -> Options:
+        return Options(
+            budget=self.budget,
+            background=self.background,
+            access=client.access,
+            service_url=client.service_url,
+        )
+
+
+class NewRun(HowToRun):
     input: str | None = Field(None, max_length=MAX_TEXT)
     sql: str | None = Field(None, max_length=MAX_TEXT, description="In place of `input`: a statement to run.")
     files: list[NewFile | str] = Field([], max_length=MOST_ATTACHED, description="A text is an upload's id.")
     continues: str | None = Field(None, max_length=64, description="The id of a run to follow up.")
     planner: PlannerConfig | None = None
-    budget: Budget | None = None
     tools: list[str] | None = Field(None, max_length=1024)
     answer_schema: dict[str, Any] | None = None
-    stream: bool = False
-    background: bool = False
 
     @model_validator(mode="after")
     def _has_one_task(self) -> Self:
@@ -66,6 +77,7 @@ class Approval(Body):
     id: WriteId | None = Field(None, description="Decides exactly one write.")
     ids: list[WriteId] | None = Field(None, min_length=1, max_length=20_000, description="Or several.")
     approve: StrictBool
+    refuse_rest: StrictBool = Field(False, description="Leaves out the waiting writes that are not named.")
     reason: str = Field("", max_length=MAX_REASON, description="Shown to the model after a refusal.")
 
     @model_validator(mode="after")
@@ -100,16 +112,8 @@ OwnRun = Annotated[Run, Depends(_own_run)]
 async def create_run(
     body: NewRun, runtime: TheRuntime, client: TheClient, once: Once, request: Request
 ) -> Response:
-    options = Options(
-        planner=body.planner,
-        budget=body.budget,
-        tools=body.tools,
-        answer_schema=body.answer_schema,
-        background=body.background,
-        access=client.access,
-        service_url=client.service_url,
-        sql=body.sql,
-    )
+    options = body.options(client)
+    options |= Options(planner=body.planner, tools=body.tools, answer_schema=body.answer_schema, sql=body.sql)
     files = [
         Attached(
             one
@@ -124,10 +128,7 @@ async def create_run(
         run = await runtime.start([Message("user", body.task)], once=once, files=files, **options)
     else:
         run = await runtime.follow_up(body.continues, body.task, once=once, files=files, **options)
-    if body.stream:
-        return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))
-    found = await (runtime.get(run, client.access) if body.background else attend(request, runtime, run))
-    return Response(found.model_dump_json(), 202 if body.background else 200, media_type="application/json")
+    return await _started(run, body, runtime, client, request)
 
 
 @router.get("")
@@ -177,8 +178,30 @@ async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheCl
     ids = dict.fromkeys(body.ids or [body.id or ""])
     if body.approve and (why := client.cannot_approve(run, ids, runtime.catalog)):
         raise Forbidden(why, code="approval_not_allowed")
-    task = await runtime.decide(run.id, *ids, approve=body.approve, reason=body.reason, access=client.access)
+    task = await runtime.decide(
+        run.id,
+        *ids,
+        approve=body.approve,
+        refuse_rest=body.refuse_rest,
+        reason=body.reason,
+        access=client.access,
+    )
     return await (runtime.get if task.background else runtime.wait)(run.id, client.access)
+
+
+@router.post("/{run}/undo", response_model=Run, responses={202: {"model": Run}})
+async def undo(
+    run: OwnRun,
+    runtime: TheRuntime,
+    client: TheClient,
+    once: Once,
+    request: Request,
+    body: HowToRun | None = None,
+) -> Response:
+    """Starts a run whose plan puts the old values back. That plan always waits for approval."""
+    body = body or HowToRun()
+    undoing = await runtime.undo(run.id, once=once, **body.options(client))
+    return await _started(undoing, body, runtime, client, request)
 
 
 @router.post("/{run}/cancel")
@@ -199,6 +222,14 @@ async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response
     if reply.content_type.isascii() and reply.content_type.isprintable():
         headers["X-Reply-Content-Type"] = reply.content_type
     return Response(reply.body, headers=headers, media_type="application/octet-stream")
+
+
+async def _started(run: str, how: HowToRun, runtime: Runtime, client: Client, request: Request) -> Response:
+    """Answers the request that has started a run."""
+    if how.stream:
+        return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))
+    found = await (runtime.get(run, client.access) if how.background else attend(request, runtime, run))
+    return Response(found.model_dump_json(), 202 if how.background else 200, media_type="application/json")
 
 
 async def _frames(runtime: Runtime, run: str, access: Access, after: int = 0) -> AsyncIterator[bytes]:

@@ -132,6 +132,7 @@ class Run(BaseModel):
     status: Status = "running"
     input: str = ""
     continues: str | None = Field(None, description="The run that it follows up.")
+    undoes: str | None = Field(None, description="The run whose writes it takes back.")
     conversation: str = Field("", description="The id of the conversation's first run.")
     planner: str = ""
     budget: Budget = Budget()
@@ -231,7 +232,7 @@ class Run(BaseModel):
         match event:
             case RunStarted(task):
                 self.input, self.planner, self.created = task.requests[-1], task.planner.name, entry.at
-                self.budget, self.continues = task.budget, task.continues
+                self.budget, self.continues, self.undoes = task.budget, task.continues, task.undoes
                 self.conversation, self._task = task.first_run or self.id, task
                 self.files = [FileReport.of(file, "task", task) for file in task.files]
             case (
