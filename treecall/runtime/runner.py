@@ -110,7 +110,7 @@ class Runner:
         built_in = BuiltIn(journal, self.retriever, self.observer, files)
         parts = journal, catalog, offer, gate, outcomes, built_in
         programs = Programs(
-            Requests(*parts, self.observer),
+            requests := Requests(*parts, self.observer),
             self.retriever,
             self.observer,
             self.sandbox,
@@ -118,10 +118,12 @@ class Runner:
             doubts_ids=self.model.config.grounded_arguments,
         )
         caller = Caller(*parts, programs, self.observer.workers)
+        if task.undoes is not None:
+            from treecall.runtime.undo.running import run_undo  # The SQL parser is slow to import.
+
+            return await run_undo(task.undoes, requests, caller)
         # First of all, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
-        if task.undoes is not None:
-            return RunFinished("incomplete", "gave_up", "The old values of that run were not kept.")
         if task.sql is not None:
             return await run_statement(task.sql, journal, caller)
         await self._check_schemas(task, offer)

@@ -48,7 +48,7 @@ from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options, budget_for, make_task
-from treecall.runtime.undo.admission import check_undoable
+from treecall.runtime.undo.admission import budget_to_undo, check_undoable
 from treecall.runtime.withdrawals import withdraw_twins
 from treecall.runtime.workers.crashes import CrashNotes
 from treecall.runtime.workers.following import POLL_SECONDS, follow
@@ -172,6 +172,7 @@ class Runtime:
         """Starts a run that takes back another's writes, with no model call, and returns its id."""
         access = options.get("access", OPEN)
         check_undoable(earlier := await self.get(run_id, access), access)
+        options["budget"] = budget_to_undo(earlier, options.get("budget"), self.config)
         text = f"Undo {run_id}."
         options["undoes"], options["said"] = run_id, [*earlier.task.own_words[-MOST_MESSAGES:], text]
         messages = [*conversation_of(earlier), Message("user", text)]

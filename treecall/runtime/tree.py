@@ -56,7 +56,7 @@ class Result:
     polls: int = 0
     """The further requests that were made while waiting for the API's work."""
     headers: tuple[tuple[str, str], ...] = ()
-    """Of a program's call, whose observation does not show them."""
+    """Of a write, and of a program's call, whose observation does not show them."""
     shortfall: str = ""
     """Why the list that was read is not whole, to follow "Not every row could be read, since"."""
     masked: tuple[str, ...] = ()

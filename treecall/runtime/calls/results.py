@@ -53,8 +53,11 @@ class Place:
     @property
     def handle(self) -> str:
         """The name under which its reply is kept."""
-        numbers = (self.node, self.index, self.step)
-        return "r" + ".".join(map(str, numbers[: 3 if self.step else 2 if self.index else 1]))
+        return handle_at(self.node, self.index, self.step)
+
+
+def handle_at(node: int, index: int, step: int) -> str:
+    return "r" + ".".join(map(str, (node, index, step)[: 3 if step else 2 if index else 1]))
 
 
 class Outcomes:
@@ -95,7 +98,7 @@ class Outcomes:
         # A program resumes over its replies, so those have to be stored together with their events.
         if kept and len(reply.body) > MOST_BYTES_IN_PROCESS and not place.step and not focus.is_write:
             await self._journal.store.keep(self._journal.run, whole)
-        elif kept:
+        elif kept or (focus.is_write and reply.ok and reply.body):  # Undo compares records with it.
             self._journal.keep(whole)
         shortfall = ""
         if place.step and focus.is_write:
@@ -112,7 +115,7 @@ class Outcomes:
             request,
             "api" if request else "client",
             digest=digest_of(as_sent),
-            headers=reply.headers if place.step else (),
+            headers=reply.headers if place.step or focus.is_write else (),
             shortfall=shortfall,
             masked=masked,
             notice=notice,

@@ -368,6 +368,35 @@ class StatementPlanned:
 
 
 @dataclass(frozen=True, slots=True)
+class Reversal:
+    """How the writes that another run made to one record are taken back."""
+
+    record: str
+    writes: tuple[str, ...]
+    """The ids of those writes."""
+    action: str = ""
+    """What is done, or why nothing has to be."""
+    obstacles: tuple[str, ...] = ()
+    """Each says what is not taken back, and why."""
+    remarks: tuple[str, ...] = ()
+    kind: Literal["restore", "delete", "create"] = "restore"
+    rows: tuple[int, ...] = ()
+    """Where the run's `StatementPlanned` has the writes that do it."""
+    wanted: dict[str, Any] = field(default_factory=dict)
+    """The old values that the reply to the last of them has to show."""
+    unset: tuple[str, ...] = ()
+    """The fields among those that no write sets, so that only a reply can show them to be back."""
+
+
+@dataclass(frozen=True, slots=True)
+class UndoPlanned:
+    reversals: tuple[Reversal, ...]
+    unmade: tuple[str, ...] = ()
+    """The other run's writes that certainly changed nothing, in words."""
+    type: Literal["undo_planned"] = "undo_planned"
+
+
+@dataclass(frozen=True, slots=True)
 class ResultTable:
     columns: list[str]
     rows: list[list[Any]]
@@ -509,6 +538,7 @@ Event = (
     | PreviewRead
     | WritesPlanned
     | StatementPlanned
+    | UndoPlanned
     | WriteIntended
     | RecordRead
     | ApprovalDecided

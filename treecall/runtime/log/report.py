@@ -28,6 +28,7 @@ from treecall.runtime.log.events import (
     RunRated,
     RunStarted,
     SignInAsked,
+    StatementPlanned,
     Status,
     Task,
     ToolRetired,
@@ -162,6 +163,7 @@ class Run(BaseModel):
     _proposals: list[tuple[Proposed, float]] = PrivateAttr(default_factory=list)
     _entries: Sequence[Entry] = PrivateAttr(())
     _task: Task = PrivateAttr()
+    _notes: dict[tuple[int, int], tuple[str, ...]] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def of(cls, run: str, entries: Sequence[Entry]) -> "Run":
@@ -270,6 +272,10 @@ class Run(BaseModel):
                 call.request, call.is_write = request, True
                 self.nodes[node - 1].calls[index].is_write = True
                 self.pending = Pending.of(event, self._approvals) if event.needs_approval else None
+                if self.pending:
+                    self.pending.notes = list(self._notes.get((node, index), ()))
+            case StatementPlanned(node, index, notes=notes):
+                self._notes[node, index] = notes
             case WriteSending(write):
                 self._writes[write].effect = "unknown"
             case WriteWithheld(write):

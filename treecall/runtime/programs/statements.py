@@ -52,7 +52,7 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
     if planned is None:
         files = FileTables(journal.state.files, partial(_sheets, requests))
         masks = MasksRead(tables, requests.catalog.resources)
-        outcome = await work_out(text, tables, files, _Reads(host, requests, place, masks))
+        outcome = await work_out(text, tables, files, StatementReads(host, requests, place, masks))
         if not isinstance(outcome, Writes):
             return masks.noted(text, outcome)
         masks.check_write(text)
@@ -70,7 +70,9 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
     return await _outcomes(planned, results, requests, tables)
 
 
-class _Reads:
+class StatementReads:
+    """Makes the reads of one statement, and logs each as a step of it."""
+
     def __init__(self, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> None:
         self._host = host
         self._masks = masks

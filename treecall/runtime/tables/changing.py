@@ -137,7 +137,7 @@ class Changes:
                 is_changed |= await draft.set(name, given[-1][1])
         if draft and is_changed:
             self._check_unmasked(draft, target.given)
-            self._keep_the_rest(draft)
+            self.keep_the_rest(draft)
             writes.append(draft.finished())  # Last, since it may change the record's address.
         return writes
 
@@ -180,7 +180,7 @@ class Changes:
                     "Set all of it in the statement."
                 )
 
-    def _keep_the_rest(self, draft: Draft) -> None:
+    def keep_the_rest(self, draft: Draft) -> None:
         """A PUT replaces the record, so it gets every field back. Any update gets those that it requires."""
         tool, fields = draft.tool, list(draft.inputs.known.values())
         named = [one.name for one in fields if one.place in draft.given]

@@ -1,9 +1,14 @@
 """Decides whether a run can be undone at all, before a new run is started for it."""
 
+from treecall.config import Budget, Config
 from treecall.errors import Conflict, Forbidden
 from treecall.runtime.access import Access
 from treecall.runtime.log.events import UNENDED
 from treecall.runtime.log.report import Run
+
+_REQUESTS_PER_WRITE = 5
+_MOST_REQUESTS = 20_000
+"""A budget can have no more."""
 
 
 def check_undoable(run: Run, access: Access) -> None:
@@ -17,3 +22,13 @@ def check_undoable(run: Run, access: Access) -> None:
         raise Conflict(message, code="run_not_ended")
     if not any(one.effect in ("succeeded", "unknown") for one in run.effects):
         raise Conflict("That run changed nothing, so there is nothing to undo.", code="nothing_to_undo")
+
+
+def budget_to_undo(run: Run, asked: Budget | None, config: Config) -> Budget | None:
+    """An undo reads more than its run did, so unless it is told otherwise it gets enough requests."""
+    needed = min(
+        _REQUESTS_PER_WRITE * len(run.effects), config.server.max_budget.tool_calls or _MOST_REQUESTS
+    )
+    if needed <= config.budget.tool_calls:
+        return asked
+    return Budget(**{"tool_calls": needed} | (asked.model_dump(exclude_unset=True) if asked else {}))

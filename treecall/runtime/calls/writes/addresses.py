@@ -56,7 +56,8 @@ class Addresses:
     def __init__(self, resources: Resources, source: str) -> None:
         self._resources = resources
         self.homes = {one: home for one in resources.of_source(source) if (home := _home_of(one))}
-        self._by_home = {home: one for one, home in reversed(self.homes.items())}
+        owners_first = sorted(self.homes, key=lambda one: not one.owns_records)
+        self._by_home = {self.homes[one]: one for one in reversed(owners_first)}
 
     def locate(self, tool: Tool, request: Request, arguments: Mapping[str, Any]) -> Located:
         path = _path_of(tool, request, arguments)

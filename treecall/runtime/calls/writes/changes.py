@@ -74,7 +74,7 @@ class Comparison:
         for name, value in self._given.items():
             if field := field_for(name, record):
                 changes += self._changes(field, record[field], value)
-                after[field] = _merged(record[field], value)
+                after[field] = merged(record[field], value)
                 taken.add(field)
             elif self._may_be_stored(name):
                 changes.append(Change(name, UNKNOWN, shortened(self._text(name, value))))
@@ -182,10 +182,11 @@ def _is_edited(before: Any, after: Any) -> bool:
     return own_id is None or before.get(own_id) == after[own_id]
 
 
-def _merged(before: Any, after: Any) -> Any:
+def merged(before: Any, after: Any) -> Any:
+    """Gives a field's value as an update that merges objects would leave it."""
     if not _is_edited(before, after):
         return after
-    return before | {name: _merged(before.get(name), value) for name, value in after.items()}
+    return before | {name: merged(before.get(name), value) for name, value in after.items()}
 
 
 def _is_json_patch(value: Any) -> bool:
@@ -204,7 +205,7 @@ def _patched(steps: list[Record]) -> Record:
             value = step.get("value")
             for key in reversed(keys):
                 value = {key: value}
-            fields = _merged(fields, value)
+            fields = merged(fields, value)
     return fields
 
 
