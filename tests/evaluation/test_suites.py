@@ -27,6 +27,7 @@ LAMP_ON, LAMP_OFF = ({"tool": "set_lamp", "arguments": {"on": on}} for on in (Tr
 async def test_the_command_compares_planners_in_a_table_a_report_and_a_plot(rig):
     (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
     (rig.folder / "suite.yaml").write_text("tasks: [{id: a, input: Price, expect: {answer: {holds: 30}}}]")
+    rig.model.clears_runs = True
     rig.model.script += [say("20"), call("get_item", id=3), say("30")]
     flags = ["--planner", "react", "--planner", "{name: dfsdt, width: 3}", "--concurrency", "1"]
     command = [Path(sys.executable).with_name("treecall"), "eval", "suite.yaml", "--out", "out", *flags]

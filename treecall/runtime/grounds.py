@@ -85,11 +85,12 @@ class Grounds:
     async def lacking(self, answer: Answer, *, has_effects: bool) -> list[str]:
         """Says what the answer lacks, in sentences for its reader. With none, the run may complete."""
         task = self._journal.task
-        on_path = list(_results(answer.node.path))
-        if any(one.origin == "client" for one in on_path) or not self._had_api_tools():
+        if any(one.origin == "client" for one in _results(answer.node.path)) or not self._had_api_tools():
             return []
-        was_told = any(one.ok and one.request for one in on_path)
-        failed = [] if was_told else list(filter(_is_failed_read, _results(self._journal.state.nodes)))
+        # A planner may show the model what another branch has found, so every branch counts.
+        results = list(_results(self._journal.state.nodes))
+        was_told = any(one.ok and one.request for one in results)
+        failed = [] if was_told else list(filter(_is_failed_read, results))
         # A client's tool may have made the change, in an earlier request of the same chat.
         is_attempted = has_effects or task.said is not None or self._planned_a_statement()
         unchanged = [NOTHING_CHANGED] if not is_attempted and (await self.wish()).orders_change else []

@@ -63,6 +63,7 @@ async def test_a_retry_after_a_timeout_gets_the_answer_of_the_run_that_wrote(rig
 
 
 async def test_a_retry_finds_its_run_on_another_replica_and_a_new_request_does_not(rig):
+    rig.model.clears_runs = True
     rig.model.script += [ORDER, say("First."), ORDER, say("Second."), say("Another's.")]
     settings = {"writes": "allow", "top": {"api_keys": [{"name": name, "key": name} for name in "ab"]}}
     async with rig.service(**settings) as one, rig.service(**settings) as two:

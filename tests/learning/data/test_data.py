@@ -34,6 +34,7 @@ TEMPLATES = {
 def data(rig, monkeypatch):
     """Runs a command, and gives its report and the rows that it wrote."""
     monkeypatch.chdir(rig.folder)
+    rig.model.clears_runs = True
     (rig.folder / "templates.yaml").write_text(yaml.safe_dump(TEMPLATES))
 
     async def run(*words, out="out.jsonl", group=("data",), **settings):
