@@ -1,1 +1,1 @@
-"""Programs: killed while they write, reading many pages, and the paging of published documents."""
+"""Programs: reading many pages, and the paging of published documents."""

@@ -9,7 +9,7 @@ _NUMBER, _TEXT = {"type": "integer"}, {"type": "string"}
 _FIELDS = {"title": _TEXT, "state": _TEXT, "owner": _TEXT, "link": _NUMBER | {"nullable": True}}
 _CARD = {"type": "object", "properties": {"id": _NUMBER, **_FIELDS}}
 _PAGE = {"type": "object", "properties": {"items": {"type": "array", "items": _CARD}, "total": _NUMBER}}
-_BLANK = {"title": "", "state": "open", "owner": "", "link": None}
+BLANK = {"title": "", "state": "open", "owner": "", "link": None}
 
 
 def _operation(name, returns=_CARD, *, by_id=True, takes_fields=False):
@@ -38,7 +38,7 @@ class Board:
 
     def fill(self, cards):
         self.cards = {
-            n: {"id": n, **_BLANK, "title": f"Card {n}", "owner": "ada"} for n in range(1, cards + 1)
+            n: {"id": n, **BLANK, "title": f"Card {n}", "owner": "ada"} for n in range(1, cards + 1)
         }
         self.last_id = cards
 
@@ -67,7 +67,7 @@ class Board:
             size = min(int(request.query.get("limit", 100)), 100)
             return web.json_response({"items": rows[start : start + size], "total": len(rows)})
         self.last_id += 1
-        self.cards[self.last_id] = {"id": self.last_id, **_BLANK, **body}
+        self.cards[self.last_id] = {"id": self.last_id, **BLANK, **body}
         self.writes.append(("POST", self.last_id))
         return web.json_response(self.cards[self.last_id], status=201)
 
@@ -82,5 +82,5 @@ class Board:
         self.writes.append((request.method, number))
         if request.method == "DELETE":
             return web.json_response(self.cards.pop(number))
-        card |= (_BLANK if request.method == "PUT" else {}) | body
+        card |= (BLANK if request.method == "PUT" else {}) | body
         return web.json_response(card)

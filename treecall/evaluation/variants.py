@@ -47,7 +47,7 @@ class Variant:
         unrelated = {"data_dir", "planner", "store", "server", "api_keys", "oidc"}
         settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
         settings["budget"] = self.config.budget.model_dump(
-            exclude=_at_default(self.config.budget, ["tool_calls"])
+            exclude=_at_default(self.config.budget, ["tool_calls", "unasked_writes"])
         )
         settings["retrieval"] = self.config.retrieval.model_dump(
             exclude={"encoder_api_key", *_at_default(self.config.retrieval, _LATER_RETRIEVAL_KEYS)}

@@ -1,0 +1,1 @@
+"""Plans: random ones, killed while they write, and long ones."""
