@@ -77,7 +77,7 @@ async def test_an_edited_and_deleted_record_comes_back_as_it_first_was_and_befor
     )
     waiting = await at_library.plan(run)
     assert "`books`" in " ".join(waiting.pending.notes)
-    await at_library.approve(waiting)
+    assert (await at_library.approve(waiting)).status == "incomplete"
     assert at_library.api.shelves["fiction"]["room"] == "east"
     assert [(one["title"], one["pages"]) for one in at_library.api.books["fiction"].values()] == [
         ("Emma", 100)

@@ -135,13 +135,13 @@ async def test_a_write_whose_record_could_not_be_read_is_not_undone(at_library):
     "write",
     [
         call("edit_book", shelf="fiction", id=1, pages=1),
-        call("delete_shelf", name="maps"),
+        call("delete_note", key="door"),
         call("put_note", key="new", text="Hi."),
     ],
 )
 async def test_a_read_shows_whether_a_write_of_unknown_outcome_happened(at_library, write, faults):
     start = at_library.state()
-    lines = ["PATCH /shelves/fiction/books/1", "DELETE /shelves/maps", "PUT /notes/new"]
+    lines = ["PATCH /shelves/fiction/books/1", "DELETE /notes/door", "PUT /notes/new"]
     getattr(at_library.api, faults).update(dict.fromkeys(lines, 502))
     run = await at_library.calls(write)
     getattr(at_library.api, faults).clear()

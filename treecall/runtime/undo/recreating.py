@@ -105,7 +105,7 @@ def _say_what_is_lost(opposite: Opposite, history: History, sent: set[str], hidd
     if counted := [name for name, count in counts.items() if count]:
         opposite.obstacles.append(f"What it had in {listed(counted)} does not come back.")
     if under := unseen_children(table, record):
-        opposite.remarks.append(f"Whatever was under it, in {listed(under)}, does not come back.")
+        opposite.obstacles.append(f"Whatever was under it, in {listed(under)}, does not come back.")
 
 
 def _own_ids(table: Table, record: Record) -> list[str]:
