@@ -113,3 +113,13 @@ async def test_the_answers_about_each_row_make_one_decision(desk):
 
     assert asked == [("1", 3), ("2", 2), ("3", 1)]
     assert (desk.shop.written, len(decisions_in(run))) == ([1, 3], 1)
+
+
+async def test_a_run_is_undone(desk):
+    async with Agent(desk.settings(writes="allow")) as agent:
+        run = await agent.sql(CLOSE)
+        paused = await agent.undo(run)
+        assert (paused.undoes, len(paused.pending.batch), len(desk.shop.writes)) == (run.id, 3, 3)
+        undone = await agent.decide(paused, approve=True, ids=[one.id for one in paused.pending.batch])
+
+    assert (undone.status, {one["state"] for one in desk.shop.tickets}) == ("completed", {"open"})

@@ -6,7 +6,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
-from tests.support.desk import Desk, program
+from tests.support.desk import CLOSE_AND_NOTE, Desk, program
 from tests.support.rig import decisions, forever, until
 from tests.support.scripted import call, say
 
@@ -157,3 +157,20 @@ async def test_quick_presses_send_a_tried_write_once(console):
     await press_again_and_again(console, console.button("Send the write"))
     await expect(console(".panel .chip")).to_have_text("201")
     assert len(console.shop.writes) == 1
+
+
+async def test_a_turn_is_undone_after_its_notes_are_read(console):
+    console.shop = Desk()
+    await console.start(program(CLOSE_AND_NOTE), say("Done."), say("Hello."), writes="allow")
+    await console.ask("Close ticket 1, with a note.")
+    await expect(console(".answer")).to_have_text("Done.")
+    await console.reply("Hello.")
+    await expect(console(".answer")).to_have_count(2)
+    await console.button("Undo").dblclick()
+    await expect(console(".pending .notes")).to_contain_text("Not undone")
+    await expect(console(".turn")).to_have_count(3)
+    assert console.shop.tickets[0]["state"] == "closed"
+
+    await console.button("Approve").click()
+    await expect(console(".turn").last.locator(".effects .chip")).to_have_text("Succeeded")
+    assert console.shop.tickets[0]["state"] == "open"

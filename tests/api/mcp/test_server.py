@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 
+from tests.support.desk import CLOSE_AND_NOTE, program
 from tests.support.scripted import call, say
 
 KEYS = [{"name": "app", "key": "app"}, {"name": "reader", "key": "reader", "write": False}]
@@ -189,6 +190,23 @@ async def test_a_model_is_told_of_a_long_plan_in_short(desk):
         told = json.loads(await use(client, "run_sql", sql="UPDATE tickets SET state = 'closed' WHERE true"))
 
     assert told["more_pending_writes"][-1].startswith("Write 25:") and "rows 1-150" in told["whole_plan"]
+
+
+async def test_a_run_is_undone_once_the_person_agrees(desk):
+    asked, yes = [], ("accept", {"approve": True})
+    async with (
+        desk.service(top=by_words(desk), writes="allow") as url,
+        connected(url, elicitation_callback=person(asked, yes)) as client,
+        connected(url) as unable_to_ask,
+    ):
+        desk.model.script += [program(CLOSE_AND_NOTE), say("Done.")]
+        run = json.loads(await use(client, "run_task", task="Close ticket 1, with a note."))["run_id"]
+        waiting = json.loads(await use(unable_to_ask, "undo", run_id=run))
+        assert (waiting["status"], desk.shop.tickets[0]["state"]) == ("waiting_approval", "closed")
+        told = json.loads(await use(client, "undo", run_id=run))
+
+    assert f"This undoes {run}." in asked[0] and waiting["notes"][0] in asked[0]
+    assert (len(told["result"]["rows"]), desk.shop.tickets[0]["state"]) == (2, "open")
 
 
 @pytest.mark.parametrize(("key", "writes"), [("reader", "ask"), ("app", "deny")])

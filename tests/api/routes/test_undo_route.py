@@ -28,6 +28,17 @@ async def run_of(http, sql="UPDATE tickets SET state = 'closed' WHERE id = 1"):
     return (await http.post("/runs", json={"sql": sql})).json()["id"]
 
 
+async def test_an_undo_needs_no_body_and_waits_for_approval(http, desk):
+    run = await run_of(http)
+    undo = (await http.post(f"/runs/{run}/undo")).json()
+    assert (undo["undoes"], undo["status"], len(desk.shop.writes)) == (run, "waiting_approval", 1)
+
+    decision = {"id": undo["pending"]["id"], "approve": True}
+    undo = (await http.post(f"/runs/{undo['id']}/approval", json=decision)).json()
+    assert (undo["status"], undo["usage"]["model_calls"]) == ("completed", 0)
+    assert desk.shop.tickets[0]["state"] == "open"
+
+
 async def test_an_undo_takes_a_key_and_the_options_of_a_run(http):
     path, key = f"/runs/{await run_of(http)}/undo", {"Idempotency-Key": "once"}
     first, again = await http.post(path, headers=key), await http.post(path, headers=key, json={})
