@@ -77,8 +77,7 @@ async def test_a_batch_is_explained_and_trimmed_in_one_decision(console):
     await console.button("Approve 3, leave out 1").click()
     await expect(console(".effects .chip")).to_have_text(["Refused, not sent", *["Succeeded"] * 3])
     assert console.shop.written == [1, 2, 3]
-    assert "Four is still needed." in console.model.prompt(-1)
-    assert len(await decisions_in(console)) == 1
+    assert [one["reason"] for one in await decisions_in(console)] == ["Four is still needed."]
 
 
 async def decisions_in(console):
