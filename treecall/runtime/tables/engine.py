@@ -12,6 +12,7 @@ from typing import Any
 import apsw
 
 from treecall.errors import InvalidCall
+from treecall.runtime.tables.strict_functions import make_strict
 from treecall.tools.schema.numerals import exact_json, read_float
 
 SECONDS = 10
@@ -64,8 +65,13 @@ class UnknownColumn(InvalidCall):
 def query(sql: str, relations: Iterable[Relation], *, most_rows: int | None = MAX_RESULT_ROWS) -> Rows:
     """It blocks. Raises `InvalidCall`."""
     apsw.hard_heap_limit(MEMORY_BYTES)  # The store uses Python's own SQLite, which this does not limit.
-    with _AT_ONCE, closing(apsw.Connection(":memory:")) as database:
+    with (
+        _AT_ONCE,
+        closing(apsw.Connection(":memory:")) as database,
+        closing(apsw.Connection(":memory:")) as plain,
+    ):
         try:
+            make_strict(database, plain)
             database.pragma("temp_store", "memory")
             with database:
                 for relation in relations:

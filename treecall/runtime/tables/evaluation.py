@@ -15,6 +15,7 @@ from treecall.runtime.tables.engine import Relation, Rows, UnknownColumn
 from treecall.runtime.tables.normalizing import normalize
 from treecall.runtime.tables.rewriting import SETS, Facet, Rewriter
 from treecall.runtime.tables.scans import Names, Scan, aliases_in
+from treecall.runtime.tables.slips import Spellings, guard_divisions, mend_comparisons
 from treecall.runtime.tables.syntax import ROW, Node, as_sql, column
 from treecall.runtime.tables.wants import columns_in
 from treecall.tools.resources import conventions
@@ -42,6 +43,7 @@ class Fetcher(Protocol):
 class Evaluator:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
+        self.spellings = Spellings()
 
     async def run(self, query: Node, scans: Mapping[str, Scan], *, most_rows: int | None = None) -> Rows:
         """The query stays as it is. Raises `InvalidCall`."""
@@ -49,8 +51,10 @@ class Evaluator:
         normalize(query)
         used = {one.name: scans[one.name] for one in query.find_all(exp.Table) if one.name in scans}
         await self._fetch_details(query, names, list(used.values()))
-        rewriter = Rewriter(names)
+        mend_comparisons(query, names)
+        rewriter, written = Rewriter(names), query.copy()
         rewriter.rewrite(query)
+        guard_divisions(query)
         for scan, needs in rewriter.needs.items():
             for label in [one for one, (own, _) in needs.items() if self._is_dropped(scan, own)]:
                 del needs[label]  # Only `*` can have asked for it.
@@ -60,6 +64,7 @@ class Evaluator:
                     await self._fetch_records(scan, own, own.reference, for_names=is_shown)
 
         def answer() -> Rows:
+            self.spellings.watch(written, names, self._fetcher.find)
             sets = _Sets()
             relations = [
                 self._relation(name, scan, rewriter.needs.get(scan, {}), sets) for name, scan in used.items()

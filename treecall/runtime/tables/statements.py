@@ -73,6 +73,7 @@ async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -
         writes = explaining.writes_of(statement, table, tool) if table else ()
         return ResultTable(explaining.COLUMNS, [*explaining.reads_of(plan, tables), *writes])
     found = await answer(plan, reader, most_rows=engine.MAX_RESULT_ROWS)
+    notes.remarks += reader.evaluator.spellings.remarks
     if found.is_cut:
         limits = f"{engine.MAX_RESULT_ROWS:,} rows or {engine.MAX_RESULT_BYTES >> 20} MB"
         notes.gaps.append(f"A result can have {limits}, and this one has more. Narrow it, or count in SQL.")
