@@ -240,3 +240,22 @@ async def test_an_exploded_object_cannot_override_what_is_fixed(load, name):
 async def test_a_placeholder_in_the_query_takes_any_text(operation):
     _, call = await operation(path="/x?q={q}")
     assert urlsplit(call(q="../a//b&c").url).query == "q=..%2Fa%2F%2Fb%26c"
+
+
+@pytest.mark.parametrize("encoding", [{}, {"explode": False}, {"style": "deepObject"}])
+async def test_an_update_empties_a_list_in_a_form_and_a_create_leaves_it_out(operation, encoding):
+    media = {"schema": fields(tags={"type": "array"}, name=STRING), "encoding": {"tags": encoding}}
+    for method, body in (("patch", "name=a&tags="), ("post", "name=a")):
+        _, call = await operation(method=method, requestBody={"content": {FORM: media}})
+        assert call(name="a", tags=[]).body == body
+
+
+async def test_an_update_empties_a_list_wherever_it_has_no_items_to_write(operation):
+    nested = {"schema": fields(card={}, meta={}), "encoding": {"card": {"style": "deepObject"}}}
+    _, call = await operation(method="put", requestBody={"content": {FORM: nested}})
+    sent = parse_qs(call(card={"tags": []}, meta={"tags": []}).body, keep_blank_values=True)
+    assert sent == {"card[tags]": [""], "meta": ['{"tags":[]}']}
+    _, call = await operation(method="put", body=fields(tags={}), media="multipart/form-data")
+    assert 'name="tags"\r\n\r\n\r\n' in call(tags=[]).body
+    _, call = await operation({"name": "tags", "in": "query", "schema": {}}, method="put")
+    assert call(tags=[]).url.endswith("?tags=")

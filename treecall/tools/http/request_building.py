@@ -17,6 +17,7 @@ from treecall.tools.http.generated import with_generated
 from treecall.tools.http.messages import Request
 from treecall.tools.http.parameter_styles import as_json, in_media_type, inline, pairs, percent
 from treecall.tools.resources.paths import PLACEHOLDER
+from treecall.tools.schema.nulls import with_visible_empty_lists
 from treecall.tools.tool import Tool
 
 MAX_URL = 32_768
@@ -39,7 +40,7 @@ def build_request(
     credentials: tuple[str, ...],
     files: Mapping[str, File] = _NO_FILES,
 ) -> Request:
-    arguments = with_marks(tool, dict(arguments), files)
+    arguments = with_visible_empty_lists(tool, with_marks(tool, dict(arguments), files))
     endpoint = tool.endpoint
     if endpoint.server is None:
         raise InvalidCall(f"The document of `{tool.source}` names no server; its `base_url` has to be set.")

@@ -1,14 +1,15 @@
 """Decides what becomes of a null that the API's document does not provide for.
 
 In an update it clears the field, so it is sent: most documents do not say which fields may be null. Anywhere
-else it means the same as leaving the field out, which is what models write it for.
+else it means the same as leaving the field out, which is what models write it for. An empty list in an
+update clears its field too, and so must not vanish from a form.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
 from treecall.errors import InvalidCall
-from treecall.tools.http.endpoint import essence
+from treecall.tools.http.endpoint import FORM, Encoding, essence
 from treecall.tools.resources.words import words
 from treecall.tools.schema.json_schema import Schema, alternatives, types_of, with_branches
 from treecall.tools.tool import Tool, per_tool
@@ -56,6 +57,45 @@ def refuse_lost_nulls(tool: Tool, arguments: Mapping[str, Any]) -> None:
     for name, value in fields.items():
         if value is None and name not in headers and not sends_null(tool, name):
             raise InvalidCall(f"`{name}` cannot be sent as null. Leave it out, or give it an empty value.")
+
+
+def with_visible_empty_lists(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Makes each empty list that an update sets in a form an empty value, since it has no items to write.
+
+    An update with no body sets its fields in the query, which is written like a form.
+    """
+    if not is_update(tool):
+        return arguments
+    body, parameters = tool.endpoint.body, tool.endpoint.parameters
+    if body is None:
+        in_query = (one for one in parameters if one.location == "query" and one.argument in arguments)
+        return arguments | {one.argument: _visible(arguments[one.argument], one.encoding) for one in in_query}
+    if essence(body.media_type) != FORM and not essence(body.media_type).startswith("multipart/"):
+        return arguments
+    if body.argument is None:
+        taken = {one.argument for one in parameters}
+        return arguments | {
+            name: _visible(value, body.encodings.get(body.renamed.get(name, name)))
+            for name, value in arguments.items()
+            if name not in taken
+        }
+    if not isinstance(fields := arguments.get(body.argument), dict):
+        return arguments
+    visible = {name: _visible(value, body.encodings.get(name)) for name, value in fields.items()}
+    return arguments | {body.argument: visible}
+
+
+def _visible(value: Any, encoding: Encoding | None) -> Any:
+    """JSON can write an empty list, and an empty list of files is no upload, so those stay as they are."""
+    if encoding and (encoding.media_type or encoding.is_file):
+        return value
+    if value == []:
+        return ""
+    if encoding and encoding.style == "deepObject" and isinstance(value, dict):
+        return {key: _visible(item, encoding) for key, item in value.items()}
+    if encoding and encoding.style == "deepObject" and isinstance(value, list):
+        return [_visible(item, encoding) for item in value]
+    return value
 
 
 def _without_nulls(value: Any, schemas: list[Schema], definitions: Mapping[str, Schema]) -> Any:
