@@ -10,6 +10,8 @@ _UNREADABLE = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _SAMPLE_CHARS = 4096
 # Statistics cannot tell a Western `£` from a Polish `Ł`, so they only judge bytes that fit neither.
 _USUAL_CHARSETS = ["utf-8", "windows-1252"]
+# A browser expects the charset that is usual under a page's top-level domain. No request goes here.
+_A_WESTERN_SITE = "http://example.uk/"
 
 
 def media_type(content_type: str) -> str:
@@ -51,4 +53,5 @@ def reply_text(body: bytes, content_type: str) -> str:
     media = media_type(content_type)
     # JSON is UTF-8 unless its header says otherwise, even if it quotes a page that names a charset.
     is_document = not media or media.startswith("text/") or media.endswith("xml")
-    return html_to_unicode(content_type if is_document else f"{content_type}; charset=utf-8", body)[1]
+    header = content_type if is_document else f"{content_type}; charset=utf-8"
+    return html_to_unicode(header, body, url=_A_WESTERN_SITE)[1]
