@@ -129,3 +129,9 @@ def test_the_small_profile_goes_with_any_engine_and_yields_to_what_is_set(load):
 def test_an_engine_has_to_suit_the_url(load, model, fix):
     with pytest.raises(ConfigError, match=fix):
         load(f"model: {model}")
+
+
+def test_null_turns_the_multilingual_encoder_off_and_leaves_other_settings_at_their_defaults(load):
+    retrieval = load(SOURCE + "retrieval: {multilingual_encoder: null, encoder: null}").retrieval
+    assert retrieval.encoder_for_other_languages is None
+    assert retrieval.encoder == load(SOURCE).retrieval.encoder

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -90,7 +90,13 @@ class Section(BaseModel):
                     name = str(key).encode(errors="replace").decode()
                     raise ValueError(f"unknown key `{name}`; {fix}")
         # A key with nothing after it, as when its lines are commented out, means the default.
-        return {key: value for key, value in values.items() if value is not None}
+        # The exception is a setting that is on by default, and that null turns off.
+        turned_off = {
+            field.alias or name
+            for name, field in cls.model_fields.items()
+            if field.default is not None and type(None) in get_args(field.annotation)
+        }
+        return {key: value for key, value in values.items() if value is not None or key in turned_off}
 
 
 def explain(error: ValidationError) -> str:
