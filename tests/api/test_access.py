@@ -24,6 +24,7 @@ TASK = {"input": "What is the price of item 3?"}
 async def keyed(rig):
     """Gives a client for a key's name."""
     top = {"api_keys": KEYS, "retrieval": {"encoder": str(rig.folder / "none")}}
+    rig.model.clears_runs = True
     async with AsyncExitStack() as stack:
         url = await stack.enter_async_context(rig.service(top=top))
 

@@ -128,3 +128,18 @@ async def test_a_notice_stands_beside_an_answer_that_has_a_schema(desk):
 async def test_an_answer_from_one_page_says_that_there_are_more(desk, task, offset, ending, is_told):
     run = await ran(desk, task, call("list_tickets", offset=offset), say("So it is."))
     assert (run.status, "has more pages" in run.answer) == (ending, is_told)
+
+
+@pytest.mark.parametrize(
+    ("before", "verdicts", "warning"),
+    [
+        ([call("get_ticket", id=7)], ["yes"], NOTHING_CHANGED),
+        ([call("get_ticket", id=7)], ["no"], ""),
+        ([], ["no", "yes"], NOTHING_READ),
+        ([], ["no", "no"], ""),
+    ],
+)
+async def test_without_an_encoder_the_model_judges_the_task(desk, tmp_path, before, verdicts, warning):
+    top = {"retrieval": {"encoder": str(tmp_path / "absent")}}
+    run = await ran(desk, "Ticket 7.", *before, say("Done."), *map(say, verdicts), top=top)
+    assert (run.warning, questions(run)) == (warning, len(verdicts))

@@ -47,6 +47,7 @@ class Console:
         """`top` holds settings for the top level; other keywords are the shop's."""
         enter, port = self._stack.enter_async_context, free_port()
         self.model.script += script
+        self.model.clears_runs = True  # With no encoder, the model is asked about every answer.
         self.url, self.shop_url = f"http://127.0.0.1:{port}", await enter(serving(self.shop.__call__))
         model_url = await enter(serving(self.model.__call__))
         # The scripted server has no embeddings, so tools are found by their words and no encoder is loaded.

@@ -35,6 +35,11 @@ class Wish:
     orders_change: bool = False
     wants_list: bool = False
     """It asks about many records, such as for a count, so a part of a list is no answer."""
+    is_judged: bool = True
+    """Otherwise no encoder could read it."""
+
+
+_UNJUDGED = Wish(needs_apis=True, orders_change=True, wants_list=True, is_judged=False)
 
 
 class Wishes:
@@ -51,18 +56,18 @@ class Wishes:
         self._rests_until: dict[str, float] = {}
 
     async def of(self, messages: Sequence[str]) -> Wish:
-        """Reads the user's messages, oldest first. Without an encoder, it finds no wish in them."""
+        """Reads the user's messages, oldest first. Without an encoder, any wish may be in them."""
         last, before = read_intents(messages[-1:]), read_intents(messages[-2:-1]) if messages[1:] else []
         name, other = self._config.encoder, self._config.encoder_for_other_languages
         if (loaded := await self._loaded(name)) is None:
-            return Wish()
+            return _UNJUDGED
         if other and not loaded[0].reads(last[0].gist):
             loaded = await self._loaded(other) or loaded
         try:
             return await asyncio.to_thread(_wish, *loaded, last, before)
         except ConfigError as error:
             self._rest(name, str(error))
-            return Wish()
+            return _UNJUDGED
 
     async def _loaded(self, name: str) -> _Loaded | None:
         if time.monotonic() < self._rests_until.get(name, 0):
@@ -85,7 +90,7 @@ class Wishes:
     def _rest(self, name: str, why: str) -> None:
         """Keeps an encoder that is out of order from holding up every run."""
         self._rests_until[name] = time.monotonic() + _REST_SECONDS
-        logger.warning("For now, answers are not compared with their tasks by the encoder %s. %s", name, why)
+        logger.warning("For now, the model judges tasks in place of the encoder %s. %s", name, why)
 
 
 def _wish(encoder: Embedder, reader: ActionReader, last: list[Intent], before: list[Intent]) -> Wish:

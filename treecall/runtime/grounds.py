@@ -74,6 +74,7 @@ class Grounds:
         self._wishes = wishes
         self._model = model
         self._known_wish: Wish | None = None
+        self._verdicts: dict[str, bool] = {}
 
     async def wish(self) -> Wish:
         """Gives what the encoder takes the task to want."""
@@ -93,7 +94,7 @@ class Grounds:
         failed = [] if was_told else list(filter(_is_failed_read, results))
         # A client's tool may have made the change, in an earlier request of the same chat.
         is_attempted = has_effects or task.said is not None or self._planned_a_statement()
-        unchanged = [NOTHING_CHANGED] if not is_attempted and (await self.wish()).orders_change else []
+        unchanged = [NOTHING_CHANGED] if not is_attempted and await self._may_order_change() else []
         if failed:
             is_absent = not unchanged and all(one.status in _NOT_THERE for one in failed)
             if is_absent and await self._is_cleared(_SAYS_MORE, [answer.text]):
@@ -109,6 +110,11 @@ class Grounds:
             return []
         return unchanged or [NOTHING_READ]
 
+    async def _may_order_change(self) -> bool:
+        if (wish := await self.wish()).is_judged:
+            return wish.orders_change
+        return not await self._is_cleared(_ORDERS_A_CHANGE, self._journal.task.own_words)
+
     def _had_api_tools(self) -> bool:
         offered = self._journal.recall(ToolsOffered)
         own = {tool.name for tool in self._journal.task.client_tools}
@@ -119,7 +125,12 @@ class Grounds:
         return any(isinstance(entry.event, StatementPlanned) for entry in self._journal.entries)
 
     async def _is_cleared(self, kind: Kind, said: Sequence[str]) -> bool:
-        """Asks the model, and says whether it clearly answers no."""
+        """Asks the model each question once, and says whether it clearly answers no."""
+        if kind.instructions not in self._verdicts:
+            self._verdicts[kind.instructions] = await self._answers_no(kind, said)
+        return self._verdicts[kind.instructions]
+
+    async def _answers_no(self, kind: Kind, said: Sequence[str]) -> bool:
         text = " / ".join(recent([_both_ends(one) for one in said]))
         question = Question(kind, text, _CLEARLY_NO, "")
         try:
