@@ -361,3 +361,16 @@ def test_any_text_is_a_rectangle_with_distinct_names_or_is_refused(pieces):
         assert len({name.casefold() for name in sheet.columns}) == len(sheet.columns) > 0
         assert all(len(row) == len(sheet.columns) for row in sheet.rows)
         assert set(sheet.ambiguous) <= set(sheet.columns)
+
+
+def test_a_number_that_a_workbook_pads_with_zeros_is_the_code_that_it_shows():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, ["zip", "tax", "price"])
+        formats = [book.add_format({"num_format": one}) for one in ("00000", r"000\-00\-0000", "0.000")]
+        for row, values in enumerate([(2134, 12345678, 5), (90210, 123456789, 7.5)], 3):
+            for at, value in enumerate(values):
+                sheet.write(row, at + 1, value, formats[at])
+    found = read(data.getvalue(), "people.xlsx").rows
+    assert list(found) == [("02134", "012-34-5678", 5), ("90210", "123-45-6789", 7.5)]

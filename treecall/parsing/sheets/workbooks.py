@@ -20,13 +20,17 @@ from python_calamine import (
 
 from treecall.errors import RequestError
 from treecall.parsing.sheets.grids import Grid, sheet_of
+from treecall.parsing.sheets.padded_codes import has_padded_codes, padded_codes
 from treecall.parsing.sheets.readings import Cell
 from treecall.parsing.sheets.sheet import Sheet, check_size, quoted
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError),
+    *(LookupError, SyntaxError, TypeError),  # openpyxl has no errors of its own.
+)
 
 
 def is_workbook(data: bytes) -> bool:
@@ -39,7 +43,7 @@ def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
         if data.startswith(_ZIP):
             _check_archive(data, name)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            grids, notes = _grids(workbook, name)
+            grids, notes = _grids(workbook, name, data)
     except PasswordError:
         raise RequestError(f"{name} is locked with a password; save a copy without one") from None
     except _DAMAGE as error:
@@ -68,8 +72,9 @@ def _check_archive(data: bytes, name: str) -> None:
             raise zipfile.BadZipFile(f"{damaged} is damaged")
 
 
-def _grids(workbook: CalamineWorkbook, name: str) -> tuple[list[Grid], list[str]]:
+def _grids(workbook: CalamineWorkbook, name: str, data: bytes) -> tuple[list[Grid], list[str]]:
     grids, notes, cells = [], [], 0
+    has_codes = has_padded_codes(data)
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -87,6 +92,8 @@ def _grids(workbook: CalamineWorkbook, name: str) -> tuple[list[Grid], list[str]
         cells += sheet.height * sheet.width
         check_size(label, rows=sheet.height, columns=sheet.width, cells=cells)
         rows, (top, left) = _rows(sheet), sheet.start
+        for row, column, code in padded_codes(data, about.name) if has_codes else ():
+            rows[row - top][column - left] = code
         for (first, column), (last, _) in merged:
             _fill_down(rows, first - top, last - top, column - left)
         grids.append(Grid(label, about.name, "row", rows, list(range(top + 1, top + 1 + len(rows)))))
