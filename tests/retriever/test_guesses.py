@@ -44,18 +44,20 @@ def test_the_map_keeps_the_largest_resources():
 
 async def test_the_guess_decides_what_is_offered_and_is_paid_for(desk):
     async with desk.runtime(top=ASKING) as runtime:
-        script = say("POST /tickets/{id}/notes: Add a note"), say("Done.")
+        # The last reply is to the question on a run that made no call.
+        script = say("POST /tickets/{id}/notes: Add a note"), say("Done."), say("no")
         run = await runtime.wait(await desk.start(runtime, *script, task="Jot that down on 7."))
         [hit] = await runtime.retriever.search(TASK, 1, guess=Guess("POST", "Add a note"))
     assert run.tools[0] == "add_note" and run.answer == "Done."
     assert "/tickets: notes" in desk.model.prompt(0)
-    assert (run.usage.model_calls, run.usage.prompt_tokens) == (2, 200)
+    assert (run.usage.model_calls, run.usage.prompt_tokens) == (3, 300)
     assert hit.reason == 'matches the model\'s guess, "Add a note"'
 
 
 async def test_a_run_goes_on_without_a_guess(desk):
-    run = await desk.run(web.Response(status=400), say("Done."), top=ASKING)
-    assert (run.status, run.usage.model_calls) == ("completed", 1)
+    refusals = [web.Response(status=400) for _ in range(2)]  # A refused request is tried once more.
+    run = await desk.run(*refusals, say("Done."), top=ASKING)
+    assert (run.status, run.answer, run.usage.model_calls) == ("completed", "Done.", 1)
 
 
 async def test_the_map_and_the_offer_keep_to_what_the_caller_may_use(desk):
