@@ -161,6 +161,15 @@ async def test_resuming_runs_only_what_changed_or_was_torn(rig, run):
     assert len(run.lines) == 5 and rig.model.requests[-1]["max_tokens"] == 99
 
 
+async def test_resuming_runs_again_after_the_api_document_has_changed(rig, run):
+    document = rig.folder / "api.json"
+    for summary, lines in (("Lists items.", 1), ("Lists items.", 1), ("Lists what is in stock.", 2)):
+        paths = {"/items": {"get": {"summary": summary}}}
+        document.write_text(json.dumps({"openapi": "3.0.3", "paths": paths}))
+        await run({}, source={"openapi": str(document)})
+        assert len(run.lines) == lines
+
+
 async def test_trouble_that_is_not_the_variants_is_not_scored_and_is_retried(rig, run):
     tasks = PRICE, {"setup": LAMP_ON}, {"expect": {"state": {"tool": "list_items"}}}
     rig.model.script.append(web.Response(status=503))

@@ -133,7 +133,7 @@ async def _evaluate(
         bar = progress.add_task("Evaluating", total=total, completed=len(results))
 
         def tell(result: Result) -> None:
-            progress.advance(bar)
+            progress.update(bar, completed=len(results))
             console.print(f"[{len(results)}/{total}] {_line(result)}")
 
         await evaluation.run(open_runtime, concurrency, tell)

@@ -16,6 +16,8 @@ class Result(BaseModel):
     variant: str
     key: str = ""
     """Changes when the task or the variant does."""
+    basis: str = ""
+    """Changes when the imported tools or treecall's version do. Older releases left it empty."""
     error: str | None = None
     """Why it could not be scored. It is then run again next time."""
     misses: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
+from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
@@ -85,11 +86,11 @@ class Evaluation:
         """By task and variant."""
 
     async def run(self, open_runtime: OpenRuntime, concurrency: int, tell: Callable[[Result], None]) -> None:
-        left = [
-            (task, variant) for task, variant in self._jobs if (task.id, variant.name) not in self.results
-        ]
-        for config, group in groupby(left, lambda job: job[1].config):
+        for config, group in groupby(self._jobs, lambda job: job[1].config):
             jobs = list(group)
+            earlier = [self.results.get((task.id, variant.name)) for task, variant in jobs]
+            if all(result and not result.basis for result in earlier):
+                continue
             # With a folder of its own, an evaluation neither adds to the user's runs nor learns from them.
             own: dict[str, object] = {"data_dir": self._out / "data", "store": StoreConfig()}
             if isinstance(jobs[0][0], Case):
@@ -100,10 +101,20 @@ class Evaluation:
                     runtime.model.engine = CachedEngine(
                         runtime.model.engine, self._cache, model_settings(config)
                     )
-                await self._run_on(runtime, jobs, concurrency, tell)
+                basis = _basis(runtime)
+                if left := self._left(jobs, basis):
+                    await self._run_on(runtime, left, basis, concurrency, tell)
+
+    def _left(self, jobs: list[Job], basis: str) -> list[Job]:
+        """Forgets the results that came from other tools or another release, and gives the jobs with none."""
+        for task, variant in jobs:
+            result = self.results.get((task.id, variant.name))
+            if result and result.basis not in ("", basis):
+                del self.results[task.id, variant.name]
+        return [(task, variant) for task, variant in jobs if (task.id, variant.name) not in self.results]
 
     async def _run_on(
-        self, runtime: Runtime, jobs: list[Job], concurrency: int, tell: Callable[[Result], None]
+        self, runtime: Runtime, jobs: list[Job], basis: str, concurrency: int, tell: Callable[[Result], None]
     ) -> None:
         together: list[Job] = []
         alone: list[Job] = []
@@ -125,7 +136,9 @@ class Evaluation:
 
         async def work(job: Job) -> None:
             place = job[0].id, job[1].name
-            result = (await self._result(*job, runtime)).model_copy(update={"key": self._keys[place]})
+            result = (await self._result(*job, runtime)).model_copy(
+                update={"key": self._keys[place], "basis": basis}
+            )
             await self._lines.add(result)
             self.results[place] = result
             tell(result)
@@ -153,3 +166,10 @@ class Evaluation:
             run, folder = await runtime.get(result.run), self._out / "trees"
             await asyncio.to_thread(write_tree, folder, variant.name, task, run, runtime.catalog.tools)
         return result
+
+
+def _basis(runtime: Runtime) -> str:
+    """Gives a digest of the tools and of treecall's version. With no sources, it is empty."""
+    tools = runtime.catalog.tools.values()
+    described = {tool.name: (tool.method, tool.path, tool.description, tool.parameters) for tool in tools}
+    return digest(version("treecall"), described) if described else ""
