@@ -207,3 +207,17 @@ async def test_allowed_tools_narrow_the_clients_own_and_none_offers_nothing(rig,
     names = {tool["function"]["name"] for tool in rig.model.requests[0]["tools"]}
     assert names & {"notify", "other", "get_item"} == {"other", "get_item"}
     assert "tools" not in rig.model.requests[1]
+
+
+async def test_a_run_that_takes_over_does_not_send_a_write_again(rig):
+    order = call("create_order", item=3)
+    rig.model.script += [order, call("notify", text="a"), order, say("Done.")]
+    async with (
+        rig.service(writes="allow") as url,
+        openai.AsyncOpenAI(base_url=f"{url}/v1", api_key="-") as sdk,
+    ):
+        first = await sdk.chat.completions.create(model="treecall", messages=ASK, tools=NOTIFY)
+        messages = [{"role": "system", "content": "Be curt."}, *with_results(first.choices[0].message, "ok")]
+        second = await sdk.chat.completions.create(model="treecall", messages=messages, tools=NOTIFY)
+
+    assert (second.treecall["status"], len(rig.shop.writes)) == ("waiting_approval", 1)
