@@ -1,5 +1,6 @@
 import asyncio
 import datetime
+from decimal import Decimal
 
 import pytest
 from pydantic import BaseModel, Field
@@ -123,3 +124,17 @@ async def test_a_run_is_undone(desk):
         undone = await agent.decide(paused, approve=True, ids=[one.id for one in paused.pending.batch])
 
     assert (undone.status, {one["state"] for one in desk.shop.tickets}) == ("completed", {"open"})
+
+
+async def test_a_function_that_takes_a_decimal_gets_every_digit(rig):
+    got = []
+
+    def quote(amount: Decimal, rate: float) -> str:
+        got.append((amount, rate))
+        return "Quoted."
+
+    code = "print(quote(amount=1.000000000000000001, rate=0.33333333333333333333))"
+    rig.model.script += [call("run_program", code=code), say("Done.")]
+    async with Agent(rig.settings(), reads=[quote]) as agent:
+        await agent.run("Do the task.")
+    assert got == [(Decimal("1.000000000000000001"), 1 / 3)]

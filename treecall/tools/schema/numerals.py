@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from functools import cache
 from typing import Any, Self
 
@@ -26,6 +27,11 @@ def read_float(text: str) -> float:
     value = float(text)
     is_altered = repr(value) != text and math.isfinite(value) and _JSON_NUMBER.fullmatch(text)
     return Numeral(text) if is_altered else value
+
+
+def read_exactly(text: str) -> float | Decimal:
+    """Gives a `Decimal` if a float would have another value."""
+    return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
 
 
 def long_decimals(text: str) -> dict[float, float]:

@@ -25,6 +25,7 @@ from treecall.errors import ConfigError
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.http.endpoint import Body, Endpoint
 from treecall.tools.http.messages import Reply, Request
+from treecall.tools.schema.numerals import read_exactly
 from treecall.tools.schema.shapes import ANY, Shape, shape_of_schema
 from treecall.tools.sources.naming import name_for
 from treecall.tools.tool import Tool
@@ -58,7 +59,9 @@ class Functions:
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
         callee = self._callees[request.url.rpartition("/")[2]]
         try:
-            given = callee.arguments.model_validate(json.loads(request.body or "{}"))
+            given = callee.arguments.model_validate(
+                json.loads(request.body or "{}", parse_float=read_exactly)
+            )
         except ValidationError as error:
             return Reply(422, explain(error).encode(), "text/plain")
         arguments = {
