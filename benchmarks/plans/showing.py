@@ -22,29 +22,39 @@ from tests.support.servers import serving
 
 REPEATS = 3
 STATEMENT = "UPDATE cards SET state = 'closed' WHERE id > 0"
-PROGRAMS = {
-    "program": 'for one in list_cards()["items"]:\n  patch_card(one["id"], state="closed")',
-    "placeholders": 'for one in list_cards()["items"][::2]:\n'
-    '  patch_card(one["id"], link=create_card(title=one["title"])["id"])',
-}
+LOOP = """
+for one in list_cards()["items"]:
+    patch_card(one["id"], state="closed")
+"""
+LINKS = """
+for one in list_cards()["items"][::2]:
+    patch_card(one["id"], link=create_card(title=one["title"])["id"])
+"""
+
+
+async def timed(kind, client, url, body):
+    times = []
+    for _ in range(REPEATS):
+        began = time.process_time()
+        run = (await client.post(url, json=body)).json()
+        times.append(time.process_time() - began)
+    print(f"{kind}: {len(run['pending']['batch']):,} rows in {statistics.median(times):.2f} s of CPU")
+    return run
 
 
 async def measure(rows, folder):
-    model, api = ScriptedModel(), Board(rows)
+    model, api, room = ScriptedModel(), Board(rows), {"budget": {"tool_calls": 3 * rows}}
+    model.script += [program(code) for code in (LOOP, LINKS) for _ in range(REPEATS)]
     async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
         rig = Rig(model, api, model_url, api_url, folder)
         async with rig.service() as url, httpx.AsyncClient(trust_env=False, timeout=300) as client:
-            for kind in ("statement", *PROGRAMS):
-                task, times = {"input": "Close them."} if kind in PROGRAMS else {"sql": STATEMENT}, []
-                for _ in range(REPEATS):
-                    model.script += [program(PROGRAMS[kind])] if kind in PROGRAMS else []
-                    began = time.process_time()
-                    reply = await client.post(
-                        f"{url}/v1/runs", json=task | {"budget": {"tool_calls": 3 * rows}}
-                    )
-                    times.append(time.process_time() - began)
-                shown, usual = len(reply.json()["pending"]["batch"]), statistics.median(times)
-                print(f"{kind}: {shown:,} rows in {usual:.2f} s of CPU; the first time {times[0]:.2f} s")
+            runs = f"{url}/v1/runs"
+            for kind in ("program", "program with placeholders"):
+                await timed(kind, client, runs, room | {"input": "Close them."})
+            run = await timed("statement", client, runs, room | {"sql": STATEMENT})
+            ids = [one["id"] for one in run["pending"]["batch"]]
+            await client.post(f"{runs}/{run['id']}/approval", json={"ids": ids, "approve": True})
+            await timed("undo", client, f"{runs}/{run['id']}/undo", room)
 
 
 if __name__ == "__main__":

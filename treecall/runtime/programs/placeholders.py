@@ -2,12 +2,14 @@
 
 import ast
 import json
+import operator
 import re
 import secrets
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from itertools import islice, product
 from typing import Any
 
@@ -60,11 +62,10 @@ def for_people(call: Call, needs: Sequence[Placeholder], prepare: Callable[[Call
 
 def value_at(reply: Any, path: Sequence[str | int]) -> Any:
     """Raises `LookupError`."""
-    for key in path:
-        if type(reply) is not (list if isinstance(key, int) else dict):
-            raise LookupError(key)
-        reply = reply[key]
-    return reply
+    try:
+        return reduce(operator.getitem, path, reply)
+    except TypeError as error:
+        raise LookupError(path) from error
 
 
 def filled(call: Call, values: Mapping[str, Any], *, as_text: bool = False) -> Call:

@@ -51,7 +51,7 @@ class Grouping:
         call = write.call
         if call is None:
             raise InvalidCall(f"The operation {write.tool} is no longer on offer.")
-        if edit := self._list_edit(write, call):
+        if edit := call.edited_list(self._tables):
             address, column, role = edit
             self._history(address, call).edit_list(write, column, role, _items(call, address, column))
         elif call.use is None:
@@ -107,7 +107,7 @@ class Grouping:
         if not (call and call.use and call.use.role == "create" and write.is_sure) or call.own:
             return None
         resource, record = call.use.resource, record_of(write.reply, call.use.resource)
-        if resource not in self._of(resource.source).homes or self._list_edit(write, call):
+        if resource not in self._of(resource.source).homes or call.edited_list(self._tables):
             return None
         self._tables.learn_from(resource, [record] if record else [], are_details=True)
         table = self._tables.of(resource)
@@ -119,16 +119,6 @@ class Grouping:
                     return place
         with suppress(InvalidCall):
             return await self._finder.proved(places, record, _scope(call, resource)) if places else None
-        return None
-
-    def _list_edit(self, write: SentWrite, call: Located) -> tuple[Address, Column, str] | None:
-        """Gives the record and the list that a write edits through the list's own operation, and how."""
-        for address in filter(None, (*call.above[-1:], call.own)):
-            table = self._tables.of(address.resource)
-            for column in table.columns.values():
-                for role, tool in table.list_editors(column).items():
-                    if tool is call.tool and column.field:
-                        return address, column, role
         return None
 
     def _history(self, address: Address, call: Located) -> History:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from treecall.tools import Request, Tool
 from treecall.tools.resources import conventions
+from treecall.tools.resources.columns import Column
 from treecall.tools.resources.index import Resources
 from treecall.tools.resources.paths import SLOT, Route, parse, values_in
 from treecall.tools.resources.resource import Resource, Use, path_arguments
+from treecall.tools.resources.tables import Tables
 
 
 class Home(NamedTuple):
@@ -48,6 +50,16 @@ class Located:
     def is_update(self) -> bool:
         """A PUT that may create its record has the role of a create, and is an update as well."""
         return self.use is not None and ("update", self.tool) in self.use.resource.operations
+
+    def edited_list(self, tables: Tables) -> tuple[Address, Column, str] | None:
+        """Gives the record and the list that it edits through the list's own operation, and how."""
+        for address in filter(None, (*self.above[-1:], self.own)):
+            table = tables.of(address.resource)
+            for column in table.columns.values():
+                for role, tool in table.list_editors(column).items():
+                    if tool is self.tool and column.field:
+                        return address, column, role
+        return None
 
 
 class Addresses:

@@ -100,12 +100,19 @@ class Guard:
         return Look(_tag_for(request, read.request, reply))
 
     def _subject(self, write: Located) -> Address | None:
-        """Gives the record that a write changes or deletes, or one of whose lists it edits."""
-        for address in filter(None, (*write.above[-1:], write.own)):
-            table = self._tables.of(address.resource)
-            if any(write.tool in table.list_editors(one).values() for one in table.columns.values()):
-                return address
-        return write.own if write.use and (write.is_update or write.use.role == "delete") else None
+        """Gives the record that a write changes or deletes, makes at its own path, or edits a list of."""
+        if edited := write.edited_list(self._tables):
+            return edited[0]
+        if write.use is None or write.is_update or write.use.role == "delete":
+            return write.own
+        resource, addresses = write.use.resource, self._addresses[write.tool.source]
+        if (
+            write.use.role == "create"
+            and len(write.path) > len(resource.scope)
+            and resource in addresses.homes
+        ):
+            return addresses.address(resource, tuple(write.path.values()), write.arguments)
+        return None
 
     async def _read(self, read: OwnRead, intent: WriteIntended, place: Place, seconds: float) -> Reply:
         reply, handle = await read.send(seconds), f"{place.handle}-before-{len(self._journal.entries)}"
