@@ -78,6 +78,7 @@ async def test_a_batch_is_explained_and_trimmed_in_one_decision(console):
     await expect(console(".effects .chip")).to_have_text(["Refused, not sent", *["Succeeded"] * 3])
     assert console.shop.written == [1, 2, 3]
     assert [one["reason"] for one in await decisions_in(console)] == ["Four is still needed."]
+    assert "Four is still needed." in console.model.prompt(-1)
 
 
 async def decisions_in(console):

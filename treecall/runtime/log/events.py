@@ -310,6 +310,11 @@ class Placeholder:
     write: str
     path: tuple[str | int, ...]
 
+    @property
+    def row(self) -> int:
+        """The number that its write had in the plan."""
+        return int(self.text.partition("<")[2].partition("/")[0].rstrip(">"))
+
 
 @dataclass(frozen=True, slots=True)
 class PlannedWrite:

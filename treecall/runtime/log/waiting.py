@@ -1,7 +1,10 @@
 """The writes that wait for a person, as that person is shown them."""
 
 import json
+import re
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 from urllib.parse import parse_qsl
 
@@ -56,8 +59,29 @@ class Pending(WaitingWrite):
 
     @classmethod
     def of(cls, first: WriteIntended, approvals: Approvals) -> Self:
-        batch, plan = [_waiting(first), *map(_waiting, approvals.undecided)], approvals.plan
+        undecided, plan = approvals.undecided, approvals.plan
+        rows = {write: row for row, write in enumerate((first.id, *(one.id for one in undecided)), 1)}
+        batch = [_waiting(first), *(_waiting(_renumbered(one, rows)) for one in undecided)]
         return cls(**dict(batch[0]), batch=batch, may_ask_again=plan is not None and not plan.is_whole)
+
+
+def _renumbered(write: PlannedWrite, rows: Mapping[str, int]) -> PlannedWrite:
+    """Rows that have been decided are no longer shown, so the others move up."""
+    now = {one.row: rows.get(one.write) for one in write.needs}
+    if all(row == new for row, new in now.items()):
+        return write
+
+    def moved(text: str) -> str:
+        def name(found: re.Match[str]) -> str:
+            row = now.get(int(found[1]), int(found[1]))
+            return f"{{write {row}" if row else "{a write that was decided"
+
+        return re.sub(r"\{write (\d+)(?=[:}])", name, text)
+
+    request = write.request
+    headers = {name: moved(value) for name, value in request.headers.items()}
+    shown = {"url": moved(request.url), "headers": headers, "body": request.body and moved(request.body)}
+    return replace(write, request=request.model_copy(update=shown))
 
 
 def _waiting(write: WriteIntended | PlannedWrite) -> WaitingWrite:

@@ -133,7 +133,7 @@ async def fitted(
 
 def _outcome(result: Result) -> str:
     if result.is_left_out:
-        return "left out by the user, and not to be sent"
+        return f"left out, and not to be sent ({result.observation})"
     if result.origin == "cache":
         return "had already been made, and did not go out again"
     return {"succeeded": "succeeded", "failed": "failed", "unknown": "may or may not have been made"}.get(

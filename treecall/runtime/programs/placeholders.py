@@ -94,8 +94,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _name(need: Placeholder) -> str:
-    row = need.text.partition("<")[2].partition("/")[0].rstrip(">")
-    return f"{{write {row}{': ' if need.path else ''}{'.'.join(map(str, need.path))}}}"
+    return f"{{write {need.row}{': ' if need.path else ''}{'.'.join(map(str, need.path))}}}"
 
 
 def _named(request: Request, names: Mapping[str, str]) -> Request:

@@ -9,7 +9,7 @@ from treecall.tools import Tool
 from treecall.tools.resources import descriptions
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
-from treecall.tools.resources.words import stem, words
+from treecall.tools.resources.words import folded, stem, words
 
 _MOST_SHOWN = 4
 _MOST_NAMED = 24
@@ -21,8 +21,7 @@ def tables_for(task: Task, found: Sequence[Tool], tables: Tables) -> str:
     files = [table_name(file) for file in task.files if is_table(file.name, file.media_type)]
     of_tools = (tables.of_tool(tool) for tool in found)
     fitting = list({one.resource: one for one in of_tools if one and tables.can_read(one.resource)}.values())
-    sources = {tool.source for tool in found}
-    main = [one for one in tables.by_importance() if one.resource.source in sources or not fitting]
+    main = tables.by_importance(dict.fromkeys(tool.source for tool in found) if fitting else None)
     if not files and all(one.resource.is_single for one in (*fitting, *main)):
         return ""
     said = {stem(word) for word in words(task.requests[-1][-_TASK_CHARS:])}
@@ -37,4 +36,4 @@ def tables_for(task: Task, found: Sequence[Tool], tables: Tables) -> str:
 
 
 def _name(table: Table, tables: Tables) -> str:
-    return table.resource.full_name if tables.named(table.name)[1:] else table.name
+    return table.resource.full_name if folded(table.name) in tables.resources.shared_names else table.name

@@ -44,8 +44,8 @@ async def ending_of_undo(journal: Journal, catalog: Catalog) -> RunFinished:
         action = reversal.action if reversal.rows else None
         note = " ".join([*([] if reversal.rows else [reversal.action]), *notes, *reversal.remarks]).strip()
         rows += ([reversal.record, action, effect, note or None] for _ in reversal.writes)
-    rows += ([one, None, _NEEDLESS, "It changed nothing."] for one in plan.unmade)
-    counts = Counter(row[2] for row in rows)
+    counts = Counter(row[2] for row in rows) + Counter({_NEEDLESS: len(plan.unmade)})
+    rows += ([one, None, _NEEDLESS, "It changed nothing."] for one in plan.unmade[:_MOST_RECORDS])
     table = ResultTable(_COLUMNS, rows, notes=("; ".join(f"{n:,} {one}" for one, n in counts.items()) + ".",))
     answer = as_markdown(table).replace("\\`", '"')
     if counts.keys() <= {_UNDONE, _NEEDLESS}:

@@ -31,9 +31,6 @@ from treecall.runtime.undo.planning import Part, plan
 from treecall.runtime.undo.reporting import ending_of_undo, notes_on
 from treecall.runtime.undo.sent import sent_by
 
-_REQUESTS_PER_ROW = 2
-"""A write's record is read once more just before it is sent."""
-
 
 async def run_undo(original: str, requests: Requests, caller: Caller) -> RunFinished:
     """The plan is logged once, so a resumed run sends its rows and works nothing out again."""
@@ -52,7 +49,7 @@ async def run_undo(original: str, requests: Requests, caller: Caller) -> RunFini
         parts = await plan(writes, Finder(requests.tables, reads))
         # After the reads, during which another undo may have been approved.
         reversals, rows = _in_one_plan(parts, EarlierUndos(await _other_runs(journal)))
-        if (needed := _REQUESTS_PER_ROW * len(rows)) > journal.requests_left:
+        if (needed := len(rows)) > journal.requests_left:
             error = (
                 f"Undoing it takes {needed:,} more requests, and the run has {journal.requests_left:,} left."
             )

@@ -13,7 +13,7 @@ from treecall.tools.resources.naming import name_tables
 from treecall.tools.resources.overrides import Overrides
 from treecall.tools.resources.paths import SLOT, Route
 from treecall.tools.resources.resource import Resource, Use
-from treecall.tools.resources.words import snake
+from treecall.tools.resources.words import folded, snake
 from treecall.tools.tool import Tool
 
 
@@ -36,6 +36,13 @@ class Resources:
     def settings(self) -> str:
         """Says which sources are read and what overrides they have, without reading any."""
         return ascii([(name, source.resources) for name, source in self._sources.items()])
+
+    @cached_property
+    def shared_names(self) -> frozenset[str]:
+        """The folded names that several sources have a table of."""
+        return frozenset(
+            name for name, count in Counter(folded(one.name) for one in self).items() if count > 1
+        )
 
     def of_source(self, name: str) -> Sequence[Resource]:
         return self._source(name).resources if name in self._sources else ()

@@ -115,6 +115,15 @@ async def test_writes_that_need_an_earlier_result_are_in_the_same_plan(board):
     assert [board.shop.cards[n]["link"] for n in (1, 2, 3, 50)] == [51, None, 52, 99]
 
 
+async def test_placeholders_keep_up_with_the_rows_that_are_still_shown(board):
+    async with board.runtime() as runtime:
+        run = await start(board, runtime, program(LINK), DONE)
+        await runtime.decide(run.id, *(one.id for one in run.pending.batch[:2]), approve=True)
+        run = await runtime.wait(run.id)
+
+    assert json.loads(run.pending.batch[1].request.body)["link"] == "{write 1: id}"
+
+
 async def test_a_placeholder_can_be_in_a_path(board):
     code = (
         'made = create_card(title="New")\nprint(get_card(made["id"]))\npatch_card(made.get("id"), owner="bo")'
