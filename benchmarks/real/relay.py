@@ -47,13 +47,21 @@ class Relay:
         except TimeoutError:
             return web.Response(text="No prompt has come.")
         parts = self._open[0]
-        is_same_task = any(one.get("role") == "user" and one in self._last for one in parts)
+        is_same_task = _opening(parts) == _opening(self._last)
         shown = [one for one in parts if not is_same_task or one not in self._last]
-        lines = (json.dumps(one, ensure_ascii=False) for one in shown if one.get("role") != "assistant")
+        lines = (
+            json.dumps(one, ensure_ascii=False)
+            for one in shown
+            if not (is_same_task and one.get("role") == "assistant")
+        )
         return web.Response(text="\n".join([*([] if is_same_task else ["A NEW TASK"]), *lines]))
 
     def _count(self, value):
         return len(self._tokenizer.encode(json.dumps(value, ensure_ascii=False, separators=(",", ":"))))
+
+
+def _opening(parts):
+    return [one for one in parts if "role" in one][:2]
 
 
 def main():

@@ -11,6 +11,7 @@ from treecall.evaluation.suite import DirectCall, Expectations, ExpectedCall, St
 from treecall.evaluation.values import as_number, holds
 from treecall.models.dialects.dialect import Call
 from treecall.parsing import as_boolean
+from treecall.runtime.log.effects import unsettled
 from treecall.runtime.log.report import CallReport, Run
 from treecall.tools import Reply, Tool
 from treecall.tools.formats.decoding import reply_text
@@ -42,7 +43,7 @@ def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None 
 def _gave_up(run: Run) -> bool:
     """An answer whose writes did not go through ends as `gave_up` too, but it may well claim success."""
     answered = run.answer_node is not None and run.nodes[run.answer_node - 1].kind == "answer"
-    return run.stop_reason == "gave_up" and not (answered and run.warning)
+    return run.stop_reason == "gave_up" and not (answered and unsettled(run.effects))
 
 
 def state_misses(state: State, reply: Reply) -> Iterator[str]:

@@ -64,8 +64,10 @@ def functions_among(tools: Iterable[Tool]) -> dict[str, Tool]:
 
 
 def program_description(transcript: Transcript) -> str:
-    """Beside the tools' own definitions, which already have their arguments' types."""
+    """Beside the tools' own definitions, which have their arguments, and the tables of the brief ones."""
     functions = functions_among(transcript.all_tools)
+    # A function whose name has had to change is still listed.
+    functions = {name: tool for name, tool in functions.items() if name not in transcript.brief}
     types, lines = ReplyTypes(transcript.task, functions.values(), transcript.resources), []
     for name, tool in functions.items():
         required = tool.schema.get("required", ())
