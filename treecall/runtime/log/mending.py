@@ -16,6 +16,7 @@ PLACEHOLDER = re.compile(r"\{write \d+[^{}]*\}")
 _CORRECTABLE = (400, 404, 405, 409, 410, 412, 413, 415, 422)
 _WRONG_ADDRESS = (404, 405, 410)
 _MAY_EXIST = (400, 409, 422)
+_CONFLICT = 409
 _UPDATES = ("PUT", "PATCH")
 
 
@@ -28,6 +29,12 @@ def fields_of(request: Request) -> dict[str, Any]:
     return _fields(request.url.partition("?")[2], request.body or "")
 
 
+def ids_differ(one: Request, other: Request, *, in_body: bool) -> bool:
+    """Says whether two requests to one path are for different records, by the ids that they carry."""
+    ours, theirs = (fields_of(r) if in_body else _fields(r.url.partition("?")[2], "") for r in (one, other))
+    return any(theirs.get(name, value) != value and conventions.is_id(name) for name, value in ours.items())
+
+
 def does_the_job(later: Request, failed: Request, status: int | None, complaint: str) -> bool:
     """`status` and `complaint` are the API's. What no correction can mend takes the same request again."""
     if later == failed:
@@ -36,6 +43,11 @@ def does_the_job(later: Request, failed: Request, status: int | None, complaint:
         return False
     theirs, ours = fields_of(later), fields_of(failed)
     if _is_at(later, path_of(failed)):
+        # A conflict shows that the ids were those of real records, so another id is no correction.
+        in_body = failed.method == "POST" and status == _CONFLICT
+        is_planned = PLACEHOLDER.search(failed.url)
+        if status not in _WRONG_ADDRESS and not is_planned and ids_differ(later, failed, in_body=in_body):
+            return False
         is_same_kind = (later.method == "DELETE") == (failed.method == "DELETE")
         return is_same_kind and _is_corrected(theirs, ours, complaint, is_update=failed.method in _UPDATES)
     # The record that was to be created was there already, and has been given those values.
@@ -57,7 +69,10 @@ def _is_at(request: Request, path: str) -> bool:
 
 def _is_corrected(later: dict[str, Any], failed: dict[str, Any], complaint: str, *, is_update: bool) -> bool:
     """What the API has complained of may go. Of the rest, what says which record is meant has to stay."""
-    identifying = {conventions.id_field(failed), *conventions.name_fields(failed)[:1]}
+    identifying = {conventions.id_field(failed)}
+    if not is_update:
+        identifying |= {name for name in failed if conventions.is_id(name)}
+        identifying.update(conventions.name_fields(failed)[:1])
     new_values = [value for name, value in later.items() if name not in failed]
     words, changed = set(re.findall(r"[\w.@-]*\w", complaint.lower())), 0
     for name, value in failed.items():
@@ -66,7 +81,7 @@ def _is_corrected(later: dict[str, Any], failed: dict[str, Any], complaint: str,
         has_a_job_left = bool(later.keys() & failed if is_update else later)
         if is_kept or (is_blamed and has_a_job_left):
             continue
-        if name not in later or (name in identifying and not is_update):
+        if name not in later or name in identifying:
             return False
         changed += 1
     return is_update or 2 * changed <= len(failed) + 1

@@ -7,14 +7,18 @@ have undone it. One call's own loop may repeat itself, unless the outcome is unk
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from typing import Literal
 
 from treecall.runtime.calls.results import Place
 from treecall.runtime.log.fold import RunState
-from treecall.runtime.log.mending import fields_of, path_of
+from treecall.runtime.log.mending import fields_of, ids_differ, path_of
 from treecall.runtime.log.report import Run
 from treecall.runtime.tree import Result
-from treecall.tools import Request
+from treecall.tools import Request, Tool
+
+Kind = Literal["create", "update", "other"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +36,21 @@ class Repeat:
         return "" if self.is_from_another_run else f"This exact write has already {done}."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Sent:
     request: Request
     is_in_doubt: bool
+    turn: Hashable
     call: Hashable
+    """None for the call that is under way."""
     result: Result | None = None
     """None if another run sent it."""
     made_by: Result | None = None
     """The result of its call or program, once that has ended."""
+
+    @cached_property
+    def path(self) -> str:
+        return path_of(self.request)
 
 
 class Repeats:
@@ -50,13 +60,16 @@ class Repeats:
         self._state = state
         self._is_repeated_turn = place.repeated_turn
         self._history: list[_Sent] = []
+        self._changes: list[_Sent] = []
+        """The history, without the writes that a program has passed over."""
+        self._changes_up_to: list[int] = []
         self._by_request = defaultdict[str, list[int]](list)
         for sent in _earlier(state, other_runs):
             self._add(sent)
         self._own_from = len(self._history)
         self._steps_read = 0
 
-    def of(self, request: Request, *, is_step: bool, creates: bool) -> Repeat | None:
+    def of(self, request: Request, tool: Tool, kind: Kind, *, is_step: bool) -> Repeat | None:
         self._read_own()
         history, places = self._history, self._by_request[request.identity]
         own = [at for at in places if at >= self._own_from]
@@ -67,19 +80,17 @@ class Repeats:
         ]
         if not calls:
             return None
-        last, since = history[calls[-1][-1]], history[calls[-1][-1] + 1 :]
-        since = [one for one in since if one.result is None or one.result.changed_the_world]
+        last, since = history[calls[-1][-1]], self._changes[self._changes_up_to[calls[-1][-1]] :]
         is_in_force = self._is_repeated_turn or not since
         if not last.is_in_doubt:
             # A model that loops over "on" and "off" undoes each too, so that excuse holds once in a run.
             is_retraced = self._is_repeated_turn and bool(last.made_by and (last.made_by.ok or not since))
             is_loop = is_retraced or sum(_was_sent_here(history[same[0]]) for same in calls) > 1
-            is_undone = any(_may_undo(one.request, request, creates) for one in since)
-            if len(own) >= len(calls[-1]) or (is_undone and not is_loop):
+            if len(own) >= len(calls[-1]) or (not is_loop and _is_undone(last, since, tool, kind)):
                 return None
         if last.made_by is None:
             return Repeat(last.is_in_doubt, is_from_another_run=True)
-        is_again = all(one.call == last.call for one in since) and is_in_force
+        is_again = is_in_force and (not since or since[-1].call == last.call)
         if is_step and last.made_by.program and not last.is_in_doubt and (is_again or not last.made_by.ok):
             return Repeat(is_in_doubt=False, reply=history[calls[-1][len(own)]].result)
         return Repeat(last.is_in_doubt, is_in_force=is_in_force)
@@ -87,25 +98,30 @@ class Repeats:
     def _read_own(self) -> None:
         for _, result in self._state.open_program[self._steps_read :]:
             if result.request and _counts(result):
-                self._add(_Sent(result.request, result.effect == "unknown", None, result))
+                self._add(_Sent(result.request, result.effect == "unknown", None, None, result))
         self._steps_read = len(self._state.open_program)
 
     def _add(self, sent: _Sent) -> None:
         self._by_request[sent.request.identity].append(len(self._history))
         self._history.append(sent)
+        if sent.result is None or sent.result.changed_the_world:
+            self._changes.append(sent)
+        self._changes_up_to.append(len(self._changes))
 
 
 def _earlier(state: RunState, other_runs: Sequence[Run]) -> Iterator[_Sent]:
     for run in other_runs:
         for one in run.effects:
             if one.request and one.effect in ("succeeded", "unknown"):
-                yield _Sent(one.request, one.effect == "unknown", (run.id, one.node, one.call))
-    results = (*(result for node in state.nodes for result in node.results), *state.open_results)
-    for call, made_by in enumerate(results):
+                yield _Sent(
+                    one.request, one.effect == "unknown", (run.id, one.node), (run.id, one.node, one.call)
+                )
+    turns = [*(node.results for node in state.nodes), state.open_results]
+    for call, (turn, made_by) in enumerate((at, one) for at, made in enumerate(turns) for one in made):
         steps = [one for _, one in made_by.calls] if made_by.program else [made_by] if made_by.effect else []
         for result in steps:
             if result.request and _counts(result):
-                yield _Sent(result.request, result.effect == "unknown", call, result, made_by)
+                yield _Sent(result.request, result.effect == "unknown", turn, call, result, made_by)
 
 
 def _counts(result: Result) -> bool:
@@ -117,20 +133,43 @@ def _was_sent_here(sent: _Sent) -> bool:
     return sent.result is not None and sent.result.changed_the_world
 
 
-def _may_undo(other: Request, request: Request, creates: bool) -> bool:
-    """It sets the same fields, deletes or makes the record again, or is to it as /stop is to /start."""
-    theirs, ours = path_of(other), path_of(request)
-    if other == request:
-        return False
-    if theirs == ours:
-        if other.method != request.method:
+def _is_undone(first: _Sent, since: Sequence[_Sent], tool: Tool, kind: Kind) -> bool:
+    """Says whether a later write sets the same fields, deletes or makes the record again, or is its opposite.
+
+    The writes of one turn or program are usually each a job of their own, such as three mails, or a charge
+    and its receipt. Among them, only an update or a switch counts as setting the same fields.
+    """
+    request, ours = first.request, first.path
+    parent, method = ours.rpartition("/")[0], request.method
+    is_action = kind == "other" and method != "DELETE" and not tool.path.rstrip("/").endswith("}")
+    for one in since:
+        other = one.request
+        is_apart = one.call is not None and one.turn != first.turn
+        if other.method != method:
+            if one.path == ours:
+                is_undone = not ids_differ(other, request, in_body="{" not in tool.path)
+            elif other.method == "DELETE":
+                is_undone = one.path.rpartition("/")[0] == ours
+            else:
+                is_undone = method == "DELETE" and one.path == parent
+        elif one.path != ours:  # As /stop is to /start.
+            is_beside = is_action and is_apart and one.path.rpartition("/")[0] == parent
+            is_undone = is_beside and fields_of(other) == fields_of(request)
+        elif kind == "create" or method == "DELETE":
+            is_undone = False
+        else:
+            is_undone = _sets_otherwise(other, request, tool, only_switches=kind == "other" and not is_apart)
+        if is_undone:
             return True
-        mine, others = fields_of(request), fields_of(other)
-        is_disjoint = bool(mine and others) and mine.keys().isdisjoint(others)
-        return not creates and other.method != "DELETE" and (other.method == "PUT" or not is_disjoint)
-    if "DELETE" in (other.method, request.method):
-        deleted, made = (theirs, ours) if other.method == "DELETE" else (ours, theirs)
-        return other.method != request.method and deleted.rpartition("/")[0] == made
-    is_beside = theirs.rpartition("/")[0] == ours.rpartition("/")[0]
-    is_action = other.method == request.method and request.method not in ("PUT", "PATCH") and not creates
-    return is_beside and is_action and fields_of(other) == fields_of(request)
+    return False
+
+
+def _sets_otherwise(other: Request, request: Request, tool: Tool, *, only_switches: bool) -> bool:
+    ours, theirs = fields_of(request), fields_of(other)
+    if only_switches and any(
+        theirs.get(name) != value and not isinstance(value, bool) for name, value in ours.items()
+    ):
+        return False
+    if other == request or ids_differ(other, request, in_body="{" not in tool.path):
+        return False
+    return other.method == "PUT" or not (ours and theirs and ours.keys().isdisjoint(theirs))

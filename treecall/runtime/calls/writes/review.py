@@ -13,12 +13,12 @@ from treecall.models.model import Model
 from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.preview import Previewer, Sent
-from treecall.runtime.calls.writes.repeats import Repeat, Repeats
+from treecall.runtime.calls.writes.repeats import Kind, Repeat, Repeats
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
 from treecall.runtime.log.events import Brief, Consulted, Named, Placeholder, PlannedWrite, Preview
 from treecall.runtime.log.journal import Journal
-from treecall.tools import Catalog, Request
+from treecall.tools import Catalog, Request, Tool
 from treecall.tools.files import files_in
 
 _UNCHECKED = "It could not be checked whether the user asked for this"
@@ -69,11 +69,9 @@ class Review:
         if (call := (place.node, place.index, len(state.open_results))) not in self._repeats:
             others = (await self._other_runs()).runs if self._journal.task.first_run else ()
             self._repeats = {call: Repeats(state, place, others)}
-        use = self._catalog.resources.use_of(self._catalog.tools[place.call.name])
-        creates = use is not None and use.role == "create" and request.method == "POST"
-        return Write(
-            request, place, self._repeats[call].of(request, is_step=bool(place.step), creates=creates)
-        )
+        tool = self._catalog.tools[place.call.name]
+        repeat = self._repeats[call].of(request, tool, self._kind(tool), is_step=bool(place.step))
+        return Write(request, place, repeat)
 
     async def has_to_wait(self, write: Write) -> bool:
         if (policy := self.policy(write.tool)) in ("ask", "deny"):
@@ -105,6 +103,12 @@ class Review:
             return Brief(summary(tool), why, names, changes, elsewhere, claim, basis)
 
         return await asyncio.to_thread(lambda: list(map(brief, writes, previews)))
+
+    def _kind(self, tool: Tool) -> Kind:
+        use = self._catalog.resources.use_of(tool)
+        if tool.method in ("PUT", "PATCH") or (use and use.role == "update"):
+            return "update"
+        return "create" if use and use.role == "create" else "other"
 
     def _objection(self, write: Write) -> str:
         """Says why a write waits that its policy might let through."""
