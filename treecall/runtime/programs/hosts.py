@@ -54,6 +54,8 @@ class Replaying:
         self._journal = requests.journal
         self._functions = functions
         self._logged = logged
+        self._replies: dict[int, Any] = {}
+        """By step, what the program has had for a write. For a statement's write, that is its rows."""
 
     @property
     def now(self) -> datetime:
@@ -76,11 +78,16 @@ class Replaying:
         calls = [call for call, _ in self._logged[self.step :]]
         if (closing := as_statement(text)) not in calls:
             raise Stopped(_DIVERGED)
-        self.step += calls.index(closing) + 1
-        result = self._logged[self.step - 1][1]
+        start, self.step = self.step, self.step + calls.index(closing) + 1
+        *steps, result = (one for _, one in self._logged[start : self.step])
+        writes = [one for one in steps if one.is_write]
+        if len(writes) == 1 and writes[0].is_left_out:
+            return HELD
         if not result.ok or result.notice or (table := await table_of(result, self._journal)) is None:
             raise CallFailed(f"sql: {result.notice or result.observation}")
-        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+        if writes:
+            self._replies[self.step - 1] = _rows(table)
+        return _rows(table)
 
     async def sleep(self, seconds: float) -> None:
         self._time += seconds
@@ -182,11 +189,15 @@ class Live(Replaying):
         if self.rehearsal or closing not in (call for call, _ in self._logged[self.step :]):
             if self.step > self._journal.task.budget.tool_calls + _SPARE_CALLS:
                 raise Stopped(f"A run can make at most {self._journal.task.budget.tool_calls:,} calls.")
+            planned = len(self.rehearsal.writes) if self.rehearsal else 0
             table = await self.statement(text, closing)
             if self.rehearsal:
                 if isinstance(table, Result):
                     raise Stopped
-                return [dict(zip(table.columns, row, strict=True)) for row in table.rows] if table else HELD
+                if table:
+                    return _rows(table)
+                # A placeholder names one row of the plan.
+                return Held(planned + 1) if len(self.rehearsal.writes) == planned + 1 else HELD
             assert table is not None
             if isinstance(table, ResultTable) and table.notes:
                 self.remarks["notes of sql"] = f"[{' '.join(table.notes)}]"
@@ -279,14 +290,25 @@ class Live(Replaying):
 
     async def _fills_in(self, write: Write, row: PlannedWrite) -> bool:
         """Says whether a write is the row, with the real replies' values for its placeholders."""
-        steps, values = self._journal.state.approvals.steps, {}
-        for need in row.needs:
-            if not (result := self._logged[steps[need.write] - 1][1]).ok:
-                return False
-            values[need.text] = placeholders.value_at(await self._value(result), need.path)
+        values = {
+            need.text: placeholders.value_at(await self._reply_to(need.write), need.path)
+            for need in row.needs
+        }
         assert row.call is not None
-        calls = (placeholders.filled(row.call, values, as_text=as_text) for as_text in (False, True))
-        return any(call.arguments == write.place.call.arguments for call in calls)
+        return placeholders.is_filled_in(row.call.arguments, write.place.call.arguments, values)
+
+    async def _reply_to(self, write: str) -> Any:
+        """Raises `LookupError` if the write has not succeeded."""
+        step = self._journal.state.approvals.steps[write]
+        if not (result := self._logged[step - 1][1]).ok:
+            raise LookupError(write)
+        if step not in self._replies:
+            self._replies[step] = await self._value(result)
+        return self._replies[step]
+
+
+def _rows(table: ResultTable) -> list[dict[str, Any]]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
 
 def log_call(journal: Journal, place: Place, result: Result, requests: int) -> None:

@@ -68,21 +68,31 @@ def value_at(reply: Any, path: Sequence[str | int]) -> Any:
         raise LookupError(path) from error
 
 
-def filled(call: Call, values: Mapping[str, Any], *, as_text: bool = False) -> Call:
-    """`as_text` is for a program that has made a text of the value, which a rehearsal cannot tell."""
-
+def filled(call: Call, values: Mapping[str, Any]) -> Call:
     def fill(value: Any) -> Any:
         if isinstance(value, dict):
             return {name: fill(one) for name, one in value.items()}
         if isinstance(value, list):
             return list(map(fill, value))
-        if not isinstance(value, str):
-            return value
-        if value in values and not as_text:
-            return values[value]
-        return _HELD.sub(lambda held: str(values.get(held[0], held[0])), value)
+        return values.get(value, _in_text(value, values)) if isinstance(value, str) else value
 
     return replace(call, arguments=fill(call.arguments))
+
+
+def is_filled_in(shown: Any, given: Any, values: Mapping[str, Any]) -> bool:
+    """A program may have made a text of any one of the values, which a rehearsal cannot tell."""
+    if isinstance(shown, dict) and isinstance(given, dict):
+        return shown.keys() == given.keys() and all(is_filled_in(shown[k], given[k], values) for k in shown)
+    if isinstance(shown, list) and isinstance(given, list):
+        pairs = zip(shown, given, strict=False)
+        return len(shown) == len(given) and all(is_filled_in(*pair, values) for pair in pairs)
+    if isinstance(shown, str) and HELD_AS_TEXT in shown:
+        return given in (values.get(shown, shown), _in_text(shown, values))
+    return bool(shown == given)
+
+
+def _in_text(text: str, values: Mapping[str, Any]) -> str:
+    return _HELD.sub(lambda held: str(values.get(held[0], held[0])), text)
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -209,3 +209,22 @@ async def test_another_record_made_in_between_does_not_excuse_a_second_create(bo
     await board.run(*(call("create_card", title=title) for title in "ABA"), DONE, writes="allow")
 
     assert len(board.shop.writes) == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'made = create_card(title=f"For {n}")\n  patch_card(n, link=made["id"], owner=str(made["id"]))',
+        """made = sql(f"INSERT INTO cards (title) VALUES ('For {n}')")[0]\n"""
+        '  patch_card(n, link=made["id"])',
+        'made = create_card(title=f"For {n}")\n  same = patch_card(made["id"], state="a")\n'
+        '  patch_card(n, link=same["id"])',
+    ],
+    ids=["as text too", "statement", "three levels"],
+)
+async def test_any_use_of_an_earlier_result_takes_one_approval(board, body):
+    async with board.runtime() as runtime:
+        run = await start(board, runtime, program(f"for n in (1, 2, 3):\n  {body}"), DONE)
+        run = await approve(runtime, run, without=(1,))
+
+    assert (run.status, [board.shop.cards[n]["link"] for n in (1, 2, 3)]) == ("incomplete", [None, 6, 7])
