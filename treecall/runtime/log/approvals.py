@@ -13,6 +13,7 @@ from treecall.runtime.log.events import (
     WriteIntended,
     WriteSending,
     WritesPlanned,
+    WritesRenewed,
     WriteWithheld,
 )
 from treecall.tools import Request
@@ -29,6 +30,8 @@ class Approvals:
         """By id, where in its program each write of the open turn stands, once that has come to it."""
         self._unreached: dict[str, PlannedWrite] = {}
         self._by_request = defaultdict[str, list[str]](list)
+        self._as_made: dict[str, str] = {}
+        """By id, the request that a renewed row's call makes, which may not be the one that is sent."""
         self._requests: dict[str, Request] = {}
         self._refused: set[str] = set()
         self._left_out: set[str] = set()
@@ -41,10 +44,12 @@ class Approvals:
             case WritesPlanned(writes=writes):
                 decided = {key: one for key, one in self._unreached.items() if key in self.decisions}
                 self.plan, self._unreached = event, decided | {one.id: one for one in writes}
-                self._requests |= {one.id: one.request for one in writes}
-                self._by_request.clear()
-                for one in self._unreached.values():
-                    self._by_request[one.request.identity].append(one.id)
+                self._index()
+            case WritesRenewed(renewed):
+                self._as_made |= {one.id: self._made_by(self._unreached[old]) for old, one in renewed.items()}
+                rows = (renewed.get(key, one) for key, one in self._unreached.items())
+                self._unreached = {one.id: one for one in rows}
+                self._index()
             case WriteIntended(id=write, request=request, step=step):
                 self._unreached.pop(write, None)
                 self._requests[write], self.steps[write] = request, step
@@ -72,14 +77,24 @@ class Approvals:
         return [one for one in self._unreached.values() if one.id not in self.decisions]
 
     @property
-    def has_approved_to_come(self) -> bool:
-        return any(one.approved for one in filter(None, map(self.decisions.get, self._unreached)))
+    def approved_to_come(self) -> Iterator[PlannedWrite]:
+        decided = (one for one in self._unreached.values() if one.id in self.decisions)
+        return (one for one in decided if self.decisions[one.id].approved)
 
     def was_refused(self, request: Request) -> bool:
         return request.identity in self._refused
 
     def was_left_out(self, request: Request) -> bool:
         return request.identity in self._left_out
+
+    def _index(self) -> None:
+        self._by_request.clear()
+        for one in self._unreached.values():
+            self._requests[one.id] = one.request
+            self._by_request[self._made_by(one)].append(one.id)
+
+    def _made_by(self, row: PlannedWrite) -> str:
+        return self._as_made.get(row.id, row.request.identity)
 
     def _decide(self, event: ApprovalDecided) -> None:
         named = dict.fromkeys((event.id, *event.others), event)

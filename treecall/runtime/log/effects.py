@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -18,9 +19,10 @@ from treecall.runtime.log.events import (
     WriteIntended,
     WriteSending,
     WritesPlanned,
+    WritesRenewed,
     WriteWithheld,
 )
-from treecall.runtime.log.mending import does_the_job, is_readdressed, path_of
+from treecall.runtime.log.mending import does_the_job, fields_of, is_readdressed, path_of
 from treecall.runtime.tree import Result
 from treecall.tools import Request
 
@@ -30,6 +32,7 @@ _Place = tuple[int, int, int | str]
 
 _MAX_URL_CHARS = 300
 _MAX_LISTED = 20
+_MOST_CANDIDATES = 25
 _IN_WORDS: dict[Outcome, str] = {
     "succeeded": "succeeded",
     "failed": "failed",
@@ -88,6 +91,10 @@ class Effects:
                 decided = {key: one for key, one in self._planned.items() if key in self._decided}
                 planned = {w.id: self._new((node, w.index, w.id), w.tool, w.request) for w in writes}
                 self._planned = planned | decided
+            case WritesRenewed(renewed):
+                for old, new in renewed.items():
+                    self._planned[new.id] = self._planned.pop(old)
+                    self._planned[new.id].request = new.request
             case ApprovalDecided(first, approved, others=others, left_out=left_out):
                 self._decided.update((first, *others, *left_out))
                 for write in self._planned.keys() & {*left_out, *(() if approved else (first, *others))}:
@@ -186,25 +193,21 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
     near = defaultdict[str, list[WriteEffect]](list)
     for one in effects if open_ones else ():
         if one.effect == "succeeded" and one.request:
-            for key in (
-                one.tool,
-                one.request.identity,
-                path := path_of(one.request),
-                path.rpartition("/")[0],
-            ):
+            for key in (one.request.identity, path_of(one.request).rpartition("/")[0], *_traits(one)):
                 near[key].append(one)
     used: set[tuple[int, int]] = set()
 
     def is_mended(write: WriteEffect, *, exactly: bool) -> bool:
-        request = write.request
-        keys = (
-            [request.identity if request else ""]
-            if exactly
-            else [path_of(request) if request else "", write.tool]
-        )
-        for later in (one for key in keys for one in near.get(key, ())):
-            is_free = later.plan > write.plan and (id(later), write.plan) not in used
-            if is_free and write.effect in ("failed", "unsent") and (exactly or _mends(later, write)):
+        if write.effect not in ("failed", "unsent"):
+            return False
+        keys = [write.request.identity if write.request else ""] if exactly else _traits(write)
+        # Those that share its rarest trait come first, so a long plan is not compared with all of another.
+        groups = sorted((near.get(key, []) for key in keys), key=len)
+        alike = chain.from_iterable(groups)
+        free = (one for one in alike if one.plan > write.plan and (id(one), write.plan) not in used)
+        # A retry is another row's own.
+        for later in islice((one for one in free if exactly or not one.is_retry), _MOST_CANDIDATES):
+            if exactly or _mends(later, write):
                 used.add((id(later), write.plan))
                 return True
         return False
@@ -213,10 +216,14 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
     return [one for one in open_ones if not is_mended(one, exactly=False)]
 
 
-def _mends(later: WriteEffect, write: WriteEffect) -> bool:
-    if later.is_retry or later.request is None:  # It is another row's own.
-        return False
+def _traits(write: WriteEffect) -> list[str]:
     if write.request is None:
+        return [write.tool]
+    return [write.tool, path_of(write.request), *map(repr, fields_of(write.request).values())]
+
+
+def _mends(later: WriteEffect, write: WriteEffect) -> bool:
+    if write.request is None or later.request is None:
         return later.tool == write.tool
     is_moved = later.tool == write.tool and is_readdressed(later.request, write.request, write.status)
     return is_moved or does_the_job(later.request, write.request, write.status, write.complaint)

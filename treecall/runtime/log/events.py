@@ -326,7 +326,9 @@ class PlannedWrite:
     brief: Brief | None = None
     needs: tuple[Placeholder, ...] = ()
     call: Call | None = None
-    """Set if it has placeholders, and then `request` is only for people to read."""
+    """Set if it has a basis or placeholders. With placeholders, `request` is only for people to read."""
+    rebased: dict[str, Any] | None = None
+    """The request's arguments, if they are no longer the call's because the record has changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -340,6 +342,15 @@ class WritesPlanned:
     requests: int = 0
     """The reads that the rehearsal made."""
     type: Literal["writes_planned"] = "writes_planned"
+
+
+@dataclass(frozen=True, slots=True)
+class WritesRenewed:
+    """The records of some approved rows have been edited since, so each has to be approved anew."""
+
+    writes: dict[str, PlannedWrite]
+    """By the id of the row whose place it takes."""
+    type: Literal["writes_renewed"] = "writes_renewed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -542,6 +553,7 @@ Event = (
     | NodeAdded
     | PreviewRead
     | WritesPlanned
+    | WritesRenewed
     | StatementPlanned
     | UndoPlanned
     | WriteIntended

@@ -278,7 +278,7 @@ class Programs:
 
     def _unreached(self, place: Place) -> str:
         """Tells the model of the approved writes that the program has not come to."""
-        if not self._journal.state.approvals.has_approved_to_come:
+        if not any(self._journal.state.approvals.approved_to_come):
             return ""
         effects = effects_of([*(entry.event for entry in self._journal.entries), RunFinished("incomplete")])
         own = (one for one in unsettled(effects) if (one.node, one.call) == (place.node, place.index))

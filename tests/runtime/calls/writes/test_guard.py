@@ -1,13 +1,18 @@
 """An edit that somebody makes while a write waits is never overwritten unseen."""
 
+import json
+
 import pytest
 
 from tests.support.desk import program
-from tests.support.scripted import call, say
+from tests.support.scripted import call, calls, say
+from tests.support.servers import serving
+from tests.support.styles import Collection, Styled
 from treecall import Agent
 
 DONE = say("Done.")
-PUT = call("put_card", id=1, title="Card 1", state="closed", owner="ada")
+PUT_FIELDS = {"id": 1, "title": "Card 1", "state": "closed", "owner": "ada"}
+PUT = call("put_card", **PUT_FIELDS)
 CLOSE = "UPDATE cards SET state = 'closed' WHERE id = 1"
 
 
@@ -98,3 +103,102 @@ async def test_only_a_put_is_held_back_if_its_record_cannot_be_read(board, metho
         run = await agent.decide(run, approve=True)
 
     assert [one.effect for one in run.effects] == [effect]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda edit: [call("get_card", id=1), edit, PUT],
+        lambda edit: [program("card = get_card(1)"), edit, program(f"put_card(**{PUT_FIELDS})")],
+    ],
+    ids=["call", "program"],
+)
+async def test_a_put_that_nobody_approves_keeps_an_edit_since_its_read(board, script):
+    def edit():
+        board.shop.cards[1]["owner"] = "bo"
+
+    board.shop.before_write = lambda request: request.method == "POST" and edit()
+    run = await board.run(*script(call("create_card", title="A")), DONE, writes="allow")
+
+    assert run.status == "completed"
+    assert (board.shop.cards[1]["owner"], board.shop.cards[1]["state"]) == ("bo", "closed")
+
+
+async def test_puts_after_one_read_do_not_take_each_other_for_an_edit(board):
+    puts = (call("put_card", id=1, title="Card 1", state=state, owner="ada") for state in "ab")
+    run = await board.run(call("get_card", id=1), *puts, DONE, writes="allow")
+
+    assert (run.status, board.shop.cards[1]["state"]) == ("completed", "b")
+
+
+@pytest.mark.parametrize(("edit", "status"), [({"state": "blocked"}, "waiting_approval"), ({}, "completed")])
+async def test_an_edit_between_two_decisions_is_noticed(board, edit, status):
+    board.model.script += [program('patch_card(1, state="a")\npatch_card(1, state="b")'), DONE]
+    async with Agent(board.settings()) as agent:
+        run = await agent.run("Do it.")
+        run = await agent.decide(run, approve=True, ids=[run.pending.id])
+        board.shop.cards[1] |= edit
+        run = await agent.decide(run, approve=True)
+
+    assert (run.status, board.shop.cards[1]["state"]) == (status, edit.get("state", "b"))
+
+
+async def test_one_failed_read_does_not_leave_the_other_rows_unchecked(board):
+    async with Agent(board.settings(retries=0)) as agent:
+        run = await agent.sql("UPDATE cards SET state = 'closed' WHERE id > 0")
+        board.shop.faults["GET /cards/1"] = [503]
+        board.shop.cards[3]["state"] = "blocked"
+        run = await agent.decide(run, approve=True, ids=[one.id for one in run.pending.batch])
+
+    assert (run.status, board.shop.cards[3]["state"]) == ("waiting_approval", "blocked")
+
+
+async def test_a_write_below_a_record_does_not_hide_an_edit_of_it(board):
+    cards = Collection("/cards/{id}", [{"id": 1, "state": "open"}])
+    notes = Collection("/cards/{id}/notes/{note}", {"/cards/1/notes": [{"id": 1, "text": "Hi"}]})
+    paths = cards.paths() | notes.paths()
+    paths["/cards/{id}/notes"]["post"]["operationId"] = "add_note"
+    paths["/cards/{id}"]["patch"]["operationId"] = "edit"
+    document, api = board.folder / "notes.json", Styled([cards, notes])
+    document.write_text(json.dumps({"openapi": "3.0.3", "info": {"title": "API"}, "paths": paths}))
+    board.model.script += [program('add_note("1", text="Closing")\nedit("1", state="closed")'), DONE]
+    async with (
+        serving(api.__call__) as url,
+        Agent(board.settings(openapi=str(document), base_url=url)) as agent,
+    ):
+        run = await agent.run("Do it.")
+        cards.rows[0]["state"] = "blocked"
+        run = await agent.decide(run, approve=True, ids=[one.id for one in run.pending.batch])
+
+    assert (run.status, len(api.writes)) == ("waiting_approval", 1)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        call("run_sql", sql="UPDATE cards SET state = 'closed' WHERE id > 0"),
+        program('for n in range(1, 6):\n  put_card(n, title=f"Card {n}", state="closed", owner="ada")'),
+        calls(
+            *(("put_card", PUT_FIELDS | {"id": n, "title": f"Card {n}"}) for n in range(1, 6)),
+        ),
+    ],
+    ids=["statement", "program", "turn"],
+)
+async def test_edits_of_many_rows_ask_once(board, turn):
+    board.shop.updates = ["put"]
+    board.model.script += [turn, DONE]
+    async with Agent(board.settings()) as agent:
+        run = await agent.run("Close all cards.")
+        for n in (2, 4, 5):
+            board.shop.cards[n]["owner"] = "bo"
+        run = await agent.decide(run, approve=True, ids=[one.id for one in run.pending.batch])
+    assert [one.request.url[-1] for one in run.pending.batch if "in: owner" in one.warning] == list("245")
+
+    async with board.runtime() as runtime:
+        kept = [one.id for one in run.pending.batch[::2]]
+        await runtime.decide(run.id, *kept, approve=True, refuse_rest=True)
+        run = await runtime.wait(run.id)
+
+    assert [one.effect for one in run.effects] == [*["succeeded"] * 3, "refused", "succeeded"]
+    assert [one["owner"] for one in board.shop.cards.values()] == ["ada", "bo", "ada", "bo", "bo"]
+    assert board.shop.writes == [("PUT", n) for n in (1, 2, 3, 5)]

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Outcomes, Place
@@ -17,6 +18,7 @@ from treecall.runtime.log.events import (
     WriteIntended,
     WriteSending,
     WritesPlanned,
+    WritesRenewed,
     WriteWithheld,
 )
 from treecall.runtime.log.journal import Journal, Paused
@@ -31,6 +33,7 @@ GONE = "This write is no longer allowed: the configuration has changed."
 _TWICE = "This exact write is in the plan more than once."
 _PRECONDITION_FAILED = 412
 _MOST_TAGS = 3
+_Shown = TypeVar("_Shown", WriteIntended, PlannedWrite)
 
 
 class WriteGate:
@@ -63,7 +66,7 @@ class WriteGate:
         ids: dict[str, str] = {}
         seen: set[str] = set()
         earlier = self._approvals.plan.writes if self._approvals.plan else ()
-        templates = {_template(one.call, one.needs): one for one in earlier if one.call}
+        templates = {_template(one.call, one.needs): one for one in earlier if one.call and one.needs}
         for write, brief in zip(writes, await self._review.briefs(writes, requests), strict=True):
             place, request = write.place, write.request
             needs = tuple(replace(one, write=ids[one.write]) for one in write.needs)
@@ -78,7 +81,7 @@ class WriteGate:
                 warning,
                 brief,
                 needs,
-                place.call if needs else None,
+                place.call if needs or brief.basis else None,
             )
             planned[one.id], ids[write.id] = one, one.id
             seen.add(request.identity)
@@ -100,7 +103,7 @@ class WriteGate:
                 f"{write.warning} Do not repeat it.", request, is_write=not repeat.is_in_force
             )
         if planned:
-            brief = planned.brief
+            brief, request = planned.brief, planned.request if planned.rebased else request
             waits = not is_decided and (policy != "allow" or bool(brief and brief.why))
         elif shortage := self._shortage():
             return await self._unsent(shortage, request)
@@ -119,6 +122,7 @@ class WriteGate:
             step=place.step,
             arguments=place.call.arguments if place.step else {},
             brief=brief,
+            rebased=planned.rebased if planned else None,
         )
         return await self.carry_out(self._journal.record(intent), place)
 
@@ -144,9 +148,14 @@ class WriteGate:
         """A write that was turned down for our own `If-Match` has had no effect, so it can be tried again."""
         tried: list[str] = []
         while True:
-            look = await self._guard.look(intent, place, max(self._journal.seconds_left, least_seconds))
+            seconds = max(self._journal.seconds_left, least_seconds)
+            look = await self._guard.look(intent, place, seconds)
             if look.stale:
-                anew = _anew(intent, look.stale, was_approved=intent.id in self._approvals.decisions)
+                # With nobody asked so far, only a conflict needs a person.
+                waits = intent.id in self._approvals.decisions or look.stale.overwrites
+                anew = replace(_anew(intent, look.stale), needs_approval=waits)
+                if waits:
+                    await self._renew_the_rest(place, seconds)
                 return await self.carry_out(self._journal.record(anew), place)
             if look.obstacle:
                 return await self._unsent(look.obstacle, intent.request)
@@ -161,9 +170,36 @@ class WriteGate:
             self._journal.record(WriteWithheld(intent.id))
             self._journal.requests_left += 1
 
+    async def _renew_the_rest(self, place: Place, seconds: float) -> None:
+        """Finds the other approved rows whose records have been edited, so that a person is asked once."""
+        rows, renewed = list(self._approvals.approved_to_come), {}
+        needed = {need.write for row in (*rows, *self._approvals.undecided) for need in row.needs}
+        for row in rows:
+            if row.call is None or row.needs or row.id in needed:
+                continue
+            intent = WriteIntended(
+                place.node,
+                row.index,
+                row.id,
+                row.tool,
+                row.request,
+                True,
+                brief=row.brief,
+                rebased=row.rebased,
+            )
+            look = await self._guard.look(intent, replace(place, call=row.call), seconds)
+            if look.obstacle:
+                break
+            if look.stale:
+                renewed[row.id] = _anew(row, look.stale)
+        if renewed:
+            self._journal.record(WritesRenewed(renewed))
+
     async def _refused(self, reason: str, request: Request) -> Result:
         result = await self._unsent(reason, request, fault="refused")
-        return replace(result, is_left_out=self.was_left_out(request) or self._approvals.has_approved_to_come)
+        return replace(
+            result, is_left_out=self.was_left_out(request) or any(self._approvals.approved_to_come)
+        )
 
     async def _result(self, intent: WriteIntended, reply: Reply, place: Place) -> Result:
         tool = self._catalog.tools.get(intent.tool)
@@ -218,16 +254,11 @@ class WriteGate:
         return isinstance(latest, WriteSending)
 
 
-def _anew(intent: WriteIntended, stale: Stale, *, was_approved: bool) -> WriteIntended:
-    """An approval was for the record as it had been. With nobody asked, only a conflict needs a person."""
+def _anew(write: _Shown, stale: Stale) -> _Shown:
+    """An approval was for the record as it had been, so the write gets another id."""
+    rebased = stale.arguments if stale.request != write.request else write.rebased
     return replace(
-        intent,
-        id=new_id(),
-        request=stale.request,
-        needs_approval=was_approved or stale.overwrites,
-        warning=stale.warning,
-        brief=stale.brief,
-        rebased=stale.arguments if stale.request != intent.request else intent.rebased,
+        write, id=new_id(), request=stale.request, warning=stale.warning, brief=stale.brief, rebased=rebased
     )
 
 

@@ -2,29 +2,21 @@
 
 import asyncio
 import copy
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from treecall.errors import InvalidCall
-from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.addresses import Address, Addresses, Located
 from treecall.runtime.calls.writes.basis import basis_of, by_keys, changed_since, digest_of
 from treecall.runtime.calls.writes.changes import Comparison, fields_set_by
 from treecall.runtime.calls.writes.preview import value_in
 from treecall.runtime.calls.writes.reads import OwnRead, is_unavailable
-from treecall.runtime.log.events import (
-    Basis,
-    Brief,
-    CallFinished,
-    NodeAdded,
-    ProgramCalled,
-    RecordRead,
-    WriteIntended,
-)
+from treecall.runtime.calls.writes.trail import Trail
+from treecall.runtime.log.events import Basis, Brief, RecordRead, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.mending import path_of
 from treecall.runtime.log.store import Kept
@@ -34,7 +26,7 @@ from treecall.tools.resources.records import Record, at, record_in
 from treecall.tools.resources.table import Table
 
 _GONE = (404, 410)
-_ANY_FIELD = "*"
+_MOST_FAILED_READS = 3
 _MOST_BYTES_ON_LOOP = 2**16
 
 
@@ -66,8 +58,9 @@ class Guard:
         self._access = access = journal.task.access
         self._tables = catalog.tables(access.allows, access.scope)
         self._addresses: dict[str, Addresses] = {}
-        self._unavailable: set[str] = set()
-        self._own = _OwnChanges(journal)
+        self._failed_reads = Counter[str]()
+        """By source, in a row."""
+        self._trail = Trail(journal)
 
     async def look(self, intent: WriteIntended, place: Place, seconds: float) -> Look:
         request, tool = intent.request, self._catalog.tools.get(intent.tool)
@@ -79,9 +72,9 @@ class Guard:
         address = self._subject(write)
         if address is None or (read := OwnRead.of(address, self._catalog, self._access)) is None:
             return Look()
-        basis = _basis(intent, place)
+        basis = await self._basis(intent, place, write, address, read)
         would_replace = basis is not None and tool.method == "PUT"
-        if request.source in self._unavailable and not would_replace:
+        if self._failed_reads[request.source] >= _MOST_FAILED_READS and not would_replace:
             return Look()
         reply = await self._read(read, intent, place, seconds)
         brief = intent.brief or Brief(names=place.preview.names if place.preview else ())
@@ -114,15 +107,31 @@ class Guard:
             return addresses.address(resource, tuple(write.path.values()), write.arguments)
         return None
 
+    async def _basis(
+        self, intent: WriteIntended, place: Place, write: Located, address: Address, read: OwnRead
+    ) -> Basis | None:
+        """With no wait for a person, a difference from a list's row is likelier to be one of form."""
+        if intent.brief:
+            return intent.brief.basis
+        if place.preview:
+            return basis if (basis := place.preview.basis) and basis.is_whole else None
+        if write.tool.method != "PUT" or (earlier := self._trail.last_read(read.request)) is None:
+            return None
+        kept = await self._journal.kept(earlier.reply) if earlier.reply else None
+        shown = kept.reply if kept else Reply(body=earlier.observation.encode())
+        if (record := await _record(address, shown, read.drop)) is None:
+            return None
+        table = self._tables.of(address.resource)
+        return basis_of(record, table, write.tool, fields_set_by(write), is_whole=True)
+
     async def _read(self, read: OwnRead, intent: WriteIntended, place: Place, seconds: float) -> Reply:
         reply, handle = await read.send(seconds), f"{place.handle}-before-{len(self._journal.entries)}"
-        if is_unavailable(reply):
-            self._unavailable.add(intent.request.source)
+        source = intent.request.source
+        self._failed_reads[source] = self._failed_reads[source] + 1 if is_unavailable(reply) else 0
         if reply.ok:
             self._journal.keep(Kept(handle, Reply(reply.status, reply.body, reply.content_type), read.drop))
         if reply.sent:
-            call = Call(read.tool.name, read.arguments)
-            self._journal.record(RecordRead(intent.id, call, reply.status, handle if reply.ok else None))
+            self._journal.record(RecordRead(intent.id, read.call, reply.status, handle if reply.ok else None))
         return reply
 
     async def _staleness(
@@ -135,10 +144,12 @@ class Guard:
         read: OwnRead,
         reply: Reply,
     ) -> Stale | None:
-        own = self._own.at(read.request)
-        if _ANY_FIELD in own or (record := await _record(address, reply, read.drop)) is None:
+        # A plan may archive or empty a record, and then delete it. Which fields that changes is not known.
+        is_prepared = not write.is_update and self._trail.has_written_below(read.request)
+        if is_prepared or (record := await _record(address, reply, read.drop)) is None:
             return None
-        changed = changed_since(basis, record) - own
+        changed = changed_since(basis, record)
+        changed -= self._trail.own_changes(str(read.call), record, changed)
         if changed and (decoded := await read.decoded(reply)) is not reply:
             changed &= changed_since(basis, await _record(address, decoded, read.drop) or {})
         if not changed:
@@ -159,46 +170,6 @@ class Guard:
         )
         anew = replace(brief, changes=changes, basis=basis_now)
         return Stale(warning, anew, request, dict(write.arguments), overwrites=changed != rebased)
-
-
-class _OwnChanges:
-    """The fields that the open turn's own writes have changed, by the path of their record."""
-
-    def __init__(self, journal: Journal) -> None:
-        self._entries = journal.entries
-        self._read_to = 0
-        self._latest: WriteIntended | None = None
-        self._fields = defaultdict[str, set[str]](set)
-
-    def at(self, request: Request) -> set[str]:
-        for entry in self._entries[self._read_to :]:
-            match entry.event:
-                case NodeAdded():
-                    self._fields.clear()
-                case WriteIntended():
-                    self._latest = entry.event
-                case ProgramCalled(result=result) | CallFinished(result=result) if (
-                    result.effect and self._latest
-                ):
-                    if result.changed_the_world:
-                        self._note(self._latest)
-        self._read_to = len(self._entries)
-        return self._fields[path_of(request)]
-
-    def _note(self, intent: WriteIntended) -> None:
-        path, changes = path_of(intent.request), intent.brief.changes if intent.brief else ()
-        fields = {one.field.partition(".")[0] for one in changes}
-        while path.count("/") > 2:
-            self._fields[path] |= fields or {_ANY_FIELD}
-            path = path.rpartition("/")[0]
-
-
-def _basis(intent: WriteIntended, place: Place) -> Basis | None:
-    """With no wait for a person, a difference from a list's row is likelier to be one of form."""
-    if intent.brief:
-        return intent.brief.basis
-    basis = place.preview.basis if place.preview else None
-    return basis if basis and basis.is_whole else None
 
 
 async def _record(address: Address, reply: Reply, drop: tuple[str, ...]) -> Record | None:

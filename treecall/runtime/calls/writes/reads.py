@@ -6,6 +6,7 @@ from typing import Any
 
 from treecall.compression.formats.files import may_hold_files, unpacked
 from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Call
 from treecall.runtime.access import Access
 from treecall.runtime.calls.writes.addresses import Address, getter_of
 from treecall.tools import Catalog, Reply, Request, Tool
@@ -31,6 +32,10 @@ class OwnRead:
             return cls(catalog, tool, arguments, catalog.prepare(tool, arguments))
         except InvalidCall:
             return None
+
+    @property
+    def call(self) -> Call:
+        return Call(self.tool.name, self.arguments)
 
     @property
     def drop(self) -> tuple[str, ...]:
