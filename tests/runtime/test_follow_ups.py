@@ -14,6 +14,7 @@ ORDER = call("create_order", item=3)
 
 
 async def test_a_follow_up_has_the_conversation_and_the_results_of_every_earlier_run(rig):
+    rig.model.clears_runs = True
     rig.model.script += [
         call("get_item", id=3),
         say("Cheap."),

@@ -16,6 +16,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import Answer, Node, Result
 
 NOTHING_CHANGED = "Nothing was changed: no write was attempted."
+NOT_RUN = "The last program was not run, so its changes were not made."
 NOTHING_READ = "Nothing was read from an API, so this answer may not be true."
 READS_FAILED = "Every read failed, so this answer may not be true."
 
@@ -86,6 +87,8 @@ class Grounds:
     async def lacking(self, answer: Answer, *, has_effects: bool) -> list[str]:
         """Says what the answer lacks, in sentences for its reader. With none, the run may complete."""
         task = self._journal.task
+        if _ends_with_a_refused_program(answer.node):
+            return [NOT_RUN if has_effects else NOTHING_CHANGED]
         if any(one.origin == "client" for one in _results(answer.node.path)) or not self._had_api_tools():
             return []
         # A planner may show the model what another branch has found, so every branch counts.
@@ -145,6 +148,13 @@ class Grounds:
 def _results(nodes: Sequence[Node]) -> Iterator[Result]:
     """Gives the results of the nodes' calls, with a program's calls in place of the program."""
     return (result for node in nodes for _, result in node.tool_outcomes)
+
+
+def _ends_with_a_refused_program(node: Node) -> bool:
+    """Says whether the model's last try at a change was a program that was not fit to run."""
+    results = [result for step in node.path for result in step.results]
+    tries = [one for one in results if one.is_write or one.program == "finished" or one.changed_the_world]
+    return bool(tries) and tries[-1].program == "refused"
 
 
 def _is_failed_read(result: Result) -> bool:

@@ -96,8 +96,9 @@ def how_to_approve(run: Run, pending: Pending, *, may_approve: bool, rows: Seque
         more = f" To leave rows out, name them, as in `approve {code} except 2`, or `except 2, 5-7`."
     lines = [undo_heading(run), opening]
     for heading, text, row in plan.parts(rows):
-        own_code = f" (`{code_for(run, [batch[row - 1]])}`)" if row and batch[1:] else ""
-        lines += [f"{heading}{own_code}:", indented(text)]
+        own_code = f" (`{code_for(run, [batch[row - 1]])}`)" if row else ""
+        is_alone = row and not batch[1:]
+        lines += ["" if is_alone else f"{heading}{own_code}:", indented(text)]
     if plan.is_long:
         where = f"`show {code} 1-{MOST_IN_FULL}`, with any {MOST_IN_FULL} rows"
         lines.append(

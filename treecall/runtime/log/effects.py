@@ -147,7 +147,7 @@ class Effects:
         tools = {one.tool for one in own} | self._resumed[place[:2]]
         if result.ok and tools:
             self._take_over(tools, is_program=bool(result.program))
-        elif result.program and result.is_write and not result.ok:
+        elif result.program not in (None, "refused") and result.is_write and not result.ok:
             self._writes[place] = self._new(place, call.name, None)
             self._writes[place].effect = "failed"
             self._broken_off[place] = str(call.arguments) if tools else None

@@ -77,6 +77,7 @@ class Programs:
         writes = [name for name, tool in functions.items() if tool.is_write]
         await self._finish_write(place)
         earlier = list(self._earlier())
+        is_write = any(f"{name}(" in code for name in writes)  # All there is to go by, if it does not parse.
         try:
             source = Source(code)
             needed = _needed(source, [one for one in earlier if one.has_variables])
@@ -94,7 +95,7 @@ class Programs:
                         self._tables,
                     )
         except Refused as refusal:
-            return await self._refused(refusal, place, tools)
+            return await self._refused(refusal, place, tools, is_write=is_write)
         ran = await self._run(source, place, functions, needed) or await self._run(
             source, place, functions, []
         )
@@ -232,7 +233,9 @@ class Programs:
             calls=tuple(calls),
         )
 
-    async def _refused(self, refusal: Refused, place: Place, tools: Collection[str]) -> Result:
+    async def _refused(
+        self, refusal: Refused, place: Place, tools: Collection[str], *, is_write: bool
+    ) -> Result:
         task, found = self._journal.task, list[str]()
         if refusal.missing and task.tools is None:
             query = refusal.missing.replace("_", " ")
@@ -247,6 +250,7 @@ class Programs:
             fault="tool" if refusal.missing else "arguments",
             adds=tuple(found),
             guessed=refusal.guessed,
+            is_write=is_write,
             program="refused",
         )
 
