@@ -63,3 +63,8 @@ async def test_serial_numbers_are_not_compared_with_a_date(error, tmp_path, cond
 async def test_a_text_that_matches_only_in_another_case_is_remarked_on(agent, condition, said):
     run = await agent.sql(f"SELECT count(*) FROM issues WHERE repo = 'acme/billing' AND {condition}")
     assert [note.partition("the rows have ")[2].partition(".")[0] for note in run.result.notes] == said
+
+
+async def test_bare_words_in_square_brackets_are_a_name(rows):
+    statement = "SELECT SUM([id]), MAX(s.[name]) AS [last name], '[id]' FROM sensors s WHERE [id] IN (1, 2)"
+    assert await rows(statement) == [[3, "cellar", "[id]"]]

@@ -27,6 +27,7 @@ _EDITS: dict[str, Edit] = {
 }
 _DIGITS_OF_A_FLOAT = 16
 _KNOWN = "SELECT, INSERT, UPDATE, DELETE, CALL, EXPLAIN, DESCRIBE or SHOW TABLES"
+_NAME_IN_BRACKETS = re.compile(r"\[(?!(?:true|false|null)\])([^\W\d][\w ]*)\]", re.IGNORECASE)
 
 
 class Dialect(SQLite):
@@ -76,7 +77,7 @@ def parse(text: str) -> Statement:
     if len(text) > MAX_CHARS:
         raise InvalidCall(f"A statement can have {MAX_CHARS:,} characters. Attach long lists as a file.")
     try:
-        return _parse(text.removeprefix("\ufeff"))
+        return _parse(_with_quoted_names(text.removeprefix("\ufeff")))
     except sqlglot.ParseError as error:
         first = error.errors[0] if error.errors else {}
         near = f"{first.get('start_context', '')[-30:]}{first.get('highlight', '')}".strip()
@@ -105,6 +106,14 @@ def called(node: Node) -> str:
     if isinstance(node, exp.Anonymous):
         return node.name.lower()
     return node.sql_name().lower() if isinstance(node, exp.Func) else ""
+
+
+def _with_quoted_names(text: str) -> str:
+    """Square brackets around bare words are a name, as in SQLite, and not a list."""
+    openings = [one.start for one in Dialect().tokenize(text) if one.token_type == TokenType.L_BRACKET]
+    for found in filter(None, (_NAME_IN_BRACKETS.match(text, at) for at in openings)):
+        text = f'{text[: found.start()]}"{found[1]}"{text[found.end() :]}'
+    return text
 
 
 def _parse(text: str) -> Statement:
