@@ -78,6 +78,7 @@ class Runner:
     offers_sql: bool
     accounts: Accounts
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
+    judges_answers: bool = True
 
     async def advance(self, journal: Journal) -> None:
         on_behalf_of.set(journal.run)
@@ -153,7 +154,8 @@ class Runner:
             answer = await moves(None).partial_answer("budget")
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
-        return await ending_of(answer, journal, Grounds(journal, self.retriever.wishes, self.model))
+        grounds = Grounds(journal, self.retriever.wishes, self.model) if self.judges_answers else None
+        return await ending_of(answer, journal, grounds)
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:
         """Again, since an earlier release may have stored a run that would now be refused."""

@@ -101,8 +101,8 @@ class Runtime:
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
 
     def use_planners(self, make_planner: Callable[[PlannerConfig], Planner]) -> None:
-        """In place of the registered ones, for a caller whose planners hold more than options."""
-        self._runner = replace(self._runner, make_planner=make_planner)
+        """In place of the registered ones, for a caller whose planners judge their answers themselves."""
+        self._runner = replace(self._runner, make_planner=make_planner, judges_answers=False)
 
     async def first_tools(self, task: str, dialect: Dialect) -> list[Tool]:
         """Those that a run would be offered."""

@@ -71,6 +71,7 @@ def test_too_few_queries_are_refused():
 
 
 async def test_runs_give_pairs_unless_they_failed_or_are_rated_bad(rig):
+    rig.model.clears_runs = True
     async with rig.runtime() as runtime:
         for task, script, rating in [
             ("unrated", [call("get_item", id=1), say("10")], None),

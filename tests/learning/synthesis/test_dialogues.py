@@ -95,7 +95,7 @@ async def test_a_row_has_the_prompt_that_the_runtime_serves(rig, data, dialect):
 
     source = {"name": "made", "openapi": str(rig.folder / "tools.json")}
     config = parse_config(rig.settings(dialect, top={"sources": [source], "budget": {"model_calls": 1}}))
-    rig.model.otherwise = say("Hm.")
+    rig.model.otherwise, rig.model.clears_runs = say("Hm."), True
     async with open_runtime(config) as runtime:
         await runtime.wait(await runtime.start([Message("user", row["task"])], tools=row["offered"].split()))
     served = rig.model.requests[-1]
