@@ -228,3 +228,11 @@ async def test_any_use_of_an_earlier_result_takes_one_approval(board, body):
         run = await approve(runtime, run, without=(1,))
 
     assert (run.status, [board.shop.cards[n]["link"] for n in (1, 2, 3)]) == ("incomplete", [None, 6, 7])
+
+
+@pytest.mark.parametrize(("deleted", "creates"), [(2, 1), (6, 2)])
+async def test_only_the_delete_of_what_it_made_excuses_a_second_create(board, deleted, creates):
+    create = call("create_card", title="A")
+    await board.run(create, call("delete_card", id=deleted), create, DONE, writes="allow")
+
+    assert [method for method, _ in board.shop.writes].count("POST") == creates

@@ -4,12 +4,14 @@ A write is a repeat if an earlier call of the conversation has sent the same req
 have undone it. One call's own loop may repeat itself, unless the outcome is unknown.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
+from urllib.parse import unquote
 
 from treecall.runtime.calls.results import Place
 from treecall.runtime.log.fold import RunState
@@ -47,10 +49,23 @@ class _Sent:
     """None if another run sent it."""
     made_by: Result | None = None
     """The result of its call or program, once that has ended."""
+    observation: str = ""
+    """Of a write that another run sent."""
 
     @cached_property
     def path(self) -> str:
         return path_of(self.request)
+
+    def made(self, path: str) -> bool:
+        """Says whether it created the record at this path, whose key is then in its body or in its reply."""
+        collection, _, key = path.rpartition("/")
+        if collection != self.path:
+            return False
+        reply = (
+            f"{self.result.observation} {dict(self.result.headers).get('location')}" if self.result else ""
+        )
+        said = f"{self.request.body} {reply} {self.observation}"
+        return bool(re.search(rf"[\"/:=] ?{re.escape(unquote(key))}(?![\w.-]| \w)", said))
 
 
 class Repeats:
@@ -111,11 +126,11 @@ class Repeats:
 
 def _earlier(state: RunState, other_runs: Sequence[Run]) -> Iterator[_Sent]:
     for run in other_runs:
-        for one in run.effects:
-            if one.request and one.effect in ("succeeded", "unknown"):
-                yield _Sent(
-                    one.request, one.effect == "unknown", (run.id, one.node), (run.id, one.node, one.call)
-                )
+        for node in run.nodes:
+            for index, one in ((at, one) for at, made in enumerate(node.calls) for one in made.tool_calls):
+                if one.request and one.effect in ("succeeded", "unknown"):
+                    place, seen = (run.id, node.id), one.observation or ""
+                    yield _Sent(one.request, one.effect == "unknown", place, (place, index), observation=seen)
     turns = [*(node.results for node in state.nodes), state.open_results]
     for call, (turn, made_by) in enumerate((at, one) for at, made in enumerate(turns) for one in made):
         steps = [one for _, one in made_by.calls] if made_by.program else [made_by] if made_by.effect else []
@@ -149,9 +164,9 @@ def _is_undone(first: _Sent, since: Sequence[_Sent], tool: Tool, kind: Kind) -> 
             if one.path == ours:
                 is_undone = not ids_differ(other, request, in_body="{" not in tool.path)
             elif other.method == "DELETE":
-                is_undone = one.path.rpartition("/")[0] == ours
+                is_undone = first.made(one.path)
             else:
-                is_undone = method == "DELETE" and one.path == parent
+                is_undone = method == "DELETE" and one.made(ours)
         elif one.path != ours:  # As /stop is to /start.
             is_beside = is_action and is_apart and one.path.rpartition("/")[0] == parent
             is_undone = is_beside and fields_of(other) == fields_of(request)
