@@ -44,6 +44,11 @@ class Resources:
             name for name, count in Counter(folded(one.name) for one in self).items() if count > 1
         )
 
+    @cached_property
+    def by_importance(self) -> list[Resource]:
+        """Those with the most that can be done come first."""
+        return sorted(self, key=lambda one: (not one.owns_records, -len(one.operations) - len(one.children)))
+
     def of_source(self, name: str) -> Sequence[Resource]:
         return self._source(name).resources if name in self._sources else ()
 

@@ -56,15 +56,6 @@ class Tables:
     def can_read(self, resource: Resource) -> bool:
         return resource.reader is not None and self.allows(resource.reader)
 
-    def by_importance(self, sources: Iterable[str] | None = None) -> list[Table]:
-        """Gives the tables that have a path of their own, first those with the most that can be done."""
-        own = (one for source in sources or () for one in self.resources.of_source(source))
-        ranked = sorted(
-            self._readable if sources is None else filter(self.can_read, own),
-            key=lambda one: (not one.owns_records, -len(one.operations) - len(one.children)),
-        )
-        return list(map(self.of, ranked))
-
     def learn(self, resource: Resource, facts: Facts) -> None:
         if facts != self.of(resource).facts:
             self._learned.keep(resource, facts, self._person(resource.source))
