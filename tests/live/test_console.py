@@ -108,7 +108,7 @@ async def test_a_program_shows_its_calls_and_its_output(console):
 async def test_whatever_is_returned_is_text(console):
     record = {"id": 1, "title": MARKUP, "state": MARKUP + "\u202e"}
     console.shop = Desk()
-    console.shop.faults["/tickets/1"] = [lambda _: web.json_response(record)]
+    console.shop.faults["/tickets/1"] = [lambda _: web.json_response(record)] * 2  # The preview reads it too.
     reading = calls(("get_ticket", {"id": 1}), (MARKUP, {MARKUP: MARKUP}), thought=MARKUP)
     writing = calls(("edit_ticket", {"id": 1, "state": "closed"}), ("add_note", {"id": 1, "text": MARKUP}))
     await console.start(reading, say(MARKUP), writing)

@@ -7,7 +7,7 @@ from tests.support.services import CONTEXT_TOKENS, MODEL
 from treecall.config import ModelConfig
 from treecall.errors import ContextOverflow
 from treecall.models.engines.engine import Message, Prompt
-from treecall.models.engines.remote.engine import Refused, RemoteEngine
+from treecall.models.engines.remote.engine import RemoteEngine
 from treecall.models.tokens import ServerCounter, load_tokenizer
 
 pytestmark = pytest.mark.live
@@ -66,9 +66,9 @@ async def test_max_tokens_beyond_the_context_is_not(engine, max_tokens):
     assert completion.tokens.completion > 0
 
 
-async def test_a_bad_option_is_refused(engine):
-    with pytest.raises(Refused, match="temperature"):
-        await engine.complete(asking(sampling={"temperature": -1}))
+async def test_an_option_that_the_server_refuses_is_left_out(engine, caplog):
+    completion = await engine.complete(asking(sampling={"temperature": -1}))
+    assert completion.tokens.completion > 0 and "Doing without `temperature: -1`" in caplog.text
 
 
 async def test_a_required_call_arrives_as_a_call(engine):

@@ -123,6 +123,7 @@ async def test_runs_go_on_after_the_database_has_been_away(rig, postgresql, shar
         return call("create_order", item=3)
 
     rig.model.script.append(slowly)
+    rig.model.clears_runs = True
     async with rig.service(top=shared, writes="allow") as url:
         run = (await http.post(f"{url}/v1/runs", json=TASK)).json()["id"]
         await until(lambda: rig.model.requests)
@@ -151,6 +152,7 @@ async def test_sigterm_lets_runs_finish(rig, request, http, store):
 
     top = request.getfixturevalue("shared") if store == "postgresql" else {}
     rig.model.script += [slowly, slowly]
+    rig.model.clears_runs = True
     async with replica(rig.settings(top=top | {"server": {"log_format": "json"}}), rig.folder) as server:
         background = (await http.post(f"{server.url}/v1/runs", json=TASK)).json()["id"]
         foreground = asyncio.create_task(http.post(f"{server.url}/v1/runs", json={"input": "Wait."}))
