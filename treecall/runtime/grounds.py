@@ -13,14 +13,13 @@ from treecall.runtime.calls.built_in_tools import BUILT_IN
 from treecall.runtime.calls.writes.requested import Kind, Question, recent
 from treecall.runtime.log.events import Consulted, StatementPlanned, ToolsOffered
 from treecall.runtime.log.journal import Journal
-from treecall.runtime.tree import Answer, Node, Result
+from treecall.runtime.tree import NOT_THERE, Answer, Node, Result
 
 NOTHING_CHANGED = "Nothing was changed: no write was attempted."
 NOT_RUN = "The last program was not run, so its changes were not made."
 NOTHING_READ = "Nothing was read from an API, so this answer may not be true."
 READS_FAILED = "Every read failed, so this answer may not be true."
 
-_NOT_THERE = (404, 410)
 _CLEARLY_NO = -1.0
 """The log odds of a yes below which a run is cleared."""
 _LEAST_SECONDS = 10
@@ -99,7 +98,7 @@ class Grounds:
         is_attempted = has_effects or task.said is not None or self._planned_a_statement()
         unchanged = [NOTHING_CHANGED] if not is_attempted and await self._may_order_change() else []
         if failed:
-            is_absent = not unchanged and all(one.status in _NOT_THERE for one in failed)
+            is_absent = not unchanged and all(one.status in NOT_THERE for one in failed)
             if is_absent and await self._is_cleared(_SAYS_MORE, [answer.text]):
                 return []
             return [*unchanged, READS_FAILED]

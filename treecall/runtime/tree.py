@@ -16,6 +16,7 @@ ProgramEnd = Literal["finished", "raised", "stopped", "refused"]
 """It ran to its end, or into an exception; or the runtime stopped it, or would not start it."""
 
 FORBIDDEN = (401, 403)
+NOT_THERE = (404, 410)
 NO_OUTPUT = "The program printed nothing."
 PROGRAM_ERROR = "Error at line"
 """What a program printed is followed by this, if it raised."""

@@ -7,6 +7,7 @@ from typing import Any
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.calls.writes.basis import basis_of
+from treecall.runtime.calls.writes.changes import shortened
 from treecall.runtime.log.events import Change, Named, Preview, RowWrite
 from treecall.runtime.tables import cells, values
 from treecall.runtime.tables.cells import Entry, Row, Values
@@ -22,8 +23,6 @@ from treecall.tools.resources.tables import Tables
 from treecall.tools.resources.words import folded
 from treecall.tools.schema.nulls import sends_null
 from treecall.tools.tool import Tool
-
-_MOST_CHARS = 200
 
 
 class Draft:
@@ -134,7 +133,7 @@ class Draft:
         label = {name: value for name, value in label.items() if value is not None}
         own = cells.itself(self.table, self.row)
         names = (
-            [Named(self.table.resource.noun, _cut(str(own.address or own.key)), _cut(own.names[0]))]
+            [Named(self.table.resource.noun, shortened(str(own.address or own.key)), shortened(own.names[0]))]
             if own.names and own.key is not None
             else []
         )
@@ -172,16 +171,10 @@ def identity(entry: Entry) -> Any:
 
 
 def change(field: str, before: Any, after: Any) -> Change:
-    return Change(field, *(_cut(json.dumps(one, ensure_ascii=False)) for one in (before, after)))
+    return Change(field, *(shortened(json.dumps(one, ensure_ascii=False)) for one in (before, after)))
 
 
 def _is_equal(before: Any, after: Any) -> bool:
     if isinstance(before, str | int | float) and isinstance(after, str | int | float):
         return cells.alike(before) == cells.alike(after)
     return bool(before == after)
-
-
-def _cut(text: str) -> str:
-    """An API's text may end in half a surrogate pair, which could not be stored."""
-    text = text[: _MOST_CHARS + 1].encode(errors="replace").decode()
-    return text if len(text) <= _MOST_CHARS else f"{text[:_MOST_CHARS]}..."

@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
+from treecall.runtime.tree import NOT_THERE
 from treecall.tools.resources.conventions import Path
 from treecall.tools.resources.table import Table
 from treecall.tools.tool import Tool
 
 _MOST_NOTES = 5
-_NOT_THERE = (404, 410)
 _NOT_UNDERSTOOD = (400, 422)
 
 
@@ -33,7 +33,7 @@ class Pages:
 
     @property
     def is_missing(self) -> bool:
-        return self.status in _NOT_THERE
+        return self.status in NOT_THERE
 
     @property
     def is_refused(self) -> bool:

@@ -9,13 +9,11 @@ from treecall.runtime.log.events import CallFinished, ProgramCalled, RecordRead,
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Kept, Store
 from treecall.runtime.programs.values import Decimals, value_of
-from treecall.runtime.tree import Result
+from treecall.runtime.tree import NOT_THERE, Result
 from treecall.tools import Catalog, Request
 from treecall.tools.resources.records import Record, record_in
 from treecall.tools.resources.resource import Resource
 from treecall.tools.schema.numerals import with_floats
-
-_NOT_THERE = (404, 410)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,7 +70,7 @@ async def sent_by(run: Run, store: Store, catalog: Catalog) -> list[SentWrite]:
                 report.status,
                 dict(result.headers).get("location", "") if result and is_sure else "",
                 await store.kept(run.id, handle_at(node, index, step)) if is_sure else None,
-                read is not None and read.status in _NOT_THERE,
+                read is not None and read.status in NOT_THERE,
                 await store.kept(run.id, read.reply) if read and read.reply else None,
             )
         )

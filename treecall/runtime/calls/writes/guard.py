@@ -20,12 +20,12 @@ from treecall.runtime.log.events import Basis, Brief, RecordRead, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.mending import path_of
 from treecall.runtime.log.store import Kept
+from treecall.runtime.tree import NOT_THERE
 from treecall.tools import Catalog, Reply, Request
 from treecall.tools.resources.inputs import kinds_of
 from treecall.tools.resources.records import Record, at, record_in
 from treecall.tools.resources.table import Table
 
-_GONE = (404, 410)
 _MOST_FAILED_READS = 3
 _MOST_BYTES_ON_LOOP = 2**16
 
@@ -78,7 +78,7 @@ class Guard:
             return Look()
         reply = await self._read(read, intent, place, seconds)
         brief = intent.brief or Brief(names=place.preview.names if place.preview else ())
-        if would_replace and reply.status in _GONE:
+        if would_replace and reply.status in NOT_THERE:
             warning = "The record has been deleted meanwhile, and this may create it again."
             anew = replace(brief, changes=(), basis=None)
             return Look(stale=Stale(warning, anew, request, dict(write.arguments), overwrites=True))

@@ -76,8 +76,10 @@ class Review:
     async def has_to_wait(self, write: Write) -> bool:
         if (policy := self.policy(write.tool)) in ("ask", "deny"):
             return policy == "ask"
-        if policy == "allow" or self._objection(write):
-            return bool(self._objection(write))
+        if self._objection(write):
+            return True
+        if policy == "allow":
+            return False
         if write.repeat or _elsewhere(write, await self._other_runs()):
             return True
         if (identity := write.request.identity) not in self._doubts:
