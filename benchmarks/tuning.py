@@ -22,7 +22,7 @@ def settings(world):
     """Prompts are short, so that an hour of training sees many: the five reads, and no worked example."""
     model = {"name": services.MODEL, "prompt_template": "prompt.txt", "max_tokens": 64}
     return {
-        "model": model | {"worked_example": False, "grounded_arguments": False},
+        "model": model | {"worked_example": False},
         "sources": [world.source | {"exclude": {"paths": "/trips"}}],
         "planner": "react",
         "budget": {"model_calls": 5, "depth": 5},

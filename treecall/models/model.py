@@ -85,7 +85,6 @@ class Model:
             json,
             self._template,
             worked_example=config.worked_example,
-            few_filters=config.grounded_arguments,
             terse=config.profile == "small",
         )
 

@@ -214,15 +214,7 @@ class Moves:
                 if node is self.root and self._journal.task.must_call:
                     among = [tool.name for tool in self._journal.task.client_tools]
                 writes = self._journal.state.ledger.writes
-                tail = hints.for_next_turn(
-                    node,
-                    avoid,
-                    self._nodes,
-                    writes,
-                    self.tools.values(),
-                    self._tool_changes,
-                    self._offer.tables,
-                )
+                tail = hints.for_next_turn(node, avoid, self._nodes, writes, self._tool_changes)
                 event = await self._prompter.propose(
                     node,
                     [*tail, hint] if hint else tail,

@@ -116,7 +116,6 @@ class Runner:
             self.observer,
             self.sandbox,
             self.shapes,
-            doubts_ids=self.model.config.grounded_arguments,
         )
         caller = Caller(*parts, programs, self.observer.workers)
         if task.undoes is not None:

@@ -52,8 +52,6 @@ class Result:
     """The call tried to change something. Not set for a needless repeat that was held back."""
     is_left_out: bool = False
     """A person has left it out of a plan, or one that it depends on. Its program goes on without it."""
-    guessed: str = ""
-    """The tool for which a refused program had made an id up."""
     polls: int = 0
     """The further requests that were made while waiting for the API's work."""
     headers: tuple[tuple[str, str], ...] = ()

@@ -1,4 +1,4 @@
-"""What the model is told of records whose key is not their `id`: in stubs, hints, errors and long replies."""
+"""What the model is told of records whose key is not their `id`: in stubs, errors and long replies."""
 
 import base64
 import json
@@ -118,16 +118,6 @@ async def test_a_stub_says_which_fields_are_decoded(desk):
     assert "content: str (base64 is already decoded)" in file and calls_of(run)[0].observation == "Hi, you"
     assert "pem: str (base64 is already decoded)" in key and "content: str," in key
     assert 'seal_b64: str (base64 is already decoded, after "text:")' in key
-
-
-@pytest.mark.parametrize("tool", ["get_issue", "list_subscribers"])
-async def test_hints_name_the_field_that_a_path_takes_and_claim_nothing(desk, tool):
-    script = program(f"{tool}(9001)"), program('list_issues()[1]["number"]'), DONE
-    await desk.run(*script, tools=[tool, "list_issues"])
-
-    assert "If it was a guess" in desk.model.prompt(1)
-    assert "index with list_issues: print the number of each" in desk.model.prompt(1)
-    assert f"If the task still needs {tool}" in desk.model.prompt(2)
 
 
 @pytest.mark.parametrize(

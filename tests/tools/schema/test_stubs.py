@@ -9,7 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.tools import Tool
 from treecall.tools.schema.reply_types import ReplyTypes
 from treecall.tools.schema.shapes import OPEN, shape_of_example, shape_of_schema, widened
-from treecall.tools.schema.stubs import bound, functions_of, needless_filters, stub
+from treecall.tools.schema.stubs import bound, functions_of, stub
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
@@ -67,15 +67,6 @@ def test_a_large_record_is_named_once_and_cut_to_what_suits_the_task():
         assert (types.of(one, record), types.of(many, [record])) == ("Mail", "[Mail]")
     assert "id: int" in plain.records[0] and len(plain.records[0]) < 400
     assert asked.records == [*plain.records, "Mail also has {spam_score_raw: float, ...}"]
-
-
-def test_a_paged_list_keeps_the_filters_that_a_program_cannot_do_without():
-    kept = {"folder": {"enum": ["in", "out"], "default": "in"}, "thread_id": NUMBER, "q": TEXT}
-    free = dict.fromkeys(("subject", "since", "until", "label", "sender"), TEXT)
-    many = replace(tool(page=NUMBER, **kept, **free), returns=[{"thread_id": "int"}])
-
-    assert needless_filters(many) == set(free)
-    assert not needless_filters(tool(**kept, **free))
 
 
 def test_an_update_need_not_repeat_the_id_in_its_path():

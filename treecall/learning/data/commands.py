@@ -156,7 +156,7 @@ async def harvesting(order: Order, *, verifies: bool = True) -> AsyncIterator[Ha
 
 def _to_pin(config: Config, dialect: str) -> str:
     """The settings that shape a prompt. Their defaults differ between the profiles."""
-    model = config.model.model_dump(include={"grounded_arguments", "worked_example", "parallel_calls"})
+    model = config.model.model_dump(include={"worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     model["date"] = config.model.tells_date
     # Training leaves no room to think, and a chat template has to be told so.

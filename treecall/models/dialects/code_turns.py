@@ -30,7 +30,7 @@ from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool
 from treecall.tools.schema.reply_types import ReplyTypes
-from treecall.tools.schema.stubs import needless_filters, python_call, stub
+from treecall.tools.schema.stubs import python_call, stub
 
 _OPEN, _CLOSE = "<code>", "</code>"
 # Only at the start of a line, since an answer may well have `<code>` in a sentence.
@@ -53,11 +53,9 @@ class Code:
         template: PromptTemplate | None,
         *,
         worked_example: bool,
-        few_filters: bool = False,
         terse: bool = True,
     ) -> None:
         self._is_terse = terse
-        self._few_filters = few_filters
         self._fallback = fallback
         self._template = template
         self._is_coached = worked_example
@@ -144,8 +142,7 @@ class Code:
         types, lines = ReplyTypes(transcript.task, tools, transcript.resources), []
         for name, tool in functions_among(tools).items():
             returns = types.of(tool, transcript.shapes.get(tool.name, tool.returns))
-            hidden = needless_filters(tool) if self._few_filters else ()
-            lines.append(stub(name, tool, returns, hidden, terse=self._is_terse))
+            lines.append(stub(name, tool, returns, terse=self._is_terse))
         return [*lines, *types.records]
 
 

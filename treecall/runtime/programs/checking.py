@@ -37,12 +37,6 @@ def check(
             _check_arguments(functions[name], call)
 
 
-def written_arguments(tool: Tool, call: ast.Call) -> dict[str, ast.expr]:
-    """By the tool's own names, without those behind a star."""
-    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-    return bound(tool, [one for one in call.args if not isinstance(one, ast.Starred)], keywords)
-
-
 def _check_syntax(source: Source) -> None:
     for node in source.nodes:
         match node:

@@ -18,7 +18,6 @@ from treecall.runtime.log.events import NodeAdded, RunFinished, WriteIntended
 from treecall.runtime.log.store import Kept
 from treecall.runtime.programs import output
 from treecall.runtime.programs.checking import check
-from treecall.runtime.programs.guessed_ids import check_ids
 from treecall.runtime.programs.hosts import Live, Replaying, log_call
 from treecall.runtime.programs.learned_shapes import LearnedShapes
 from treecall.runtime.programs.placeholders import without_held
@@ -58,8 +57,6 @@ class Programs:
         observer: Observer,
         sandbox: Sandbox,
         shapes: LearnedShapes,
-        *,
-        doubts_ids: bool,
     ) -> None:
         self._requests = requests
         self._journal = requests.journal
@@ -67,7 +64,6 @@ class Programs:
         self._observer = observer
         self._sandbox = sandbox
         self._shapes = shapes
-        self._doubts_ids = doubts_ids
         self._tables = requests.tables
         self._owner = requests.journal.task.access.scope
 
@@ -86,14 +82,6 @@ class Programs:
             rewritten(source, writers)
             if not self._journal.state.open_program:
                 await self._check(source, functions, earlier, needed, is_write=is_write)
-                if self._doubts_ids:
-                    said = [message.content for message in self._journal.task.with_recalled]
-                    check_ids(
-                        source,
-                        functions,
-                        [*said, *(r.observation for r in place.earlier if r.program != "refused")],
-                        self._tables,
-                    )
         except Refused as refusal:
             return await self._refused(refusal, place, tools, is_write=is_write)
         ran = await self._run(source, place, functions, needed) or await self._run(
@@ -249,7 +237,6 @@ class Programs:
             digest=digest(str(place.call)),
             fault="tool" if refusal.missing else "arguments",
             adds=tuple(found),
-            guessed=refusal.guessed,
             is_write=is_write,
             program="refused",
         )

@@ -9,12 +9,10 @@ from functools import cached_property
 class Refused(Exception):
     """The program is not run. The message tells the model what to change."""
 
-    def __init__(self, advice: str, line: int | None = None, *, missing: str = "", guessed: str = "") -> None:
+    def __init__(self, advice: str, line: int | None = None, *, missing: str = "") -> None:
         super().__init__(f"Line {line}: {advice}" if line else advice)
         self.missing = missing
         """A function that it calls, and that does not exist."""
-        self.guessed = guessed
-        """A tool for which it has made an id up."""
 
 
 class Source:

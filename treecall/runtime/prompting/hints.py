@@ -6,18 +6,14 @@ from datetime import datetime
 
 from treecall.runtime.log.events import AlternativesFound
 from treecall.runtime.log.fold import ToolChange
-from treecall.runtime.tree import NO_OUTPUT, PROGRAM_ERROR, Node, Proposal, Result, StopReason
+from treecall.runtime.tree import PROGRAM_ERROR, Node, Proposal, Result, StopReason
 from treecall.tools import Request, Tool, signature
-from treecall.tools.resources.look_ups import look_ups
-from treecall.tools.resources.tables import Tables
 
 _MAX_QUOTED = 300
 _MAX_BODY = 80
 _MAX_LISTED = 20
 _MAX_NOTES = 6000
 _LATEST_WRITES = 3
-_NOT_FOUND = 404
-_FOUND_NOTHING = ("[]", "{}", "None", NO_OUTPUT)
 _INVALID = (400, 422)
 _LATEST_ERRORS, _MAX_ERROR = 2, 800
 
@@ -32,9 +28,7 @@ def for_next_turn(
     avoid: Sequence[Node | Proposal],
     nodes: Sequence[Node],
     writes: Sequence[Result],
-    tools: Collection[Tool],
     changes: Sequence[ToolChange],
-    tables: Tables,
 ) -> list[str]:
     hints = [f"Writes already sent, not to be repeated:\n{_listed(writes)}"] if writes else []
     # From then on, a word about trying something else would be a call to get round the refusal.
@@ -49,13 +43,10 @@ def for_next_turn(
         hints.append("You repeated a call and learned nothing new. Do something else, or answer.")
     elif node.results and not any(result.ok or result.changed_the_world for result in node.results):
         hints.append(
-            _for_missing_records(node, tools, tables)
-            or _for_outage(node, changes)
+            _for_outage(node, changes)
             or _for_mistaken_program(node)
             or "That did not work. If another tool or other arguments could, try them."
         )
-    elif resuming := _for_waiting_call(node):
-        hints.append(resuming)
     if avoid:
         tried = "\n".join(_as_tried(sibling, nodes) for sibling in avoid)
         hints.append(f"These next steps have already been tried from here:\n{tried}\nTake a different one.")
@@ -78,38 +69,6 @@ def _error_in(result: Result) -> str:
     """A program's error comes after all that it printed."""
     start = result.observation.rfind(f"\n{PROGRAM_ERROR}") + 1 if result.program else 0
     return result.observation[start : start + _MAX_ERROR]
-
-
-def _for_missing_records(node: Node, tools: Collection[Tool], tables: Tables) -> str:
-    """After a 404 from `/shelves/{shelf}/books/{book}`, names the tools that list shelves and their books."""
-    by_name = {tool.name: tool for tool in tools}
-    missed = (by_name.get(call.name) for call, result in node.tool_outcomes if result.status == _NOT_FOUND)
-    found = {
-        f"{argument} with {look_up.listing.name}": look_up
-        for tool in filter(None, missed)
-        for argument, look_up in look_ups(tables, tool, tools).items()
-    }
-    if not found:
-        return ""
-    if any(result.program for result in node.results):
-        first, *others = found
-        likewise = f" Likewise {', '.join(others)}." if others else ""
-        return f"If it was a guess, write a program that looks up {first}: {found[first].advice}.{likewise}"
-    return f"If a value was a guess, look it up: {', '.join(found)}."
-
-
-def _for_waiting_call(node: Node) -> str:
-    """Having looked a key up, a small model forgets what for. Only the model knows what it has found."""
-    if not (node.parent and node.results and all(result.ok and result.program for result in node.results)):
-        return ""
-    stopped = [call.name for call, result in node.parent.tool_outcomes if result.status == _NOT_FOUND]
-    stopped += (result.guessed for result in node.parent.results if result.guessed)
-    made = {call.name for call, _ in node.tool_outcomes}
-    waiting = [name for name in stopped if name not in made]
-    has_found = any(result.observation not in _FOUND_NOTHING for result in node.results)
-    if not (made and waiting and has_found) or node.wrote:
-        return ""
-    return f"If the task still needs {waiting[0]}, write a program that calls it with what you found."
 
 
 def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:

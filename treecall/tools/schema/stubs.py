@@ -3,20 +3,17 @@
 import builtins
 import keyword
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.tools.http.paging.scheme import paging_of
-from treecall.tools.resources.conventions import is_id, is_key
+from treecall.tools.resources.conventions import is_key
 from treecall.tools.resources.paths import SLOT, parse
 from treecall.tools.resources.words import snake
-from treecall.tools.schema.shapes import field_names
 from treecall.tools.schema.signatures import brief_line
 from treecall.tools.schema.slim import slim_schema
 from treecall.tools.tool import Tool, per_tool
-
-_SEARCH_TEXTS = ("q", "query", "search")
 
 
 def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
@@ -50,9 +47,9 @@ def _echoes(tool: Tool) -> dict[str, str]:
     }
 
 
-def stub(function: str, tool: Tool, returns: str, hidden: Collection[str] = (), *, terse: bool = True) -> str:
+def stub(function: str, tool: Tool, returns: str, *, terse: bool = True) -> str:
     """Such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
-    line = _line(tool, hidden, terse=terse) if hidden or not terse else _whole_line(tool)
+    line = _terse_line(tool) if terse else _line(tool, terse=False)
     call, _, summary = line.partition(") - ")
     arrow = f" -> {returns}" if returns else ""
     return f"{function}{call}){arrow}  # {summary}" if summary else f"{function}{call}{arrow}"
@@ -84,34 +81,13 @@ def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) ->
 
 
 @per_tool
-def needless_filters(tool: Tool) -> frozenset[str]:
-    """Of a paged list, all but its search text, those by an id, and the choices that have a default.
-
-    A small model fills them in with guesses, gets no rows, and takes that for the answer. A program can
-    filter the rows itself.
-    """
-    paging, schema = paging_of(tool), slim_schema(tool)
-    optional = [name for name in parameters_of(tool).values() if name not in schema.get("required", ())]
-    if not paging or not paging.positions:
-        return frozenset()
-    fields = field_names(tool.returns)
-
-    def is_needed(name: str) -> bool:
-        is_reference = name in fields and is_id(name)
-        has_default = tool.schema["properties"].get(name, {}).get("default") not in (None, [], "")
-        return is_reference or name in _SEARCH_TEXTS or (has_default and "enum" in schema["properties"][name])
-
-    return frozenset(name for name in optional if not is_needed(name))
+def _terse_line(tool: Tool) -> str:
+    return _line(tool, terse=True)
 
 
-@per_tool
-def _whole_line(tool: Tool) -> str:
-    return _line(tool, (), terse=True)
-
-
-def _line(tool: Tool, hidden: Collection[str], *, terse: bool) -> str:
+def _line(tool: Tool, *, terse: bool) -> str:
     schema = slim_schema(tool)
-    parameters = {key: name for key, name in parameters_of(tool).items() if name not in hidden}
+    parameters = parameters_of(tool)
     required = set(schema.get("required", ())) - _echoes(tool).keys()
     renamed = {
         "properties": {key: schema["properties"][name] for key, name in parameters.items()},
