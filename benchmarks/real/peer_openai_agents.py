@@ -1,10 +1,6 @@
-"""One task in openai-agents, with its defaults. It has its own environment, and `peer.py` makes its calls.
-
-Each side writes lines of JSON. The first that comes in has the task, and the last that goes out the outcome.
-"""
+"""This script does one task in openai-agents, with its defaults. `peer.py` starts it and makes its calls."""
 
 import asyncio
-import json
 
 from agents import (
     Agent,
@@ -19,16 +15,9 @@ from agents import (
 )
 from openai import APIError, AsyncOpenAI
 
+from benchmarks.real.peer_link import DECODING, GIVE_UP, call, client_settings, say, say_failure, take_order
+
 INSTRUCTIONS = "Do the user's task with the tools, and then answer briefly."
-
-
-def say(**fields):
-    print(json.dumps(fields), flush=True)
-
-
-def heard():
-    """It blocks, so that each reply goes to the call that asked for it."""
-    return json.loads(input())
 
 
 class Meter(RunHooks):
@@ -39,39 +28,32 @@ class Meter(RunHooks):
 
 def relayed(name, description, parameters):
     async def invoke(_, arguments):
-        say(call=name, arguments=arguments)
-        return heard()
+        _, text = call(name, arguments)
+        return text
 
     return FunctionTool(name, description, parameters, invoke, strict_json_schema=False)
 
 
-@function_tool
+@function_tool(description_override=GIVE_UP)
 def give_up(reason: str) -> str:
-    """Say that the task cannot be done."""
     say(gave_up=reason)
     return reason
 
 
 async def main():
-    order = heard()
+    order = take_order()
     set_tracing_disabled(True)  # Or it sends traces to OpenAI.
-    client = AsyncOpenAI(base_url=order["url"], api_key=order["key"], timeout=None, max_retries=0)
     agent = Agent(
         name="assistant",
         instructions=INSTRUCTIONS,
-        model=OpenAIChatCompletionsModel("embedded", client),
+        model=OpenAIChatCompletionsModel("embedded", AsyncOpenAI(**client_settings(order))),
         tools=[*(relayed(*tool) for tool in order["tools"]), give_up],
-        # As treecall asks this model: greedily, without thinking, and with the same room to write.
-        model_settings=ModelSettings(
-            temperature=0,
-            max_tokens=order["max_tokens"],
-            extra_body={"chat_template_kwargs": {"enable_thinking": False}},
-        ),
+        model_settings=ModelSettings(max_tokens=order["max_tokens"], **DECODING),
     )
     try:
         say(answer=(await Runner.run(agent, order["task"], hooks=Meter())).final_output)
     except (AgentsException, APIError) as error:
-        say(error=f"{type(error).__name__}: {error}")
+        say_failure(error)
 
 
 if __name__ == "__main__":
