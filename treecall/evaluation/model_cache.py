@@ -51,7 +51,10 @@ class CachedEngine:
         return await self._engine.token_counter()
 
     async def complete(self, prompt: Prompt) -> Completion:
-        key = digest(self.name, self._settings, asdict(replace(prompt, session="", on_text=None)))
+        asked = asdict(replace(prompt, session="", on_text=None))
+        if not prompt.grammar:
+            del asked["grammar"]  # Replies that were stored before there was such a field keep their keys.
+        key = digest(self.name, self._settings, asked)
         if (completion := self._cache.get(key)) is None:
             await self._cache.put(key, completion := await self._engine.complete(prompt))
         return completion

@@ -368,3 +368,67 @@ async def test_an_output_that_was_stopped_for_repeating_itself_is_not_whole(conn
     engine, _ = await connect(says("la la la", finish="repetition"), streams(chunk))
     assert (await engine.complete(HI)).cut_off
     assert (await engine.complete(replace(HI, on_text=lambda _: None))).cut_off
+
+
+GRAMMAR = 'root ::= "yes" | "no"'
+BOUND = Prompt(MESSAGES, grammar=GRAMMAR, max_tokens=5)
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}}
+
+
+def owned_by(owner):
+    return [{"id": "first", "owned_by": owner}]
+
+
+@pytest.mark.parametrize(
+    ("owner", "options"),
+    [
+        ("vllm", {"structured_outputs": {"grammar": GRAMMAR}, **NO_THINKING}),
+        ("llamacpp", {"grammar": GRAMMAR, **NO_THINKING}),
+        ("sglang", {"ebnf": GRAMMAR, **NO_THINKING}),
+        ("library", {}),
+    ],
+)
+async def test_a_grammar_goes_only_to_a_server_that_takes_one(connect, owner, options):
+    engine, server = await connect(listed=owned_by(owner))
+    await engine.complete(replace(BOUND, grammar=""))
+    await engine.complete(BOUND)
+    assert server.requests[1] == server.requests[0] | options
+
+
+@pytest.mark.parametrize(("owner", "is_bound"), [("vllm", True), ("sglang", True), ("llamacpp", False)])
+async def test_a_model_that_is_to_think_has_room_for_it_before_a_grammar(connect, owner, is_bound):
+    engine, server = await connect(listed=owned_by(owner), thinking=True, thinking_tokens=100)
+    await engine.complete(BOUND)
+    (request,) = server.requests
+    assert (request["max_tokens"], request["chat_template_kwargs"]["enable_thinking"]) == (105, True)
+    assert ("root ::=" in str(request)) == is_bound
+
+
+@pytest.mark.parametrize("owner", ["vllm", "library"])
+async def test_a_model_that_thinks_unasked_gets_room_before_a_grammar(connect, owner):
+    thought = says("", finish="length", reasoning="Hm")
+    engine, server = await connect(thought, listed=owned_by(owner), thinking_tokens=100)
+    assert (await engine.complete(BOUND)).text == "Hello"
+    assert [one["max_tokens"] for one in server.requests] == [5, 105]
+
+
+async def test_a_refused_grammar_is_done_without_but_the_next_is_sent(connect, caplog):
+    engine, server = await connect(fails(400, "Failed to parse grammar"), listed=owned_by("llamacpp"))
+    for _ in range(2):
+        await engine.complete(replace(BOUND, wants_odds=True))
+    assert ["grammar" in one for one in server.requests] == [True, False, True]
+    assert all(one["logprobs"] for one in server.requests) and "Failed to parse grammar" in caplog.text
+
+
+@pytest.mark.parametrize("end", ["", "<|im_end|>"])
+async def test_odds_come_whole_or_streamed_and_without_the_end_of_the_turn(connect, end):
+    written = [{"token": token, "logprob": -0.5} for token in ("y", "es", end)]
+    whole = {"choices": [{"message": {"content": "yes"}, "logprobs": {"content": written}}]}
+    chunks = [
+        {"choices": [{"delta": {"content": text}, "logprobs": {"content": [one]}}]}
+        for text, one in zip(("y", "es", ""), written, strict=True)
+    ]
+    engine, _ = await connect(web.json_response(whole), streams(*chunks))
+    prompt = Prompt(MESSAGES, wants_odds=True)
+    replies = [await engine.complete(one) for one in (prompt, replace(prompt, on_text=len), prompt)]
+    assert [one.odds for one in replies] == [(("y", -0.5), ("es", -0.5))] * 2 + [()]

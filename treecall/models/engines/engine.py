@@ -47,7 +47,9 @@ class Prompt:
     fixed_messages: int = 0
     """How many of the first messages are the same in every run, and hold nothing of any user's."""
     wants_odds: bool = False
-    """Asks for the completion's `first_tokens`."""
+    """Asks for the completion's `first_tokens` and `odds`."""
+    grammar: str = ""
+    """A GBNF grammar that the output has to follow, never given with `schema`. A server may not heed it."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
     """Is shown the output so far, as it grows. After a retry it starts again."""
 
@@ -73,7 +75,13 @@ class Completion:
     others: tuple["Completion", ...] = ()
     """The further samples that `n` asked for. Their tokens are counted in this one's."""
     first_tokens: tuple[tuple[str, float], ...] = ()
-    """The likeliest, with their log probabilities. Not every engine gives them."""
+    """The likeliest, with their log probabilities. Not every server gives them."""
+    odds: tuple[tuple[str, float], ...] = ()
+    """Each token that was written, but for the one that ends the turn, with its log probability.
+
+    The embedded model gives the probability from before a grammar or a schema ruled out other tokens, while
+    a server may give the one from after. The bytes of a character that is split over tokens may be missing.
+    """
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,15 @@
 
 import asyncio
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+import transformers
 
-from tests.support.tiny import CONTEXT, ask, build_model, greedy
+from tests.support.tiny import CONTEXT, ask, build_model, greedy, log_chances
 from treecall.errors import ContextOverflow, ModelError
 from treecall.models.engines.engine import Message, Prompt, ToolCall
 
@@ -66,6 +68,36 @@ async def test_output_follows_the_schema_in_one_spacing(engine):
 
     stopped = await engine.complete(ask("hi", schema=SCHEMA, max_tokens=40, sampling={"stop": ", "}))
     assert (stopped.text, stopped.cut_off) == ('{"tool": "weather"', False)
+
+
+async def test_output_follows_a_grammar(engine):
+    grammar = 'root ::= "SELECT " name (", " name)?\nname ::= "\'" [^\'\\n]{1,3} "\'"'
+    completion = await engine.complete(ask("hi", grammar=grammar, max_tokens=40))
+    assert re.fullmatch(r"SELECT '[^']{1,3}'(, '[^']{1,3}')?", completion.text) and not completion.cut_off
+
+
+async def test_a_grammars_literals_take_the_escapes_of_json(engine):
+    text = 'é🙂 "a"\\u0041\\b/\n\t\f\x01\x7f'
+    grammar = f"root ::= {json.dumps(text)}"
+    assert (await engine.complete(ask("hi", grammar=grammar, max_tokens=40))).text == text
+
+
+@pytest.mark.parametrize("grammar", ["root ::= absent", 'root ::= ("a"', 'other ::= "a"'])
+async def test_a_bad_grammar_is_an_error(engine, grammar):
+    with pytest.raises(ModelError, match="grammar"):
+        await engine.complete(ask("hi", grammar=grammar))
+    assert (await engine.complete(ask("hi"))).text
+
+
+async def test_odds_are_the_models_own_whatever_the_grammar_rules_out(engine, folder):
+    completion = await engine.complete(ask("hi", grammar='root ::= "Q" [a-z]{2}', wants_odds=True))
+    _, chances = log_chances(folder, "hi")
+    forced = transformers.AutoTokenizer.from_pretrained(folder).convert_tokens_to_ids("Q")
+
+    assert [token for token, _ in completion.odds] == list(completion.text)
+    assert completion.odds[0][1] == pytest.approx(chances[forced], abs=0.05)
+    assert completion.first_tokens[0] == (greedy(folder, "hi")[0], pytest.approx(max(chances), abs=0.05))
+    assert (await engine.complete(ask("hi"))).odds == ()
 
 
 async def test_a_line_separator_survives(engine):

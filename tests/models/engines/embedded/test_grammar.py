@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from llguidance import LLMatcher, LLTokenizer
 
-from treecall.models.engines.embedded.grammar import grammar_of
+from treecall.models.engines.embedded.grammar import grammar_of, grammar_of_gbnf
 
 NAMES = ["limit", "page.size", "filter[id]", "$top", "x-trace"]
 SCHEMA = {
@@ -37,3 +37,10 @@ def test_optional_arguments_come_in_any_order(names):
 )
 def test_the_rest_of_the_schema_still_binds(text):
     assert not allows(text)
+
+
+@pytest.mark.parametrize("text", ["id desc", "id d", "12"])
+def test_gbnf_keeps_every_reading_where_a_longer_word_also_fits(text):
+    gbnf = 'root ::= start " desc" | "id d" | number [0-9]\nstart ::= "id"\nnumber ::= [0-9]+'
+    matcher = LLMatcher(LLTokenizer("byte"), grammar_of_gbnf(gbnf), log_level=0)
+    assert matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()

@@ -1,13 +1,14 @@
-"""A JSON Schema as a grammar for llguidance, which holds both embedded engines' output to it."""
+"""Turns a JSON Schema or a GBNF grammar into a grammar for llguidance, which holds the output to it."""
 
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from llguidance import LLMatcher
+from llguidance import LLMatcher, grammar_from
 
 from treecall.errors import ModelError
+from treecall.models.engines.gbnf import with_plain_escapes, with_prefixed_names
 
 _PLAIN = re.compile(r"[A-Za-z0-9_.\[\]$-]+")
 _OF_A_PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "description"}
@@ -29,6 +30,23 @@ def grammar_of(schema: Mapping[str, Any]) -> str:
     is_wrong, messages = LLMatcher.validate_grammar_with_warnings(grammar)
     if is_wrong:
         raise unusable(messages[0])
+    return grammar
+
+
+def grammar_of_gbnf(gbnf: str) -> str:
+    """llguidance takes the longest word that fits and never goes back, where GBNF tries every reading.
+
+    It makes one word of each rule but `root` that is not recursive. So under a new `root`, a grammar without
+    recursion is a single word, and allows just what it does in llama.cpp.
+    """
+    wrapped = "root ::= r-root\n" + with_prefixed_names(with_plain_escapes(gbnf), "r-")
+    try:
+        grammar = grammar_from("gbnf", wrapped)
+    except Exception as error:  # The converter raises a bare Exception for a missing rule.
+        raise unusable(str(error), "grammar") from None
+    is_wrong, messages = LLMatcher.validate_grammar_with_warnings(grammar)
+    if is_wrong:
+        raise unusable(messages[0], "grammar")
     return grammar
 
 
@@ -62,6 +80,6 @@ def _in_any_order(schema: Any) -> Any:
     return loose
 
 
-def unusable(message: str) -> ModelError:
+def unusable(message: str, kind: str = "JSON Schema") -> ModelError:
     cause = message.strip().partition("\n")[0][:300]
-    return ModelError(f"the model cannot be held to this JSON Schema: {cause}; correct or simplify it")
+    return ModelError(f"the model cannot be held to this {kind}: {cause}; correct or simplify it")

@@ -15,10 +15,11 @@ from treecall.config import ModelConfig
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.chat import ChatEncoder
 from treecall.models.engines.embedded.files import model_folder
-from treecall.models.engines.embedded.grammar import grammar_of, unusable
+from treecall.models.engines.embedded.grammar import grammar_of, grammar_of_gbnf, unusable
 from treecall.models.engines.embedded.limits import context_size, room_for_output
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Completion, Prompt, TokenCounter, Tokens
+from treecall.models.engines.remote.chat_wire import TOP_TOKENS
 from treecall.models.transformers_lock import TRANSFORMERS
 
 
@@ -84,16 +85,25 @@ class Transformers:
     ) -> Completion:
         tokens = self._chat.encode(prompt)
         limit = min(max_tokens, room_for_output(len(tokens), self._context))
-        grammar = None if prompt.schema is None else grammar_of(prompt.schema)
-        matcher = LLMatcher(self._vocabulary, grammar, log_level=0) if grammar else None
+        matcher = self._matcher(prompt)
         text, count, has_ended = "", 0, False
+        chances: list[torch.Tensor] = []
+        first_tokens: list[tuple[str, float]] = []
+        odds: list[tuple[str, float]] = []
+
+        def weigh(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            chances.append(scores[0].log_softmax(-1))
+            if not first_tokens:
+                likeliest = chances[-1].topk(TOP_TOKENS).indices.tolist()
+                first_tokens.extend(self._with_odds(token, chances[-1]) for token in likeliest)
+            return scores
 
         def restrict(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             if matcher is None:
                 return scores
             allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
             if matcher.is_error():
-                raise unusable(matcher.get_error())
+                raise unusable(matcher.get_error(), "grammar" if prompt.grammar else "JSON Schema")
             return scores.masked_fill(allowed[: scores.shape[1]].to(scores.device) == 0, -torch.inf)
 
         def is_done(sequences: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
@@ -101,6 +111,8 @@ class Transformers:
             output = sequences[0, len(tokens) :].tolist()
             if not (has_ended := output[-1] in self._ends):
                 text, count = self._tokenizer.decode(output, clean_up_tokenization_spaces=False), len(output)
+                if chances:
+                    odds.append(self._with_odds(output[-1], chances.pop()))
                 has_ended = matcher is not None and matcher.consume_token(output[-1]) and matcher.is_stopped()
                 if stops := [text.index(stop) for stop in sampling.stop if stop in text]:
                     text, has_ended = text[: min(stops)], True
@@ -124,7 +136,20 @@ class Transformers:
             **({} if sampling.is_greedy else chance),
             eos_token_id=self._ends,
             pad_token_id=self._ends[0],
-            logits_processor=[restrict],
+            logits_processor=[weigh, restrict] if prompt.wants_odds else [restrict],
             stopping_criteria=[is_done],
         )
-        return Completion(text, Tokens(len(tokens), 0, count), cut_off=not has_ended)
+        counts = Tokens(len(tokens), 0, count)
+        return Completion(
+            text, counts, cut_off=not has_ended, first_tokens=tuple(first_tokens), odds=tuple(odds)
+        )
+
+    def _matcher(self, prompt: Prompt) -> LLMatcher | None:
+        if prompt.schema is not None:
+            return LLMatcher(self._vocabulary, grammar_of(prompt.schema), log_level=0)
+        if prompt.grammar:
+            return LLMatcher(self._vocabulary, grammar_of_gbnf(prompt.grammar), log_level=0)
+        return None
+
+    def _with_odds(self, token: int, chances: torch.Tensor) -> tuple[str, float]:
+        return self._vocabulary.decode_str([token]), float(chances[token])

@@ -12,12 +12,16 @@ import orjson
 from treecall.config import ModelConfig
 from treecall.errors import ModelError
 from treecall.models.engines.engine import Completion, Message, Prompt, Tokens, ToolCall
+from treecall.models.engines.gbnf import with_plain_escapes
 from treecall.models.tokens import estimate_tokens
 
 TOP_TOKENS = 20
 REASONING = ("reasoning", "reasoning_content")
 # OpenRouter, LiteLLM and Gemini sign a turn's reasoning in these, and refuse a history without the signature.
 HANDED_BACK = (*REASONING, "reasoning_details", "thinking_blocks", "extra_content")
+GRAMMAR_OPTIONS = {"vllm": "structured_outputs", "llamacpp": "grammar", "sglang": "ebnf"}
+"""The option that takes a GBNF grammar, by the `owned_by` that a server lists its models with."""
+_END_OF_TURN = re.compile(r"(<.+>)?")
 _BROKEN_OFF = ("abort", "error", "insufficient_system_resource")
 _TOOL_OPTIONS = ("tools", "tool_choice", "parallel_tool_calls")
 _OVERFLOW = re.compile(
@@ -99,11 +103,17 @@ def dump(value: object) -> bytes:
         return json.dumps(value, ensure_ascii=False, default=dict).encode(errors="replace")
 
 
-def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, Any]:
+def write_request(prompt: Prompt, model: str, config: ModelConfig, owner: str = "") -> dict[str, Any]:
+    """`owner` is the `owned_by` of the model in the server's list."""
     request = {"max_tokens": config.max_tokens, **config.sampling, **prompt.sampling}
-    if config.thinking is not None:  # Templates know the switch by one of two names.
-        switch = {"enable_thinking": config.thinking, "thinking": config.thinking}
+    takes_grammar = bool(prompt.grammar) and owner in GRAMMAR_OPTIONS
+    if config.thinking is not None or takes_grammar:  # Templates know the switch by one of two names.
+        switch = dict.fromkeys(("enable_thinking", "thinking"), bool(config.thinking))
         request["chat_template_kwargs"] = switch | request.get("chat_template_kwargs", {})
+    # vLLM and SGLang apply a grammar after the thinking. llama.cpp would hold the thinking to it too.
+    if takes_grammar and (owner != "llamacpp" or is_thinking_off(request)):
+        grammar = with_plain_escapes(prompt.grammar)
+        request[GRAMMAR_OPTIONS[owner]] = {"grammar": grammar} if owner == "vllm" else grammar
     request.update(
         model=model, messages=[write_message(message) for message in prompt.messages], stream=False
     )
@@ -124,6 +134,11 @@ def write_request(prompt: Prompt, model: str, config: ModelConfig) -> dict[str, 
         schema = {"name": "reply", "schema": prompt.schema}
         request["response_format"] = {"type": "json_schema", "json_schema": schema}
     return request
+
+
+def is_thinking_off(request: Mapping[str, Any]) -> bool:
+    switches = request.get("chat_template_kwargs", {})
+    return switches.get("enable_thinking") is False and not switches.get("thinking")
 
 
 def write_tool(tool: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -164,21 +179,37 @@ def _read_choice(choice: Any) -> Completion:
         raise Garbled(f"a reply that ended with `{ending}`")
     if ending == "content_filter":
         raise ModelError("the model server's content filter stopped the reply; reword the task")
+    text = read_text(message.get("content") or message.get("refusal"))
+    written = logprobs.get("content") if isinstance(logprobs := choice.get("logprobs"), dict) else ()
     return Completion(
-        read_text(message.get("content") or message.get("refusal")),
+        text,
         tool_calls=tuple(_read_call(call) for call in message.get("tool_calls") or ()),
         reasoning=read_reasoning(message),
         handed_back=_handed_back(message),
         cut_off=ending in ("length", "model_length", "repetition"),
-        first_tokens=read_odds(
-            logprobs.get("content") if isinstance(logprobs := choice.get("logprobs"), dict) else ()
-        ),
+        first_tokens=read_first_tokens(written),
+        odds=read_odds(written, text),
     )
 
 
-def read_odds(tokens: Any) -> tuple[tuple[str, float], ...]:
+def read_first_tokens(written: Any) -> tuple[tuple[str, float], ...]:
     try:
-        return tuple((str(one["token"]), float(one["logprob"])) for one in tokens[0]["top_logprobs"])
+        return _read_tokens(written[0]["top_logprobs"])
+    except (LookupError, TypeError):
+        return ()
+
+
+def read_odds(written: Any, text: str) -> tuple[tuple[str, float], ...]:
+    """Some servers list the token that ends the turn, by its name or as an empty text. It is left out."""
+    odds = _read_tokens(written)
+    if odds and _END_OF_TURN.fullmatch(last := odds[-1][0]) and not (last and text.endswith(last)):
+        return odds[:-1]
+    return odds
+
+
+def _read_tokens(tokens: Any) -> tuple[tuple[str, float], ...]:
+    try:
+        return tuple((str(one["token"]), float(one["logprob"])) for one in tokens)
     except (LookupError, TypeError, ValueError):
         return ()
 

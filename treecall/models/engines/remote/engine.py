@@ -17,9 +17,11 @@ from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Capabilities, Completion, Message, Prompt, TokenCounter
 from treecall.models.engines.histories import alternating, one_call_a_turn, without_system
 from treecall.models.engines.remote.chat_wire import (
+    GRAMMAR_OPTIONS,
     Complaint,
     Garbled,
     dump,
+    is_thinking_off,
     read_completion,
     read_models,
     write_message,
@@ -156,23 +158,27 @@ class RemoteEngine:
         return await asyncio.to_thread(ServerCounter.connect, url, self._model["id"], self._server.headers)
 
     async def _count(self, prompt: Prompt) -> int:
-        return (await self._with_room_to_think(prompt)).tokens.prompt
+        return (await self._with_room_to_think(replace(prompt, grammar=""))).tokens.prompt
 
-    async def _with_room_to_think(self, prompt: Prompt) -> Completion:
+    async def _with_room_to_think(self, prompt: Prompt, *, is_retry: bool = False) -> Completion:
         """A model's first thought shows that it needs that room, from then on."""
-        request = {**write_request(prompt, self._model["id"], self._config), _PROMPT: prompt}
-        if prompt.max_tokens is not None:
+        owner = str(self._model.get("owned_by"))
+        request = {**write_request(prompt, self._model["id"], self._config, owner), _PROMPT: prompt}
+        if prompt.max_tokens is not None and not prompt.grammar:
             return await self._probe(request)
-        room = self._config.thinking_tokens if self._thinks else 0
+        # A model may think although it is told not to, and then gets the room at the second try.
+        may_think = is_retry or not (prompt.grammar and is_thinking_off(request))
+        room = self._config.thinking_tokens if self._thinks and may_think else 0
         if isinstance(request["max_tokens"], int):
             request["max_tokens"] += room
-        completion = await self._with_extras(request)
+        send = self._with_extras if prompt.max_tokens is None else self._probe
+        completion = await send(request)
         has_thought = bool(completion.reasoning) or "think>" in completion.text
         self._thinks |= has_thought
         if not (has_thought and completion.cut_off):
             return completion
         if not room and self._config.thinking_tokens:
-            again = await self._with_room_to_think(prompt)
+            again = await self._with_room_to_think(prompt, is_retry=True)
             spent = again.tokens.completion + completion.tokens.completion
             return replace(again, tokens=replace(again.tokens, completion=spent))
         if completion.tool_calls or split_thinking(completion.text)[1]:
@@ -196,7 +202,8 @@ class RemoteEngine:
         extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _OPTIONAL]
         # A refusal that names an option is dealt with where it arrives. Here it has named none.
         others = [name for name in self._chosen_options(request, request[_PROMPT]) if name not in extras]
-        for options in filter(None, (extras, others)):
+        grammar = [name for name in GRAMMAR_OPTIONS.values() if name in request and request[_PROMPT].grammar]
+        for options in filter(None, (grammar, extras, others)):
             try:
                 return await self._with_schema(request)
             except Refused as refusal:
@@ -297,7 +304,9 @@ class RemoteEngine:
     def _chosen_options(self, request: Mapping[str, Any], prompt: Prompt) -> list[str]:
         """Gives the options that a reply can do without. None of them is set by the operator."""
         configured = self._config.sampling.keys() - prompt.sampling.keys()
-        wanted = (*prompt.sampling, "top_logprobs", "logprobs", "stream_options")
+        wanted = [*prompt.sampling, "top_logprobs", "logprobs", "stream_options"]
+        if prompt.grammar and self._config.thinking is None:
+            wanted.append("chat_template_kwargs")
         return [name for name in wanted if name in request and name not in configured]
 
     def _affinity(self, session: str) -> dict[str, str]:

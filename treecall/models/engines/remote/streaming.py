@@ -15,6 +15,7 @@ class Assembly:
         self._message: dict[str, Any] = {"content": ""}
         self._thinking = ""
         self._calls: list[dict[str, Any]] = []
+        self._written: list[Any] = []
         self._reply: dict[str, Any] = {}
         self._finish: str | None = None
         self._ended = False
@@ -38,7 +39,8 @@ class Assembly:
         message = {**self._message, "tool_calls": self._calls}
         if self._thinking:
             message["content"] = [{"type": "thinking", "thinking": self._thinking}, message["content"]]
-        return dump({**self._reply, "choices": [{"message": message, "finish_reason": self._finish}]})
+        choice = {"message": message, "finish_reason": self._finish, "logprobs": {"content": self._written}}
+        return dump({**self._reply, "choices": [choice]})
 
     def _event(self, data: bytes) -> None:
         if data in (b"[DONE]", b""):
@@ -52,6 +54,8 @@ class Assembly:
             for choice in (chunk.get("choices") or ())[:1]:
                 self._finish = choice.get("finish_reason") or self._finish
                 self._add(choice.get("delta") or {})
+                if isinstance(logprobs := choice.get("logprobs"), dict):
+                    self._written += logprobs.get("content") or ()
         except (ValueError, LookupError, TypeError, AttributeError):
             self._reply["error"] = "a stream that is garbled"
 

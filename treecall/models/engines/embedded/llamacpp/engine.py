@@ -17,7 +17,8 @@ from treecall.models.engines.embedded.llamacpp.server import Server
 from treecall.models.engines.embedded.llamacpp.settings import settings_for
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter, Tokens
-from treecall.models.engines.remote.chat_wire import TOP_TOKENS, read_odds
+from treecall.models.engines.gbnf import with_plain_escapes
+from treecall.models.engines.remote.chat_wire import TOP_TOKENS, read_first_tokens, read_odds
 from treecall.models.tokens import ServerCounter
 
 _RANDOM_SEED = 2**32 - 1
@@ -49,18 +50,27 @@ class LlamaCpp:
         request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
         if prompt.schema is not None:
             request["grammar"] = await asyncio.to_thread(grammar_of, prompt.schema)
+        elif prompt.grammar:
+            # llama.cpp reads GBNF itself, and refuses a bad one, as it does not a grammar for llguidance.
+            request["grammar"] = with_plain_escapes(prompt.grammar)
         if prompt.wants_odds:
             request["n_probs"] = TOP_TOKENS
-        odds: tuple[tuple[str, float], ...] = ()
+        written: list[Any] = []
         text, read_first = "", await self._warm(prompt, tokens, server)
         async with aclosing(server.stream("/completion", request)) as events:
             async for event in events:
                 text += event["content"]
-                odds = odds or read_odds(event.get("completion_probabilities"))
+                written += event.get("completion_probabilities") or ()
                 if event["stop"]:
                     cached = max(event["timings"]["cache_n"] - read_first, 0)
                     counts = Tokens(len(tokens), cached, event["tokens_predicted"])
-                    return Completion(text, counts, cut_off=event["stop_type"] == "limit", first_tokens=odds)
+                    return Completion(
+                        text,
+                        counts,
+                        cut_off=event["stop_type"] == "limit",
+                        first_tokens=read_first_tokens(written),
+                        odds=read_odds(written, text),
+                    )
                 if prompt.on_text:
                     prompt.on_text(text)
         raise ModelError("the embedded engine broke off its reply; try again")
