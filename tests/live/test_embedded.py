@@ -50,3 +50,16 @@ async def test_it_reads_the_very_tokens_that_training_does(engine):
 
     trained = ChatEncoder(AutoTokenizer.from_pretrained(engine.name)).encode(prompt)
     assert await tokens_of(prompt, engine._backend.server) == trained
+
+
+async def test_narrow_questions_follow_their_grammar_and_find_their_prefix(engine):
+    def question(rule, country):
+        messages = Message("system", rule * 30), Message("user", f"What is the capital of {country}?")
+        grammar = 'root ::= "The capital is " ("Paris" | "Rome")'
+        return Prompt(messages, fixed_messages=1, grammar=grammar, wants_odds=True)
+
+    for country, capital in ("France", "Paris"), ("Italy", "Rome"):
+        replies = [await engine.complete(question(rule, country)) for rule in ("Be brief. ", "Be exact. ")]
+        for reply in replies:
+            assert reply.text == "".join(token for token, _ in reply.odds) == f"The capital is {capital}"
+    assert all(reply.tokens.prompt - reply.tokens.cached < 20 for reply in replies)

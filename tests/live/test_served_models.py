@@ -5,6 +5,7 @@ import json
 import re
 import threading
 from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
 
 import pytest
 
@@ -116,3 +117,24 @@ def test_vllm_has_every_parser_that_we_name(column, package):
     [registry] = ROOT.glob(f".venv-vllm/lib/*/site-packages/vllm/{package}/__init__.py")
     known = re.findall(r'^    "([\w-]+)": \(', registry.read_text(), re.MULTILINE)
     assert {family[column] for family in _FAMILIES} <= {*known, None}
+
+
+async def check_grammar_and_odds(settings):
+    root = r"""root ::= "SELECT " column " FROM caf\u00e9 WHERE a = '" [^'\n]{1,5} "'" """.strip()
+    grammar = f'{root}\ncolumn ::= "id" | "name"'
+    prompt = Prompt((Message("user", "Say hello."),), grammar=grammar, wants_odds=True, max_tokens=40)
+    async with aclosing(RemoteEngine(ModelConfig(**settings))) as engine:
+        for on_text in (None, len):
+            reply = await engine.complete(replace(prompt, on_text=on_text))
+            assert re.fullmatch(r"SELECT (id|name) FROM café WHERE a = '[^']{1,5}'", reply.text)
+            spelled = "".join(token for token, _ in reply.odds)
+            assert spelled.startswith(reply.text.partition("é")[0]) and spelled.endswith("'")
+            assert reply.first_tokens and all(-100 < odds <= 0 for _, odds in reply.odds)
+
+
+async def test_llama_cpp_follows_a_grammar_and_gives_odds(llamacpp):
+    await check_grammar_and_odds(await llamacpp())
+
+
+async def test_vllm_follows_a_grammar_and_gives_odds(vllm):
+    await check_grammar_and_odds({"url": vllm.url, "sampling": {"temperature": 0}})

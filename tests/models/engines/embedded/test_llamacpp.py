@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import random
 import shutil
 import signal
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 
 import gguf
 import httpx
@@ -18,6 +20,7 @@ from tests.support.rig import service, until
 from tests.support.tiny import ask, greedy
 from treecall.config import parse_config
 from treecall.errors import ModelError
+from treecall.models.engines.embedded.llamacpp import prefixes, settings
 from treecall.models.engines.embedded.llamacpp.conversion import converted_model
 from treecall.models.engines.engine import Message, Prompt
 from treecall.models.tokens import estimate_tokens
@@ -58,6 +61,72 @@ async def test_the_fixed_prefix_outlives_the_process_and_holds_no_task(open_engi
 
     assert [one.tokens.cached for one in (first, again, after_damage)] == [0, len(RULES.content) + 3, 0]
     assert first.text == again.text == after_damage.text
+
+
+def after(rules, *turns, **options):
+    roles = ("user", "assistant")
+    said = (Message(roles[number % 2], text) for number, text in enumerate(turns))
+    return Prompt((Message("system", rules), *said), fixed_messages=1, **options)
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+async def test_changing_between_prefixes_never_reads_one_again(open_engine, made, monkeypatch, seed):
+    monkeypatch.setitem(settings.TUNING, "cache_ram_mib", 1)  # That is about 2,000 tokens.
+    engine, chance = open_engine(), random.Random(seed)
+    rules = [
+        "short" * 5,
+        *("alike" * 20 + letter * length for letter, length in [("a", 9), ("b", 60), ("c", 150)]),
+    ]
+    tasks = ["".join(chance.choices("xyz", k=chance.choice([5, 40, 200]))) for _ in range(8)]
+    for one in rules:
+        assert (await engine.complete(after(one, "first"))).tokens.cached < len(one)
+
+    for _ in range(80):
+        one, task, kind = chance.choice(rules), chance.choice(tasks), chance.random()
+        if kind < 0.15:
+            await engine.complete(ask(task))
+        else:
+            reply = await engine.complete(after(one, task, wants_odds=kind < 0.5))
+            assert reply.tokens.cached >= len(one) + 3
+    assert len(list((made / "prefixes").iterdir())) == len(rules)
+
+
+async def test_a_history_outlasts_narrow_questions_with_other_prefixes(open_engine, monkeypatch):
+    monkeypatch.setitem(settings.TUNING, "cache_ram_mib", 1)
+    engine, turns = open_engine(), ["a task " * 20]
+    first = await engine.complete(after("run", *turns))
+    for number in range(12):
+        await engine.complete(after("ab"[number % 2] * 300, str(number), grammar='root ::= "a"'))
+    further = after("run", *turns, first.text, "On")
+    reply = await engine.complete(further)
+
+    assert reply.tokens.cached >= first.tokens.prompt
+    assert reply.text == (await open_engine().complete(replace(further, fixed_messages=0))).text
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+async def test_prompts_that_come_at_once_each_get_their_prefix(open_engine, slots):
+    prompts = [after(letter * 50, task) for task in "xy" for letter in "ab"]
+    first, second = open_engine(), open_engine(slots=slots)
+    expected = [(await first.complete(replace(one, fixed_messages=0))).text for one in prompts]
+    replies = await asyncio.gather(*map(second.complete, prompts))
+
+    assert [one.text for one in replies] == expected
+    assert slots > 1 or sum(one.tokens.cached > 50 for one in replies) == 2
+
+
+async def test_the_prefix_that_was_used_longest_ago_is_deleted(open_engine, monkeypatch):
+    monkeypatch.setattr(prefixes, "MOST_FILES", 2)
+    engine = open_engine()
+    replies = [await engine.complete(after(letter * 50, "hi", wants_odds=True)) for letter in "abacab"]
+    assert [one.tokens.cached > 50 for one in replies] == [False, False, True, False, True, False]
+
+
+async def test_a_prefix_that_cannot_be_saved_is_left_to_the_cache_in_memory(open_engine, made, caplog):
+    await (engine := open_engine()).start()
+    (made / "prefixes").rmdir()
+    replies = [await engine.complete(after(letter * 50, "hi", wants_odds=True)) for letter in "abab"]
+    assert replies[-1].tokens.cached > 50 and caplog.text.count("cannot be kept on disk") == 2
 
 
 async def test_a_gguf_that_adds_its_own_first_token_gets_it_once(open_engine, folder, tmp_path):

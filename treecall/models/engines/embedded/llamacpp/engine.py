@@ -10,11 +10,11 @@ from treecall.errors import ModelError
 from treecall.models.engines.embedded.chat import shared_length
 from treecall.models.engines.embedded.grammar import grammar_of
 from treecall.models.engines.embedded.limits import room_for_output
-from treecall.models.engines.embedded.llamacpp import prefixes
 from treecall.models.engines.embedded.llamacpp.preparing import Prepared
 from treecall.models.engines.embedded.llamacpp.prompts import tokens_of
 from treecall.models.engines.embedded.llamacpp.server import Server
 from treecall.models.engines.embedded.llamacpp.settings import settings_for
+from treecall.models.engines.embedded.llamacpp.slots import OneSlot, SeveralSlots
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter, Tokens
 from treecall.models.engines.gbnf import with_plain_escapes
@@ -30,21 +30,21 @@ class LlamaCpp:
         self.server: Server | None = None
         self._settings = settings_for(prepared, config)
         self._context = prepared.context
-        self._is_fresh = True
-        self._warming = asyncio.Lock()
+        self._slots: OneSlot | SeveralSlots | None = None
 
     async def start(self) -> None:
         if self.server and self.server.is_alive:
             return
         await self.aclose()
         server = self.server = await Server.start(self._settings)
-        self._is_fresh = True
+        kind = OneSlot if self._settings["n_parallel"] == 1 else SeveralSlots
+        self._slots = kind(server, self._settings)
         self._context = (await server.ask("/props"))["default_generation_settings"]["n_ctx"]
         self.counter = ServerCounter(f"{server.url}/tokenize", "", server.headers)
 
     async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion:
-        server = self.server
-        assert server is not None
+        server, slots = self.server, self._slots
+        assert server is not None and slots is not None
         tokens = await tokens_of(prompt, server)
         limit = min(max_tokens, room_for_output(len(tokens), self._context))
         request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
@@ -55,25 +55,14 @@ class LlamaCpp:
             request["grammar"] = with_plain_escapes(prompt.grammar)
         if prompt.wants_odds:
             request["n_probs"] = TOP_TOKENS
-        written: list[Any] = []
-        text, read_first = "", await self._warm(prompt, tokens, server)
-        async with aclosing(server.stream("/completion", request)) as events:
-            async for event in events:
-                text += event["content"]
-                written += event.get("completion_probabilities") or ()
-                if event["stop"]:
-                    cached = max(event["timings"]["cache_n"] - read_first, 0)
-                    counts = Tokens(len(tokens), cached, event["tokens_predicted"])
-                    return Completion(
-                        text,
-                        counts,
-                        cut_off=event["stop_type"] == "limit",
-                        first_tokens=read_first_tokens(written),
-                        odds=read_odds(written, text),
-                    )
-                if prompt.on_text:
-                    prompt.on_text(text)
-        raise ModelError("the embedded engine broke off its reply; try again")
+        fixed = await _fixed_length(prompt, tokens, server)
+        # A narrow question is over with its reply, and its state would only push a run's out of the cache.
+        is_history = not (prompt.grammar or prompt.wants_odds)
+        async with slots.ready_for(tokens, fixed, is_history=is_history) as read_first:
+            completion = await _generate(request, prompt, server)
+            slots.wrote(completion.tokens.completion - 1)  # The last token is never read.
+        cached = max(completion.tokens.cached - read_first, 0)
+        return replace(completion, tokens=replace(completion.tokens, cached=cached))
 
     async def aclose(self) -> None:
         if isinstance(self.counter, ServerCounter):
@@ -81,16 +70,33 @@ class LlamaCpp:
         if self.server:
             await self.server.aclose()
 
-    async def _warm(self, prompt: Prompt, tokens: list[int], server: Server) -> int:
-        """Once in a process's life. From then on, llama.cpp's own cache has the fixed prefix."""
-        async with self._warming:
-            if not (self._is_fresh and prompt.fixed_messages):
-                return 0
-            opening = (*prompt.messages[: prompt.fixed_messages], Message("user", "\u00a7"))
-            fixed = shared_length(tokens, await tokens_of(replace(prompt, messages=opening), server))
-            read = await prefixes.load_or_read(tokens[:fixed], server, self._settings)
-            self._is_fresh = False
-            return read
+
+async def _fixed_length(prompt: Prompt, tokens: list[int], server: Server) -> int:
+    """Counts the tokens that are the same whatever follows the prompt's fixed messages."""
+    if not prompt.fixed_messages:
+        return 0
+    opening = (*prompt.messages[: prompt.fixed_messages], Message("user", "\u00a7"))
+    return shared_length(tokens, await tokens_of(replace(prompt, messages=opening), server))
+
+
+async def _generate(request: dict[str, Any], prompt: Prompt, server: Server) -> Completion:
+    text = ""
+    written: list[Any] = []
+    async with aclosing(server.stream("/completion", request)) as events:
+        async for event in events:
+            text += event["content"]
+            written += event.get("completion_probabilities") or ()
+            if event["stop"]:
+                return Completion(
+                    text,
+                    Tokens(len(request["prompt"]), event["timings"]["cache_n"], event["tokens_predicted"]),
+                    cut_off=event["stop_type"] == "limit",
+                    first_tokens=read_first_tokens(written),
+                    odds=read_odds(written, text),
+                )
+            if prompt.on_text:
+                prompt.on_text(text)
+    raise ModelError("the embedded engine broke off its reply; try again")
 
 
 def _options(sampling: Sampling) -> dict[str, Any]:

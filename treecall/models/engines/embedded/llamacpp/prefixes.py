@@ -1,10 +1,11 @@
-"""Keeps the model's state after the instructions on disk, so that a new process need not read them again.
+"""Keeps the model's state after each set of fixed instructions on disk, so that it is read only once.
 
 Only what is the same in every run is kept: no task, tool or result.
 """
 
 import hashlib
 import logging
+import os
 import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,33 +17,67 @@ from treecall.models.engines.remote.connection import Refused
 
 logger = logging.getLogger(__name__)
 
-MOST_FILES = 8
-"""A template may hold the date, so they go out of use."""
+MOST_FILES = 32
+MOST_BYTES = 2 * 2**30
+"""A template may hold the date, so files go out of use. Those that were used longest ago are deleted."""
 
 
-async def load_or_read(tokens: Sequence[int], server: Server, settings: Mapping[str, Any]) -> int:
-    """Leaves the state after `tokens` in the first slot, and returns how many had to be read."""
-    file = _file_for(tokens, settings)
-    with suppress(Refused):  # There is no such file yet, or it is another llama.cpp's.
-        await server.ask("/slots/0?action=restore", {"filename": file.name})
-        return 0
-    await server.ask("/completion", {"prompt": tokens, "n_predict": 0, "id_slot": 0})
-    partial = file.with_name(f"{secrets.token_hex(8)}.partial")
-    try:
-        await server.ask("/slots/0?action=save", {"filename": partial.name})
-        _keep(partial, file)
-    except (Refused, OSError) as error:
-        logger.warning("The instructions will be read again at the next start: %s", error)
-    return len(tokens)
+class Prefixes:
+    def __init__(self, server: Server, settings: Mapping[str, Any]) -> None:
+        self.bytes_per_token = 0.0
+        """This is the size of the model's state, or 0 until a prefix has been loaded or saved."""
+        self._server = server
+        self._settings = settings
+        weights = [Path(path).stat() for path in (settings["model.path"], *settings["lora_adapters"])]
+        self._weights = [(one.st_size, one.st_mtime_ns) for one in weights]
+        self._unsaved: set[Path] = set()
+
+    def can_keep(self, tokens: Sequence[int]) -> bool:
+        """Says no once saving this prefix has failed, as it does on a full disk."""
+        return self._file_for(tokens) not in self._unsaved
+
+    async def load(self, tokens: Sequence[int], slot: int) -> bool:
+        """Puts the state after `tokens` into the slot, and says whether there was one to load."""
+        file = self._file_for(tokens)
+        try:
+            loaded = await self._server.ask(f"/slots/{slot}?action=restore", {"filename": file.name})
+        except Refused:  # There is no such file yet, or it is another llama.cpp's.
+            return False
+        self.bytes_per_token = loaded["n_read"] / len(tokens)
+        with suppress(OSError):
+            os.utime(file)
+        return True
+
+    async def read(self, tokens: Sequence[int], slot: int) -> int:
+        """Has the model read `tokens` in the slot, saves its state, and returns how many were not cached."""
+        reply = await self._server.ask("/completion", {"prompt": tokens, "n_predict": 0, "id_slot": slot})
+        file = self._file_for(tokens)
+        partial = file.with_name(f"{secrets.token_hex(8)}.partial")
+        try:
+            saved = await self._server.ask(f"/slots/{slot}?action=save", {"filename": partial.name})
+            if saved["n_saved"] == len(tokens):  # Or else a waiting task has taken the slot in between.
+                self.bytes_per_token = saved["n_written"] / len(tokens)
+                partial.replace(file)
+                _delete_oldest(file.parent)
+        except (Refused, OSError) as error:
+            self._unsaved.add(file)
+            logger.warning("The instructions cannot be kept on disk, and will be read again: %s", error)
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+        return len(tokens) - int(reply["timings"]["cache_n"])
+
+    def _file_for(self, tokens: Sequence[int]) -> Path:
+        identity = self._settings, self._weights, list(tokens)
+        name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+        return Path(self._settings["slot_save_path"]) / name
 
 
-def _file_for(tokens: Sequence[int], settings: Mapping[str, Any]) -> Path:
-    weights = [Path(path).stat() for path in (settings["model.path"], *settings["lora_adapters"])]
-    identity = settings, [(one.st_size, one.st_mtime_ns) for one in weights], list(tokens)
-    return Path(settings["slot_save_path"]) / hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-
-
-def _keep(partial: Path, file: Path) -> None:
-    partial.replace(file)
-    for old in sorted(file.parent.iterdir(), key=lambda one: one.stat().st_mtime)[:-MOST_FILES]:
-        old.unlink(missing_ok=True)
+def _delete_oldest(folder: Path) -> None:
+    with suppress(FileNotFoundError):  # Another process is doing the same.
+        files = [(file.stat(), file) for file in folder.iterdir()]
+        size = 0
+        for newer, (status, file) in enumerate(sorted(files, key=lambda one: -one[0].st_mtime_ns)):
+            size += status.st_size
+            if newer >= MOST_FILES or (newer and size > MOST_BYTES):
+                file.unlink()
