@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.board import Board
+from tests.support.depot import Depot
 from tests.support.desk import Desk
 from tests.support.forge import Forge, serving_app
 from tests.support.office import Office
@@ -52,6 +53,13 @@ async def board(tmp_path):
 async def office(tmp_path):
     model, api = ScriptedModel(), Office()
     async with serving(model.__call__) as model_url, serving(api.__call__) as api_url:
+        yield Rig(model, api, model_url, api_url, tmp_path)
+
+
+@pytest.fixture
+async def depot(tmp_path):
+    model, api = ScriptedModel(), Depot()
+    async with serving(model.__call__) as model_url, serving_app(api.app) as api_url:
         yield Rig(model, api, model_url, api_url, tmp_path)
 
 

@@ -3,8 +3,12 @@
 from contextlib import AsyncExitStack
 
 import pytest
+from fastapi import FastAPI
+from pydantic import BaseModel
 
+from tests.support.forge import serving_app
 from tests.support.styles import Collection, schema_of, styled
+from treecall import Agent
 
 TEXT, NUMBER, FLAG = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
 ORDER = {
@@ -197,3 +201,27 @@ async def test_slips_in_a_statement_are_named(serve):
     assert "twice" in await api.error("INSERT INTO items (state, state) VALUES ('a', 'b')")
     run = await api.run("SELECT (SELECT COUNT(*) FROM items)")
     assert run.result.columns == ["(SELECT COUNT(*) FROM items)"]
+
+
+async def test_a_list_that_needs_a_search_text_keeps_its_own_names(tmp_path):
+    app = FastAPI()
+
+    class City(BaseModel):
+        id: int
+        name: str
+
+    @app.get("/cities")
+    def search_cities(name: str) -> list[City]:
+        return [City(id=at, name=one) for at, one in enumerate(["Perugia", "Peru", "Lima"]) if name in one]
+
+    async with serving_app(app) as url:
+        source = {"name": "atlas", "openapi": f"{url}/openapi.json", "base_url": url}
+        async with Agent({"sources": [source], "data_dir": str(tmp_path)}) as agent:
+            run = await agent.sql("SELECT id, name FROM cities WHERE name = 'Peru'")
+    assert run.result.rows == [[1, "Peru"]]
+
+
+async def test_a_path_into_a_bare_reference_reads_the_record(depot):
+    async with Agent(depot.settings()) as agent:
+        run = await agent.sql("SELECT garage.phone FROM vans WHERE name = 'van-002'")
+    assert run.result.rows == [[depot.shop.named("garages", "Brighton")["phone"]]]

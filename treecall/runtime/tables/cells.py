@@ -73,7 +73,7 @@ def has(row: Row, column: Column) -> bool:
 
 def plain(row: Row, column: Column) -> Any:
     """Gives a column's value as far as that takes no other record."""
-    if column.slot is not None and row.scope[column.slot] is not None:
+    if column.slot is not None and row.scope[column.slot] is not None and not column.is_search:
         return row.scope[column.slot]
     value = raw(row, column)
     if isinstance(value, dict) and (column.kind == "key" or column.slot is not None):

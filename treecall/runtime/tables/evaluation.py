@@ -142,7 +142,9 @@ class Evaluator:
                 columns[label] = cells.plain_values(rows, own)
             elif facet == "#json" and conventions.is_by_language(table.fields.get(own.name, "str")):
                 columns[label] = [conventions.by_language(cells.raw(row, own)) for row in rows]
-            elif facet == "#raw" or (facet == "#json" and (own.reference is None or table.is_nested(own))):
+            elif facet == "#raw" or (
+                facet == "#json" and (own.reference is None or _is_as_held(table, rows, own))
+            ):
                 columns[label] = [cells.raw(row, own) for row in rows]
             else:
                 found = (cells.entries(table, row, own, self._fetcher.find) for row in rows)
@@ -180,9 +182,16 @@ class _Sets:
         return Relation(SETS, columns, indexed=["#value"], untyped=["#value"])
 
 
+def _is_as_held(table: Table, rows: Sequence[Row], own: Column) -> bool:
+    """A nested object that has no name, such as `{"id": 7, "url": ...}`, only points at its record."""
+    return table.is_nested(own) and not cells.to_look_up(table, rows, own)
+
+
 def _shown(entries: list[Entry], own: Column, facet: Facet) -> Any:
     if facet == "#json":
-        values = [entry.key if entry.record is None else entry.record for entry in entries]
+        values = [
+            entry.key if entry.record is None else entry.record | (entry.held or {}) for entry in entries
+        ]
     else:
         values = [entry.key if facet == "#key" else entry.shown for entry in entries]
     return values if own.kind == "list" else next(iter(values), None)

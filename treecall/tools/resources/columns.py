@@ -63,6 +63,8 @@ class Column:
     """No record has it, and reading it may take requests. `*` leaves it out."""
     is_detail: bool = False
     """Only a record that is fetched alone has it."""
+    is_search: bool = False
+    """Its part of the scope is a text to search the names for, so a record's own name may be another."""
     choices: tuple[str, ...] = ()
 
     @property
@@ -113,8 +115,10 @@ class _Builder:
             # In /repos/{owner}/{repo}, the placeholder `repo` is the parent's name too.
             if ancestor := ancestors.pop(column.name.lower(), None):
                 column = replace(column, kind="name", reference=ancestor.reference)
-            same = by_name.get(column.name.lower())
-            yield replace(column, field=same.field) if same else column
+            if same := by_name.get(column.name.lower()):
+                is_search = same.name in self._table.names and column.slot not in self._resource.parent_slots
+                column = replace(column, field=same.field, is_search=is_search)
+            yield column
         for path in self._table.key:
             if path[1:] or path[0] not in self._fields:
                 is_plain = path[0] == "metadata" and path[-1] not in self._fields
