@@ -53,6 +53,7 @@ async def open_runtime(
             config.programs,
             config.sql,
             Accounts(config, store),
+            meanings,
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 

@@ -3,6 +3,6 @@
 from .api import app
 
 QUESTION = "Which time zone is the city of Kisumu in?"
-"""What `treecall demo` asks by default. It takes two calls: one finds the city's id, and one uses it."""
+"""What `treecall demo` asks by default. One request finds the city's id, and another uses it."""
 
 __all__ = ["QUESTION", "app"]

@@ -27,7 +27,12 @@ class Rig:
     def settings(self, dialect="native", top=None, **source):
         """`top` holds settings for the top level; other keywords are the shop's."""
         return {
-            "model": {"url": f"{self.model_url}/v1", "dialect": dialect, "retries": 0},
+            "model": {
+                "url": f"{self.model_url}/v1",
+                "dialect": dialect,
+                "retries": 0,
+                "grounded_arguments": False,
+            },
             "sources": [
                 {
                     "name": "shop",

@@ -19,7 +19,7 @@ Defaults = Mapping[str, Mapping[str, object]]
 _SMALL_PROFILE: Defaults = {
     "budget": {"observation_tokens": 256},
     "retrieval": {"k": 5, "examples": 1, "search_tool": False},
-    "model": {"parallel_calls": 1, "max_tokens": 256, "grounded_arguments": True},
+    "model": {"parallel_calls": 1, "max_tokens": 256},
 }
 # The embedded engines may read as few as 20 tokens a second.
 _EMBEDDED: Defaults = {"budget": {"seconds": 900}, "model": {"profile": "small"}}
@@ -56,8 +56,8 @@ class ModelConfig(Section):
     thinking_tokens: int = Field(16_384, ge=0, le=1_000_000)
     """Added to `max_tokens`, for a served model that thinks."""
     parallel_calls: int = Field(8, ge=1, le=64)
-    grounded_arguments: bool = False
-    """Hides the filters whose values a small model would guess, and refuses a program's guessed ids."""
+    grounded_arguments: bool = True
+    """A model that writes its own calls is told which records the task names."""
     worked_example: bool = True
     """The `json` and `code` dialects open with some. A tuned model does not need it."""
     date: bool | None = None
@@ -92,14 +92,30 @@ class ModelConfig(Section):
     @property
     def tells_date(self) -> bool:
         """Adapters that users have were trained on prompts without one."""
-        looks_tuned = self.adapter or self.prompt_template or not self.worked_example
-        return not looks_tuned if self.date is None else self.date
+        return not self.looks_tuned if self.date is None else self.date
+
+    @property
+    def looks_tuned(self) -> bool:
+        return bool(self.adapter or self.prompt_template or not self.worked_example)
 
     @property
     def is_as_shipped(self) -> bool:
         """The embedded default with its own prompt, which is what the benchmarks measured."""
-        is_changed = self.adapter or self.prompt_template or not self.worked_example
-        return not self.url and self.name in (None, EMBEDDED_MODEL) and not is_changed
+        return not self.url and self.name in (None, EMBEDDED_MODEL) and not self.looks_tuned
+
+    @property
+    def is_guided(self) -> bool:
+        """A small model is asked narrow questions about tables."""
+        return self.profile == "small" and not self._has_fixed_prompts
+
+    @property
+    def is_grounded(self) -> bool:
+        return self.grounded_arguments and not self._has_fixed_prompts
+
+    @property
+    def _has_fixed_prompts(self) -> bool:
+        """A model that was tuned on some prompts does worse on any others."""
+        return self.looks_tuned or self.dialect in ("toolllama", "toolace")
 
 
 class PlannerConfig(Section):

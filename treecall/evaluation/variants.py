@@ -60,7 +60,10 @@ class Variant:
 def model_settings(config: Config) -> dict[str, Any]:
     """Those that could change a reply. A profile does so only through the others."""
     model, unrelated = config.model, {"api_key", "timeout", "retries", "data_parallel_size", "profile"}
-    return model.model_dump(exclude=unrelated | _at_default(model, _LATER_MODEL_KEYS))
+    settings = model.model_dump(exclude=unrelated | _at_default(model, _LATER_MODEL_KEYS))
+    if "grounded_arguments" not in model.model_fields_set:  # Stored results have its default of the time.
+        settings["grounded_arguments"] = model.profile == "small"
+    return settings
 
 
 def _source_settings(source: SourceConfig) -> dict[str, Any]:

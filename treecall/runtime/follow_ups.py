@@ -8,7 +8,7 @@ from treecall.config.sources import FieldLists
 from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.log.events import CallFinished, Recalled, Task
+from treecall.runtime.log.events import CallFinished, LastStep, Recalled, Task
 from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.log.store import Store
 
@@ -67,11 +67,17 @@ async def following(task: Task, earlier: Earlier, store: Store, observer: Observ
         if (room := room - await observer.count(older.text)) >= 0:
             recalled.append(Recalled(older.back + earlier.back, older.text))
     tools = tuple(dict.fromkeys(_tools_by_use(run)))[:_MOST_TOOLS]
+    step, last_step = run.last_step, None
+    if step and is_same_caller and earlier.back == 1:
+        last_step = LastStep(
+            step.table, step.statement, run.input if run.stop_reason == "needs_input" else ""
+        )
     return task.model_copy(
         update={
             "continues": run.id,
             "first_run": run.conversation,
             "recalled": tuple(recalled),
+            "last_step": last_step,
             "carried_tools": tools,
         }
     )

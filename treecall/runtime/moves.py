@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from treecall.errors import ModelError, PlannerError
 from treecall.isolation import TooHeavy, Workers
 from treecall.runtime.calls.caller import Caller
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.log.effects import WriteEffect, effects_of
-from treecall.runtime.log.events import AlternativesFound, Asked, NodeAdded, Proposed, ToolRetired
+from treecall.runtime.log.events import AlternativesFound, Asked, Decided, NodeAdded, ToolRetired
 from treecall.runtime.log.fold import ToolChange
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.prompting import hints
@@ -19,6 +19,9 @@ from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.tree import Answer, Node, Proposal, StopReason
 from treecall.tools import Tool
+
+if TYPE_CHECKING:
+    from treecall.runtime.guide.guide import Guide
 
 _SAMPLING_TEMPERATURE = 0.8
 _TRIES_AT_SCHEMA = 2
@@ -41,6 +44,7 @@ class Moves:
         caller: Caller,
         offer: Offer,
         workers: Workers,
+        guide: "Guide | None",
         replay: Replay | None,
     ) -> None:
         """With a `replay`, the planner sees the run grow from its root again. Without, it sees all of it."""
@@ -56,6 +60,7 @@ class Moves:
         self._caller = caller
         self._offer = offer
         self._workers = workers
+        self._guide = guide
         self._replay = replay or Replay()
         self._nodes = [self.root] if replay else list(state.nodes)
         self._floor = self.root if replay else state.floor
@@ -178,8 +183,11 @@ class Moves:
         if node is None or not node.descends_from(self._floor):
             reachable = (n for n in self._nodes if n.descends_from(self._floor))
             node = max(reachable, key=lambda n: (n.findings, n.id))
+        turns = [one.turn for one in self._nodes if one.turn]
+        if self._guide and stop_reason == "gave_up" and all(one.guided for one in turns):
+            return Answer(self._guide.last_word(turns), self._floor, stop_reason)
         text = ""
-        if node.findings:
+        if node.findings and not (node.turn and node.turn.guided):
             with suppress(BudgetSpent, ModelError):
                 text = await self._tell_findings(node)
         reason = node.turn.text if node.turn and node.gave_up else ""
@@ -210,7 +218,15 @@ class Moves:
     ) -> list[Proposal]:
         with self._move():
             self._check_open(node)
-            if (event := self._replay.take(Proposed, node=node.id)) is None:
+            event = self._replay.take_turn(node.id)
+            if event is None and self._guide and not among:
+                tried = [one.turn for one in (*self._nodes, *avoid) if one.parent is node and one.turn]
+                event = await self._guide.propose(
+                    node, list({id(one): one for one in tried}.values()), self._prompter
+                )
+            if isinstance(event, Decided):
+                return [Proposal(node, event.turn)]
+            if event is None:
                 if node is self.root and self._journal.task.must_call:
                     among = [tool.name for tool in self._journal.task.client_tools]
                 writes = self._journal.state.ledger.writes

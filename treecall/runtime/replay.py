@@ -7,9 +7,17 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TypeVar
 
-from treecall.runtime.log.events import AlternativesFound, Asked, Event, NodeAdded, Proposed, ToolRetired
+from treecall.runtime.log.events import (
+    AlternativesFound,
+    Asked,
+    Decided,
+    Event,
+    NodeAdded,
+    Proposed,
+    ToolRetired,
+)
 
-Move = Proposed | Asked | NodeAdded | ToolRetired | AlternativesFound
+Move = Proposed | Decided | Asked | NodeAdded | ToolRetired | AlternativesFound
 M = TypeVar("M", bound=Move)
 
 
@@ -24,6 +32,10 @@ class Replay:
     @property
     def is_over(self) -> bool:
         return not self._moves
+
+    def take_turn(self, node: int) -> Proposed | Decided | None:
+        is_decided = bool(self._moves) and isinstance(self._moves[0], Decided)
+        return self.take(Decided, node=node) if is_decided else self.take(Proposed, node=node)
 
     def take(self, kind: type[M], **fields: object) -> M | None:
         """The next move of the log, which has to be of this kind with these fields. None after the last."""

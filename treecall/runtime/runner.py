@@ -4,9 +4,11 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from treecall.compression import READ_REPLY
+from treecall.compression.focus import Likeness
 from treecall.config import PlannerConfig
 from treecall.errors import ConfigError, Conflict, ModelError, PlannerError, StoreError, TreecallError
 from treecall.isolation import on_behalf_of
@@ -27,6 +29,7 @@ from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.endings import ending_of, run_statement
+from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.grounds import Grounds
 from treecall.runtime.log.events import (
     Asked,
@@ -51,9 +54,14 @@ from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.prompting.tables import tables_for
 from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.run_files import RunFiles
+from treecall.runtime.suiting import names_something, suits_the_guide
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool, slim_schema
 from treecall.tools.auth.personal import SignInNeeded
+
+if TYPE_CHECKING:
+    from treecall.runtime.guide.guide import Guide
+    from treecall.runtime.scenes import Scenes
 
 logger = logging.getLogger(__name__)
 
@@ -77,6 +85,8 @@ class Runner:
     offers_programs: bool
     offers_sql: bool
     accounts: Accounts
+    likeness: Likeness
+    samples: Samples = field(default_factory=Samples)
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
     judges_answers: bool = True
 
@@ -117,7 +127,8 @@ class Runner:
             self.sandbox,
             self.shapes,
         )
-        caller = Caller(*parts, programs, self.observer.workers)
+        guide = cache(partial(self._guide, requests))
+        caller = Caller(*parts, programs, self.observer.workers, lambda call: guide().enter(call))
         if task.undoes is not None:
             from treecall.runtime.undo.running import run_undo  # The SQL parser is slow to import.
 
@@ -136,13 +147,11 @@ class Runner:
         except TimeoutError:
             return RunFinished("incomplete", "budget", "The model server did not answer in time.")
         if not (offered := journal.recall(ToolsOffered)):
-            guess = await self._guess(journal)
-            with journal.clock_stopped():
-                offered = await self._first_offer(task, dialect, guess)
-            journal.record(offered)
+            offered = journal.record(await self._grounded_offer(requests, dialect))
         history = History(task, offer, offered, self.observer, self._today(journal))
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
-        moves = partial(Moves, journal, prompter, caller, offer, self.observer.workers)
+        own_guide = guide() if offered.is_guided else None
+        moves = partial(Moves, journal, prompter, caller, offer, self.observer.workers, own_guide)
         deadline = asyncio.timeout(max(task.budget.seconds - journal.elapsed, 0) + _GRACE_SECONDS)
         try:
             async with deadline:
@@ -153,8 +162,34 @@ class Runner:
             answer = await moves(None).partial_answer("budget")
         if not isinstance(answer, Answer):
             raise PlannerError(f"the planner {task.planner.name} has to return `await run.answer(...)`")
-        grounds = Grounds(journal, self.retriever.wishes, self.model) if self.judges_answers else None
+        is_judged = self.judges_answers and not (answer.node.turn and answer.node.turn.guided)
+        grounds = Grounds(journal, self.retriever.wishes, self.model) if is_judged else None
         return await ending_of(answer, journal, grounds)
+
+    def _guide(self, requests: Requests) -> "Guide":
+        from treecall.runtime.guide.guide import Guide  # The SQL parser is slow to import.
+        from treecall.runtime.guide.setting import Setting
+
+        return Guide(Setting(requests, self._scenes(), self.model, self.examples))
+
+    def _scenes(self) -> "Scenes":
+        from treecall.runtime.scenes import Scenes
+
+        return Scenes(self.retriever, self.likeness, self.samples)
+
+    async def _grounded_offer(self, requests: Requests, dialect: Dialect) -> ToolsOffered:
+        journal, config = requests.journal, self.model.config
+        with journal.clock_stopped():
+            is_guided = (
+                self.offers_sql and config.is_guided and await suits_the_guide(requests, self.retriever)
+            )
+        guess = None if is_guided else await self._guess(journal)
+        with journal.clock_stopped():
+            offered = await self._first_offer(journal.task, dialect, guess)
+        tools = [self.catalog.tools[name] for name in offered.tools if name in self.catalog.tools]
+        if not is_guided and config.is_grounded and names_something(requests, tools):
+            return replace(offered, records=await self._scenes().note_on(requests, tools))
+        return replace(offered, is_guided=is_guided)
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:
         """Again, since an earlier release may have stored a run that would now be refused."""

@@ -20,6 +20,7 @@ from treecall.runtime.calls.direct import DirectResult
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.direct_calls import call_as
 from treecall.runtime.follow_ups import MOST_MESSAGES, Earlier, conversation_of, following
+from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.log.conversations import warn_of_twins
 from treecall.runtime.log.events import (
     ApprovalDecided,
@@ -96,7 +97,7 @@ class Runtime:
 
     def use_tools(self, catalog: Catalog, retriever: Retriever) -> Awaitable[object]:
         """Runs under way keep the tools that they have. What is returned waits until those have stopped."""
-        self._runner = replace(self._runner, catalog=catalog, retriever=retriever)
+        self._runner = replace(self._runner, catalog=catalog, retriever=retriever, samples=Samples())
         users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
 

@@ -125,7 +125,7 @@ def tree_of_example(example: Demonstration, tools: Sequence[Tool], shortened: Co
 
 async def stored_trees(config: Config, catalog: Catalog, *, only_good: bool) -> AsyncIterator[Tree]:
     async for run in stored_runs(config):
-        if run.rating == "good" or (run.rating is None and not only_good):
+        if not run.is_guided and (run.rating == "good" or (run.rating is None and not only_good)):
             yield tree_of_runs([(run, True)], catalog)
 
 
@@ -144,4 +144,5 @@ async def evaluated_trees(folder: Path, catalog: Catalog) -> AsyncIterator[Tree]
         for same in scores.values():
             runs = [(Run.of(one.run, await store.read(one.run)), one.solved) for one in same if one.run]
             asked = runs[-1][0].task.conversation  # The task may have been edited since the first.
-            yield tree_of_runs((one for one in runs if one[0].task.conversation == asked), catalog)
+            if usable := [one for one in runs if one[0].task.conversation == asked and not one[0].is_guided]:
+                yield tree_of_runs(usable, catalog)

@@ -47,6 +47,27 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Guided:
+    """Where a turn stands among the narrow questions that a small model is asked about tables."""
+
+    table: str
+    verb: Literal["select", "insert", "update", "delete", "call"] = "select"
+    action: str = ""
+    statement: str = ""
+    """In the model's own terms, as it was mended. It is empty while only the table has been chosen."""
+    odds: float | None = None
+    """The probability of the least likely token that the model wrote for it."""
+    doubt: str = ""
+    """Why it may not be what the task means. A write with a doubt waits for a person."""
+    words: str = ""
+    """What a write does, for its answer."""
+    blames: str = ""
+    """The column that has led to a dead end. Only with one is another statement worth a try."""
+    is_whole: bool = False
+    """Its reason for giving up is an answer in itself, such as that there is no such record."""
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     """One reply of the model, whatever the dialect."""
 
@@ -61,6 +82,7 @@ class Turn:
     """What the server gave with it to get back."""
     is_cut: bool = False
     """The answer ran into the token limit."""
+    guided: Guided | None = None
 
     def __str__(self) -> str:
         return "; ".join(map(str, self.calls)) or self.kind.replace("_", " ")

@@ -49,6 +49,16 @@ RUN_SQL = Tool(
     },
 )
 
+CHOOSE_TABLE = Tool(
+    name="choose_table",
+    source="treecall",
+    method="GET",
+    path="",
+    built_in=True,
+    description="Look at the table that a small model has chosen. No model is offered this tool.",
+    schema={"type": "object"},
+)
+
 
 def as_statement(text: str) -> Call:
     return Call(RUN_SQL.name, {"sql": text})

@@ -1,7 +1,7 @@
 """Carries out a turn's calls, and sends none that is invalid, already answered, or known to fail."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -10,7 +10,8 @@ from typing import Protocol
 from treecall.compression import Focus
 from treecall.errors import InvalidCall
 from treecall.isolation import Workers
-from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
+from treecall.models.dialects.dialect import Call
+from treecall.models.dialects.programs import CHOOSE_TABLE, RUN_PROGRAM, RUN_SQL
 from treecall.runtime.calls import polling
 from treecall.runtime.calls.built_in_tools import BUILT_IN, BuiltIn
 from treecall.runtime.calls.client_tools import ClientCalls
@@ -26,6 +27,7 @@ from treecall.tools import Catalog, Request, Tool
 
 _MORE_PAGES = "the API has more pages"
 _UNCHANGED = "The same result as before."
+_GUIDE_TOOLS = {tool.name: tool for tool in (CHOOSE_TABLE, RUN_SQL)}
 
 
 class Interpreter(Protocol):
@@ -47,7 +49,10 @@ class Caller:
         built_in: BuiltIn,
         programs: Interpreter,
         workers: Workers,
+        enter: Callable[[Call], Awaitable[Result]],
     ) -> None:
+        """`enter` carries out `choose_table`."""
+        self._enter = enter
         self._programs = programs
         self._ledger = journal.state.ledger
         self._journal = journal
@@ -68,7 +73,7 @@ class Caller:
             return
         path, turn, task = state.nodes[added.parent].path, added.turn, self._journal.task.requests[-1]
         earlier = [result for ancestor in path for result in ancestor.results]
-        tools = self._offer.after(earlier)
+        tools = _GUIDE_TOOLS if turn.guided else self._offer.after(earlier)
         earlier += state.open_results
         # No search leaves the latest write, so that is on the path.
         repeated = state.floor.turn is not None and str(state.floor.turn) == str(turn)
@@ -143,6 +148,8 @@ class Caller:
             return await self._client.result(place)
         if tool is RUN_PROGRAM:
             return await self._programs.run(place, tools)
+        if tool is CHOOSE_TABLE:
+            return await self._enter(call)
         if tool is RUN_SQL:
             return await self._programs.run_sql(place)
         if call.name in BUILT_IN:

@@ -21,16 +21,24 @@ _MOST_STATUS_BYTES = 2**16
 
 
 async def read(
-    journal: Journal, catalog: Catalog, request: Request, is_stale: Callable[[Reply], bool] = lambda _: False
+    journal: Journal,
+    catalog: Catalog,
+    request: Request,
+    is_stale: Callable[[Reply], bool] = lambda _: False,
+    *,
+    is_own: bool = False,
 ) -> tuple[Reply, int]:
-    """Gives a read's reply, and the requests that it took. `is_stale` knows the reply to be waited out."""
-    patience = min(catalog.sources[request.source].max_wait, journal.seconds_left / 2)
+    """Gives a read's reply, and the requests that it took. `is_stale` knows the reply to be waited out.
+
+    The runtime's own look at a table waits for nothing.
+    """
+    patience = 0 if is_own else min(catalog.sources[request.source].max_wait, journal.seconds_left / 2)
     end, usual, requests = time.monotonic() + patience, _FIRST_SECONDS, 0
     is_at_status = False
     while True:
         journal.requests_left -= 1
         requests += 1
-        reply = await catalog.send(request, write=False, seconds=journal.seconds_left)
+        reply = await catalog.send(request, write=False, seconds=journal.seconds_left, is_own_read=is_own)
         if is_at_status and reply.ok:
             reply = _as_progress(reply)
         following = _next(request, reply, is_at_status)

@@ -47,6 +47,16 @@ class Recalled:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class LastStep:
+    """The statement with which an earlier run of the conversation ended."""
+
+    table: str
+    statement: str
+    question: str = ""
+    """That run's task, if it ended by asking which record was meant."""
+
+
 class Task(BaseModel):
     """All that a run needs in order to start, or to start again."""
 
@@ -80,6 +90,7 @@ class Task(BaseModel):
     first_run: str | None = None
     """Of the conversation, if that is another."""
     recalled: tuple[Recalled, ...] = ()
+    last_step: LastStep | None = None
     carried_tools: tuple[str, ...] = ()
     """Those of the earlier runs, the most useful first."""
     time_zone: str | None = None
@@ -144,10 +155,21 @@ class PlannerReplaced:
 class Consulted:
     """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
 
-    about: Literal["tools", "write", "status"]
+    about: Literal["tools", "write", "status", "intent", "table"]
     text: str
     tokens: Tokens
     type: Literal["consulted"] = "consulted"
+
+
+@dataclass(frozen=True, slots=True)
+class Looked:
+    """The runtime has read some records itself, to find what the task names. The reply is not kept."""
+
+    call: Call
+    status: int | None
+    requests: int
+    """One for each page."""
+    type: Literal["looked"] = "looked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +182,10 @@ class ToolsOffered:
     """What the model is told of the tables that suit the task."""
     brief: tuple[str, ...] = ()
     """The tools whose job a statement does too, which are defined in few words."""
+    records: str = ""
+    """What the model is told of the records that the task names."""
+    is_guided: bool = False
+    """The model is first asked for a table and a statement, and gets the tools only if no table fits."""
     type: Literal["tools_offered"] = "tools_offered"
 
 
@@ -189,6 +215,15 @@ class Proposed:
     others: tuple[Turn, ...] = ()
     """Siblings from the same model call."""
     type: Literal["proposed"] = "proposed"
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    """The runtime has proposed a turn itself, with no model call."""
+
+    node: int
+    turn: Turn
+    type: Literal["decided"] = "decided"
 
 
 @dataclass(frozen=True, slots=True)
@@ -544,10 +579,12 @@ Event = (
     | RunResumed
     | PlannerReplaced
     | Consulted
+    | Looked
     | ToolsOffered
     | ToolRetired
     | AlternativesFound
     | Proposed
+    | Decided
     | Asked
     | ContextShrunk
     | NodeAdded

@@ -13,6 +13,7 @@ from treecall.runtime.log.events import (
     CookiesKept,
     Event,
     FileAdded,
+    Looked,
     NodeAdded,
     PreviewRead,
     ProgramCalled,
@@ -68,7 +69,7 @@ class RunState:
                 self.tool_changes.append(event)
             case NodeAdded():
                 self.open_turn, self.open_results = event, []
-            case WritesPlanned(requests=requests) | PreviewRead(requests):
+            case WritesPlanned(requests=requests) | PreviewRead(requests) | Looked(requests=requests):
                 self.requests += requests
             case ProgramCalled(call=call, result=result, requests=requests):
                 self.open_program.append((call, result))

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, PrivateAttr
 
 from treecall.config import Budget
+from treecall.models.dialects.dialect import Guided
 from treecall.models.engines.engine import Tokens
 from treecall.runtime.log.approvals import Approvals
 from treecall.runtime.log.effects import Effects, WriteEffect, as_lines, unsettled
@@ -17,6 +18,7 @@ from treecall.runtime.log.events import (
     CookiesKept,
     Entry,
     FileAdded,
+    Looked,
     NodeAdded,
     PreviewRead,
     ProgramCalled,
@@ -184,6 +186,19 @@ class Run(BaseModel):
         return self._task
 
     @property
+    def is_guided(self) -> bool:
+        """Says whether its model answered narrow questions about tables, and so wrote no calls."""
+        return any(isinstance(one.event, NodeAdded) and one.event.turn.guided for one in self._entries)
+
+    @property
+    def last_step(self) -> Guided | None:
+        """Gives the statement that a guided run has answered with, or waits at."""
+        added = [entry.event for entry in self._entries if isinstance(entry.event, NodeAdded)]
+        last = added[self.answer_node - 1] if self.answer_node else next(reversed(added), None)
+        step = last.turn.guided if last and last.turn.kind != "give_up" else None
+        return step if step and step.statement else None
+
+    @property
     def warning(self) -> str:
         """Says what keeps the run from being `completed`, to be shown beside whatever the model says."""
         said = [self.caveat] if self.caveat and self.status != "completed" else []
@@ -263,7 +278,7 @@ class Run(BaseModel):
                     if proposal.node == parent and turn in (proposal.turn, *proposal.others):
                         added.tokens, added.model_seconds = proposal.tokens, seconds
                         break
-            case WritesPlanned(requests=requests) | PreviewRead(requests):
+            case WritesPlanned(requests=requests) | PreviewRead(requests) | Looked(requests=requests):
                 self.usage.tool_calls += requests
             case RecordRead():
                 self.usage.tool_calls += 1

@@ -33,6 +33,8 @@ class Requests:
         built_in: BuiltIn,
         observer: Observer,
     ) -> None:
+        self.are_own = False
+        """They are the runtime's own looks, which no model has asked for."""
         self.observer = observer
         self.journal = journal
         self.catalog = catalog
@@ -95,7 +97,7 @@ class Requests:
             async with turns:
                 if self.journal.requests_left <= 0:
                     return Reply(error=self.outcomes.out_of_requests, sent=False)
-                reply, requests = await polling.read(self.journal, self.catalog, request)
+                reply, requests = await polling.read(self.journal, self.catalog, request, is_own=self.are_own)
             sent.extend([request] * requests)
             return reply
 

@@ -6,7 +6,7 @@ Its writes are stored before the first is sent, so that a resumed run sends thos
 import asyncio
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -44,15 +44,18 @@ _ERROR_CHARS = 300
 _NOT_SENT = 400
 """Stands for the status of a read whose arguments its document does not allow."""
 
+Log = Callable[[Place, Listing, list[Request]], Awaitable[str]]
+"""Records a read with the requests that it took, and gives what a person is told of its reply."""
+
 
 async def run_statement(text: str, host: "Live", requests: Requests, place: Place) -> ResultTable | None:
     """None if its writes are held back for approval. Raises `InvalidCall`."""
     journal, tables, start = requests.journal, requests.tables, host.step
     planned = None if host.rehearsal else journal.recall(StatementPlanned, (place.node, place.index, start))
     if planned is None:
-        files = FileTables(journal.state.files, partial(_sheets, requests))
+        files = file_tables(requests)
         masks = MasksRead(tables, requests.catalog.resources)
-        outcome = await work_out(text, tables, files, StatementReads(host, requests, place, masks))
+        outcome = await work_out(text, tables, files, StatementReads.as_steps(host, requests, place, masks))
         if not isinstance(outcome, Writes):
             return masks.noted(text, outcome)
         masks.check_write(text)
@@ -71,10 +74,10 @@ async def run_statement(text: str, host: "Live", requests: Requests, place: Plac
 
 
 class StatementReads:
-    """Makes the reads of one statement, and logs each as a step of it."""
+    """Makes the reads of one statement, and has each of them logged."""
 
-    def __init__(self, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> None:
-        self._host = host
+    def __init__(self, requests: Requests, place: Place, masks: MasksRead, log: Log) -> None:
+        self._log_alone = log
         self._masks = masks
         self._requests = requests
         self._place = place
@@ -83,6 +86,10 @@ class StatementReads:
         self._known: dict[str, Pages] = {}
         self._dropped = defaultdict[str, set[Path]](set)
         """For each operation, where in its replies a field has been taken out."""
+
+    @classmethod
+    def as_steps(cls, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> "StatementReads":
+        return cls(requests, place, masks, partial(_log, host, requests))
 
     @property
     def left(self) -> int:
@@ -134,19 +141,23 @@ class StatementReads:
         return pages
 
     async def _log(self, place: Place, listing: Listing, sent: list[Request]) -> str:
-        """Gives what a person is told of the reply. A long list is not kept, since nothing reads it again."""
         async with self._logging:
-            place = replace(place, step=len(self._requests.journal.state.open_program) + 1)
-            if self._host.rehearsal:
-                self._host.rehearsal.reads += len(sent)
-                return listing.reply.error or f"HTTP {listing.reply.status}"
-            if listing.pages[_MOST_PAGES_KEPT:]:
-                count = sum(len(page.rows) for page in listing.pages)
-                summary = f"{count:,} rows in {len(listing.pages):,} pages".encode()
-                listing = Listing(Reply(listing.reply.status, summary, "text/plain"))
-            result = await self._requests.result_of(await as_one_reply(listing), sent, place)
-            self._host.log(place, result, len(sent))
-            return result.observation
+            return await self._log_alone(place, listing, sent)
+
+
+async def _log(host: "Live", requests: Requests, place: Place, listing: Listing, sent: list[Request]) -> str:
+    """Logs a read as a step of its statement. A long list is not kept, since nothing reads it again."""
+    place = replace(place, step=len(requests.journal.state.open_program) + 1)
+    if host.rehearsal:
+        host.rehearsal.reads += len(sent)
+        return listing.reply.error or f"HTTP {listing.reply.status}"
+    if listing.pages[_MOST_PAGES_KEPT:]:
+        count = sum(len(page.rows) for page in listing.pages)
+        summary = f"{count:,} rows in {len(listing.pages):,} pages".encode()
+        listing = Listing(Reply(listing.reply.status, summary, "text/plain"))
+    result = await requests.result_of(await as_one_reply(listing), sent, place)
+    host.log(place, result, len(sent))
+    return result.observation
 
 
 def _as_pages(listing: Listing, drop: tuple[str, ...], seen: str) -> Pages:
@@ -174,6 +185,10 @@ def _taken_out(whole: Any, shown: Any, path: Path = ()) -> Iterator[Path]:
     elif isinstance(whole, dict) and isinstance(shown, dict):
         for key, value in whole.items():
             yield from _taken_out(value, shown[key], (*path, key)) if key in shown else [(*path, key)]
+
+
+def file_tables(requests: Requests) -> FileTables:
+    return FileTables(requests.journal.state.files, partial(_sheets, requests))
 
 
 async def _sheets(requests: Requests, file: File) -> list[Sheet]:

@@ -95,6 +95,11 @@ class Examples:
             examples.append(replace(one, calls=tuple(calls)))
         return tuple(examples)
 
+    async def statements_on(self, table: str, task: str, owner: str) -> list[tuple[str, str]]:
+        """Gives the closest of the caller's good runs that were one statement on this table, if any."""
+        found = await self._of(owner).closest(task, [_on(table)], min(self._count, 1))
+        return [(one.task, one.answer) for one in found]
+
     async def _rehearse(self, templates: Templates, catalog: Catalog, observer: Observer) -> None:
         """A few of each template that only reads."""
         wanted = min(_FILLINGS_EACH * len(templates.templates), _MOST_FILLINGS)
@@ -117,7 +122,17 @@ class Examples:
         return self._by_owner[owner]
 
 
+def _on(table: str) -> str:
+    """Stands for the tool of a guided run's example, so that it is shown only for the same table."""
+    return f"table {table}"
+
+
 def _demonstration(run: Run) -> Demonstration | None:
+    if step := run.last_step:
+        stands_alone = (
+            run.status == "completed" and not run.task.last_step and len(run.input) <= _MAX_TASK_CHARS
+        )
+        return Demonstration(run.input, (), step.statement, (_on(step.table),)) if stands_alone else None
     useful = run.useful_calls()
     made = [c for c in run.calls_to_answer() if c.program == "finished" or any(c is one for one in useful)]
     calls = tuple(Example(Call(c.name, c.arguments), c.observation or "") for c in made)

@@ -28,6 +28,7 @@ class History:
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
+        self._records = offered.records
         self._tables, self._brief = offered.tables, frozenset(offered.brief)
         self._observer = observer
         self._rendered: dict[Hashable, Any] = {}
@@ -91,7 +92,7 @@ class History:
         starts = [at for at, message in enumerate(self._conversation) if message.role == "user"]
         first = starts[self._forgotten] if self._forgotten else 0
         messages = list(self._conversation)
-        if note := self._task.note_on_files:
+        if note := "\n\n".join(filter(None, (self._task.note_on_files, self._records))):
             messages[starts[-1]] = Message("user", f"{messages[starts[-1]].content}\n\n{note}")
         return tuple(one for at, one in enumerate(messages) if at >= first or one.role == "system")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from treecall.errors import ContextOverflow, ModelError
 from treecall.models.dialects.call_markup import split_thinking
-from treecall.models.dialects.dialect import Dialect, Transcript
+from treecall.models.dialects.dialect import Dialect, Transcript, Turn
 from treecall.models.engines.engine import Completion, Engine, Prompt
 from treecall.runtime.log.events import Asked, ContextShrunk, Proposed
 from treecall.runtime.log.journal import Journal
@@ -74,6 +74,24 @@ class Prompter:
         )
         text = split_thinking(completion.text)[1]
         return self._journal.record(Asked(self._next_number, node.id, question, text, completion.tokens))
+
+    async def narrow(self, prompt: Prompt) -> Completion:
+        """Asks a question that stands alone. Its answer needs no further call to be told."""
+        budget = self._journal.task.budget
+        if self._journal.state.model_calls >= budget.model_calls:
+            raise BudgetSpent
+        try:
+            async with asyncio.timeout(self._journal.seconds_left):
+                sampling = {**self._journal.task.sampling, **prompt.sampling}
+                return await self._engine.complete(
+                    replace(prompt, sampling=sampling, session=self._journal.run)
+                )
+        except TimeoutError:
+            raise BudgetSpent from None
+
+    def proposed(self, node: int, turn: Turn, reply: Completion) -> Proposed:
+        """Logs the turn that a narrow question has led to."""
+        return self._journal.record(Proposed(self._next_number, node, turn, reply.tokens))
 
     @property
     def _next_number(self) -> int:

@@ -29,6 +29,8 @@ from treecall.tools.schema.numerals import with_floats
 class Writes:
     rows: tuple[RowWrite, ...]
     notes: tuple[str, ...]
+    matched: int
+    """How many rows met the conditions, with those that have the values already."""
 
 
 async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -> ResultTable | Writes:
@@ -120,7 +122,7 @@ async def _writes(
     _check_budget(len(writes), reader)
     for write in writes:
         reader.reads.check(write.call)
-    return Writes(tuple(writes), notes.said)
+    return Writes(tuple(writes), notes.said, len(rows))
 
 
 def _check_whole(notes: Notes) -> None:

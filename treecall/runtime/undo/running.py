@@ -45,7 +45,9 @@ async def run_undo(original: str, requests: Requests, caller: Caller) -> RunFini
         host = Live(requests, {}, place, journal.entries[0].at, {}, lambda *_: None)
         run = Run.of(original, await journal.store.read(original))
         writes = await sent_by(run, journal.store, requests.catalog)
-        reads = StatementReads(host, requests, place, MasksRead(requests.tables, requests.catalog.resources))
+        reads = StatementReads.as_steps(
+            host, requests, place, MasksRead(requests.tables, requests.catalog.resources)
+        )
         parts = await plan(writes, Finder(requests.tables, reads))
         # After the reads, during which another undo may have been approved.
         reversals, rows = _in_one_plan(parts, EarlierUndos(await _other_runs(journal)))

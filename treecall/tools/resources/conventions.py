@@ -81,6 +81,7 @@ _FREE_FORM = frozenset({"data", "meta", "metadata", "conf", "config", "extra", "
 _SYNONYMS = {"org": "organization", "repo": "repository"}
 _READING_VERB = re.compile(r"^(?:get|list)_(?:all_)?(?=[a-z_]+s$)")
 _SEARCHES = frozenset({"search", "find", "lookup", "autocomplete"})
+_SEARCH_TEXTS = ("q", "search", "searchterm", "searchtext", "searchquery", "keyword", "keywords", "term")
 _SMALL_RECORD = 4
 _ALIKE = 0.8
 """Two shapes that share this much of the smaller one's fields are of one kind of record."""
@@ -354,6 +355,17 @@ def says_it_creates(tool: Tool) -> bool:
     summary = tool.description.partition("\n")[0]
     said = snake(f"{tool.name} {summary}").split("_")
     return not {"create", "creates", "add", "adds", "upsert", "set"}.isdisjoint(said)
+
+
+def search_argument(arguments: Iterable[str], noun: str, names: Iterable[str]) -> str | None:
+    """Picks the argument with which a list finds records by a text. One for a name is the second best."""
+    known = {folded(one): one for one in arguments}
+    fields = [*map(folded, names), folded(noun) + "id", folded(noun) + "name", "name"]
+    wanted = (
+        *_SEARCH_TEXTS,
+        *(field + end for end in ("pattern", "contains", "like", "") for field in fields),
+    )
+    return next((known[name] for name in wanted if name in known), None)
 
 
 def says_it_searches(tool: Tool) -> bool:

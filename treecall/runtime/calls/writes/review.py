@@ -116,6 +116,9 @@ class Review:
         """Says why a write waits that its policy might let through."""
         if write.repeat and write.repeat.is_from_another_run:
             return "It repeats a write of this conversation."
+        added = self._journal.state.open_turn
+        if added and added.turn.guided and added.turn.guided.doubt:
+            return added.turn.guided.doubt
         most = self._journal.task.budget.unasked_writes
         is_beyond = self._journal.state.approvals.unasked + write.place.rows_after >= most
         if is_beyond and not (write.repeat and self.policy(write.tool) == "allow"):

@@ -1,0 +1,115 @@
+"""What a guided run works from: its task, what the task wants, and the scene that was found for it."""
+
+import asyncio
+from typing import Literal
+
+from treecall.errors import InvalidCall
+from treecall.models.dialects.dialect import Guided
+from treecall.models.engines.engine import Completion
+from treecall.models.model import Model
+from treecall.runtime.grounding.phrases import Said
+from treecall.runtime.grounding.scene import Scene
+from treecall.runtime.grounding.views import View
+from treecall.runtime.guide import grammars, questions
+from treecall.runtime.guide.options import Option
+from treecall.runtime.log.events import Consulted
+from treecall.runtime.programs.own_reads import OwnReads
+from treecall.runtime.programs.requests import Requests
+from treecall.runtime.programs.statements import file_tables
+from treecall.runtime.prompting.examples import Examples
+from treecall.runtime.prompting.prompter import BudgetSpent
+from treecall.runtime.scenes import Scenes
+from treecall.runtime.tables.statements import Writes, work_out
+from treecall.tools import Tool
+
+_OTHER_TOOLS = 2
+"""A tool that is no table's is an option if it is among so many of the best for the task."""
+
+
+class Setting:
+    def __init__(self, requests: Requests, scenes: Scenes, model: Model, examples: Examples) -> None:
+        self.journal = requests.journal
+        self.other_tools: list[Tool] = []
+        self._requests = requests
+        self._scenes = scenes
+        self._model = model
+        self._examples = examples
+        self._scene: Scene | None = None
+        self._entered: dict[str, View] = {}
+        task = self.journal.task
+        self._earlier = earlier = task.last_step
+        self.task = " ".join(task.own_words[-1].split())
+        if earlier and earlier.question:  # The user has said which record they mean.
+            self.task = f"{earlier.question} ({self.task})"
+        self.before = earlier.statement if earlier and not earlier.question else ""
+        """The statement that the task may follow up."""
+
+    @property
+    def known_scene(self) -> Scene:
+        assert self._scene is not None
+        return self._scene
+
+    async def scene(self) -> Scene:
+        if self._scene is None:
+            is_change = await self._is_change()
+            table = self._earlier.table if self._earlier else ""
+            self._scene = await self._scenes.of(
+                Said(self.task), self._requests, is_change=is_change, before=table
+            )
+            best = self._scene.found[:_OTHER_TOOLS]
+            self.other_tools = [
+                one for one in best if not self._scene.has_table_for(one) and one.is_write >= is_change
+            ]
+        return self._scene
+
+    async def entered(self, step: Guided) -> tuple[Option, View]:
+        """Raises `InvalidCall` if a reload has taken the table away."""
+        await self.scene()
+        source, _, name = step.table.rpartition(".")
+        if not (found := self._requests.tables.named(name, source)):
+            raise InvalidCall(f"There is no table `{step.table}` any more.")
+        if step.table not in self._entered:
+            self._entered[step.table] = await self.known_scene.enter(found[0].resource)
+        view = self._entered[step.table]
+        return Option(view.resource, step.table, step.verb, step.action), view
+
+    def lines_of_the_task(self, heading: str, view: View | None = None) -> list[str]:
+        lines = [f"Before: {self.before}"] if self.before else []
+        has_days = (
+            view and any(one.is_moment for one in view.facets.values()) and self._model.config.tells_date
+        )
+        if has_days and self.known_scene.wording.is_about_time:
+            lines.append(f"Today is {self.journal.local_time(self.journal.entries[0].at):%A, %Y-%m-%d}")
+        return [*lines, f"{heading}: {self.task}"]
+
+    async def examples_on(self, option: Option) -> list[tuple[str, str]]:
+        """Gives the closest task on this table whose run was rated good, with its statement."""
+        found = await self._examples.statements_on(option.table, self.task, self.journal.task.access.scope)
+        return [(f"Task: {task}", statement) for task, statement in found]
+
+    async def rehearse(self, sql: str) -> Writes:
+        requests = self._requests
+        outcome = await work_out(sql, requests.tables, file_tables(requests), OwnReads(requests))
+        assert isinstance(outcome, Writes)
+        return outcome
+
+    def forget(self, step: Guided) -> None:
+        source, _, name = step.table.rpartition(".")
+        for table in self._requests.tables.named(name, source):
+            self._scenes.samples.forget(table.resource)
+
+    def consulted(self, about: Literal["intent", "table"], reply: Completion) -> Consulted:
+        return self.journal.record(Consulted(about, reply.text, reply.tokens))
+
+    async def _is_change(self) -> bool:
+        events = (entry.event for entry in self.journal.entries)
+        asked = next((one for one in events if isinstance(one, Consulted) and one.about == "intent"), None)
+        if asked is None:
+            said = " / ".join([*self.journal.task.own_words[-2:-1], self.task]) if self.before else self.task
+            prompt = questions.INTENT.prompt(said, grammars.one_of(["question", "change"]))
+            try:
+                async with asyncio.timeout(self.journal.seconds_left):
+                    asked = self.consulted("intent", await self._model.engine.complete(prompt))
+            except TimeoutError:
+                raise BudgetSpent from None
+        return "change" in questions.text_of(Completion(asked.text)).lower()

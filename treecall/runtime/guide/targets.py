@@ -1,0 +1,95 @@
+"""Judges whether the rows of a write are the records that the task names, before any is sent."""
+
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from treecall.errors import InvalidCall
+from treecall.runtime.grounding.scene import Scene
+from treecall.runtime.grounding.views import View
+from treecall.runtime.guide.signals import MOST_TO_CHOOSE_FROM, DeadEnd, Missing, Several
+from treecall.runtime.guide.simple import Simple, Test, read
+from treecall.runtime.guide.sources import Sources
+from treecall.runtime.guide.writing import in_words
+from treecall.runtime.tables.statements import Writes
+
+Rehearse = Callable[[str], Awaitable[Writes]]
+"""Works out a statement's writes, and sends none. Raises `InvalidCall`."""
+
+_MOSTLY_UNIQUE = 0.8
+
+
+class Targets:
+    """Its methods raise `DeadEnd` and `Several`, and give their doubts."""
+
+    def __init__(self, simple: Simple, view: View, scene: Scene, sources: Sources) -> None:
+        self._simple = simple
+        self._view = view
+        self._said = scene.said
+        self._sources = sources
+        self._is_follow_up = False
+
+    def drop_echoes(self) -> None:
+        """A small model puts the value that is to be set into WHERE too, where no row has it yet."""
+        simple = self._simple
+        given = {one.value for one in simple.settings if one.edit == "set" and isinstance(one.value, str)}
+        echoes = [[one] for one in simple.equalities if one.values[0] in (*given, *self._sources.phrases)]
+        kept = [some for some in simple.conditions if some not in echoes]
+        if echoes and not any(test.facet.is_name or test.facet.is_key for some in kept for test in some):
+            raise DeadEnd("The statement chooses its rows by the value that it is to set.")
+        simple.conditions = kept
+
+    def follow_up(self) -> list[str]:
+        """`Now close them` is about the very rows of the statement before, whatever the model leaves out."""
+        simple, before = self._simple, self._sources.before
+        if (
+            not before
+            or simple.verb == "insert"
+            or (simple.tests and not any(map(self._is_inherited, simple.tests)))
+        ):
+            return []
+        with suppress(InvalidCall):
+            earlier = read(before, simple.table, self._view.facets)
+            is_same_table = re.search(rf"\b(?:FROM|UPDATE|ON) {re.escape(simple.table)}\b", before)
+            if is_same_table and (earlier.tests or earlier.limit) and not earlier.group:
+                if earlier.limit and any(some not in earlier.conditions for some in simple.conditions):
+                    return ["It is not clear which of the earlier answer's few records are meant."]
+                simple.conditions += [some for some in earlier.conditions if some not in simple.conditions]
+                simple.order, simple.is_descending = earlier.order, earlier.is_descending
+                simple.limit, self._is_follow_up = earlier.limit, True
+                return []
+        return ["It is not clear which records of the earlier answer are meant."]
+
+    def judge(self, writes: Writes) -> list[str]:
+        simple, doubts = self._simple, []
+        if simple.verb == "insert":
+            return []
+        if not writes.matched:
+            raise Missing(f"I could not find any {in_words(simple)}, so nothing was changed.")
+        for named in simple.pinned[:1] if 1 < writes.matched <= MOST_TO_CHOOSE_FROM else ():
+            if len(named.values) >= _MOSTLY_UNIQUE * named.values.total():
+                records = dict.fromkeys(" ".join(map(str, row.record.values())) for row in writes.rows)
+                raise Several(
+                    f"{writes.matched} {in_words(simple)} fit. Which do you mean: {'; '.join(records)}?"
+                )
+        if simple.verb == "delete" and simple.pinned and any(one.facet.is_list for one in simple.tests):
+            doubts.append("The task may mean to take something off the record's list, and not to delete it.")
+        is_one = writes.matched == 1 and (simple.tests or self._view.resource.is_single)
+        if not (is_one or self._is_follow_up or any(map(self._chooses_many, simple.tests))):
+            doubts.append(
+                f"The task does not clearly name the records, of which there are {writes.matched:,}."
+            )
+        return doubts
+
+    def _is_inherited(self, test: Test) -> bool:
+        """Says whether a test is in the statement before, and not in the task."""
+        texts = [test.facet.name, *map(str, test.values)]
+        is_new = bool(test.values) and all(map(self._said.has, texts[1:]))
+        return not is_new and all(map(self._sources.was_before, texts))
+
+    def _chooses_many(self, test: Test) -> bool:
+        """Says whether a condition is one with which people choose several records at once."""
+        value = str(test.values[0]) if test.values else ""
+        if test.operator == "LIKE" and value.startswith("%") and value.endswith("%"):
+            return self._said.find(value) in self._said.literals
+        return not test.facet.is_parent and test.facet not in self._simple.pinned
