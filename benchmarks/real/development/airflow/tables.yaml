@@ -1,0 +1,41 @@
+# For each task, the tables on which one statement can do it. They are model-labelled.
+dag-owner: {question: [dags, details]}
+import-error: {question: [import_errors]}
+churn-tasks: {question: [tasks]}
+basket-last-task: {question: [tasks]}
+most-paused-owner: {question: [dags]}
+unpause-german: {change: [dags]}
+pause-legacy: {change: [dags]}
+none-paused: {question: [dags]}
+change-schedule: {change: [dags]}
+run-note: {question: [dag_runs]}
+last-failed-task: {question: [task_instances]}
+failure-cause: {question: [logs]}
+xcom-row-count: {question: [xcom_entries]}
+count-failed-runs: {question: [dag_runs]}
+second-most-failures: {question: [dag_runs]}
+trigger-with-config: {change: [dag_runs]}
+clear-run: {change: [dag_runs]}
+delete-failed-runs: {change: [dag_runs]}
+none-failed: {question: [dag_runs]}
+trigger-missing-dag: {change: [dag_runs]}
+variable-value: {question: [variables]}
+pool-slots-spanish: {question: [pools]}
+flags-on: {question: [variables]}
+highest-refund-limit: {question: [variables]}
+set-variable: {change: [variables]}
+create-pool-french: {change: [pools]}
+delete-temporary-variables: {change: [variables]}
+missing-variable: {question: [variables]}
+connection-address: {question: [connections]}
+count-sftp: {question: [connections]}
+change-port: {change: [connections]}
+move-host: {change: [connections]}
+none-oracle: {question: [connections]}
+read-password: {question: [connections]}
+asset-uri: {question: [assets]}
+asset-consumers: {question: [asset_scheduled_dags, assets]}
+latest-event-rows: {question: [events]}
+producer-owner-portuguese: {question: [asset_producing_tasks]}
+largest-event: {question: [events]}
+record-asset-event: {change: [events]}
