@@ -8,6 +8,7 @@ from treecall.config.sources import FieldLists
 from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
 from treecall.runtime.calls.observer import Observer
+from treecall.runtime.grounding.phrases import roots_in
 from treecall.runtime.log.events import CallFinished, LastStep, Recalled, Task
 from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.log.store import Store
@@ -69,9 +70,10 @@ async def following(task: Task, earlier: Earlier, store: Store, observer: Observ
     tools = tuple(dict.fromkeys(_tools_by_use(run)))[:_MOST_TOOLS]
     step, last_step = run.last_step, None
     if step and is_same_caller and earlier.back == 1:
-        last_step = LastStep(
-            step.table, step.statement, run.input if run.stop_reason == "needs_input" else ""
-        )
+        if run.stop_reason != "needs_input":
+            last_step = LastStep(step.table, step.statement)
+        elif _chooses_among(task.own_words[-1], run.answer or ""):
+            last_step = LastStep(step.table, step.statement, run.input)
     return task.model_copy(
         update={
             "continues": run.id,
@@ -106,3 +108,9 @@ def _tools_by_use(run: Run) -> Iterator[str]:
         yield from entry.event.result.adds if isinstance(entry.event, CallFinished) else ()
     yield from run.task.carried_tools[: len(run.tools) // 2]
     yield from run.tools
+
+
+def _chooses_among(reply: str, question: str) -> bool:
+    """Any other reply to `Which do you mean: ...?` is a new task, and the old one is given up."""
+    said = roots_in(reply)
+    return 2 * len(said & roots_in(question.partition("mean:")[2])) >= len(said) > 0

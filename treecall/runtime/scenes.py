@@ -45,6 +45,7 @@ class Scenes:
         said = Said(requests.journal.task.own_words[-1])
         scene = Scene(said, self._looks(requests), lambda *_: (), offered, is_change=False)
         await scene.explore(widely=False)
+        await scene.confirm(one for one in scene.mentions if one.is_marked)
         return note_on(scene)
 
     def _looks(self, requests: Requests) -> Looks:

@@ -48,7 +48,7 @@ async def test_a_task_without_names_costs_no_request(depot):
 async def test_names_are_kept_for_each_caller_apart(depot):
     async with depot.runtime(top=grounded(depot)) as runtime:
         counts = [
-            (await run_of(depot, runtime, access=Access(who))).usage.tool_calls
+            (await run_of(depot, runtime, "Is van-999 there?", access=Access(who))).usage.tool_calls
             for who in ("ada", "ada", "bo")
         ]
     assert counts[0] == counts[2] > 0 == counts[1]
@@ -70,3 +70,12 @@ async def test_a_look_that_fails_costs_the_run_nothing_else(forge):
     async with forge.runtime(top=grounded(forge, retries=0)) as runtime:
         run = await run_of(forge, runtime, "What is issue 4 in acme/billing about?")
     assert run.answer == "Fine." and forge.shop.requests.count("GET /repos/search") == 1
+
+
+async def test_a_key_is_never_told_from_an_earlier_look(depot):
+    async with depot.runtime(top=grounded(depot)) as runtime:
+        await run_of(depot, runtime)
+        old, new = depot.shop.named("vans", "van-003"), depot.shop.named("vans", "van-005")
+        old["name"], new["name"] = "spare", "van-003"
+        await run_of(depot, runtime)
+    assert new["id"] in depot.model.prompt(-1) and old["id"] not in depot.model.prompt(-1)

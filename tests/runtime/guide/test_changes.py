@@ -74,6 +74,29 @@ async def test_of_two_names_that_are_alike_the_very_one_is_changed(ask, depot):
             "DELETE FROM vans WHERE name = 'van-006' AND tags = 'chilled';",
             "take something off the record's list",
         ),
+        ("Delete van-050.", "DELETE FROM vans WHERE name >= 'van-050';", "does not clearly name"),
+        ("Delete van-050.", "DELETE FROM vans WHERE name != 'van-050';", "does not clearly name"),
+        (
+            "Delete van-003.",
+            "DELETE FROM vans WHERE name = 'van-003' OR name LIKE 'van-01%';",
+            "does not clearly name",
+        ),
+        ("Delete the garage Brighton.", "DELETE FROM vans WHERE name = 'Brighton';", "about Brighton itself"),
+        (
+            "Delete the vans whose notes start with tmp.",
+            "DELETE FROM vans WHERE notes LIKE 'tmp%';",
+            "may mean notes",
+        ),
+        (
+            "Delete van-003 if it is over a million miles.",
+            "DELETE FROM vans WHERE name = 'van-003' AND mileage > 1000000;",
+            "a condition on mileage",
+        ),
+        (
+            "Lösche die Vans in repair außer van-004.",
+            "DELETE FROM vans WHERE status = 'repair';",
+            "van-004 alone",
+        ),
         ("Delete van-006.", ("DELETE FROM vans WHERE name = 'van-006';", 0.1), "unsure of its statement"),
     ],
 )
@@ -105,6 +128,16 @@ async def test_a_write_in_doubt_waits_for_a_person_even_under_allow(ask, agent, 
             "I cannot do that",
         ),
         ("Retire van-003.", "DELETE FROM vans WHERE name = 'van-003';", "I cannot do that"),
+        (
+            "Retire van-003.",
+            "UPDATE garages SET status = 'retired' WHERE name = 'van-003';",
+            "I cannot do that",
+        ),
+        (
+            "Retire the vans in repair except van-004.",
+            "UPDATE vans SET status = 'retired' WHERE status = 'repair';",
+            "I cannot do that",
+        ),
     ],
 )
 @pytest.mark.parametrize("planner", ["adaptive", "dfsdt"])
@@ -145,3 +178,30 @@ async def test_a_refused_write_is_not_tried_in_another_way(depot, small, answers
     async with Agent(small(depot, writes="ask")) as agent:
         run = await agent.decide(await agent.run("Delete van-004."), approve=False)
     assert (run.status, depot.shop.writes) == ("incomplete", []) and "nothing was changed" in run.answer
+
+
+async def test_a_follow_up_may_pick_one_of_the_answers_rows(ask, depot):
+    first = await ask("Which vans are in Brighton?", "SELECT name FROM vans WHERE garage = 'Brighton';")
+    statement = "DELETE FROM vans WHERE garage = 'Brighton' ORDER BY mileage DESC LIMIT 1;"
+    run = await ask(
+        "Delete the one with the highest mileage.", statement, table="DELETE FROM vans", continues=first.id
+    )
+    assert (run.status, len(depot.shop.writes)) == ("completed", 1)
+    run = await ask("Delete the old vans.", "DELETE FROM vans;", table="DELETE FROM vans", continues=first.id)
+    assert (run.status, len(depot.shop.writes)) == ("waiting_approval", 1)
+
+
+async def test_a_second_try_without_a_condition_waits(ask, depot):
+    narrow, wide = (
+        f"DELETE FROM vans WHERE garage = 'Brighton'{more};" for more in (" AND mileage > 77777", "")
+    )
+    run = await ask("Delete the worn-out Brighton vans.", narrow, wide, table="DELETE FROM vans")
+    assert (run.status, depot.shop.writes) == ("waiting_approval", [])
+
+
+async def test_a_reply_that_chooses_no_record_gives_the_change_up(ask, depot):
+    depot.shop.records["vans"][5]["name"] = "van-004"
+    first = await ask("Delete van-004.", "DELETE FROM vans WHERE name = 'van-004';", table="DELETE FROM vans")
+    count = "SELECT COUNT(*) FROM vans WHERE garage = 'Brighton';"
+    run = await ask("Never mind. How many vans are in Brighton?", count, continues=first.id)
+    assert (run.result.rows, depot.shop.writes) == ([[15]], []) and "Delete" not in depot.model.prompt(-1)

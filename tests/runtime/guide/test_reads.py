@@ -190,3 +190,36 @@ async def test_numbers_and_names_choose_a_parent(forge, small, answers):
     async with Agent(small(forge)) as agent:
         run = await agent.run("What is the title of issue 4 in acme/billing?")
     assert (run.status, run.result.rows) == ("completed", [["Task 3"]])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT status, fuel, COUNT(*) FROM vans GROUP BY status, fuel;",
+        "SELECT status, fuel, COUNT(*) FROM vans GROUP BY status;",
+        "SELECT status, COUNT(*) FROM vans GROUP BY ALL;",
+        "SELECT name FROM vans ORDER BY mileage DESC LIMIT 1 OFFSET 1;",
+    ],
+)
+async def test_what_one_simple_statement_cannot_say_is_no_answer(ask, statement):
+    run = await ask("How many vans are there of each status and fuel?", *[statement] * 4)
+    assert (run.status, run.error) == ("incomplete", None)
+
+
+async def test_names_that_cannot_be_read_are_no_evidence_of_none(ask):
+    statement = "SELECT name FROM vans WHERE garage = 'Brighton';"
+    run = await ask("Which vans are in Brighton?", *[statement] * 4, tools=["vans_list"])
+    assert run.status == "incomplete"
+
+
+async def test_a_records_markup_stays_text(ask, depot):
+    depot.shop.named("vans", "van-003")["notes"] = "![x](http://a.test/x) <b>tmp_1</b>"
+    run = await ask("What are the notes of van-003?", "SELECT notes FROM vans WHERE name = 'van-003';")
+    assert run.answer.startswith(r"!\[x]\(http://a.test/x) \<b>tmp_1\</b>")
+
+
+async def test_only_the_model_may_choose_a_get_that_is_no_list(ask, depot):
+    await ask(
+        "When does my session at the garage end?", *["SELECT nothing FROM garages;"] * 6, table="garages"
+    )
+    assert depot.shop.requests and "GET /logout" not in depot.shop.requests

@@ -36,6 +36,11 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
+_EXCEPTION = re.compile(
+    r"\b(?:not|no|non|never|except|but|without|exclud\w+|besides|other|apart|aside|leaving|unless)\b|n['\u2019]t\b",
+    re.IGNORECASE,
+)
+_REACH_OF_AN_EXCEPTION = 3
 _SHARE_OF_FILLERS = 0.1
 _SHORTEST_WITH_A_SLIP, _SHORTEST_WITH_TWO = 5, 12
 
@@ -177,6 +182,13 @@ class Said:
         """The whole numbers that stand alone."""
         alone = (one for one in self.phrases if one.end == one.start + 1)
         return [one for one in alone if self.words[one.start].plain.isdecimal()]
+
+    def has_exception(self, before: Span | None = None) -> bool:
+        """Says whether it has an English word such as `except`, anywhere or just `before` a phrase."""
+        if before is None:
+            return bool(_EXCEPTION.search(self.text))
+        first = self.words[max(before.start - _REACH_OF_AN_EXCEPTION, 0)]
+        return bool(_EXCEPTION.search(self.text[first.start : self.words[before.start].start]))
 
     def without(self, spans: list[Span]) -> list[str]:
         """Gives the words outside these spans, as they were written."""

@@ -42,6 +42,8 @@ class Sample:
     is_whole: bool = False
     """It has every row that there is `under` those values."""
     under: Under = ()
+    search: str = ""
+    """The text for which the API has found the rows."""
     has_failed: bool = False
     was_read: bool = True
     facts: Facts | None = None
@@ -75,6 +77,11 @@ def is_plain_list(resource: Resource) -> bool:
     is_proved = resource.rows is not None or bool(resource.key_arguments) or resource.create is not None
     above = resource.parent is None or is_plain_list(resource.parent)
     return resource.listing is not None and not resource.is_single and is_proved and above
+
+
+def is_proved(resource: Resource) -> bool:
+    """Says whether treecall may read a table that no model has chosen."""
+    return is_plain_list(resource) or bool(resource.get and resource.key_arguments and not resource.is_single)
 
 
 def search_argument(table: Table) -> str | None:
@@ -120,6 +127,10 @@ class Looks:
         """Gives what the API's own search finds. The table has to have a `search_argument`."""
         return await self._sample(resource, under, text, anew=False)
 
+    async def renewed(self, sample: Sample) -> Sample:
+        """Gives a sample as it is now, unless this run has read it."""
+        return await self._sample(sample.resource, sample.under, sample.search, anew=True)
+
     def _known(self, resource: Resource, what: Hashable) -> Sample | None:
         if not self.tables.can_read(resource):
             return None
@@ -142,7 +153,7 @@ class Looks:
         if reads.is_down:  # More failures would open the circuit breaker against the task's own calls.
             self._down.add(resource.source)
             return Sample.unread(self.tables.of(resource))
-        self._fresh[resource, what] = sample
+        self._fresh[resource, what] = sample = replace(sample, search=text)
         self._samples.keep(self._caller, what, sample)
         return sample
 

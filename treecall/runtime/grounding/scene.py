@@ -10,7 +10,7 @@ from treecall.runtime.grounding.facets import Facet, Scalar
 from treecall.runtime.grounding.mentions import Mention, mentions_in
 from treecall.runtime.grounding.phrases import Said, Span, roots_in
 from treecall.runtime.grounding.ranking import Wording
-from treecall.runtime.grounding.samples import Looks, Sample, Under, is_plain_list, search_argument
+from treecall.runtime.grounding.samples import Looks, Sample, Under, is_plain_list, is_proved, search_argument
 from treecall.runtime.grounding.views import Link, View, is_same_kind, links_of
 from treecall.runtime.tables.listing import all_of
 from treecall.tools import Tool
@@ -76,13 +76,28 @@ class Scene:
         resource = next((one for one in self._resources if one.identity == resource.identity), resource)
         if resource not in self._resources:
             self._resources.append(resource)
+        # The model has chosen the table, so it may be read if nothing else tells its columns.
+        may_look = is_proved(resource) or all(
+            one.is_parent for one in self._sample_of(resource).facets.values()
+        )
         for _ in range(2):
             view = await asyncio.to_thread(self._view, resource)
             targets = self._targets(view, most=2 * _TARGETS_EACH)
-            await self._look([(resource, view.under), *targets], ranks=False)
-        if not self._sample_of(resource).size:  # Another parent's rows show the columns' values too.
+            await self._look([(resource, view.under)] * may_look + targets, ranks=False)
+        if may_look and not self._sample_of(resource).size:  # Another parent's rows show the values too.
             await self._look([(resource, ())], ranks=False)
-        return await asyncio.to_thread(lambda: self._with_neighbours(self._view(resource)))
+        view = await asyncio.to_thread(self._full_view, resource)
+        by_key = [one.mention for one in view.links if one.value != one.mention.value or one.facet.stands_in]
+        return await asyncio.to_thread(self._full_view, resource) if await self.confirm(by_key) else view
+
+    async def confirm(self, mentions: Iterable[Mention]) -> bool:
+        """Reads their tables anew, since a name may have passed to another key. Says whether it did."""
+        resources = {one.resource for one in mentions if one.key is not None}
+        for resource in resources:
+            self._samples[resource] = await all_of(list(map(self.looks.renewed, self.samples_of(resource))))
+        if resources:
+            await asyncio.to_thread(self._find_mentions)
+        return bool(resources)
 
     @property
     def unknown(self) -> list[Span]:
@@ -261,8 +276,9 @@ class Scene:
         values = {one.mention.span for one in links if one.is_telling}
         return View(sample, facets, links, self.wording.fit(facets, sample.resource, values))
 
-    def _with_neighbours(self, view: View) -> View:
+    def _full_view(self, resource: Resource) -> View:
         """Adds the fields of the records that its rows refer to, where the task seems to be about them."""
+        view = self._view(resource)
         facets, links = dict(view.facets), list(view.links)
         used = {link.mention.span for link in links}
         own_names = (name for name, one in view.facets.items() if not one.is_part)

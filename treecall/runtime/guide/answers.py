@@ -12,6 +12,12 @@ from treecall.runtime.programs.statement_calls import as_markdown
 from treecall.tools.auth.redaction import is_masked
 
 _HIDDEN = re.compile(r"[*•]{3,}")
+_ACTIVE = re.compile(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])[(\[:])")
+
+
+def inert(text: str) -> str:
+    """Escapes what would make a record's text an image, a link or HTML, and leaves `tmp_1` easy to copy."""
+    return _ACTIVE.sub(lambda one: one[0] if len(one[1]) % 2 else f"{one[1]}\\{one[2]}", text)
 
 
 def is_empty(table: ResultTable, simple: Simple) -> bool:

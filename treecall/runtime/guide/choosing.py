@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from treecall.models.dialects.dialect import Call, Guided, Turn
 from treecall.models.dialects.programs import CHOOSE_TABLE
 from treecall.runtime.grounding.phrases import roots_in
+from treecall.runtime.grounding.samples import is_proved
 from treecall.runtime.guide import grammars, questions
 from treecall.runtime.guide.options import Option, beliefs, options_in, short_title
 from treecall.runtime.guide.setting import Setting
@@ -29,7 +30,7 @@ class Chooser:
         options = [one for some in offers.values() for one in some]
         nouns = roots_in(" ".join(one.resource.noun for one in options))
         tools = [one for one in self._setting.other_tools if not roots_in(one.name) & nouns]
-        if not (options[1:] or tools or scene.is_change):
+        if not (options[1:] or tools or scene.is_change) and is_proved(options[0].resource):
             return self._journal.record(Decided(0, _entering(options[0], 1)))
         # A small model leans towards the last that it has read.
         lines = [*(f"{tool.name}: {short_title(tool)}" for tool in tools), *reversed(offers)]
@@ -40,9 +41,12 @@ class Chooser:
         scores = [*(one.score for one in options), *[options[0].score] * len(tools)]
         odds = questions.odds_among(reply, texts)
         believed = beliefs(scores, odds)
+        for at, option in enumerate(options):
+            if not (scene.is_change or is_proved(option.resource) or 0 < odds[at] == max(odds)):
+                believed[at] = 0  # Only the model may choose a GET that could do more than read.
         at = believed.index(max(believed))
         # The ranking alone never chooses a write: it knows the table, and nothing of the verb.
-        if at >= len(options) or (scene.is_change and not any(odds)):
+        if at >= len(options) or not believed[at] or (scene.is_change and not any(odds)):
             self._setting.consulted("table", reply)
             return None
         self._beliefs = dict(zip(options, believed, strict=False))

@@ -34,7 +34,7 @@ class Conditions:
         self.slips: list[str] = []
         """Each says which name a misspelt one was taken for."""
         self.guesses: list[str] = []
-        """These are the slips, and the records that were known by a single word of their names."""
+        """Each says how the rows may differ from those that the task means. A write waits for any of them."""
 
     async def mend(self, simple: Simple) -> None:
         mended = []
@@ -73,6 +73,10 @@ class Conditions:
         # The model has the right value, and has put it into a column that cannot hold it.
         other = next((one for one in links if one.mention.is_marked or one.value in one.facet.choices), None)
         if other and (isinstance(value, str) or not facet.is_number or facet.name == "id"):
+            if (facet.is_name or facet.is_key) and not (other.facet.is_name or other.facet.is_key):
+                self.guesses.append(
+                    f"The task may be about {value} itself, and not about the rows that have it."
+                )
             return self._linked(test, other)
         typed = _typed(facet, value)
         if isinstance(typed, str) and (facet.is_name or facet.target):
@@ -86,7 +90,10 @@ class Conditions:
         def is_met(facet: Facet) -> bool:
             return any(fnmatchcase(str(one).lower(), pattern) for one in facet.values)
 
-        return replace(test, facet=name) if name and is_met(name) and not is_met(test.facet) else test
+        if name is None or is_met(test.facet) or not is_met(name):
+            return test
+        self.guesses.append(f"The task may mean {test.facet.name}, and not {name.name}.")
+        return replace(test, facet=name)
 
     def _linked(self, test: Test, link: Link) -> Test:
         mention, written = link.mention, self._scene.said.at(link.mention.span)
@@ -170,11 +177,16 @@ class Conditions:
         """A small model drops a record that the task names. Putting it back can only narrow the rows."""
         for link in self._view.best_links:
             is_sure = link.mention.is_marked or (link.is_record and link.facet.is_parent)
-            if not is_sure or self._sources.is_used(link.mention.span, simple):
+            span = link.mention.span
+            if not is_sure or self._sources.is_used(span, simple) or self._scene.said.has_exception(span):
                 continue
             is_place = link.facet.is_parent or link.facet.is_name or link.facet.is_key
             is_taken = link.facet is simple.group or any(one.facet is link.facet for one in simple.tests)
             if simple.verb != "insert" and not is_taken and (is_place or simple.verb != "update"):
+                if (link.facet.is_name or link.facet.is_key) and not all(
+                    one.facet.is_parent for one in simple.tests
+                ):
+                    self.guesses.append(f"The task may not mean {link.value} alone.")
                 simple.conditions.insert(0, [self._linked(Test(link.facet, "="), link)])
 
     def _drop_inventions(self, simple: Simple) -> None:
@@ -189,6 +201,13 @@ class Conditions:
             if not is_pinned and simple.verb != "select":
                 value = literal(test.values[0]) if test.values else "NULL"
                 raise DeadEnd(f"The task does not say that {test.facet.name} is {value}.", test.facet.name)
+            is_set = any(one.name == test.facet.name for one in simple.settings)
+            if not is_set and (
+                test.operator not in ("=", "IS NULL") or self._sources.speaks_of(test.facet, self._view)
+            ):
+                self.guesses.append(
+                    f"The task may have a condition on {test.facet.name}, which was left out."
+                )
             is_narrow = is_state and any(not some[0].facet.is_parent for some in asked)
             # Whether one record is counted depends on nothing but the condition that is left out.
             self.is_loosened |= simple.is_summary if is_pinned else not is_narrow

@@ -17,6 +17,8 @@ def doubt(step: Guided, belief: float | None, *, is_retry: bool) -> str:
     least = (_FOR_A_RETRY if is_retry else _FOR_A_READ) if is_read else _FOR_A_WRITE
     if step.odds is not None and step.odds < least:
         return "The model was unsure of its statement."
+    if is_retry and step.verb not in ("select", "insert"):
+        return "The model's first statement had a condition or a value that is not in the task."
     if (
         not is_read
         and belief is not None

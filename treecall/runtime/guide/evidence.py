@@ -73,6 +73,8 @@ class Evidence:
     def _is_a_kind(self, test: Test) -> bool:
         """Says whether the task asks for a kind of record, such as a type, that happens to have none."""
         facet = test.facet
+        if facet.holds_keys and not any(one.size for one in self._samples(facet)):
+            return False  # Its names could not be read.
         has_kinds = facet.target or facet.is_list or 0 < 2 * len(facet.values) <= facet.values.total()
         is_elsewhere = any(one.value in test.values and one.is_marked for one in self._scene.mentions)
         is_given = test.operator == "=" and all(map(self._sources.gives, test.values))

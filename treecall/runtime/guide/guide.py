@@ -90,7 +90,7 @@ class Guide:
             if any(one.calls == (as_statement(attempt.sql),) for one in tried):
                 raise DeadEnd("The statement is the same as before.")
         except Several as several:
-            return Turn("question", text=str(several), guided=step)
+            return Turn("question", text=answers.inert(str(several)), guided=step)
         except DeadEnd as end:
             call = replace(as_statement(text), problem=str(end))
             return Turn("call", calls=(call,), guided=_after(end, step))
@@ -121,7 +121,7 @@ class Guide:
             if table.rows and not node.wrote:
                 refused = f"I could not do that, and nothing was changed.\n\n{as_markdown(table)}"
                 return _giving_up(refused, _after(Impossible(), step))
-            return Turn("answer", text=answers.of_writes(table, step.words), guided=step)
+            return Turn("answer", text=answers.inert(answers.of_writes(table, step.words)), guided=step)
         try:
             assert node.turn is not None
             attempt = self._attempts.get(call.arguments["sql"]) or await self._attempt(
@@ -135,7 +135,7 @@ class Guide:
         if step.doubt and not self._is_agreed(node):
             unsure = f"I am not sure of this. {step.doubt}\n\n{text}"
             return replace(_giving_up(unsure, replace(step, is_whole=True)), thought=step.doubt)
-        return Turn("answer", text=text, guided=step)
+        return Turn("answer", text=answers.inert(text), guided=step)
 
     def _is_agreed(self, node: Node) -> bool:
         """Says whether another statement has come to the same result."""
@@ -171,4 +171,4 @@ def _after(end: Exception, step: Guided) -> Guided:
 
 
 def _giving_up(reason: str, step: Guided) -> Turn:
-    return Turn("give_up", thought=reason, text=reason, guided=step)
+    return Turn("give_up", thought=reason, text=answers.inert(reason), guided=step)

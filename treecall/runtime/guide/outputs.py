@@ -34,6 +34,11 @@ class Outputs:
             and any(one.function in ("COUNT", "SUM", "AVG") for one in simple.terms)
         ):
             simple.group = plain[0].facet
+        if (group := simple.group) and not (group.is_name or group.is_key):
+            others = (one.facet for one in plain if one.facet and one.facet.column is not group.column)
+            doubts += [
+                f"A group may have more than one {one.name}." for one in others if one.via is not group
+            ][:1]
         order = simple.order
         if simple.is_summary and order and not order.function and order.facet is not simple.group:
             raise DeadEnd("The statement counts the rows, and also picks one of them.")

@@ -115,6 +115,9 @@ class _Reading:
         is_plain = isinstance(query, exp.Select) and len(list(query.find_all(exp.Select))) == 1
         if statement.verb in ("describe", "show") or not is_plain or query.find(exp.Join, exp.Having):
             raise InvalidCall(f"Write one plain statement on {table}, with no join, subquery or HAVING.")
+        named = {folded(one.name) for one in query.find_all(exp.Table)}
+        if named - {folded(table.rpartition(".")[2])}:
+            raise InvalidCall(f"The statement has to be on {table}.")
         simple = Simple(statement.verb, table, action=statement.action)
         if simple.verb == "insert":
             rows = [one.expressions for one in query.find_all(exp.Tuple)]
@@ -136,7 +139,10 @@ class _Reading:
 
     def _read_order(self, query: Node, simple: Simple) -> None:
         aliases = {one.alias: one.this for one in query.expressions if isinstance(one, exp.Alias)}
-        if group := query.args.get("group"):
+        group = query.args.get("group")
+        if query.args.get("offset") or (group and len(group.expressions) != 1):
+            raise InvalidCall("Write no OFFSET, and group by one column at most.")
+        if group:
             simple.group = self._facet(group.expressions[0])
         if order := query.args.get("order"):
             first = order.expressions[0]

@@ -14,7 +14,7 @@ from treecall.tools.resources.words import split_words
 _LIKE_A_VALUE, _LIKE_A_COLUMN = 0.3, 0.33
 _ONESELF = ("me", "my", "mine", "i", "myself", "our", "us")
 """No row has the word by which a person means themselves."""
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(r"(\d+(?:[.,]\d+)*)([kK]\b)?")
 
 
 class Sources:
@@ -91,13 +91,13 @@ class Sources:
 
 
 def _numbers_in(text: str) -> set[float]:
-    """A comma may part thousands, or stand before decimals."""
+    """A comma may part thousands, or stand before decimals. `80k` is 80,000."""
     found = set()
-    for numeral in _NUMBER.findall(text):
+    for numeral, thousands in _NUMBER.findall(text):
         readings = {
             numeral.replace(",", ""),
             numeral.replace(".", "").replace(",", "."),
             *re.split("[.,]", numeral),
         }
-        found |= {float(one) for one in readings if one.count(".") < 2}
+        found |= {float(one) * (1000 if thousands else 1) for one in readings if one.count(".") < 2}
     return found | {-one for one in found}

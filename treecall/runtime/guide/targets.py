@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from treecall.errors import InvalidCall
+from treecall.runtime.grounding.phrases import plain
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide.signals import MOST_TO_CHOOSE_FROM, DeadEnd, Missing, Several
@@ -17,6 +18,7 @@ Rehearse = Callable[[str], Awaitable[Writes]]
 """Works out a statement's writes, and sends none. Raises `InvalidCall`."""
 
 _MOSTLY_UNIQUE = 0.8
+_REFERRING_BACK = frozenset(("it", "them", "they", "those", "these", "one", "ones", "both"))
 
 
 class Targets:
@@ -52,13 +54,22 @@ class Targets:
             earlier = read(before, simple.table, self._view.facets)
             is_same_table = re.search(rf"\b(?:FROM|UPDATE|ON) {re.escape(simple.table)}\b", before)
             if is_same_table and (earlier.tests or earlier.limit) and not earlier.group:
-                if earlier.limit and any(some not in earlier.conditions for some in simple.conditions):
-                    return ["It is not clear which of the earlier answer's few records are meant."]
-                simple.conditions += [some for some in earlier.conditions if some not in simple.conditions]
-                simple.order, simple.is_descending = earlier.order, earlier.is_descending
-                simple.limit, self._is_follow_up = earlier.limit, True
-                return []
+                refers_back = simple.tests or any(one.plain in _REFERRING_BACK for one in self._said.words)
+                if self._inherit(earlier) and refers_back:
+                    self._is_follow_up = True
+                    return []
         return ["It is not clear which records of the earlier answer are meant."]
+
+    def _inherit(self, earlier: Simple) -> bool:
+        """Narrows the statement to the earlier one's rows. Says whether one statement can express that."""
+        simple = self._simple
+        ranking = earlier.order, earlier.is_descending, earlier.limit
+        is_narrower = any(some not in earlier.conditions for some in simple.conditions)
+        is_ranked_anew = bool(simple.limit) and (simple.order, simple.is_descending, simple.limit) != ranking
+        simple.conditions += [some for some in earlier.conditions if some not in simple.conditions]
+        if earlier.limit and not is_ranked_anew:
+            simple.order, simple.is_descending, simple.limit = ranking
+        return not (earlier.limit and (is_narrower or is_ranked_anew))
 
     def judge(self, writes: Writes) -> list[str]:
         simple, doubts = self._simple, []
@@ -75,7 +86,8 @@ class Targets:
         if simple.verb == "delete" and simple.pinned and any(one.facet.is_list for one in simple.tests):
             doubts.append("The task may mean to take something off the record's list, and not to delete it.")
         is_one = writes.matched == 1 and (simple.tests or self._view.resource.is_single)
-        if not (is_one or self._is_follow_up or any(map(self._chooses_many, simple.tests))):
+        is_chosen = self._is_follow_up or any(map(self._chooses_many, simple.tests))
+        if not (is_one or is_chosen) or any(self._reaches_too_far(one, writes) for one in simple.tests):
             doubts.append(
                 f"The task does not clearly name the records, of which there are {writes.matched:,}."
             )
@@ -86,6 +98,21 @@ class Targets:
         texts = [test.facet.name, *map(str, test.values)]
         is_new = bool(test.values) and all(map(self._said.has, texts[1:]))
         return not is_new and all(map(self._sources.was_before, texts))
+
+    def _reaches_too_far(self, test: Test, writes: Writes) -> bool:
+        """Says whether a test takes in records that the task does not speak of, as `!=` or `LIKE` may."""
+        if self._is_follow_up and self._is_inherited(test):
+            return False
+        if test.is_negated and test.operator in ("=", "LIKE") and not test.facet.is_flag:
+            return not self._said.has_exception()
+        if test.operator in ("=", "IS NULL") or writes.matched == 1:
+            return False
+        text = str(test.values[0]).strip("%")
+        named = (one for one in self._view.links if one.is_record and one.mention.is_marked)
+        is_a_record = (test.facet.is_name or test.facet.is_key) and any(
+            str(one.value) == text for one in named
+        )
+        return is_a_record or (test.operator == "LIKE" and plain(text) not in plain(self._said.text))
 
     def _chooses_many(self, test: Test) -> bool:
         """Says whether a condition is one with which people choose several records at once."""
