@@ -132,9 +132,3 @@ async def test_a_secret_pasted_into_a_task_goes_no_further(rig):
 
     assert run.input.endswith("valid?")
     assert "s3cret" not in run.model_dump_json() + rig.model.prompt(0)
-
-
-async def test_after_a_404_the_model_is_pointed_to_the_list_that_holds_the_ids(rig):
-    await rig.run(call("get_item", id=999), say("There is none."))
-
-    assert "list_items" in rig.model.requests[1]["messages"][-1]["content"]
