@@ -24,6 +24,7 @@ def main():
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
     parser.add_argument("--retrieve", action="store_true")
+    parser.add_argument("--writes", default="allow", help="The source's policy for writes.")
     parser.add_argument("--every", type=int, default=1, help="Only every Nth task.")
     parser.add_argument("--serve", action="store_true")
     parser.add_argument("--port", type=int, help="To run beside another copy. The next port is used too.")
@@ -32,7 +33,8 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # The service is then stopped on the way out.
     with staged(options.service, out, options.port) as stage:
         config = out / "treecall.yaml"
-        config.write_text(json.dumps({"sources": [stage.source], **options.settings}, indent=2))
+        source = stage.source | {"writes": options.writes}
+        config.write_text(json.dumps({"sources": [source], **options.settings}, indent=2))
         if options.serve:
             print(f'Try: treecall run --config {config} "..."\nThe harness is at {stage.harness}', flush=True)
             signal.pause()
