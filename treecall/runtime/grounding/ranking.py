@@ -26,7 +26,7 @@ WEIGHTS = {
     "unnamed_one": -1.5,
     "unlisted": -2.0,
 }
-"""`python -m benchmarks.real.choosing` fits them on the development services."""
+"""They were fitted on the development services. `python -m benchmarks.real.choosing` proposes a new fit."""
 
 _MOST_WORDS = 40
 _AT_ONE_REMOVE = 0.5
