@@ -94,7 +94,8 @@ async def test_llamacpp_streams_and_refuses_too_long_a_prompt(llamacpp):
 
 
 async def test_a_run_on_llamacpp_makes_a_real_call(llamacpp, world, tmp_path):
-    model = await llamacpp() | {"dialect": "json", "parallel_calls": 1}
+    # Told what Kenya's record is, a model has no need to call.
+    model = await llamacpp() | {"dialect": "json", "parallel_calls": 1, "grounded_arguments": False}
     settings = {"model": model, "sources": [world.source], "data_dir": tmp_path, "budget": {"depth": 1}}
     async with open_runtime(parse_config(settings)) as runtime:
         task = [Message("user", "Search countries for the name Kenya.")]
