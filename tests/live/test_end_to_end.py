@@ -20,6 +20,7 @@ MUST_CALL = {"tool_choice": "required", "parallel_tool_calls": False}
 async def test_a_completion_whose_run_made_a_real_call(vllm, world, tmp_path, dialect):
     sampling = {"temperature": 0} | (MUST_CALL if dialect == "native" else {})
     model = {"url": vllm.url, "dialect": dialect, "sampling": sampling, "max_tokens": 64, "parallel_calls": 1}
+    model["grounded_arguments"] = False  # Told what Kenya's record is, a model has no need to call.
     settings = {"model": model, "sources": [world.source | {"writes": "deny"}], "data_dir": tmp_path}
     async with (
         service(parse_config(settings | {"budget": {"depth": 2}})) as url,
