@@ -84,6 +84,11 @@ class Facet:
         return self.is_text and not self.is_moment and self.cells == other.cells
 
     @property
+    def identifies(self) -> bool:
+        """Says whether it is the name or the key of the table's own records."""
+        return self.is_name or self.is_key
+
+    @property
     def is_text(self) -> bool:
         return not (self.is_number or self.is_flag)
 
@@ -115,7 +120,7 @@ class Facet:
         """All of its values if it has few, as a state has, with the commonest first."""
         seen = [value for value, _ in self.values.most_common(_FEW + 1)]
         declared = self.column.choices if not self.path and self.column.kind == "value" else ()
-        is_repeated = self.values.total() >= 2 * len(seen) and not (self.is_name or self.is_key)
+        is_repeated = self.values.total() >= 2 * len(seen) and not self.identifies
         if not declared and (len(seen) > _FEW or not is_repeated or self.holds_keys or self.is_moment):
             return []
         return list(dict.fromkeys([*seen, *declared]))

@@ -119,7 +119,7 @@ def features(view: View, wording: Wording, retrieved: float, *, is_change: bool)
     explained.update(*(roots_in(name) for name in view.facets if wording.share(name) >= 0.5))
     explained.update(*map(roots_in, resource.actions if is_change else ()))
     about = [fit for name, fit in view.fit.items() if not view.facets[name].is_parent]
-    is_own_named = any(link.is_record and (link.facet.is_name or link.facet.is_key) for link in view.links)
+    is_own_named = any(link.is_record and link.facet.identifies for link in view.links)
     return {
         "noun": wording.share(resource.noun.rpartition("_")[2]),
         "likeness": max(wording.likeness(descriptions_of(resource, is_change=is_change))),

@@ -49,12 +49,11 @@ def _worth(facet: Facet, view: View) -> float:
 
 def shown_facets(view: View) -> list[Facet]:
     """They keep the table's order."""
-    best = by_worth(view)[:_MOST_COLUMNS]
+    ranked = by_worth(view)
+    best = ranked[:_MOST_COLUMNS]
     best[_LEAST_COLUMNS:] = [one for one in best[_LEAST_COLUMNS:] if _worth(one, view) > _WORTH_SHOWING]
     if not any(one.is_moment for one in best):
-        best += sorted((one for one in by_worth(view) if one.is_moment), key=lambda one: not all(one.cells))[
-            :1
-        ]
+        best += sorted((one for one in ranked if one.is_moment), key=lambda one: not all(one.cells))[:1]
     return [one for one in view.facets.values() if one in best]
 
 
@@ -110,7 +109,7 @@ def _values(facet: Facet, view: View, wording: Wording, names: Sequence[Scalar])
 
 def _of_the_named_record(facet: Facet, view: View) -> list[Scalar]:
     for link in view.best_links:
-        if (link.facet.is_name or link.facet.is_key) and facet.via is None and not facet.holds_keys:
+        if link.facet.identifies and facet.via is None and not facet.holds_keys:
             rows = zip(link.facet.cells, facet.cells, strict=True)
             return next((list(cell) for name, cell in rows if link.value in name), [])
     return []

@@ -73,7 +73,7 @@ class Conditions:
         # The model has the right value, and has put it into a column that cannot hold it.
         other = next((one for one in links if one.mention.is_marked or one.value in one.facet.choices), None)
         if other and (isinstance(value, str) or not facet.is_number or facet.name == "id"):
-            if (facet.is_name or facet.is_key) and not (other.facet.is_name or other.facet.is_key):
+            if facet.identifies and not other.facet.identifies:
                 self.guesses.append(
                     f"The task may be about {value} itself, and not about the rows that have it."
                 )
@@ -180,12 +180,10 @@ class Conditions:
             span = link.mention.span
             if not is_sure or self._sources.is_used(span, simple) or self._scene.said.has_exception(span):
                 continue
-            is_place = link.facet.is_parent or link.facet.is_name or link.facet.is_key
+            is_place = link.facet.is_parent or link.facet.identifies
             is_taken = link.facet is simple.group or any(one.facet is link.facet for one in simple.tests)
             if simple.verb != "insert" and not is_taken and (is_place or simple.verb != "update"):
-                if (link.facet.is_name or link.facet.is_key) and not all(
-                    one.facet.is_parent for one in simple.tests
-                ):
+                if link.facet.identifies and not all(one.facet.is_parent for one in simple.tests):
                     self.guesses.append(f"The task may not mean {link.value} alone.")
                 simple.conditions.insert(0, [self._linked(Test(link.facet, "="), link)])
 

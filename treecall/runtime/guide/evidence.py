@@ -46,9 +46,7 @@ class Evidence:
     def check_there(self) -> None:
         """Raises `Missing` for a name that no record has."""
         simple, facets = self._simple, self._view.facets
-        named = [
-            one for one in simple.equalities if one.facet.is_name or one.facet.is_key or one.facet.is_parent
-        ]
+        named = [one for one in simple.equalities if one.facet.identifies or one.facet.is_parent]
         for setting in simple.settings:
             if (facet := facets.get(setting.name)) and facet.target and isinstance(setting.value, str):
                 named.append(Test(facet, "=", (setting.value,)))
@@ -87,7 +85,7 @@ class Evidence:
             return True
         known: set[object] = {*facet.choices, *facet.values, *facet.other_names}
         for other in (one for sample in self._samples(facet) for one in sample.facets.values()):
-            if (other.is_name or other.is_key) if facet.target else other.name == facet.name:
+            if other.identifies if facet.target else other.name == facet.name:
                 known.update(other.values, other.other_names)
         if test.operator == "LIKE":
             return any(str(test.values[0]).strip("%").lower() in str(one).lower() for one in known)

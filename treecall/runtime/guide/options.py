@@ -116,7 +116,7 @@ def _changes(read: Option, view: View, scene: Scene) -> Iterator[Option]:
     table = tables.of(resource)
     editors = {tool for column in table.columns.values() for tool in table.list_editors(column).values()}
     # A task that names one of the table's records, and nothing new, is not about a new one.
-    named = (one for one in view.best_links if one.is_record and (one.facet.is_name or one.facet.is_key))
+    named = (one for one in view.best_links if one.is_record and one.facet.identifies)
     is_there = any(named) and resource.owns_records and not scene.unknown
     tools: dict[tuple[Verb, str], Tool | None] = {
         ("insert", ""): None if is_there else resource.create,

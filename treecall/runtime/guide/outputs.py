@@ -34,7 +34,7 @@ class Outputs:
             and any(one.function in ("COUNT", "SUM", "AVG") for one in simple.terms)
         ):
             simple.group = plain[0].facet
-        if (group := simple.group) and not (group.is_name or group.is_key):
+        if (group := simple.group) and not group.identifies:
             others = (one.facet for one in plain if one.facet and one.facet.column is not group.column)
             doubts += [
                 f"A group may have more than one {one.name}." for one in others if one.via is not group

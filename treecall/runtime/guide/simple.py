@@ -86,7 +86,7 @@ class Simple:
     @property
     def pinned(self) -> list[Facet]:
         """The names and keys by which it chooses one of the table's own records."""
-        return [one.facet for one in self.equalities if one.facet.is_name or one.facet.is_key]
+        return [one.facet for one in self.equalities if one.facet.identifies]
 
     @property
     def is_summary(self) -> bool:

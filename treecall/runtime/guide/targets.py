@@ -37,7 +37,7 @@ class Targets:
         given = {one.value for one in simple.settings if one.edit == "set" and isinstance(one.value, str)}
         echoes = [[one] for one in simple.equalities if one.values[0] in (*given, *self._sources.phrases)]
         kept = [some for some in simple.conditions if some not in echoes]
-        if echoes and not any(test.facet.is_name or test.facet.is_key for some in kept for test in some):
+        if echoes and not any(test.facet.identifies for some in kept for test in some):
             raise DeadEnd("The statement chooses its rows by the value that it is to set.")
         simple.conditions = kept
 
@@ -109,9 +109,7 @@ class Targets:
             return False
         text = str(test.values[0]).strip("%")
         named = (one for one in self._view.links if one.is_record and one.mention.is_marked)
-        is_a_record = (test.facet.is_name or test.facet.is_key) and any(
-            str(one.value) == text for one in named
-        )
+        is_a_record = test.facet.identifies and any(str(one.value) == text for one in named)
         return is_a_record or (test.operator == "LIKE" and plain(text) not in plain(self._said.text))
 
     def _chooses_many(self, test: Test) -> bool:
