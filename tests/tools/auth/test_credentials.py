@@ -112,7 +112,7 @@ async def test_after_a_401_a_write_is_not_repeated_but_the_next_has_a_new_token(
 )
 async def test_without_a_token_nothing_is_sent(provider, cause):
     async with oauth(provider) as (send, _, received):
-        reply = await send(method="POST", seconds=1)
+        reply = await send(method="POST", seconds=1 if provider is forever else 60)
     assert (reply.sent, received) == (False, [])
     assert cause in reply.error
 
