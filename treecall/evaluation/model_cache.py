@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from treecall.evaluation.lines import Lines, digest
-from treecall.models.engines.engine import Completion, Engine, Prompt, TokenCounter
+from treecall.models.engines.engine import Capabilities, Completion, Engine, Prompt, TokenCounter
 
 
 class CachedReply(BaseModel):
@@ -32,10 +32,13 @@ class CachedEngine:
     """A reply comes back with the tokens that it cost at first."""
 
     def __init__(self, engine: Engine, cache: ModelCache, settings: object) -> None:
-        self.capabilities = engine.capabilities
         self._engine = engine
         self._cache = cache
         self._settings = settings
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self._engine.capabilities
 
     @property
     def name(self) -> str:
@@ -52,6 +55,8 @@ class CachedEngine:
 
     async def complete(self, prompt: Prompt) -> Completion:
         asked = asdict(replace(prompt, session="", on_text=None))
+        if asked.pop("is_narrow") and self.capabilities.table_adapter:
+            asked["table_adapter"] = self.capabilities.table_adapter
         if not prompt.grammar:
             del asked["grammar"]  # Replies that were stored before there was such a field keep their keys.
         key = digest(self.name, self._settings, asked)

@@ -110,23 +110,27 @@ class Runner:
             message = f"an unexpected {type(error).__name__}; the log has the details"
             journal.record(RunFinished("failed", "error", error=message))
 
-    async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
-        """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
-        task = journal.task
+    def requests_of(self, journal: Journal, catalog: Catalog) -> Requests:
+        """Gives the road that every request of a run takes."""
         files = RunFiles(journal, catalog, self.observer.on_reply)
         catalog = catalog.in_run(files, RunJars(journal, self.accounts.vault))
         offer = Offer(journal, catalog, self.retriever)
         outcomes = Outcomes(journal, catalog, self.observer, files)
         gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
         built_in = BuiltIn(journal, self.retriever, self.observer, files)
-        parts = journal, catalog, offer, gate, outcomes, built_in
-        programs = Programs(
-            requests := Requests(*parts, self.observer),
-            self.retriever,
-            self.observer,
-            self.sandbox,
-            self.shapes,
-        )
+        return Requests(journal, catalog, offer, gate, outcomes, built_in, self.observer)
+
+    def scenes(self) -> "Scenes":
+        from treecall.runtime.scenes import Scenes  # The SQL parser is slow to import.
+
+        return Scenes(self.retriever, self.likeness, self.samples)
+
+    async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
+        """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
+        task, requests = journal.task, self.requests_of(journal, catalog)
+        offer = requests.offer
+        parts = journal, requests.catalog, offer, requests.gate, requests.outcomes, requests.built_in
+        programs = Programs(requests, self.retriever, self.observer, self.sandbox, self.shapes)
         guide = cache(partial(self._guide, requests))
         caller = Caller(*parts, programs, self.observer.workers, lambda call: guide().enter(call))
         if task.undoes is not None:
@@ -170,12 +174,7 @@ class Runner:
         from treecall.runtime.guide.guide import Guide  # The SQL parser is slow to import.
         from treecall.runtime.guide.setting import Setting
 
-        return Guide(Setting(requests, self._scenes(), self.model, self.examples))
-
-    def _scenes(self) -> "Scenes":
-        from treecall.runtime.scenes import Scenes
-
-        return Scenes(self.retriever, self.likeness, self.samples)
+        return Guide(Setting(requests, self.scenes(), self.model, self.examples))
 
     async def _grounded_offer(self, requests: Requests, dialect: Dialect) -> ToolsOffered:
         journal, config = requests.journal, self.model.config
@@ -188,7 +187,7 @@ class Runner:
             offered = await self._first_offer(journal.task, dialect, guess)
         tools = [self.catalog.tools[name] for name in offered.tools if name in self.catalog.tools]
         if not is_guided and config.is_grounded and names_something(requests, tools):
-            return replace(offered, records=await self._scenes().note_on(requests, tools))
+            return replace(offered, records=await self.scenes().note_on(requests, tools))
         return replace(offered, is_guided=is_guided)
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:

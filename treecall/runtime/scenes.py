@@ -36,19 +36,19 @@ class Scenes:
         ]
         source, _, name = before.rpartition(".")
         last = next((one.resource for one in requests.tables.named(name, source)), None) if before else None
-        scene = Scene(said, self._looks(requests), self.likeness, found, is_change=is_change, before=last)
+        scene = Scene(said, self.looks(requests), self.likeness, found, is_change=is_change, before=last)
         await scene.explore()
         return scene
 
     async def note_on(self, requests: Requests, offered: Sequence[Tool]) -> str:
         """Says which records a task names, for a model that chooses its own tools."""
         said = Said(requests.journal.task.own_words[-1])
-        scene = Scene(said, self._looks(requests), lambda *_: (), offered, is_change=False)
+        scene = Scene(said, self.looks(requests), lambda *_: (), offered, is_change=False)
         await scene.explore(widely=False)
         await scene.confirm(one for one in scene.mentions if one.is_marked)
         return note_on(scene)
 
-    def _looks(self, requests: Requests) -> Looks:
+    def looks(self, requests: Requests) -> Looks:
         return Looks(
             requests.tables, partial(OwnReads, requests), self.samples, requests.journal.task.access.scope
         )

@@ -82,33 +82,33 @@ class Runtime:
         """Set where a job engine hands out the background runs."""
         self.queued = 0
         self.draining = False
-        self._runner = runner
+        self.runner = runner
         self._resumer = Resumer(store, self.owned, self._advance)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._direct_calls: set[asyncio.Task[object]] = set()
 
     @property
     def catalog(self) -> Catalog:
-        return self._runner.catalog
+        return self.runner.catalog
 
     @property
     def retriever(self) -> Retriever:
-        return self._runner.retriever
+        return self.runner.retriever
 
     def use_tools(self, catalog: Catalog, retriever: Retriever) -> Awaitable[object]:
         """Runs under way keep the tools that they have. What is returned waits until those have stopped."""
-        self._runner = replace(self._runner, catalog=catalog, retriever=retriever, samples=Samples())
+        self.runner = replace(self.runner, catalog=catalog, retriever=retriever, samples=Samples())
         users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
 
     def use_planners(self, make_planner: Callable[[PlannerConfig], Planner]) -> None:
         """In place of the registered ones, for a caller whose planners judge their answers themselves."""
-        self._runner = replace(self._runner, make_planner=make_planner, judges_answers=False)
+        self.runner = replace(self.runner, make_planner=make_planner, judges_answers=False)
 
     async def first_tools(self, task: str, dialect: Dialect) -> list[Tool]:
         """Those that a run would be offered."""
         tools = await self.retriever.select([task])
-        return tools + self._runner.built_in_beside(len(tools), dialect, retrieved=True)
+        return tools + self.runner.built_in_beside(len(tools), dialect, retrieved=True)
 
     async def start(
         self,
@@ -120,7 +120,7 @@ class Runtime:
         **options: Unpack[Options],
     ) -> str:
         """Returns the run's id, once it is stored."""
-        planners, workers = self._runner.make_planner, self.observer.workers
+        planners, workers = self.runner.make_planner, self.observer.workers
         task = await make_task(conversation, options, self.config, self.catalog, planners, workers)
         access = options.get("access", OPEN)
         if earlier:
@@ -363,7 +363,7 @@ class Runtime:
             Budget(observation_tokens=limit) if limit else None, self.config
         ).observation_tokens
         asked, seconds = (name, arguments, question, kept_replies), self.config.server.max_budget.seconds
-        calling = asyncio.create_task(call_as(access, self._runner, *asked, limit=limit, seconds=seconds))
+        calling = asyncio.create_task(call_as(access, self.runner, *asked, limit=limit, seconds=seconds))
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
         return await calling
@@ -388,7 +388,7 @@ class Runtime:
 
     def _advance(self, journal: Journal) -> Awaitable[None]:
         """With the tools of the moment at which the run begins, which a reload then waits for."""
-        return self._runner.advance(journal)
+        return self.runner.advance(journal)
 
     async def _cleaner(self, journal: Journal, access: Access) -> Cleaner:
         """Whoever adds to a run may quote the credentials that it was started with, or their own."""

@@ -48,6 +48,8 @@ class Prompt:
     """How many of the first messages are the same in every run, and hold nothing of any user's."""
     wants_odds: bool = False
     """Asks for the completion's `first_tokens` and `odds`."""
+    is_narrow: bool = False
+    """It is one of a guided run's questions, which the table adapter answers if the engine has one."""
     grammar: str = ""
     """A GBNF grammar that the output has to follow, never given with `schema`. A server may not heed it."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
@@ -94,12 +96,18 @@ class Capabilities:
     """It may have tool calling of its own, which a probe can find."""
     slots: int | None
     """How many prompts it works on at once. None if a server's own queue decides."""
+    table_adapter: str = ""
+    """Tells the adapter for narrow questions from any other, and is empty if there is none.
+
+    A server's is known only after `start`.
+    """
 
 
 class Engine(Protocol):
     """Every method raises `ModelError` when the model cannot serve."""
 
-    capabilities: Capabilities
+    @property
+    def capabilities(self) -> Capabilities: ...
 
     @property
     def name(self) -> str:

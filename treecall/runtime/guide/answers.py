@@ -11,6 +11,9 @@ from treecall.runtime.log.events import ResultTable
 from treecall.runtime.programs.statement_calls import as_markdown
 from treecall.tools.auth.redaction import is_masked
 
+NONE = "None. There"
+"""Begins the answer that no record, or no value, is what the task asks for."""
+
 _HIDDEN = re.compile(r"[*•]{3,}")
 _ACTIVE = re.compile(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])[(\[:])")
 
@@ -46,7 +49,7 @@ def of_rows(table: ResultTable, simple: Simple) -> str:
 
 
 def of_none(simple: Simple) -> str:
-    return f"None. There are no {in_words(simple)}: 0."
+    return f"{NONE} are no {in_words(simple)}: 0."
 
 
 def of_writes(table: ResultTable, change: str) -> str:

@@ -22,7 +22,7 @@ from treecall.runtime.log.events import ResultTable
 class Attempt:
     """Its methods raise `DeadEnd` and `Several`."""
 
-    def __init__(self, text: str, option: Option, view: View, scene: Scene, before: str) -> None:
+    def __init__(self, text: str, option: Option, view: View, scene: Scene, before: str, *, is_taught: bool = False) -> None:
         """`before` is the statement that the task may follow up."""
         try:
             self.simple = read(text, option.table, view.facets)
@@ -38,7 +38,7 @@ class Attempt:
         self._sources = Sources(scene, before)
         for link in (one for one in view.links if one.value != one.mention.value):
             self._sources.allow(link.value, scene.said.at(link.mention.span))
-        self._conditions = Conditions(scene, view, self._sources)
+        self._conditions = Conditions(scene, view, self._sources, is_taught=is_taught)
         self._outputs = Outputs(self.simple, view)
         self._evidence = Evidence(self.simple, view, scene, self._sources)
 

@@ -25,7 +25,8 @@ _NUMERAL = re.compile(r"-?\d{1,18}(\.\d+)?")
 class Conditions:
     """Its methods raise `DeadEnd` and `Several`."""
 
-    def __init__(self, scene: Scene, view: View, sources: Sources) -> None:
+    def __init__(self, scene: Scene, view: View, sources: Sources, *, is_taught: bool) -> None:
+        self._is_taught = is_taught
         self._scene = scene
         self._view = view
         self._sources = sources
@@ -190,12 +191,14 @@ class Conditions:
     def _drop_inventions(self, simple: Simple) -> None:
         """Beside a record that the task names, a condition from nowhere can only hide it."""
         invented = [test for test in simple.tests if not self._is_asked_for(test)]
+        if self._is_taught:  # It knows that `contractors` may be a flag, and seldom makes a state up.
+            read_in = list(filter(_is_a_state, invented))
+            invented = [test for test in invented if test not in read_in]
+            if not simple.pinned:
+                self.guesses += (f"The task may have no condition on {one.facet.name}." for one in read_in[:1])
         asked = [some for some in simple.conditions if not set(some) & set(invented)]
         is_pinned = bool(replace(simple, conditions=asked).pinned)
         for test in invented:
-            is_state = (
-                test.facet.is_flag or test.operator == "IS NULL" or test.values[0] in test.facet.choices
-            )
             if not is_pinned and simple.verb != "select":
                 value = literal(test.values[0]) if test.values else "NULL"
                 raise DeadEnd(f"The task does not say that {test.facet.name} is {value}.", test.facet.name)
@@ -206,7 +209,7 @@ class Conditions:
                 self.guesses.append(
                     f"The task may have a condition on {test.facet.name}, which was left out."
                 )
-            is_narrow = is_state and any(not some[0].facet.is_parent for some in asked)
+            is_narrow = _is_a_state(test) and any(not some[0].facet.is_parent for some in asked)
             # Whether one record is counted depends on nothing but the condition that is left out.
             self.is_loosened |= simple.is_summary if is_pinned else not is_narrow
         simple.conditions = asked
@@ -221,6 +224,10 @@ class Conditions:
             or (isinstance(value, str) and value in facet.values and singles_out(sources.words, facet, value))
             for value in test.values
         )
+
+
+def _is_a_state(test: Test) -> bool:
+    return test.facet.is_flag or test.operator == "IS NULL" or test.values[0] in test.facet.choices
 
 
 def _typed(facet: Facet, value: Scalar) -> Scalar:

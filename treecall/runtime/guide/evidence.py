@@ -40,7 +40,7 @@ class Evidence:
         if not all(map(answers.is_blank, values)):
             return answers.of_rows(table, simple)
         if all(one.facet and self._is_plainly_meant(one.facet) for one in asked):
-            return f"None. There is no {names} for {in_words(simple)}."
+            return f"{answers.NONE} is no {names} for {in_words(simple)}."
         raise DeadEnd(f"No row of {simple.table} has a value in {names}.", table.columns[places[0]])
 
     def check_there(self) -> None:

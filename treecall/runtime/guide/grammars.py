@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from treecall.runtime.guide.options import Option
 
+CANNOT = "CANNOT"
+"""A model that was taught to writes this if no statement on the table does the task."""
+
 _VALUES = r"""
 value ::= text | number | "true" | "false"
 text ::= "'" ([^'\n] | "''")* "'"
@@ -28,6 +31,10 @@ settings ::= setting (", " setting){0,7}
 
 def one_of(texts: Iterable[str]) -> str:
     return f"root ::= {_either(texts)}"
+
+
+def or_cannot(grammar: str) -> str:
+    return grammar.replace("root ::= ", f'root ::= "{CANNOT}" | ', 1)
 
 
 def for_statement(

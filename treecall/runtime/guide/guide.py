@@ -75,6 +75,8 @@ class Guide:
         option, view = await self._setting.entered(step)
         # Told what is wrong, a small model writes the same again. So it is not shown that column.
         question, grammar = await asyncio.to_thread(self._question, option, view.without(blamed))
+        if self._setting.is_taught:
+            grammar = grammars.or_cannot(grammar)
         shots = await self._setting.examples_on(option)
         form = questions.SELECT if option.verb == "select" else questions.CHANGE
         reply = await prompter.narrow(form.prompt(question, grammar, shots))
@@ -102,8 +104,11 @@ class Guide:
         return Turn("call", calls=(as_statement(attempt.sql),), guided=step)
 
     async def _attempt(self, text: str, step: Guided) -> Attempt:
+        if text == grammars.CANNOT:
+            raise DeadEnd(f"The model found no one statement on {step.table} that does it.")
         option, view = await self._setting.entered(step)
-        attempt = Attempt(text, option, view, self._setting.known_scene, self._setting.before)
+        setting = self._setting
+        attempt = Attempt(text, option, view, setting.known_scene, setting.before, is_taught=setting.is_taught)
         await (
             attempt.prepare_read() if step.verb == "select" else attempt.prepare_write(self._setting.rehearse)
         )

@@ -37,8 +37,7 @@ class Option:
 
     def __str__(self) -> str:
         """Gives the words by which the model chooses it."""
-        words = {"select": "", "insert": "INSERT INTO ", "update": "UPDATE ", "delete": "DELETE FROM "}
-        return words.get(self.verb, f"CALL {self.action} ON ") + self.table
+        return opening_of(self.verb, self.table, self.action)
 
     @property
     def tool(self) -> Tool | None:
@@ -47,11 +46,16 @@ class Option:
         return resource.actions.get(self.action) if self.verb == "call" else tools.get(self.verb)
 
 
+def opening_of(verb: Verb, table: str, action: str) -> str:
+    words = {"select": "", "insert": "INSERT INTO ", "update": "UPDATE ", "delete": "DELETE FROM "}
+    return words.get(verb, f"CALL {action} ON ") + table
+
+
 def options_in(scene: Scene) -> dict[str, list[Option]]:
     """Gives each table's options under the line that describes it, with the likeliest first. It blocks."""
     found = {}
     for view in likeliest(scene):
-        name = _name_of(view.resource, scene.looks.tables)
+        name = name_of(view.resource, scene.looks.tables)
         read = Option(view.resource, name, score=view.score)
         if options := list(_changes(read, view, scene)) if scene.is_change else [read]:
             verbs = ", ".join(f"{one.verb.upper()} {one.action}".strip() for one in options)
@@ -90,7 +94,7 @@ def short_title(tool: Tool) -> str:
     return " ".join(title(tool).rstrip(".").split()[:_TITLE_WORDS])
 
 
-def _name_of(resource: Resource, tables: Tables) -> str:
+def name_of(resource: Resource, tables: Tables) -> str:
     return resource.full_name if folded(resource.name) in tables.resources.shared_names else resource.name
 
 

@@ -30,6 +30,7 @@ class Form:
             sampling={"temperature": 0},
             fixed_messages=1 + 2 * len(self.examples),
             wants_odds=True,
+            is_narrow=True,
         )
 
 

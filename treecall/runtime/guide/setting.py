@@ -49,6 +49,11 @@ class Setting:
         assert self._scene is not None
         return self._scene
 
+    @property
+    def is_taught(self) -> bool:
+        """Says whether the model has an adapter that was trained on these questions."""
+        return bool(self._model.engine.capabilities.table_adapter)
+
     async def scene(self) -> Scene:
         if self._scene is None:
             is_change = await self._is_change()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 from sqlglot import exp
 
@@ -28,6 +28,9 @@ _OPERATORS: dict[type[Node], Operator] = {
     exp.LTE: "<=",
 }
 _FUNCTIONS = (exp.Count, exp.Sum, exp.Avg, exp.Min, exp.Max)
+_OPENING = re.compile(
+    r"(?:SELECT .*? FROM|INSERT INTO|UPDATE|DELETE FROM|CALL (?P<action>\w+)\(.*\) ON) (?P<table>[\w.-]+)"
+)
 _FENCE = re.compile(r"\A`+(?:sql)?|`+\Z", re.IGNORECASE)
 # A column may be called `index` or `order`, and a model does not quote it.
 _BARE_NAME = re.compile(r"'(?:[^']|'')*'|\"[^\"]*\"|(?<![\w.])([A-Za-z_][\w.]*)(?![\w(])")
@@ -92,6 +95,13 @@ class Simple:
     def is_summary(self) -> bool:
         """Says whether its rows are counts or sums, and not records."""
         return self.group is not None or any(one.function for one in self.terms)
+
+
+def opening_in(text: str) -> tuple[Verb, str, str]:
+    """Gives a statement's verb, table and action. Raises `InvalidCall`."""
+    if not (found := _OPENING.match(re.sub("'[^']*'", "", text.strip()))):
+        raise InvalidCall(f"`{text[:80]}` is no SELECT, INSERT, UPDATE, DELETE or CALL on one table.")
+    return cast(Verb, found[0].split()[0].lower()), found["table"], found["action"] or ""
 
 
 def read(text: str, table: str, facets: Mapping[str, Facet]) -> Simple:

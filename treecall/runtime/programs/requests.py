@@ -40,8 +40,8 @@ class Requests:
         self.catalog = catalog
         self.outcomes = outcomes
         self.gate = gate
-        self._offer = offer
-        self._built_in = built_in
+        self.offer = offer
+        self.built_in = built_in
 
     @cached_property
     def tables(self) -> Tables:
@@ -80,8 +80,8 @@ class Requests:
     async def read(self, tool: Tool, place: Place) -> tuple[Result, int]:
         try:
             if tool.built_in:
-                known = self._offer.after(place.earlier)
-                result = await self._built_in.call(tool, place.call.arguments, place.focus, known)
+                known = self.offer.after(place.earlier)
+                result = await self.built_in.call(tool, place.call.arguments, place.focus, known)
                 return replace(result, ok=True), 0
             listing, sent = await self._all_pages(tool, place)
         except InvalidCall as error:
@@ -104,7 +104,7 @@ class Requests:
         return send
 
     def _check(self, place: Place) -> None:
-        if place.call.name in self._offer.retired:
+        if place.call.name in self.offer.retired:
             raise InvalidCall(f"{place.call.name} is out of order. Use another tool.")
         if place.call.problem:
             raise InvalidCall(place.call.problem)

@@ -1,0 +1,10 @@
+"""`python -m recipe`."""
+
+import typer
+
+from recipe import writing
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (writing.tables, writing.sample, writing.check):
+    app.command()(command)
+app()
