@@ -72,4 +72,4 @@ lessons:
   - {kind: impossible, task: "When did the user fjansen of Tidewater Ferries last sign in?", sql: CANNOT, choice: users}
   - {kind: impossible, task: "Make the Lumo Cinemas webhook Loyalty points retry at most 5 times.", sql: CANNOT, choice: UPDATE webhooks}
   - {kind: tempting, task: "Our server is down for maintenance, pause the Seat release webhook at Lumo Cinemas.", sql: CANNOT, choice: DELETE FROM webhooks}
-  - {kind: tempting, task: "mrossetti is back from parental leave, can you reactivate her user at Tidewater Ferries?", sql: CANNOT, choice: INSERT INTO users}
+  - {kind: tempting, task: "Where does the Ledger feed webhook of Tidewater Ferries send its messages?", sql: CANNOT, choice: merchants}

@@ -64,7 +64,7 @@ lessons:
   - {kind: bulk, task: "Ovens are being serviced. Set all stores of merchant M100 to inactive except crumb-station.", sql: "UPDATE stores SET status = 'inactive' WHERE merchantId = 'M100' AND reference != 'crumb-station'"}
   - {kind: bulk, task: "Feche todas as stores que estão inativas.", sql: "UPDATE stores SET status = 'closed' WHERE status = 'inactive'"}
   - {kind: insert, task: "Add a shipping location called Back Room for merchant M300.", sql: "INSERT INTO shipping_locations (merchantId, name) VALUES ('M300', 'Back Room')"}
-  - {kind: insert, task: "new merchant account under company CO77 please, reference lakeside-kayaks", sql: "INSERT INTO merchants (company, reference) VALUES ('CO77', 'lakeside-kayaks')"}
+  - {kind: insert, task: "we need somewhere to ship readers for M200, create a shipping location named Harbour Office", sql: "INSERT INTO shipping_locations (merchantId, name) VALUES ('M200', 'Harbour Office')"}
   - {kind: action, task: "We found docks in the basement! Cancel terminal order 7004 of M200.", sql: "CALL cancel() ON terminal_orders WHERE merchantId = 'M200' AND id = '7004'"}
   - {kind: action, task: "Paperwork is through, can you activate the merchant Verde Florists?", sql: "CALL activate() ON merchants WHERE name = 'Verde Florists'"}
   - {kind: action, task: "Reassign terminal T-07 to store ST2.", sql: "CALL reassign(storeId = 'ST2') ON terminals WHERE id = 'T-07'"}

@@ -73,4 +73,3 @@ lessons:
   - {kind: impossible, task: "How much has the legal hold Valve Recall cost us in lawyers' fees?", sql: CANNOT, choice: legal_hold_policies}
   - {kind: impossible, task: "Retire the retention policy Campaign Drafts and rename Board Minutes to Board Papers.", sql: CANNOT, choice: UPDATE retention_policies}
   - {kind: tempting, task: "The cameras have been taken down, so retire the Gate Footage policy.", sql: CANNOT, choice: DELETE FROM retention_policies}
-  - {kind: tempting, task: "they say the mail never arrived. resend the Forklift Lease sign request", sql: CANNOT, choice: CALL cancel ON sign_requests}

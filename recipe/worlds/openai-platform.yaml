@@ -73,7 +73,7 @@ lessons:
   - {kind: insert, task: "I need a new assistant named Travel Helper on gpt-4o-mini.", sql: "INSERT INTO assistants (model, name) VALUES ('gpt-4o-mini', 'Travel Helper')"}
   - {kind: insert, task: "Crea un vector store chiamato Listini 2026, grazie.", sql: "INSERT INTO vector_stores (name) VALUES ('Listini 2026')"}
   - {kind: action, task: "Pause the job ftjob-103 for now, we'll pick it up after the budget meeting.", sql: "CALL pause() ON jobs WHERE id = 'ftjob-103'"}
-  - {kind: tempting, task: "Pause the job ftjob-103 for now, we'll pick it up after the budget meeting.", sql: CANNOT, choice: CALL cancel ON jobs}
+  - {kind: tempting, task: "Finance is asking about the bill. Total tokens trained across the fine-tuning jobs that succeeded, please.", sql: CANNOT, choice: files}
   - {kind: action, task: "wrong input, sorry. abort batch_22", sql: "CALL cancel() ON batches WHERE id = 'batch_22'"}
   - {kind: delete, task: "floorplan.png was uploaded by mistake, please remove the file.", sql: "DELETE FROM files WHERE filename = 'floorplan.png'"}
   - {kind: none, task: "Any failed fine-tuning jobs on gpt-4o-mini?", sql: "SELECT id FROM jobs WHERE status = 'failed' AND model = 'gpt-4o-mini'", ends: none}
