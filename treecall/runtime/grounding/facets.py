@@ -25,7 +25,9 @@ _FEW, _ENOUGH_TO_TELL = 8, 3
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
 _LINK = re.compile(r"https?://|/api")
-_OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{22}|[0-9a-f]{24,}")
+_RANDOM_ID = r"[A-Z]{2}[0-9a-f]{32}$|[a-z]{2,8}_(?=[A-Za-z]*\d)[0-9A-Za-z]{14,}$"
+"""Many APIs put a few letters for a record's kind before a random text, as in `cus_Nf3rFeUfNV2Hib`."""
+_OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{22}|[0-9a-f]{24,}|" + _RANDOM_ID)
 
 
 @dataclass(eq=False)

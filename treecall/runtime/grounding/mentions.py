@@ -68,15 +68,8 @@ def _exact(said: Said, sample: Sample) -> Iterator[Mention]:
             if is_marked or not is_plain:
                 value = facet.spelling_of(said.at(span)) or ""
                 yield Mention(
-                    span, sample.resource, facet, value, "exact", is_marked, _key(sample, facet, value)
+                    span, sample.resource, facet, value, "exact", is_marked, sample.key_of(facet, value)
                 )
-
-
-def _key(sample: Sample, facet: Facet, value: Scalar) -> Scalar | None:
-    if not (facet.is_name and sample.key and facet.values[value] == 1):
-        return None
-    keys = next(key for key, cell in zip(sample.key.cells, facet.cells, strict=True) if value in cell)
-    return next(iter(keys), None)
 
 
 def _is_marked(said: Said, span: Span) -> bool:
@@ -101,7 +94,7 @@ def _slips(said: Said, spans: list[Span], sample: Sample) -> Iterator[Mention]:
                 text = " ".join(said.key[span.start : span.end])
                 near = process.extract(text, list(names), scorer=OSA.distance, score_cutoff=2, limit=3)
                 for name in (name for name, _, _ in near if is_slip(text, name)):
-                    key = _key(sample, facet, names[name])
+                    key = sample.key_of(facet, names[name])
                     yield Mention(span, sample.resource, facet, names[name], "slip", is_marked=True, key=key)
 
 
@@ -134,7 +127,7 @@ def _parts(said: Said, taken: set[int], sample: Sample) -> Iterator[Mention]:
     if (is_beside or len(longest) >= _TELLING_WORDS) and not is_cut and (is_one_of or not best[1:]):
         for value in best:
             is_marked = len(longest) > 1 or bool(best[1:])
-            yield Mention(span, sample.resource, facet, value, "part", is_marked, _key(sample, facet, value))
+            yield Mention(span, sample.resource, facet, value, "part", is_marked, sample.key_of(facet, value))
 
 
 def _numbers(said: Said, numbered: Mapping[Resource, str]) -> Iterator[Mention]:

@@ -30,6 +30,7 @@ _QUOTED = re.compile(
 _IDENTIFIER = re.compile(r"[^\W_]+(?:[_\-.@/:]+[^\W_]+)+|[^\W\d_]+\d\w*|\d+[^\W\d_]+\d\w*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s¿¡\"'(«]*$")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = frozenset(("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"))
 _DATE = re.compile(
     rf"\b(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?)?({'|'.join(_MONTHS)})[a-z]*"
     r"\.?(?: (\d\d?)(?:st|nd|rd|th)?)?,? (\d{4})\b",

@@ -66,6 +66,13 @@ class Sample:
     def key(self) -> Facet | None:
         return next((one for one in self.facets.values() if one.is_key), None)
 
+    def key_of(self, facet: Facet, value: Scalar) -> Scalar | None:
+        """Gives the key of the record that has this name, if just one has it."""
+        if not (facet.is_name and self.key and facet.values[value] == 1):
+            return None
+        keys = next(key for key, cell in zip(self.key.cells, facet.cells, strict=True) if value in cell)
+        return next(iter(keys), None)
+
 
 def is_plain_list(resource: Resource) -> bool:
     """Says whether a table is known to be a list of records, so that reading it unasked does no harm.

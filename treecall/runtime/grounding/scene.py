@@ -135,6 +135,17 @@ class Scene:
                 found[facet] = [names[key] for key, _ in facet.values.most_common() if key in names]
         return found
 
+    def as_held(self, facet: Facet, text: str) -> Scalar | None:
+        """Gives what a reference equals for the record of this name. Some equal nothing but its key."""
+        for sample in self.samples_of(facet.target) if facet.target else ():
+            for name in (one for one in sample.facets.values() if one.is_name):
+                if (spelt := name.spelling_of(text)) is None:
+                    continue
+                if name.is_key or (facet.column.kind in ("name", "list") and not name.stands_in):
+                    return spelt
+                return sample.key_of(name, spelt)
+        return None
+
     def samples_of(self, resource: Resource) -> list[Sample]:
         return self._samples.get(resource, [])
 

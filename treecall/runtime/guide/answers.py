@@ -13,6 +13,7 @@ from treecall.tools.auth.redaction import is_masked
 
 NONE = "None. There"
 """Begins the answer that no record, or no value, is what the task asks for."""
+UNSURE = "I am not sure of this."
 
 _HIDDEN = re.compile(r"[*•]{3,}")
 _ACTIVE = re.compile(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])[(\[:])")

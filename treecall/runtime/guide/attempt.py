@@ -22,7 +22,9 @@ from treecall.runtime.log.events import ResultTable
 class Attempt:
     """Its methods raise `DeadEnd` and `Several`."""
 
-    def __init__(self, text: str, option: Option, view: View, scene: Scene, before: str, *, is_taught: bool = False) -> None:
+    def __init__(
+        self, text: str, option: Option, view: View, scene: Scene, before: str, *, is_taught: bool = False
+    ) -> None:
         """`before` is the statement that the task may follow up."""
         try:
             self.simple = read(text, option.table, view.facets)

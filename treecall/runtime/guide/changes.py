@@ -185,6 +185,9 @@ class Settings:
             if said.key[slice(*one.mention.span)] == key and one.mention.how != "slip"
         ]
         spelt += (one for one in self._fields.choices(name) if key_of(str(one)) == key)
+        if facet and not spelt and (held := self._fields.scene.as_held(facet, value)) is not None:
+            self._sources.allow(held, value)
+            return held
         return next(iter(spelt), value)
 
     def _is_asked_for(self, setting: Setting, settings: list[Setting]) -> bool:

@@ -25,7 +25,7 @@ class Chooser:
     async def first(self, prompter: Prompter) -> Proposed | Decided | None:
         """None if no table fits, or the model prefers a tool that is no table's."""
         scene = await self._setting.scene()
-        if not (offers := await asyncio.to_thread(options_in, scene)):
+        if not (offers := await asyncio.to_thread(options_in, scene, is_taught=self._setting.is_taught)):
             return None
         options = [one for some in offers.values() for one in some]
         nouns = roots_in(" ".join(one.resource.noun for one in options))
@@ -37,7 +37,8 @@ class Chooser:
         form, heading = (questions.OPERATION, "Task") if scene.is_change else (questions.TABLE, "Question")
         question = "\n".join([*lines, *self._setting.lines_of_the_task(heading)])
         texts = [*map(str, options), *(tool.name for tool in tools)]
-        reply = await prompter.narrow(form.prompt(question, grammars.one_of(texts)))
+        prompt = form.prompt(question, grammars.one_of(texts), is_taught=self._setting.is_taught)
+        reply = await prompter.narrow(prompt)
         scores = [*(one.score for one in options), *[options[0].score] * len(tools)]
         odds = questions.odds_among(reply, texts)
         believed = beliefs(scores, odds)

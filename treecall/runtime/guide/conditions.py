@@ -9,7 +9,6 @@ from treecall.parsing import as_boolean
 from treecall.runtime.grounding.describing import described, singles_out
 from treecall.runtime.grounding.facets import Facet, Scalar
 from treecall.runtime.grounding.phrases import is_filler, is_same_name, key_of, plain, root_of, roots_in
-from treecall.runtime.grounding.samples import Sample
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import Link, View
 from treecall.runtime.guide.signals import MOST_TO_CHOOSE_FROM, DeadEnd, Several
@@ -156,12 +155,14 @@ class Conditions:
         return Test(own, "=", (names[0],), test.is_negated) if own else None
 
     def _known(self, facet: Facet, value: Scalar) -> Scalar | None:
-        """Gives a text as the rows spell it."""
-        samples: Sequence[Sample] = self._scene.samples_of(facet.target) if facet.target else ()
-        names = (one for sample in samples for one in sample.facets.values() if one.is_name)
+        """Gives a text as the rows spell it, or the key of the record that it names."""
         if not isinstance(value, str):
             return None
-        return next((found for one in (facet, *names) if (found := one.spelling_of(value)) is not None), None)
+        if (found := facet.spelling_of(value)) is None and (
+            found := self._scene.as_held(facet, value)
+        ) is not None:
+            self._sources.allow(found, value)
+        return found
 
     def _links_of(self, value: Scalar) -> list[Link]:
         """Gives the links of the name in the task that a value spells, the likeliest first."""
@@ -195,7 +196,9 @@ class Conditions:
             read_in = list(filter(_is_a_state, invented))
             invented = [test for test in invented if test not in read_in]
             if not simple.pinned:
-                self.guesses += (f"The task may have no condition on {one.facet.name}." for one in read_in[:1])
+                self.guesses += (
+                    f"The task may have no condition on {one.facet.name}." for one in read_in[:1]
+                )
         asked = [some for some in simple.conditions if not set(some) & set(invented)]
         is_pinned = bool(replace(simple, conditions=asked).pinned)
         for test in invented:

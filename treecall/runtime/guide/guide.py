@@ -79,7 +79,9 @@ class Guide:
             grammar = grammars.or_cannot(grammar)
         shots = await self._setting.examples_on(option)
         form = questions.SELECT if option.verb == "select" else questions.CHANGE
-        reply = await prompter.narrow(form.prompt(question, grammar, shots))
+        reply = await prompter.narrow(
+            form.prompt(question, grammar, shots, is_taught=self._setting.is_taught)
+        )
         text = questions.text_of(reply)
         written = replace(step, statement=text or ";", odds=questions.least_odds(reply))
         turn = await self._checked(text, written, tried, step.odds)
@@ -108,7 +110,9 @@ class Guide:
             raise DeadEnd(f"The model found no one statement on {step.table} that does it.")
         option, view = await self._setting.entered(step)
         setting = self._setting
-        attempt = Attempt(text, option, view, setting.known_scene, setting.before, is_taught=setting.is_taught)
+        attempt = Attempt(
+            text, option, view, setting.known_scene, setting.before, is_taught=setting.is_taught
+        )
         await (
             attempt.prepare_read() if step.verb == "select" else attempt.prepare_write(self._setting.rehearse)
         )
@@ -138,7 +142,7 @@ class Guide:
         later = (one for one in attempt.doubts if one not in step.doubt)
         step = replace(step, doubt=" ".join([step.doubt, *later]).strip())
         if step.doubt and not self._is_agreed(node):
-            unsure = f"I am not sure of this. {step.doubt}\n\n{text}"
+            unsure = f"{answers.UNSURE} {step.doubt}\n\n{text}"
             return replace(_giving_up(unsure, replace(step, is_whole=True)), thought=step.doubt)
         return Turn("answer", text=answers.inert(text), guided=step)
 

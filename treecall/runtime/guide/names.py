@@ -2,9 +2,9 @@
 
 import re
 
-from treecall.runtime.grounding.phrases import Span, roots_in
+from treecall.runtime.grounding.phrases import WEEKDAYS, Span, plain, roots_in
 from treecall.runtime.grounding.scene import Scene
-from treecall.runtime.grounding.views import View
+from treecall.runtime.grounding.views import Link, View
 from treecall.runtime.guide.options import likeliest
 from treecall.runtime.guide.signals import DeadEnd
 from treecall.runtime.guide.simple import Simple
@@ -14,7 +14,7 @@ from treecall.runtime.guide.writing import DAY
 
 def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> list[str]:
     """Raises `DeadEnd` for a record that is left out. Gives a doubt for any other name or value that is."""
-    said, own_words = scene.said, roots_in(" ".join([view.resource.name, *view.facets]))
+    said, own_words = scene.said, roots_in(" ".join([view.resource.name, simple.action, *view.facets]))
 
     def is_left_out(span: Span, words: frozenset[str] = own_words) -> bool:
         return not (sources.is_used(span, simple) or roots_in(said.at(span)) <= words)
@@ -22,14 +22,16 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
     elsewhere = {link.mention.span for other in likeliest(scene) for link in other.links}
     elsewhere |= {one.span for one in scene.mentions if one.names_record and one.span in said.identifiers}
     for span in filter(is_left_out, scene.wording.marked):
-        if view.links_at(span):
+        if links := view.links_at(span):
+            if any(_is_covered(link, simple) for link in links):
+                continue
             raise DeadEnd(f"The statement does not use {said.at(span)}.")
         if span in elsewhere:
             raise DeadEnd(f"{simple.table} has nothing to do with {said.at(span)}.")
 
     touched = {simple.group, *(one.facet for one in simple.tests)}
     values = (one.mention.span for one in view.best_links if one.is_telling and one.facet not in touched)
-    unused = [span for span in values if is_left_out(span, roots_in(view.resource.name))]
+    unused = [span for span in values if is_left_out(span, roots_in(f"{view.resource.name} {simple.action}"))]
     has_day = DAY.search(
         str([*(one.value for one in simple.settings), *(one.values for one in simple.tests)])
     )
@@ -37,8 +39,19 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
     doubts = [f"The statement does not use {said.at(span)}." for span in dict.fromkeys(unused)]
     for span in filter(is_left_out, scene.unknown):
         text = said.at(span)
+        if plain(text) in WEEKDAYS and simple.verb == "select" and simple.tests:
+            continue
         is_word = span not in said.quoted and re.sub("[ -]", "", text).isalpha()
         # Only in English does a capital make a name, and even there it may be a month or a product.
         if not is_word or (said.is_english and text.istitle() and not (simple.pinned or has_day)):
             doubts.append(f"I could not find {text}.")
     return doubts
+
+
+def _is_covered(link: Link, simple: Simple) -> bool:
+    """Says whether the statement searches for a part of the value, or replaces it in one named record."""
+    searches = (one for one in simple.tests if one.facet is link.facet and one.operator == "LIKE")
+    if simple.verb == "select":
+        return any(plain(str(one.values[0]).strip("%")) in plain(str(link.value)) for one in searches)
+    is_set = any(one.name == link.facet.name and one.edit == "set" for one in simple.settings)
+    return is_set and simple.verb == "update" and bool(simple.pinned) and not link.facet.identifies

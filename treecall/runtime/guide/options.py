@@ -51,13 +51,13 @@ def opening_of(verb: Verb, table: str, action: str) -> str:
     return words.get(verb, f"CALL {action} ON ") + table
 
 
-def options_in(scene: Scene) -> dict[str, list[Option]]:
+def options_in(scene: Scene, *, is_taught: bool = False) -> dict[str, list[Option]]:
     """Gives each table's options under the line that describes it, with the likeliest first. It blocks."""
     found = {}
     for view in likeliest(scene):
         name = name_of(view.resource, scene.looks.tables)
         read = Option(view.resource, name, score=view.score)
-        if options := list(_changes(read, view, scene)) if scene.is_change else [read]:
+        if options := list(_changes(read, view, scene, is_taught)) if scene.is_change else [read]:
             verbs = ", ".join(f"{one.verb.upper()} {one.action}".strip() for one in options)
             if state := _state_meant(view, scene):
                 verbs = verbs.replace("UPDATE", f"UPDATE ({state})")
@@ -113,7 +113,7 @@ def _line(name: str, view: View) -> str:
     return f"{name}({columns}){about}"
 
 
-def _changes(read: Option, view: View, scene: Scene) -> Iterator[Option]:
+def _changes(read: Option, view: View, scene: Scene, is_taught: bool) -> Iterator[Option]:
     tables, resource = scene.looks.tables, view.resource
     if _is_a_list_of_its_parent(resource, tables):
         return
@@ -127,7 +127,10 @@ def _changes(read: Option, view: View, scene: Scene) -> Iterator[Option]:
         ("update", ""): resource.update or next(iter(editors), None),
         ("delete", ""): resource.delete,
     }
-    for action in _asked_for([one for one, tool in resource.actions.items() if tool not in editors], scene):
+    actions = [one for one, tool in resource.actions.items() if tool not in editors]
+    asked_for = _asked_for(actions, scene)
+    # An untaught model takes any action that it is shown. A taught one knows that to abort is to `cancel`.
+    for action in asked_for or (_likest(actions, scene) if is_taught else ()):
         tools["call", action] = resource.actions[action]
     for (verb, action), tool in tools.items():
         if tool and tables.allows(tool):
@@ -153,6 +156,12 @@ def _asked_for(actions: list[str], scene: Scene) -> list[str]:
     fitting = (one for one in actions if one in said or alike[one] > _LIKE_AN_ACTION)
     fitting = (one for one in fitting if not words(one)[1:] or wording.share(one) > 0.5)
     return sorted(fitting, key=lambda one: (-wording.share(one), len(one)))[:_ACTIONS]
+
+
+def _likest(actions: list[str], scene: Scene) -> list[str]:
+    verbs = [one for one in actions if not words(one)[1:] and not conventions.is_plural(one)]
+    alike = dict(zip(verbs, scene.wording.likeness(verbs), strict=True))
+    return sorted(verbs, key=lambda one: -alike[one])[:_ACTIONS]
 
 
 def _is_a_list_of_its_parent(resource: Resource, tables: Tables) -> bool:

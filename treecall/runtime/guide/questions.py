@@ -1,12 +1,14 @@
 """The prompts of the narrow questions. Their examples never change, so an engine reads them once."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Completion, Message, Prompt
 
+_FOR_THE_TAUGHT = "Reply with just the word, table or SQL statement. Write CANNOT if none does the task."
+"""Adapters that users have were trained on this text and on the cues, so none of them may change."""
 _BEFORE_A_TABLE = frozenset({"FROM", "UPDATE", "INTO", "ON", "CALL"})
 _AFTER_A_TABLE = frozenset({"WHERE", "SET", "GROUP", "ORDER", "(", "VALUES"})
 _CLERICAL = frozenset({"SELECT", "INSERT", "DELETE", "WHERE", "AND", "SET", "VALUES"})
@@ -18,20 +20,36 @@ _LEAST_OF_THE_REST = 0.2
 class Form:
     instructions: str
     examples: Mapping[str, str]
+    cue: str
+    """It ends the question for a taught model, in place of the instructions and the examples."""
 
-    def prompt(self, question: str, grammar: str, shots: Sequence[tuple[str, str]] = ()) -> Prompt:
-        """`shots` are further examples, each with its answer, which belong to this run."""
-        messages = [Message("system", self.instructions)]
-        for text, answer in (*self.examples.items(), *shots):
-            messages += Message("user", text), Message("assistant", answer)
+    def prompt(
+        self, question: str, grammar: str, shots: Sequence[tuple[str, str]] = (), *, is_taught: bool = False
+    ) -> Prompt:
+        """`shots` are tasks that were solved on the same table, each with its statement."""
+        fixed = [Message("system", _FOR_THE_TAUGHT if is_taught else self.instructions)]
+        fixed += () if is_taught else _as_turns(self.examples.items())
+        question = f"{question}\n{self.cue}" if is_taught else question
         return Prompt(
-            (*messages, Message("user", question)),
+            (*fixed, *as_shots(shots), Message("user", question)),
             grammar=grammar,
             sampling={"temperature": 0},
-            fixed_messages=1 + 2 * len(self.examples),
+            fixed_messages=len(fixed),
             wants_odds=True,
             is_narrow=True,
         )
+
+    def has_made(self, prompt: Prompt) -> bool:
+        opening, last = prompt.messages[0].content, prompt.messages[-1].content
+        return last.endswith(f"\n{self.cue}") if opening == _FOR_THE_TAUGHT else opening == self.instructions
+
+
+def as_shots(solved: Iterable[tuple[str, str]]) -> list[Message]:
+    return _as_turns((f"Task: {task}", statement) for task, statement in solved)
+
+
+def _as_turns(pairs: Iterable[tuple[str, str]]) -> list[Message]:
+    return [one for text, answer in pairs for one in (Message("user", text), Message("assistant", answer))]
 
 
 def text_of(reply: Completion) -> str:
@@ -97,6 +115,7 @@ INTENT = Form(
         "Which invoices are overdue? / Send reminders for those": "change",
         "Close visit 31. / and how many are left?": "question",
     },
+    "question or change?",
 )
 
 TABLE = Form(
@@ -124,6 +143,7 @@ TABLE = Form(
         "invoices(paid, total, number, due): List invoices\n"
         "Question: How many invoices are unpaid?": "invoices",
     },
+    "Which table?",
 )
 
 OPERATION = Form(
@@ -151,6 +171,7 @@ OPERATION = Form(
         "reminders(active, owner, channel, text): List reminders. Can INSERT, UPDATE, DELETE\n"
         "Task: Stop m.haas's reminders for now.": "UPDATE reminders",
     },
+    "Which verb and table?",
 )
 
 _PETS = """Table pets
@@ -221,6 +242,7 @@ SELECT = Form(
             "SELECT number, reason FROM visits WHERE vet = 'dr-ito' AND status = 'missed';"
         ),
     },
+    "SQL?",
 )
 
 CHANGE = Form(
@@ -262,4 +284,5 @@ CHANGE = Form(
             "UPDATE visits SET status = 'done' WHERE vet = 'dr-ito' AND status = 'booked';"
         ),
     },
+    "SQL?",
 )

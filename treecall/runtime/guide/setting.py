@@ -88,9 +88,15 @@ class Setting:
         return [*lines, f"{heading}: {self.task}"]
 
     async def examples_on(self, option: Option) -> list[tuple[str, str]]:
-        """Gives the closest task on this table whose run was rated good, with its statement."""
-        found = await self._examples.statements_on(option.table, self.task, self.journal.task.access.scope)
-        return [(f"Task: {task}", statement) for task, statement in found]
+        """Gives the closest solved task on this table. One whose run was rated good comes first."""
+        task, catalog = self.journal.task, self._requests.catalog
+        if rated := await self._examples.statements_on(option.table, self.task, task):
+            return rated
+        if not (learned := self._examples.lessons.on(option.resource.source, str(option), task, catalog)):
+            return []
+        alike = await asyncio.to_thread(self.known_scene.wording.likeness, [one.task for one in learned])
+        closest = learned[alike.index(max(alike))]
+        return [(closest.task, closest.sql)]
 
     async def rehearse(self, sql: str) -> Writes:
         requests = self._requests
@@ -111,7 +117,9 @@ class Setting:
         asked = next((one for one in events if isinstance(one, Consulted) and one.about == "intent"), None)
         if asked is None:
             said = " / ".join([*self.journal.task.own_words[-2:-1], self.task]) if self.before else self.task
-            prompt = questions.INTENT.prompt(said, grammars.one_of(["question", "change"]))
+            prompt = questions.INTENT.prompt(
+                said, grammars.one_of(["question", "change"]), is_taught=self.is_taught
+            )
             try:
                 async with asyncio.timeout(self.journal.seconds_left):
                     asked = self.consulted("intent", await self._model.engine.complete(prompt))

@@ -107,7 +107,7 @@ def opening_in(text: str) -> tuple[Verb, str, str]:
 def read(text: str, table: str, facets: Mapping[str, Facet]) -> Simple:
     """Raises `InvalidCall` for anything else, which a server that takes no grammar may let through."""
     by_name = {folded(name): facet for name, facet in facets.items()} | dict(facets)
-    names = {*facets, table}
+    names = {*facets, table.rpartition(".")[2]}
     text = _FENCE.sub("", text.strip()).strip()
     text = _BARE_NAME.sub(lambda one: f'"{one[1]}"' if one[1] in names else one[0], text)
     bare = re.sub("'[^']*'", "", text).upper()

@@ -72,7 +72,11 @@ class Sources:
         said = self._scene.said
         values = [one for test in simple.tests for one in test.values]
         for setting in simple.settings:
-            values += setting.value if isinstance(setting.value, list) else [setting.value or ""]
+            values += (
+                setting.value
+                if isinstance(setting.value, list)
+                else ["" if setting.value is None else setting.value]
+            )
         values += filter(None, [simple.limit])
         if any(one.span == span and one.value in values for one in self._scene.mentions):
             return True

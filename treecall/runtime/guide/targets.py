@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from treecall.errors import InvalidCall
+from treecall.runtime.grounding.facets import Facet
 from treecall.runtime.grounding.phrases import plain
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
@@ -17,7 +18,7 @@ from treecall.runtime.tables.statements import Writes
 Rehearse = Callable[[str], Awaitable[Writes]]
 """Works out a statement's writes, and sends none. Raises `InvalidCall`."""
 
-_MOSTLY_UNIQUE = 0.8
+_MOSTLY_UNIQUE = 0.75
 _REFERRING_BACK = frozenset(("it", "them", "they", "those", "these", "one", "ones", "both"))
 
 
@@ -77,7 +78,8 @@ class Targets:
             return []
         if not writes.matched:
             raise Missing(f"I could not find any {in_words(simple)}, so nothing was changed.")
-        for named in simple.pinned[:1] if 1 < writes.matched <= MOST_TO_CHOOSE_FROM else ():
+        personal = [one.facet for one in simple.equalities if _is_a_records_own(one.facet)]
+        for named in [*simple.pinned, *personal][:1] if 1 < writes.matched <= MOST_TO_CHOOSE_FROM else ():
             if len(named.values) >= _MOSTLY_UNIQUE * named.values.total():
                 records = dict.fromkeys(" ".join(map(str, row.record.values())) for row in writes.rows)
                 raise Several(
@@ -117,4 +119,13 @@ class Targets:
         value = str(test.values[0]) if test.values else ""
         if test.operator == "LIKE" and value.startswith("%") and value.endswith("%"):
             return self._said.find(value) in self._said.literals
-        return not test.facet.is_parent and test.facet not in self._simple.pinned
+        is_for_one = test.operator == "=" and not test.values[1:] and _is_a_records_own(test.facet)
+        return not (test.facet.is_parent or test.facet in self._simple.pinned or is_for_one)
+
+
+def _is_a_records_own(facet: Facet) -> bool:
+    """Says whether few records share a value of it, as with a surname. Whoever gives one means one record."""
+    is_plain = facet.is_text and not (
+        facet.target or facet.via or facet.is_list or facet.is_moment or facet.choices
+    )
+    return is_plain and len(facet.values) >= _MOSTLY_UNIQUE * facet.values.total() > 0

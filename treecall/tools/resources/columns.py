@@ -233,7 +233,11 @@ class _Builder:
         kind, is_id = type_of(shape), conventions.is_id(name)
         if kind not in ("integer", "text") and not (kind == "any" and is_id):
             return None
-        if kind == "text" and not is_id and not (target.resource.get or target.resource.create):
+        if (
+            kind == "text"
+            and not is_id
+            and not (target.resource.listing and (target.resource.get or target.resource.create))
+        ):
             return None  # A word such as `type` says too little.
         own_key = [path[0] for path in target.key[-1:] if not path[1:]]
         for field in filter(None, (conventions.id_field(target.fields, target.resource.noun), *own_key)):

@@ -68,8 +68,10 @@ class Tables:
 
     def named(self, name: str, source: str = "") -> list[Table]:
         """Gives every table that the name may mean, which is more than one only across sources."""
-        name = folded(name)
+        written, name = name, folded(name)
         if found := [one for one in self._by_name.get(name, ()) if _is_in(one, source)]:
+            if source and (exact := [one for one in found if one.name == written]):
+                found = exact  # One source may have both `event_sources` and `eventsources`.
             return [self.of(one) for one in found]
         holders = [one for one in self._readable if _is_in(one, source)]
         # The name of a nested list is known only once the columns of its holder are, which takes time.
