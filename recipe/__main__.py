@@ -2,9 +2,9 @@
 
 import typer
 
-from recipe import writing
+from recipe import making, writing
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (writing.tables, writing.sample, writing.check):
+for command in (making.make, writing.tables, writing.sample, writing.check):
     app.command()(command)
 app()

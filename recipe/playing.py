@@ -1,19 +1,22 @@
 """Plays the worlds' lessons, and keeps what came of each, so that only new ones are played again."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
+import typer
 from pydantic import BaseModel
 
 from recipe.stand_in import StandIn
 from recipe.worlds import World
+from treecall.cli.learning import open_classroom
 from treecall.config import parse_config
 from treecall.evaluation.lines import Lines, digest
 from treecall.learning.lessons.classroom import Classroom, Played
-from treecall.runtime.log.store import Store
-from treecall.server import open_runtime
+
+Documents = Annotated[Path, typer.Option("--documents", metavar="DIR", help="The folder of API documents.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="For all that is made. Reuse it to resume.")]
 
 
 class Kept(BaseModel):
@@ -22,21 +25,26 @@ class Kept(BaseModel):
 
 
 @asynccontextmanager
-async def classroom_of(world: World, documents: Path, out: Path) -> AsyncIterator[Classroom]:
+async def classroom_of(
+    world: World, documents: Path, out: Path, model: Mapping[str, Any] | None = None
+) -> AsyncIterator[Classroom]:
     source = {
         "name": "api",
         "openapi": str(documents / world.document),
         "base_url": "http://stand-in.invalid",
         "paging": {"*": {"style": "none"}},
     }
-    config = parse_config(
-        {"sources": [source], "data_dir": str(out / "data" / digest(world.document)), "retrieval": {"ask_model": False}}
-    )
+    data_dir = str(out / "data" / digest(world.document))
+    settings = {
+        "sources": [source],
+        "data_dir": data_dir,
+        "retrieval": {"ask_model": False},
+        "model": model or {},
+    }
     stand_in = StandIn(world)
-    with TemporaryDirectory() as folder:
-        async with open_runtime(config, stand_in.wrap, store=await Store.open(Path(folder, "runs"))) as runtime:
-            stand_in.fill(runtime.catalog)
-            yield Classroom(runtime)
+    async with open_classroom(parse_config(settings), stand_in.wrap) as classroom:
+        stand_in.fill(classroom.runtime.catalog)
+        yield classroom
 
 
 async def play(path: Path, documents: Path, out: Path) -> list[Played]:
@@ -45,16 +53,16 @@ async def play(path: Path, documents: Path, out: Path) -> list[Played]:
     lines = Lines(folder / f"{path.stem}.jsonl", Kept)
     known = {one.key: one.played for one in lines.found}
     tables = digest(world.model_dump(exclude={"lessons"}))
-    talks = [[]]  # type: ignore[var-annotated]
-    for lesson in world.lessons:
-        if not lesson.follows:
-            talks.append([])
-        talks[-1].append(lesson)
-    keys = [[digest(tables, [one.model_dump() for one in talk[: at + 1]]) for at in range(len(talk))] for talk in talks]
-    if new := [(talk, own) for talk, own in zip(talks, keys, strict=True) if not known.keys() >= set(own)]:
+    talks = [
+        {
+            digest(tables, [one.model_dump() for one in talk[: at + 1]]): lesson
+            for at, lesson in enumerate(talk)
+        }
+        for talk in world.talks
+    ]
+    if new := [talk for talk in talks if not known.keys() >= talk.keys()]:
         async with classroom_of(world, documents, out) as classroom:
-            for talk, own in new:
-                for lesson, key in zip(talk, own, strict=True):
-                    known[key] = await classroom.play(lesson)
-                    await lines.add(Kept(key=key, played=known[key]))
-    return [known[key] for own in keys for key in own]
+            for key, lesson in (pair for talk in new for pair in talk.items()):
+                known[key] = await classroom.play(lesson)
+                await lines.add(Kept(key=key, played=known[key]))
+    return [known[key] for talk in talks for key in talk]

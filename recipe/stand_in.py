@@ -43,14 +43,19 @@ class StandIn:
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
         tool = next((one for one in self._readers if is_at(one, request.url)), None)
         use = self._tables.resources.use_of(tool) if tool and not write else None
-        value = self._value(tool, use.resource, request.url, is_list=use.role == "list") if tool and use else None
+        value = (
+            self._value(tool, use.resource, request.url, is_list=use.role == "list") if tool and use else None
+        )
         return Reply(404 if value is None else 200, json.dumps(value or []).encode(), "application/json")
 
     async def aclose(self) -> None:
         """It holds no connection."""
 
     def _value(self, tool: Tool, resource: Resource, url: str, *, is_list: bool) -> object:
-        address, query = list((values_in(tool.path, url) or {}).values()), dict(parse_qsl(urlsplit(url).query))
+        address, query = (
+            list((values_in(tool.path, url) or {}).values()),
+            dict(parse_qsl(urlsplit(url).query)),
+        )
         scope = [*address, *(query.get(one, "") for one in resource.scope[len(address) :])]
         scope = scope[: len(resource.scope) if is_list or resource.is_single else resource.shared_scope]
         rows = [
@@ -63,7 +68,9 @@ class StandIn:
         if is_list:
             return placed({resource.rows: rows}) if resource.rows else rows
         keys, wanted = self._tables.of(resource).keys, address[resource.shared_scope :]
-        return next((row for row in rows for key in keys if [str(at(row, one)) for one in key] == wanted), None)
+        return next(
+            (row for row in rows for key in keys if [str(at(row, one)) for one in key] == wanted), None
+        )
 
 
 def _texts(value: object) -> list[str]:

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, Self
 from uuid import NAMESPACE_OID, uuid5
 
-from pydantic import JsonValue, ValidationError, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from treecall.config import Section, explain
 from treecall.errors import ConfigError
@@ -55,8 +55,17 @@ class Rows(Section):
 class World(Section):
     document: str
     """Its path in the folder of documents."""
-    tables: dict[str, Rows] = {}
-    lessons: list[Lesson] = []
+    tables: dict[str, Rows] = Field(default_factory=dict)
+    lessons: list[Lesson] = Field(default_factory=list)
+
+    @property
+    def talks(self) -> list[list[Lesson]]:
+        """Each is a lesson with its follow-ups."""
+        talks: list[list[Lesson]] = []
+        for lesson in self.lessons:
+            talks += [] if lesson.follows and talks else [[]]
+            talks[-1].append(lesson)
+        return talks
 
     @classmethod
     def read(cls, path: Path) -> Self:

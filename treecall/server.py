@@ -31,7 +31,11 @@ __all__ = ["create_app"]
 
 @asynccontextmanager
 async def open_runtime(
-    config: Config, wrap: Wrap | None = None, *, functions: Functions | None = None, store: Store | None = None
+    config: Config,
+    wrap: Wrap | None = None,
+    *,
+    functions: Functions | None = None,
+    store: Store | None = None,
 ) -> AsyncIterator[Runtime]:
     """The documents are read and the store is opened. The model and the index load when first needed."""
     checked_planner = partial(make_planner, checks=config.answer_checks)
@@ -39,7 +43,7 @@ async def open_runtime(
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(aclosing(store or await Store.of(config)))
         model = await stack.enter_async_context(aclosing(Model(config.model)))
-        examples = await Examples.load(config.retrieval, store)
+        examples = await Examples.load(config.retrieval, store, config.data_dir)
         workers, meanings = await stack.enter_async_context(aclosing(Workers())), Meanings(config.retrieval)
         observer = Observer(model.engine, config.compression, workers, meanings, may_read=config.read_reply)
         runner = Runner(

@@ -15,7 +15,7 @@ from treecall.config import load_config
 from treecall.errors import ConfigError
 from treecall.learning.data.rows import Row, read_rows, write_rows
 from treecall.learning.model import tuning
-from treecall.learning.model.difficulty import losses
+from treecall.learning.model.scoring import losses
 from treecall.learning.model.sequences import Tokenizing
 
 pytestmark = pytest.mark.live

@@ -12,6 +12,7 @@ from treecall.cli import (
     doctor,
     evaluate,
     init,
+    learn,
     mcp,
     model,
     resources,
@@ -38,6 +39,7 @@ app.command()(run.run)
 app.command()(sql.sql)
 app.command()(undo.undo)
 app.command()(resources.resources)
+app.command()(learn.learn)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command("eval")(evaluate.evaluate)

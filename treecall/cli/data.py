@@ -175,7 +175,7 @@ def select(
         raise ConfigError("--low has to be below --high")
     rows = read_rows(file)
 
-    from treecall.learning.model.difficulty import losses
+    from treecall.learning.model.scoring import losses
 
     found = losses(rows, model, adapter)
     ranked = sorted(range(len(rows)), key=found.__getitem__)

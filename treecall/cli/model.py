@@ -17,12 +17,22 @@ def serve(
     adapter: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A LoRA adapter to serve with it.")
     ] = None,
+    table_adapter: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="For guided runs, or `none`. Default: the one that ships, if it fits."
+        ),
+    ] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
 ) -> None:
     """Launch vLLM with the flags that treecall needs. Any other flag is passed on to it."""
     from treecall.models.engines.remote.vllm_command import vllm_command
+    from treecall.models.engines.table_adapter import shipped_for
 
-    command = vllm_command(name, adapter=adapter, host=host, port=port, extra=context.args)
+    own = shipped_for(name)
+    if table_adapter:
+        own = None if table_adapter == "none" else Path(table_adapter)
+    command = vllm_command(name, adapter=adapter, host=host, port=port, extra=context.args, table_adapter=own)
     typer.echo(shlex.join(command), err=True)
     os.execv(command[0], command)

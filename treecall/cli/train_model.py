@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +18,9 @@ def model(
     dpo: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Preference pairs, for after.")
     ] = None,
+    held_out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rows to score on, in place of 5% of the tasks.")
+    ] = None,
     adapter: Annotated[Path | None, typer.Option(metavar="DIR", help="An adapter to train further.")] = None,
     merge: Annotated[
         bool, typer.Option("--merge", help="Also save the model with the adapter in it.")
@@ -28,6 +30,7 @@ def model(
     dpo_learning_rate: Annotated[float, typer.Option(min=1e-8, max=0.1)] = 1e-5,
     batch: Annotated[int, typer.Option(min=1, max=4096, help="Sequences to a step.")] = 8,
     rank: Annotated[int, typer.Option(min=1, max=512)] = 16,
+    layers: Annotated[int | None, typer.Option(min=1, max=1000, help="Train only the last layers.")] = None,
     max_tokens: Annotated[int, typer.Option(min=16, max=1_000_000, help="In one sequence.")] = 4096,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
 ) -> None:
@@ -38,33 +41,37 @@ def model(
 
     if not (sft or dpo or (adapter and merge)):
         raise ConfigError("there is nothing to train on; pass --sft FILE, --dpo FILE, or both")
-    if not (find_spec("trl") and find_spec("peft")):
-        raise ConfigError("training needs TRL and PEFT; install treecall with its extra `train`")
+    check_can_train()
     if adapter:
         adapter_base(adapter)
     examples = [row for file in sft or () for row in read_rows(file, "completion")]
     pairs = [row for file in dpo or () for row in read_rows(file, "chosen")]
+    scored = read_rows(held_out) if held_out else []
     log_as("text")
 
-    from treecall.learning.model import tuning
+    from treecall.learning.model import stages, tuning
 
     name = str(Path(name).expanduser().absolute()) if Path(name).expanduser().is_dir() else name
-    out, recipe = (
-        out.expanduser().absolute(),
-        tuning.Recipe(name, epochs, learning_rate, batch, rank, max_tokens, seed),
-    )
+    out = out.expanduser().absolute()
+    recipe = tuning.Recipe(name, epochs, learning_rate, batch, rank, max_tokens, seed, layers)
+    course = stages.Course(recipe, dpo_learning_rate, out, scored or stages.spare([*examples, *pairs]))
     try:
-        if examples:
-            tuning.train("sft", examples, recipe, adapter, adapter := out / "sft")
-        if pairs:
-            recipe = replace(recipe, learning_rate=dpo_learning_rate)
-            tuning.train("dpo", pairs, recipe, adapter, adapter := out / "dpo")
+        if examples or pairs:
+            trained = course.run(examples, pairs, adapter)
+            typer.echo(stages.verdict(trained, len(course.held_out)))
+            if (adapter := stages.best_of(trained).adapter) is None:
+                return
         assert adapter is not None
         if merge:
             tuning.merge(name, adapter, out / "merged")
     except OSError as error:
         raise ConfigError(f"cannot write under {out}: {error.strerror or error}") from error
     typer.echo(_how_to_serve(name, adapter.absolute(), out / "merged" if merge else None))
+
+
+def check_can_train() -> None:
+    if not (find_spec("trl") and find_spec("peft")):
+        raise ConfigError("training needs TRL and PEFT; install treecall with its extra `train`")
 
 
 def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:

@@ -64,6 +64,8 @@ class ModelConfig(Section):
     """Prompts say what day it is. None is yes, unless the model looks tuned."""
     adapter: Location | None = None
     """A LoRA adapter for the embedded model."""
+    table_adapter: bool | Location = True
+    """The adapter for a guided run's questions. True is the one that ships, or that the server has."""
     quantization: Literal["auto", "q4_k_m", "q4_0", "q8_0", "f16"] = "auto"
     context_tokens: int | None = Field(None, ge=256, le=2**20)
     threads: int | None = Field(None, ge=1, le=512)
@@ -85,6 +87,12 @@ class ModelConfig(Section):
             raise ValueError("the engine `remote` needs a `url`, such as http://127.0.0.1:8000/v1")
         if self.engine == "transformers" and self.slots > 1:
             raise ValueError("the engine `transformers` has one slot; leave `slots` out")
+        if isinstance(self.table_adapter, str) and self.url:
+            raise ValueError(
+                "give a server's `table_adapter` to `treecall model serve --table-adapter` instead"
+            )
+        if isinstance(self.table_adapter, str) and (self.adapter or self.engine == "transformers"):
+            raise ValueError("`table_adapter` goes neither with `adapter` nor with the engine `transformers`")
         if self.url and self.engine not in ("auto", "remote"):
             raise ValueError(f"the engine `{self.engine}` runs the model itself; leave out `engine` or `url`")
         return self

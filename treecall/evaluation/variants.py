@@ -10,6 +10,8 @@ from typing import Any
 from treecall.config import Config, ModelConfig, PlannerConfig, Section, SourceConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
+from treecall.models.engines.embedded.files import adapter_hash
+from treecall.models.engines.table_adapter import to_embed
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
@@ -19,6 +21,7 @@ _LATER_OAUTH2_KEYS = ("resource",)
 _LATER_MODEL_KEYS = (
     "worked_example",
     "adapter",
+    "table_adapter",
     "engine",
     "quantization",
     "context_tokens",
@@ -54,6 +57,8 @@ class Variant:
         )
         settings["sources"] = tuple(map(_source_settings, self.config.sources))
         settings |= {"setting": self.setting} if self.setting else {}
+        if adapter := None if self.config.model.url else to_embed(self.config.model):
+            settings["table_adapter"] = adapter_hash(adapter)
         return digest(settings | {"model": model_settings(self.config)}, self.planner.model_dump())
 
 
@@ -114,6 +119,7 @@ def model_keys(spec: str, flag: str) -> dict[str, Any]:
         keys["api_key"] = os.path.expandvars(keys["api_key"])
     if "name" in keys:
         keys.setdefault("adapter", None)  # The configured one is another model's.
+        keys.setdefault("table_adapter", None)
     # Another server gets nothing of the configured model, least of all its key.
     return dict.fromkeys(ModelConfig.model_fields) | keys if "url" in keys else keys
 

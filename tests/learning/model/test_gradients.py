@@ -37,7 +37,9 @@ def gradients(model):
         ("mistral", {"sliding_window": 3}, "all-linear"),
     ],
 )
-def test_the_gradients_are_those_of_the_plain_way(kind, extra, targets):
+@pytest.mark.parametrize("together", [0, 1024])
+def test_the_gradients_are_those_of_the_plain_way(kind, extra, targets, together, monkeypatch):
+    monkeypatch.setattr("treecall.learning.model.gradients._MOST_TOKENS_TOGETHER", together)
     torch.manual_seed(0)
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **SIZES, **HEADS, **extra))
     lora = LoraConfig(r=2, target_modules=targets, init_lora_weights=False, task_type="CAUSAL_LM")

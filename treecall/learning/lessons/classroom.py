@@ -4,13 +4,15 @@ from pydantic import BaseModel
 
 from treecall.config import PlannerConfig
 from treecall.config.policies import WriteRule
-from treecall.learning.lessons.dictation import Dictation, Question
+from treecall.learning.lessons.dictation import Dictation, Examination, Question
 from treecall.learning.lessons.lesson import Ending, Lesson
-from treecall.models.engines.engine import Message
+from treecall.models.dialects.dialect import Guided
+from treecall.models.engines.engine import Engine, Message
 from treecall.runtime.access import Access
 from treecall.runtime.grounding.phrases import Said
 from treecall.runtime.grounding.scene import Scene
-from treecall.runtime.guide.answers import NONE
+from treecall.runtime.guide.answers import NONE, UNSURE
+from treecall.runtime.guide.grammars import CANNOT
 from treecall.runtime.log.events import Looked, NodeAdded
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
@@ -26,6 +28,7 @@ class Played(BaseModel):
     questions: list[Question]
     problem: str
     """Why the lesson is not verified. It is empty if it is."""
+    ending: Ending | None = None
     doubt: str
     statement: str
     """As the runtime has mended it."""
@@ -41,35 +44,43 @@ class Classroom:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.student = runtime.model.engine
-        self._dictation = Dictation()
+        self.student: Engine = runtime.model.engine
         self._last = ""
 
     async def play(self, lesson: Lesson) -> Played:
-        self._dictation.begin(lesson)
-        self.runtime.model.engine = self._dictation
+        """Runs a lesson with its own replies in place of the model's."""
+        return await self._played(lesson, Dictation(lesson), _NO_SEARCH)
+
+    async def examine(self, lesson: Lesson) -> Played:
+        """Runs a lesson's task with the model's replies."""
+        return await self._played(lesson, Examination(lesson, self.student), None)
+
+    async def _played(self, lesson: Lesson, engine: Dictation, planner: PlannerConfig | None) -> Played:
+        model = self.runtime.model
+        own, model.engine = model.engine, engine
         try:
-            run = await self.run(lesson, _NO_SEARCH)
+            run = await self._run(lesson, planner)
         finally:
-            self.runtime.model.engine = self.student
+            model.engine = own
         steps = [one.event.turn.guided for one in run.entries if isinstance(one.event, NodeAdded)]
         step = next((one for one in reversed(steps) if one and one.statement), None)
-        ending = _ending_of(run, lesson)
+        ending = _ending_of(run, step)
         problem = "" if ending == lesson.ending else f"it ends as {ending or 'a dead end'}"
         looks = (one.event.call.name for one in run.entries if isinstance(one.event, Looked))
         reads = (one.name for node in run.nodes for call in node.calls for one in call.calls)
         return Played(
             lesson=lesson,
-            questions=self._dictation.asked,
+            questions=engine.asked,
+            ending=ending,
             problem=run.error or problem,
             doubt=step.doubt if step else "",
             statement=step.statement if step else "",
-            outcome=outcome_of(run),
+            outcome=_outcome_of(run),
             answer=run.answer or next((one.text for one in reversed(run.nodes) if one.text), ""),
             tools=sorted({*looks, *reads} & self.runtime.catalog.tools.keys()),
         )
 
-    async def run(self, lesson: Lesson, planner: PlannerConfig | None = None) -> Run:
+    async def _run(self, lesson: Lesson, planner: PlannerConfig | None) -> Run:
         """Gives the run as it stood when it ended, or began to wait."""
         runtime = self.runtime
         if lesson.follows:
@@ -86,27 +97,38 @@ class Classroom:
         runtime = self.runtime
         run = await runtime.wait(await runtime.start([Message("user", "Look")], sql="SELECT 1"))
         requests = runtime.runner.requests_of(Journal(run.id, runtime.store, run.entries), runtime.catalog)
-        return Scene(Said(""), runtime.runner.scenes().looks(requests), lambda _, names: [0] * len(names), (), is_change=False)
+        return Scene(
+            Said(""),
+            runtime.runner.scenes().looks(requests),
+            lambda _, names: [0] * len(names),
+            (),
+            is_change=False,
+        )
 
 
-def outcome_of(run: Run) -> str:
+def _outcome_of(run: Run) -> str:
     if run.pending:
-        return "\n".join(sorted(f"{one.request.method} {one.request.url} {one.request.body}" for one in run.pending.batch))
-    return repr(run.result.rows) if run.result else ""
+        requests = (one.request for one in run.pending.batch)
+        return "\n".join(sorted(f"{one.method} {one.url} {one.body}" for one in requests))
+    return repr(sorted(map(repr, run.result.rows))) if run.result else ""
 
 
-def _ending_of(run: Run, lesson: Lesson) -> Ending | None:
+def _ending_of(run: Run, last: Guided | None) -> Ending | None:
+    """A result that is only doubted counts, since its statement has run."""
     texts = [one.text for one in run.nodes if one.text]
     if run.pending:
         return "result"
     if any(one.kind == "question" for one in run.nodes):
         return "asks"
-    if lesson.choice:
+    shown = (
+        [run.answer or ""] if run.status == "completed" else [one for one in texts if one.startswith(UNSURE)]
+    )
+    if shown and last and last.verb == "select":
+        return "none" if NONE in shown[0] else "result"
+    if (last and last.statement == CANNOT) or any(one.startswith("I cannot") for one in texts):
         return "cannot"
-    if any(NONE in text[:600] for text in texts):
-        return "none"
-    if (run.status == "completed" and not lesson.is_change) or any(one.startswith("I am not sure") for one in texts):
-        return "result"
-    if any(text.startswith(("I cannot read", "I cannot change")) for text in texts):
-        return "cannot"
-    return "missing" if any(text.startswith("I could not find") and "that out" not in text for text in texts) else None
+    return (
+        "missing"
+        if any(one.startswith("I could not find") and "that out" not in one for one in texts)
+        else None
+    )

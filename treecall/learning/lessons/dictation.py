@@ -1,4 +1,4 @@
-"""An engine that answers a guided run's questions from a lesson, and keeps the prompts that it was sent."""
+"""Two engines that note a guided run's questions. One answers from a lesson, and the other by a model."""
 
 from typing import Literal
 
@@ -8,19 +8,19 @@ from pydantic import BaseModel
 from treecall.errors import ModelError
 from treecall.learning.lessons.lesson import Lesson
 from treecall.models.engines.embedded.grammar import grammar_of_gbnf
-from treecall.models.engines.engine import Capabilities, Completion, Prompt, TokenCounter
+from treecall.models.engines.engine import Capabilities, Completion, Engine, Prompt, TokenCounter
 from treecall.models.tokens import estimate_tokens
 from treecall.runtime.guide import questions
 
 About = Literal["intent", "table", "statement"]
 
-_ABOUT: dict[str, About] = {
-    questions.INTENT.instructions: "intent",
-    questions.TABLE.instructions: "table",
-    questions.OPERATION.instructions: "table",
-    questions.SELECT.instructions: "statement",
-    questions.CHANGE.instructions: "statement",
-}
+_FORMS: list[tuple[questions.Form, About]] = [
+    (questions.INTENT, "intent"),
+    (questions.TABLE, "table"),
+    (questions.OPERATION, "table"),
+    (questions.SELECT, "statement"),
+    (questions.CHANGE, "statement"),
+]
 
 
 class Question(BaseModel):
@@ -30,32 +30,30 @@ class Question(BaseModel):
 
 
 class Dictation:
-    """It has one lesson at a time. Where that has no reply that fits, the run fails with the reason."""
+    """Where its lesson has no reply that fits, the run fails with the reason."""
 
     name = "dictation"
-    capabilities = Capabilities(loads_weights=False, parses_calls=False, slots=1, table_adapter="dictation")
 
-    def __init__(self) -> None:
+    def __init__(self, lesson: Lesson) -> None:
         self.asked: list[Question] = []
-        self._lesson: Lesson | None = None
+        self._lesson = lesson
 
-    def begin(self, lesson: Lesson) -> None:
-        self._lesson, self.asked = lesson, []
+    @property
+    def capabilities(self) -> Capabilities:
+        return Capabilities(loads_weights=False, parses_calls=False, slots=1, table_adapter=self.name)
 
     async def complete(self, prompt: Prompt) -> Completion:
-        lesson, about = self._lesson, _ABOUT.get(prompt.messages[0].content)
-        if lesson is None or about is None:
-            raise ModelError("the task was not guided to its table")
+        lesson, about = self._lesson, _about(prompt)
         if any(one.about == about for one in self.asked):
             raise ModelError("the statement led to a dead end")
         replies = {"intent": "change" if lesson.is_change else "question", "table": lesson.chosen}
-        self.asked.append(Question(about=about, prompt=prompt, reply=replies.get(about, lesson.reply)))
-        reply = self.asked[-1].reply
+        reply = replies.get(about, lesson.reply)
+        self.asked.append(Question(about=about, prompt=prompt, reply=reply))
         if about == "statement" and f"Table {lesson.chosen.split()[-1]}\n" not in prompt.messages[-1].content:
             raise ModelError("the table was not on offer")
-        if (fitting := _fitting(reply, prompt.grammar)) is not None:
+        if (start := fitting_start(reply, prompt.grammar)) is not None:
             raise ModelError(
-                "the table was not on offer" if about == "table" else f"the grammar ends at `{fitting}`"
+                "the table was not on offer" if about == "table" else f"the grammar ends at `{start}`"
             )
         return Completion(reply)
 
@@ -72,7 +70,32 @@ class Dictation:
         """It holds nothing."""
 
 
-def _fitting(text: str, grammar: str) -> str | None:
+class Examination(Dictation):
+    """The model answers. A run that would go on without tables ends there."""
+
+    def __init__(self, lesson: Lesson, student: Engine) -> None:
+        super().__init__(lesson)
+        self._student = student
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self._student.capabilities
+
+    async def complete(self, prompt: Prompt) -> Completion:
+        about = _about(prompt)
+        completion = await self._student.complete(prompt)
+        self.asked.append(Question(about=about, prompt=prompt, reply=questions.text_of(completion)))
+        return completion
+
+
+def _about(prompt: Prompt) -> About:
+    for form, about in _FORMS:
+        if prompt.is_narrow and form.has_made(prompt):
+            return about
+    raise ModelError("the task was not guided to its table")
+
+
+def fitting_start(text: str, grammar: str) -> str | None:
     """Gives as much of a text as the grammar allows, or None if it allows the whole."""
     matcher, data = LLMatcher(LLTokenizer("byte"), grammar_of_gbnf(grammar), log_level=0), text.encode()
     taken = matcher.try_consume_tokens(list(data))

@@ -11,7 +11,7 @@ from treecall.runtime.guide.options import opening_of
 from treecall.runtime.guide.simple import opening_in
 
 Ending = Literal["result", "none", "missing", "asks", "cannot"]
-"""`none` is a true "none", `missing` says that a named record is not there, and `asks` asks which is meant."""
+"""`none` is a true "none", `missing` says that a named record is not there, and `asks` asks which one."""
 
 
 class Lesson(Section):

@@ -10,7 +10,7 @@ from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide.options import name_of
 from treecall.runtime.guide.simple import Setting, Simple, Term, Test, Verb
-from treecall.runtime.guide.writing import as_written, in_words, change_in_words
+from treecall.runtime.guide.writing import as_written
 
 T = TypeVar("T")
 
@@ -23,8 +23,6 @@ _WORDS_OF_A_TEXT = 4
 class Drawn:
     kind: str
     sql: str
-    gloss: str
-    """What the statement means, in stiff words."""
 
 
 class _Unfit(Exception):
@@ -41,17 +39,10 @@ def draw(view: View, scene: Scene, count: int, random: Random) -> list[Drawn]:
             simple = _KINDS[kind := kinds.pop()](_Row(view, scene, random))
         except _Unfit:
             continue
-        found.setdefault(sql := as_written(simple), Drawn(kind, sql, _gloss(simple)))
+        found.setdefault(sql := as_written(simple), Drawn(kind, sql))
         if len(found) == count:
             break
     return list(found.values())
-
-
-def _gloss(simple: Simple) -> str:
-    if simple.verb != "select":
-        return change_in_words(simple)
-    terms = (f"{one.function.lower()} {one.facet.name if one.facet else ''}".strip() for one in simple.terms)
-    return f"{' and '.join(terms)} of {in_words(simple)}"
 
 
 class _Row:
@@ -62,8 +53,14 @@ class _Row:
         self._scene = scene
         self._random = random
         self._at = random.randrange(view.sample.size)
-        facets = (one for one in view.facets.values() if one.via is None and not (one.is_link or one.is_opaque and not one.holds_keys))
-        self._own = [one for one in facets if not (one.is_parent or one.identifies) and self._value(one) is not None]
+        facets = (
+            one
+            for one in view.facets.values()
+            if one.via is None and not (one.is_link or (one.is_opaque and not one.holds_keys))
+        )
+        self._own = [
+            one for one in facets if not (one.is_parent or one.identifies) and self._value(one) is not None
+        ]
         self._varied = [one for one in self._own if len(one.values) > 1 or not all(one.cells)]
 
     def look_up(self) -> Simple:
@@ -86,11 +83,15 @@ class _Row:
     def extreme(self) -> Simple:
         order = Term(self._any([one for one in self._varied if one.is_moment or _is_amount(one)]))
         is_descending = self._random.random() < 0.7
-        return self._statement("select", terms=[Term(self._name())], order=order, is_descending=is_descending, limit=1)
+        return self._statement(
+            "select", terms=[Term(self._name())], order=order, is_descending=is_descending, limit=1
+        )
 
     def commonest(self) -> Simple:
         group, count = self._its_like().facet, Term(None, "COUNT")
-        return self._statement("select", terms=[Term(group), count], group=group, order=count, is_descending=True, limit=1)
+        return self._statement(
+            "select", terms=[Term(group), count], group=group, order=count, is_descending=True, limit=1
+        )
 
     def total(self) -> Simple:
         term = Term(self._any(list(filter(_is_amount, self._varied))), self._any(["SUM", "AVG"]))
@@ -144,7 +145,11 @@ class _Row:
         if facet.is_list and self._random.random() < 0.5:
             return Setting(facet.name, self._value(facet), "remove")
         others = (self._shown(facet, one) for one in (*facet.values, *facet.choices) if one not in own)
-        return Setting(facet.name, self._any([one for one in others if one is not None]), "add" if facet.is_list else "set")
+        return Setting(
+            facet.name,
+            self._any([one for one in others if one is not None]),
+            "add" if facet.is_list else "set",
+        )
 
     def _value(self, facet: Facet) -> Scalar | None:
         return next((self._shown(facet, one) for one in facet.cells[self._at] if one != ""), None)
@@ -166,7 +171,9 @@ class _Row:
 def _is_a_kind(facet: Facet) -> bool:
     """Says whether people sort records by it, as they do by a state, an owner or a tag."""
     is_short = all(len(str(one)) <= _MOST_CHARS for one in facet.values)
-    return is_short and bool(facet.is_flag or facet.target or facet.is_list or (facet.choices and not facet.is_number))
+    return is_short and bool(
+        facet.is_flag or facet.target or facet.is_list or (facet.choices and not facet.is_number)
+    )
 
 
 def _is_amount(facet: Facet) -> bool:

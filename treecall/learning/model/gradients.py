@@ -2,6 +2,7 @@
 
 Most tokens of a step are the instructions and the tools, which the batch's sequences share and which take no
 loss. So the shared start is read once, and only the positions that are taught go through the output layer.
+Short sequences go through the model together, since every pass has to read all the weights.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,15 @@ from transformers import DynamicCache, DynamicLayer
 from treecall.learning.model.sequences import Tokenized
 from treecall.models.engines.embedded.chat import shared_length
 
+_MOST_TOKENS_TOGETHER = 1024
+
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
-    """Of the mean loss on the taught tokens, which is returned. One sequence is in memory at a time."""
-    start = _shared_start(batch) if _can_branch(model.config.get_text_config()) else 0
+    """Gives the mean loss on the taught tokens. Of long sequences, one is in memory at a time."""
+    can_branch = _can_branch(model.config.get_text_config())
+    start = _shared_start(batch) if can_branch else 0
+    if can_branch and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
+        return _in_one_pass(model, batch, start)
     states = _read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
     leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
@@ -33,6 +39,27 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     if trained := {state: leaf.grad for state, leaf in flat if state.requires_grad and leaf.grad is not None}:
         torch.autograd.backward(list(trained), list(trained.values()))
     return total
+
+
+def _in_one_pass(model: Any, batch: Sequence[Tokenized], start: int) -> float:
+    """The rests follow the shared start in one row, and a mask hides each from the others."""
+    places = [(0, at) for at in range(start)]
+    places += ((row, at) for row, one in enumerate(batch) for at in range(start, len(one.tokens) - 1))
+    rows, positions = torch.tensor(places).T
+    is_visible = ((rows[:, None] == rows) | (positions < start)) & (positions[:, None] >= positions)
+    mask = torch.where(is_visible, 0, -torch.inf).to(model.dtype)
+    taught = [place for place, (row, at) in enumerate(places) if batch[row].taught[at + 1]]
+    logits = model(
+        input_ids=torch.tensor([[batch[row].tokens[at] for row, at in places]]),
+        position_ids=positions[None],
+        attention_mask=mask[None, None],
+        logits_to_keep=torch.tensor(taught),
+        use_cache=False,
+    ).logits[0]
+    wanted = torch.tensor([batch[row].tokens[at + 1] for row, at in map(places.__getitem__, taught)])
+    loss = torch.nn.functional.cross_entropy(logits.float(), wanted)
+    torch.autograd.backward(loss)
+    return loss.item()
 
 
 def _can_branch(config: Any) -> bool:

@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -22,11 +22,11 @@ from treecall.learning.data.rows import Row
 from treecall.learning.model.gradients import add_gradients
 from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
 from treecall.models.engines.embedded.files import adapter_hash, model_folder
-from treecall.models.engines.embedded.weights import adapted, read_model
+from treecall.models.engines.embedded.weights import adapted, for_training, has_bfloat16, read_model
 
 logger = logging.getLogger(__name__)
 
-Stage = Literal["sft", "dpo"]
+Method = Literal["sft", "dpo"]
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _SECONDS_BETWEEN_LINES = 15
@@ -46,9 +46,18 @@ class Recipe:
     rank: int
     max_tokens: int
     seed: int
+    layers: int | None = None
+    """Only so many of the last layers are trained, which saves the way back through the others."""
 
 
-def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None, out: Path) -> None:
+def train(
+    method: Method,
+    rows: Sequence[Row],
+    recipe: Recipe,
+    start: Path | None,
+    out: Path,
+    is_held_out: Callable[[Row], bool] = lambda _: False,
+) -> None:
     """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
     origin = start and (adapter_hash(start) or False)  # As stored recipes have it.
     _claim(out, {**asdict(recipe), "data": digest([row.record for row in rows]), "start": origin})
@@ -56,13 +65,15 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
     if (out / "adapter_config.json").exists() and not checkpoints.exists():
         logger.info("%s is already trained", out)
         return
+    if not (rows := [row for row in rows if not is_held_out(row)]):
+        raise ConfigError(f"every task for {method} is held out; pass other rows to --held-out")
     set_seed(recipe.seed)
     disable_progress_bars()
     folder = model_folder(recipe.model)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    examples = _within(recipe.max_tokens, _EXAMPLES[stage](rows, Tokenizing(tokenizer)))
-    kind, config = _trainer(stage, _settings(recipe, len(examples), checkpoints))
+    examples = _within(recipe.max_tokens, _EXAMPLES[method](rows, Tokenizing(tokenizer)))
+    kind, config = _trainer(method, _settings(recipe, len(examples), checkpoints))
     student = _student(folder, recipe, start)
     if config.use_cpu and max(map(_length, examples)) <= _MOST_EAGER_TOKENS:
         student.set_attn_implementation("eager")
@@ -71,7 +82,7 @@ def train(stage: Stage, rows: Sequence[Row], recipe: Recipe, start: Path | None,
         args=config,
         train_dataset=Dataset.from_list(examples),
         processing_class=tokenizer,
-        callbacks=[_Pace(stage)],
+        callbacks=[_Pace(method)],
     )
     trainer.remove_callback(PrinterCallback)
     # The state is written last, so a checkpoint without it was cut short.
@@ -149,21 +160,19 @@ def _length(example: dict[str, list[int]]) -> int:
 
 
 def _student(folder: Path, recipe: Recipe, start: Path | None) -> Any:
-    model = read_model(folder).to(torch.bfloat16 if _has_bfloat16() else torch.float32)
+    model = for_training(folder)
     if start:
         return adapted(model, start, trainable=True)
+    depth = model.config.get_text_config().num_hidden_layers
+    lower = "|".join(map(str, range(depth - (recipe.layers or depth))))
     lora = LoraConfig(
-        r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear", task_type="CAUSAL_LM"
+        r=recipe.rank,
+        lora_alpha=2 * recipe.rank,
+        target_modules="all-linear",
+        exclude_modules=rf".*\.layers\.({lower})\..*" if lower else None,
+        task_type="CAUSAL_LM",
     )
     return get_peft_model(model, lora)
-
-
-def _has_bfloat16() -> bool:
-    """In hardware. The adapter's own weights stay float32."""
-    if torch.cuda.is_available():
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    can_tell = hasattr(torch.cpu, "get_capabilities")  # An older torch cannot.
-    return can_tell and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any]:
@@ -178,8 +187,8 @@ def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any
         "per_device_train_batch_size": 1,
         "gradient_accumulation_steps": recipe.batch,
         "max_length": None,
-        "bf16": _has_bfloat16(),
-        "use_cpu": not gpu and _has_bfloat16(),  # Or transformers refuses bf16.
+        "bf16": has_bfloat16(),
+        "use_cpu": not gpu and has_bfloat16(),  # Or transformers refuses bf16.
         "activation_checkpointing": gpu,
         "dataloader_pin_memory": gpu,
         "logging_steps": 1,
@@ -191,9 +200,10 @@ def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any
     }
 
 
-def _trainer(stage: Stage, settings: dict[str, Any]) -> tuple[Any, Any]:
-    if stage == "dpo":
-        return _TokenizedDPO, DPOConfig(**settings)
+def _trainer(method: Method, settings: dict[str, Any]) -> tuple[Any, Any]:
+    if method == "dpo":
+        # Without the supervised term, the better replies grow less likely too, and a model gives up on all.
+        return _TokenizedDPO, DPOConfig(**settings, loss_type=["sigmoid", "sft"])
     if (config := SFTConfig(**settings)).device.type != "cpu":
         return SFTTrainer, config
     batch = {"per_device_train_batch_size": config.gradient_accumulation_steps}
@@ -218,8 +228,8 @@ class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]
 class _Pace(TrainerCallback):  # type: ignore[misc]
     """Progress and checkpoints by the clock, since a step may take a moment or a minute."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, method: Method) -> None:
+        self._method = method
         self._losses: list[float] = []
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -241,6 +251,6 @@ class _Pace(TrainerCallback):  # type: ignore[misc]
             minutes = (now - self._began) / (step - self._first_step) * (steps - step) / 60
             loss = sum(self._losses) / len(self._losses)
             logger.info(
-                "%s: step %d of %d, loss %.3f, %.0f min to go", self._stage, step, steps, loss, minutes
+                "%s: step %d of %d, loss %.3f, %.0f min to go", self._method, step, steps, loss, minutes
             )
             self._told, self._losses = now, []

@@ -1,4 +1,4 @@
-"""Where a run's worked examples come from: the configured file, and the runs that were marked good."""
+"""Where a run's worked examples come from: the configured file, good runs, and `treecall learn`."""
 
 import asyncio
 import logging
@@ -19,6 +19,7 @@ from treecall.runtime.calls.observer import Observer
 from treecall.runtime.log.events import Task
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
+from treecall.runtime.prompting.lessons import Lessons
 from treecall.runtime.prompting.template_examples import Flop, rehearse, writes_in
 from treecall.tools import Catalog
 
@@ -34,8 +35,13 @@ _MAX_TASK_CHARS = 2000
 
 class Examples:
     def __init__(
-        self, written: Sequence[Demonstration], count: int, templates: Templates | None = None
+        self,
+        written: Sequence[Demonstration],
+        count: int,
+        lessons: Lessons,
+        templates: Templates | None = None,
     ) -> None:
+        self.lessons = lessons
         self._written = [(str(at), one) for at, one in enumerate(written)]
         self._count = count
         self._templates = templates
@@ -45,18 +51,20 @@ class Examples:
         """Of the runs that have been taken in."""
 
     @classmethod
-    async def load(cls, config: RetrievalConfig, store: Store) -> Self:
+    async def load(cls, config: RetrievalConfig, store: Store, data_dir: Path) -> Self:
         written, templates = [], None
         if config.demonstrations:
             file = Path(config.demonstrations)
             if not (templates := await asyncio.to_thread(templates_in, file)):
                 written = await asyncio.to_thread(read_demonstrations, file)
-        examples = cls(written, config.examples, templates)
+        examples = cls(written, config.examples, Lessons(data_dir), templates)
         await examples.catch_up(store)
         return examples
 
     async def catch_up(self, store: Store) -> None:
-        """With the ratings and deletions of other processes."""
+        """Takes in what other processes have rated, deleted or learned."""
+        if self._count:
+            await asyncio.to_thread(self.lessons.catch_up)
         good = (await store.page(rating="good", limit=MAX_GOOD_RUNS))[0]
         for run in self._owners.keys() - set(good):
             self.forget(run)
@@ -95,9 +103,9 @@ class Examples:
             examples.append(replace(one, calls=tuple(calls)))
         return tuple(examples)
 
-    async def statements_on(self, table: str, task: str, owner: str) -> list[tuple[str, str]]:
+    async def statements_on(self, table: str, text: str, task: Task) -> list[tuple[str, str]]:
         """Gives the closest of the caller's good runs that were one statement on this table, if any."""
-        found = await self._of(owner).closest(task, [_on(table)], min(self._count, 1))
+        found = await self._of(task.access.scope).closest(text, [_on(table)], min(self._count, 1))
         return [(one.task, one.answer) for one in found]
 
     async def _rehearse(self, templates: Templates, catalog: Catalog, observer: Observer) -> None:

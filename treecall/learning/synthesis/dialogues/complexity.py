@@ -73,6 +73,6 @@ class Complexity:
 
 
 def _load(student: Student) -> Callable[[Row], float]:
-    from treecall.learning.model.difficulty import loss_under
+    from treecall.learning.model.scoring import loss_under
 
     return loss_under(student.name, student.adapter)

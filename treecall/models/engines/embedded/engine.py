@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from treecall.config import EMBEDDED_MODEL, ModelConfig
 from treecall.errors import ModelError, TreecallError
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Capabilities, Completion, Prompt, TokenCounter
+from treecall.models.engines.table_adapter import to_embed
 from treecall.models.tokens import estimate_tokens
 
 logger = logging.getLogger(__name__)
@@ -33,13 +35,21 @@ class Backend(Protocol):
 
 class EmbeddedEngine:
     def __init__(self, config: ModelConfig) -> None:
-        self.capabilities = Capabilities(loads_weights=True, parses_calls=False, slots=config.slots)
         self._config = config
         self._backend: Backend | None = None
         self._starting: asyncio.Task[Backend] | None = None
         self._closed = threading.Event()
         self._counter: TokenCounter | None = None
         self._is_gguf = False
+
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        from treecall.models.engines.embedded.files import adapter_hash
+
+        adapter = adapter_hash(to_embed(self._config)) or ""
+        return Capabilities(
+            loads_weights=True, parses_calls=False, slots=self._config.slots, table_adapter=adapter
+        )
 
     @property
     def name(self) -> str:
@@ -105,6 +115,10 @@ class EmbeddedEngine:
                 return LlamaCpp(prepare(self.name, config, closed), config)
             except Unconvertible as reason:
                 cause = f"{self.name} cannot be converted for llama.cpp, since {reason}"
+                if to_embed(config):
+                    raise ModelError(
+                        f"{cause}; name a GGUF of it, or set model.table_adapter: false"
+                    ) from None
                 if config.engine == "llamacpp":
                     raise ModelError(
                         f"{cause}; name a GGUF of it, or set model.engine: transformers"

@@ -23,6 +23,23 @@ def read_model(folder: Path) -> Any:
     return model
 
 
+def for_training(folder: Path) -> Any:
+    model = read_model(folder).to(torch.bfloat16 if has_bfloat16() else torch.float32)
+    # Given a slice of the positions, torch would copy the whole of a frozen output layer at every call.
+    model.get_output_embeddings().register_forward_pre_hook(
+        lambda _, inputs: inputs[0].clone(memory_format=torch.contiguous_format)
+    )
+    return model
+
+
+def has_bfloat16() -> bool:
+    """Says whether the hardware computes in it. An adapter's own weights stay float32."""
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # An older torch cannot.
+    return can_tell and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def adapted(model: Any, adapter: Path, *, trainable: bool = False) -> Any:
     try:
         from peft import PeftModel

@@ -29,6 +29,7 @@ from treecall.models.engines.remote.chat_wire import (
 )
 from treecall.models.engines.remote.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
 from treecall.models.engines.remote.truncation import TruncationWatch
+from treecall.models.engines.table_adapter import SERVED_AS
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
 
 MIN_OUTPUT_TOKENS = 256
@@ -47,11 +48,10 @@ logger = logging.getLogger(__name__)
 
 
 class RemoteEngine:
-    capabilities = Capabilities(loads_weights=False, parses_calls=True, slots=None)
-
     def __init__(self, config: ModelConfig) -> None:
         if config.url is None:
             raise ConfigError("model.url is not set; give the server's URL, such as http://127.0.0.1:8000/v1")
+        self.capabilities = Capabilities(loads_weights=False, parses_calls=True, slots=None)
         self._config = config
         self._bases = _api_bases(config.url)
         self._base = self._bases[0]
@@ -78,7 +78,8 @@ class RemoteEngine:
         seconds = min(CONNECT_SECONDS, self._config.timeout)
         try:
             async with asyncio.timeout(seconds):
-                self._model = self._choose(await self._list_models())
+                self._model = self._choose(models := await self._list_models())
+                self.capabilities = replace(self.capabilities, table_adapter=self._table_adapter(models))
                 self._watch = TruncationWatch(str(self._server), self._model)
         except TimeoutError:
             raise ModelError(f"{self._server} did not answer in {seconds:g} s; check model.url") from None
@@ -142,6 +143,12 @@ class RemoteEngine:
         names = self._server.quote(", ".join(model["id"] for model in models))
         raise ModelError(f"{self._server} has no model `{wanted}`; set model.name to one of: {names}")
 
+    def _table_adapter(self, models: list[dict[str, Any]]) -> str:
+        for model in models if self._config.table_adapter else ():
+            if model["id"] == SERVED_AS and model.get("parent") in (None, self.name):
+                return str(model.get("root") or SERVED_AS)
+        return ""
+
     async def _choose_counter(self) -> TokenCounter | None:
         """None while the server is down and might still offer something better than the estimate."""
         if self._config.tokenizer:
@@ -163,7 +170,8 @@ class RemoteEngine:
     async def _with_room_to_think(self, prompt: Prompt, *, is_retry: bool = False) -> Completion:
         """A model's first thought shows that it needs that room, from then on."""
         owner = str(self._model.get("owned_by"))
-        request = {**write_request(prompt, self._model["id"], self._config, owner), _PROMPT: prompt}
+        model = SERVED_AS if prompt.is_narrow and self.capabilities.table_adapter else self._model["id"]
+        request = {**write_request(prompt, model, self._config, owner), _PROMPT: prompt}
         if prompt.max_tokens is not None and not prompt.grammar:
             return await self._probe(request)
         # A model may think although it is told not to, and then gets the room at the second try.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treecall.errors import ConfigError
+from treecall.models.engines.table_adapter import SERVED_AS
 
 LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 """The values that vLLM takes for `--max-lora-rank`."""
@@ -55,6 +56,7 @@ def vllm_command(
     port: int,
     extra: Sequence[str],
     executable: Path | None = None,
+    table_adapter: Path | None = None,
 ) -> list[str]:
     """A flag in `extra` replaces ours. An adapter is served beside the model, under its folder's name."""
     given = {_flag_name(word) for word in extra if word.startswith("--")}
@@ -66,8 +68,10 @@ def vllm_command(
         flags["tool-call-parser"] = [tool_parser]
     if reasoning_parser:
         flags["reasoning-parser"] = [reasoning_parser]
+    adapters = {SERVED_AS: table_adapter.expanduser().resolve()} if table_adapter else {}
     if adapter is not None:
-        flags.update(_lora_flags(adapter.expanduser().resolve()))
+        adapters[(adapter := adapter.expanduser().resolve()).name] = adapter
+    flags.update(_lora_flags(adapters) if adapters else {})
     ours = [word for flag, values in flags.items() if flag not in given for word in (f"--{flag}", *values)]
     return [str(executable or _find_vllm()), "serve", name, *ours, *extra]
 
@@ -98,7 +102,17 @@ def _parsers(name: str) -> tuple[str | None, str | None]:
     return None, None
 
 
-def _lora_flags(adapter: Path) -> dict[str, list[str]]:
+def _lora_flags(adapters: dict[str, Path]) -> dict[str, list[str]]:
+    rank = max(map(_rank_of, adapters.values()))
+    return {
+        "enable-lora": [],
+        # The short form, name=path, breaks on a path with a comma or an equals sign.
+        "lora-modules": [json.dumps({"name": name, "path": str(path)}) for name, path in adapters.items()],
+        "max-lora-rank": [str(min(allowed for allowed in LORA_RANKS if allowed >= rank))],
+    }
+
+
+def _rank_of(adapter: Path) -> int:
     file = adapter / "adapter_config.json"
     try:
         settings = json.loads(file.read_bytes())
@@ -111,9 +125,4 @@ def _lora_flags(adapter: Path) -> dict[str, list[str]]:
         raise ConfigError(f"{file} gives no rank `r`; give --adapter a LoRA adapter's folder") from error
     if rank > LORA_RANKS[-1]:
         raise ConfigError(f"{file} has rank {rank}; vLLM needs an adapter of rank {LORA_RANKS[-1]} or less")
-    return {
-        "enable-lora": [],
-        # The short form, name=path, breaks on a path with a comma or an equals sign.
-        "lora-modules": [json.dumps({"name": adapter.name, "path": str(adapter)})],
-        "max-lora-rank": [str(min(allowed for allowed in LORA_RANKS if allowed >= rank))],
-    }
+    return rank

@@ -22,6 +22,7 @@ from treecall.models.engines.remote.chat_wire import TOP_TOKENS, read_first_toke
 from treecall.models.tokens import ServerCounter
 
 _RANDOM_SEED = 2**32 - 1
+_WITHOUT_ADAPTER = {"lora": [{"id": 0, "scale": 0}]}
 
 
 class LlamaCpp:
@@ -30,6 +31,7 @@ class LlamaCpp:
         self.server: Server | None = None
         self._settings = settings_for(prepared, config)
         self._context = prepared.context
+        self._is_for_tables = bool(prepared.adapter and not config.adapter)
         self._slots: OneSlot | SeveralSlots | None = None
 
     async def start(self) -> None:
@@ -48,6 +50,8 @@ class LlamaCpp:
         tokens = await tokens_of(prompt, server)
         limit = min(max_tokens, room_for_output(len(tokens), self._context))
         request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
+        weights = _WITHOUT_ADAPTER if self._is_for_tables and not prompt.is_narrow else {}
+        request |= weights
         if prompt.schema is not None:
             request["grammar"] = await asyncio.to_thread(grammar_of, prompt.schema)
         elif prompt.grammar:
@@ -58,7 +62,7 @@ class LlamaCpp:
         fixed = await _fixed_length(prompt, tokens, server)
         # A narrow question is over with its reply, and its state would only push a run's out of the cache.
         is_history = not (prompt.grammar or prompt.wants_odds)
-        async with slots.ready_for(tokens, fixed, is_history=is_history) as read_first:
+        async with slots.ready_for(tokens, fixed, weights, is_history=is_history) as read_first:
             completion = await _generate(request, prompt, server)
             slots.wrote(completion.tokens.completion - 1)  # The last token is never read.
         cached = max(completion.tokens.cached - read_first, 0)

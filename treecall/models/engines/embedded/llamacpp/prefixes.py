@@ -21,6 +21,9 @@ MOST_FILES = 32
 MOST_BYTES = 2 * 2**30
 """A template may hold the date, so files go out of use. Those that were used longest ago are deleted."""
 
+Weights = Mapping[str, Any]
+"""The options of a request that say whether the adapter applies. A state holds only for the same ones."""
+
 
 class Prefixes:
     def __init__(self, server: Server, settings: Mapping[str, Any]) -> None:
@@ -28,17 +31,17 @@ class Prefixes:
         """This is the size of the model's state, or 0 until a prefix has been loaded or saved."""
         self._server = server
         self._settings = settings
-        weights = [Path(path).stat() for path in (settings["model.path"], *settings["lora_adapters"])]
-        self._weights = [(one.st_size, one.st_mtime_ns) for one in weights]
+        files = [Path(path).stat() for path in (settings["model.path"], *settings["lora_adapters"])]
+        self._stamps = [(one.st_size, one.st_mtime_ns) for one in files]
         self._unsaved: set[Path] = set()
 
-    def can_keep(self, tokens: Sequence[int]) -> bool:
+    def can_keep(self, tokens: Sequence[int], weights: Weights) -> bool:
         """Says no once saving this prefix has failed, as it does on a full disk."""
-        return self._file_for(tokens) not in self._unsaved
+        return self._file_for(tokens, weights) not in self._unsaved
 
-    async def load(self, tokens: Sequence[int], slot: int) -> bool:
+    async def load(self, tokens: Sequence[int], slot: int, weights: Weights) -> bool:
         """Puts the state after `tokens` into the slot, and says whether there was one to load."""
-        file = self._file_for(tokens)
+        file = self._file_for(tokens, weights)
         try:
             loaded = await self._server.ask(f"/slots/{slot}?action=restore", {"filename": file.name})
         except Refused:  # There is no such file yet, or it is another llama.cpp's.
@@ -48,10 +51,12 @@ class Prefixes:
             os.utime(file)
         return True
 
-    async def read(self, tokens: Sequence[int], slot: int) -> int:
+    async def read(self, tokens: Sequence[int], slot: int, weights: Weights) -> int:
         """Has the model read `tokens` in the slot, saves its state, and returns how many were not cached."""
-        reply = await self._server.ask("/completion", {"prompt": tokens, "n_predict": 0, "id_slot": slot})
-        file = self._file_for(tokens)
+        reply = await self._server.ask(
+            "/completion", {"prompt": tokens, "n_predict": 0, "id_slot": slot, **weights}
+        )
+        file = self._file_for(tokens, weights)
         partial = file.with_name(f"{secrets.token_hex(8)}.partial")
         try:
             saved = await self._server.ask(f"/slots/{slot}?action=save", {"filename": partial.name})
@@ -67,8 +72,8 @@ class Prefixes:
                 partial.unlink()
         return len(tokens) - int(reply["timings"]["cache_n"])
 
-    def _file_for(self, tokens: Sequence[int]) -> Path:
-        identity = self._settings, self._weights, list(tokens)
+    def _file_for(self, tokens: Sequence[int], weights: Weights) -> Path:
+        identity = self._settings, self._stamps, weights, list(tokens)
         name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
         return Path(self._settings["slot_save_path"]) / name
 

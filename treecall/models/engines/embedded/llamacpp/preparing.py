@@ -11,6 +11,7 @@ from treecall.models.engines.embedded import files
 from treecall.models.engines.embedded.limits import context_size
 from treecall.models.engines.embedded.llamacpp.checkpoint import Architecture, Unconvertible
 from treecall.models.engines.embedded.llamacpp.conversion import converted_adapter, converted_model
+from treecall.models.engines.table_adapter import to_embed
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ class Prepared:
 
 def prepare(name: str, config: ModelConfig, stop: threading.Event) -> Prepared:
     """Raises `Unconvertible` only for a model that transformers could run instead."""
-    adapter = Path(config.adapter) if config.adapter else None
+    adapter = Path(config.adapter) if config.adapter else to_embed(config)
     if ready := files.gguf_file(name, config.quantization, stop):
         try:
             return Prepared(ready, _adapter(adapter, None, stop), context_size(config, name, None))

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from treecall.models.engines.embedded.chat import shared_length
-from treecall.models.engines.embedded.llamacpp.prefixes import Prefixes
+from treecall.models.engines.embedded.llamacpp.prefixes import Prefixes, Weights
 from treecall.models.engines.embedded.llamacpp.server import Server
 
 _UNKNOWN = -1
@@ -37,14 +37,16 @@ class OneSlot:
         """Sizes are estimates, so llama.cpp may still have a state that has left `_cached`."""
 
     @asynccontextmanager
-    async def ready_for(self, tokens: list[int], fixed: int, *, is_history: bool) -> AsyncIterator[int]:
+    async def ready_for(
+        self, tokens: list[int], fixed: int, weights: Weights, *, is_history: bool
+    ) -> AsyncIterator[int]:
         """Gives how many of the first `fixed` tokens had to be read. A history may be continued later."""
         async with self._turn:
             read, prefix = 0, tokens[:fixed]
-            if self._held[:fixed] != prefix and self._prefixes.can_keep(prefix):
+            if self._held[:fixed] != prefix and self._prefixes.can_keep(prefix, weights):
                 await self._vacate()
                 if not self._is_cached_beyond(tokens, fixed):
-                    read = await self._fill(prefix)
+                    read = await self._fill(prefix, weights)
             self._follow(tokens)
             self._is_history = is_history
             yield read
@@ -62,11 +64,11 @@ class OneSlot:
         self._held = []
         await self._server.ask("/slots/0?action=erase", {})
 
-    async def _fill(self, prefix: list[int]) -> int:
-        if await self._prefixes.load(prefix, 0):
+    async def _fill(self, prefix: list[int], weights: Weights) -> int:
+        if await self._prefixes.load(prefix, 0, weights):
             self._held = prefix
             return 0
-        read = await self._prefixes.read(prefix, 0)
+        read = await self._prefixes.read(prefix, 0, weights)
         self._follow(prefix)
         return read
 
@@ -115,14 +117,16 @@ class SeveralSlots:
         self._loaded: set[tuple[int, ...]] = set()
 
     @asynccontextmanager
-    async def ready_for(self, tokens: list[int], fixed: int, *, is_history: bool) -> AsyncIterator[int]:
+    async def ready_for(
+        self, tokens: list[int], fixed: int, weights: Weights, *, is_history: bool
+    ) -> AsyncIterator[int]:
         """Gives how many of the first `fixed` tokens had to be read."""
         read, prefix = 0, tuple(tokens[:fixed])
         async with self._loading:
             if prefix and prefix not in self._loaded:
                 slot = len(self._loaded) % self._count
-                if not await self._prefixes.load(prefix, slot):
-                    read = await self._prefixes.read(prefix, slot)
+                if not await self._prefixes.load(prefix, slot, weights):
+                    read = await self._prefixes.read(prefix, slot, weights)
                 self._loaded.add(prefix)
         yield read
 

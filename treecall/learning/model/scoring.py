@@ -1,0 +1,56 @@
+"""Scores a model on rows by the replies that they teach. Everything here blocks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from transformers import AutoTokenizer
+
+from treecall.learning.data.rows import Row
+from treecall.learning.model.sequences import Tokenizing
+from treecall.learning.progress import tracked
+from treecall.models.engines.embedded.files import model_folder
+from treecall.models.engines.embedded.weights import adapted, for_training
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    loss: float
+    """The mean over a reply's tokens, and then over the rows."""
+    exact: float
+    """The share of the rows whose very reply the model would write."""
+
+
+def score(rows: Sequence[Row], name: str, adapter: Path | None) -> Score:
+    scores = list(map(_scorer(name, adapter), tracked(rows, "Scoring")))
+    return Score(fmean(one.loss for one in scores), fmean(one.exact for one in scores))
+
+
+def losses(rows: Sequence[Row], name: str, adapter: Path | None) -> list[float]:
+    return list(map(loss_under(name, adapter), tracked(rows, "Measuring the loss")))
+
+
+def loss_under(name: str, adapter: Path | None) -> Callable[[Row], float]:
+    """Loads the model."""
+    scorer = _scorer(name, adapter)
+    return lambda row: scorer(row).loss
+
+
+def _scorer(name: str, adapter: Path | None) -> Callable[[Row], Score]:
+    folder = model_folder(name)
+    model, tokenizing = for_training(folder), Tokenizing(AutoTokenizer.from_pretrained(folder))
+    model = (adapted(model, adapter) if adapter else model).to("cuda" if torch.cuda.is_available() else "cpu")
+
+    @torch.inference_mode()
+    def scored(row: Row) -> Score:
+        asked, said = tokenizing.split(row.asked, row.taught)
+        tokens = torch.tensor([asked + said], device=model.device)
+        logits = model(input_ids=tokens[:, :-1], logits_to_keep=len(said), use_cache=False).logits[0].float()
+        wanted = tokens[0, len(asked) :]
+        return Score(
+            torch.nn.functional.cross_entropy(logits, wanted).item(), float(logits.argmax(-1).equal(wanted))
+        )
+
+    return scored
