@@ -1,11 +1,21 @@
 """Real servers, each started at most once a session. See tests/support/services.py."""
 
+import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from benchmarks.tuning import experiment
+from recipe.making import pack
 from tests.support import services
+from treecall.cli.learning import open_classroom
+from treecall.config import parse_config
+from treecall.learning.lessons.lesson import Lesson
+from treecall.learning.lessons.rows import row_of
+from treecall.learning.lessons.teaching import as_row, course_for
+
+LESSONS = {"Which time zone is the city of Kisumu in?": "SELECT timezone FROM cities WHERE name = 'Kisumu'"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -26,12 +36,29 @@ def tuned(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def vllm(tuned):
-    """For both dialects, and with the adapter `sft`, since it takes too long to start twice.
+def taught(tmp_path_factory, world):
+    """A table adapter that has learned `LESSONS` by heart."""
+    folder = tmp_path_factory.mktemp("taught")
+
+    async def played():
+        config = parse_config({"sources": [world.source], "data_dir": str(folder / "data")})
+        async with open_classroom(config) as classroom:
+            return [await classroom.play(Lesson(task=task, sql=sql)) for task, sql in LESSONS.items()]
+
+    rows = [as_row(row_of(one, question)) for one in asyncio.run(played()) for question in one.questions]
+    course = course_for(services.MODEL, folder, ())
+    course = replace(course, recipe=replace(course.recipe, epochs=20, learning_rate=1e-3))
+    pack(course.run(rows, [], None)[-1].adapter, folder / "packed")
+    return folder / "packed"
+
+
+@pytest.fixture(scope="session")
+def vllm(tuned, taught):
+    """For both dialects, and with both adapters, since it takes too long to start twice.
 
     Sampling with `chat_template_kwargs: {drop_tools: true}` makes it drop tools.
     """
-    with services.vllm(*services.TOOL_FLAGS, adapter=tuned[0] / "model/sft") as service:
+    with services.vllm(*services.TOOL_FLAGS, adapter=tuned[0] / "model/sft", table_adapter=taught) as service:
         yield service
 
 

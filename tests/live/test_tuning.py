@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from tests.support import services
 from tests.support.rig import service
+from treecall import Agent
 from treecall.cli import app
 from treecall.config import load_config
 from treecall.errors import ConfigError
@@ -48,6 +49,15 @@ async def test_vllm_serves_the_adapter_behind_treecall(tuned, vllm, world):
 
     assert completion.choices[0].message.content
     assert completion.usage.completion_tokens > 0
+
+
+async def test_vllm_does_a_task_with_a_table_adapter(vllm, world, tmp_path):
+    model = {"url": vllm.url, "profile": "small"}
+    async with Agent({"model": model, "sources": [world.source], "data_dir": str(tmp_path)}) as agent:
+        run = await agent.run("Which time zone is the city of Kisumu in?")
+
+    assert (run.status, run.result.rows) == ("completed", [["Africa/Nairobi"]])
+    assert run.usage.prompt_tokens < 800  # The prompts of an untaught model have thousands.
 
 
 def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypatch, caplog):

@@ -40,6 +40,7 @@ class ScriptedModel:
     def __init__(self):
         self.script = []
         self.requests = []
+        self.models = [{"id": "scripted"}]
         self.headers = []
         self.may_finish = asyncio.Event()
         self.may_finish.set()
@@ -49,7 +50,7 @@ class ScriptedModel:
 
     async def __call__(self, request):
         if request.path == "/v1/models":
-            return web.json_response({"data": [{"id": "scripted"}]})
+            return web.json_response({"data": self.models})
         if request.path != "/v1/chat/completions":
             return web.json_response({"error": {"message": "Not found"}}, status=404)
         body = await request.json()

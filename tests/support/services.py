@@ -44,12 +44,20 @@ class Service:
 
 
 @contextmanager
-def vllm(*flags, adapter=None):
+def vllm(*flags, adapter=None, table_adapter=None):
     """SmolLM2-135M on a CPU. `url` is ready for `model.url`."""
     port, url = _address()
     program = _program(".venv-vllm", "vllm")
     extra = ["--dtype", "float32", "--max-model-len", str(CONTEXT_TOKENS), "--enforce-eager", *flags]
-    command = vllm_command(MODEL, adapter=adapter, host=HOST, port=port, extra=extra, executable=program)
+    command = vllm_command(
+        MODEL,
+        adapter=adapter,
+        host=HOST,
+        port=port,
+        extra=extra,
+        executable=program,
+        table_adapter=table_adapter,
+    )
     environment = {
         "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}",
         "VLLM_NO_USAGE_STATS": "1",

@@ -56,6 +56,16 @@ def build_model(folder, kind="Llama", backend=None, **options):
     return folder
 
 
+def adapter_for(folder, out, **options):
+    import peft
+
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder)
+    torch.manual_seed(1)
+    settings = {"r": 4, "lora_alpha": 12, "target_modules": "all-linear", "init_lora_weights": False}
+    peft.get_peft_model(model, peft.LoraConfig(**settings | options)).save_pretrained(out)
+    return str(out)
+
+
 def ask(text, **options):
     return Prompt((Message("user", text),), **options)
 

@@ -82,6 +82,13 @@ def test_an_adapters_highest_rank_is_rounded_up_to_one_that_vllm_takes(tmp_path)
     assert json.loads(value(words, "--lora-modules")) == {"name": tmp_path.name, "path": str(tmp_path)}
 
 
+def test_a_table_adapter_is_served_under_the_name_that_treecall_looks_for(tmp_path):
+    (tmp_path / "adapter_config.json").write_text('{"r": 8}')
+    words = vllm_command("m", adapter=tmp_path, table_adapter=tmp_path, host="127.0.0.1", port=1, extra=())
+    modules = words[words.index("--lora-modules") + 1 :][:2]
+    assert [json.loads(one)["name"] for one in modules] == ["treecall-tables", tmp_path.name]
+
+
 @pytest.mark.parametrize("settings", [None, "{", "[]", '{"r": null}', '{"r": 1024}'])
 def test_a_bad_adapter_is_one_line(tmp_path, settings):
     if settings:

@@ -205,3 +205,21 @@ async def test_a_reply_that_chooses_no_record_gives_the_change_up(ask, depot):
     count = "SELECT COUNT(*) FROM vans WHERE garage = 'Brighton';"
     run = await ask("Never mind. How many vans are in Brighton?", count, continues=first.id)
     assert (run.result.rows, depot.shop.writes) == ([[15]], []) and "Delete" not in depot.model.prompt(-1)
+
+
+async def test_a_value_that_two_records_happen_to_share_is_asked_about(ask, depot):
+    for at, van in enumerate(depot.shop.records["vans"]):
+        van["notes"] = "Perrot" if at in (3, 5) else f"Driver{at}"
+    statement = "UPDATE vans SET status = 'repair' WHERE notes = 'Perrot';"
+    run = await ask("Put the van of Perrot into repair.", statement, table="UPDATE vans")
+
+    assert ("Which do you mean" in run.answer, depot.shop.writes) == (True, [])
+
+
+async def test_an_old_value_and_a_zero_count_as_used(ask, depot):
+    statement = "UPDATE vans SET garage = 'York Road', mileage = 0 WHERE name = 'van-002';"
+    run = await ask(
+        "Move van-002 from Brighton to York Road, with mileage 0.", statement, table="UPDATE vans"
+    )
+
+    assert (run.status, depot.shop.named("vans", "van-002")["mileage"]) == ("completed", 0)

@@ -32,16 +32,20 @@ def rows_of(played: Sequence[Played]) -> Iterator[dict[str, Any]]:
             ]
             is_shown = others and question.about == "statement" and random.random() < _SHARE_WITH_AN_EXAMPLE
             shots = [random.choice(others)] if is_shown else []
-            yield {
-                "prompt": _messages(question, shots),
-                "completion": _reply(question.reply),
-                "task": lesson.task,
-            }
+            yield row_of(one, question, shots)
 
 
 def taught_in(played: Played) -> list[Question]:
     """The choice of a table on which the task cannot be done is nothing to learn."""
     return [one for one in played.questions if not (played.lesson.choice and one.about == "table")]
+
+
+def row_of(played: Played, question: Question, shots: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
+    return {
+        "prompt": _messages(question, shots),
+        "completion": _reply(question.reply),
+        "task": played.lesson.task,
+    }
 
 
 def pair_of(played: Played, question: Question, failed: str) -> dict[str, Any]:

@@ -184,6 +184,9 @@ class Conditions:
                 continue
             is_place = link.facet.is_parent or link.facet.identifies
             is_taken = link.facet is simple.group or any(one.facet is link.facet for one in simple.tests)
+            # In `move it from A to B`, the record has to be in A.
+            is_old = any((one.name, one.edit) == (link.facet.name, "set") for one in simple.settings)
+            is_place |= is_old and bool(simple.pinned)
             if simple.verb != "insert" and not is_taken and (is_place or simple.verb != "update"):
                 if link.facet.identifies and not all(one.facet.is_parent for one in simple.tests):
                     self.guesses.append(f"The task may not mean {link.value} alone.")

@@ -23,7 +23,7 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
     elsewhere |= {one.span for one in scene.mentions if one.names_record and one.span in said.identifiers}
     for span in filter(is_left_out, scene.wording.marked):
         if links := view.links_at(span):
-            if any(_is_covered(link, simple) for link in links):
+            if any(_is_searched_for(link, simple) for link in links):
                 continue
             raise DeadEnd(f"The statement does not use {said.at(span)}.")
         if span in elsewhere:
@@ -48,10 +48,8 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
     return doubts
 
 
-def _is_covered(link: Link, simple: Simple) -> bool:
-    """Says whether the statement searches for a part of the value, or replaces it in one named record."""
+def _is_searched_for(link: Link, simple: Simple) -> bool:
+    """Says whether a query searches for a part of the value."""
     searches = (one for one in simple.tests if one.facet is link.facet and one.operator == "LIKE")
-    if simple.verb == "select":
-        return any(plain(str(one.values[0]).strip("%")) in plain(str(link.value)) for one in searches)
-    is_set = any(one.name == link.facet.name and one.edit == "set" for one in simple.settings)
-    return is_set and simple.verb == "update" and bool(simple.pinned) and not link.facet.identifies
+    parts = (plain(str(one.values[0]).strip("%")) for one in searches)
+    return simple.verb == "select" and any(part in plain(str(link.value)) for part in parts)

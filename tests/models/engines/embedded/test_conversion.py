@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import gguf
 import numpy as np
-import peft
 import pytest
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, normalizers, trainers
 
-from tests.support.tiny import ask, build_model, greedy, log_chances
+from tests.support.tiny import adapter_for, ask, build_model, greedy, log_chances
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.llamacpp import conversion, quantization
 from treecall.models.engines.embedded.llamacpp.checkpoint import read_tensor, tensors_in
@@ -39,14 +38,6 @@ async def distance(engine, folder, adapter=None):
     reply = await engine._backend.server.ask("/completion", {"prompt": tokens, "n_predict": 1, "n_probs": 10})
     likeliest = reply["completion_probabilities"][0]["top_logprobs"]
     return max(abs(one["logprob"] - expected[one["id"]]) for one in likeliest)
-
-
-def adapter_for(folder, out, **options):
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder)
-    torch.manual_seed(1)
-    settings = {"r": 4, "lora_alpha": 12, "target_modules": "all-linear", "init_lora_weights": False}
-    peft.get_peft_model(model, peft.LoraConfig(**settings | options)).save_pretrained(out)
-    return str(out)
 
 
 @pytest.mark.parametrize(

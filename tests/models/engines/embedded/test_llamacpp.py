@@ -17,7 +17,7 @@ import pytest
 import transformers
 
 from tests.support.rig import service, until
-from tests.support.tiny import ask, greedy
+from tests.support.tiny import adapter_for, ask, greedy
 from treecall.config import parse_config
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.llamacpp import prefixes, settings
@@ -113,6 +113,23 @@ async def test_prompts_that_come_at_once_each_get_their_prefix(open_engine, slot
 
     assert [one.text for one in replies] == expected
     assert slots > 1 or sum(one.tokens.cached > 50 for one in replies) == 2
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+async def test_a_table_adapter_answers_only_narrow_questions(open_engine, folder, tmp_path, slots):
+    adapter = adapter_for(folder, tmp_path)
+    narrow, other = after("n" * 50, "hi", is_narrow=True, wants_odds=True), after("o" * 50, "hi")
+    expected = [
+        (await open_engine(adapter=adapter).complete(narrow)).text,
+        (await open_engine().complete(other)).text,
+    ]
+    assert expected[0] != (await open_engine().complete(narrow)).text
+
+    for _ in range(2):  # The second engine finds both prefixes on disk.
+        engine = open_engine(table_adapter=adapter, profile="small", slots=slots)
+        replies = [await engine.complete(one) for one in (narrow, other, narrow, other)]
+        assert [one.text for one in replies] == expected * 2
+    assert [one.tokens.cached > 50 for one in replies] == [True] * 4
 
 
 async def test_the_prefix_that_was_used_longest_ago_is_deleted(open_engine, monkeypatch):

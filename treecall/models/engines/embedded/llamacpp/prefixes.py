@@ -34,14 +34,27 @@ class Prefixes:
         files = [Path(path).stat() for path in (settings["model.path"], *settings["lora_adapters"])]
         self._stamps = [(one.st_size, one.st_mtime_ns) for one in files]
         self._unsaved: set[Path] = set()
+        self._last_weights: dict[int, Weights] = {}
 
     def can_keep(self, tokens: Sequence[int], weights: Weights) -> bool:
         """Says no once saving this prefix has failed, as it does on a full disk."""
         return self._file_for(tokens, weights) not in self._unsaved
 
+    async def switch(self, slot: int, weights: Weights) -> None:
+        """Empties a slot whose last prompt had other weights, and has it take these.
+
+        A stored state does not say which weights made it. llama.cpp takes them for those of the slot's last
+        prompt, and would drop the state as soon as the next one came.
+        """
+        if self._last_weights.get(slot, {}) != weights:
+            self._last_weights[slot] = weights
+            await self._server.ask("/completion", {"prompt": [0], "n_predict": 0, "id_slot": slot, **weights})
+            await self._server.ask(f"/slots/{slot}?action=erase", {})
+
     async def load(self, tokens: Sequence[int], slot: int, weights: Weights) -> bool:
         """Puts the state after `tokens` into the slot, and says whether there was one to load."""
         file = self._file_for(tokens, weights)
+        await self.switch(slot, weights)
         try:
             loaded = await self._server.ask(f"/slots/{slot}?action=restore", {"filename": file.name})
         except Refused:  # There is no such file yet, or it is another llama.cpp's.

@@ -30,6 +30,7 @@ class OneSlot:
         self._room = settings.get("cache_ram_mib", _DEFAULT_CACHE_MIB) * 2**20
         self._turn = asyncio.Lock()
         self._held: list[int] = []
+        self._weights: Weights = {}
         self._is_history = False
         self._cached: list[list[int]] = []
         """llama.cpp does not say what its cache holds, so this follows its rules. The oldest is first."""
@@ -43,6 +44,10 @@ class OneSlot:
         """Gives how many of the first `fixed` tokens had to be read. A history may be continued later."""
         async with self._turn:
             read, prefix = 0, tokens[:fixed]
+            if weights != self._weights:
+                await self._vacate()
+                await self._prefixes.switch(0, weights)
+                self._weights = weights
             if self._held[:fixed] != prefix and self._prefixes.can_keep(prefix, weights):
                 await self._vacate()
                 if not self._is_cached_beyond(tokens, fixed):
@@ -60,7 +65,7 @@ class OneSlot:
             unrelated = [int(self._held[0] == 0)]  # Nothing but another prompt makes llama.cpp save a slot.
             self._follow(unrelated)
             self._is_history = False
-            await self._server.ask("/completion", {"prompt": unrelated, "n_predict": 0})
+            await self._server.ask("/completion", {"prompt": unrelated, "n_predict": 0, **self._weights})
         self._held = []
         await self._server.ask("/slots/0?action=erase", {})
 
