@@ -51,6 +51,8 @@ class Evidence:
             if (facet := facets.get(setting.name)) and facet.target and isinstance(setting.value, str):
                 named.append(Test(facet, "=", (setting.value,)))
         for test in (one for one in named if not self._is_met(one)):
+            if (samples := self._samples(test.facet)) and all(one.has_failed for one in samples):
+                raise DeadEnd(f"I could not read {split_words(samples[0].resource.name)}.")
             text = f'I could not find "{test.values[0]}"'
             others = (one for one in simple.tests if one is not test and not one.facet.is_parent)
             if not (any(one.is_whole for one in self._samples(test.facet)) or not any(others)):

@@ -19,6 +19,7 @@ Rehearse = Callable[[str], Awaitable[Writes]]
 """Works out a statement's writes, and sends none. Raises `InvalidCall`."""
 
 _MOSTLY_UNIQUE = 0.75
+_ALL = frozenset(("all", "every", "each", "both", "everyone", "everything"))
 _REFERRING_BACK = frozenset(("it", "them", "they", "those", "these", "one", "ones", "both"))
 
 
@@ -78,7 +79,7 @@ class Targets:
             return []
         if not writes.matched:
             raise Missing(f"I could not find any {in_words(simple)}, so nothing was changed.")
-        personal = [one.facet for one in simple.equalities if _is_a_records_own(one.facet)]
+        personal = [one.facet for one in simple.equalities if self._means_one(one)]
         for named in [*simple.pinned, *personal][:1] if 1 < writes.matched <= MOST_TO_CHOOSE_FROM else ():
             if len(named.values) >= _MOSTLY_UNIQUE * named.values.total():
                 records = dict.fromkeys(" ".join(map(str, row.record.values())) for row in writes.rows)
@@ -119,12 +120,16 @@ class Targets:
         value = str(test.values[0]) if test.values else ""
         if test.operator == "LIKE" and value.startswith("%") and value.endswith("%"):
             return self._said.find(value) in self._said.literals
-        is_for_one = test.operator == "=" and not test.values[1:] and _is_a_records_own(test.facet)
-        return not (test.facet.is_parent or test.facet in self._simple.pinned or is_for_one)
+        return not (test.facet.is_parent or test.facet in self._simple.pinned or self._means_one(test))
+
+    def _means_one(self, test: Test) -> bool:
+        """Whoever gives a value such as a surname means one record, unless they speak of all that have it."""
+        is_for_all = any(one.plain in _ALL for one in self._said.words)
+        return test in self._simple.equalities and _is_a_records_own(test.facet) and not is_for_all
 
 
 def _is_a_records_own(facet: Facet) -> bool:
-    """Says whether few records share a value of it, as with a surname. Whoever gives one means one record."""
+    """Says whether it has plain texts, which few records share."""
     is_plain = facet.is_text and not (
         facet.target or facet.via or facet.is_list or facet.is_moment or facet.choices
     )
