@@ -53,11 +53,7 @@ class _Row:
         self._scene = scene
         self._random = random
         self._at = random.randrange(view.sample.size)
-        facets = (
-            one
-            for one in view.facets.values()
-            if one.via is None and not (one.is_link or (one.is_opaque and not one.holds_keys))
-        )
+        facets = filter(_is_asked_about, view.facets.values())
         self._own = [
             one for one in facets if not (one.is_parent or one.identifies) and self._value(one) is not None
         ]
@@ -88,7 +84,8 @@ class _Row:
         )
 
     def commonest(self) -> Simple:
-        group, count = self._its_like().facet, Term(None, "COUNT")
+        group = self._any([one for one in self._varied if _is_a_kind(one) and not one.is_flag])
+        count = Term(None, "COUNT")
         return self._statement(
             "select", terms=[Term(group), count], group=group, order=count, is_descending=True, limit=1
         )
@@ -166,6 +163,12 @@ class _Row:
         if not some:
             raise _Unfit
         return self._random.choice(some)
+
+
+def _is_asked_about(facet: Facet) -> bool:
+    """People seldom ask for links and digests, or for the details of another record that a row repeats."""
+    is_anothers = facet.via is not None or (facet.is_part and facet.column.kind == "name")
+    return not (is_anothers or facet.is_link or (facet.is_opaque and not facet.holds_keys))
 
 
 def _is_a_kind(facet: Facet) -> bool:
