@@ -54,7 +54,10 @@ def model(
     name = str(Path(name).expanduser().absolute()) if Path(name).expanduser().is_dir() else name
     out = out.expanduser().absolute()
     recipe = tuning.Recipe(name, epochs, learning_rate, batch, rank, max_tokens, seed, layers)
-    course = stages.Course(recipe, dpo_learning_rate, out, scored or stages.spare([*examples, *pairs]))
+    scored = scored or stages.spare(examples or pairs)
+    if tuning.has_seen_every_row(out / "sft") or tuning.has_seen_every_row(out / "dpo"):
+        scored = []
+    course = stages.Course(recipe, dpo_learning_rate, out, scored)
     try:
         if examples or pairs:
             trained = course.run(examples, pairs, adapter)

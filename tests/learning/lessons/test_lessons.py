@@ -166,3 +166,12 @@ async def test_what_cannot_be_learned_is_refused_before_any_request(depot, chang
     with pytest.raises(ConfigError, match=cause):
         await learn_sources(parse_config(small(depot, **change)), None, names, 8, 0, tune=False)
     assert depot.shop.requests == []
+
+
+async def test_a_model_under_examination_cannot_choose_a_get_that_acts(classroom, depot):
+    lesson = Lesson(task="Which garage has ended its session?", sql="SELECT ok FROM logout")
+    depot.model.otherwise = student(lambda *_: lesson.sql)
+    classroom.keep_to_records()
+    await classroom.examine(lesson)
+
+    assert depot.model.requests and "GET /logout" not in depot.shop.requests

@@ -211,7 +211,7 @@ async def test_a_value_that_two_records_happen_to_share_is_asked_about(ask, depo
     for at, van in enumerate(depot.shop.records["vans"]):
         van["notes"] = "Perrot" if at in (3, 5) else f"Driver{at}"
     statement = "UPDATE vans SET status = 'repair' WHERE notes = 'Perrot';"
-    run = await ask("Put the van of Perrot into repair.", statement, table="UPDATE vans")
+    run = await ask("Hi all, put the van of Perrot into repair.", statement, table="UPDATE vans")
 
     assert ("Which do you mean" in run.answer, depot.shop.writes) == (True, [])
 
@@ -223,3 +223,41 @@ async def test_an_old_value_and_a_zero_count_as_used(ask, depot):
     )
 
     assert (run.status, depot.shop.named("vans", "van-002")["mileage"]) == ("completed", 0)
+
+
+@pytest.mark.parametrize(
+    ("task", "statement"),
+    [
+        (
+            "Delete the vans at Brighton that are not in repair.",
+            "DELETE FROM vans WHERE garage = 'Brighton' AND status = 'repair';",
+        ),
+        (
+            "Delete all vans in repair except those at Brighton.",
+            "DELETE FROM vans WHERE status = 'repair' AND garage = 'Brighton';",
+        ),
+        (
+            "Delete the vans inspected before 2026-03-05 that have done over 80000.",
+            "DELETE FROM vans WHERE inspected_at < '2026-03-05';",
+        ),
+        ("Update the notes of van-012.", "UPDATE vans SET notes = '' WHERE name = 'van-012';"),
+    ],
+)
+async def test_a_statement_that_loses_a_part_of_its_task_waits(ask, depot, task, statement):
+    run = await ask(task, statement, table=statement.partition(" vans")[0] + " vans")
+    assert (run.status, depot.shop.writes) == ("waiting_approval", [])
+
+
+async def test_a_condition_with_the_value_that_is_set_elsewhere_is_kept(ask, depot):
+    statement = "UPDATE vans SET notes = 'repair' WHERE status = 'repair' AND name != 'van-004';"
+    await ask("Set the notes to repair on all vans in repair except van-004.", statement, table="UPDATE vans")
+    assert len(depot.shop.writes) == 5
+
+
+async def test_those_of_them_are_among_the_earlier_rows(ask, depot):
+    first = await ask("Which vans are at Brighton?", "SELECT name FROM vans WHERE garage = 'Brighton';")
+    statement = "DELETE FROM vans WHERE status = 'repair';"
+    await ask(
+        "Delete those of them that are in repair.", statement, table="DELETE FROM vans", continues=first.id
+    )
+    assert len(depot.shop.writes) == 3

@@ -223,3 +223,15 @@ async def test_only_the_model_may_choose_a_get_that_is_no_list(ask, depot):
         "When does my session at the garage end?", *["SELECT nothing FROM garages;"] * 6, table="garages"
     )
     assert depot.shop.requests and "GET /logout" not in depot.shop.requests
+
+
+@pytest.mark.parametrize(
+    ("task", "condition", "status"),
+    [
+        ("The audit is on Monday. How many vans are at Brighton?", "garage = 'Brighton'", "completed"),
+        ("How many vans at Brighton were inspected on Monday?", "garage = 'Brighton'", "incomplete"),
+        ("How many vans are at Leeds Central?", "garage LIKE 'Leeds%'", "incomplete"),
+    ],
+)
+async def test_only_chatter_may_be_left_out(ask, task, condition, status):
+    assert (await ask(task, *[f"SELECT COUNT(*) FROM vans WHERE {condition};"] * 4)).status == status

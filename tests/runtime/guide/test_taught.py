@@ -48,3 +48,8 @@ async def test_a_state_in_other_words_is_kept_in_a_read_and_doubted_in_a_change(
 
     assert (read.status, read.result.rows) == ("completed", [[3]])
     assert (change.status, depot.shop.writes) == ("waiting_approval", [])
+
+
+async def test_a_state_from_nowhere_does_not_hide_a_named_record(ask):
+    statement = "SELECT mileage FROM vans WHERE name = 'van-004' AND status = 'active';"
+    assert (await ask("What is the mileage of van-004?", statement)).result.rows == [[14784]]

@@ -10,6 +10,7 @@ from treecall.models.dialects.dialect import Guided
 from treecall.models.engines.engine import Engine, Message
 from treecall.runtime.access import Access
 from treecall.runtime.grounding.phrases import Said
+from treecall.runtime.grounding.samples import is_proved
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.guide.answers import NONE, UNSURE
 from treecall.runtime.guide.grammars import CANNOT
@@ -18,7 +19,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
-_NO_WRITES = Access(write_rules=(WriteRule(match="*", policy="ask"),))
+_NO_WRITES = WriteRule(match="*", policy="ask")
 """Every write waits for an approval that never comes. Its plan shows what it would do."""
 _NO_SEARCH = PlannerConfig(name="react")
 
@@ -46,14 +47,28 @@ class Classroom:
         self.runtime = runtime
         self.student: Engine = runtime.model.engine
         self._last = ""
+        self._access = Access(write_rules=(_NO_WRITES,))
+
+    def keep_to_records(self) -> None:
+        """Takes away every GET that is not known to list or fetch records, which a model might choose."""
+        catalog = self.runtime.catalog
+        uses = ((one, catalog.resources.use_of(one)) for one in catalog.tools.values() if not one.is_write)
+        others = (
+            tool
+            for tool, use in uses
+            if not (use and use.role in ("list", "get") and is_proved(use.resource))
+        )
+        self._access = Access(
+            write_rules=(*(WriteRule(match=one.name, policy="deny") for one in others), _NO_WRITES)
+        )
 
     async def play(self, lesson: Lesson) -> Played:
         """Runs a lesson with its own replies in place of the model's."""
         return await self._played(lesson, Dictation(lesson), _NO_SEARCH)
 
-    async def examine(self, lesson: Lesson) -> Played:
-        """Runs a lesson's task with the model's replies."""
-        return await self._played(lesson, Examination(lesson, self.student), None)
+    async def examine(self, lesson: Lesson, model: Engine | None = None) -> Played:
+        """Runs a lesson's task with the replies of the student, or of another model."""
+        return await self._played(lesson, Examination(lesson, model or self.student), None)
 
     async def _played(self, lesson: Lesson, engine: Dictation, planner: PlannerConfig | None) -> Played:
         model = self.runtime.model
@@ -84,9 +99,11 @@ class Classroom:
         """Gives the run as it stood when it ended, or began to wait."""
         runtime = self.runtime
         if lesson.follows:
-            started = await runtime.follow_up(self._last, lesson.task, access=_NO_WRITES, planner=planner)
+            started = await runtime.follow_up(self._last, lesson.task, access=self._access, planner=planner)
         else:
-            started = await runtime.start([Message("user", lesson.task)], access=_NO_WRITES, planner=planner)
+            started = await runtime.start(
+                [Message("user", lesson.task)], access=self._access, planner=planner
+            )
         run, self._last = await runtime.wait(started), started
         if run.status.startswith("waiting"):
             await runtime.cancel(started)

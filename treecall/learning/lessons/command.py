@@ -16,6 +16,7 @@ from treecall.evaluation.lines import Lines, digest
 from treecall.learning.data.rows import writing
 from treecall.learning.lessons.classroom import Classroom, Played
 from treecall.learning.lessons.exams import Exam
+from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.sampling import Drawn, draw
 from treecall.learning.lessons.wording import worded
 from treecall.learning.synthesis.teacher import Discarded, Teacher, discards
@@ -33,6 +34,11 @@ class _Drawings(BaseModel):
     drawn: list[Drawn]
 
 
+class _Verdict(BaseModel):
+    key: str
+    played: Played
+
+
 @dataclass(frozen=True, slots=True)
 class Learned:
     taught: list[Played]
@@ -43,7 +49,9 @@ class Learned:
 class Learning:
     def __init__(self, classroom: Classroom, teacher: Teacher, folder: Path, count: int, seed: int) -> None:
         self._classroom = classroom
+        classroom.keep_to_records()
         self._runtime = classroom.runtime
+        self._verdicts = Lines(folder / "verified.jsonl", _Verdict)
         self._teacher = teacher
         self._drawings = Lines(folder / "drawn.jsonl", _Drawings)
         self._count = count
@@ -53,7 +61,7 @@ class Learning:
         discarded: Counter[str] = Counter()
         lessons = self._runtime.examples.lessons
         lessons.solved = []
-        verified = await self._verified(await self._drawn(source), discarded)
+        verified = await self._verified(source, await self._drawn(source), discarded)
         if not verified:
             return Learned(
                 [], [], f"{source}: no task could be made from its records.\n{discards(discarded)}"
@@ -106,27 +114,35 @@ class Learning:
         await self._drawings.add(_Drawings(key=key, drawn=drawn))
         return drawn
 
-    async def _verified(self, drawn: Sequence[Drawn], discarded: Counter[str]) -> list[Played]:
-        verified = []
+    async def _verified(self, source: str, drawn: Sequence[Drawn], discarded: Counter[str]) -> list[Played]:
+        """What was verified stays as it was, so that training can go on although the records change."""
+        verified, known = [], {one.key: one.played for one in self._verdicts.found}
         with showing_progress("Wording and verifying tasks", len(drawn)) as show:
             for done, one in enumerate(drawn, 1):
                 try:
-                    verified.append(
-                        _checked(await self._classroom.play(await worded(one, self._teacher, self._seed)))
-                    )
+                    lesson = await worded(one, self._teacher, self._seed)
+                    if (key := digest(source, lesson.model_dump())) not in known:
+                        known[key] = await self._checked(lesson)
+                        await self._verdicts.add(_Verdict(key=key, played=known[key]))
+                    verified.append(known[key])
                 except Discarded as cause:
                     discarded[str(cause)] += 1
                 show(done)
         return verified
 
-
-def _checked(played: Played) -> Played:
-    """A statement that had to be mended, or is doubted, is not what its words ask for."""
-    if played.problem:
-        raise Discarded("running", played.problem.partition("`")[0][:60].strip())
-    if played.doubt or played.statement != played.lesson.reply:
-        raise Discarded("running", "the words do not fit the statement")
-    return played
+    async def _checked(self, lesson: Lesson) -> Played:
+        """A statement that had to be mended, or is doubted, is not what its words ask for."""
+        played = await self._classroom.play(lesson)
+        if played.problem:
+            raise Discarded("running", played.problem.partition("`")[0][:60].strip())
+        if played.doubt or played.statement != lesson.reply:
+            raise Discarded("running", "the words do not fit the statement")
+        # Words that mean `deactivate` would teach a model to delete, so the teacher has to read them alike.
+        if lesson.is_change:
+            read_back = await self._classroom.examine(lesson, self._teacher.model.engine)
+            if not Exam(played, read_back).is_solved:
+                raise Discarded("reading back", "the words lead to another change")
+        return played
 
 
 def _as_example(played: Played, source: str) -> Solved:

@@ -6,7 +6,7 @@ from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.sampling import Drawn
 from treecall.learning.synthesis.teacher import Job, Teacher, closed
 
-_STYLES = ("plain", "plain", "terse", "polite", "with a reason")
+_STYLES = ("plain", "terse", "polite")
 _HEAT = 0.5
 
 _WORDING = Job(
@@ -20,8 +20,8 @@ _WORDING = Job(
             {"task": "Could you tell me how many visits Rex has missed?"},
         ),
         (
-            "UPDATE reminders SET is_active = false WHERE name = 'Flea drops';\nwith a reason",
-            {"task": "We are out of stock, so switch off the Flea drops reminder."},
+            "UPDATE reminders SET is_active = false WHERE name = 'Flea drops';\nplain",
+            {"task": "Switch off the Flea drops reminder."},
         ),
         (
             "SELECT name FROM drugs WHERE supplier = 'Medivet' ORDER BY unit_price DESC LIMIT 1;\nterse",

@@ -92,7 +92,7 @@ def best_of(stages: Sequence[Stage]) -> Stage:
 
 def verdict(stages: Sequence[Stage], rows: int) -> str:
     if not rows:
-        return f"Nothing was scored, since the data has fewer than {LEAST_TASKS} tasks; pass --held-out FILE."
+        return f"Nothing was scored. That takes a new --out, and {LEAST_TASKS} tasks or a --held-out file."
     lines = [f"On {rows:,} held-out rows:"]
     for at, stage in enumerate(stages):
         assert stage.score is not None

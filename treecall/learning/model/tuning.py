@@ -32,6 +32,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 120
 _SECONDS_BETWEEN_LINES = 15
 _WARMUP = 0.05
 _RECIPE = "recipe.json"
+_HELD_OUT = "set of held-out rows"
 _IGNORED = -100
 _MOST_EAGER_TOKENS = 1024
 """In bfloat16 on a CPU, plain attention takes half the time of the fused kind, but quadratic memory."""
@@ -60,7 +61,9 @@ def train(
 ) -> None:
     """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
     origin = start and (adapter_hash(start) or False)  # As stored recipes have it.
-    _claim(out, {**asdict(recipe), "data": digest([row.record for row in rows]), "start": origin})
+    spared = [at for at, row in enumerate(rows) if is_held_out(row)]
+    data = {"data": digest([row.record for row in rows]), _HELD_OUT: digest(spared)}
+    _claim(out, {**asdict(recipe), **data, "start": origin})
     checkpoints = out / "checkpoints"
     if (out / "adapter_config.json").exists() and not checkpoints.exists():
         logger.info("%s is already trained", out)
@@ -105,6 +108,11 @@ def merge(name: str, adapter: Path, out: Path) -> None:
     AutoTokenizer.from_pretrained(folder).save_pretrained(out)
 
 
+def has_seen_every_row(out: Path) -> bool:
+    """Says whether a folder is from a release that held nothing out."""
+    return (out / _RECIPE).exists() and _HELD_OUT not in json.loads((out / _RECIPE).read_text())
+
+
 def _claim(out: Path, recipe: dict[str, Any]) -> None:
     """Only the same work may go on in a folder."""
     file = out / _RECIPE
@@ -112,6 +120,8 @@ def _claim(out: Path, recipe: dict[str, Any]) -> None:
         changed = [key for key, value in json.loads(file.read_text()).items() if recipe.get(key) != value]
         if changed and ((out / "adapter_config.json").exists() or any(out.glob("checkpoints/*"))):
             raise ConfigError(f"{out} was trained with another {changed[0]}; use a new --out")
+        if not changed:
+            return
     elif out.exists() and any(out.iterdir()):
         raise ConfigError(f"{out} holds other files; use a new --out")
     out.mkdir(parents=True, exist_ok=True)

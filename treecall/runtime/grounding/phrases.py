@@ -29,6 +29,7 @@ _QUOTED = re.compile(
 )
 _IDENTIFIER = re.compile(r"[^\W_]+(?:[_\-.@/:]+[^\W_]+)+|[^\W\d_]+\d\w*|\d+[^\W\d_]+\d\w*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s¿¡\"'(«]*$")
+_SENTENCE = re.compile(r".+?(?:[.!?:](?=\s)|\Z)", re.DOTALL)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = frozenset(("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"))
 _DATE = re.compile(
@@ -127,6 +128,10 @@ class Said:
 
     def at(self, span: Span) -> str:
         return self.text[self.words[span.start].start : self.words[span.end - 1].end]
+
+    def sentence_at(self, span: Span) -> str:
+        start = self.words[span.start].start
+        return next(one[0] for one in _SENTENCE.finditer(self.text) if one.end() > start).strip()
 
     def has(self, text: str) -> bool:
         """Says whether the words of a text stand together in it."""

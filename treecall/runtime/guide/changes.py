@@ -1,6 +1,7 @@
 """Holds what a write sets against the task and the API, and judges its rows before any is sent."""
 
 import json
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,10 @@ from treecall.tools.resources.words import folded, split_words
 _MOST_OPTIONAL = 4
 _MOST_CHOICES = 6
 _WORTH_OFFERING = 0.3
+_CLEARING = re.compile(
+    r"\b(?:clear|empty|blank|wipe|erase|remove|delete|drop|unset|unassign|off|no|none|nobody|null)\b",
+    re.IGNORECASE,
+)
 
 
 class Fields:
@@ -234,6 +239,9 @@ class Settings:
                 raise Impossible(
                     f"I cannot change the {setting.name} of a {noun}: the API has no way to do that."
                 )
+        is_blank = simple.verb == "update" and not any(one != "" for one in _items(setting))
+        if is_blank and not _CLEARING.search(fields.scene.said.text):
+            self.doubts.append(f"The task may not mean to empty {setting.name}.")
         for value in _items(setting):
             is_choice = isinstance(value, bool) or value in fields.choices(setting.name)
             if not (is_choice or value == "" or self._is_given(value)):

@@ -195,13 +195,11 @@ class Conditions:
     def _drop_inventions(self, simple: Simple) -> None:
         """Beside a record that the task names, a condition from nowhere can only hide it."""
         invented = [test for test in simple.tests if not self._is_asked_for(test)]
-        if self._is_taught:  # It knows that `contractors` may be a flag, and seldom makes a state up.
+        # A taught model knows that `contractors` may be a flag, and seldom makes a state up.
+        if self._is_taught and not simple.pinned:
             read_in = list(filter(_is_a_state, invented))
             invented = [test for test in invented if test not in read_in]
-            if not simple.pinned:
-                self.guesses += (
-                    f"The task may have no condition on {one.facet.name}." for one in read_in[:1]
-                )
+            self.guesses += (f"The task may have no condition on {one.facet.name}." for one in read_in[:1])
         asked = [some for some in simple.conditions if not set(some) & set(invented)]
         is_pinned = bool(replace(simple, conditions=asked).pinned)
         for test in invented:

@@ -2,7 +2,7 @@
 
 import re
 
-from treecall.runtime.grounding.phrases import WEEKDAYS, Span, plain, roots_in
+from treecall.runtime.grounding.phrases import WEEKDAYS, Said, Span, plain, roots_in
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import Link, View
 from treecall.runtime.guide.options import likeliest
@@ -32,24 +32,39 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
     touched = {simple.group, *(one.facet for one in simple.tests)}
     values = (one.mention.span for one in view.best_links if one.is_telling and one.facet not in touched)
     unused = [span for span in values if is_left_out(span, roots_in(f"{view.resource.name} {simple.action}"))]
-    has_day = DAY.search(
-        str([*(one.value for one in simple.settings), *(one.values for one in simple.tests)])
-    )
-    unused += () if has_day else (span for span in said.numbers if not sources.is_used(span, simple))
+    days = DAY.findall(str([*(one.value for one in simple.settings), *(one.values for one in simple.tests)]))
+    unused += _outside_dates([span for span in said.numbers if not sources.is_used(span, simple)], days, said)
     doubts = [f"The statement does not use {said.at(span)}." for span in dict.fromkeys(unused)]
     for span in filter(is_left_out, scene.unknown):
         text = said.at(span)
-        if plain(text) in WEEKDAYS and simple.verb == "select" and simple.tests:
+        if plain(text) in WEEKDAYS and simple.verb == "select" and _is_chatter(span, view, said):
             continue
         is_word = span not in said.quoted and re.sub("[ -]", "", text).isalpha()
         # Only in English does a capital make a name, and even there it may be a month or a product.
-        if not is_word or (said.is_english and text.istitle() and not (simple.pinned or has_day)):
+        if not is_word or (said.is_english and text.istitle() and not (simple.pinned or days)):
             doubts.append(f"I could not find {text}.")
     return doubts
 
 
+def _outside_dates(numbers: list[Span], days: list[str], said: Said) -> list[Span]:
+    """A date's own numbers are used by it, and so is the one from which it was worked out."""
+    parts = {int(part) + beside for day in days for part in day.split("-") for beside in (-1, 0, 1)}
+    others = [span for span in numbers if int(said.at(span)) not in parts]
+    is_worked_out = days and len(numbers) == 1 and not DAY.search(said.text)
+    return [] if is_worked_out else others
+
+
+def _is_chatter(span: Span, view: View, said: Said) -> bool:
+    """Says whether a word is in a sentence that asks nothing, and names neither the table nor a value."""
+    sentence = said.sentence_at(span)
+    named = (said.at(one.mention.span) for one in view.best_links)
+    is_about_rows = roots_in(view.resource.noun) & roots_in(sentence) or any(one in sentence for one in named)
+    return not (is_about_rows or sentence.endswith("?") or sentence == said.text.strip())
+
+
 def _is_searched_for(link: Link, simple: Simple) -> bool:
-    """Says whether a query searches for a part of the value."""
+    """Says whether a query searches for a part of the value, which no other value has."""
     searches = (one for one in simple.tests if one.facet is link.facet and one.operator == "LIKE")
-    parts = (plain(str(one.values[0]).strip("%")) for one in searches)
-    return simple.verb == "select" and any(part in plain(str(link.value)) for part in parts)
+    parts = (plain(str(one.values[0]).strip("%")) for one in searches if not one.is_negated)
+    found = ([one for one in link.facet.values if part in plain(str(one))] for part in parts)
+    return simple.verb == "select" and [link.value] in found

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
 
 from treecall.errors import InvalidCall
 from treecall.runtime.grounding.facets import Facet
-from treecall.runtime.grounding.phrases import plain
+from treecall.runtime.grounding.phrases import plain, roots_in
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide.signals import MOST_TO_CHOOSE_FROM, DeadEnd, Missing, Several
@@ -19,8 +20,9 @@ Rehearse = Callable[[str], Awaitable[Writes]]
 """Works out a statement's writes, and sends none. Raises `InvalidCall`."""
 
 _MOSTLY_UNIQUE = 0.75
-_ALL = frozenset(("all", "every", "each", "both", "everyone", "everything"))
-_REFERRING_BACK = frozenset(("it", "them", "they", "those", "these", "one", "ones", "both"))
+_ALL = re.compile(r"\b(?:all|every|each|both)((?: [\w'-]+){1,4})", re.IGNORECASE)
+_THEM = frozenset(("them", "those", "these", "ones"))
+_REFERRING_BACK = _THEM | {"it", "they", "one", "both"}
 
 
 class Targets:
@@ -37,20 +39,23 @@ class Targets:
         """A small model puts the value that is to be set into WHERE too, where no row has it yet."""
         simple = self._simple
         given = {one.value for one in simple.settings if one.edit == "set" and isinstance(one.value, str)}
-        echoes = [[one] for one in simple.equalities if one.values[0] in (*given, *self._sources.phrases)]
-        kept = [some for some in simple.conditions if some not in echoes]
-        if echoes and not any(test.facet.identifies for some in kept for test in some):
+        repeated = (one for one in simple.equalities if one.values[0] in (*given, *self._sources.phrases))
+        names = {one.name for one in simple.settings}
+        echoes = [
+            [one]
+            for one in repeated
+            if (one.facet.via or one.facet).name in names or one.values[0] not in one.facet.values
+        ]
+        simple.conditions = [some for some in simple.conditions if some not in echoes]
+        if echoes and not simple.pinned:
             raise DeadEnd("The statement chooses its rows by the value that it is to set.")
-        simple.conditions = kept
 
     def follow_up(self) -> list[str]:
         """`Now close them` is about the very rows of the statement before, whatever the model leaves out."""
         simple, before = self._simple, self._sources.before
-        if (
-            not before
-            or simple.verb == "insert"
-            or (simple.tests and not any(map(self._is_inherited, simple.tests)))
-        ):
+        says_them = not simple.pinned and any(one.plain in _THEM for one in self._said.words)
+        stands_alone = simple.tests and not (says_them or any(map(self._is_inherited, simple.tests)))
+        if not before or simple.verb == "insert" or stands_alone:
             return []
         with suppress(InvalidCall):
             earlier = read(before, simple.table, self._view.facets)
@@ -88,6 +93,10 @@ class Targets:
                 )
         if simple.verb == "delete" and simple.pinned and any(one.facet.is_list for one in simple.tests):
             doubts.append("The task may mean to take something off the record's list, and not to delete it.")
+        doubts += (
+            f"The task may mean to spare {one.values[0]}."
+            for one in filter(self._is_excepted, simple.equalities)
+        )
         is_one = writes.matched == 1 and (simple.tests or self._view.resource.is_single)
         is_chosen = self._is_follow_up or any(map(self._chooses_many, simple.tests))
         if not (is_one or is_chosen) or any(self._reaches_too_far(one, writes) for one in simple.tests):
@@ -95,6 +104,12 @@ class Targets:
                 f"The task does not clearly name the records, of which there are {writes.matched:,}."
             )
         return doubts
+
+    def _is_excepted(self, test: Test) -> bool:
+        """Says whether a value that chooses the rows follows a word such as `except` or `not`."""
+        span = self._said.find(test.values[0]) if isinstance(test.values[0], str) else None
+        is_for_many = self._is_for_all or not self._simple.pinned
+        return span is not None and is_for_many and self._said.has_exception(span)
 
     def _is_inherited(self, test: Test) -> bool:
         """Says whether a test is in the statement before, and not in the task."""
@@ -124,8 +139,13 @@ class Targets:
 
     def _means_one(self, test: Test) -> bool:
         """Whoever gives a value such as a surname means one record, unless they speak of all that have it."""
-        is_for_all = any(one.plain in _ALL for one in self._said.words)
-        return test in self._simple.equalities and _is_a_records_own(test.facet) and not is_for_all
+        return test in self._simple.equalities and _is_a_records_own(test.facet) and not self._is_for_all
+
+    @cached_property
+    def _is_for_all(self) -> bool:
+        """Says whether the task has a phrase such as `all old vans`."""
+        text, nouns = self._said.text, roots_in(self._view.resource.noun)
+        return any(nouns & roots_in(found[1]) for found in _ALL.finditer(text))
 
 
 def _is_a_records_own(facet: Facet) -> bool:
