@@ -23,6 +23,7 @@ from treecall.tools.resources.words import words
 _RELATED = 4
 _FAILURES_IN_A_ROW = 5
 _MAX_TASK_CHARS = 2000
+_OUTPUTS_SHOWN = 12
 _BRIEF = (
     "Write one request that a real user might send to an assistant that has the tools below. {kind} Use "
     'everyday words and concrete values, and name no tool. Reply in JSON: {{"task": "..."}}'
@@ -60,13 +61,17 @@ class Teacher:
         self._tools = [tool for tool in runtime.catalog.tools.values() if self._may_use(tool)]
         if not self._tools:
             raise ConfigError("the catalog has only writes; pass --allow-writes, and set `writes: allow`")
+        self._with_required = [tool for tool in self._tools if tool.schema.get("required")]
         self._lines = Lines(Path(runtime.config.data_dir) / "tasks.jsonl", _Written)
         self._written = {one.key: one.task for one in self._lines.found}
 
     async def lesson(self, number: int) -> Tree | str:
         """A tree, or the cause for which there is none."""
         kind, draw = list(KINDS)[number % len(KINDS)], random.Random(f"{self._seed} {number}")
-        tools = await self._related(draw.choice(self._tools))
+        usable = self._with_required if kind == "missing a value" else self._tools
+        if not usable:
+            return "no tool has a required value to leave out"
+        tools = await self._related(draw.choice(usable))
         task = await self._task(kind, tools, draw.randrange(2**31))
         if not task:
             return "the teacher wrote no task"
@@ -104,7 +109,7 @@ class Teacher:
         return list(dict.fromkeys([first, *(hit.tool for hit in hits if self._may_use(hit.tool))]))[:_RELATED]
 
     async def _task(self, kind: str, tools: Sequence[Tool], seed: int) -> str:
-        brief = "\n".join([_BRIEF.format(kind=KINDS[kind]), "", *map(signature, tools)])
+        brief = "\n".join([_BRIEF.format(kind=KINDS[kind]), "", *map(_line, tools)])
         if (key := digest(self._runtime.model.name, brief, seed)) not in self._written:
             prompt = Prompt(
                 (Message("user", brief),), schema=_SCHEMA, sampling={"temperature": 1, "seed": seed}
@@ -117,6 +122,12 @@ class Teacher:
             )
             await self._lines.add(_Written(key=key, task=self._written[key]))
         return self._written[key]
+
+
+def _line(tool: Tool) -> str:
+    """What a tool returns decides what can be asked of it, and which call can follow it."""
+    outputs = ", ".join(tool.outputs[:_OUTPUTS_SHOWN])
+    return f"{signature(tool)} (returns {outputs})" if outputs else signature(tool)
 
 
 def _is_as_meant(run: Run, kind: str) -> bool:

@@ -180,5 +180,16 @@ def _gist_of_program(turn: Turn, tools: Sequence[Blueprint], history: str) -> st
     except (SyntaxError, ValueError, RecursionError):
         raise Discarded(_PROGRAM.name, "it is not Python") from None
     used = {node.id for node in nodes if isinstance(node, ast.Name)} & {tool.name for tool in tools}
-    constants = {str(_plain(node.value)) for node in nodes if isinstance(node, ast.Constant)}
+    values = set(nodes).difference(*map(_wording_in, nodes))
+    constants = {str(_plain(node.value)) for node in values if isinstance(node, ast.Constant)}
     return str((sorted(used), sorted(one for one in constants if one and one in history.casefold())))
+
+
+def _wording_in(node: ast.AST) -> Sequence[ast.AST]:
+    """Where a constant labels the output or picks a field. It may echo the request, but is no value of it."""
+    match node:
+        case ast.JoinedStr(values=parts) | ast.Call(func=ast.Name(id="print"), args=parts):
+            return parts
+        case ast.Subscript(slice=key) | ast.Call(func=ast.Attribute(attr="get"), args=[key, *_]):
+            return [key]
+    return []

@@ -16,14 +16,23 @@ _TYPE = {"type": "string", "enum": ["string", "integer", "number", "boolean"]}
 _FIELD = closed(name=_NAME, type=_TYPE)
 _PARAMETER = closed(name=_NAME, type=_TYPE, about=_TEXT)
 
+_TYPES = f"A type is one of {', '.join(_TYPE['enum'])}."
+
+
+def _size(inputs: int) -> str:
+    """Not every server holds a model to the schema, and few show it. So a prompt says what it demands."""
+    return f"Inputs: exactly {inputs}. Outputs: 1 or 2."
+
+
 _WRITE = Job(
     "writing tools",
     "Design one function for the given purpose. Its inputs are plain values that a person would know and "
-    "say. Describe each in a few words. The sample shows a style only: take nothing of its subject.",
+    "say. Describe each in a few words. The sample shows a style only: take nothing of its subject. "
+    f"{_TYPES}",
     (
         (
             "Sample: find_ferry(port: str, day: str) - List the ferries from a port.\n"
-            "Domain: pottery\nPurpose: work out clay shrinkage",
+            f"Domain: pottery\nPurpose: work out clay shrinkage\n{_size(2)}",
             {
                 "name": "estimate_fired_size",
                 "about": "Estimate the size of a pot after firing.",
@@ -36,7 +45,7 @@ _WRITE = Job(
         ),
         (
             "Sample: tune_piano(pitch: float) - Set the reference pitch.\nDomain: beekeeping\n"
-            "Purpose: find a queen",
+            f"Purpose: find a queen\n{_size(1)}",
             {
                 "name": "search_queen_breeders",
                 "about": "Find the nearest breeder of queen bees.",
@@ -50,33 +59,34 @@ _WRITE = Job(
 _SHOWN = "book_kiln(studio: str, hours: int) - Book a kiln.\n"
 _VARY = Job(
     "varying tools",
-    "Extend the function as you are told, in a way that suits it. Repeat no input that it has.",
+    f"Extend the function as you are told, in a way that suits it. Repeat no input that it has. {_TYPES}",
     (
         (f"{_SHOWN}Add an input.", {"name": "shelves", "type": "integer", "about": "Shelves needed"}),
         (
-            f"{_SHOWN}Add an input with a few fixed choices.",
+            f"{_SHOWN}Add an input with 2 to 4 fixed choices.",
             {"name": "firing", "choices": ["bisque", "glaze"], "about": "Kind of firing"},
         ),
     ),
     110,
 )
+_WITH_FIELDS = "Give only name, fields (a list, each with only name and type) and about."
 _VARIATIONS: dict[str, tuple[str, Schema]] = {
     "parameter": ("Add an input.", _PARAMETER),
-    "list": ("Add an input that is a list. Give the type of its items.", _PARAMETER),
+    "list": ("Add an input that is a list. As `type`, give that of its items.", _PARAMETER),
     "choices": (
-        "Add an input with a few fixed choices.",
+        "Add an input with 2 to 4 fixed choices.",
         closed(name=_NAME, choices=list_of({**_TEXT, "maxLength": 30}, 2, 4), about=_TEXT),
     ),
     "range": (
-        "Add an input that is a whole number within limits.",
+        "Add an input that is a whole number within limits. Give only name, minimum, maximum and about.",
         closed(name=_NAME, minimum={"type": "integer"}, maximum={"type": "integer"}, about=_TEXT),
     ),
     "object": (
-        "Add an input that is an object with fields.",
+        f"Add an input that is an object with 2 or 3 fields. {_WITH_FIELDS}",
         closed(name=_NAME, fields=list_of(_FIELD, 2, 3), about=_TEXT),
     ),
     "objects": (
-        "Add an input that is a list of objects with fields.",
+        f"Add an input that is a list of objects with 2 fields. {_WITH_FIELDS}",
         closed(name=_NAME, fields=list_of(_FIELD, 2, 2), about=_TEXT),
     ),
 }
@@ -101,6 +111,7 @@ async def write_sequel(teacher: Teacher, first: Blueprint, draw: random.Random) 
         raise Discarded(_WRITE.name, "no value for a second tool to take")
     link, purpose = links[0], f"the next thing to do with the {links[0]} that {first.name} returns"
     text = f"Sample: {first.line}\nDomain: {first.domain}\nPurpose: {purpose}"
+    text += f"\nIt has the input {link} already, so list only what else it takes."
     made = await _written(teacher, text, first.domain, first.abilities, 1, draw)
     parameters = made.parameters | {link: made.parameters.get(link, {}) | first.returns[link]}
     return made.model_copy(update={"parameters": parameters, "required": tuple(parameters)})
@@ -123,7 +134,7 @@ async def _written(
     schema = closed(
         name=_NAME, about=_TEXT, inputs=list_of(_PARAMETER, inputs, inputs), outputs=list_of(_FIELD, 1, 2)
     )
-    reply = await teacher.ask(_WRITE, text, schema, draw.random(), 0.8)
+    reply = await teacher.ask(_WRITE, f"{text}\n{_size(inputs)}", schema, draw.random(), 0.8)
     if reply["name"] in (*RESERVED, RUN_PROGRAM.name) or keyword.iskeyword(reply["name"]):
         raise Discarded(_WRITE.name, "the name is reserved")
     parameters = _properties(reply["inputs"])
