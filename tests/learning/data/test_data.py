@@ -267,6 +267,13 @@ async def test_an_answer_that_only_a_hint_made_possible_is_not_taught(rig, data)
         await data("sft", "--from-runs")
 
 
+async def test_a_step_with_a_statement_is_taught(rig, data):
+    await finished(rig, call("run_sql", sql="SELECT COUNT(*) AS n FROM items"), say("There they are."))
+    await data("sft", "--from-runs")
+
+    assert "SELECT COUNT(*) AS n" in (rig.folder / "out.jsonl").read_text()
+
+
 async def test_runs_whose_tools_the_config_lacks_are_not_taught(rig, data):
     await finished(rig, item(3), say("30."))
     with pytest.raises(ConfigError, match="pass the --config"):

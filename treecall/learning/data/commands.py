@@ -113,6 +113,8 @@ async def from_teacher(
     # The student will have to make do with observations of its own size.
     budget = teacher.budget.model_copy(update={"observation_tokens": order.config.budget.observation_tokens})
     own = {"data_dir": order.config.data_dir / "teaching", "store": StoreConfig(), "budget": budget}
+    # A tuned student is not told which records a task names, so its teacher has to look them up too.
+    own["model"] = teacher.model.model_copy(update={"grounded_arguments": False})
     async with open_runtime(teacher.model_copy(update=own), None) as runtime, harvesting(order) as harvest:
         lessons = Teacher(runtime, planner, seed, writes=writes)
         await runtime.model.start()

@@ -18,6 +18,7 @@ from treecall.tools.schema.arguments import checked
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _VALUE = re.compile(r"\b(?:[A-Z]\w{3,}|\d{2,})\b")
+_SQL_TEXT = re.compile(r"'%?([^']*?)%?'")
 _EMPTY_JSON = re.compile(
     r'\[\]|\{\}|null|""|\{("\w+":(0|null|false|\[\]),)*"\w+":\[\](,"\w+":(0|null|false))*\}'
 )
@@ -119,17 +120,12 @@ def _found_nothing(call: Call, result: Result) -> bool:
 
 def _program_problem(call: Call, seen: list[str]) -> str | None:
     """Only the values that it writes straight into a call can be checked. Its other constants are its own."""
+    texts = _SQL_TEXT.findall(call.arguments.get("sql", ""))
     with suppress(Refused):
-        made = (node for _, node in Source(call.arguments["code"]).calls)
+        made = (node for _, node in Source(call.arguments.get("code", "")).calls)
         values = (keyword.value for node in made for keyword in node.keywords)
-        texts = [
-            value.value
-            for value in values
-            if isinstance(value, ast.Constant) and isinstance(value.value, str)
-        ]
-        if any(invented_values(text, seen) for text in texts):
-            return "a value that is not in the dialog"
-    return None
+        texts += (one.value for one in values if isinstance(one, ast.Constant) and isinstance(one.value, str))
+    return "a value that is not in the dialog" if any(invented_values(one, seen) for one in texts) else None
 
 
 def _call_problem(call: Call, before: Transcript, seen: list[str]) -> str | None:
