@@ -31,7 +31,7 @@ def make(
     documents: Documents,
     out: Out,
     model: str = EMBEDDED_MODEL,
-    rows: Annotated[int | None, typer.Option(help="Train on only so many, for a quick try.")] = None,
+    rows: Annotated[int, typer.Option(min=1, help="The most to train on.")] = 680,
     dpo: bool = True,
     settings: Annotated[str, typer.Option(metavar="YAML", help="Keys of `model` for the practice.")] = "{}",
 ) -> None:
@@ -85,12 +85,11 @@ def pack(adapter: Path, to: Path) -> None:
         "target_modules",
         "exclude_modules",
     )
+    settings["target_modules"].sort()
     (to / "adapter_config.json").write_text(json.dumps({key: settings[key] for key in kept}, indent=2) + "\n")
 
 
-def _rows(
-    played: Mapping[str, Sequence[Played]], worlds: Sequence[str], most: int | None, file: Path
-) -> list[Row]:
+def _rows(played: Mapping[str, Sequence[Played]], worlds: Sequence[str], most: int, file: Path) -> list[Row]:
     records = [row for name in worlds for row in rows_of(played[name])]
     Random(0).shuffle(records)
     write_rows(file, records[:most])

@@ -12,7 +12,7 @@ from tests.support import services
 from treecall.cli.learning import open_classroom
 from treecall.config import parse_config
 from treecall.learning.lessons.lesson import Lesson
-from treecall.learning.lessons.rows import row_of
+from treecall.learning.lessons.rows import row_of, taught_in
 from treecall.learning.lessons.teaching import as_row, course_for
 
 LESSONS = {"Which time zone is the city of Kisumu in?": "SELECT timezone FROM cities WHERE name = 'Kisumu'"}
@@ -45,9 +45,9 @@ def taught(tmp_path_factory, world):
         async with open_classroom(config) as classroom:
             return [await classroom.play(Lesson(task=task, sql=sql)) for task, sql in LESSONS.items()]
 
-    rows = [as_row(row_of(one, question)) for one in asyncio.run(played()) for question in one.questions]
+    rows = [as_row(row_of(one, question)) for one in asyncio.run(played()) for question in taught_in(one)]
     course = course_for(services.MODEL, folder, ())
-    course = replace(course, recipe=replace(course.recipe, epochs=20, learning_rate=1e-3))
+    course = replace(course, recipe=replace(course.recipe, epochs=15, learning_rate=1e-3, batch=1))
     pack(course.run(rows, [], None)[-1].adapter, folder / "packed")
     return folder / "packed"
 

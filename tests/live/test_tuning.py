@@ -10,14 +10,15 @@ from typer.testing import CliRunner
 
 from tests.support import services
 from tests.support.rig import service
-from treecall import Agent
 from treecall.cli import app
-from treecall.config import load_config
+from treecall.config import load_config, parse_config
 from treecall.errors import ConfigError
 from treecall.learning.data.rows import Row, read_rows, write_rows
 from treecall.learning.model import tuning
 from treecall.learning.model.scoring import losses
 from treecall.learning.model.sequences import Tokenizing
+from treecall.models.engines.engine import Message
+from treecall.server import open_runtime
 
 pytestmark = pytest.mark.live
 
@@ -53,11 +54,14 @@ async def test_vllm_serves_the_adapter_behind_treecall(tuned, vllm, world):
 
 async def test_vllm_does_a_task_with_a_table_adapter(vllm, world, tmp_path):
     model = {"url": vllm.url, "profile": "small"}
-    async with Agent({"model": model, "sources": [world.source], "data_dir": str(tmp_path)}) as agent:
-        run = await agent.run("Which time zone is the city of Kisumu in?")
+    config = parse_config({"model": model, "sources": [world.source], "data_dir": str(tmp_path)})
+    async with open_runtime(config) as runtime:
+        run = await runtime.wait(
+            await runtime.start([Message("user", "Which time zone is the city of Kisumu in?")])
+        )
+        assert runtime.model.engine.capabilities.table_adapter
 
     assert (run.status, run.result.rows) == ("completed", [["Africa/Nairobi"]])
-    assert run.usage.prompt_tokens < 800  # The prompts of an untaught model have thousands.
 
 
 def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypatch, caplog):

@@ -55,7 +55,7 @@ class CachedEngine:
 
     async def complete(self, prompt: Prompt) -> Completion:
         asked = asdict(replace(prompt, session="", on_text=None))
-        if asked.pop("is_narrow") and self.capabilities.table_adapter:
+        if asked.pop("wants_adapter") and self.capabilities.table_adapter:
             asked["table_adapter"] = self.capabilities.table_adapter
         if not prompt.grammar:
             del asked["grammar"]  # Replies that were stored before there was such a field keep their keys.

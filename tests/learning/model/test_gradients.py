@@ -8,6 +8,7 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from treecall.learning.model.gradients import add_gradients
+from treecall.learning.model.openings import Openings
 from treecall.learning.model.sequences import Tokenized
 
 SIZES = {"vocab_size": 9, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
@@ -56,3 +57,20 @@ def test_the_gradients_are_those_of_the_plain_way(kind, extra, targets, together
 
         assert add_gradients(model, rows) == pytest.approx(plain.item(), rel=1e-5)
         assert (gradients(model) - expected).norm() < 1e-3 * expected.norm()
+
+
+def test_a_fixed_opening_gives_the_same_loss_in_batches_of_its_own():
+    torch.manual_seed(0)
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model("llama", **SIZES, **HEADS))
+    draw = random.Random(0)
+    tails = [[draw.randrange(9) for _ in range(draw.randint(3, 6))] for _ in range(7)]
+    rows = [
+        Tokenized([at % 2] * 100 + tail, [False] * (98 + len(tail)) + [True] * 2)
+        for at, tail in enumerate(tails)
+    ]
+    openings = Openings(rows)
+    order = openings.in_batches(2, seed=0)
+
+    assert (set(order), len(order)) == (set(range(7)), 8)
+    for some in ([rows[at] for at in order[first : first + 2]] for first in range(0, 8, 2)):
+        assert openings.add_gradients(model, some) == pytest.approx(add_gradients(model, some), rel=1e-4)

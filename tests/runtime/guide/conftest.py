@@ -35,12 +35,10 @@ def answers():
         ).startswith("SELECT")
 
         def reply(request):
-            instructions, question = (request["messages"][at]["content"] for at in (0, -1))
-            if "(question)" in instructions or question.endswith("or change?"):
+            instructions = request["messages"][0]["content"]
+            if "(question)" in instructions:
                 return say(intent or ("change" if is_change else "question"))
-            if instructions.startswith(("Name the one table", "Write how the SQL")) or question.endswith(
-                "table?"
-            ):
+            if instructions.startswith(("Name the one table", "Write how the SQL")):
                 return say(table)
             return (
                 with_odds(*statements.pop(0)) if isinstance(statements[0], tuple) else say(statements.pop(0))

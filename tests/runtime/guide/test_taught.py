@@ -10,11 +10,12 @@ def served(depot):
     depot.model.models.append({"id": "treecall-tables", "parent": "scripted"})
 
 
-async def test_the_adapter_is_asked_without_the_examples(ask, depot):
+async def test_the_adapter_is_asked_only_what_it_was_taught(ask, depot):
     run = await ask("What is the mileage of van-012?", "SELECT mileage FROM vans WHERE name = 'van-012';")
 
     assert run.status == "completed"
-    assert {(one["model"], len(one["messages"])) for one in depot.model.requests} == {("treecall-tables", 2)}
+    intent, *others = (one["model"] for one in depot.model.requests)
+    assert (intent, set(others)) == ("scripted", {"treecall-tables"})
 
 
 @pytest.mark.parametrize("why", ["turned off", "of another model"])

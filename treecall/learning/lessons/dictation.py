@@ -90,7 +90,7 @@ class Examination(Dictation):
 
 def _about(prompt: Prompt) -> About:
     for form, about in _FORMS:
-        if prompt.is_narrow and form.has_made(prompt):
+        if prompt.messages[0].content == form.instructions:
             return about
     raise ModelError("the task was not guided to its table")
 

@@ -9,7 +9,7 @@ from treecall.learning.lessons.dictation import About, Question
 from treecall.models.engines.embedded.chat import template_message
 from treecall.runtime.guide.questions import as_shots
 
-_SHARE_TAUGHT: dict[About, float] = {"intent": 0.2, "table": 0.5, "statement": 1}
+_SHARE_TAUGHT: dict[About, float] = {"table": 0.35, "statement": 1}
 """Every row costs as much as its prompt is long, and the statements have the most to teach."""
 _SHARE_WITH_AN_EXAMPLE = 0.1
 
@@ -37,7 +37,8 @@ def rows_of(played: Sequence[Played]) -> Iterator[dict[str, Any]]:
 
 def taught_in(played: Played) -> list[Question]:
     """The choice of a table on which the task cannot be done is nothing to learn."""
-    return [one for one in played.questions if not (played.lesson.choice and one.about == "table")]
+    adapted = (one for one in played.questions if one.prompt.wants_adapter)
+    return [one for one in adapted if not (played.lesson.choice and one.about == "table")]
 
 
 def row_of(played: Played, question: Question, shots: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:

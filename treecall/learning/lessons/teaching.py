@@ -23,7 +23,15 @@ def course_for(model: str, out: Path, held_out: Sequence[Row], seed: int = 0) ->
     from treecall.learning.model.tuning import Recipe
 
     recipe = Recipe(
-        model, epochs=1, learning_rate=4e-4, batch=4, rank=8, max_tokens=1024, seed=seed, layers=20
+        model,
+        epochs=1,
+        learning_rate=3e-4,
+        batch=6,
+        rank=8,
+        max_tokens=2048,
+        seed=seed,
+        layers=20,
+        has_fixed_openings=True,
     )
     return Course(recipe, dpo_learning_rate=3e-5, out=out, held_out=held_out)
 

@@ -14,16 +14,19 @@ from transformers import DynamicCache, DynamicLayer
 from treecall.learning.model.sequences import Tokenized
 from treecall.models.engines.embedded.chat import shared_length
 
+States = list[tuple[torch.Tensor, torch.Tensor]]
+"""The keys and the values of each layer."""
+
 _MOST_TOKENS_TOGETHER = 1024
 
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     """Gives the mean loss on the taught tokens. Of long sequences, one is in memory at a time."""
     can_branch = _can_branch(model.config.get_text_config())
-    start = _shared_start(batch) if can_branch else 0
+    start = shared_start(batch) if can_branch else 0
     if can_branch and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
-        return _in_one_pass(model, batch, start)
-    states = _read(model, batch[0].tokens[:start]) if start else []
+        return in_one_pass(model, batch, start)
+    states = read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
     leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
     count, total = sum(sum(one.taught[1:]) for one in batch), 0.0
@@ -41,20 +44,23 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     return total
 
 
-def _in_one_pass(model: Any, batch: Sequence[Tokenized], start: int) -> float:
-    """The rests follow the shared start in one row, and a mask hides each from the others."""
+def in_one_pass(model: Any, batch: Sequence[Tokenized], start: int, states: States | None = None) -> float:
+    """The rests follow the shared start, or its `states`, in one row. A mask hides each from the others."""
     places = [(0, at) for at in range(start)]
     places += ((row, at) for row, one in enumerate(batch) for at in range(start, len(one.tokens) - 1))
     rows, positions = torch.tensor(places).T
     is_visible = ((rows[:, None] == rows) | (positions < start)) & (positions[:, None] >= positions)
-    mask = torch.where(is_visible, 0, -torch.inf).to(model.dtype)
+    known = start if states else 0
+    mask = torch.where(is_visible[known:], 0, -torch.inf).to(model.dtype)
+    places, positions = places[known:], positions[known:]
+    past = {"cache": DynamicCache(states), "use_cache": True} if states else {"use_cache": False}
     taught = [place for place, (row, at) in enumerate(places) if batch[row].taught[at + 1]]
     logits = model(
         input_ids=torch.tensor([[batch[row].tokens[at] for row, at in places]]),
         position_ids=positions[None],
         attention_mask=mask[None, None],
         logits_to_keep=torch.tensor(taught),
-        use_cache=False,
+        **past,
     ).logits[0]
     wanted = torch.tensor([batch[row].tokens[at + 1] for row, at in map(places.__getitem__, taught)])
     loss = torch.nn.functional.cross_entropy(logits.float(), wanted)
@@ -67,13 +73,13 @@ def _can_branch(config: Any) -> bool:
     return all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
 
 
-def _shared_start(batch: Sequence[Tokenized]) -> int:
+def shared_start(batch: Sequence[Tokenized]) -> int:
     """It ends before the first position whose prediction is taught."""
     ends = (min(shared_length(batch[0].tokens, one.tokens), one.taught.index(True) - 1) for one in batch)
     return max(min(ends), 0) if batch[1:] else 0
 
 
-def _read(model: Any, tokens: list[int]) -> list[tuple[torch.Tensor, torch.Tensor]]:
+def read(model: Any, tokens: list[int]) -> States:
     cache = DynamicCache()
     model(input_ids=torch.tensor([tokens]), cache=cache, use_cache=True, logits_to_keep=1)
     return [(layer.keys, layer.values) for layer in cache.layers]

@@ -20,6 +20,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
 from treecall.learning.data.rows import Row
 from treecall.learning.model.gradients import add_gradients
+from treecall.learning.model.openings import Openings
 from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
 from treecall.models.engines.embedded.files import adapter_hash, model_folder
 from treecall.models.engines.embedded.weights import adapted, for_training, has_bfloat16, read_model
@@ -34,7 +35,7 @@ _WARMUP = 0.05
 _RECIPE = "recipe.json"
 _HELD_OUT = "set of held-out rows"
 _IGNORED = -100
-_MOST_EAGER_TOKENS = 1024
+_MOST_EAGER_TOKENS = 1536
 """In bfloat16 on a CPU, plain attention takes half the time of the fused kind, but quadratic memory."""
 
 
@@ -49,6 +50,8 @@ class Recipe:
     seed: int
     layers: int | None = None
     """Only so many of the last layers are trained, which saves the way back through the others."""
+    has_fixed_openings: bool = False
+    """Every row is short but for one of a few long openings, which a CPU then seldom reads."""
 
 
 def train(
@@ -87,6 +90,8 @@ def train(
         processing_class=tokenizer,
         callbacks=[_Pace(method)],
     )
+    if recipe.has_fixed_openings and isinstance(trainer, _FrugalSFT):
+        trainer.openings = Openings([_tokenized(one["input_ids"], one["labels"]) for one in examples])
     trainer.remove_callback(PrinterCallback)
     # The state is written last, so a checkpoint without it was cut short.
     whole = [file.parent for file in checkpoints.glob("checkpoint-*/trainer_state.json")]
@@ -221,13 +226,22 @@ def _trainer(method: Method, settings: dict[str, Any]) -> tuple[Any, Any]:
 
 
 class _FrugalSFT(SFTTrainer):  # type: ignore[misc]
+    openings: Openings | None = None
+
     def training_step(self, model: Any, inputs: dict[str, torch.Tensor], *_: Any, **__: Any) -> torch.Tensor:
         padded = zip(inputs["input_ids"], inputs["labels"], inputs["attention_mask"].bool(), strict=True)
-        batch = [
-            Tokenized(tokens[real].tolist(), (labels[real] != _IGNORED).tolist())
-            for tokens, labels, real in padded
-        ]
-        return torch.tensor(add_gradients(model.train(), batch))
+        batch = [_tokenized(tokens[real].tolist(), labels[real].tolist()) for tokens, labels, real in padded]
+        step = self.openings.add_gradients if self.openings else add_gradients
+        return torch.tensor(step(model.train(), batch))
+
+    def _get_train_sampler(self, *arguments: Any) -> Any:
+        if self.openings:
+            return self.openings.in_batches(self.args.per_device_train_batch_size, self.args.seed)
+        return super()._get_train_sampler(*arguments)
+
+
+def _tokenized(tokens: list[int], labels: list[int]) -> Tokenized:
+    return Tokenized(tokens, [one != _IGNORED for one in labels])
 
 
 class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]

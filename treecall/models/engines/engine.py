@@ -48,8 +48,8 @@ class Prompt:
     """How many of the first messages are the same in every run, and hold nothing of any user's."""
     wants_odds: bool = False
     """Asks for the completion's `first_tokens` and `odds`."""
-    is_narrow: bool = False
-    """It is one of a guided run's questions, which the table adapter answers if the engine has one."""
+    wants_adapter: bool = False
+    """The table adapter is to answer it, if the engine has one."""
     grammar: str = ""
     """A GBNF grammar that the output has to follow, never given with `schema`. A server may not heed it."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)

@@ -37,7 +37,7 @@ class Chooser:
         form, heading = (questions.OPERATION, "Task") if scene.is_change else (questions.TABLE, "Question")
         question = "\n".join([*lines, *self._setting.lines_of_the_task(heading)])
         texts = [*map(str, options), *(tool.name for tool in tools)]
-        prompt = form.prompt(question, grammars.one_of(texts), is_taught=self._setting.is_taught)
+        prompt = form.prompt(question, grammars.one_of(texts))
         reply = await prompter.narrow(prompt)
         scores = [*(one.score for one in options), *[options[0].score] * len(tools)]
         odds = questions.odds_among(reply, texts)

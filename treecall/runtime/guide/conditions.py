@@ -197,7 +197,9 @@ class Conditions:
         invented = [test for test in simple.tests if not self._is_asked_for(test)]
         # A taught model knows that `contractors` may be a flag, and seldom makes a state up.
         if self._is_taught and not simple.pinned:
-            read_in = list(filter(_is_a_state, invented))
+            read_in = [
+                test for test in invented if _is_a_state(test) and not (test.values and test.facet.target)
+            ]
             invented = [test for test in invented if test not in read_in]
             self.guesses += (f"The task may have no condition on {one.facet.name}." for one in read_in[:1])
         asked = [some for some in simple.conditions if not set(some) & set(invented)]

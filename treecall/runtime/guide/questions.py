@@ -1,14 +1,16 @@
-"""The prompts of the narrow questions. Their examples never change, so an engine reads them once."""
+"""The prompts of the narrow questions. Their examples never change, so an engine reads them once.
+
+Table adapters are trained on these very texts, so one that is changed makes them all worse.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Completion, Message, Prompt
+from treecall.runtime.guide.grammars import CANNOT
 
-_FOR_THE_TAUGHT = "Reply with just the word, table or SQL statement. Write CANNOT if none does the task."
-"""Adapters that users have were trained on this text and on the cues, so none of them may change."""
 _BEFORE_A_TABLE = frozenset({"FROM", "UPDATE", "INTO", "ON", "CALL"})
 _AFTER_A_TABLE = frozenset({"WHERE", "SET", "GROUP", "ORDER", "(", "VALUES"})
 _CLERICAL = frozenset({"SELECT", "INSERT", "DELETE", "WHERE", "AND", "SET", "VALUES"})
@@ -20,28 +22,25 @@ _LEAST_OF_THE_REST = 0.2
 class Form:
     instructions: str
     examples: Mapping[str, str]
-    cue: str
-    """It ends the question for a taught model, in place of the instructions and the examples."""
+    declined: Mapping[str, str] = field(default_factory=dict)
+    """Further examples for a model with a table adapter, which may reply that it cannot."""
+    is_adapted: bool = True
 
     def prompt(
         self, question: str, grammar: str, shots: Sequence[tuple[str, str]] = (), *, is_taught: bool = False
     ) -> Prompt:
         """`shots` are tasks that were solved on the same table, each with its statement."""
-        fixed = [Message("system", _FOR_THE_TAUGHT if is_taught else self.instructions)]
-        fixed += () if is_taught else _as_turns(self.examples.items())
-        question = f"{question}\n{self.cue}" if is_taught else question
+        examples = list(self.examples.items())
+        examples[1:1] = self.declined.items() if is_taught else ()
+        fixed = [Message("system", self.instructions), *_as_turns(examples)]
         return Prompt(
             (*fixed, *as_shots(shots), Message("user", question)),
             grammar=grammar,
             sampling={"temperature": 0},
             fixed_messages=len(fixed),
             wants_odds=True,
-            is_narrow=True,
+            wants_adapter=self.is_adapted,
         )
-
-    def has_made(self, prompt: Prompt) -> bool:
-        opening, last = prompt.messages[0].content, prompt.messages[-1].content
-        return last.endswith(f"\n{self.cue}") if opening == _FOR_THE_TAUGHT else opening == self.instructions
 
 
 def as_shots(solved: Iterable[tuple[str, str]]) -> list[Message]:
@@ -115,7 +114,7 @@ INTENT = Form(
         "Which invoices are overdue? / Send reminders for those": "change",
         "Close visit 31. / and how many are left?": "question",
     },
-    "question or change?",
+    is_adapted=False,
 )
 
 TABLE = Form(
@@ -143,7 +142,6 @@ TABLE = Form(
         "invoices(paid, total, number, due): List invoices\n"
         "Question: How many invoices are unpaid?": "invoices",
     },
-    "Which table?",
 )
 
 OPERATION = Form(
@@ -171,7 +169,6 @@ OPERATION = Form(
         "reminders(active, owner, channel, text): List reminders. Can INSERT, UPDATE, DELETE\n"
         "Task: Stop m.haas's reminders for now.": "UPDATE reminders",
     },
-    "Which verb and table?",
 )
 
 _PETS = """Table pets
@@ -242,7 +239,7 @@ SELECT = Form(
             "SELECT number, reason FROM visits WHERE vet = 'dr-ito' AND status = 'missed';"
         ),
     },
-    "SQL?",
+    {"Task: What is Luna's blood group?\nFound: name = 'Luna'": CANNOT},
 )
 
 CHANGE = Form(
@@ -284,5 +281,5 @@ CHANGE = Form(
             "UPDATE visits SET status = 'done' WHERE vet = 'dr-ito' AND status = 'booked';"
         ),
     },
-    "SQL?",
+    {"Task: Pause Luna's insurance, but keep her file.\nFound: name = 'Luna'\nUse DELETE": CANNOT},
 )

@@ -117,9 +117,7 @@ class Setting:
         asked = next((one for one in events if isinstance(one, Consulted) and one.about == "intent"), None)
         if asked is None:
             said = " / ".join([*self.journal.task.own_words[-2:-1], self.task]) if self.before else self.task
-            prompt = questions.INTENT.prompt(
-                said, grammars.one_of(["question", "change"]), is_taught=self.is_taught
-            )
+            prompt = questions.INTENT.prompt(said, grammars.one_of(["question", "change"]))
             try:
                 async with asyncio.timeout(self.journal.seconds_left):
                     asked = self.consulted("intent", await self._model.engine.complete(prompt))

@@ -118,7 +118,7 @@ async def test_prompts_that_come_at_once_each_get_their_prefix(open_engine, slot
 @pytest.mark.parametrize("slots", [1, 2])
 async def test_a_table_adapter_answers_only_narrow_questions(open_engine, folder, tmp_path, slots):
     adapter = adapter_for(folder, tmp_path)
-    narrow, other = after("n" * 50, "hi", is_narrow=True, wants_odds=True), after("o" * 50, "hi")
+    narrow, other = after("n" * 50, "hi", wants_adapter=True, wants_odds=True), after("o" * 50, "hi")
     expected = [
         (await open_engine(adapter=adapter).complete(narrow)).text,
         (await open_engine().complete(other)).text,

@@ -170,7 +170,7 @@ class RemoteEngine:
     async def _with_room_to_think(self, prompt: Prompt, *, is_retry: bool = False) -> Completion:
         """A model's first thought shows that it needs that room, from then on."""
         owner = str(self._model.get("owned_by"))
-        model = SERVED_AS if prompt.is_narrow and self.capabilities.table_adapter else self._model["id"]
+        model = SERVED_AS if prompt.wants_adapter and self.capabilities.table_adapter else self._model["id"]
         request = {**write_request(prompt, model, self._config, owner), _PROMPT: prompt}
         if prompt.max_tokens is not None and not prompt.grammar:
             return await self._probe(request)

@@ -50,7 +50,7 @@ class LlamaCpp:
         tokens = await tokens_of(prompt, server)
         limit = min(max_tokens, room_for_output(len(tokens), self._context))
         request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
-        weights = _WITHOUT_ADAPTER if self._is_for_tables and not prompt.is_narrow else {}
+        weights = _WITHOUT_ADAPTER if self._is_for_tables and not prompt.wants_adapter else {}
         request |= weights
         if prompt.schema is not None:
             request["grammar"] = await asyncio.to_thread(grammar_of, prompt.schema)
