@@ -1,1 +1,1 @@
-"""Makes the table adapter that treecall ships. docs/adapter.md is its card."""
+"""Makes a table adapter from public APIs, as docs/adapter.md describes."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def course_for(model: str, out: Path, held_out: Sequence[Row], seed: int = 0) -> "Course":
-    """Gives the settings with which the shipped adapter was trained."""
+    """Gives the settings with which table adapters are trained."""
     from treecall.learning.model.stages import Course
     from treecall.learning.model.tuning import Recipe
 
