@@ -19,9 +19,7 @@ def serve(
     ] = None,
     table_adapter: Annotated[
         str | None,
-        typer.Option(
-            metavar="DIR", help="For guided runs, or `none`. Default: the one that ships, if it fits."
-        ),
+        typer.Option(metavar="DIR", help="An adapter for guided runs, or `none`."),
     ] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,

@@ -40,6 +40,13 @@ class Played(BaseModel):
     """The operations that were read for it."""
 
 
+class KeptPlay(BaseModel):
+    """A line of the file from which a command resumes."""
+
+    key: str
+    played: Played
+
+
 class Classroom:
     """The runtime has to be a guided one, with a store of its own."""
 

@@ -14,7 +14,7 @@ from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines, digest
 from treecall.learning.data.rows import writing
-from treecall.learning.lessons.classroom import Classroom, Played
+from treecall.learning.lessons.classroom import Classroom, KeptPlay, Played
 from treecall.learning.lessons.exams import Exam
 from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.sampling import Drawn, draw
@@ -34,11 +34,6 @@ class _Drawings(BaseModel):
     drawn: list[Drawn]
 
 
-class _Verdict(BaseModel):
-    key: str
-    played: Played
-
-
 @dataclass(frozen=True, slots=True)
 class Learned:
     taught: list[Played]
@@ -51,7 +46,7 @@ class Learning:
         self._classroom = classroom
         classroom.keep_to_records()
         self._runtime = classroom.runtime
-        self._verdicts = Lines(folder / "verified.jsonl", _Verdict)
+        self._verdicts = Lines(folder / "verified.jsonl", KeptPlay)
         self._teacher = teacher
         self._drawings = Lines(folder / "drawn.jsonl", _Drawings)
         self._count = count
@@ -123,7 +118,7 @@ class Learning:
                     lesson = await worded(one, self._teacher, self._seed)
                     if (key := digest(source, lesson.model_dump())) not in known:
                         known[key] = await self._checked(lesson)
-                        await self._verdicts.add(_Verdict(key=key, played=known[key]))
+                        await self._verdicts.add(KeptPlay(key=key, played=known[key]))
                     verified.append(known[key])
                 except Discarded as cause:
                     discarded[str(cause)] += 1

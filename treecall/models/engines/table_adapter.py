@@ -1,4 +1,4 @@
-"""Finds the LoRA adapter that answers a guided run's narrow questions. docs/adapter.md is its card."""
+"""Finds the LoRA adapter that answers a guided run's narrow questions. See docs/adapter.md."""
 
 from pathlib import Path
 

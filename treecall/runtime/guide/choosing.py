@@ -37,8 +37,7 @@ class Chooser:
         form, heading = (questions.OPERATION, "Task") if scene.is_change else (questions.TABLE, "Question")
         question = "\n".join([*lines, *self._setting.lines_of_the_task(heading)])
         texts = [*map(str, options), *(tool.name for tool in tools)]
-        prompt = form.prompt(question, grammars.one_of(texts))
-        reply = await prompter.narrow(prompt)
+        reply = await prompter.narrow(form.prompt(question, grammars.one_of(texts)))
         scores = [*(one.score for one in options), *[options[0].score] * len(tools)]
         odds = questions.odds_among(reply, texts)
         believed = beliefs(scores, odds)

@@ -158,11 +158,11 @@ class Conditions:
         """Gives a text as the rows spell it, or the key of the record that it names."""
         if not isinstance(value, str):
             return None
-        if (found := facet.spelling_of(value)) is None and (
-            found := self._scene.as_held(facet, value)
-        ) is not None:
-            self._sources.allow(found, value)
-        return found
+        if (spelt := facet.spelling_of(value)) is not None:
+            return spelt
+        if (held := self._scene.as_held(facet, value)) is not None:
+            self._sources.allow(held, value)
+        return held
 
     def _links_of(self, value: Scalar) -> list[Link]:
         """Gives the links of the name in the task that a value spells, the likeliest first."""
