@@ -70,8 +70,21 @@ install_chromium() {
     fi
 }
 
+install_gitea() {
+    local pins=benchmarks/real/development/gitea/pins.txt
+    if cmp -s "$pins" .venv-gitea/.pins; then
+        return
+    elif command -v micromamba > /dev/null; then
+        micromamba create --quiet --yes --prefix "$PWD/.venv-gitea" --override-channels --channel conda-forge --file "$pins"
+        cp "$pins" .venv-gitea/.pins
+    else
+        echo "Without micromamba there is no Gitea, so the tests that sign in to it are skipped" >&2
+    fi
+}
+
 install_postgresql
 install_chromium
+install_gitea
 environment .venv-services install_services tests/live/services-requirements.txt
 environment .venv-fuzzer install_services tests/live/fuzzer-requirements.txt
 environment .venv-vllm install_vllm tests/live/vllm-wheel.txt tests/live/vllm-requirements.txt

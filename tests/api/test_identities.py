@@ -5,6 +5,8 @@ import re
 
 import jwt
 import pytest
+from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
+from mcp.shared.auth import ProtectedResourceMetadata
 
 from tests.support.people import client_for, provider, sign_in, tokens_of
 from tests.support.rig import service
@@ -91,13 +93,61 @@ async def test_a_provider_that_is_away_is_named(rig, issuer):
     assert (reply.status_code, "oidc.issuer" in reply.text) == (503, True)
 
 
-async def test_signing_in_to_the_console(rig, issuer):
-    port, oidc = free_port(), {"issuer": issuer, "client_id": "console", "client_secret": "its-secret"}
-    async with rig.service(
-        port, top={"oidc": oidc, "server": {"public_url": f"http://127.0.0.1:{port}"}}
-    ) as url:
-        page = await sign_in(f"{url}/sign-in/console", "alice")
-        assert await status_with(url, re.search('data-token="(.*?)"', page.text)[1]) == 200
+async def console_key(url, user):
+    return re.search('data-token="(.*?)"', (await sign_in(f"{url}/sign-in/console", user)).text)[1]
+
+
+def with_console(issuer, port):
+    oidc = {"issuer": issuer, "client_id": "console", "client_secret": "its-secret"}
+    return {"oidc": oidc, "server": {"public_url": f"http://127.0.0.1:{port}"}}
+
+
+async def test_signing_out_ends_each_of_a_persons_sessions_for_good(rig, issuer):
+    top = with_console(issuer, port := free_port())
+    async with rig.service(port, top=top) as url:
+        keys = [await console_key(url, user) for user in ("alice", "alice", "bob")]
+        assert [await status_with(url, key) for key in keys] == [200, 200, 200]
+        async with bearing(url, keys[0]) as alice:
+            assert (await alice.post("/v1/sign-out")).json() == {"sessions": 2}
+    async with rig.service(port, top=top) as url:
+        assert [await status_with(url, key) for key in keys] == [401, 401, 200]
+    stored = b"".join(file.read_bytes() for file in (rig.folder / "data").glob("runs.sqlite*"))
+    assert keys[2].encode() not in stored
+
+
+async def test_a_session_passes_on_the_providers_token_and_not_its_own_key(rig, issuer):
+    top, auth = with_console(issuer, port := free_port()), {"bearer": {"from_header": "Authorization"}}
+    async with rig.service(port, top=top, auth=auth) as url:
+        async with bearing(url, await console_key(url, "alice")) as alice:
+            await alice.post("/v1/tools/get_item/call", json={"arguments": {"id": 1}})
+    [sent] = rig.shop.credentials
+    assert jwt.decode(sent.split()[1], options={"verify_signature": False})["sub"] == "alice"
+
+
+@pytest.mark.parametrize(("claim", "status"), [("scope", 200), ("scp", 200), ("groups", 403)])
+async def test_only_scopes_are_a_string_of_words(rig, issuer, claim, status):
+    async with client_for(issuer) as http:
+        await http.put(f"/users/with-{claim}", json={claim: "openid agents email"})
+    token = (await tokens_of(issuer, f"with-{claim}"))["id_token"]
+    oidc = {"issuer": issuer, "audience": "treecall", "require": {claim: "agents"}}
+    async with rig.service(top={"oidc": oidc}) as url:
+        assert await status_with(url, token) == status
+
+
+async def test_a_401_leads_an_mcp_client_to_the_provider(rig, issuer):
+    oidc = {"issuer": issuer, "audience": "treecall", "require": {"scope": "agents"}}
+    async with rig.service(top={"oidc": oidc}) as url, client_for(url) as client:
+        for path, resource in (("/mcp", f"{url}/mcp"), ("/v1/runs", url)):
+            place = extract_resource_metadata_from_www_auth(await client.post(path, json={}))
+            found = ProtectedResourceMetadata.model_validate(fields := (await client.get(place)).json())
+            assert (fields["resource"], fields["authorization_servers"]) == (resource, [issuer])
+            assert found.scopes_supported == ["agents"]
+
+
+async def test_with_keys_alone_no_provider_is_published(rig):
+    async with rig.service(top={"api_keys": [FRONT]}) as url, client_for(url) as client:
+        assert (await client.post("/mcp")).headers["WWW-Authenticate"] == "Bearer"
+        assert (await client.get("/.well-known/oauth-protected-resource/mcp")).status_code == 404
 
 
 async def test_a_front_end_names_its_users_and_no_other_key_can(rig):

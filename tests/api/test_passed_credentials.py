@@ -4,9 +4,13 @@ import asyncio
 import sqlite3
 import sys
 from contextlib import closing
+from importlib import import_module
 
 import pytest
+import sqlalchemy as sa
 from aiohttp import web
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from tests.support.desk import program
 from tests.support.people import client_for
@@ -46,6 +50,102 @@ async def test_the_starters_token_is_sent_after_a_restart_and_anothers_approval(
 
     assert (ended["status"], rig.shop.credentials) == ("completed", ["Bearer alices-token"])
     assert passed_column(rig) == [None]
+
+
+@pytest.mark.parametrize("top", [{}, {"api_keys": KEYS}])
+async def test_a_run_is_closed_to_a_caller_who_passes_other_credentials(rig, top):
+    rig.model.script += [call("get_item", id=1), call("create_order", item=3), say("Ordered.")]
+    async with (
+        rig.service(auth=PASSED, top=top) as url,
+        holding("alices-token", url) as alice,
+        holding("bobs-token", url) as bob,
+        holding("", url) as nobody,
+    ):
+        run = (await alice.post("/v1/runs", json=TASK)).json()
+        place, decision = f"/v1/runs/{run['id']}", {"id": run["pending"]["id"], "approve": True}
+        follow_up = TASK | {"continues": run["id"]}
+        replies = [
+            await bob.get(place),
+            await bob.get(f"{place}/events"),
+            await bob.post(f"{place}/approval", json=decision),
+            await bob.post(f"{place}/cancel"),
+            await bob.post(f"{place}/undo"),
+            await bob.post("/v1/runs", json=follow_up),
+            await bob.delete(place),
+        ]
+        assert {reply.status_code for reply in replies} == {404}
+        assert [(await one.get("/v1/runs")).json()["total"] for one in (alice, bob, nobody)] == [1, 0, 0]
+        assert (await nobody.get(place)).status_code == 200
+        assert (await nobody.post("/v1/runs", json=follow_up)).json()["error"][
+            "code"
+        ] == "credentials_required"
+        assert rig.shop.writes == []
+        assert (await alice.post(f"{place}/approval", json=decision)).json()["status"] == "completed"
+
+
+async def test_a_response_is_not_copied_into_a_run_that_others_can_see(rig):
+    rig.model.otherwise = say("Your salary is 10.")
+    async with rig.service(auth=PASSED) as url, holding("alice", url) as alice:
+        first = (await alice.post("/v1/responses", json=TASK)).json()["id"]
+        for token, status in (("", 403), ("bobby", 404), ("alice", 200)):
+            body, headers = TASK | {"previous_response_id": first}, {"X-Shop-Token": token}
+            assert (await alice.post("/v1/responses", json=body, headers=headers)).status_code == status
+
+
+async def test_the_runs_of_an_earlier_release_are_closed_too(rig):
+    rig.model.otherwise = say("Hello.")
+    async with rig.service(auth=PASSED) as url, holding("alice", url) as alice:
+        await alice.post("/v1/runs", json=TASK)
+    migration = import_module("treecall.runtime.log.migrations.versions.0006_sessions_and_accounts")
+    engine = sa.create_engine(f"sqlite:///{rig.folder}/data/runs.sqlite", poolclass=sa.NullPool)
+    with engine.begin() as db, Operations.context(MigrationContext.configure(db)) as op:
+        [before] = db.exec_driver_sql("SELECT account, holder FROM runs")
+        op.drop_table("sessions")
+        op.drop_index("ix_files_id")
+        op.drop_column("runs", "account")
+        op.drop_column("runs", "holder")
+        migration.upgrade()
+        assert db.exec_driver_sql("SELECT account, holder FROM runs").all() == [before] and before.holder
+
+
+async def test_a_reviewer_lists_the_runs_of_every_holder_but_not_the_other_way_round(rig):
+    rig.model.otherwise = say("Hello.")
+    async with (
+        rig.service(auth=PASSED, top={"api_keys": KEYS}) as url,
+        holding("alice", url) as alice,
+        holding("bobby", url, "reviewer") as bob,
+        holding("carol", url, "reviewer") as carol,
+    ):
+        for one in (alice, bob):
+            await one.post("/v1/runs", json=TASK)
+        assert [(await one.get("/v1/runs")).json()["total"] for one in (alice, bob, carol)] == [1, 2, 1]
+
+
+async def test_a_run_stays_its_holders_when_the_secret_changes(rig):
+    rig.model.otherwise, old, new = say("Hello."), "o" * 32, "n" * 32
+    for total, secret in enumerate(([old], [new, old]), 1):
+        async with rig.service(auth=PASSED, top={"store": {"secret": secret}}) as url:
+            async with holding("alice", url) as alice:
+                await alice.post("/v1/runs", json=TASK)
+                assert len((await alice.get("/v1/runs")).json()["data"]) == total
+
+
+async def test_files_are_closed_to_other_credentials_too(rig):
+    async with (
+        rig.service(auth=PASSED) as url,
+        holding("alice", url) as alice,
+        holding("bobby", url) as bob,
+        holding("", url) as nobody,
+    ):
+        file = (await alice.post("/v1/files", files={"file": ("diary.txt", b"Dear diary")})).json()["id"]
+        everyone = alice, bob, nobody
+        assert [len((await one.get("/v1/files")).json()["data"]) for one in everyone] == [1, 0, 0]
+        assert [(await one.get(f"/v1/files/{file}/content")).status_code for one in everyone] == [
+            200,
+            404,
+            200,
+        ]
+        assert (await bob.post("/v1/runs", json=TASK | {"files": [file]})).status_code == 400
 
 
 async def test_cancelling_erases_the_token(rig):

@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
-from tests.support.people import provider, sign_in_settings, tokens_of, whose
+from tests.support.people import client_for, provider, sign_in_settings, tokens_of, whose
 from tests.support.scripted import call, say
 
 pytest_plugins = ["tests.support.browser"]
@@ -54,6 +54,27 @@ async def test_a_key_is_asked_for_and_signing_out_forgets_everything(console):
     await expect(console.box("API key")).to_be_visible()
     assert await page.evaluate("sessionStorage.length") == 0
     assert "private" not in await page.content()
+
+
+async def test_signing_out_ends_the_session_on_the_server_and_in_other_tabs(console, issuer):
+    page = console.page
+    await console.start(top=oidc(issuer))
+    await console.open("account")
+    await console.link(ORGANISATION).click()
+    await authorize(page, "alice")
+    await expect(console("#who")).to_contain_text("alice")
+    key = await page.evaluate("JSON.parse(sessionStorage.getItem('treecall.key'))")
+    async with page.context.expect_page() as opened:
+        await page.evaluate("void open(location.href)")
+    other = await opened.value
+    await expect(other.locator("#who")).to_contain_text("alice")
+
+    await console.button("Sign out").click()
+
+    for tab in (page, other):
+        await expect(tab.get_by_role("link", name=ORGANISATION)).to_be_visible()
+    async with client_for(console.url, Authorization=f"Bearer {key}") as client:
+        assert (await client.get("/v1/me")).status_code == 401
 
 
 async def test_signing_in_comes_back_to_the_same_place_and_keeps_a_typed_reply(console, issuer):

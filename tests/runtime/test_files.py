@@ -118,9 +118,8 @@ async def test_a_download_is_linked_for_its_owner_alone_and_goes_with_its_run(of
         asked = {"input": "Upload it", "continues": run["id"], "tools": ["upload_photo"]}
         later = (await client.post("/v1/runs", json=asked, headers=ada)).json()
         assert later["pending"]["names"][0]["id"] == file["id"]
-        for one, status in ((run, 200), (later, 404)):
-            await client.delete(f"/v1/runs/{one['id']}", headers=ada)
-            assert (await client.get(file["url"], headers=ada)).status_code == status
+        await client.delete(f"/v1/runs/{run['id']}", headers=ada)
+        assert (await client.get(file["url"], headers=ada)).status_code == 404
 
 
 async def test_a_text_download_is_both_read_and_linked_where_the_answer_names_it(office):

@@ -112,7 +112,7 @@ async def test_a_yes_gets_no_write_past_the_check_while_one_like_it_waits(rig):
     assert "still waits" in second.pending.warning and rig.shop.writes == []
 
 
-async def test_a_twin_is_warned_and_held_after_the_sender_is_deleted_but_not_after_a_failure(rig):
+async def test_a_twin_is_warned_and_held_after_a_success_but_not_after_a_failure(rig):
     rig.shop.faults["/orders"] = [status(401)]
     async with rig.runtime() as runtime:
 
@@ -129,7 +129,6 @@ async def test_a_twin_is_warned_and_held_after_the_sender_is_deleted_but_not_aft
             runs.append(await runtime.wait(await runtime.follow_up(runs[-1].id, "Yes.")))
 
         assert [await approved(run) for run in runs[1:]] == ["failed", "succeeded"]
-        await runtime.delete(runs[2].id)
         assert "has sent the same" in (await runtime.get(runs[0].id)).pending.warning
         assert await approved(runs[0]) == "unsent"
 
@@ -138,6 +137,7 @@ async def test_results_do_not_follow_other_credentials(rig):
     rig.model.script += [call("get_item", id=3), say("Cheap.")]
     async with Agent(rig.settings(auth={"bearer": {"from_header": "X-Token"}})) as agent:
         first = await agent.run("What does item 3 cost?", headers={"X-Token": "alice"})
-        for token in ("bobby", "alice"):
-            await agent.run("Go on.", continues=first, headers={"X-Token": token})
-    assert ['"price":30' in rig.model.prompt(at) for at in (2, 3)] == [False, True]
+        with pytest.raises(NotFound):
+            await agent.run("Go on.", continues=first, headers={"X-Token": "bobby"})
+        await agent.run("Go on.", continues=first, headers={"X-Token": "alice"})
+    assert '"price":30' in rig.model.prompt(2)

@@ -28,10 +28,15 @@ def client_for(url="", **headers):
     return httpx.AsyncClient(base_url=url, headers=headers, trust_env=False, verify=False, timeout=60)
 
 
+async def providers_page(browser, link):
+    """Opens a link, and gives the address at the provider that it leads to."""
+    page = await browser.get(link)
+    return page.headers.get("location") or html.unescape(re.search('<a [^>]*href="(.*?)"', page.text)[1])
+
+
 async def return_address(browser, link, user):
     """Opens a link, goes on to the provider and signs in there."""
-    page = await browser.get(link)
-    there = page.headers.get("location") or html.unescape(re.search('<a [^>]*href="(.*?)"', page.text)[1])
+    there = await providers_page(browser, link)
     return (await browser.post(there, data={"sub": user})).headers["location"]
 
 

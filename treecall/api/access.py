@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from treecall.api.errors import error_response, refusal
 from treecall.api.hosts import Hosts
 from treecall.api.identities import Identities
+from treecall.api.resource_metadata import challenge
 from treecall.config import Config
 from treecall.config.service import ApiKey, Rights
 from treecall.errors import Busy, Forbidden, RequestError, TreecallError
@@ -86,13 +87,18 @@ class Doorkeeper:
                 )
             except TreecallError as error:
                 reply = refusal(error) if isinstance(error, RequestError) else error_response(503, str(error))
+                if reply.status_code == 401 and identities_of(scope["app"]).issuer:
+                    reply.headers["WWW-Authenticate"] = challenge(Request(scope))
                 await reply(scope, receive, send)
                 return
         await self._app(scope, receive, send)
 
     async def _admit(self, app: Starlette, headers: Headers) -> Client:
+        runtime: Runtime = app.state.runtime
+        identities = identities_of(app)
+        headers = await identities.without_session(headers, runtime.accounts.sessions)
         offered = headers.items()
-        if (identities := identities_of(app)).config.knows_its_callers:
+        if identities.config.knows_its_callers:
             rights, access = await identities.of(headers)
             await self._count(rights, access)
             if isinstance(rights, ApiKey):  # It is ours, whatever a source asks for.
@@ -102,7 +108,6 @@ class Doorkeeper:
             self._hosts.check(headers.get("host", ""))
             self._check_origin(headers)
             client = Client()
-        runtime: Runtime = app.state.runtime
         return replace(client, access=runtime.accounts.with_passed(client.access, runtime.catalog, offered))
 
     async def _count(self, rights: Rights, access: Access) -> None:

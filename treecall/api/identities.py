@@ -2,13 +2,14 @@
 
 import hashlib
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 
 from treecall.api.oidc import Issuer
 from treecall.config import Config
 from treecall.config.service import ApiKey, Rights
 from treecall.errors import Unauthorized
 from treecall.runtime.access import Access
+from treecall.runtime.accounts.sessions import PREFIX, Sessions
 
 _MAX_USER = 1024
 
@@ -22,9 +23,19 @@ class Identities:
         if before and before.config.oidc == config.oidc:
             self.issuer = before.issuer
 
+    async def without_session(self, headers: Headers, sessions: Sessions) -> Headers:
+        """Puts the provider's token in the place of a console session's key."""
+        secret = _bearer(headers)
+        if not (self.issuer and secret.startswith(PREFIX)) or _digest(secret) in self._keys:
+            return headers
+        if (token := await sessions.token_of(secret)) is None:
+            raise Unauthorized("This session has ended. Sign in again.", code="invalid_token")
+        own = MutableHeaders(raw=list(headers.raw))
+        own["authorization"] = f"Bearer {token}"
+        return own
+
     async def of(self, headers: Headers) -> tuple[Rights, Access]:
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
-        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        secret = _bearer(headers)
         if key := self._keys.get(_digest(secret)):
             return key, Access.of(key, _user(key, headers))
         if self.issuer and secret.count(".") == 2:
@@ -32,6 +43,11 @@ class Identities:
         kind = "API key or sign-in token" if self.issuer else "API key"
         message = f"Send a valid {kind}, in the header `Authorization: Bearer KEY`."
         raise Unauthorized(message, code="invalid_api_key")
+
+
+def _bearer(headers: Headers) -> str:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
 
 
 def _user(key: ApiKey, headers: Headers) -> str | None:

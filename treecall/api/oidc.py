@@ -24,6 +24,8 @@ _FRESH_SECONDS = 600
 _SECONDS_BETWEEN_FETCHES = 5
 _CLOCK_SKEW_SECONDS = 30
 _NAME_CHARS = 200
+SCOPE_CLAIMS = ("scope", "scp")
+"""These hold several values as one string of words (RFC 8693). A group's name may have a space."""
 
 
 class Issuer:
@@ -45,6 +47,8 @@ class Issuer:
             raise _invalid("its email address is not verified")
         for name, wanted in config.require.items():
             has = claims.get(name)
+            if name in SCOPE_CLAIMS and isinstance(has, str):
+                has = [has, *has.split()]
             if not any(one in wanted for one in (has if isinstance(has, list) else [has])):
                 raise Forbidden(
                     f"Your account lacks the `{name}` that this service needs.", code="claim_required"
@@ -114,6 +118,11 @@ class Issuer:
             keys = jwt.PyJWKSet.from_dict((await client.get(metadata["jwks_uri"])).raise_for_status().json())
         self._keys = [key for key in keys.keys if key.public_key_use in (None, "sig")]
         self._metadata, self._fetched = metadata, time.monotonic()
+
+
+def expiry_of(token: str) -> float:
+    """Gives the moment from which a token that has just been accepted is refused."""
+    return float(jwt.decode(token, options={"verify_signature": False})["exp"]) + _CLOCK_SKEW_SECONDS
 
 
 def _invalid(why: str) -> Unauthorized:

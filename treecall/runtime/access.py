@@ -31,13 +31,20 @@ class Access:
     holder: str = ""
     """Where no person is named, only the credentials that were passed tell callers apart. Their digest."""
     passed: Annotated[Passed, Field(exclude=True)] = field(default=(), repr=False, compare=False)
+    former_holders: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
+    """These are the digests of the same credentials under the store's earlier secrets."""
+    guest_key: str = ""
+    """This is the name of its key, if that shares another's runs and names no person."""
+    has_accounts: bool = field(default=False, compare=False)
+    """It can reach a source that people sign in to."""
 
     @classmethod
     def of(cls, rights: Rights, user: str | None = None, called: str | None = None) -> Self:
         owner = rights.runs_of if isinstance(rights, ApiKey) and rights.runs_of is not None else rights.name
         if user is not None:
             owner += f"/{hashlib.sha256(user.encode(errors='backslashreplace')).hexdigest()[:32]}"
-        return cls(owner, rights.sources, rights.write, rights.write_rules, called or user)
+        guest = rights.name if user is None and owner != rights.name else ""
+        return cls(owner, rights.sources, rights.write, rights.write_rules, called or user, guest_key=guest)
 
     @property
     def limit(self) -> Limit | None:
@@ -49,7 +56,17 @@ class Access:
     @property
     def scope(self) -> str:
         """What is learned from one run is used for another only within this."""
-        return f"{self.owner or ''}#{self.holder}" if self.holder else self.owner or ""
+        return self.account if self.has_accounts else self.file_owner
+
+    @property
+    def account(self) -> str:
+        """Names the caller's accounts at sources. Keys that share their runs do not share these."""
+        return self._with_holder(self.guest_key or self.owner or "")
+
+    @property
+    def file_owner(self) -> str:
+        """Names the caller's files in the store."""
+        return self._with_holder(self.owner or "")
 
     def reaches(self, source: str) -> bool:
         return self.sources is None or source in self.sources
@@ -58,11 +75,21 @@ class Access:
         return Limit(self.sources, self.write, self.write_rules).allows(tool)
 
     def sees(self, other: "Access") -> bool:
-        """Whether it may see a run that was started with `other`."""
+        """Says whether it may see a run that was started with `other`, given that run's id."""
+        is_reviewer = self.guest_key not in ("", other.guest_key)
+        if self.holder and not self.has_credentials_of(other) and not is_reviewer:
+            return False
         return self.owner is None or self.is_owner_of(other) or self.owner == other._group
+
+    def has_credentials_of(self, other: "Access") -> bool:
+        """Says whether it passes what `other` passed, where nothing else tells the two apart."""
+        return other.holder in ("", self.holder, *self.former_holders)
 
     def is_owner_of(self, other: "Access") -> bool:
         return (self.owner or "") == (other.owner or "")
+
+    def _with_holder(self, name: str) -> str:
+        return f"{name}#{self.holder}" if self.holder else name
 
     @property
     def _group(self) -> str | None:

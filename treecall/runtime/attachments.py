@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
 from treecall.runtime.run_files import sheets_of
 from treecall.runtime.tables.files import named_sheets
+from treecall.runtime.task_redaction import Cleaner
 from treecall.tools import Catalog, Reply
 from treecall.tools.files import FILE_ID, Contents, File
 
@@ -61,18 +62,21 @@ def no_such_file(file: str) -> NotFound:
     return NotFound(f"You have no file {file[:40]!r}.", code="file_not_found")
 
 
-def files_of(earlier: Run, task: Task) -> list[Attached]:
-    """Where nobody is named, other credentials may be another person's."""
-    is_same_caller = earlier.task.access.holder in ("", task.access.holder)
-    return [Attached(file.id, is_past=True) for file in earlier.files if is_same_caller]
+def files_of(earlier: Run) -> list[Attached]:
+    return [Attached(file.id, is_past=True) for file in earlier.files]
 
 
 async def with_files(
-    task: Task, attached: Sequence[Attached], store: Store, catalog: Catalog, observer: Observer
+    task: Task,
+    attached: Sequence[Attached],
+    store: Store,
+    catalog: Catalog,
+    observer: Observer,
+    clean: Cleaner,
 ) -> tuple[Task, list[file_rows.Use]]:
     if sum(not one.is_past for one in attached) > MOST_ATTACHED:
         raise RequestError(f"A task can have at most {MOST_ATTACHED} files; send fewer.", param="files")
-    owner = task.access.owner or ""
+    owner = task.access.file_owner
     ids = [one.file for one in attached if isinstance(one.file, str)][-10 * MOST_ATTACHED :]
     stored = {
         file.id: file for file, _ in await store.transact(lambda db: file_rows.described(db, owner, ids))
@@ -86,7 +90,10 @@ async def with_files(
         elif not one.is_past:
             message = f"You have no file {one.file[:40]!r}; upload it with POST /v1/files."
             raise RequestError(message, param="files", code="file_not_found")
-    latest = list(uses.values())[-MOST_ATTACHED:]
+    latest = [
+        replace(use, file=replace(use.file, name=clean.file_name(use.file.name)))
+        for use in list(uses.values())[-MOST_ATTACHED:]
+    ]
     readable = [use for use in latest if use.file.is_text or is_table(use.file.name, use.file.media_type)]
     shown = [use for use in readable if use.file.bytes and task.sql is None][-_MOST_SHOWN:]
     # What the earlier messages name needs no note, which the next prompt would not share.
@@ -97,7 +104,7 @@ async def with_files(
         if use in shown:
             reply = await catalog.redactor.reply(Reply(200, await _data(use, store), use.file.media_type))
             lines += await _contents(use.file, reply, task, catalog, observer)
-    note = "\n".join([*lines, ")"]) if lines[1:] else ""
+    note = clean.text("\n".join([*lines, ")"])) if lines[1:] else ""
     return task.model_copy(update={"files": tuple(use.file for use in latest), "note_on_files": note}), latest
 
 

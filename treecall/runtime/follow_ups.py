@@ -56,20 +56,18 @@ def last_words(run: Run) -> str:
 async def following(task: Task, earlier: Earlier, store: Store, observer: Observer) -> Task:
     run, limit = earlier.run, task.budget.observation_tokens
     room, lines = _OBSERVATIONS * limit, list[str]()
-    # Where nobody is named, other credentials may be another person's.
-    is_same_caller = run.task.access.holder in ("", task.access.holder)
-    for call in _worth_recalling(run)[::-1][:_MOST_CALLS] if is_same_caller and earlier.back else ():
+    for call in _worth_recalling(run)[::-1][:_MOST_CALLS] if earlier.back else ():
         seen = await _seen_again(run, call, Focus(f"{task.requests[-1]} {run.input}"), limit, store, observer)
         line = f"{str(Call(call.name, call.arguments))[:_CALL_CHARS]}\n-> {seen}"
         if (size := await observer.count(line)) <= room:
             room, lines = room - size, [line, *lines]
     recalled = [Recalled(earlier.back, "\n".join([_HEADING, *lines, ")"]))] if lines else []
-    for older in run.task.recalled if is_same_caller else ():
+    for older in run.task.recalled:
         if (room := room - await observer.count(older.text)) >= 0:
             recalled.append(Recalled(older.back + earlier.back, older.text))
     tools = tuple(dict.fromkeys(_tools_by_use(run)))[:_MOST_TOOLS]
     step, last_step = run.last_step, None
-    if step and is_same_caller and earlier.back == 1:
+    if step and earlier.back == 1:
         if run.stop_reason != "needs_input":
             last_step = LastStep(step.table, step.statement)
         elif _chooses_among(task.own_words[-1], run.answer or ""):

@@ -36,7 +36,7 @@ class RunFiles:
         self._on_reply = on_reply
         self._journal = journal
         self._catalog = catalog
-        self._owner = journal.task.access.owner or ""
+        self._owner = journal.task.access.file_owner
 
     @property
     def known(self) -> Mapping[str, File]:

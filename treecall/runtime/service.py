@@ -123,12 +123,16 @@ class Runtime:
         planners, workers = self.runner.make_planner, self.observer.workers
         task = await make_task(conversation, options, self.config, self.catalog, planners, workers)
         access = options.get("access", OPEN)
-        if earlier:
+        if earlier and not access.holder:
+            _check_credentials(earlier.run, access)
+        # A chat brings its own history, so with other credentials it goes on as a new conversation.
+        if earlier and access.has_credentials_of(earlier.run.task.access):
             task = await following(task, earlier, self.store, self.observer)
-            files = [*files_of(earlier.run, task), *files]
+            files = [*files_of(earlier.run), *files]
         uses: list[Use] = []
         if files:
-            task, uses = await with_files(task, files, self.store, self.catalog, self.observer)
+            clean = Cleaner(self.catalog, access)
+            task, uses = await with_files(task, files, self.store, self.catalog, self.observer, clean)
         if once and not once.key:
             task = task.model_copy(update={"fingerprint": MARK + once.fingerprint})
             if joined := await run_to_join(task, once.resent_within, self.store):
@@ -173,6 +177,7 @@ class Runtime:
         """Starts a run that takes back another's writes, with no model call, and returns its id."""
         access = options.get("access", OPEN)
         check_undoable(earlier := await self.get(run_id, access), access)
+        _check_credentials(earlier, access)
         options["budget"] = budget_to_undo(earlier, options.get("budget"), self.config)
         text = f"Undo {run_id}."
         options["undoes"], options["said"] = run_id, [*earlier.task.own_words[-MOST_MESSAGES:], text]
@@ -183,6 +188,7 @@ class Runtime:
         found = await self.get(run, access)
         if access.owner is not None and not access.is_owner_of(found.task.access):
             raise Forbidden("Only the person who started a run can follow it up.", param=param)
+        _check_credentials(found, access, param)
         if found.status == "running":
             raise Conflict("That run has not ended; wait for it.", param=param, code="run_not_ended")
         return found
@@ -237,7 +243,7 @@ class Runtime:
     async def page(
         self, *, limit: int, offset: int = 0, access: Access = OPEN, **wanted: Unpack[Wanted]
     ) -> tuple[list[Run], int]:
-        wanted |= {"owner": access.owner, "with_people": access.person is None}
+        wanted |= {"owner": access.owner, "with_people": access.person is None, "listed_for": access}
         ids, total = await self.store.page(limit=limit, offset=offset, **wanted)
         runs = []
         for run in ids:
@@ -305,7 +311,7 @@ class Runtime:
             with suppress(Busy, Conflict, NotFound):
                 async with self._lock(run):
                     journal = await self._at_rest(run)
-                    asked, owner = journal.entries[-1].event, journal.task.access.owner or ""
+                    asked, owner = journal.entries[-1].event, journal.task.access.account
                     source = isinstance(asked, SignInAsked) and self.catalog.personal.get(asked.source)
                     if source and await self.accounts.is_connected(owner, source):
                         await self._set_going(journal, SignedIn(source.name))
@@ -324,12 +330,16 @@ class Runtime:
                         await journal.stored()
                     return Run.of(run, journal.entries)
 
-    async def delete(self, run: str) -> None:
+    async def delete(self, run: str) -> int:
+        """Deletes the run's whole conversation, whose runs quote each other. Returns how many there were."""
         async with self._lock(run):
             await self._at_rest(run)
-            if not await self.store.delete(run):
-                raise Conflict("The run is still running; cancel it first.", code="run_not_ended")
-            self.examples.forget(run)
+            if not (deleted := await self.store.delete(run)):
+                message = "A run of this conversation is still running; cancel it first."
+                raise Conflict(message, code="run_not_ended")
+            for one in deleted:
+                self.examples.forget(one)
+            return len(deleted)
 
     def abandon(self, run: str) -> None:
         """A client has left. A run in the foreground stops with its last one, unless it has been approved."""
@@ -399,8 +409,9 @@ class Runtime:
 
     def _shown(self, run: Run, access: Access) -> Run:
         """Whoever has the link can choose the account that the run acts with."""
-        if run.sign_in and access.is_owner_of(run.task.access):
-            run.sign_in.url = self.accounts.link(run.task.access, run.sign_in.source)
+        starter = run.task.access
+        if run.sign_in and access.is_owner_of(starter) and access.guest_key == starter.guest_key:
+            run.sign_in.url = self.accounts.link(starter, run.sign_in.source)
         return run
 
     def _join(self, run: str) -> None:
@@ -440,3 +451,10 @@ class Runtime:
             self.queued += 1
         else:
             await self.owned.take_over(journal, event, self._advance)
+
+
+def _check_credentials(earlier: Run, access: Access, param: str | None = None) -> None:
+    """A run that goes on from another holds what that one read, and so has to be as closed as it is."""
+    if not access.has_credentials_of(earlier.task.access):
+        message = "That run was started with a caller's own credentials; send the same headers again."
+        raise Forbidden(message, param=param, code="credentials_required")

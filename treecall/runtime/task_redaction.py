@@ -8,6 +8,7 @@ from typing import Any
 from treecall.runtime.access import Access
 from treecall.runtime.log.events import ClientTool
 from treecall.tools import Catalog
+from treecall.tools.auth.masks import MASK_TEXT
 
 _SIGN_IN_LINK = re.compile(r"/sign-in/gAAAA[\w-]{80,}")
 """A chat's history may hold one, and others may see the run."""
@@ -27,6 +28,12 @@ class Cleaner:
         for redact in self._redactors:
             text = redact(text)
         return _SIGN_IN_LINK.sub("/sign-in/...", text)
+
+    def file_name(self, name: str) -> str:
+        """A request that holds a mask is never sent, so a name gets the bare word in its place."""
+        if (cleaned := self.text(name)) == name:
+            return name
+        return cleaned.replace(MASK_TEXT, MASK_TEXT.strip("[]"))
 
     def texts_in(self, value: Any) -> Any:
         if isinstance(value, Mapping):

@@ -257,7 +257,7 @@ class Catalog:
             return await send()
         if self._own is None:
             return without_credentials(source, list(source.passed_headers))
-        return await self._own.send(source, send, write=write)
+        return await self._own.send(source, send)
 
     def field_lists(self, name: str) -> FieldLists:
         """What its source says to keep and to drop of a tool's replies."""

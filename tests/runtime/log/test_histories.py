@@ -16,7 +16,7 @@ def stored(rig):
         )
 
 
-async def test_a_chain_stores_each_message_once_and_outlives_any_of_its_runs(rig):
+async def test_a_chain_stores_each_message_once_and_is_deleted_whole(rig):
     rig.model.otherwise, ids = say("Noted."), [None]
     async with rig.service() as url, httpx.AsyncClient(base_url=url, trust_env=False, timeout=60) as client:
 
@@ -32,13 +32,18 @@ async def test_a_chain_stores_each_message_once_and_outlives_any_of_its_runs(rig
             ids.append(await respond(number, ids[-1]))
         assert [stored(rig).count(f"Fact {number}.") for number in range(1, 13)] == [2, *[1] * 11]
 
-        for number in (1, 5, 10, 12):
-            await client.delete(f"/v1/responses/{ids[number]}")
         await respond(13, ids[11])
-        assert "Fact 12." not in stored(rig)
+        await client.delete(f"/v1/responses/{ids[5]}")
+        assert stored(rig) == ""
 
     said = [one["content"] for one in rig.model.requests[-1]["messages"] if one["role"] == "user"]
     assert [text.partition(".")[0] for text in said] == [f"Fact {number}" for number in (*range(1, 12), 13)]
+
+
+async def test_a_chains_messages_go_when_its_runs_expire(rig):
+    rig.model.otherwise = say("Noted.")
     async with rig.runtime() as runtime:
+        first = await runtime.wait(await rig.start(runtime))
+        await runtime.wait(await runtime.follow_up(first.id, "Go on."))
         await runtime.store.expire(time.time() + 1)
     assert stored(rig) == ""

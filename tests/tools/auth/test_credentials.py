@@ -95,9 +95,9 @@ async def test_after_a_401_a_read_is_repeated_once():
     assert numbers(received) == [1, 2]
 
 
-async def test_after_a_401_a_write_is_not_repeated_but_the_next_has_a_new_token():
+async def test_after_a_401_a_write_goes_again_with_a_new_token():
     async with oauth(tokens(), [401, 200]) as (send, _, received):
-        assert [(await send(method="POST")).status for _ in range(2)] == [401, 200]
+        assert (await send(method="POST")).status == 200
     assert numbers(received) == [1, 2]
 
 

@@ -23,6 +23,7 @@ export async function signInView(view, { refusal, retry, signal }) {
       { onsubmit },
       el("h1", {}, "Sign in"),
       recall("key") && el("p.warning", { role: "alert" }, why ?? refusal.message),
+      recall("left-open") && el("p.warning", { role: "alert" }, "This browser has forgotten your session, but the server did not confirm its end. To end it, sign in and out again."),
       provider && [provider, el("p.hint.or", {}, "or")],
       secret,
       el(provider ? "button" : "button.primary", {}, "Use this key"),

@@ -1,4 +1,4 @@
-// Ends a sign-in: the server's last page loads this with the token, which becomes the console's key.
+// Ends a sign-in: the server's last page loads this with the key of the new session.
 
 import { keep, recall } from "./tab.js";
 

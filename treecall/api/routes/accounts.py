@@ -29,6 +29,10 @@ class Me(BaseModel):
     headers: list[str] = Field(description="Those in which sources take the caller's own credentials.")
 
 
+class SignedOut(BaseModel):
+    sessions: int = Field(description="How many were ended.")
+
+
 @router.get("/me")
 async def me(runtime: TheRuntime, client: TheClient) -> Me:
     access = client.access
@@ -44,6 +48,12 @@ async def me(runtime: TheRuntime, client: TheClient) -> Me:
     )
 
 
+@router.post("/sign-out")
+async def sign_out(runtime: TheRuntime, client: TheClient) -> SignedOut:
+    """Ends the caller's console sessions, in every browser. An API key has none, and stays valid."""
+    return SignedOut(sessions=await runtime.accounts.sessions.end_all(client.access.owner or ""))
+
+
 @router.delete("/accounts/{source}")
 async def disconnect(source: str, runtime: TheRuntime, client: TheClient) -> Account:
     """Erases the caller's tokens, and revokes them if the source has a `revocation_url`."""
@@ -52,11 +62,11 @@ async def disconnect(source: str, runtime: TheRuntime, client: TheClient) -> Acc
         raise NotFound(
             f"Nobody signs in to {source[:80]!r}; GET /v1/me lists the accounts.", code="no_account"
         )
-    await runtime.accounts.disconnect(client.access.owner or "", found)
+    await runtime.accounts.disconnect(client.access.account, found)
     return await _account(runtime, client.access, found)
 
 
 async def _account(runtime: Runtime, access: Access, source: SourceConfig) -> Account:
-    connected = await runtime.accounts.is_connected(access.owner or "", source)
+    connected = await runtime.accounts.is_connected(access.account, source)
     url = None if connected else runtime.accounts.link(access, source.name)
     return Account(source=source.name, connected=connected, url=url)

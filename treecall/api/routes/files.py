@@ -15,6 +15,7 @@ from treecall.compression.formats.files import file_with
 from treecall.errors import RequestError
 from treecall.runtime.attachments import contents_of, no_such_file
 from treecall.runtime.log import file_rows
+from treecall.runtime.task_redaction import Cleaner
 from treecall.tools.files import BINARY, Contents, File
 
 router = APIRouter(prefix="/v1/files")
@@ -41,11 +42,10 @@ async def upload(
     client: TheClient,
     charset: Annotated[str, Form(max_length=40)] = "",
 ) -> dict[str, Any]:
-    found = await asyncio.to_thread(
-        file_with, await file.read(), file.filename or "", file.content_type or "", charset
-    )
+    name = Cleaner(runtime.catalog, client.access).file_name(file.filename or "")
+    found = await asyncio.to_thread(file_with, await file.read(), name, file.content_type or "", charset)
     await runtime.store.transact(
-        lambda db: file_rows.save(db, client.access.owner or "", found, is_upload=True)
+        lambda db: file_rows.save(db, client.access.file_owner, found, is_upload=True)
     )
     return await describe(found.file.id, runtime, client)
 
@@ -58,7 +58,7 @@ async def list_uploads(
     after: str | None = None,
 ) -> dict[str, Any]:
     found = await runtime.store.transact(
-        lambda db: file_rows.uploads(db, client.access.owner or "", limit + 1, after)
+        lambda db: file_rows.uploads(db, client.access.file_owner, limit + 1, after)
     )
     return {"object": "list", "data": [_shown(*one) for one in found[:limit]], "has_more": len(found) > limit}
 
@@ -66,7 +66,7 @@ async def list_uploads(
 @router.get("/{file}")
 async def describe(file: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
     if found := await runtime.store.transact(
-        lambda db: file_rows.described(db, client.access.owner or "", [file])
+        lambda db: file_rows.described(db, client.access.file_owner, [file])
     ):
         return _shown(*found[0])
     raise no_such_file(file)
@@ -74,7 +74,7 @@ async def describe(file: str, runtime: TheRuntime, client: TheClient) -> dict[st
 
 @router.get("/{file}/content")
 async def download(file: str, runtime: TheRuntime, client: TheClient) -> Response:
-    found = await contents_of(file, client.access.owner or "", runtime.store)
+    found = await contents_of(file, client.access.file_owner, runtime.store)
     # No browser may run an API's page or script as if it were ours.
     is_active = any(word in found.file.media_type for word in ("html", "xml", "script"))
     headers = {
@@ -89,8 +89,9 @@ async def download(file: str, runtime: TheRuntime, client: TheClient) -> Respons
 
 @router.delete("/{file}")
 async def delete(file: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
-    if not await runtime.store.transact(lambda db: file_rows.delete(db, client.access.owner or "", file)):
+    if not await runtime.store.transact(lambda db: file_rows.delete(db, client.access.file_owner, file)):
         raise no_such_file(file)
+    await runtime.store.scrub()
     return {"id": file, "object": "file", "deleted": True}
 
 

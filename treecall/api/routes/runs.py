@@ -99,6 +99,7 @@ class RunPage(BaseModel):
 class Deleted(BaseModel):
     id: str
     deleted: bool = True
+    runs: int = Field(description="How many runs the conversation had, all of which are deleted.")
 
 
 async def _own_run(run: str, runtime: TheRuntime, client: TheClient) -> Run:
@@ -161,8 +162,8 @@ async def get_run(run: OwnRun) -> Run:
 
 @router.delete("/{run}")
 async def delete_run(run: OwnRun, runtime: TheRuntime) -> Deleted:
-    await runtime.delete(run.id)
-    return Deleted(id=run.id)
+    """Deletes the whole conversation that the run belongs to."""
+    return Deleted(id=run.id, runs=await runtime.delete(run.id))
 
 
 @router.get("/{run}/events")

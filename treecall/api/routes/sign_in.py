@@ -12,17 +12,18 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from treecall.api import resource_metadata
 from treecall.api.access import identities_of
 from treecall.api.console import HEADERS
 from treecall.api.inputs import TheRuntime
-from treecall.api.oidc import Issuer
+from treecall.api.oidc import Issuer, expiry_of
 from treecall.config import SourceConfig
-from treecall.errors import RequestError, TreecallError
+from treecall.errors import NotFound, RequestError, TreecallError
 from treecall.runtime.accounts.accounts import LINK_SECONDS
 from treecall.runtime.accounts.provider import Provider
 from treecall.runtime.service import Runtime
 
-router = APIRouter(prefix="/sign-in", include_in_schema=False)
+router = APIRouter(include_in_schema=False)
 
 _COOKIE_SECONDS = 900
 _PRIVATE = HEADERS | {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
@@ -38,13 +39,21 @@ _PAGE = """<!doctype html>
 """
 
 
-@router.get("/methods")
+@router.get(resource_metadata.PATH)
+@router.get(f"{resource_metadata.PATH}/mcp")
+async def where_to_sign_in(request: Request) -> dict[str, Any]:
+    if (issuer := identities_of(request.app).issuer) is None:
+        raise NotFound("This service has no `oidc` provider. Use an API key.")
+    return resource_metadata.metadata(request, issuer.config)
+
+
+@router.get("/sign-in/methods")
 async def methods(request: Request) -> dict[str, bool]:
     issuer = identities_of(request.app).issuer
     return {"oidc": bool(issuer and issuer.config.client_id)}
 
 
-@router.get("/console")
+@router.get("/sign-in/console")
 async def begin_console(request: Request, runtime: TheRuntime) -> Response:
     try:
         url, memory = await (await _console(request, runtime))[1].begin()
@@ -53,7 +62,7 @@ async def begin_console(request: Request, runtime: TheRuntime) -> Response:
     return _remembering(RedirectResponse(url, 303, _PRIVATE), memory, runtime)
 
 
-@router.get("/callback")
+@router.get("/sign-in/callback")
 async def finish(
     request: Request, runtime: TheRuntime, state: str = "", code: str = "", error: str = ""
 ) -> Response:
@@ -72,7 +81,7 @@ async def finish(
     return page
 
 
-@router.get("/{link}")
+@router.get("/sign-in/{link}")
 async def begin(link: str, runtime: TheRuntime) -> Response:
     """It names the person first: whoever signs in by another's link gives that other their account."""
     try:
@@ -105,8 +114,9 @@ async def _connect(memory: Mapping[str, str], code: str, runtime: Runtime) -> Re
 async def _enter(memory: Mapping[str, str], code: str, request: Request, runtime: Runtime) -> Response:
     issuer, provider = await _console(request, runtime)
     token = str((await provider.finish(code, memory)).get("id_token"))
-    await issuer.access_for(token, memory["nonce"])
-    script = f'<script type="module" src="../console/signed-in.js" data-token="{escape(token)}"></script>'
+    access = await issuer.access_for(token, memory["nonce"])
+    key = await runtime.accounts.sessions.begin(access.account, token, expiry_of(token))
+    script = f'<script type="module" src="../console/signed-in.js" data-token="{escape(key)}"></script>'
     return _page("Signed in", "The console opens in a moment.", script)
 
 

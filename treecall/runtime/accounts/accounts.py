@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
@@ -13,7 +14,9 @@ import sqlalchemy as sa
 from treecall.config import Config, SourceConfig
 from treecall.errors import ConfigError
 from treecall.runtime.access import Access, passed_among
-from treecall.runtime.accounts.provider import SECONDS, GrantEnded, Provider, Token
+from treecall.runtime.accounts.provider import SECONDS, GrantEnded, Provider, ProviderBusy
+from treecall.runtime.accounts.sessions import Sessions
+from treecall.runtime.accounts.token_replies import Token, moment_of
 from treecall.runtime.accounts.vault import Vault
 from treecall.runtime.log.database import accounts, runs
 from treecall.runtime.log.store import Store
@@ -28,22 +31,27 @@ _NAME_CHARS = 200
 _EARLY_SECONDS = 30
 _NEW_SECONDS = 900
 _POLL_SECONDS = 0.1
+_ENDED = ""
+"""This stands in place of a token that the provider no longer accepts."""
 
 
 class Accounts:
     def __init__(self, config: Config, store: Store) -> None:
         self.vault = Vault(config)
         self.sign_in_url = f"{config.server.public_url}/sign-in"
+        self.sessions = Sessions(self.vault, store)
         self._store = store
+        self._busy_until: dict[str, float] = {}
 
     def with_passed(self, access: Access, catalog: Catalog, headers: Iterable[tuple[str, str]]) -> Access:
         """With the credentials among a request's headers."""
-        sources = (source for name, source in catalog.personal.items() if access.reaches(name))
-        if not (passed := passed_among(headers, (name for one in sources for name in one.passed_headers))):
+        sources = [source for name, source in catalog.personal.items() if access.reaches(name)]
+        passed = passed_among(headers, (name for one in sources for name in one.passed_headers))
+        access = replace(access, passed=passed, has_accounts=any(one.auth.sign_in for one in sources))
+        if not passed or access.person is not None:
             return access
-        return replace(
-            access, passed=passed, holder=self.vault.digest(passed) if access.person is None else ""
-        )
+        holder, *former = self.vault.digests(passed)
+        return replace(access, holder=holder, former_holders=tuple(former))
 
     def sealed_for(self, run: str, access: Access) -> str | None:
         return self.vault.seal(run, access.passed) if access.passed else None
@@ -59,12 +67,12 @@ class Accounts:
         return replace(access, passed=tuple(map(tuple, passed)))
 
     def acting(self, catalog: Catalog, access: Access) -> AbstractAsyncContextManager[Catalog]:
-        return catalog.acting_for(dict(access.passed), partial(self._token_for, access.owner or ""))
+        return catalog.acting_for(dict(access.passed), partial(self._token_for, access.account))
 
     def link(self, access: Access, source: str) -> str:
         ticket = {
-            "owner": access.owner or "",
-            "name": (access.person or access.owner or "")[:_NAME_CHARS],
+            "owner": access.account,
+            "name": (access.person or access.guest_key or access.owner or "")[:_NAME_CHARS],
             "source": source,
         }
         return f"{self.sign_in_url}/{self.vault.seal('link', ticket)}"
@@ -80,6 +88,9 @@ class Accounts:
         return (await self._read(owner, source))[1] is not None
 
     async def connect(self, owner: str, source: SourceConfig, token: Token) -> None:
+        ended = sa.select(accounts.c.owner).where(_of(owner, source), accounts.c.sealed == _ENDED)
+        if await self._store.transact(lambda db: db.scalar(ended)) is not None:
+            token = token | {"is_replacement": True}
         row = {"owner": owner, "source": source.name, **self._columns(owner, source, token)}
 
         def put(db: sa.Connection) -> None:
@@ -99,7 +110,7 @@ class Accounts:
 
     async def runs_to_wake(self) -> list[str]:
         """Those that wait for a sign-in, and whose owner has an account."""
-        has_one = runs.c.owner.in_(sa.select(accounts.c.owner))
+        has_one = runs.c.account.in_(sa.select(accounts.c.owner).where(accounts.c.sealed != _ENDED))
         query = sa.select(runs.c.id).where(runs.c.status == "waiting_sign_in", has_one)
         return await self._store.transact(lambda db: list(db.scalars(query)))
 
@@ -109,18 +120,27 @@ class Accounts:
             sealed, token = await self._read(owner, source)
             if token is None:
                 raise SignInNeeded(source.name)
-            # Signing in again at once would not help: it is the operation that the person may not use.
-            is_new = "refresh_token" not in token and time.time() < token["since"] + _NEW_SECONDS
-            if is_renewed or ((is_new or token["access_token"] != rejected) and not _is_due(token)):
+            is_accepted = token["access_token"] != rejected or _is_second_try(token)
+            if is_renewed or (is_accepted and not _is_due(token)):
                 return str(token["access_token"])
-            # Shielded: many providers take a refresh token only once, so the new one must not get lost.
-            is_renewed = await asyncio.shield(self._renew(owner, source, sealed, token))
+            try:
+                # Shielded: many providers take a refresh token only once, so the new one must not get lost.
+                is_renewed = await asyncio.shield(self._renew(owner, source, sealed, token))
+            except NoToken as error:
+                if is_accepted and _seconds_left(token) > 0:
+                    return str(token["access_token"])
+                raise NoToken(
+                    f"the user's token for `{source.name}` has to be renewed, but {error}. "
+                    "They are still signed in, so try again later."
+                ) from None
 
     async def _renew(self, owner: str, source: SourceConfig, sealed: str, token: Token) -> bool:
         """False if another run, on any replica, is at it."""
         row, now = _of(owner, source) & (accounts.c.sealed == sealed), time.time()
+        if (wait := self._busy_until.get(source.name, 0) - now) > 0:
+            raise NoToken(f"the sign-in provider has asked for a pause of {math.ceil(wait)} s")
 
-        async def change(statement: sa.Update | sa.Delete) -> bool:
+        async def change(statement: sa.Update) -> bool:
             return await self._store.transact(lambda db: db.execute(statement.where(row)).rowcount > 0)
 
         lease = accounts.update().where(accounts.c.refreshing_until < now)
@@ -132,8 +152,10 @@ class Accounts:
                 raise GrantEnded
             new = {"refresh_token": token["refresh_token"]} | await self.provider(source).refreshed(token)
         except GrantEnded:
-            return await change(accounts.delete())
-        except NoToken:
+            return await change(accounts.update().values(sealed=_ENDED))
+        except NoToken as error:
+            if isinstance(error, ProviderBusy):
+                self._busy_until[source.name] = time.time() + error.seconds
             await change(accounts.update().values(refreshing_until=0))
             raise
         return await change(accounts.update().values(self._columns(owner, source, new)))
@@ -158,6 +180,16 @@ def _purpose(owner: str, source: SourceConfig) -> str:
     return ascii((owner, source.name, settings and (settings.token_url, settings.client_id)))
 
 
+def _is_second_try(token: Token) -> bool:
+    """Says whether the person has just signed in again, so that a 401 is about the operation."""
+    is_new = time.time() < token["since"] + _NEW_SECONDS
+    return is_new and "is_replacement" in token and "refresh_token" not in token
+
+
 def _is_due(token: Token) -> bool:
-    early = min(_EARLY_SECONDS, float(token.get("expires_in", 2 * _EARLY_SECONDS)) / 2)
-    return "expires_at" in token and float(token["expires_at"]) - early < time.time()
+    lifetime = moment_of(token.get("expires_at")) - float(token["since"])
+    return _seconds_left(token) <= min(_EARLY_SECONDS, max(lifetime, 0) / 2)
+
+
+def _seconds_left(token: Token) -> float:
+    return moment_of(token.get("expires_at")) - time.time()

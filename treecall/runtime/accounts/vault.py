@@ -35,9 +35,9 @@ class Vault:
             return None
         return value if meant_for == purpose else None
 
-    def digest(self, value: object) -> str:
-        """Keyed, so that it is no help in guessing a password."""
-        return _derived(self._secrets[0], json.dumps(["digest", value])).hex()[:32]
+    def digests(self, value: object) -> list[str]:
+        """Gives one for each secret, the present one first. They are no help in guessing a password."""
+        return [_derived(secret, json.dumps(["digest", value])).hex()[:32] for secret in self._secrets]
 
     @cached_property
     def _cipher(self) -> MultiFernet:

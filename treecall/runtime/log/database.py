@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ _ALEMBIC = threading.Lock()
 _MIGRATING = 0x7472_6565
 """Replicas that start together take turns under this advisory lock."""
 _SEARCHED = 1000
+_BUSY_SECONDS = 30
 _NO_HANGING = {
     "connect_timeout": 10,
     "keepalives_idle": 10,
@@ -47,6 +48,9 @@ runs = sa.Table(
     sa.Column("input", sa.Text),
     # The caller's own credentials, encrypted, until the run ends.
     sa.Column("passed", sa.Text),
+    # These two are those of the run's `Access`.
+    sa.Column("account", sa.String(128), nullable=False, server_default=""),
+    sa.Column("holder", sa.String(32), nullable=False, server_default=""),
     sa.Index("ix_runs_owner", "owner", "position"),
 )
 
@@ -83,6 +87,16 @@ accounts = sa.Table(
     sa.Column("refreshing_until", sa.Double, nullable=False),
 )
 
+# A console session is found by the digest of its key, and holds the provider's token, encrypted.
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("owner", sa.String(128), nullable=False, index=True),
+    sa.Column("sealed", sa.Text, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
 # Of the runs of one conversation that wait with the same write, the first to enter it here sends it.
 # A claim outlives its run, as long as any other of the conversation is left.
 claims = sa.Table(
@@ -99,7 +113,7 @@ files = sa.Table(
     "files",
     metadata,
     sa.Column("owner", sa.String(128), primary_key=True),
-    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("id", sa.String(32), primary_key=True, index=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("media_type", sa.Text, nullable=False),
     sa.Column("bytes", sa.Integer, nullable=False),
@@ -139,10 +153,12 @@ def searchable(text: str) -> str:
 
 
 def open_database(path: Path) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": 30})
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS}
+    )
     sa.event.listen(engine, "connect", _prepare_sqlite)
     with _explained(str(path), "data_dir"):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _make_private(path)
         with FileLock(f"{path}.lock"), engine.begin() as connection:
             # sqlite3 starts no transaction for DDL, and half a migration must not be kept.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -166,6 +182,15 @@ def open_postgresql(url: str) -> sa.Engine:
         _upgrade(connection)
         upgrade_job_tables(connection)
     return engine
+
+
+def empty_write_ahead_log(db: sa.Connection) -> None:
+    """Waits only briefly for SQLite's other readers, since a backup must not hold up every run."""
+    db.exec_driver_sql("PRAGMA busy_timeout=1000")
+    try:
+        db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+    finally:
+        db.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
 
 
 def connection_settings(url: str) -> dict[str, Any]:
@@ -198,7 +223,18 @@ def _upgrade(connection: sa.Connection) -> None:
         command.upgrade(config, "head")
 
 
+def _make_private(path: Path) -> None:
+    """Keeps the machine's other users out. SQLite gives its side files the mode of the database."""
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(FileNotFoundError, PermissionError):  # Only its owner can change a file's mode.
+            if (mode := file.stat().st_mode) & 0o077:
+                file.chmod(mode & 0o700)
+
+
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # FULL, because a write's intent has to outlive a power cut, not just the process.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -1,4 +1,8 @@
-"""Files in the store. Each function is one step of a transaction, and sees only one owner's files."""
+"""Files in the store. Each function is one step of a transaction, and sees only one owner's files.
+
+An owner is `NAME`, or `NAME#HOLDER` for a caller who is known only by the credentials that they pass. Such a
+caller also has the files of `NAME`. A caller who passes none reaches a holder's file only by its id.
+"""
 
 import time
 from collections.abc import Sequence
@@ -11,7 +15,6 @@ from treecall.runtime.log.database import file_uses, files
 from treecall.tools.files import FILE_ID, Contents, File
 
 _DESCRIPTION = [files.c[one.name] for one in fields(File)]
-_IS_USED = sa.exists().where(file_uses.c.file == files.c.id, file_uses.c.owner == files.c.owner)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,7 @@ def use(db: sa.Connection, run: str, one: Use) -> None:
     if one.data is not None:
         save(db, one.owner, Contents(one.file, one.data), is_upload=False)
     insert = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(file_uses)
-    db.execute(insert.on_conflict_do_nothing(), {"run": run, "file": one.file.id, "owner": one.owner})
+    db.execute(insert.on_conflict_do_nothing(), {"run": run, "file": one.file.id, "owner": _name(one.owner)})
 
 
 def described(db: sa.Connection, owner: str, ids: Sequence[str]) -> list[tuple[File, float]]:
@@ -45,12 +48,15 @@ def described(db: sa.Connection, owner: str, ids: Sequence[str]) -> list[tuple[F
 
 def uploads(db: sa.Connection, owner: str, limit: int, after: str | None) -> list[tuple[File, float]]:
     query = sa.select(*_DESCRIPTION, files.c.touched).where(
-        files.c.owner == owner, files.c.uploaded.is_not(None)
+        files.c.owner.in_([owner, _name(owner)]), files.c.uploaded.is_not(None)
     )
     if after is not None:
         query = query.where(
             files.c.uploaded
-            < sa.select(files.c.uploaded).where(_among(owner, [after])).correlate(None).scalar_subquery()
+            < sa.select(sa.func.min(files.c.uploaded))
+            .where(_among(owner, [after]))
+            .correlate(None)
+            .scalar_subquery()
         )
     return [
         (File(*row[:-1]), row.touched)
@@ -70,8 +76,19 @@ def delete(db: sa.Connection, owner: str, file: str) -> bool:
 def delete_unused(db: sa.Connection, uploaded_before: float = 0) -> None:
     # By `touched`, one that another replica is just giving to a new run is seen to be in use.
     is_due = sa.func.coalesce(files.c.uploaded, -1) < uploaded_before
-    db.execute(files.delete().where(is_due, ~_IS_USED, files.c.touched <= time.time()))
+    is_used = sa.exists().where(file_uses.c.file == files.c.id, _is_under(file_uses.c.owner))
+    db.execute(files.delete().where(is_due, ~is_used, files.c.touched <= time.time()))
 
 
 def _among(owner: str, ids: Sequence[str]) -> sa.ColumnElement[bool]:
-    return (files.c.owner == owner) & files.c.id.in_(list(filter(FILE_ID.fullmatch, ids)))
+    is_own = files.c.owner.in_([owner, _name(owner)]) if "#" in owner else _is_under(sa.literal(owner))
+    return is_own & files.c.id.in_(list(filter(FILE_ID.fullmatch, ids)))
+
+
+def _is_under(name: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+    """Matches the files of this name, and those of each of its holders."""
+    return sa.func.substr(files.c.owner + "#", 1, sa.func.length(name) + 1) == name + "#"
+
+
+def _name(owner: str) -> str:
+    return owner.partition("#")[0]

@@ -1,13 +1,14 @@
 """Stores a conversation once, although each of its runs has all the messages before its own.
 
 A list is a chain of segments, each named by a digest of the list up to its end. A run adds one segment, for
-what is new. Segments belong to no run, so any run of a conversation can be deleted.
+what is new. Segments belong to no run, so any run of a conversation can expire.
 """
 
 import hashlib
 import json
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -57,7 +58,7 @@ def restore(db: sa.Connection, run: str, task: Task) -> Task:
     )
 
 
-def used_by(db: sa.Connection, runs: Sequence[str]) -> set[str]:
+def used_by(db: sa.Connection, runs: Sequence[str] | sa.Select[Any]) -> set[str]:
     return set(db.scalars(sa.select(segment_uses.c.segment).where(segment_uses.c.run.in_(runs))))
 
 

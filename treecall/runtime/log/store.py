@@ -12,10 +12,12 @@ import sqlalchemy as sa
 
 from treecall.config import Config
 from treecall.errors import Conflict, NotFound, StoreError
+from treecall.runtime.access import Access
 from treecall.runtime.log import file_rows, histories
 from treecall.runtime.log.database import (
     cause_of,
     claims,
+    empty_write_ahead_log,
     events,
     open_database,
     open_postgresql,
@@ -88,6 +90,8 @@ class Wanted(TypedDict, total=False):
     owner: str | None
     with_people: bool
     """Also the runs of those whom the owner names."""
+    listed_for: Access
+    """This leaves out the runs that were started with credentials which this caller does not pass."""
     conversation: str | None
     words: str | None
     """All of them are in the task."""
@@ -211,20 +215,32 @@ class Store:
         await self._on_thread(self._presence.renew)
         return await self.transact(take)
 
-    async def delete(self, run: str) -> bool:
-        """False if it is running."""
-        statement = runs.delete().where(runs.c.id == run, runs.c.status != "running")
+    async def delete(self, run: str) -> list[str]:
+        """Deletes the run's whole conversation, and returns its runs. None goes if one is running."""
         conversation = sa.select(sa.func.coalesce(runs.c.conversation, runs.c.id)).where(runs.c.id == run)
 
-        def delete(db: sa.Connection) -> bool:
-            ends = histories.used_by(db, [run])
-            first, is_deleted = db.scalar(conversation), db.execute(statement).rowcount > 0
-            db.execute(_DELETE_LEFT_CLAIMS.where(claims.c.conversation == first))
+        def delete(db: sa.Connection) -> list[str]:
+            if (first := db.scalar(conversation)) is None:
+                raise no_such_run(run)
+            whole = (runs.c.id == first) | (runs.c.conversation == first)
+            ends = histories.used_by(db, sa.select(runs.c.id).where(whole))
+            gone = db.execute(runs.delete().where(whole).returning(runs.c.id, runs.c.status)).all()
+            if any(row.status == "running" for row in gone):
+                db.rollback()
+                return []
+            db.execute(claims.delete().where(claims.c.conversation == first))
             histories.delete_unused(db, ends)
             file_rows.delete_unused(db)
-            return is_deleted
+            return [row.id for row in gone]
 
-        return await self.transact(delete)
+        if deleted := await self.transact(delete):
+            await self.scrub()
+        return deleted
+
+    async def scrub(self) -> None:
+        """Empties SQLite's write-ahead log, which still holds the pages of what has been deleted."""
+        if self._engine.name == "sqlite":
+            await self.transact(empty_write_ahead_log)
 
     async def expire(self, before: float) -> None:
         """Delete the runs from before then, unless they are running, await approval or are examples."""
@@ -240,6 +256,7 @@ class Store:
 
         while await self.transact(delete_some):
             await self.transact(lambda db: db.execute(_DELETE_LEFT_CLAIMS))
+            await self.scrub()
         await self.transact(lambda db: file_rows.delete_unused(db, before))
 
     async def check(self) -> None:
@@ -393,6 +410,8 @@ def _run_row(append: _Append, process: str) -> dict[str, object]:
         "created": first.at,
         "process": process,
         "owner": (task and task.access.owner) or "",
+        "account": task.access.account if task else "",
+        "holder": task.access.holder if task else "",
         "conversation": task and task.first_run,
         "input": searchable(task.own_words[-1]) if task and task.own_words else "",
         "passed": append.passed,
@@ -406,6 +425,11 @@ def _conditions(wanted: Wanted) -> Iterator[sa.ColumnElement[bool]]:
     if (owner := wanted.get("owner")) is not None:
         own, below = runs.c.owner == owner, sa.func.substr(runs.c.owner, 1, len(owner) + 1) == f"{owner}/"
         yield own | below if wanted.get("with_people") else own
+    if caller := wanted.get("listed_for"):
+        is_open: sa.ColumnElement[bool] = runs.c.holder.in_(["", caller.holder, *caller.former_holders])
+        if caller.guest_key:  # It reviews the runs that other keys have started.
+            is_open |= runs.c.account != f"{caller.guest_key}#" + runs.c.holder
+        yield is_open
     if (first := wanted.get("conversation")) is not None:
         yield (runs.c.id == first) | (runs.c.conversation == first) if _is_key(first) else sa.false()
     for word in searchable(wanted.get("words") or "").split():

@@ -69,7 +69,7 @@ class Tokens:
         is_optional = self._resource and self._config.resource is None
         if is_optional and reply.status in (400, 403) and (other := await self._ask("")).ok:
             reply, self._resource = other, ""
-        fields = _fields(reply.body)
+        fields = fields_in(reply.body)
         token = fields.get("access_token")
         if not reply.ok or not isinstance(token, str) or not _TOKEN.fullmatch(token):
             return _failure(reply, str(fields.get("error")))
@@ -109,7 +109,7 @@ class Tokens:
         return Request(source="", method="POST", url=config.token_url, headers=headers, body=body)
 
 
-def _fields(body: bytes) -> dict[str, Any]:
+def fields_in(body: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):

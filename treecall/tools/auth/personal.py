@@ -6,7 +6,6 @@ source's limits and its circuit breaker are shared.
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -30,7 +29,7 @@ _own: ContextVar[tuple[Transport, Redactor]] = ContextVar("own")
 
 
 class SignInNeeded(BaseException):
-    """Raised before a request leaves. It unwinds a planner or a program, which cannot catch it."""
+    """No request has had an effect when this is raised. It unwinds a planner or a program."""
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -66,21 +65,19 @@ class OwnCredentials:
         self._open: dict[tuple[str, str | None], tuple[Transport, Redactor]] = {}
         self._is_closed = False
 
-    async def send(self, source: SourceConfig, send: Callable[[], Awaitable[Reply]], *, write: bool) -> Reply:
-        """Raises `SignInNeeded`."""
+    async def send(self, source: SourceConfig, send: Callable[[], Awaitable[Reply]]) -> Reply:
+        """A request whose token is rejected goes once more, with a new one. Raises `SignInNeeded`."""
         if missing := [name for name in source.passed_headers if name.lower() not in self._passed]:
             return without_credentials(source, missing)
         try:
             token = await self._token_for(source, None) if source.auth.sign_in else None
+            reply = await self._send(source, token, send)
+            if not token or reply.status != 401:
+                return reply
+            new = await self._token_for(source, token)
         except NoToken as error:
             return Reply(error=f"Not sent: {error}", sent=False)
-        reply = await self._send(source, token, send)
-        if token and reply.status == 401:
-            # A write has left, so its result must be recorded whatever comes of the token.
-            with suppress(TreecallError, *([SignInNeeded] if write else [])):
-                new = await self._token_for(source, token)
-                return reply if write or new == token else await self._send(source, new, send)
-        return reply
+        return reply if new == token else await self._send(source, new, send)
 
     async def aclose(self) -> None:
         self._is_closed = True

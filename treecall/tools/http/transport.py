@@ -103,7 +103,7 @@ class HttpTransport:
             return await self._send(request, self.credentials, write, limit)
         deadline = time.monotonic() + limit
         reply = await self._send_with_token(request, self._tokens, write, deadline)
-        if reply.status == 401 and not write:
+        if reply.status == 401:  # It has had no effect, so a write can go again too.
             reply = await self._send_with_token(request, self._tokens, write, deadline)
         return await self._tokens.redactor.reply(reply)
 

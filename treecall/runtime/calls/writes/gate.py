@@ -226,6 +226,8 @@ class WriteGate:
             with before_departure(partial(self._log_departure, intent)):
                 reply = await self._catalog.send(request, write=True, seconds=seconds)
         except SignInNeeded:
+            if self._may_have_left(intent):  # It came back with a 401.
+                self._journal.record(WriteWithheld(intent.id))
             await claim.give_back()
             raise
         if reply.effect == "failed":
