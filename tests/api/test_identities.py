@@ -117,9 +117,11 @@ async def test_signing_out_ends_each_of_a_persons_sessions_for_good(rig, issuer)
 
 async def test_a_session_passes_on_the_providers_token_and_not_its_own_key(rig, issuer):
     top, auth = with_console(issuer, port := free_port()), {"bearer": {"from_header": "Authorization"}}
-    async with rig.service(port, top=top, auth=auth) as url:
-        async with bearing(url, await console_key(url, "alice")) as alice:
-            await alice.post("/v1/tools/get_item/call", json={"arguments": {"id": 1}})
+    async with (
+        rig.service(port, top=top, auth=auth) as url,
+        bearing(url, await console_key(url, "alice")) as alice,
+    ):
+        await alice.post("/v1/tools/get_item/call", json={"arguments": {"id": 1}})
     [sent] = rig.shop.credentials
     assert jwt.decode(sent.split()[1], options={"verify_signature": False})["sub"] == "alice"
 

@@ -124,10 +124,12 @@ async def test_a_reviewer_lists_the_runs_of_every_holder_but_not_the_other_way_r
 async def test_a_run_stays_its_holders_when_the_secret_changes(rig):
     rig.model.otherwise, old, new = say("Hello."), "o" * 32, "n" * 32
     for total, secret in enumerate(([old], [new, old]), 1):
-        async with rig.service(auth=PASSED, top={"store": {"secret": secret}}) as url:
-            async with holding("alice", url) as alice:
-                await alice.post("/v1/runs", json=TASK)
-                assert len((await alice.get("/v1/runs")).json()["data"]) == total
+        async with (
+            rig.service(auth=PASSED, top={"store": {"secret": secret}}) as url,
+            holding("alice", url) as alice,
+        ):
+            await alice.post("/v1/runs", json=TASK)
+            assert len((await alice.get("/v1/runs")).json()["data"]) == total
 
 
 async def test_files_are_closed_to_other_credentials_too(rig):

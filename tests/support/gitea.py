@@ -34,10 +34,12 @@ class _Unseeded(_Server):
 @contextmanager
 def gitea(*users):
     """Yields the address of a server that has nothing but these users."""
-    with TemporaryDirectory(prefix="treecall-") as home:
-        with closing(_Unseeded(PROGRAMS, Path(home), free_port())) as server:
-            server.start_with(users)
-            yield server.url
+    with (
+        TemporaryDirectory(prefix="treecall-") as home,
+        closing(_Unseeded(PROGRAMS, Path(home), free_port())) as server,
+    ):
+        server.start_with(users)
+        yield server.url
 
 
 async def as_user(url, user, method, path, body=None):
