@@ -130,7 +130,7 @@ async def test_no_secret_that_a_client_quotes_is_stored(rig, token):
         httpx.AsyncClient(base_url=url, trust_env=False) as client,
     ):
         await client.post("/v1/responses", json=body, headers={"X-Shop-Token": secret})
-        run = (await client.get("/v1/runs")).json()["data"][0]
+        run = (await client.get("/v1/runs", headers={"X-Shop-Token": secret})).json()["data"][0]
         refusal = {"id": run["pending"]["id"], "approve": False, "reason": f"Not with {secret}."}
         await client.post(f"/v1/runs/{run['id']}/approval", json=refusal)
 

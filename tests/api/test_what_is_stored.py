@@ -11,7 +11,7 @@ from tests.support.rig import forever, until
 from tests.support.scripted import call, say
 
 SECRET = "s3cr3t-Of-The-Shop-91x"
-OWN = "0wn-T0ken-of-Alice-77q"
+OWN = "0wn-T0ken/of-Alice-77q"
 AUTH = {"bearer": SECRET, "api_key": {"name": "X-Own", "value": {"from_header": "X-Own"}}}
 
 

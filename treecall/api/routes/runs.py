@@ -21,6 +21,7 @@ from treecall.runtime.log.events import Rating, Status
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import MAX_REASON, MAX_TEXT
+from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options
 
 router = APIRouter(prefix="/v1/runs")
@@ -115,12 +116,13 @@ async def create_run(
 ) -> Response:
     options = body.options(client)
     options |= Options(planner=body.planner, tools=body.tools, answer_schema=body.answer_schema, sql=body.sql)
+    clean = Cleaner(runtime.catalog, client.access)
     files = [
         Attached(
             one
             if isinstance(one, str)
             else await asyncio.to_thread(
-                inline_file, one.data, one.name, one.media_type, "files", one.charset
+                inline_file, one.data, clean.file_name(one.name), one.media_type, "files", one.charset
             )
         )
         for one in body.files
