@@ -5,7 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.release import dumps
-from tests.release.harness import OWNERS, Scripts, client, fetch, new_rig, plugin_installed, store_settings
+from tests.release.harness import (
+    OWNERS,
+    TOKEN_HEADER,
+    Scripts,
+    client,
+    fetch,
+    new_rig,
+    plugin_installed,
+    store_settings,
+)
 from tests.release.releases import read_lines, recorded_surface
 from tests.release.surface.documented import part_of_run
 from tests.support.replica import replica
@@ -111,7 +120,11 @@ async def _look(url, owner, cases):
     async with client(url, owner) as http:
         listed = [run["id"] for run in (await fetch(http, "/v1/runs?limit=200"))["data"]]
         for case in cases:
-            case.listed_for += [owner] * listed.count(case.run["id"])
+            own = listed
+            if case.token:  # Such a run is listed only for a caller who passes the same token.
+                page = await http.get("/v1/runs?limit=200", headers={TOKEN_HEADER: case.token})
+                own = [run["id"] for run in page.json()["data"]]
+            case.listed_for += [owner] * own.count(case.run["id"])
             if case.owner == owner:
                 case.shown = await fetch(http, case.path)
                 case.also_shown = {path: await fetch(http, path) for path in case.also}
