@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -18,6 +19,10 @@ from treecall.runtime.access import OPEN, Access
 from treecall.runtime.attachments import contents_of, from_disk
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending
+from treecall.runtime.saved.library import Library, as_change
+from treecall.runtime.saved.records import LOCAL
+from treecall.runtime.saved.repairs import Repair, propose_repair
+from treecall.runtime.saved.views import Saved
 from treecall.runtime.service import Runtime
 from treecall.runtime.tasks import Options
 from treecall.server import open_runtime
@@ -135,6 +140,48 @@ class Agent:
         )
         return await self._see_through(undoing)
 
+    async def save(self, name: str, run: Run | str | None = None, **fields: Any) -> Saved:
+        """Saves a run, or a statement given as `sql`. The other keywords are those of `POST /v1/saved`."""
+        return await self._library().save(as_change({"name": name, "run": _id_of(run), **fields}))
+
+    async def run_saved(
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        budget: Mapping[str, float] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Run:
+        """Runs a saved task with no model. A write waits as any does."""
+        task, limits = await self._library().find(name), _validated(Budget, budget)
+        return await self._see_through(
+            await self._library(headers).start(task, arguments or {}, budget=limits)
+        )
+
+    async def list_saved(self) -> list[Saved]:
+        return (await self._library().page())[0]
+
+    async def get_saved(self, name: str) -> Saved:
+        return await self._library().get(name)
+
+    async def change_saved(self, name: str, /, run: Run | str | None = None, **fields: Any) -> Saved:
+        """The keywords are those of `PATCH /v1/saved/{name}`, such as `schedule` and `shared_with`."""
+        return await self._library().change(name, as_change({"run": _id_of(run), **fields}))
+
+    async def delete_saved(self, name: str) -> None:
+        await self._library().delete(name)
+
+    async def export_saved(self, name: str) -> str:
+        """Gives the text of the task's YAML file."""
+        return await self._library().export(name)
+
+    async def import_saved(self, text: str) -> Saved:
+        return await self._library().load(text)
+
+    async def repair_saved(self, name: str, arguments: Mapping[str, Any] | None = None) -> Repair:
+        """Asks the model for new steps. To keep them, pass the fields of `proposal` to `change_saved`."""
+        return await propose_repair(self._library(), name, arguments or {})
+
     async def decide(
         self,
         run: Run,
@@ -167,6 +214,9 @@ class Agent:
     def _access(self, headers: Mapping[str, str] | None) -> Access:
         return self._runtime.accounts.with_passed(OPEN, self._runtime.catalog, (headers or {}).items())
 
+    def _library(self, headers: Mapping[str, str] | None = None) -> Library:
+        return Library(self._runtime, replace(LOCAL, access=self._access(headers)))
+
     async def _see_through(self, run_id: str) -> Run:
         runtime = self._runtime
         try:
@@ -188,6 +238,10 @@ async def _ask_about_each(pending: Pending, approve: Approver) -> Decision:
         if verdict is not True:
             left_out.append(row)
     return Decision.approving(pending.batch, left_out)
+
+
+def _id_of(run: Run | str | None) -> str | None:
+    return run.id if isinstance(run, Run) else run
 
 
 def _validated(kind: type[Settings], given: object) -> Settings | None:

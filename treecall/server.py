@@ -21,8 +21,10 @@ from treecall.runtime.programs.sandbox import Sandbox
 from treecall.runtime.prompting.examples import Examples
 from treecall.runtime.runner import Runner
 from treecall.runtime.service import Runtime
-from treecall.runtime.serving.housekeeping import keep_house
+from treecall.runtime.serving.housekeeping import every_second, keep_house
 from treecall.runtime.serving.reloading import Reloader, load_tools
+from treecall.runtime.serving.schedules import Scheduler
+from treecall.runtime.serving.webhooks import deliver
 from treecall.tools.catalog import Wrap
 from treecall.tools.sources.functions import Functions
 
@@ -58,6 +60,7 @@ async def open_runtime(
             config.sql,
             Accounts(config, store),
             meanings,
+            matches_saved=config.saved.match,
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 
@@ -87,6 +90,9 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
                 reloader.in_background(jobs.work())
             await runtime.recover()
             reloader.in_background(keep_house(runtime))
+            scheduler = Scheduler(runtime, lambda: reloader.identities)
+            reloader.in_background(every_second(scheduler.round, "Scheduling"))
+            reloader.in_background(every_second(partial(deliver, runtime), "Telling webhooks"))
             # A model server often starts after us, so its absence is reported and is not fatal.
             reloader.in_background(runtime.model.start())
             reloader.in_background(runtime.retriever.build())

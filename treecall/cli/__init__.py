@@ -17,6 +17,7 @@ from treecall.cli import (
     model,
     resources,
     run,
+    saved,
     serve,
     sql,
     tools,
@@ -43,6 +44,7 @@ app.command()(learn.learn)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command("eval")(evaluate.evaluate)
+app.add_typer(saved.app, name="saved")
 app.add_typer(tools.app, name="tools")
 app.add_typer(model.app, name="model")
 app.add_typer(data.app, name="data")

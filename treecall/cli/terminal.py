@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import NoReturn
@@ -23,6 +23,8 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.attachments import Attached, contents_of, from_disk
 from treecall.runtime.log.events import UNENDED
 from treecall.runtime.log.report import Run
+from treecall.runtime.saved.library import Library
+from treecall.runtime.saved.records import LOCAL
 from treecall.runtime.service import Runtime
 from treecall.server import open_runtime
 from treecall.tools.files import Contents
@@ -73,6 +75,20 @@ def do_undo(config: Config, run_id: str | None, layout: str | None, undo_hint: s
     """With no `run_id`, it undoes the latest run that changed something."""
     run = asyncio.run(_do_undo(config, run_id, Console(stderr=True, highlight=False)))
     _print_result(run, layout)
+    _finish(run, undo_hint)
+
+
+def do_saved(
+    config: Config, name: str, arguments: Mapping[str, str], layout: str | None, undo_hint: str
+) -> None:
+    """It prints the rows of a task that gives one table, and otherwise the answer."""
+    run = asyncio.run(_do_saved(config, name, arguments, Console(stderr=True, highlight=False)))
+    if layout is None or (run.result and (layout != "table" or len(run.nodes) == 1)):
+        _print_result(run, layout)
+    elif layout != "table" and run.answer:
+        raise TreecallError(f"{name} ended with no table to print as {layout}; its answer is in {run.id}")
+    elif said := "\n\n".join(filter(None, [run.answer, run.warning])):
+        typer.echo(printable(said))
     _finish(run, undo_hint)
 
 
@@ -135,6 +151,13 @@ async def _do_task(
 async def _do_statement(config: Config, text: str, files: list[Attached], console: Console) -> Run:
     async with open_runtime(config) as runtime:
         run_id = await runtime.start([Message("user", text)], sql=text, files=files)
+        return await _see_through(runtime, run_id, console, draws=False)
+
+
+async def _do_saved(config: Config, name: str, arguments: Mapping[str, str], console: Console) -> Run:
+    async with open_runtime(config) as runtime:
+        library = Library(runtime, LOCAL)
+        run_id = await library.start(await library.find(name), arguments)
         return await _see_through(runtime, run_id, console, draws=False)
 
 

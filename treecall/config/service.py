@@ -1,9 +1,10 @@
 """The settings of `treecall serve`: who may use it, and how much."""
 
+import base64
 import re
 from typing import Literal, Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, TypeAdapter, ValidationError, field_validator, model_validator
 
 from treecall.config.auth import HEADER_NAME
 from treecall.config.policies import WriteRule
@@ -11,6 +12,7 @@ from treecall.config.section import BaseUrl, HttpUrl, Section, Several
 
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9_.@-]{0,63}$"
 _SHORTEST_SECRET = 32
+_SHORTEST_SIGNING_KEY = 24
 _HOST = re.compile(r"\*|(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
@@ -103,6 +105,64 @@ class ServerConfig(Section):
         if not all(_HOST.fullmatch(host.lower()) for host in hosts):
             raise ValueError("write names without a scheme or a port, such as agents.example.com")
         return tuple(map(str.lower, hosts))
+
+
+class Webhook(Section):
+    """An address that schedules may send their results to."""
+
+    name: str = Field(pattern=_NAME)
+    url: SecretStr
+    secret: SecretStr | None = None
+    """Each message is signed with it."""
+    only_for: Several[str] | None = None
+    """The names of the API keys, or of the OIDC provider, whose schedules may use it. None means all."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_url(cls, url: SecretStr) -> SecretStr:
+        try:
+            TypeAdapter(HttpUrl).validate_python(url.get_secret_value())
+        except ValidationError:
+            raise ValueError("write a full http or https URL, with no user or password in it") from None
+        return url
+
+    @model_validator(mode="after")
+    def _can_sign(self) -> Self:
+        try:
+            is_usable = self.secret is None or len(self.signing_key) >= _SHORTEST_SIGNING_KEY
+        except ValueError:
+            is_usable = False
+        if not is_usable:
+            raise ValueError("make `secret` with `openssl rand -base64 32`; it may have `whsec_` before it")
+        return self
+
+    @property
+    def signing_key(self) -> bytes:
+        text = self.secret.get_secret_value().strip().removeprefix("whsec_") if self.secret else ""
+        return base64.b64decode(text, validate=True)
+
+
+class SavedConfig(Section):
+    match: bool = True
+    """A new task in the words of a saved one's question is answered with it."""
+    max_schedules: int = Field(200, ge=0, le=1000)
+    """For each owner."""
+    catch_up_hours: float = Field(24, ge=0.1, le=24 * 31)
+    """A tick is still run when it is this late."""
+    absence_days: float = Field(30, gt=0, le=3650)
+    """A person's schedules stop when they have not used the service for so long."""
+    webhooks: tuple[Webhook, ...] = ()
+
+    @model_validator(mode="after")
+    def _distinct_webhooks(self) -> Self:
+        if len({one.name for one in self.webhooks}) < len(self.webhooks):
+            raise ValueError("two webhooks have the same name; give each its own")
+        return self
+
+    def webhook_for(self, name: str, key: str | None) -> Webhook | None:
+        """Gives the webhook of this name, if the holder of a key may use it."""
+        usable = (one for one in self.webhooks if key is None or one.only_for is None or key in one.only_for)
+        return next((one for one in usable if one.name == name), None)
 
 
 class StoreConfig(Section):

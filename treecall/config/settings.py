@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from treecall.config.section import BaseUrl, Location, Numeric, Section, Several, beside_config
-from treecall.config.service import ApiKey, OidcConfig, ServerConfig, StoreConfig
+from treecall.config.service import ApiKey, OidcConfig, SavedConfig, ServerConfig, StoreConfig
 from treecall.config.sources import SourceConfig
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -220,6 +220,7 @@ class Config(Section):
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
+    saved: SavedConfig = SavedConfig()
     api_keys: tuple[ApiKey, ...] = ()
     oidc: OidcConfig | None = None
 

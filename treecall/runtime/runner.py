@@ -27,7 +27,6 @@ from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
-from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.endings import ending_of, run_statement
 from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.grounds import Grounds
@@ -36,6 +35,8 @@ from treecall.runtime.log.events import (
     Consulted,
     PlannerReplaced,
     RunFinished,
+    SavedCall,
+    SavedTaskMatched,
     SignInAsked,
     Task,
     ToolsOffered,
@@ -54,6 +55,8 @@ from treecall.runtime.prompting.prompter import BudgetSpent, Prompter
 from treecall.runtime.prompting.tables import tables_for
 from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.run_files import RunFiles
+from treecall.runtime.saved.matching import matching_call
+from treecall.runtime.saved.running import SavedReview, run_saved, saved_call_in
 from treecall.runtime.suiting import names_something, suits_the_guide
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool, slim_schema
@@ -89,6 +92,7 @@ class Runner:
     samples: Samples = field(default_factory=Samples)
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
     judges_answers: bool = True
+    matches_saved: bool = False
 
     async def advance(self, journal: Journal) -> None:
         on_behalf_of.set(journal.run)
@@ -116,7 +120,7 @@ class Runner:
         catalog = catalog.in_run(files, RunJars(journal, self.accounts.vault))
         offer = Offer(journal, catalog, self.retriever)
         outcomes = Outcomes(journal, catalog, self.observer, files)
-        gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
+        gate = WriteGate(journal, catalog, outcomes, SavedReview(journal, catalog, self.model))
         built_in = BuiltIn(journal, self.retriever, self.observer, files)
         return Requests(journal, catalog, offer, gate, outcomes, built_in, self.observer)
 
@@ -141,6 +145,8 @@ class Runner:
         await caller.finish_turn()
         if task.sql is not None:
             return await run_statement(task.sql, journal, caller)
+        if saved := await self._saved_call(journal):
+            return await run_saved(saved, journal, caller, self.catalog, has_programs=self.offers_programs)
         await self._check_schemas(task, offer)
         if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
@@ -169,6 +175,14 @@ class Runner:
         is_judged = self.judges_answers and not (answer.node.turn and answer.node.turn.guided)
         grounds = Grounds(journal, self.retriever.wishes, self.model) if is_judged else None
         return await ending_of(answer, journal, grounds)
+
+    async def _saved_call(self, journal: Journal) -> SavedCall | None:
+        if saved := saved_call_in(journal.entries):
+            return saved
+        if not self.matches_saved or journal.recall(ToolsOffered):
+            return None
+        saved = await matching_call(journal, self.catalog)
+        return saved and journal.record(SavedTaskMatched(saved)).call
 
     def _guide(self, requests: Requests) -> "Guide":
         from treecall.runtime.guide.guide import Guide  # The SQL parser is slow to import.

@@ -12,7 +12,7 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.calls.client_schemas import json_of
 from treecall.runtime.calls.client_tools import check_client_tools
-from treecall.runtime.log.events import ClientTool, Task
+from treecall.runtime.log.events import ClientTool, SavedCall, Task
 from treecall.runtime.prompting.answer_schema import AnswerSchema
 from treecall.runtime.task_limits import MAX_TEXT, latest_within_limit, sized, within_limit
 from treecall.runtime.task_redaction import Cleaner
@@ -43,6 +43,8 @@ class Options(TypedDict, total=False):
     service_url: str
     sql: str | None
     undoes: str | None
+    saved: SavedCall | None
+    repairs: str | None
 
 
 async def make_task(

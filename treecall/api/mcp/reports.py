@@ -22,7 +22,8 @@ def report_on(run: Run, context: Context) -> str:
     if run.error:
         raise ToolError(run.with_writes(f"Run {run.id} failed: {run.error}"))
     told: dict[str, object] = {"run_id": run.id, "status": run.status, "answer": run.answer}
-    if run.result and (run.task.sql is not None or run.undoes):
+    is_one_step = run.task.saved is not None and len(run.task.saved.calls) == 1
+    if run.result and (run.task.sql is not None or run.undoes or is_one_step):
         told["result"] = _rows(run.result)
         del told["answer"]
     if run.caveat:

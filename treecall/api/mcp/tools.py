@@ -18,10 +18,13 @@ from treecall.api.access import Client
 from treecall.api.mcp.elicitation import act_on, answer_in, ask, asks_by_result, question_about
 from treecall.api.mcp.reports import report_on
 from treecall.api.openai.replies import progress_in
+from treecall.api.saved_tasks import library_of
 from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.saved.library import as_change
+from treecall.runtime.saved.views import Saved
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import MAX_TEXT
 from treecall.runtime.tasks import budget_for
@@ -29,10 +32,12 @@ from treecall.tools import slim_schema
 
 _INSTRUCTIONS = (
     "These tools lead to many HTTP APIs. Find an operation with search_tools and use it with call_tool, "
-    "query and change records with run_sql, or hand a whole task to run_task."
+    "query and change records with run_sql, or hand a whole task to run_task. "
+    "list_saved has the tasks that are ready to run again."
 )
 _READS = ToolAnnotations(read_only_hint=True)
 _MAX_DESCRIPTION = 600
+_PAGE = 50
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
@@ -139,7 +144,49 @@ def mcp_server(runtime: Runtime) -> MCPServer:
         with _explained():
             return report_on(await runtime.get(run_id, _access(context)), context)
 
+    @server.tool(annotations=_READS, structured_output=False)
+    async def list_saved(context: Context, offset: Annotated[int, Field(ge=0)] = 0) -> str:
+        """List the saved tasks that run_saved can run, with their arguments, last run and next run."""
+        with _explained():
+            tasks, total = await library_of(runtime, _client(context.request_context)).page(_PAGE, offset)
+        return json.dumps({"saved": list(map(_about, tasks)), "total": total}, ensure_ascii=False)
+
+    @server.tool(structured_output=False)
+    async def run_saved(
+        name: str, context: Context, arguments: dict[str, Any] | None = None
+    ) -> str | InputRequiredResult:
+        """Run a saved task, which needs no model. It stops at a write that a person has to approve."""
+        library = library_of(runtime, _client(context.request_context))
+
+        async def start() -> str:
+            return await library.start(await library.find(name), arguments or {})
+
+        return await _see_through(runtime, context, start)
+
+    @server.tool(structured_output=False)
+    async def save_task(
+        name: str,
+        context: Context,
+        run_id: Annotated[str | None, Field(description="A run of run_task or run_sql")] = None,
+        sql: Annotated[Text | None, Field(description="Or a statement, with arguments as :name")] = None,
+        description: str = "",
+        dates: Annotated[dict[str, str] | None, Field(description="Only if an error asks for it")] = None,
+    ) -> str:
+        """Save a run or a statement under a new name, when the user asks for that. It stays private."""
+        fields = {"name": name, "run": run_id, "sql": sql, "description": description, "dates": dates}
+        with _explained():
+            saved = await library_of(runtime, _client(context.request_context)).save(as_change(fields))
+        return json.dumps(_about(saved) | {"notes": saved.notes}, ensure_ascii=False)
+
     return server
+
+
+def _about(task: Saved) -> dict[str, Any]:
+    shown = {"name", "description", "question", "arguments", "writes", "last_run", "next_run", "stopped"}
+    fields = task.model_dump(
+        mode="json", include=shown if task.is_own else shown | {"id"}, exclude_defaults=True
+    )
+    return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
 async def _list_undo_for_writers(

@@ -6,9 +6,11 @@ from contextlib import suppress
 from functools import partial
 
 from treecall.api.access import Client
-from treecall.api.openai.conversations import earlier_in, obey, start_undo
+from treecall.api.openai.commands import undo_in
+from treecall.api.openai.conversations import earlier_in, obey, start_saved, start_undo
 from treecall.api.openai.legs import Leg
 from treecall.api.openai.requests import Dialog
+from treecall.api.saved_tasks import library_of
 from treecall.errors import NotFound
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.follow_ups import Earlier
@@ -52,8 +54,11 @@ async def set_going(
         within_limit(dialog.messages)  # Before any work is done for a task that will be refused.
         earlier = earlier or await earlier_in(dialog, runtime, client.access)
         # A front end that offers no tools wants a title or the like, and is not relaying a person.
-        if options.get("tools") != () and (name := dialog.run_to_undo) is not None:
+        typed = dialog.typed if options.get("tools") != () else ""
+        if (name := undo_in(typed)) is not None:
             return Leg(await start_undo(name, earlier, runtime, options, once), 1, client)
+        if saved := await start_saved(typed, dialog, earlier, library_of(runtime, client), options, once):
+            return Leg(saved, 1, client)
         return Leg(await start(dialog.messages, once=once, earlier=earlier, **options), 1, client)
     node, results = int(named[0][2]), {int(match[3]): dialog.last_results[match[0]] for match in named}
     clean = Cleaner(runtime.catalog, client.access)

@@ -37,7 +37,7 @@ class Command:
     @classmethod
     def read(cls, text: str) -> Self | None:
         """An approval with words after it, other than `except`, may have a condition, and is none."""
-        text = _after_context(text)
+        text = after_context(text)
         if len(text) > _MOST_CHARS or not (found := _COMMAND.fullmatch(text)):
             return None
         verb, kind, run, code = ((part or "").lower() for part in found.groups()[:4])
@@ -59,11 +59,11 @@ class Command:
 
 def undo_in(text: str) -> str | None:
     """Returns the run that a message asks to undo: "" for the latest, and None if it asks no such thing."""
-    found = _UNDO.fullmatch(_after_context(text).strip(_DECORATION))
+    found = _UNDO.fullmatch(text.strip(_DECORATION))
     return (found[1] or "").lower() if found else None
 
 
-def _after_context(text: str) -> str:
+def after_context(text: str) -> str:
     """Only what follows the last block is the user's, since a file may itself hold a closing tag."""
     start = 0
     for tag in _CONTEXT_TAGS:

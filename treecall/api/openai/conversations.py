@@ -8,12 +8,14 @@ from treecall.api.openai.commands import Command, runs_named_in
 from treecall.api.openai.legs import Leg, latest_start
 from treecall.api.openai.requests import Dialog
 from treecall.api.row_numbers import UnclearRows, read_rows
+from treecall.api.saved_tasks import arguments_in, run_command_in
 from treecall.api.undoing import latest_change
 from treecall.errors import Conflict, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.follow_ups import Earlier
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending
+from treecall.runtime.saved.library import Library
 from treecall.runtime.service import Idempotency, Runtime
 from treecall.runtime.task_limits import latest_within_limit, sized
 from treecall.runtime.task_redaction import Cleaner
@@ -83,6 +85,34 @@ async def start_undo(
         background=asked.get("background", False),
         service_url=asked["service_url"],
         echo={**asked.get("echo", {}), "instructions": instructions},
+    )
+
+
+async def start_saved(
+    typed: str,
+    dialog: Dialog,
+    earlier: Earlier | None,
+    library: Library,
+    asked: Options,
+    once: Idempotency | None,
+) -> str | None:
+    """Starts the saved task that a message names. "Run backup" is an ordinary task if there is none."""
+    if asked.get("answer_schema") is not None or (command := run_command_in(typed)) is None:
+        return None
+    try:
+        task = await library.find(command[0])
+    except NotFound:
+        return None
+    return await library.start(
+        task,
+        arguments_in(command[1]),
+        conversation=dialog.messages,
+        once=once,
+        earlier=earlier,
+        background=asked.get("background", False),
+        service_url=asked["service_url"],
+        said=asked["said"],
+        echo=asked.get("echo", {}),
     )
 
 

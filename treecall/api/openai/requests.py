@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from treecall.api.inputs import Storable
-from treecall.api.openai.commands import Command, undo_in
+from treecall.api.openai.commands import Command, after_context
 from treecall.api.openai.content import Content, read_content
 from treecall.api.openai.models import options_of
 from treecall.errors import RequestError
@@ -119,11 +119,11 @@ class Dialog:
     _calls: dict[str, str] = field(default_factory=dict)
 
     @property
-    def run_to_undo(self) -> str | None:
-        """If it ends with the command `undo`, this is the run that is named, or else empty."""
+    def typed(self) -> str:
+        """If it ends with a message of the user's, this is what they typed, and otherwise it is empty."""
         if not self.turns or self.turns[-1].replies or self.last_results:
-            return None
-        return undo_in(self.turns[-1].said)
+            return ""
+        return after_context(self.turns[-1].said)
 
     def text_of(self, content: Content, param: str, *, is_past: bool) -> str:
         """Takes its files in."""

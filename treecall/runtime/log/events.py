@@ -57,6 +57,23 @@ class LastStep:
     """That run's task, if it ended by asking which record was meant."""
 
 
+@dataclass(frozen=True, slots=True)
+class SavedCall:
+    """A saved task as one run carries it out, whatever becomes of that task afterwards."""
+
+    id: str
+    name: str
+    calls: tuple[Call, ...]
+    """Its statements and programs, with the values of their arguments in them."""
+    tools: tuple[str, ...]
+    """The operations that its programs call."""
+    arguments: dict[str, Any]
+    always_asks: bool
+    """Its writes wait for a decision even where their policy allows them."""
+    shared_by: str = ""
+    """Its author, if a new task has matched somebody else's."""
+
+
 class Task(BaseModel):
     """All that a run needs in order to start, or to start again."""
 
@@ -69,6 +86,10 @@ class Task(BaseModel):
     """A statement to run with no model. It is the conversation's last message too."""
     undoes: str | None = None
     """The run whose writes this one takes back, with no model. All of its own writes wait for a person."""
+    saved: SavedCall | None = None
+    """A saved task to run with no model."""
+    repairs: str | None = None
+    """The saved task whose job the model does anew. All of its writes wait for a person."""
     tools: tuple[str, ...] | None = None
     """Names, in place of retrieval."""
     sampling: dict[str, Any] = {}
@@ -149,6 +170,14 @@ class PlannerReplaced:
 
     planner: str
     type: Literal["planner_replaced"] = "planner_replaced"
+
+
+@dataclass(frozen=True, slots=True)
+class SavedTaskMatched:
+    """The task is the question of a saved one, which answers it with no model."""
+
+    call: SavedCall
+    type: Literal["saved_task_matched"] = "saved_task_matched"
 
 
 @dataclass(frozen=True, slots=True)
@@ -578,6 +607,7 @@ Event = (
     RunStarted
     | RunResumed
     | PlannerReplaced
+    | SavedTaskMatched
     | Consulted
     | Looked
     | ToolsOffered

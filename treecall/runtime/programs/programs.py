@@ -26,6 +26,7 @@ from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.rewriting import rewritten
 from treecall.runtime.programs.sandbox import Ending, Sandbox, Session, Stopped
 from treecall.runtime.programs.source import Refused, Source, with_helpers
+from treecall.runtime.programs.statement_calls import is_for_a_model
 from treecall.runtime.tree import Result
 from treecall.tools import Reply, Tool
 from treecall.tools.resources.identities import UNKNOWN, identity_of_rows
@@ -199,15 +200,13 @@ class Programs:
         notes = [*remarks, written, self._unreached(place), failure]
         identity = identity_of_rows(self._tables, functions[reads[-1]]) if reads else UNKNOWN
         focus = replace(place.focus, arguments={}, identity=identity)
-        text, is_whole = await output.fitted(
-            without_held(ending.output, "(left out)"),
-            notes,
-            self._observer,
-            task.budget.observation_tokens,
-            focus,
-        )
+        printed, limit = without_held(ending.output, "(left out)"), task.budget.observation_tokens
+        if is_for_a_model(self._journal):
+            text, is_whole = await output.fitted(printed, notes, self._observer, limit, focus)
+        else:  # The remarks are advice for a model.
+            text, is_whole = "\n".join(filter(None, notes[len(remarks) :])), False
         if not is_whole:
-            self._journal.keep(Kept(place.handle, Reply(200, ending.output.encode(), "text/plain"), ()))
+            self._journal.keep(Kept(place.handle, Reply(200, printed.encode(), "text/plain"), ()))
         return Result(
             text,
             ok=ending.kind == "finished" and not (ending.gave_up and written),

@@ -9,7 +9,7 @@ from typing import Any
 from treecall.compression import READ_REPLY
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.results import Place, digest
-from treecall.runtime.log.events import ResultTable
+from treecall.runtime.log.events import ResultTable, SavedTaskMatched
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.store import Kept
 from treecall.runtime.tree import Result
@@ -17,6 +17,12 @@ from treecall.tools import Reply
 
 _MOST_ROWS_AS_TEXT = 200
 _MARKUP = re.compile(r"[\\|<`\[]")
+
+
+def is_for_a_model(journal: Journal) -> bool:
+    """Says whether a model reads the run's results. Otherwise they are its answer, and are kept whole."""
+    task = journal.task
+    return task.sql is None and task.saved is None and not journal.recall(SavedTaskMatched)
 
 
 async def result_of(table: ResultTable, place: Place, journal: Journal, observer: Observer) -> Result:
@@ -30,7 +36,7 @@ async def result_of(table: ResultTable, place: Place, journal: Journal, observer
     text = (
         "" if is_cut else "\n".join([*map(_line, [table.columns, *table.rows] if table.rows else []), tail])
     )
-    needs_text = not place.step and journal.task.sql is None
+    needs_text = not place.step and is_for_a_model(journal)
     if not needs_text:
         text, is_cut = await observer.fit(tail, limit=limit), False
     elif is_cut or (len(text.encode()) > limit and await observer.count(text[: 16 * limit]) > limit):

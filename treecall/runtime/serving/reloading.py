@@ -24,7 +24,7 @@ async def load_tools(
     catalog = await Catalog.load(
         config.sources,
         config.data_dir / "catalog",
-        secrets=[config.model, config.retrieval, config.store, *filter(None, [config.oidc])],
+        secrets=[config.model, config.retrieval, config.store, config.saved, *filter(None, [config.oidc])],
         wrap=wrap,
         functions=functions,
     )

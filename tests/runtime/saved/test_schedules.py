@@ -1,0 +1,247 @@
+"""Two schedulers on one store, with a clock that the test moves."""
+
+import asyncio
+import base64
+import hmac
+import json
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import pytest
+from aiohttp import web
+
+from tests.support.rig import until
+from tests.support.servers import serving
+from treecall.config import parse_config
+from treecall.errors import Forbidden, RequestError
+from treecall.runtime.access import Access
+from treecall.runtime.saved import ticks
+from treecall.runtime.saved.library import Library, as_change
+from treecall.runtime.saved.records import Requester
+from treecall.runtime.serving import webhooks
+from treecall.runtime.serving.schedules import Scheduler
+from treecall.server import open_runtime
+
+HOUR = 3600
+SECRET = base64.b64encode(b"s" * 32).decode()
+READ = "SELECT '<!channel>' || login FROM users WHERE id = 1"
+CLOSE = "UPDATE issues SET title = 'Seen' WHERE number = 1"
+
+
+@dataclass
+class World:
+    config: object
+    runtimes: list
+    now: float
+    messages: list
+    statuses: list
+
+    def library(self, key=0, user=None):
+        rights = self.config.api_keys[key]
+        return Library(self.runtimes[0], Requester(Access.of(rights, user), rights.name, rights.approve))
+
+    async def save(self, sql=READ, library=None, **schedule):
+        fields = {"name": "a", "sql": sql, "schedule": {"cron": "0 * * * *", **schedule}}
+        return await (library or self.library()).save(as_change(fields))
+
+    async def round(self):
+        await asyncio.gather(*(Scheduler(one, lambda: self.config).round() for one in self.runtimes))
+
+    async def after(self, hours, library=None):
+        """Gives the outcomes of all ticks, oldest first, once no run is under way."""
+        self.now += hours * HOUR
+
+        async def is_settled():
+            await self.round()
+            self.ticks = (await (library or self.library()).ticks("a", 100))[::-1]
+            return all(one.outcome != "running" for one in self.ticks)
+
+        await until(is_settled)
+        return [one.outcome for one in self.ticks]
+
+    def with_key(self, **changes):
+        first, *others = self.config.api_keys
+        self.config = self.config.model_copy(update={"api_keys": (first.model_copy(update=changes), *others)})
+
+
+@pytest.fixture
+async def world(forge, monkeypatch):
+    async def hook(request):
+        world.messages.append((request.headers, await request.read()))
+        return web.Response(status=world.statuses.pop(0) if world.statuses else 204)
+
+    async with AsyncExitStack() as stack:
+        url = await stack.enter_async_context(serving(hook))
+        top = {
+            "api_keys": [
+                {"name": "app", "key": "key-app"},
+                {"name": "junior", "key": "key-junior", "approve": False, "runs_of": "app"},
+                {"name": "chat", "key": "key-chat", "user_header": "X-User"},
+            ],
+            "saved": {"webhooks": [{"name": "team", "url": url, "secret": SECRET, "only_for": "app"}]},
+        }
+        config = parse_config(forge.settings(writes="allow", top=top))
+        runtimes = [await stack.enter_async_context(open_runtime(config)) for _ in range(2)]
+        world = World(config, runtimes, 1_900_000_000 // HOUR * HOUR + 60, [], [])
+        monkeypatch.setattr(ticks, "now", lambda: world.now)
+        yield world
+
+
+async def test_each_tick_runs_once(world):
+    saved = await world.save()
+
+    assert saved.next_run.timestamp() == world.now - 60 + HOUR and await world.after(0.5) == []
+    assert await world.after(0.5) == ["completed"] and await world.after(1) == ["completed"] * 2
+    assert await world.after(-2) == await world.after(2) == ["completed"] * 2
+    assert (await world.runtimes[0].store.page())[1] == len(await world.library().runs("a", 10)) == 2
+
+
+async def test_of_missed_ticks_the_latest_runs_and_the_others_are_recorded(world):
+    first = (await world.save()).next_run
+
+    assert await world.after(24 * 40) == ["missed", "completed"]
+    assert (world.ticks[0].due, world.ticks[0].until) == (first, world.ticks[1].due)
+
+
+async def test_a_tick_that_is_too_late_is_not_run(world):
+    await world.save(cron="@yearly")
+
+    assert await world.after(24 * 365) == ["missed"]
+
+
+@pytest.mark.parametrize("step", ["start", "note_start"])
+async def test_a_tick_whose_process_dies_still_runs_once(world, monkeypatch, step):
+    await world.save()
+    with monkeypatch.context() as patch:
+        patch.setattr(Library if step == "start" else ticks, step, None)
+        assert await world.after(1) == ["due"]
+    monkeypatch.setattr(ticks, "_SECONDS_TO_START", -1)
+
+    assert await world.after(0) == ["completed"] and (await world.runtimes[0].store.page())[1] == 1
+
+
+async def test_writes_wait_whatever_their_policy_and_later_ticks_are_skipped(world, forge):
+    await world.save(CLOSE, approved_rows=2)
+
+    assert await world.after(1) == ["waiting_approval"] and not forge.shop.writes
+    assert await world.after(1) == ["waiting_approval", "skipped"]
+    await world.runtimes[1].cancel(world.ticks[0].run)
+    assert await world.after(1) == ["cancelled", "skipped", "waiting_approval"]
+
+
+async def test_an_approval_in_advance_does_not_reach_back_to_a_run_of_other_steps(world, forge, monkeypatch):
+    await world.save(CLOSE)
+    with monkeypatch.context() as patch:
+        patch.setattr(ticks, "with_news", lambda _: [])
+        world.now += HOUR
+        await world.round()
+    schedule = {"cron": "0 * * * *", "approved_rows": 3}
+    await world.library().change(
+        "a", as_change({"sql": CLOSE.replace("Seen", "Other"), "schedule": schedule})
+    )
+
+    assert await world.after(0) == ["waiting_approval"] and not forge.shop.writes
+
+
+async def test_writes_that_were_approved_in_advance_are_sent_once(world, forge):
+    await world.save(CLOSE, approved_rows=3)
+
+    assert await world.after(1) == ["completed"] and len(forge.shop.writes) == 3
+
+
+async def test_an_approval_in_advance_is_one_persons_and_for_those_steps(world, forge):
+    junior = world.library(1)
+    with pytest.raises(Forbidden):
+        await world.save(CLOSE, junior, approved_rows=3)
+    await world.save(CLOSE, approved_rows=3)
+    for library, fields, rows in [
+        (world.library(), {"description": "Mine"}, 3),
+        (world.library(), {"sql": CLOSE.replace("Seen", "Gone")}, 0),
+        (world.library(), {"schedule": {"cron": "@hourly", "approved_rows": 3}}, 3),
+        (junior, {"description": "Ours"}, 0),
+        (world.library(), {"schedule": {"cron": "@hourly", "approved_rows": 3}}, 3),
+    ]:
+        assert (await library.change("a", as_change(fields))).schedule.approved_rows == rows
+    world.with_key(approve=False)
+
+    assert await world.after(1) == ["waiting_approval"] and not forge.shop.writes
+
+
+@pytest.mark.parametrize(
+    "change", [{"name": "other"}, {"sources": ()}, {"write": False}, {"runs_of": "chat"}]
+)
+async def test_a_schedule_stops_when_its_owner_loses_access(world, forge, change):
+    await world.save(CLOSE)
+    owner, before = world.library(), world.config
+    world.with_key(**change)
+
+    assert await world.after(1, owner) == ["stopped"] and not forge.shop.requests
+    world.config = before
+    assert await world.after(1) == ["stopped"] and (await owner.get("a")).stopped
+    assert (await owner.change("a", as_change({"schedule": "@daily"}))).next_run
+
+
+async def test_a_persons_schedule_lasts_only_while_they_use_the_service(world, monkeypatch):
+    ada = world.library(2, "ada")
+    saved = await world.save(library=ada)
+    assert await world.after(1, ada) == ["completed"]
+    task, store = await ada.find("a"), world.runtimes[0].store
+
+    def has_run():
+        return store.transact(lambda db: ticks.has_run_since(db, task, saved.updated))
+
+    assert not await has_run()
+    await world.runtimes[0].wait(await ada.start(task, {}))
+    assert await has_run()
+    monkeypatch.setattr("treecall.runtime.serving.schedules._DAY", 0)
+    assert await world.after(1, ada) == ["completed", "stopped"]
+
+
+async def test_the_operator_stops_a_persons_schedules(world):
+    for user in ("ada", "bo"):
+        await world.save(library=world.library(2, user))
+
+    assert await world.runtimes[0].store.transact(lambda db: ticks.stop_all_of(db, "ada")) == 1
+    assert await world.after(1, world.library(2, "ada")) == ["stopped"]
+    assert await world.after(0, world.library(2, "bo")) == ["completed"]
+
+
+async def test_a_paused_or_removed_schedule_does_not_run(world):
+    assert (await world.save(paused=True)).next_run is None and await world.after(5) == []
+    assert (await world.library().change("a", as_change({"schedule": None}))).schedule is None
+
+
+async def test_a_result_goes_to_the_webhook_signed_and_is_sent_until_it_arrives(world, monkeypatch):
+    monkeypatch.setattr(webhooks, "RETRY_SECONDS", (-1,))
+    with pytest.raises(RequestError, match="no webhook"):
+        await world.save(library=world.library(2, "ada"), webhook="team")
+    await world.save(webhook="team")
+    world.statuses.append(500)
+    await world.after(1)
+    for _ in range(3):
+        await asyncio.gather(*map(webhooks.deliver, world.runtimes))
+    await world.after(0)
+    (first, _), (headers, body) = world.messages
+    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
+    message = json.loads(body)
+
+    assert (
+        headers["webhook-signature"]
+        == "v1," + base64.b64encode(hmac.digest(b"s" * 32, signed, "sha256")).decode()
+    )
+    assert first["webhook-id"] == headers["webhook-id"] and world.ticks[0].delivery == "delivered"
+    assert (message["type"], message["text"]) == ("schedule.result", "a: completed\n&lt;!channel&gt;ada")
+    assert message["data"]["result"]["rows"] == [["<!channel>ada"]]
+
+
+async def test_a_waiting_approval_and_a_failure_go_to_the_webhook(world):
+    await world.save(CLOSE, webhook="team")
+    await world.after(1)
+    await webhooks.deliver(world.runtimes[0])
+    await world.runtimes[0].cancel(world.ticks[0].run)
+    await world.after(0)
+    await webhooks.deliver(world.runtimes[0])
+    waiting, failure = (json.loads(body) for _, body in world.messages)
+
+    assert (waiting["type"], waiting["data"]["waiting_writes"]) == ("schedule.approval", 3)
+    assert failure["type"] == "schedule.failure"

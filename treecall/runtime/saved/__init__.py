@@ -1,0 +1,1 @@
+"""Saved tasks, which run again with no model, and their schedules."""

@@ -1,0 +1,72 @@
+"""Gives a saved task's arguments their values for one run, and makes the calls that this comes to."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from treecall.errors import RequestError
+from treecall.models.dialects.dialect import Call
+from treecall.models.dialects.programs import as_call, as_statement
+from treecall.runtime.saved import program_text, sql_text
+from treecall.runtime.saved.dates import day_of
+from treecall.runtime.saved.definition import Argument, Definition, check_value
+
+
+def values_for(definition: Definition, given: Mapping[str, Any], today: date) -> dict[str, Any]:
+    """Raises `RequestError` for an argument that is unknown, missing or of the wrong kind."""
+    for name in given:
+        if name not in definition.arguments:
+            known = ", ".join(definition.arguments) or "none"
+            message = f"The saved task has no argument {name[:64]!r}. Its arguments are: {known}."
+            raise RequestError(message, param="arguments")
+    values = {}
+    for name, argument in definition.arguments.items():
+        try:
+            values[name] = _value(argument, given.get(name), today)
+        except ValueError as error:
+            raise RequestError(f"For the argument `{name}`, {error}.", param=f"arguments.{name}") from None
+    return values
+
+
+def calls_for(definition: Definition, values: Mapping[str, Any]) -> tuple[Call, ...]:
+    return tuple(
+        as_statement(sql_text.bound(step.sql, values))
+        if step.sql
+        else as_call(program_text.bound(step.text, values))
+        for step in definition.steps
+    )
+
+
+def _value(argument: Argument, given: Any, today: date) -> Any:
+    if argument.relative:
+        text = argument.relative if given is None else str(given)
+        with suppress(ValueError):
+            return argument.written(date.fromisoformat(text))
+        try:
+            return argument.written(day_of(text, today))
+        except (ValueError, OverflowError):
+            raise ValueError("give a date such as 2027-01-04, or `start of week -1 week`") from None
+    default = argument.default
+    if given is None and default is None:
+        raise ValueError("give a value, since it has no default")
+    if given is None or default is None:
+        return default if given is None else check_value(given)
+    # The terminal and a chat have only texts.
+    if isinstance(given, str) and not isinstance(default, str):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    if isinstance(default, str) and _kind(given) == "a number":
+        given = str(given)
+    if _kind(given) != _kind(default):
+        raise ValueError(f"give {_kind(default)}")
+    return check_value(given)
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, bool):
+        return "true or false"
+    if isinstance(value, int | float):
+        return "a number"
+    return "a list" if isinstance(value, list) else "a text"
