@@ -19,7 +19,8 @@ from treecall.runtime.access import OPEN, Access
 from treecall.runtime.attachments import contents_of, from_disk
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.waiting import Pending
-from treecall.runtime.saved.library import Library, as_change
+from treecall.runtime.saved.changes import as_change
+from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.records import LOCAL
 from treecall.runtime.saved.repairs import Repair, propose_repair
 from treecall.runtime.saved.views import Saved

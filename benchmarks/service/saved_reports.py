@@ -2,8 +2,8 @@
 
 python -m benchmarks.service.saved_reports [--runs 100]
 
-Each report is first asked of a scripted model, and saved from that run. The API is in this process, so its own
-time is not counted. The figure does include the server's time for sending the requests and reading the replies.
+Each report is first asked of a scripted model, and saved from that run. The API is in this process, so its
+own time is not counted. The figure includes the server's time for making the requests.
 """
 
 import argparse
@@ -24,7 +24,9 @@ from tests.support.servers import serving
 BAR_MS = 50
 TASK = "Report on the open issues of acme/billing."
 ISSUES, USERS = "list_issues_repos__owner___repo__issues_get", "list_users_users_get"
-STATEMENT = "SELECT assignee, COUNT(*), SUM(comments) FROM issues WHERE repo = 'acme/billing' AND state = 'open' GROUP BY 1"
+LABELS = "list_labels_repos__owner___repo__labels_get"
+STATEMENT = """SELECT assignee, COUNT(*), SUM(comments) FROM issues
+WHERE repo = 'acme/billing' AND state = 'open' GROUP BY 1"""
 PROGRAM = f"""issues = {ISSUES}(owner="acme", repo="billing", state="open")
 counts = Counter((issue["assignee"] or {{}}).get("login") for issue in issues)
 print(len(issues), "open issues")
@@ -34,7 +36,7 @@ print(sum(issue["comments"] for issue in issues), "comments")"""
 REPORTS = {
     "statement": call("run_sql", sql=STATEMENT),
     "program": call("run_program", code=PROGRAM),
-    "calls": calls((ISSUES, {"owner": "acme", "repo": "billing", "state": "open"}), (USERS, {})),
+    "calls": calls((LABELS, {"owner": "acme", "repo": "billing"}), (USERS, {})),
 }
 
 
@@ -64,7 +66,7 @@ async def measure(runs, folder):
         process, is_met = psutil.Process(server.process.pid), True
         for name, turn in REPORTS.items():
             model.script += [turn, say("Here is the report.")]
-            first = await post("/runs", input=TASK, tools=["run_sql", ISSUES, USERS])
+            first = await post("/runs", input=TASK, tools=["run_sql", ISSUES, LABELS, USERS])
             await post("/saved", name=name, run=first["id"])
             await post(f"/saved/{name}/runs")
             model.requests.clear()
@@ -72,9 +74,7 @@ async def measure(runs, folder):
             made = [await post(f"/saved/{name}/runs") for _ in range(runs)]
             each = 1000 * (cpu_seconds(process) - before) / runs
             requests = made[-1]["usage"]["tool_calls"]
-            print(
-                f"{name}: {each:.1f} ms of CPU a run, with its {requests} requests; {len(model.requests)} model calls"
-            )
+            print(f"{name}: {each:.1f} ms of CPU with {requests} requests; {len(model.requests)} model calls")
             is_met &= each < BAR_MS and not model.requests
     return is_met
 

@@ -6,8 +6,8 @@ Every schedule is due each minute, and places one order that was approved in adv
 schedules are due runs fast, so that a minute takes `--minute` seconds. Each kill comes while ticks are being
 claimed, started or run. Every fifth takes both replicas down for over two minutes, so that ticks are missed.
 
-It then checks that each minute of each schedule has exactly one record, that the store has no run but those of
-the records, and that the API got no more orders than the runs account for.
+It then checks that each minute of each schedule has exactly one record, that the store has no run but those
+of the records, and that the API got no more orders than the runs account for.
 """
 
 import argparse
@@ -79,9 +79,11 @@ async def everything(client, url):
 
 async def settled_ticks(client, url):
     async with asyncio.timeout(PATIENCE_SECONDS):
-        while any(one["outcome"] in OPEN for one in (found := await everything(client, url))):  # noqa: ASYNC110
+        while True:
+            found = await everything(client, url)
+            if not any(one["outcome"] in OPEN for one in found):
+                return found
             await asyncio.sleep(1)
-    return found
 
 
 def seconds(text):

@@ -239,7 +239,7 @@ def _with_library(config: Path | None, work: Callable[["Library"], Awaitable[T]]
 
 
 def _change(values: dict[str, Any]) -> "Change":
-    from treecall.runtime.saved.library import as_change
+    from treecall.runtime.saved.changes import as_change
 
     return as_change(values)
 

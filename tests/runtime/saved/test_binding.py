@@ -37,10 +37,19 @@ async def test_arguments_are_checked(agent):
         ({}, "`repo`, give a value"),
         ({"repo": "x", "limit": "many"}, "`limit`, give a number"),
         ({"repo": {"a": 1}}, "give a text"),
+        ({"repo": "x", "numbers": ["n" * 1000] * 200}, "Give fewer values"),
         ({"rep": "x"}, "Its arguments are: repo, numbers, limit"),
     ]:
         with pytest.raises(RequestError, match=complaint):
             await agent.run_saved("some", arguments)
+
+
+async def test_a_text_from_the_terminal_can_stand_for_a_number(agent):
+    sql = "SELECT number FROM issues WHERE repo = 'acme/billing' AND comments > :least AND number != :n LIMIT :limit"
+    await agent.save("busy", sql=sql)
+    as_texts = await agent.run_saved("busy", {"least": "4", "n": "6", "limit": "2"})
+
+    assert as_texts.result.rows == [[7], [13]]
 
 
 @pytest.mark.parametrize(

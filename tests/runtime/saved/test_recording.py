@@ -85,10 +85,12 @@ async def test_plain_calls_run_again_and_show_their_replies(agent, asked, forge)
     assert not saved.match and "without the model's words" in saved.notes[0]
 
 
-async def test_an_id_that_was_found_by_a_name_is_looked_up_again(rig):
+@pytest.mark.parametrize("more", [0, 150, 2000])
+async def test_an_id_that_was_found_by_a_name_is_looked_up_again(rig, more):
     rig.model.clears_runs = True
     rig.model.script += [call("list_items"), call("create_order", item=7), say("Ordered.")]
     stock = [{"id": 7, "name": "spade"}, {"id": 8, "name": "rake"}]
+    stock += [{"id": 100 + at, "name": f"p{at}"} for at in range(more)]
     rig.shop.faults["/items"] = [lambda _: web.json_response(stock)] * 3
     async with Agent(rig.settings(writes="allow")) as agent:
         await agent.save("order", await agent.run("Order a spade.", tools=["list_items", "create_order"]))

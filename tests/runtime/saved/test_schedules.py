@@ -16,7 +16,8 @@ from treecall.config import parse_config
 from treecall.errors import Forbidden, RequestError
 from treecall.runtime.access import Access
 from treecall.runtime.saved import ticks
-from treecall.runtime.saved.library import Library, as_change
+from treecall.runtime.saved.changes import as_change
+from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.records import Requester
 from treecall.runtime.serving import webhooks
 from treecall.runtime.serving.schedules import Scheduler
@@ -65,7 +66,12 @@ class World:
 
 
 @pytest.fixture
-async def world(forge, monkeypatch):
+def store():
+    return {}
+
+
+@pytest.fixture
+async def world(forge, store, monkeypatch):
     async def hook(request):
         world.messages.append((request.headers, await request.read()))
         return web.Response(status=world.statuses.pop(0) if world.statuses else 204)
@@ -80,7 +86,7 @@ async def world(forge, monkeypatch):
             ],
             "saved": {"webhooks": [{"name": "team", "url": url, "secret": SECRET, "only_for": "app"}]},
         }
-        config = parse_config(forge.settings(writes="allow", top=top))
+        config = parse_config(forge.settings(writes="allow", top=top | store))
         runtimes = [await stack.enter_async_context(open_runtime(config)) for _ in range(2)]
         world = World(config, runtimes, 1_900_000_000 // HOUR * HOUR + 60, [], [])
         monkeypatch.setattr(ticks, "now", lambda: world.now)

@@ -23,7 +23,7 @@ from treecall.errors import Forbidden, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
-from treecall.runtime.saved.library import as_change
+from treecall.runtime.saved.changes import as_change
 from treecall.runtime.saved.views import Saved
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import MAX_TEXT

@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from treecall.errors import RequestError
+from treecall.errors import InvalidCall, RequestError
 from treecall.models.dialects.dialect import Call
 from treecall.models.dialects.programs import as_call, as_statement
 from treecall.runtime.saved import program_text, sql_text
 from treecall.runtime.saved.dates import day_of
-from treecall.runtime.saved.definition import Argument, Definition, check_value
+from treecall.runtime.saved.definition import MAX_PROGRAM, Argument, Definition, Step, check_value
 
 
 def values_for(definition: Definition, given: Mapping[str, Any], today: date) -> dict[str, Any]:
@@ -31,12 +31,19 @@ def values_for(definition: Definition, given: Mapping[str, Any], today: date) ->
 
 
 def calls_for(definition: Definition, values: Mapping[str, Any]) -> tuple[Call, ...]:
-    return tuple(
-        as_statement(sql_text.bound(step.sql, values))
-        if step.sql
-        else as_call(program_text.bound(step.text, values))
-        for step in definition.steps
-    )
+    """Raises `RequestError` if the values make a step too long."""
+    try:
+        return tuple(_call(step, values) for step in definition.steps)
+    except InvalidCall as error:
+        raise RequestError(f"{error} Give fewer values, or shorter ones.", param="arguments") from None
+
+
+def _call(step: Step, values: Mapping[str, Any]) -> Call:
+    if step.sql:
+        return as_statement(sql_text.bound(step.sql, values))
+    if len(code := program_text.bound(step.text, values)) > MAX_PROGRAM:
+        raise InvalidCall(f"With its arguments, a program can have {MAX_PROGRAM:,} characters.")
+    return as_call(code)
 
 
 def _value(argument: Argument, given: Any, today: date) -> Any:

@@ -1,10 +1,12 @@
 """What a client asks for when it saves a task or changes one."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ModelWrapValidatorHandler, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, ValidationError, model_validator
 
-from treecall.config import Section
+from treecall.config import Section, explain
+from treecall.errors import RequestError
 from treecall.runtime.saved.definition import (
     MAX_ARGUMENTS,
     MAX_QUESTION,
@@ -47,3 +49,11 @@ class Change(Section):
         if sum(one is not None for one in (self.run, self.sql, self.steps)) > 1:
             raise ValueError("give only one of `run`, `sql` and `steps`")
         return self
+
+
+def as_change(values: Mapping[str, Any]) -> Change:
+    """Raises `RequestError`."""
+    try:
+        return Change.model_validate(dict(values))
+    except ValidationError as error:
+        raise RequestError(explain(error)) from None

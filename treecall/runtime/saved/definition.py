@@ -13,6 +13,7 @@ from treecall.runtime.saved.dates import day_of
 
 MAX_STEPS = 50
 MAX_ARGUMENTS = 100
+MAX_PROGRAM = 20_000
 MAX_QUESTION = 10_000
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 ISO_DAY = "%Y-%m-%d"
@@ -31,6 +32,8 @@ def check_value(value: Any) -> Any:
             raise ValueError("give a text, a number, true, false, or a list of those")
         if len(text := str(item)) > _MAX_VALUE_CHARS or "\0" in text:
             raise ValueError(f"a text can have {_MAX_VALUE_CHARS:,} characters, and no NUL")
+        if not text.isascii() and text.encode(errors="ignore").decode() != text:
+            raise ValueError("give a text that is valid Unicode")
     return value
 
 
@@ -57,7 +60,7 @@ Occasion = Literal["result", "failure", "approval"]
 
 class Step(Section):
     sql: str | None = Field(None, min_length=1, max_length=100_000)
-    program: str | None = Field(None, min_length=1, max_length=20_000)
+    program: str | None = Field(None, min_length=1, max_length=MAX_PROGRAM)
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:

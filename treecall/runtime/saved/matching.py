@@ -53,9 +53,9 @@ async def matching_call(journal: Journal, catalog: Catalog) -> SavedCall | None:
         return None
     try:
         values = binding.values_for(saved.definition, given, journal.local_time(journal.entries[0].at).date())
+        calls = binding.calls_for(saved.definition, values)
     except RequestError:
         return None
-    calls = binding.calls_for(saved.definition, values)
     author = "" if saved.is_own(access) else saved.author_name or "the operator"
     return SavedCall(
         saved.id, saved.name, calls, saved.needs.tools, values, always_asks=True, shared_by=author

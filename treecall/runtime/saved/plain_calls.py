@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from treecall.compression.formats.tables import untabulated
 from treecall.runtime.saved.lifting import Lifter, Scalar
 from treecall.tools import Tool
 from treecall.tools.http.paging.scheme import paging_of
@@ -62,9 +63,10 @@ def printing(variable: str) -> str:
     return f"print(json.dumps({variable}))"
 
 
-def as_data(text: str | bytes) -> Any:
+def as_data(reply: str | bytes) -> Any:
+    """Reads a kept reply, or the text of one that the model was shown whole."""
     try:
-        return json.loads(text)
+        return untabulated(json.loads(reply))
     except (ValueError, RecursionError):
         return None
 

@@ -10,7 +10,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from treecall.errors import InvalidCall
 from treecall.runtime.saved.lifting import Lifter
-from treecall.runtime.tables.syntax import Dialect, as_sql
+from treecall.runtime.tables.syntax import MAX_CHARS, Dialect, as_sql
 
 _ARGUMENT = re.compile(r":([A-Za-z_][A-Za-z0-9_]*)")
 _PATTERN = re.compile(r"(%?)([^%]+)(%?)")
@@ -33,7 +33,7 @@ def names_in(text: str) -> list[str]:
 
 def bound(text: str, values: Mapping[str, Any]) -> str:
     """Gives the statement with a literal for each argument. No value can be read as anything else."""
-    tokens, edits = _tokens(text), []
+    tokens, edits, chars = _tokens(text), [], len(text)
     for at, found in _arguments(text, tokens):
         value, before = values[found[1]], [one.token_type for one in tokens[max(at - 2, 0) : at]]
         if not isinstance(value, list):
@@ -43,6 +43,8 @@ def bound(text: str, values: Mapping[str, Any]) -> str:
         else:
             brackets = "({})" if before[-1:] == [TokenType.IN] else "[{}]"
             literal = brackets.format(", ".join(map(_literal, value)))
+        if (chars := chars + len(literal) - len(found[0])) > MAX_CHARS:
+            raise InvalidCall(f"With its arguments, a statement can have {MAX_CHARS:,} characters.")
         edits.append((found.start(), found.end(), literal))
     return _edited(text, edits)
 
