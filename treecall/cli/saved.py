@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -182,9 +181,20 @@ def repair(name: Name, arg: Pairs = None, config: ConfigFile = None) -> None:
 
 
 @app.command()
-def export(name: Name, config: ConfigFile = None) -> None:
-    """Print a saved task as a YAML file."""
-    sys.stdout.buffer.write(_with_library(config, lambda library: library.export(name)).encode())
+def export(
+    name: Name,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write a saved task as a YAML file."""
+    data = _with_library(config, lambda library: library.export(name)).encode()
+    if output is None:
+        typer.echo(data, nl=False)
+        return
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        raise RequestError(f"cannot write {output}: {error.strerror}") from None
 
 
 @app.command("import")

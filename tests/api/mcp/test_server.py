@@ -104,7 +104,7 @@ async def test_over_stdio(rig):
     rig.model.script += [call("get_item", id=3), say("30.")]
     command = over_stdio(rig)
     async with Client(stdio_client(command)) as client:
-        assert len((await client.list_tools()).tools) == 7
+        assert len((await client.list_tools()).tools) == 10
         assert json.loads(await use(client, "run_task", task="Price of item 3?"))["answer"] == "30."
 
 

@@ -45,7 +45,7 @@ async def test_arguments_are_checked(agent):
 
 
 async def test_a_text_from_the_terminal_can_stand_for_a_number(agent):
-    sql = "SELECT number FROM issues WHERE repo = 'acme/billing' AND comments > :least AND number != :n LIMIT :limit"
+    sql = "SELECT number FROM issues WHERE comments > :least AND number != :n LIMIT :limit"
     await agent.save("busy", sql=sql)
     as_texts = await agent.run_saved("busy", {"least": "4", "n": "6", "limit": "2"})
 

@@ -12,6 +12,7 @@ from aiohttp import web
 
 from tests.support.rig import until
 from tests.support.servers import serving
+from treecall import Agent
 from treecall.config import parse_config
 from treecall.errors import Forbidden, RequestError
 from treecall.runtime.access import Access
@@ -210,6 +211,12 @@ async def test_the_operator_stops_a_persons_schedules(world):
     assert await world.runtimes[0].store.transact(lambda db: ticks.stop_all_of(db, "ada")) == 1
     assert await world.after(1, world.library(2, "ada")) == ["stopped"]
     assert await world.after(0, world.library(2, "bo")) == ["completed"]
+
+
+async def test_credentials_from_a_header_cannot_be_scheduled(forge):
+    async with Agent(forge.settings(auth={"bearer": {"from_header": "X-Token"}})) as agent:
+        with pytest.raises(RequestError, match="which a schedule lacks"):
+            await agent.save("a", sql=READ, schedule="@daily")
 
 
 async def test_a_paused_or_removed_schedule_does_not_run(world):
