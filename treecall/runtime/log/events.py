@@ -494,6 +494,8 @@ class ApprovalDecided:
     """More writes that were decided with this one."""
     left_out: tuple[str, ...] = ()
     """The rest of the plan, refused in the same decision."""
+    by: str | None = None
+    """Who decided, if that is known."""
     type: Literal["approval_decided"] = "approval_decided"
 
 

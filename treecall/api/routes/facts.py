@@ -1,0 +1,5 @@
+"""What a person has asked to have remembered."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
