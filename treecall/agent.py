@@ -191,15 +191,17 @@ class Agent:
         reason: str = "",
         ids: Sequence[str] | None = None,
         refuse_rest: bool = False,
+        by: str | None = None,
     ) -> Run:
         """Approve or refuse a run's pending write, or some of `pending.batch` by `ids`, and go on.
 
-        With `refuse_rest`, the other writes that wait are left out in the same decision.
+        With `refuse_rest`, the other writes that wait are left out in the same decision. `by` names
+        whoever has decided, for the audit log.
         """
         if ids is not None and (isinstance(ids, str) or not ids):
             raise RequestError("`ids` is a list with at least one id from `run.pending.batch`.")
         writes = ids or [run.pending.id if run.pending else ""]
-        await Decision(writes, approve, refuse_rest).give(self._runtime, run.id, reason=reason)
+        await Decision(writes, approve, refuse_rest).give(self._runtime, run.id, reason=reason, by=by)
         return await self._see_through(run.id)
 
     async def read_file(self, file: str) -> bytes:

@@ -251,3 +251,27 @@ async def test_with_another_secret_a_run_fails_and_says_why(rig):
 def test_our_own_key_is_never_passed_on(rig):
     with pytest.raises(ConfigError, match="send an API key onward"):
         parse_config(rig.settings(auth={"bearer": {"from_header": "authorization"}}, top={"api_keys": KEYS}))
+
+
+async def test_two_callers_who_follow_up_one_open_run_stay_apart(rig):
+    rig.model.script += [
+        say("Hello."),
+        call("create_order", item=3),
+        call("create_order", item=3),
+        say("Done."),
+    ]
+    async with (
+        rig.service(auth=PASSED) as url,
+        holding("alices-token", url) as alice,
+        holding("bobs-token", url) as bob,
+    ):
+        first = (await alice.post("/v1/runs", json=TASK, headers={"X-Shop-Token": ""})).json()["id"]
+        hers, his = [
+            (await one.post("/v1/runs", json=TASK | {"continues": first})).json() for one in (alice, bob)
+        ]
+        decision = {"id": his["pending"]["id"], "approve": True}
+        ended = await bob.post(f"/v1/runs/{his['id']}/approval", json=decision)
+
+        assert hers["id"] not in str(his) + ended.text
+        assert (await bob.delete(f"/v1/runs/{his['id']}")).status_code == 403
+        assert (await alice.get(f"/v1/runs/{hers['id']}")).json()["status"] == "waiting_approval"

@@ -95,6 +95,17 @@ class StorePromises:
 
         assert problems(upgraded.with_status("completed"), check) == {}
 
+    def test_each_write_is_in_the_audit_log_once(self, upgraded):
+        def check(case):
+            due, found = (
+                sorted(json.dumps([one["effect"], one["request"]]) for one in writes)
+                for writes in (case.ended["effects"], case.audited)
+            )
+            return differences(due, found)
+
+        assert any(case.audited for case in upgraded.with_status(*ENDED))
+        assert problems(upgraded.cases, check) == {}
+
     def test_opening_the_store_sends_no_write(self, upgraded):
         assert upgraded.writes_at_opening == []
 

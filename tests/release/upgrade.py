@@ -53,6 +53,8 @@ class Case:
     reply: object = None
     """To the approval, or to the client's result."""
     ended: dict = field(default_factory=dict)
+    audited: list = field(default_factory=list)
+    """Its entries in the audit log, once it has ended."""
     writes: list = field(default_factory=list)
     """Those that today's code sent for it."""
     credentials: list = field(default_factory=list)
@@ -151,6 +153,8 @@ async def _see_through(url, case):
                     await _approve(http, case, run["pending"])
                     await _stopped(http, case)
         case.ended = await fetch(http, case.path)
+        own = {TOKEN_HEADER: case.token} if case.token else {}
+        case.audited = (await http.get(f"/v1/audit?run={case.run['id']}", headers=own)).json()["data"]
 
 
 async def _approve(http, case, pending):

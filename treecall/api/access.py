@@ -37,6 +37,7 @@ class Client:
     """Of its key, or of the OIDC provider."""
     service_url: str = ""
     """By which it has reached us."""
+    is_auditor: bool = False
 
     def cannot_approve(self, run: Run, ids: Collection[str], catalog: Catalog) -> str:
         """Why not. Anyone who sees a run may refuse its writes."""
@@ -103,7 +104,9 @@ class Doorkeeper:
             await self._count(rights, access)
             if isinstance(rights, ApiKey):  # It is ours, whatever a source asks for.
                 offered = [(name, value) for name, value in offered if name != "authorization"]
-            client = Client(access, rights.approve, isinstance(rights, ApiKey) and rights.admin, rights.name)
+                client = Client(access, rights.approve, rights.admin, rights.name, is_auditor=rights.auditor)
+            else:
+                client = Client(access, rights.approve, False, rights.name)
         else:
             self._hosts.check(headers.get("host", ""))
             self._check_origin(headers)

@@ -28,7 +28,15 @@ class Decision:
             return cls.refusing(batch)
         return cls(kept, approve=True, refuse_rest=bool(left_out))
 
-    async def give(self, runtime: Runtime, run: str, *, reason: str = "", access: Access = OPEN) -> None:
+    async def give(
+        self, runtime: Runtime, run: str, *, reason: str = "", access: Access = OPEN, by: str | None = None
+    ) -> None:
         await runtime.decide(
-            run, *self.ids, approve=self.approve, refuse_rest=self.refuse_rest, reason=reason, access=access
+            run,
+            *self.ids,
+            approve=self.approve,
+            refuse_rest=self.refuse_rest,
+            reason=reason,
+            access=access,
+            by=by,
         )

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from treecall.config import describe_problem
 from treecall.errors import Busy, Conflict, Forbidden, NotFound, RequestError, TreecallError, Unauthorized
 from treecall.runtime.log.unrecorded import UnrecordedWrites
+from treecall.runtime.log.usage import LIMIT_REACHED
 
 _STATUS: dict[type[Exception], int] = {Unauthorized: 401, Forbidden: 403, NotFound: 404, Conflict: 409}
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
@@ -39,6 +40,8 @@ def error_response(
 def refusal(error: RequestError) -> JSONResponse:
     if isinstance(error, Busy):  # Nothing has been started, so here a retry is right.
         headers = {"Retry-After": str(math.ceil(error.seconds)), "x-should-retry": "true"}
+        if error.code == LIMIT_REACHED:  # A client would retry within seconds, and hours too early.
+            headers |= _NO_RETRY
         return error_response(
             503 if error.code == "shutting_down" else 429, str(error), None, error.code, headers
         )

@@ -8,10 +8,8 @@ from treecall.api.oidc import Issuer
 from treecall.config import Config
 from treecall.config.service import ApiKey, Rights
 from treecall.errors import Unauthorized
-from treecall.runtime.access import Access
+from treecall.runtime.access import MAX_NAME, Access
 from treecall.runtime.accounts.sessions import PREFIX, Sessions
-
-_MAX_USER = 1024
 
 
 class Identities:
@@ -55,9 +53,9 @@ def _user(key: ApiKey, headers: Headers) -> str | None:
     if key.user_header is None:
         return None
     named = {one.strip() for one in headers.getlist(key.user_header)}
-    if len(named) != 1 or not 0 < len(user := named.pop()) <= _MAX_USER:
+    if len(named) != 1 or not 0 < len(user := named.pop()) <= MAX_NAME:
         message = (
-            f"With this key, name one user in the header {key.user_header}, in at most {_MAX_USER} bytes."
+            f"With this key, name one user in the header {key.user_header}, in at most {MAX_NAME} bytes."
         )
         raise Unauthorized(message, code="user_required")
     return user.encode("latin-1").decode(errors="backslashreplace")

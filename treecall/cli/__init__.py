@@ -7,6 +7,7 @@ import sys
 import typer
 
 from treecall.cli import (
+    audit,
     data,
     demo,
     doctor,
@@ -39,6 +40,8 @@ app.command()(doctor.doctor)
 app.command()(run.run)
 app.command()(sql.sql)
 app.command()(undo.undo)
+app.command()(audit.audit)
+app.command()(audit.usage)
 app.command()(resources.resources)
 app.command()(learn.learn)
 app.command()(serve.serve)

@@ -9,9 +9,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from treecall.cli.drawing import printable
+from treecall.runtime.log.audit_export import for_spreadsheet
 from treecall.runtime.log.events import ResultTable
 
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 _WIDEST_PADDING = 60
 
 
@@ -20,7 +20,7 @@ def print_rows(table: ResultTable, layout: str) -> None:
         json.dump([dict(zip(table.columns, row, strict=True)) for row in table.rows], sys.stdout, indent=2)
         print()
     elif layout == "csv":
-        lines = ([_for_spreadsheet(one) for one in row] for row in (table.columns, *table.rows))
+        lines = ([_csv_cell(one) for one in row] for row in (table.columns, *table.rows))
         csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
     elif table.rows:
         print(aligned(table.columns, table.rows))
@@ -44,8 +44,7 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _for_spreadsheet(value: Any) -> str:
-    """A spreadsheet would run a text that begins like a formula."""
-    if isinstance(value, str) and value.startswith(_FORMULA_SIGNS):
-        value = f"'{value}"
+def _csv_cell(value: Any) -> str:
+    if isinstance(value, str):
+        value = for_spreadsheet(value)
     return printable(_text(value)) if sys.stdout.isatty() else _text(value)

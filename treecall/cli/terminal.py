@@ -1,6 +1,7 @@
 """Does one task at the terminal: the answer goes to standard output, and all else to standard error."""
 
 import asyncio
+import getpass
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -179,7 +180,7 @@ async def _see_through(runtime: Runtime, run_id: str, console: Console, *, draws
             console.print(f"Nobody answered, so run {run.id} is still waiting for approval.")
             console.print("To decide it, start `treecall serve` and open the run in its console.")
             break
-        await decision.give(runtime, run_id)
+        await decision.give(runtime, run_id, by=_login())
     if run.sign_in:
         console.print(
             f"With `treecall serve` running, sign in to {run.sign_in.source}; the run goes on there."
@@ -226,3 +227,11 @@ async def _watch(runtime: Runtime, run_id: str, console: Console, draws: bool) -
     if not console.is_terminal:
         console.line()
     return await runtime.wait(run_id)
+
+
+def _login() -> str | None:
+    """Gives the name of whoever is at the terminal. A container's user may have none."""
+    try:
+        return getpass.getuser().encode(errors="replace").decode()
+    except (KeyError, OSError):
+        return None

@@ -16,6 +16,14 @@ _SHORTEST_SIGNING_KEY = 24
 _HOST = re.compile(r"\*|(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
+class DailyLimit(Section):
+    """How much may be used from one midnight in UTC to the next."""
+
+    runs: int | None = Field(None, ge=0, le=10**15)
+    tokens: int | None = Field(None, ge=0, le=10**15)
+    """Those of prompts and of completions count alike."""
+
+
 class Rights(Section):
     """What the holder of a key may do, or everyone who comes with a token of the OIDC provider."""
 
@@ -28,6 +36,10 @@ class Rights(Section):
     approve: bool = True
     rate_limit: float | None = Field(None, gt=0)
     """Requests a second, for each person."""
+    daily_limit: DailyLimit | None = None
+    """It holds for each person, or for the key if that names none."""
+    daily_key_limit: DailyLimit | None = None
+    """It holds for all of its people together."""
 
 
 class OidcConfig(Rights):
@@ -53,10 +65,18 @@ class ApiKey(Rights):
     key: SecretStr
     admin: bool = False
     """It may reload the sources and the keys."""
+    auditor: bool = False
+    """It sees everyone's audit entries and usage."""
     runs_of: str | None = Field(None, max_length=64)
     """It shares the runs of the key with this name, in place of having its own."""
     user_header: str | None = None
     """It is a front end's, which says in this header whom it acts for."""
+
+    @model_validator(mode="after")
+    def _audits_alone(self) -> Self:
+        if self.auditor and self.user_header:
+            raise ValueError("every user of this front end would see all writes; give `auditor` its own key")
+        return self
 
     @field_validator("user_header")
     @classmethod
@@ -169,6 +189,8 @@ class StoreConfig(Section):
     url: SecretStr | None = None
     """PostgreSQL, in place of SQLite under `data_dir`."""
     retention_days: float | None = Field(None, gt=0, le=36_500)
+    audit_retention_days: float | None = Field(None, gt=0, le=36_500)
+    """Audit entries and counts of usage are kept for this long, whatever becomes of their runs."""
     failover_seconds: float = Field(30, ge=2, le=3600)
     """A replica that is silent for this long loses its background runs."""
     secret: Several[SecretStr] = ()

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
 from pydantic import Field
 
 from treecall.config.policies import WriteRule
-from treecall.config.service import ApiKey, Rights
+from treecall.config.service import ApiKey, DailyLimit, Rights
 from treecall.errors import RequestError
 from treecall.retriever.ranking import Limit
 from treecall.tools import Tool
 
 MAX_CREDENTIAL = 16_384
+MAX_NAME = 1024
 
 Passed = tuple[tuple[str, str], ...]
 """The headers that bring a caller's own credentials, by their names in lower case."""
@@ -37,6 +38,10 @@ class Access:
     """This is the name of its key, if that shares another's runs and names no person."""
     has_accounts: bool = field(default=False, compare=False)
     """It can reach a source that people sign in to."""
+    key: str = field(default="", compare=False)
+    """This is the name of its key, or of the OIDC provider. Runs of earlier releases lack it."""
+    daily_limit: Annotated[DailyLimit | None, Field(exclude=True)] = field(default=None, compare=False)
+    daily_key_limit: Annotated[DailyLimit | None, Field(exclude=True)] = field(default=None, compare=False)
 
     @classmethod
     def of(cls, rights: Rights, user: str | None = None, called: str | None = None) -> Self:
@@ -44,7 +49,28 @@ class Access:
         if user is not None:
             owner += f"/{hashlib.sha256(user.encode(errors='backslashreplace')).hexdigest()[:32]}"
         guest = rights.name if user is None and owner != rights.name else ""
-        return cls(owner, rights.sources, rights.write, rights.write_rules, called or user, guest_key=guest)
+        return cls(owner, person=called or user, guest_key=guest).with_rights(rights)
+
+    def with_rights(self, rights: Rights) -> Self:
+        """Gives the same caller with these rights and limits."""
+        return replace(
+            self,
+            key=rights.name,
+            sources=rights.sources,
+            write=rights.write,
+            write_rules=rights.write_rules,
+            daily_limit=rights.daily_limit,
+            daily_key_limit=rights.daily_key_limit,
+        )
+
+    @property
+    def key_name(self) -> str | None:
+        return self.key or self.guest_key or (self.owner or "").partition("/")[0] or None
+
+    @property
+    def name(self) -> str | None:
+        """Says who this is: the person, or else the key. It is None where there are no keys."""
+        return self.person or self.key_name
 
     @property
     def limit(self) -> Limit | None:
@@ -65,7 +91,7 @@ class Access:
 
     @property
     def file_owner(self) -> str:
-        """Names the caller's files in the store."""
+        """Names the caller's files and saved tasks in the store."""
         return self._with_holder(self.owner or "")
 
     def reaches(self, source: str) -> bool:

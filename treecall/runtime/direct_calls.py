@@ -9,14 +9,18 @@ from treecall.isolation import on_behalf_of
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct import DirectResult, call_directly
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.calls.direct_writes import DirectWrite
 from treecall.runtime.calls.writes.gate import MAY_HAVE_HAPPENED
+from treecall.runtime.log.store import Store
 from treecall.runtime.runner import Runner
+from treecall.runtime.task_redaction import Cleaner
 from treecall.tools.auth.personal import SignInNeeded
 
 
 async def call_as(
     access: Access,
     runner: Runner,
+    store: Store,
     name: str,
     arguments: Mapping[str, Any],
     question: str,
@@ -32,7 +36,8 @@ async def call_as(
             runner.accounts.acting(runner.catalog, access) as own,
         ):
             asked = name, arguments, question, limit, kept_replies
-            return await call_directly(own, runner.observer, access, *asked)
+            write = DirectWrite(store, access, name, lambda text: Cleaner(own, access).text(text))
+            return await call_directly(own, runner.observer, access, write, *asked)
     except SignInNeeded as needed:
         link = runner.accounts.link(access, needed.source)
         raise Forbidden(f"Sign in to {needed.source} first: {link}", code="sign_in_needed") from None

@@ -14,7 +14,7 @@ from treecall.errors import Busy, ConfigError, Conflict, Forbidden, NotFound, Re
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.engines.engine import Message
 from treecall.retriever import Retriever
-from treecall.runtime.access import OPEN, Access
+from treecall.runtime.access import MAX_NAME, OPEN, Access
 from treecall.runtime.attachments import Attached, files_of, with_files
 from treecall.runtime.calls.direct import DirectResult
 from treecall.runtime.calls.direct_replies import KeptReplies
@@ -259,8 +259,13 @@ class Runtime:
         refuse_rest: bool = False,
         reason: str = "",
         access: Access = OPEN,
+        by: str | None = None,
     ) -> Task:
-        """Approves or refuses some of the writes that wait, and sets the run going again."""
+        """Approves or refuses some of the writes that wait, and sets the run going again.
+
+        `by` names whoever decides, where `access` does not.
+        """
+        check_length(len(by or ""), "The name", "by", MAX_NAME)
         check_length(len(reason), "The reason", "reason", MAX_REASON)
         named = dict.fromkeys(writes)
         first, *others = named
@@ -273,9 +278,8 @@ class Runtime:
                 if not wrong:
                     reason = reason and (await self._cleaner(journal, access)).text(reason)
                     rest = tuple(one for one in waiting if refuse_rest and one not in named)
-                    await self._set_going(
-                        journal, ApprovalDecided(first, approve, reason, tuple(others), rest)
-                    )
+                    decided = ApprovalDecided(first, approve, reason, tuple(others), rest, access.name or by)
+                    await self._set_going(journal, decided)
                     if approve:
                         with suppress(StoreError):  # The approval is stored, and stands.
                             await withdraw_twins(shown, self.store)
@@ -330,10 +334,15 @@ class Runtime:
                         await journal.stored()
                     return Run.of(run, journal.entries)
 
-    async def delete(self, run: str) -> int:
+    async def delete(self, run: str, access: Access = OPEN) -> int:
         """Deletes the run's whole conversation, whose runs quote each other. Returns how many there were."""
         async with self._lock(run):
-            await self._at_rest(run)
+            first = (await self._at_rest(run)).task.first_run or run
+            if access.holder:
+                _, own = await self.store.page(conversation=first, listed_for=access, limit=0)
+                if own < (await self.store.page(conversation=first, limit=0))[1]:
+                    message = "A caller with other credentials has a run in this conversation, so it stays."
+                    raise Forbidden(message, code="credentials_required")
             if not (deleted := await self.store.delete(run)):
                 message = "A run of this conversation is still running; cancel it first."
                 raise Conflict(message, code="run_not_ended")
@@ -373,7 +382,9 @@ class Runtime:
             Budget(observation_tokens=limit) if limit else None, self.config
         ).observation_tokens
         asked, seconds = (name, arguments, question, kept_replies), self.config.server.max_budget.seconds
-        calling = asyncio.create_task(call_as(access, self.runner, *asked, limit=limit, seconds=seconds))
+        calling = asyncio.create_task(
+            call_as(access, self.runner, self.store, *asked, limit=limit, seconds=seconds)
+        )
         self._direct_calls.add(calling)
         calling.add_done_callback(self._direct_calls.discard)
         return await calling

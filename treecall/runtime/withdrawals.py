@@ -26,7 +26,8 @@ async def withdraw_twins(approved: Run, store: Store) -> None:
         with suppress(Conflict, NotFound):
             journal = Journal(name, store, await store.read(name))
             waiting = _waiting_writes(Run.of(name, journal.entries))
-            if waiting and waiting <= shown:
+            is_own = approved.task.access.has_credentials_of(journal.task.access)
+            if is_own and waiting and waiting <= shown:
                 why = f"This plan was withdrawn, because the same one was approved in {approved.id}."
                 journal.record(RunFinished("cancelled", answer=why))
                 await journal.stored()

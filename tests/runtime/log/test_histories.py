@@ -5,8 +5,10 @@ import time
 from contextlib import closing
 
 import httpx
+import pytest
 
 from tests.support.scripted import say
+from treecall.errors import NotFound
 
 
 def stored(rig):
@@ -46,4 +48,19 @@ async def test_a_chains_messages_go_when_its_runs_expire(rig):
         first = await runtime.wait(await rig.start(runtime))
         await runtime.wait(await runtime.follow_up(first.id, "Go on."))
         await runtime.store.expire(time.time() + 1)
+    assert stored(rig) == ""
+
+
+async def test_a_follow_up_does_not_outlive_a_deletion_that_overtakes_it(rig, monkeypatch):
+    rig.model.otherwise = say("Noted.")
+    async with rig.runtime() as runtime:
+        first, start = await runtime.wait(await rig.start(runtime)), runtime._start
+
+        async def overtaken(*arguments):
+            await runtime.delete(first.id)
+            return await start(*arguments)
+
+        monkeypatch.setattr(runtime, "_start", overtaken)
+        with pytest.raises(NotFound):
+            await runtime.follow_up(first.id, "Go on.")
     assert stored(rig) == ""

@@ -14,8 +14,10 @@ from tests.support.rig import until
 from tests.support.servers import serving
 from treecall import Agent
 from treecall.config import parse_config
+from treecall.config.service import DailyLimit
 from treecall.errors import Forbidden, RequestError
 from treecall.runtime.access import Access
+from treecall.runtime.log import audit
 from treecall.runtime.saved import ticks
 from treecall.runtime.saved.changes import as_change
 from treecall.runtime.saved.library import Library
@@ -154,6 +156,17 @@ async def test_writes_that_were_approved_in_advance_are_sent_once(world, forge):
     await world.save(CLOSE, approved_rows=3)
 
     assert await world.after(1) == ["completed"] and len(forge.shop.writes) == 3
+    entries, _ = await world.runtimes[0].store.transact(lambda db: audit.page(db, True, 10))
+    assert [(one.via, one.saved, one.person, one.decided_by) for one in entries] == [
+        ("schedule", "a", "app", "app")
+    ] * 3
+
+
+async def test_a_tick_beyond_a_daily_limit_fails_and_says_why(world):
+    await world.save()
+    world.with_key(daily_limit=DailyLimit(runs=0))
+
+    assert await world.after(1) == ["failed"] and "daily limit" in world.ticks[0].note
 
 
 async def test_an_approval_in_advance_is_one_persons_and_for_those_steps(world, forge):

@@ -155,7 +155,7 @@ async def list_input_items(
 
 @router.post("/{response}/cancel", response_model=dict[str, Any])
 async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> Response:
-    await runtime.cancel((await _find(runtime, response, client))[1].run)
+    await runtime.cancel((await _find(runtime, response, client))[1].run, client.access)
     return await get_response(response, runtime, client)
 
 

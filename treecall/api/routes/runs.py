@@ -131,7 +131,7 @@ async def create_run(
         run = await runtime.start([Message("user", body.task)], once=once, files=files, **options)
     else:
         run = await runtime.follow_up(body.continues, body.task, once=once, files=files, **options)
-    return await _started(run, body, runtime, client, request)
+    return await reply_to_start(run, body, runtime, client, request)
 
 
 @router.get("")
@@ -163,9 +163,9 @@ async def get_run(run: OwnRun) -> Run:
 
 
 @router.delete("/{run}")
-async def delete_run(run: OwnRun, runtime: TheRuntime) -> Deleted:
+async def delete_run(run: OwnRun, runtime: TheRuntime, client: TheClient) -> Deleted:
     """Deletes the whole conversation that the run belongs to."""
-    return Deleted(id=run.id, runs=await runtime.delete(run.id))
+    return Deleted(id=run.id, runs=await runtime.delete(run.id, client.access))
 
 
 @router.get("/{run}/events")
@@ -204,7 +204,7 @@ async def undo(
     """Starts a run whose plan puts the old values back. That plan always waits for approval."""
     body = body or HowToRun()
     undoing = await runtime.undo(run.id, once=once, **body.options(client))
-    return await _started(undoing, body, runtime, client, request)
+    return await reply_to_start(undoing, body, runtime, client, request)
 
 
 @router.post("/{run}/cancel")
@@ -227,7 +227,9 @@ async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response
     return Response(reply.body, headers=headers, media_type="application/octet-stream")
 
 
-async def _started(run: str, how: HowToRun, runtime: Runtime, client: Client, request: Request) -> Response:
+async def reply_to_start(
+    run: str, how: HowToRun, runtime: Runtime, client: Client, request: Request
+) -> Response:
     """Answers the request that has started a run."""
     if how.stream:
         return EventStream(_frames(runtime, run, client.access), on_close=lambda: runtime.abandon(run))

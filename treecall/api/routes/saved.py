@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
 from treecall.api.inputs import Body, Offset, Once, Storable, TheRuntime
-from treecall.api.routes.runs import Deleted, HowToRun, _started
+from treecall.api.routes.runs import Deleted, HowToRun, reply_to_start
 from treecall.api.saved_tasks import library_of
 from treecall.errors import RequestError
 from treecall.runtime.log.report import Run
@@ -109,7 +109,7 @@ async def run_saved(
 ) -> Response:
     body = body or SavedRun()
     run = await library.start(await library.find(name), body.arguments, once=once, **body.options(client))
-    return await _started(run, body, library.runtime, client, request)
+    return await reply_to_start(run, body, library.runtime, client, request)
 
 
 @router.get("/{name}/runs")

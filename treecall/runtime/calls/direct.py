@@ -8,10 +8,11 @@ from treecall.compression import Focus
 from treecall.errors import Forbidden, InvalidCall, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
+from treecall.runtime.calls.direct_writes import DirectWrite
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.writes.gate import MAY_HAVE_HAPPENED
 from treecall.runtime.log.store import Kept
-from treecall.tools import Catalog
+from treecall.tools import Catalog, Tool
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,29 +26,31 @@ async def call_directly(
     catalog: Catalog,
     observer: Observer,
     access: Access,
+    write: DirectWrite,
     name: str,
     arguments: Mapping[str, Any],
     question: str,
     limit: int,
     kept_replies: KeptReplies | None = None,
 ) -> DirectResult:
-    """There is nobody to ask, so a write needs `writes: allow`."""
+    """There is nobody to ask, so a write needs `writes: allow`. `write` puts one in the audit log."""
     tool = catalog.tools.get(name)
     if tool is None or not access.reaches(tool.source):
         raise NotFound(f"There is no tool {name!r}; list the tools for their names.", code="tool_not_found")
-    if not access.allows(tool) and not tool.is_write:
-        raise Forbidden(f"This API key's `write_rules` keep {name} from it.", code="write_not_allowed")
-    if not access.allows(tool):
-        raise Forbidden(f"{name} is a write, and this API key may only read.", code="write_not_allowed")
-    if tool.is_write and catalog.policy(name, access.write_rules) != "allow":
-        message = f"{name} is a write; a direct call needs `writes: allow` on the source {tool.source}, "
-        message += "and no stricter rule for it in `write_rules`."
-        raise Forbidden(message, code="write_not_allowed")
+    denial = _denial(catalog, access, tool)
     try:
         request = catalog.prepare(tool, arguments)
     except InvalidCall as error:
-        return DirectResult(False, None, await observer.fit(f"Not sent. {error}", limit=limit))
-    reply = await catalog.send(request, write=tool.is_write)
+        request, problem = None, f"Not sent. {error}"
+    if denial:
+        if tool.is_write:
+            await write.deny(request)
+        raise Forbidden(denial, code="write_not_allowed")
+    if request is None:
+        if tool.is_write:
+            await write.reject_arguments()
+        return DirectResult(False, None, await observer.fit(problem, limit=limit))
+    reply = await (write.send(catalog, request) if tool.is_write else catalog.send(request, write=False))
     focus = Focus(question, arguments=arguments).on(tool, catalog.tables(access.allows, access.scope))
     fields, handle = catalog.field_lists(name), kept_replies.new_handle() if kept_replies else None
     seen = await observer.observe(reply, limit=limit, focus=focus, fields=fields, handle=handle)
@@ -58,3 +61,17 @@ async def call_directly(
             False, reply.status, await observer.fit(MAY_HAVE_HAPPENED + seen.text, limit=limit)
         )
     return DirectResult(reply.ok, reply.status, seen.text)
+
+
+def _denial(catalog: Catalog, access: Access, tool: Tool) -> str:
+    """Says why the caller may not call a tool directly."""
+    if not access.allows(tool) and not tool.is_write:
+        return f"This API key's `write_rules` keep {tool.name} from it."
+    if not access.allows(tool):
+        return f"{tool.name} is a write, and this API key may only read."
+    if tool.is_write and catalog.policy(tool.name, access.write_rules) != "allow":
+        return (
+            f"{tool.name} is a write; a direct call needs `writes: allow` on the source {tool.source}, "
+            "and no stricter rule for it in `write_rules`."
+        )
+    return ""

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from treecall.errors import Conflict, NotFound
 from treecall.runtime.log.database import claims
+from treecall.runtime.log.events import Task
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
@@ -51,7 +52,7 @@ class OtherRuns:
             if run != journal.run:
                 with suppress(NotFound):
                     runs.append(Run.of(run, await store.read(run)))
-        return cls(runs, claimed)
+        return cls(_open_to(journal.task, runs), claimed)
 
     def warning(self, request: Request) -> str:
         return self._warnings[request.identity] or (_SENT_ELSEWHERE if self.next_claim(request) else "")
@@ -94,6 +95,18 @@ async def warn_of_twins(run: Run, store: Store) -> None:
         for write in (run.pending, *run.pending.batch):
             if _digest(write.request) in taken and not write.warning:
                 write.warning = _SENT_ELSEWHERE
+
+
+def _open_to(task: Task, runs: list[Run]) -> list[Run]:
+    """Leaves out the runs of callers with other credentials, who have followed up the same open run."""
+    continued, own = task.continues, []
+    for run in reversed(runs):
+        # A run that it goes on from may know the same credentials by an earlier secret's digest.
+        if run.id == continued or task.access.has_credentials_of(run.task.access):
+            own.append(run)
+        if run.id == continued:
+            continued = run.continues
+    return own[::-1]
 
 
 def _conversation(journal: Journal) -> str:

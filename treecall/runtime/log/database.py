@@ -12,6 +12,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
+from sqlalchemy.dialects import postgresql, sqlite
 
 from treecall.errors import StoreError
 
@@ -150,6 +151,11 @@ segment_uses = sa.Table(
 
 def searchable(text: str) -> str:
     return " ".join(text[:_SEARCHED].replace("\0", " ").casefold().split()).encode(errors="replace").decode()
+
+
+def insert_into(db: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """Gives an insert that can say what happens on a conflict."""
+    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def open_database(path: Path) -> sa.Engine:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Literal
 
@@ -50,11 +51,16 @@ class WriteEffect(BaseModel):
     node: int
     call: int = Field(description="An index into that node's calls.")
     status: int | None = Field(None, description="Of the API's reply.")
+    decided_by: str | None = Field(None, description="Who approved or refused it, if anybody did.")
+    decision: SkipJsonSchema[ApprovalDecided | None] = Field(None, exclude=True, repr=False)
     plan: SkipJsonSchema[int] = Field(0, exclude=True, repr=False)
     """Rises with each turn, and with each plan that a turn makes."""
     is_retry: SkipJsonSchema[bool] = Field(False, exclude=True, repr=False)
     """It has taken the place of the same row in an earlier plan, which was not sent."""
     complaint: SkipJsonSchema[str] = Field("", exclude=True, repr=False)
+
+    def take(self, decision: ApprovalDecided | None) -> None:
+        self.decision, self.decided_by = decision, decision.by if decision else None
 
     def __str__(self) -> str:
         target = f" ({self.request.method} {self.request.url[:_MAX_URL_CHARS]})" if self.request else ""
@@ -70,7 +76,10 @@ class Effects:
         self._waiting: set[_Place] = set()
         self._planned: dict[str, WriteEffect] = {}
         """Those that their turn has not come to."""
-        self._decided: set[str] = set()
+        self._decided: dict[str, ApprovalDecided] = {}
+        self._refusals: dict[str, ApprovalDecided] = {}
+        """By request. A write that has been refused once is refused again without asking."""
+        self._news: dict[_Place, WriteEffect] = {}
         self._broken_off: dict[_Place, str | None] = {}
         """The programs that failed before their writes were done. One that had written has its text here."""
         self._resumed = defaultdict[tuple[int, int], set[str]](set)
@@ -82,6 +91,11 @@ class Effects:
     def listed(self) -> list[WriteEffect]:
         return _each_once([write for place, write in self._writes.items() if place not in self._waiting])
 
+    def take_news(self) -> dict[_Place, WriteEffect]:
+        """Gives the writes that have left or have had an outcome since this was last called."""
+        news, self._news = self._news, {}
+        return news
+
     def apply(self, event: Event) -> None:
         match event:
             case NodeAdded():
@@ -91,26 +105,33 @@ class Effects:
                 decided = {key: one for key, one in self._planned.items() if key in self._decided}
                 planned = {w.id: self._new((node, w.index, w.id), w.tool, w.request) for w in writes}
                 self._planned = planned | decided
+                for key, one in planned.items():
+                    one.take(self._decided.get(key))
             case WritesRenewed(renewed):
                 for old, new in renewed.items():
                     self._planned[new.id] = self._planned.pop(old)
                     self._planned[new.id].request = new.request
-            case ApprovalDecided(first, approved, others=others, left_out=left_out):
-                self._decided.update((first, *others, *left_out))
-                for write in self._planned.keys() & {*left_out, *(() if approved else (first, *others))}:
-                    self._planned[write].effect = "refused"
+                    self._planned[new.id].take(None)
+            case ApprovalDecided(first, others=others, left_out=left_out):
+                for write in (first, *others):
+                    self._decide(write, event)
+                for write in left_out:
+                    self._decide(write, replace(event, approved=False))
             case WriteIntended(node, index, write, tool, request, step=step):
                 place = self._places[write] = node, index, step
                 known = self._planned.pop(write, None) or self._writes.get(place)
                 self._writes[place] = self._new(place, tool, request)
                 self._writes[place].plan = known.plan if known else self._plans
+                self._writes[place].take(self._decided.get(write))
                 self._waiting.add(place)
             case WriteSending(write):
                 self._writes[self._places[write]].effect = "unknown"
                 self._waiting.discard(self._places[write])
+                self._tell(self._places[write])
             case WriteWithheld(write):
                 self._writes[self._places[write]].effect = "unsent"
                 self._waiting.add(self._places[write])
+                self._tell(self._places[write])
             case ProgramCalled(node, index, step, call, result) if result.is_write:
                 self._finish((node, index, step), call.name, result)
             case ProgramCalled(node, index, call=call, result=result) if result.origin == "cache":
@@ -118,8 +139,21 @@ class Effects:
             case CallFinished(node, index, result) if self._turn:
                 self._end_call((node, index, 0), self._turn.turn.calls[index], result)
             case RunFinished():
+                self._tell(*(place for place in self._writes if place in self._waiting))
                 self._list_planned(self._planned)
                 self._waiting.clear()
+
+    def _decide(self, write: str, decision: ApprovalDecided) -> None:
+        self._decided[write] = decision
+        if write in self._planned and not decision.approved:
+            self._planned[write].effect = "refused"
+        if one := self._writes[self._places[write]] if write in self._places else self._planned.get(write):
+            one.take(decision)
+            if one.request and not decision.approved:
+                self._refusals[one.request.identity] = decision
+
+    def _tell(self, *places: _Place) -> None:
+        self._news |= {place: self._writes[place] for place in places}
 
     def _new(self, place: _Place, tool: str, request: Request | None) -> WriteEffect:
         return WriteEffect(
@@ -132,7 +166,10 @@ class Effects:
         write = self._writes.setdefault(place, self._new(place, tool, None))
         write.request, write.effect = result.request, "unsent" if never_left else _outcome(result)
         write.status, write.complaint = result.status, "" if result.ok else result.observation
+        if write.effect == "refused" and write.decision is None and write.request:
+            write.take(self._refusals.get(write.request.identity))
         self._waiting.discard(place)
+        self._tell(place)
 
     def _end_call(self, place: _Place, call: Call, result: Result) -> None:
         left = {key: one for key, one in self._planned.items() if one.call == place[1]}
@@ -159,7 +196,9 @@ class Effects:
                 del self._broken_off[place], self._writes[place]
 
     def _list_planned(self, planned: Mapping[str, WriteEffect]) -> None:
-        self._writes |= {(one.node, one.call, key): one for key, one in planned.items()}
+        listed: dict[_Place, WriteEffect] = {(one.node, one.call, key): one for key, one in planned.items()}
+        self._writes |= listed
+        self._tell(*listed)
 
 
 def _each_once(writes: list[WriteEffect]) -> list[WriteEffect]:

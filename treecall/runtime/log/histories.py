@@ -12,10 +12,9 @@ from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
-from sqlalchemy.dialects import postgresql, sqlite
 
 from treecall.models.engines.engine import Message
-from treecall.runtime.log.database import segment_uses, segments
+from treecall.runtime.log.database import insert_into, segment_uses, segments
 from treecall.runtime.log.events import Task
 
 _MESSAGE = TypeAdapter(Message)
@@ -85,7 +84,6 @@ def _add(db: sa.Connection, conversation: str, items: Sequence[str]) -> str:
     stored = set(db.scalars(query.with_for_update(read=True, key_share=True)))
     known = max((count for count, name in enumerate(ids, 1) if name in stored), default=0)
     if new := items[known:]:
-        insert = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(segments)
         row = {"id": ids[-1], "parent": ids[known - 1] if known else None, "data": ",".join(new)}
-        db.execute(insert.on_conflict_do_nothing(), row)
+        db.execute(insert_into(db, segments).on_conflict_do_nothing(), row)
     return ids[-1]

@@ -9,11 +9,12 @@ from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from treecall.errors import StoreError
+from treecall.runtime.log.audit_entries import RunAudit
 from treecall.runtime.log.effects import effects_of
 from treecall.runtime.log.events import Entry, Event, RunStarted, Task, WriteSending, lookup_key
 from treecall.runtime.log.file_rows import Use
 from treecall.runtime.log.fold import RunState
-from treecall.runtime.log.store import Enqueue, Kept, Store
+from treecall.runtime.log.store import Accounting, Enqueue, Kept, Store
 from treecall.runtime.log.unrecorded import UnrecordedWrites
 
 E = TypeVar("E", bound=Event)
@@ -45,6 +46,7 @@ class Journal:
         self._closed = False
         self._unstored_replies: list[Kept] = []
         self._unstored_files: list[Use] = []
+        self._audit: RunAudit | None = None
         self._draft = ""
         self.enqueue: Enqueue | None = None
         """Set when what is recorded hands the run to the job engine."""
@@ -141,7 +143,9 @@ class Journal:
             while batch := self.entries[self._stored :]:
                 kept, self._unstored_replies = self._unstored_replies, []
                 files, self._unstored_files = self._unstored_files, []
-                await self.store.append(self.run, batch, kept, self.enqueue, self.passed, files)
+                self._audit = self._audit or RunAudit(self.run, self.entries[: self._stored])
+                accounting = Accounting(self.task, self._audit.news(batch))
+                await self.store.append(self.run, batch, kept, self.enqueue, self.passed, files, accounting)
                 self._stored += len(batch)
                 self._wake_followers()
         except StoreError as error:

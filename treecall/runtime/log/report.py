@@ -29,6 +29,7 @@ from treecall.runtime.log.events import (
     RunFinished,
     RunRated,
     RunStarted,
+    SavedTaskMatched,
     SignInAsked,
     StatementPlanned,
     Status,
@@ -134,6 +135,8 @@ class Run(BaseModel):
     id: str
     status: Status = "running"
     input: str = ""
+    person: str | None = Field(None, description="Who asked: a person, or else the name of the API key.")
+    saved: str | None = Field(None, description="The name of the saved task that it carries out.")
     continues: str | None = Field(None, description="The run that it follows up.")
     undoes: str | None = Field(None, description="The run whose writes it takes back.")
     conversation: str = Field("", description="The id of the conversation's first run.")
@@ -252,6 +255,9 @@ class Run(BaseModel):
                 self.budget, self.continues, self.undoes = task.budget, task.continues, task.undoes
                 self.conversation, self._task = task.first_run or self.id, task
                 self.files = [FileReport.of(file, "task", task) for file in task.files]
+                self.person, self.saved = task.access.name, task.saved.name if task.saved else None
+            case SavedTaskMatched(saved):
+                self.saved = saved.name
             case (
                 ToolsOffered(tools) | ToolRetired(alternatives=tools) | AlternativesFound(alternatives=tools)
             ):

@@ -11,9 +11,10 @@ from typing import Self, TypedDict, TypeVar, Unpack
 import sqlalchemy as sa
 
 from treecall.config import Config
-from treecall.errors import Conflict, NotFound, StoreError
-from treecall.runtime.access import Access
-from treecall.runtime.log import file_rows, histories
+from treecall.errors import ConfigError, Conflict, NotFound, StoreError
+from treecall.runtime.access import OPEN, Access
+from treecall.runtime.log import audit, file_rows, histories, usage
+from treecall.runtime.log.audit_entries import Audited, RunAudit
 from treecall.runtime.log.database import (
     cause_of,
     claims,
@@ -27,6 +28,7 @@ from treecall.runtime.log.database import (
 )
 from treecall.runtime.log.encoding import decoded, encoded
 from treecall.runtime.log.events import (
+    UNENDED,
     Entry,
     Event,
     Rating,
@@ -35,9 +37,11 @@ from treecall.runtime.log.events import (
     RunResumed,
     RunStarted,
     Status,
+    Task,
     status_after,
 )
 from treecall.runtime.log.liveness import FilePresence, Presence, SessionPresence
+from treecall.runtime.log.visibility import open_to, owned_by, starter_columns
 from treecall.tools import Reply
 
 T = TypeVar("T")
@@ -70,6 +74,15 @@ class Kept:
     reply: Reply
     drop: tuple[str, ...]
     """The fields that the model is never shown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Accounting:
+    """What is stored with a run's new events, and outlives the run."""
+
+    task: Task
+    """Its caller is charged for the events."""
+    writes: Sequence[Audited]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +121,7 @@ class _Append:
     done: asyncio.Future[None]
     passed: str | None = None
     files: Sequence[file_rows.Use] = ()
+    accounting: Accounting | None = None
 
 
 class Store:
@@ -134,6 +148,14 @@ class Store:
         url = config.store.url
         return await (cls.connect(url.get_secret_value()) if url else cls.open(config.data_dir / SQLITE_FILE))
 
+    @classmethod
+    async def existing(cls, config: Config) -> Self:
+        """Opens the store for a command that only reads it, and so must not create an empty one."""
+        file = config.data_dir / SQLITE_FILE
+        if config.store.url is None and not file.exists():
+            raise ConfigError(f"there are no stored runs at {file}; check data_dir")
+        return await cls.of(config)
+
     async def append(
         self,
         run: str,
@@ -142,23 +164,22 @@ class Store:
         enqueue: Enqueue | None = None,
         passed: str | None = None,
         files: Sequence[file_rows.Use] = (),
+        accounting: Accounting | None = None,
     ) -> None:
         """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log.
 
         With `enqueue`, the run is left to whichever process takes the job that this adds. `passed` is
-        kept from a run's first entry until its end.
+        kept from a run's first entry until its end. Raises `Busy` if a new run is beyond a daily limit.
         """
         done = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Append(run, entries, kept, enqueue, done, passed, files))
+        self._waiting.append(_Append(run, entries, kept, enqueue, done, passed, files, accounting))
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_waiting())
         await done
 
     async def read(self, run: str, after: int = 0) -> list[Entry]:
-        query = sa.select(events).where(events.c.run == run, events.c.seq > after).order_by(events.c.seq)
-
         def read(db: sa.Connection) -> list[Entry] | None:
-            found = [Entry(r.seq, r.at, r.elapsed, decoded(r.data)) for r in db.execute(query)]
+            found = _log_of(db, run, after)
             if found and isinstance(first := found[0].event, RunStarted) and first.task.first_run:
                 if not (task := histories.restore(db, run, first.task)).requests:
                     return None  # Another process has just deleted it.
@@ -224,8 +245,10 @@ class Store:
                 raise no_such_run(run)
             whole = (runs.c.id == first) | (runs.c.conversation == first)
             ends = histories.used_by(db, sa.select(runs.c.id).where(whole))
+            _audit_waiting_writes(db, whole)
             gone = db.execute(runs.delete().where(whole).returning(runs.c.id, runs.c.status)).all()
-            if any(row.status == "running" for row in gone):
+            has_new_run = db.scalar(sa.select(sa.exists().where(whole)))  # Another replica has just added it.
+            if has_new_run or any(row.status == "running" for row in gone):
                 db.rollback()
                 return []
             db.execute(claims.delete().where(claims.c.conversation == first))
@@ -250,6 +273,7 @@ class Store:
         def delete_some(db: sa.Connection) -> int:
             ids = db.scalars(some).all()
             ends = histories.used_by(db, ids)
+            _audit_waiting_writes(db, runs.c.id.in_(ids) & ~kept)
             deleted = db.execute(runs.delete().where(runs.c.id.in_(ids), ~kept)).rowcount
             histories.delete_unused(db, ends)
             return deleted
@@ -258,6 +282,14 @@ class Store:
             await self.transact(lambda db: db.execute(_DELETE_LEFT_CLAIMS))
             await self.scrub()
         await self.transact(lambda db: file_rows.delete_unused(db, before))
+
+    async def expire_audit(self, before: float) -> None:
+        """Deletes the audit entries and the counts of usage from before then."""
+        deleted = await self.transact(lambda db: usage.expire(db, before))
+        while some := await self.transact(lambda db: audit.expire_some(db, before)):
+            deleted += some
+        if deleted:
+            await self.scrub()
 
     async def check(self) -> None:
         """A full or read-only disk still answers reads, so after a failed write only a write will do."""
@@ -352,9 +384,31 @@ def _is_key(text: str) -> bool:
     return text.isascii() and text.isprintable()
 
 
+def _log_of(db: sa.Connection, run: str, after: int = 0) -> list[Entry]:
+    query = sa.select(events).where(events.c.run == run, events.c.seq > after).order_by(events.c.seq)
+    return [Entry(row.seq, row.at, row.elapsed, decoded(row.data)) for row in db.execute(query)]
+
+
+def _audit_waiting_writes(db: sa.Connection, doomed: sa.ColumnElement[bool]) -> None:
+    """Deleting a paused run must not hide what it meant to write, or who had decided on that."""
+    is_paused = runs.c.status.in_(UNENDED) & (runs.c.status != "running")
+    for run in db.scalars(sa.select(runs.c.id).where(doomed, is_paused)).all():
+        audit.note(db, RunAudit(run, _log_of(db, run)).news_at_deletion(time.time()))
+
+
+def _check_continued(db: sa.Connection, first: Event) -> None:
+    """A follow-up quotes the run before it, and must not outlive a deletion that has come in between."""
+    if isinstance(first, RunStarted) and (earlier := first.task.continues):
+        query = sa.select(runs.c.id).where(runs.c.id == earlier)
+        if db.scalar(query.with_for_update(read=True, key_share=True)) is None:
+            raise no_such_run(earlier)
+
+
 def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
     if new := [_run_row(append, process) for append in batch if append.entries[0].seq == 1]:
         db.execute(_INSERT_RUN, new)
+        for append in batch:
+            _check_continued(db, append.entries[0].event)
     rows = [
         {
             "run": a.run,
@@ -387,6 +441,8 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
         db.execute(_UPDATE_RUN, ended)
     if kept := [_reply_row(append.run, one) for append in batch for one in append.kept]:
         _insert_replies(db, kept)
+    audit.note(db, [write for a in batch if a.accounting for write in a.accounting.writes])
+    usage.charge(db, [(a.accounting.task, a.entries) for a in batch if a.accounting])
 
 
 def _insert_replies(db: sa.Connection, rows: list[dict[str, object]]) -> None:
@@ -409,9 +465,7 @@ def _run_row(append: _Append, process: str) -> dict[str, object]:
         "status": "running",
         "created": first.at,
         "process": process,
-        "owner": (task and task.access.owner) or "",
-        "account": task.access.account if task else "",
-        "holder": task.access.holder if task else "",
+        **starter_columns(task.access if task else OPEN),
         "conversation": task and task.first_run,
         "input": searchable(task.own_words[-1]) if task and task.own_words else "",
         "passed": append.passed,
@@ -423,13 +477,9 @@ def _conditions(wanted: Wanted) -> Iterator[sa.ColumnElement[bool]]:
         if value := wanted.get(name):
             yield runs.c[name] == value
     if (owner := wanted.get("owner")) is not None:
-        own, below = runs.c.owner == owner, sa.func.substr(runs.c.owner, 1, len(owner) + 1) == f"{owner}/"
-        yield own | below if wanted.get("with_people") else own
+        yield owned_by(runs, owner, with_people=wanted.get("with_people", False))
     if caller := wanted.get("listed_for"):
-        is_open: sa.ColumnElement[bool] = runs.c.holder.in_(["", caller.holder, *caller.former_holders])
-        if caller.guest_key:  # It reviews the runs that other keys have started.
-            is_open |= runs.c.account != f"{caller.guest_key}#" + runs.c.holder
-        yield is_open
+        yield open_to(runs, caller)
     if (first := wanted.get("conversation")) is not None:
         yield (runs.c.id == first) | (runs.c.conversation == first) if _is_key(first) else sa.false()
     for word in searchable(wanted.get("words") or "").split():

@@ -18,7 +18,7 @@ from treecall.runtime.saved import ticks
 from treecall.runtime.saved.changes import Change
 from treecall.runtime.saved.definition import Definition, Schedule, Step
 from treecall.runtime.saved.matching import wording_of
-from treecall.runtime.saved.records import Needs, Requester, SavedTask, owner_of
+from treecall.runtime.saved.records import Needs, Requester, SavedTask
 from treecall.runtime.saved.tables import saved_tasks
 from treecall.runtime.task_redaction import Cleaner
 
@@ -46,7 +46,7 @@ class Editor:
         now = time.time()
         task = SavedTask(
             id=old.id if old else f"saved_{secrets.token_hex(12)}",
-            owner=owner_of(self._access),
+            owner=self._access.file_owner,
             name=name,
             version=old.version + 1 if old else 1,
             definition=definition,

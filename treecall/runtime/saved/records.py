@@ -42,11 +42,6 @@ class Needs:
     """Its question means the same whoever asks it."""
 
 
-def owner_of(access: Access) -> str:
-    """Names a caller in the store. Where nobody is named, passed credentials tell callers apart."""
-    return f"{access.owner or ''}#{access.holder}" if access.holder else access.owner or ""
-
-
 class SavedTask(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -78,7 +73,7 @@ class SavedTask(BaseModel):
         return self.author.access.person or self.author.key
 
     def is_own(self, access: Access) -> bool:
-        return self.owner == owner_of(access)
+        return self.owner == access.file_owner
 
     def is_visible(self, access: Access) -> bool:
         """Sharing shows it only to those who may use all of its sources."""
@@ -90,7 +85,7 @@ class SavedTask(BaseModel):
 
 def visible(db: sa.Connection, access: Access, *conditions: sa.ColumnElement[bool]) -> list[SavedTask]:
     """Gives the tasks that a caller may see, by name, and their own before others of the same name."""
-    query = sa.select(saved_tasks).where((saved_tasks.c.owner == owner_of(access)) | saved_tasks.c.is_shared)
+    query = sa.select(saved_tasks).where((saved_tasks.c.owner == access.file_owner) | saved_tasks.c.is_shared)
     tasks = (one for one in map(SavedTask.of, db.execute(query.where(*conditions))) if one.is_visible(access))
     return sorted(tasks, key=lambda one: (one.name, not one.is_own(access), one.created))
 
@@ -108,7 +103,7 @@ def runs_of(db: sa.Connection, task: str, access: Access, limit: int) -> list[sa
     query = (
         sa.select(runs.c.id, runs.c.status, runs.c.created)
         .join(saved_runs, saved_runs.c.run == runs.c.id)
-        .where(saved_runs.c.task == task, saved_runs.c.caller == owner_of(access))
+        .where(saved_runs.c.task == task, saved_runs.c.caller == access.file_owner)
     )
     return list(db.execute(query.order_by(runs.c.position.desc()).limit(limit)))
 
@@ -116,6 +111,6 @@ def runs_of(db: sa.Connection, task: str, access: Access, limit: int) -> list[sa
 def note_run(db: sa.Connection, task: str, run: str, access: Access) -> None:
     """Does nothing if the run is known already, or the task has been deleted meanwhile."""
     is_new = ~sa.exists().where(saved_runs.c.run == run)
-    row = sa.select(sa.literal(run), saved_tasks.c.id, sa.literal(owner_of(access)))
+    row = sa.select(sa.literal(run), saved_tasks.c.id, sa.literal(access.file_owner))
     row = row.where(saved_tasks.c.id == task, is_new).with_for_update(read=True, key_share=True)
     db.execute(saved_runs.insert().from_select(["run", "task", "caller"], row))

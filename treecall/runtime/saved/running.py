@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from treecall.config.policies import Policy, stricter
 from treecall.models.dialects.dialect import Turn
 from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.runtime.calls.caller import Caller
@@ -30,16 +29,7 @@ from treecall.tools import Catalog
 _NO_LONGER_THERE = (400, 404, 405, 410, 422)
 
 
-class SavedReview(Review):
-    """Lets a person decide on a saved task's writes wherever a model would have, or nobody is watching."""
-
-    def policy(self, tool: str) -> Policy:
-        policy, task = super().policy(tool), self._journal.task
-        if self._journal.recall(SavedTaskMatched):
-            return "deny"
-        if task.repairs or (task.saved and (task.saved.always_asks or policy == "requested")):
-            return stricter(policy, "ask")
-        return policy
+SavedReview = Review
 
 
 def saved_call_in(entries: Sequence[Entry]) -> SavedCall | None:

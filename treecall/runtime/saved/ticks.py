@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from treecall.runtime.log.audit_entries import TICK_FINGERPRINT
 from treecall.runtime.log.database import events, runs
 from treecall.runtime.log.events import UNENDED
 from treecall.runtime.saved import cron
@@ -16,8 +17,6 @@ Tick = sa.Row[Any]
 
 DUE = "due"
 """The outcome of a tick whose run has yet to be started."""
-FINGERPRINT = "tick"
-"""Marks the task of a run that a schedule has started."""
 
 _AT_ONCE = 50
 _KEPT_SECONDS = 90 * 86_400
@@ -148,7 +147,7 @@ def has_run_since(db: sa.Connection, task: SavedTask, since: float) -> bool:
     """Says whether a task's author has started any run themselves since then."""
     # A scheduled run is known by its own log, since its tick may have been deleted with another task.
     first = sa.and_(events.c.run == runs.c.id, events.c.seq == 1)
-    is_scheduled = events.c.data.contains(f'"fingerprint":"{FINGERPRINT}"')
+    is_scheduled = events.c.data.contains(f'"fingerprint":"{TICK_FINGERPRINT}"')
     query = sa.select(runs.c.created).join(events, first)
     query = query.where(runs.c.owner == task.author.access.owner, runs.c.created > since, ~is_scheduled)
     return db.scalar(query.limit(1)) is not None

@@ -26,6 +26,8 @@ async def keep_house(runtime: Runtime) -> None:
         if has_chores:
             if days := runtime.config.store.retention_days:
                 await runtime.store.expire(time.time() - days * _DAY)
+            if days := runtime.config.store.audit_retention_days:
+                await runtime.store.expire_audit(time.time() - days * _DAY)
             await runtime.wake()
             await runtime.examples.catch_up(runtime.store)
 

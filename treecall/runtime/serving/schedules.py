@@ -12,7 +12,9 @@ from treecall.config import Config
 from treecall.config.service import ApiKey
 from treecall.errors import Busy, Conflict, NotFound, RequestError, StoreError
 from treecall.runtime.access import Access
+from treecall.runtime.log.audit_entries import TICK_FINGERPRINT
 from treecall.runtime.log.report import Run
+from treecall.runtime.log.usage import LIMIT_REACHED
 from treecall.runtime.saved import ticks
 from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.records import Requester, SavedTask
@@ -63,14 +65,16 @@ class Scheduler:
     async def _start(self, tick: Tick) -> None:
         """The tick decides its run's id, so the store refuses a second run whoever tries to start one."""
         task = SavedTask.of(tick)
-        once = Idempotency(f"{task.id} {tick.due}", ticks.FINGERPRINT)
+        once = Idempotency(f"{task.id} {tick.due}", TICK_FINGERPRINT)
         try:
             if task.schedule is None:
                 raise NoAccess("The schedule was taken away.")
             library = Library(self._runtime, await self._author_now(task))
             run = await library.start(task, task.schedule.arguments, due=tick.due, once=once, background=True)
-        except Busy as error:  # It is tried again until it is too late.
-            if ticks.now() > tick.due + self._late_seconds:
+        except Busy as error:  # A full service is tried again until it is too late.
+            if error.code == LIMIT_REACHED:
+                await self._note(tick, "failed", str(error))
+            elif ticks.now() > tick.due + self._late_seconds:
                 await self._note(tick, "missed", str(error))
         except (RequestError, NoAccess) as error:
             await self._note(tick, "failed", str(error))
@@ -124,7 +128,7 @@ class Scheduler:
         names_people = not isinstance(rights, ApiKey) or rights.user_header is not None
         if Access.of(rights).owner != (access.owner or "").partition("/")[0] or names_people != is_person:
             raise NoAccess(f"`{author.key}` now stands for somebody else.")
-        access = replace(access, sources=rights.sources, write=rights.write, write_rules=rights.write_rules)
+        access = access.with_rights(rights)
         for source in task.needs.sources:
             if not access.reaches(source):
                 raise NoAccess(f"Its owner may no longer use {source}.")

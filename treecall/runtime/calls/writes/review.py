@@ -16,7 +16,15 @@ from treecall.runtime.calls.writes.preview import Previewer, Sent
 from treecall.runtime.calls.writes.repeats import Kind, Repeat, Repeats
 from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
 from treecall.runtime.log.conversations import OtherRuns
-from treecall.runtime.log.events import Brief, Consulted, Named, Placeholder, PlannedWrite, Preview
+from treecall.runtime.log.events import (
+    Brief,
+    Consulted,
+    Named,
+    Placeholder,
+    PlannedWrite,
+    Preview,
+    SavedTaskMatched,
+)
 from treecall.runtime.log.journal import Journal
 from treecall.tools import Catalog, Request, Tool
 from treecall.tools.files import files_in
@@ -62,7 +70,13 @@ class Review:
     def policy(self, tool: str) -> Policy:
         task = self._journal.task
         policy = self._catalog.policy(tool, task.access.write_rules)
-        return stricter(policy, "ask") if task.undoes else policy
+        if self._journal.recall(SavedTaskMatched):
+            return "deny"
+        # A person decides on a saved task's writes wherever a model would have, or nobody is watching.
+        is_saved_and_asks = task.saved and (task.saved.always_asks or policy == "requested")
+        if task.undoes or task.repairs or is_saved_and_asks:
+            return stricter(policy, "ask")
+        return policy
 
     async def as_write(self, request: Request, place: Place) -> Write:
         state = self._journal.state
