@@ -73,6 +73,24 @@ async def test_a_secret_in_a_files_name_is_masked_however_the_file_comes(rig):
     assert SECRET not in everything and OWN not in everything
 
 
+async def test_a_secret_with_a_slash_is_masked_in_a_name_that_comes_through_openais_routes(rig):
+    rig.model.otherwise = say("Done.")
+    file = {"filename": "first-half/second-half.txt", "file_data": "data:text/plain,one"}
+    async with (
+        rig.service(auth=AUTH) as url,
+        client_for(url, **{"X-Own": "first-half/second-half"}) as client,
+    ):
+        for path, key, part in (
+            ("chat/completions", "messages", {"type": "file", "file": file}),
+            ("responses", "input", {"type": "input_file", **file}),
+        ):
+            body = {"model": "treecall", key: [{"role": "user", "content": [part]}]}
+            assert (await client.post(f"/v1/{path}", json=body)).is_success
+
+    everything = f"{rig.model.requests} {stored(rig)}"
+    assert "redacted.txt" in everything and "second-half" not in everything
+
+
 async def test_the_store_is_private_even_if_an_earlier_release_made_it(rig):
     for _ in range(2):
         async with rig.service():

@@ -153,6 +153,10 @@ async def _see_through(url, case):
                     await _approve(http, case, run["pending"])
                     await _stopped(http, case)
         case.ended = await fetch(http, case.path)
+        if (
+            case.ended["status"] != "running"
+        ):  # A run shows its end before that is stored; its stream does not.
+            await http.get(f"{case.path}/events")
         own = {TOKEN_HEADER: case.token} if case.token else {}
         case.audited = (await http.get(f"/v1/audit?run={case.run['id']}", headers=own)).json()["data"]
 

@@ -28,9 +28,9 @@ _SHOWN = 50
 
 
 class AuditFormat(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-    csv = "csv"
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
 
 
 def audit(
@@ -47,7 +47,7 @@ def audit(
     limit: Annotated[
         int | None, typer.Option(min=1, max=2**31, help="Default: 50 in a table, and all in an export.")
     ] = None,
-    layout: Annotated[AuditFormat, typer.Option("--format", help="How to print them.")] = AuditFormat.table,
+    layout: Annotated[AuditFormat, typer.Option("--format", help="How to print them.")] = AuditFormat.TABLE,
     config: ConfigFile = None,
 ) -> None:
     """List or export the writes that were attempted, newest first."""
@@ -88,7 +88,7 @@ def usage(
     since: Annotated[str | None, typer.Option(help="The first day, such as 2026-03-01.")] = None,
     until: Annotated[str | None, typer.Option(help="Leave out this day and later ones.")] = None,
     by_key: Annotated[bool, typer.Option("--by-key", help="Add up the people of each key.")] = False,
-    layout: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.table,
+    layout: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
     config: ConfigFile = None,
 ) -> None:
     """Count runs and tokens for each day, key and person."""

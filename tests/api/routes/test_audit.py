@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 import httpx
 import pytest
 
-from tests.api.mcp.test_server import over_http
+from tests.api.mcp.test_server import connected
 from tests.support.people import client_for
 from tests.support.replica import replica
 from tests.support.rig import forever, until
@@ -28,7 +28,7 @@ KEYS = [
     {"name": "narrow", "key": "key-narrow", "auditor": True, "sources": []},
 ]
 TASK = {"input": "Do the task."}
-CLOSE = {"sql": "UPDATE tickets SET state = 'gone' WHERE id IN (1, 2, 3)"}
+CLOSE = {"sql": "UPDATE tickets SET state = 'closed' WHERE id IN (1, 2, 3)"}
 
 
 def by(key, user="ada"):
@@ -137,7 +137,7 @@ async def test_direct_calls_are_entered_whatever_comes_of_them(serve, rig):
         await order(http, 1)
         await order(http, "many")
         assert (await order(http, 2, by("reader"))).status_code == 403
-        async with over_http(str(http.base_url).removesuffix("/v1/"), "key-app") as mcp:
+        async with connected(str(http.base_url).removesuffix("/v1/"), "key-app") as mcp:
             await mcp.call_tool("call_tool", {"name": "create_order", "arguments": {"item": 3}})
         found = await entries(http, by("auditor"), via="direct_call")
 

@@ -16,6 +16,7 @@ from treecall.api.openai.client_tools import set_going
 from treecall.api.openai.replies import Delta, Told, narrate, tell
 from treecall.api.streams import EventStream, attend, frame
 from treecall.runtime.task_limits import sized
+from treecall.runtime.task_redaction import Cleaner
 
 router = APIRouter(prefix="/v1")
 
@@ -24,7 +25,7 @@ router = APIRouter(prefix="/v1")
 async def complete_chat(
     body: ChatRequest, runtime: TheRuntime, client: TheClient, once: Once, request: Request
 ) -> Response:
-    dialog = await sized(len(await request.body()), body.dialog)
+    dialog = await sized(len(await request.body()), body.dialog, Cleaner(runtime.catalog, client.access))
     leg = await set_going(runtime, dialog, body.run_options(client.access), client, once)
     name = leg.run if leg.start == 1 else f"{leg.run}-{leg.start}"
     head = {"id": f"chatcmpl-{name}", "created": int(time.time()), "model": body.model}

@@ -14,6 +14,7 @@ from treecall.api.openai.requests import (
     Function,
 )
 from treecall.runtime.access import Access
+from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options
 
 _Stop = Annotated[str, Field(max_length=1000)]
@@ -55,8 +56,8 @@ class ChatRequest(Asking):
     max_tokens: int | None = None
     max_completion_tokens: int | None = None
 
-    def dialog(self) -> Dialog:
-        dialog = Dialog()
+    def dialog(self, clean: Cleaner) -> Dialog:
+        dialog = Dialog(clean)
         last = max((at for at, message in enumerate(self.messages) if message.role == "user"), default=0)
         for at, message in enumerate(self.messages):
             text = dialog.text_of(message.content, "messages", is_past=at < last)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from treecall.api.routes.files import inline_file
 from treecall.errors import RequestError
 from treecall.runtime.attachments import Attached
+from treecall.runtime.task_redaction import Cleaner
 
 _UNREAD = "[An attachment that could not be read]"
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
@@ -31,7 +32,9 @@ class Part(BaseModel):
 Content = str | Annotated[list[Part], Field(fail_fast=True)] | None
 
 
-def read_content(content: Content, param: str, *, is_past: bool = False) -> tuple[str, list[Attached]]:
+def read_content(
+    content: Content, param: str, clean: Cleaner, *, is_past: bool = False
+) -> tuple[str, list[Attached]]:
     """What cannot be read in a chat's past must not block its present."""
     if not isinstance(content, list):
         return content or "", []
@@ -41,7 +44,7 @@ def read_content(content: Content, param: str, *, is_past: bool = False) -> tupl
             texts.append(part.text or part.refusal)
             continue
         try:
-            files.append(attached := _attached(part, param, is_past))
+            files.append(attached := _attached(part, param, clean, is_past))
         except RequestError:
             if not is_past:
                 raise
@@ -52,7 +55,7 @@ def read_content(content: Content, param: str, *, is_past: bool = False) -> tupl
     return "\n".join(texts), files
 
 
-def _attached(part: Part, param: str, is_past: bool) -> Attached:
+def _attached(part: Part, param: str, clean: Cleaner, is_past: bool) -> Attached:
     if part.type not in _FILE_PARTS:
         raise RequestError(
             f"Content of type {part.type[:40]!r} is not supported; send text or a file.", param=param
@@ -68,4 +71,4 @@ def _attached(part: Part, param: str, is_past: bool) -> Attached:
     name = given.get("filename") or (
         f"audio.{audio.get('format')}" if audio else "image" if part.image_url else ""
     )
-    return Attached(inline_file(str(data), str(name), "", param), is_past)
+    return Attached(inline_file(str(data), clean.file_name(str(name)), "", param), is_past)

@@ -17,6 +17,7 @@ from treecall.runtime.access import Access
 from treecall.runtime.attachments import Attached
 from treecall.runtime.log.events import ClientTool
 from treecall.runtime.task_limits import MAX_TEXT
+from treecall.runtime.task_redaction import Cleaner
 from treecall.runtime.tasks import Options
 
 MAX_CLIENT_TOOLS = 128
@@ -109,6 +110,8 @@ class Exchange:
 class Dialog:
     """A conversation. The client's earlier tool calls and their results are in it as text."""
 
+    clean: Cleaner
+    """A file's name is masked before it is cut at a slash, which a secret may hold."""
     messages: list[Message] = field(default_factory=list)
     last_results: dict[str, str] = field(default_factory=dict)
     """By call id: the results with which it ends, if it does."""
@@ -127,7 +130,7 @@ class Dialog:
 
     def text_of(self, content: Content, param: str, *, is_past: bool) -> str:
         """Takes its files in."""
-        text, files = read_content(content, param, is_past=is_past)
+        text, files = read_content(content, param, self.clean, is_past=is_past)
         self.files += files
         return text
 

@@ -31,6 +31,7 @@ from treecall.runtime.log.events import ClientReplied
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 from treecall.runtime.task_limits import sized
+from treecall.runtime.task_redaction import Cleaner
 
 router = APIRouter(prefix="/v1/responses")
 
@@ -91,7 +92,7 @@ async def create_response(
     if body.background:  # Its stream can be taken up again, so all of it has to come from the log.
         options["streams"] = False
     options["echo"] = echo = body.model_dump(include=_ECHOED, exclude_none=True)
-    dialog = Dialog()
+    dialog = Dialog(Cleaner(runtime.catalog, client.access))
     if body.instructions:
         dialog.say("system", body.instructions)
     before = await _recall(runtime, name, client, dialog) if (name := body.previous_response_id) else None
@@ -155,13 +156,13 @@ async def list_input_items(
 
 @router.post("/{response}/cancel", response_model=dict[str, Any])
 async def cancel_response(response: str, runtime: TheRuntime, client: TheClient) -> Response:
-    await runtime.cancel((await _find(runtime, response, client))[1].run, client.access)
+    await runtime.cancel((await _find(runtime, response, client))[1].run)
     return await get_response(response, runtime, client)
 
 
 @router.delete("/{response}")
 async def delete_response(response: str, runtime: TheRuntime, client: TheClient) -> dict[str, Any]:
-    await runtime.delete((await _find(runtime, response, client))[1].run)
+    await runtime.delete((await _find(runtime, response, client))[1].run, client.access)
     return {"id": response, "object": "response", "deleted": True}
 
 

@@ -100,6 +100,9 @@ class RunPage(BaseModel):
 class Deleted(BaseModel):
     id: str
     deleted: bool = True
+
+
+class DeletedConversation(Deleted):
     runs: int = Field(description="How many runs the conversation had, all of which are deleted.")
 
 
@@ -163,9 +166,9 @@ async def get_run(run: OwnRun) -> Run:
 
 
 @router.delete("/{run}")
-async def delete_run(run: OwnRun, runtime: TheRuntime, client: TheClient) -> Deleted:
+async def delete_run(run: OwnRun, runtime: TheRuntime, client: TheClient) -> DeletedConversation:
     """Deletes the whole conversation that the run belongs to."""
-    return Deleted(id=run.id, runs=await runtime.delete(run.id, client.access))
+    return DeletedConversation(id=run.id, runs=await runtime.delete(run.id, client.access))
 
 
 @router.get("/{run}/events")

@@ -92,7 +92,7 @@ class RunAudit:
     def _audited(self, place: object, at: float, write: WriteEffect) -> Audited:
         assert self._start is not None
         started, task = self._start
-        # An idempotency key gives a deleted run's id to a new run, which must not touch the old one's entries.
+        # An idempotency key gives a deleted run's id to a new run, which must leave the old entries alone.
         digest = hashlib.sha256(ascii((self._run, started, place)).encode()).hexdigest()[:24]
         entry = new_entry(digest, at, task.access, _via(task), write.tool)
         entry.run, entry.undoes = self._run, task.undoes
