@@ -61,6 +61,8 @@ async def open_runtime(
             Accounts(config, store),
             meanings,
             matches_saved=config.saved.match,
+            instructions=config.instructions,
+            keeps_facts=config.facts,
         )
         yield await stack.enter_async_context(aclosing(Runtime(config, runner, store)))
 

@@ -69,6 +69,45 @@ async def test_init_asks_for_the_credentials_that_the_document_does(
     assert source.openapi == str(rig.folder / "etc/../shop.json")
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "# Ours.\nsources:\n  # The first.\n  - name: a  # short\n    openapi: ${A}\n    # writes: allow\n\n"
+        "# Who plans.\nplanner: react\n",
+        "sources:\r\n- name: a\r\n  openapi: a.yaml\r\n  instructions: |\r\n    # Héading\r\nplanner: react",
+        "planner: react  # quick\nsources:\n    -   {name: a, openapi: a.yaml}",
+        "sources: [{name: a, openapi: a.yaml}]  # in a line\nplanner: react\n",
+        "sources: []  # none yet\nplanner: react\n",
+        "sources:  # none yet\nplanner: react\n",
+        "\ufeff# No sources.\nplanner: react",
+        '{"planner": "react", "sources": [{"name": "a", "openapi": "a.yaml"}]}',
+    ],
+)
+async def test_init_adds_a_source_and_keeps_the_rest_of_a_config(rig, treecall, monkeypatch, before):
+    (config := rig.folder / "treecall.yaml").write_bytes(before.encode())
+    config.chmod(0o600)
+    _, said = await treecall("init", f"{rig.shop_url}/openapi.json", "--name", "shop-eu")
+    monkeypatch.setenv("A", "a.yaml")
+    after, loaded = config.read_bytes().decode(), load_config(config)
+
+    assert [one.name for one in loaded.sources] == ["a"] * ("a.yaml" in before or "${A}" in before) + [
+        "shop-eu"
+    ]
+    assert (loaded.planner.name, loaded.sources[-1].writes) == ("react", "requested")
+    assert said.startswith("Added a source") and config.stat().st_mode & 0o777 == 0o600
+    rest = iter(after)
+    assert all(letter in rest for letter in before.replace("[]", ""))
+    assert "# Who plans.\nplanner" in after or "Who plans" not in before
+
+
+async def test_init_leaves_a_file_alone_that_it_cannot_add_to(rig, treecall):
+    for text, cause in [("- a list", "is no config"), ("sources: &s []\nother: *s\n", "cannot edit")]:
+        (config := rig.folder / "treecall.yaml").write_text(text)
+        with pytest.raises(ConfigError, match=cause):
+            await treecall("init", f"{rig.shop_url}/openapi.json")
+        assert config.read_text() == text
+
+
 async def test_the_doctor_names_every_fault_with_its_fix(rig, treecall):
     rig.shop.faults["/items"] = [status(401)]
     settings = rig.settings(top={"model": {"url": f"http://127.0.0.1:{free_port()}/v1"}, "planner": "typo"})

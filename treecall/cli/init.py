@@ -1,4 +1,4 @@
-"""`treecall init`: a first config, from an API's document."""
+"""`treecall init`: a first config, or one more source in a config, from an API's document."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 
 import typer
 
+from treecall.cli.config_edits import add_source
 from treecall.cli.options import BaseUrl, ModelName, ModelUrl
 from treecall.errors import ConfigError, SourceError
 
@@ -22,18 +23,24 @@ def init(
     base_url: BaseUrl = None,
     model_url: ModelUrl = None,
     model: ModelName = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="It is never overwritten.")] = Path(
-        "treecall.yaml"
-    ),
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="If it exists, the source is added to it.")
+    ] = Path("treecall.yaml"),
+    name: Annotated[
+        str | None, typer.Option(help="The source's name. The default is from its title.")
+    ] = None,
 ) -> None:
-    """Write a commented config for an API."""
+    """Write a commented config for an API, or add the API to a config."""
     import asyncio
 
     from treecall.cli.drawing import tally
     from treecall.config import is_url, parse_config
     from treecall.tools.sources.loading.survey import survey
 
-    source = {"name": "api", "openapi": document, "base_url": base_url}
+    is_new = not out.exists()
+    if not is_new and (model_url or model):
+        raise ConfigError(f"{out} is already there; set the model in it, or pass --out FILE for a new config")
+    source = {"name": name or "api", "openapi": document, "base_url": base_url}
     config = parse_config(
         {"sources": [source], "model": {"url": model_url, "name": model}}, origin="the flags"
     )
@@ -50,19 +57,20 @@ def init(
         if is_url(document) or Path(document).is_absolute()
         else os.path.relpath(Path(document).expanduser(), out.parent)
     )
-    text = "\n".join([*_model(model_url, model), "", *_source(found, place, base_url), "", _REST])
+    text = "\n".join(_source(found, name, place, base_url))
     try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise ConfigError(f"{out} is already there; move it, or pass --out FILE") from None
+        if is_new:
+            with out.open("x", encoding="utf-8") as file:
+                file.write("\n".join([*_model(model_url, model), "", "sources:", text, "", _REST]))
+        else:
+            add_source(out, text)
     except OSError as error:
         raise ConfigError(f"cannot write {out}: {error.strerror}") from error
-    typer.echo(f"Wrote {out}, for {tally(found.tools)}. Next:")
+    typer.echo(f"{'Wrote' if is_new else 'Added a source to'} {out}, for {tally(found.tools)}. Next:")
     if any(tool.endpoint.server is None for tool in found.tools):
         typer.echo(f"  set base_url in {out}, since the document does not say where the API is")
-    for name in dict.fromkeys(re.findall(r"^ *[^# ].*?\"\$\{(\w+)\}\"", text, re.MULTILINE)):
-        typer.echo(f"  export {name}=...")
+    for variable in dict.fromkeys(re.findall(r"^ *[^# ].*?\"\$\{(\w+)\}\"", text, re.MULTILINE)):
+        typer.echo(f"  export {variable}=...")
     typer.echo("  treecall doctor" + ("" if out == Path("treecall.yaml") else f" --config {out}"))
 
 
@@ -100,10 +108,9 @@ def _model(url: str | None, name: str | None) -> Iterator[str]:
     )
 
 
-def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
-    name = re.sub(r"[^a-z0-9]+", "_", found.title.lower()).strip("_")[:24].strip("_") or "api"
+def _source(found: "Survey", name: str | None, place: str, base_url: str | None) -> Iterator[str]:
+    name = name or re.sub(r"[^a-z0-9]+", "_", found.title.lower()).strip("_")[:24].strip("_") or "api"
     server = next((tool.endpoint.server for tool in found.tools if tool.endpoint.server), None)
-    yield "sources:"
     yield f"  - name: {_quoted(name)}"
     yield f"    {found.kind}: {_quoted(place)}"
     if base_url:
@@ -112,7 +119,7 @@ def _source(found: "Survey", place: str, base_url: str | None) -> Iterator[str]:
         yield f"    # base_url: {_quoted(server)}  # where the document says that calls go"
     else:
         yield "    # base_url: https://api.example.com  # needed: the document does not say where calls go"
-    prefix = f"API_{name.upper()}" if name[0].isdigit() else name.upper()
+    prefix = re.sub(r"\W", "_", f"API_{name}" if name[0].isdigit() else name).upper()
     ways = dict.fromkeys(lines for way in found.ways_in if (lines := tuple(_way_in(way, prefix, server))))
     if not ways:
         yield f'    # auth: {{bearer: "${{{prefix}_TOKEN}}"}}  # the document asks for none'

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, SecretStr, ValidationInfo, field_validat
 
 from treecall.config.section import BaseUrl, Location, Numeric, Section, Several, beside_config
 from treecall.config.service import ApiKey, OidcConfig, SavedConfig, ServerConfig, StoreConfig
-from treecall.config.sources import SourceConfig
+from treecall.config.sources import Instructions, SourceConfig
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
@@ -203,6 +203,9 @@ class RetrievalConfig(Section):
 class Config(Section):
     model: ModelConfig = ModelConfig()
     sources: tuple[SourceConfig, ...] = ()
+    instructions: Instructions = ""
+    facts: bool = True
+    """People can have facts remembered."""
     planner: PlannerConfig = PlannerConfig(name="adaptive")
     answer_checks: Several[PlannerConfig] = Field((), max_length=16)
     """Written like a planner: a name, and perhaps options."""

@@ -1,14 +1,14 @@
 """The settings of one source of tools."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, SecretStr, field_validator, model_validator
+from pydantic import Field, JsonValue, SecretStr, StringConstraints, field_validator, model_validator
 
 from treecall.config.auth import HEADER_NAME, AuthConfig, FromHeader, Variable, headers_in, plain_text
 from treecall.config.policies import Policy, WriteRule
 from treecall.config.resources import ResourceConfig
-from treecall.config.section import BaseUrl, HttpUrl, Location, Numeric, Section, Several
+from treecall.config.section import BaseUrl, HttpUrl, Location, Numeric, Section, Several, is_url
 
 _KINDS = ("openapi", "postman", "toolbench", "mcp", "http")
 # Narrower than `credentials.SECRET_NAME`: a match here stops the start, and `X-CSRF-Token: Fetch` must not.
@@ -17,6 +17,9 @@ _SECRET_NAME = re.compile(
 )
 _SECRET_VARIABLE = re.compile(r"key|token|secret|pass|auth|credential", re.IGNORECASE)
 _SETTING = re.compile(r"[\w.:-]{0,15}|[~.]?/[\w./ -]*")
+
+Instructions = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
+"""The operator's text, which is added to our own instructions."""
 
 
 class McpConfig(Section):
@@ -140,6 +143,10 @@ class SourceConfig(Section):
     mcp: McpConfig | None = None
     http: HttpConfig | None = None
 
+    overlays: Several[Location] = Field((), max_length=32)
+    """Files of OpenAPI Overlay 1.0, which are applied to the document in this order."""
+    instructions: Instructions = ""
+
     base_url: BaseUrl | None = None
     variables: dict[str, str] = Field(default_factory=dict)
     """For a Postman collection's variables, and an OpenAPI server's."""
@@ -214,6 +221,10 @@ class SourceConfig(Section):
     def _one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise ValueError(f"give exactly one of {', '.join(_KINDS)}")
+        if self.overlays and not self.openapi:
+            raise ValueError("`overlays` goes with `openapi`")
+        if any(map(is_url, self.overlays)):
+            raise ValueError("`overlays` takes files; download the overlay, and put it beside the config")
         if self.relay and not self.toolbench:
             raise ValueError("`relay` goes with `toolbench`")
         if self.listing_auth and self.listing_auth != self.listing_auth.shared:

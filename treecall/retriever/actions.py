@@ -9,8 +9,10 @@ import numpy as np
 
 from treecall.retriever.action_examples import EXAMPLES
 from treecall.retriever.encoder import Embedder, Floats
+from treecall.retriever.errands import ErrandReader
 from treecall.retriever.intents import Intent, texts_to_encode
 from treecall.retriever.literals import count_values
+from treecall.retriever.ridge import fitted, lines_of
 from treecall.retriever.wish_examples import COMPOSING, VAGUE
 from treecall.tools import Tool
 from treecall.tools.resources.resource import Use
@@ -43,19 +45,20 @@ class ActionReader:
     """
 
     def __init__(self, encoder: Embedder) -> None:
-        by_kind = [[line.strip() for line in text.strip().splitlines()] for text in EXAMPLES.values()]
+        by_kind = [lines_of(text) for text in EXAMPLES.values()]
         examples = [Intent(text, 1, 0) for texts in by_kind for text in texts]
         vectors = encoder.encode_queries(texts_to_encode(examples))
         kinds = np.repeat(np.eye(len(by_kind)), list(map(len, by_kind)), axis=0)
-        self._requests = _fitted(_signs(examples, vectors), kinds, _RIDGE_FOR_REQUESTS)
-        self._tools = _fitted(vectors[: len(examples)], kinds, _RIDGE_FOR_TOOLS)
+        self._requests = fitted(_signs(examples, vectors), kinds, _RIDGE_FOR_REQUESTS)
+        self._tools = fitted(vectors[: len(examples)], kinds, _RIDGE_FOR_TOOLS)
         composing, vague = _examples_in(COMPOSING), _examples_in(VAGUE)
         more = [*composing, *vague]
         signs = [_signs(examples, vectors), _signs(more, encoder.encode_queries(texts_to_encode(more)))]
         columns = [*_WISH_OF_KIND[kinds.argmax(axis=1)], *[_MANY] * len(composing), *[_NOTHING] * len(vague)]
         wishes = np.eye(4)[columns]
-        self._wishes = _fitted(np.vstack(signs), wishes, _RIDGE_FOR_WISHES)
+        self._wishes = fitted(np.vstack(signs), wishes, _RIDGE_FOR_WISHES)
         self._usual_wishes = np.asarray(wishes.mean(axis=0), np.float32)
+        self.errands = ErrandReader(encoder)
 
     def wanted(self, intents: Sequence[Intent], vectors: Floats) -> Floats:
         """Gives how likely each request is to want one record, many records, a change, or nothing."""
@@ -93,7 +96,7 @@ def suits(tool: Tool, use: Use | None) -> tuple[float, ...]:
 
 
 def _examples_in(text: str) -> list[Intent]:
-    return [Intent(line.strip(), 1, 0) for line in text.strip().splitlines()]
+    return [Intent(line, 1, 0) for line in lines_of(text)]
 
 
 def _signs(intents: Sequence[Intent], vectors: Floats) -> Floats:
@@ -105,10 +108,3 @@ def _signs(intents: Sequence[Intent], vectors: Floats) -> Floats:
         for one in intents
     ]
     return np.hstack([*np.split(vectors, 2), np.array(marks, np.float32)])
-
-
-def _fitted(inputs: Floats, kinds: np.ndarray, ridge: float) -> tuple[Floats, Floats]:
-    mean = inputs.mean(axis=0)
-    centred = inputs - mean
-    gram = centred @ centred.T + ridge * np.eye(len(centred))
-    return mean, np.asarray(centred.T @ np.linalg.solve(gram, kinds - kinds.mean(axis=0)), np.float32)

@@ -24,6 +24,7 @@ from treecall.tools.sources.loading import cache
 _WORTH_SAVING = 1000
 _PARTS = {
     "treecall.retriever.actions.ActionReader",
+    "treecall.retriever.errands.ErrandReader",
     "treecall.retriever.ranking.Ranker",
     "treecall.retriever.lexical.LexicalIndex",
     "treecall.retriever.evidence.Evidence",

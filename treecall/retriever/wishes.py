@@ -6,13 +6,15 @@ It only picks out the runs that are worth a question to the model. `benchmarks/s
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from treecall.config import RetrievalConfig
 from treecall.errors import ConfigError
 from treecall.retriever.actions import ActionReader
 from treecall.retriever.encoder import Embedder, load_encoder
+from treecall.retriever.errands import Errand, Place, words_for_the_speaker
 from treecall.retriever.intents import Intent, read_intents, texts_to_encode
 from treecall.retriever.saved import SavedIndexes
 from treecall.retriever.served_encoder import ServedEncoder
@@ -24,6 +26,7 @@ _VAGUE_FROM, _A_CHANGE_FROM, _A_GO_AHEAD_FROM = 0.45, 0.55, 0.35
 _PATIENCE_SECONDS = 20
 _REST_SECONDS = 60
 
+T = TypeVar("T")
 _Loaded = tuple[Embedder, ActionReader]
 
 
@@ -58,16 +61,34 @@ class Wishes:
     async def of(self, messages: Sequence[str]) -> Wish:
         """Reads the user's messages, oldest first. Without an encoder, any wish may be in them."""
         last, before = read_intents(messages[-1:]), read_intents(messages[-2:-1]) if messages[1:] else []
+        wish = await self._judged(last[0].gist, lambda encoder, reader: _wish(encoder, reader, last, before))
+        return wish or _UNJUDGED
+
+    async def errand_in(self, sentence: str) -> Errand | None:
+        """Says what a sentence wants of the assistant itself. Without an encoder, it wants nothing."""
+        gist = Intent(sentence, 1, 0).gist
+        return await self._judged(gist, lambda encoder, reader: reader.errands.errand_in(encoder, sentence))
+
+    async def oneself_in(self, text: str) -> list[Place]:
+        """Finds the words that stand for the speaker's own record. Without an encoder, any of them may."""
+        if not (places := words_for_the_speaker(text)):
+            return []
+        gist = Intent(text, 1, 0).gist
+        found = await self._judged(gist, lambda encoder, reader: reader.errands.oneself_in(encoder, text))
+        return places if found is None else found
+
+    async def _judged(self, gist: str, judge: Callable[[Embedder, ActionReader], T]) -> T | None:
+        """Calls `judge` with the encoder that reads the text's language. None means that none works."""
         name, other = self._config.encoder, self._config.encoder_for_other_languages
         if (loaded := await self._loaded(name)) is None:
-            return _UNJUDGED
-        if other and not loaded[0].reads(last[0].gist):
+            return None
+        if other and not loaded[0].reads(gist):
             loaded = await self._loaded(other) or loaded
         try:
-            return await asyncio.to_thread(_wish, *loaded, last, before)
+            return await asyncio.to_thread(judge, *loaded)
         except ConfigError as error:
             self._rest(name, str(error))
-            return _UNJUDGED
+            return None
 
     async def _loaded(self, name: str) -> _Loaded | None:
         if time.monotonic() < self._rests_until.get(name, 0):

@@ -33,7 +33,9 @@ async def ending_of(answer: Answer, journal: Journal, grounds: Grounds | None = 
     text = with_links(answer.text, journal)
     untold = [one for one in dict.fromkeys(notice.text for notice in notices) if one not in text]
     if journal.task.answer_schema is None:
-        text = "\n\n".join([text, *untold[:_MOST_NOTICES]])
+        offered = journal.recall(ToolsOffered)
+        remarks = [offered.asker.remark] if offered and offered.asker.remark else []
+        text = "\n\n".join([text, *untold[:_MOST_NOTICES], *remarks])
     else:
         caveats += untold[:_MOST_NOTICES]
 

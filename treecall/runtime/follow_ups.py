@@ -9,7 +9,7 @@ from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.grounding.phrases import roots_in
-from treecall.runtime.log.events import CallFinished, LastStep, Recalled, Task
+from treecall.runtime.log.events import CallFinished, LastStep, Recalled, SelfAsked, Task, ToolsOffered
 from treecall.runtime.log.report import CallReport, Run
 from treecall.runtime.log.store import Store
 
@@ -71,16 +71,27 @@ async def following(task: Task, earlier: Earlier, store: Store, observer: Observ
         if run.stop_reason != "needs_input":
             last_step = LastStep(step.table, step.statement)
         elif _chooses_among(task.own_words[-1], run.answer or ""):
-            last_step = LastStep(step.table, step.statement, run.input)
+            last_step = LastStep(step.table, step.statement, _task_of(run))
+    events = (entry.event for entry in run.entries if earlier.back == 1)
+    self_asked = next((one for one in events if isinstance(one, SelfAsked)), None)
+    if self_asked and run.task.last_step and not run.task.last_step.question:
+        last_step = run.task.last_step
     return task.model_copy(
         update={
             "continues": run.id,
             "first_run": run.conversation,
             "recalled": tuple(recalled),
             "last_step": last_step,
+            "self_asked": self_asked,
             "carried_tools": tools,
         }
     )
+
+
+def _task_of(run: Run) -> str:
+    """Gives the task that a run worked on, which is an earlier one if its input only said who is asking."""
+    offers = (entry.event for entry in run.entries if isinstance(entry.event, ToolsOffered))
+    return next((one.asker.task for one in offers), "") or run.input
 
 
 def _worth_recalling(run: Run) -> list[CallReport]:

@@ -27,11 +27,15 @@ from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
+from treecall.runtime.context.briefing import Briefing, WhoIsAsking
+from treecall.runtime.context.errands import Errands
+from treecall.runtime.context.facts import Facts
 from treecall.runtime.endings import ending_of, run_statement
 from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.grounds import Grounds
 from treecall.runtime.log.events import (
     Asked,
+    Asker,
     Consulted,
     PlannerReplaced,
     RunFinished,
@@ -93,6 +97,8 @@ class Runner:
     shapes: LearnedShapes = field(default_factory=LearnedShapes)
     judges_answers: bool = True
     matches_saved: bool = False
+    instructions: str = ""
+    keeps_facts: bool = True
 
     async def advance(self, journal: Journal) -> None:
         on_behalf_of.set(journal.run)
@@ -103,6 +109,8 @@ class Runner:
             journal.record(ending)
         except Paused:
             return
+        except WhoIsAsking as question:
+            journal.record(question.ending)
         except SignInNeeded as needed:
             journal.record(SignInAsked(needed.source))
         except (StoreError, Conflict):
@@ -145,8 +153,12 @@ class Runner:
         await caller.finish_turn()
         if task.sql is not None:
             return await run_statement(task.sql, journal, caller)
-        if saved := await self._saved_call(journal):
+        if saved := await self._saved_call(requests):
             return await run_saved(saved, journal, caller, self.catalog, has_programs=self.offers_programs)
+        errands = Errands(journal, self.retriever.wishes, self.likeness, self.model, self.keeps_facts)
+        errand = None if journal.recall(ToolsOffered) else await errands.carry_out()
+        if errand and not errand.has_more:
+            return errand.ending
         await self._check_schemas(task, offer)
         if self.model.engine.capabilities.loads_weights:
             with journal.clock_stopped():  # Loading a model, or an index, is not the run's doing.
@@ -156,9 +168,14 @@ class Runner:
                 dialect = await self.model.start()
         except TimeoutError:
             return RunFinished("incomplete", "budget", "The model server did not answer in time.")
+        briefing = await self._briefing(requests)
         if not (offered := journal.recall(ToolsOffered)):
-            offered = journal.record(await self._grounded_offer(requests, dialect))
-        history = History(task, offer, offered, self.observer, self._today(journal))
+            asker = await briefing.asker()
+            if errand:
+                asker = replace(asker, remark=errand.ending.answer or "")
+            offered = journal.record(await self._grounded_offer(requests, dialect, asker))
+        told = briefing.instructions_beside(offered.tools), briefing.note(offered.asker)
+        history = History(task, offer, offered, self.observer, self._today(journal), *told)
         prompter = Prompter(journal, self.model.engine, dialect if offer.first else Native(), history)
         own_guide = guide() if offered.is_guided else None
         moves = partial(Moves, journal, prompter, caller, offer, self.observer.workers, own_guide)
@@ -176,12 +193,25 @@ class Runner:
         grounds = Grounds(journal, self.retriever.wishes, self.model) if is_judged else None
         return await ending_of(answer, journal, grounds)
 
-    async def _saved_call(self, journal: Journal) -> SavedCall | None:
+    async def _briefing(self, requests: Requests) -> Briefing:
+        """Reads the facts anew whenever a run resumes, so that its log need not hold them."""
+        journal = requests.journal
+        facts = await Facts(journal.store, journal.task.access).all() if self.keeps_facts else []
+        return Briefing(
+            requests, self.retriever, self.model, self.scenes, self.instructions, facts, self.keeps_facts
+        )
+
+    async def _saved_call(self, requests: Requests) -> SavedCall | None:
+        journal = requests.journal
         if saved := saved_call_in(journal.entries):
             return saved
         if not self.matches_saved or journal.recall(ToolsOffered):
             return None
         saved = await matching_call(journal, self.catalog)
+        if saved and saved.shared_by:
+            briefing = replace(await self._briefing(requests), instructions="")
+            if briefing.aliases(journal.task.in_one_line):
+                return None  # The same words may mean another record to this person than to the author.
         return saved and journal.record(SavedTaskMatched(saved)).call
 
     def _guide(self, requests: Requests) -> "Guide":
@@ -190,7 +220,7 @@ class Runner:
 
         return Guide(Setting(requests, self.scenes(), self.model, self.examples))
 
-    async def _grounded_offer(self, requests: Requests, dialect: Dialect) -> ToolsOffered:
+    async def _grounded_offer(self, requests: Requests, dialect: Dialect, asker: Asker) -> ToolsOffered:
         journal, config = requests.journal, self.model.config
         with journal.clock_stopped():
             is_guided = (
@@ -198,7 +228,7 @@ class Runner:
             )
         guess = None if is_guided else await self._guess(journal)
         with journal.clock_stopped():
-            offered = await self._first_offer(journal.task, dialect, guess)
+            offered = replace(await self._first_offer(journal.task, dialect, guess, asker), asker=asker)
         tools = [self.catalog.tools[name] for name in offered.tools if name in self.catalog.tools]
         if not is_guided and config.is_grounded and names_something(requests, tools):
             return replace(offered, records=await self.scenes().note_on(requests, tools))
@@ -267,12 +297,15 @@ class Runner:
             return None
         return Guess.read(journal.record(Consulted("tools", reply.text, reply.tokens)).text)
 
-    async def _first_offer(self, task: Task, dialect: Dialect, guess: Guess | None) -> ToolsOffered:
+    async def _first_offer(
+        self, task: Task, dialect: Dialect, guess: Guess | None, asker: Asker
+    ) -> ToolsOffered:
         names = [name for name in task.tools or () if name in self.catalog.tools]
         if task.tools is None:
             found = await self.retriever.select(task.requests, task.access.limit, guess)
             kept = filter(task.access.allows, filter(None, map(self.catalog.tools.get, task.carried_tools)))
             names = [tool.name for tool in (*found, *[one for one in kept if one not in found][: len(found)])]
+            names = [name for name in names if not asker.is_misled_by(self.catalog.tools[name])]
         client = [tool.name for tool in task.client_tools]
         built_in = self.built_in_beside(len(names), dialect, retrieved=task.tools is None, client=client)
         if self.observer.may_read and any(file.is_text for file in task.files) and READ_REPLY not in built_in:

@@ -20,7 +20,8 @@ async def suits_the_guide(requests: Requests, retriever: Retriever) -> bool:
         return False
     nouns = await asyncio.to_thread(lambda: {one.noun for one in tables.resources if tables.can_read(one)})
     said = set(map(stem, words(task.own_words[-1])))
-    if not nouns or task.last_step or any(stem(noun.rpartition("_")[2]) in said for noun in nouns):
+    is_follow_up = task.last_step or task.self_asked
+    if not nouns or is_follow_up or any(stem(noun.rpartition("_")[2]) in said for noun in nouns):
         return bool(nouns)
     return (await retriever.wishes.of(task.own_words)).needs_apis
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -121,7 +121,9 @@ def is_slip(written: str, real: str) -> bool:
 class Said:
     """What a user wrote."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, names: Sequence[str] = ()) -> None:
+        """`names` are known to be names, and count as if they were quoted."""
+        self._names = names
         self.text = text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
         self.words = [Word(plain(one[0]), one.start(), one.end()) for one in _WORD.finditer(text)]
         self.key: Key = tuple(stem(word.plain) for word in self.words)
@@ -176,7 +178,8 @@ class Said:
 
     @cached_property
     def quoted(self) -> list[Span]:
-        spans = map(self._span_of, _QUOTED.finditer(self.text))
+        spans = list(map(self._span_of, _QUOTED.finditer(self.text)))
+        spans += (one for one in map(self.find, self._names) if one and one not in spans)
         return [one for one in spans if one.start < one.end]
 
     @cached_property

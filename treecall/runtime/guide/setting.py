@@ -1,6 +1,7 @@
 """What a guided run works from: its task, what the task wants, and the scene that was found for it."""
 
 import asyncio
+from functools import partial
 from typing import Literal
 
 from treecall.errors import InvalidCall
@@ -8,11 +9,12 @@ from treecall.models.dialects.dialect import Guided
 from treecall.models.engines.engine import Completion
 from treecall.models.model import Model
 from treecall.runtime.grounding.phrases import Said
+from treecall.runtime.grounding.rewording import is_about_people, is_found, reworded
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide import grammars, questions
 from treecall.runtime.guide.options import Option
-from treecall.runtime.log.events import Consulted
+from treecall.runtime.log.events import Asker, Consulted, ToolsOffered
 from treecall.runtime.programs.own_reads import OwnReads
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.statements import file_tables
@@ -21,6 +23,7 @@ from treecall.runtime.prompting.prompter import BudgetSpent
 from treecall.runtime.scenes import Scenes
 from treecall.runtime.tables.statements import Writes, work_out
 from treecall.tools import Tool
+from treecall.tools.resources.people import is_about_the_caller
 
 _OTHER_TOOLS = 2
 """A tool that is no table's is an option if it is among so many of the best for the task."""
@@ -38,9 +41,9 @@ class Setting:
         self._entered: dict[str, View] = {}
         task = self.journal.task
         self._earlier = earlier = task.last_step
-        self.task = " ".join(task.own_words[-1].split())
-        if earlier and earlier.question:  # The user has said which record they mean.
-            self.task = f"{earlier.question} ({self.task})"
+        offered = self.journal.recall(ToolsOffered)
+        self._asker = offered.asker if offered else Asker()
+        self.task = self._asker.task or task.in_one_line
         self.before = earlier.statement if earlier and not earlier.question else ""
         """The statement that the task may follow up."""
 
@@ -57,11 +60,8 @@ class Setting:
     async def scene(self) -> Scene:
         if self._scene is None:
             is_change = await self._is_change()
-            table = self._earlier.table if self._earlier else ""
-            self._scene = await self._scenes.of(
-                Said(self.task), self._requests, is_change=is_change, before=table
-            )
-            best = self._scene.found[:_OTHER_TOOLS]
+            self._scene = await self._as_the_asker_means_it(is_change)
+            best = [one for one in self._scene.found[:_OTHER_TOOLS] if not self._asker.is_misled_by(one)]
             self.other_tools = [
                 one for one in best if not self._scene.has_table_for(one) and one.is_write >= is_change
             ]
@@ -111,6 +111,27 @@ class Setting:
 
     def consulted(self, about: Literal["intent", "table"], reply: Completion) -> Consulted:
         return self.journal.record(Consulted(about, reply.text, reply.tokens))
+
+    async def _as_the_asker_means_it(self, is_change: bool) -> Scene:
+        """Grounds the task with real names in place of its aliases and its `me`, where those are of use."""
+        asker, table = self._asker, self._earlier.table if self._earlier else ""
+        ground = partial(self._scenes.of, requests=self._requests, is_change=is_change, before=table)
+        scene = await ground(reworded(self.task, asker.aliases))
+        aliases = tuple(one for one in asker.aliases if is_found(one.meant, scene))
+        if aliases != asker.aliases:
+            scene = await ground(reworded(self.task, aliases))
+        best = next(iter(scene.views), None)
+        if best and (name := asker.names.get(best.resource.source)):
+            needs_name = is_about_people(best)
+            if (reader := best.resource.reader) and is_about_the_caller(reader):
+                needs_name = asker.is_misled_by(reader)  # One's own `/me/starred` needs none.
+            if needs_name:
+                scene = await ground(reworded(self.task, aliases, asker.places, name))
+        readers = {view: view.resource.reader for view in scene.views}
+        scene.views = [view for view, tool in readers.items() if not (tool and asker.is_misled_by(tool))]
+        if scene.said.text != Said(self.task).text:
+            self.task = scene.said.text
+        return scene
 
     async def _is_change(self) -> bool:
         events = (entry.event for entry in self.journal.entries)

@@ -14,6 +14,7 @@ from treecall.runtime.access import OPEN, Access
 from treecall.runtime.tree import Result, StopReason
 from treecall.tools import Request, Tool
 from treecall.tools.files import File
+from treecall.tools.resources.people import is_about_the_caller
 
 Status = Literal[
     "running",
@@ -55,6 +56,46 @@ class LastStep:
     statement: str
     question: str = ""
     """That run's task, if it ended by asking which record was meant."""
+
+
+@dataclass(frozen=True, slots=True)
+class SelfAsked:
+    """The run ends by asking who the person is at a source, which its task depends on."""
+
+    source: str
+    task: str
+    type: Literal["self_asked"] = "self_asked"
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """A phrase that a fact or an instruction gives as another name for something."""
+
+    phrase: str
+    meant: str
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    """What a task's words mean for the person who is asking. Their other facts are never logged."""
+
+    task: str = ""
+    """This is the earlier task, if the last message only says who they are."""
+    aliases: tuple[Alias, ...] = ()
+    places: tuple[tuple[int, int], ...] = ()
+    """The task has a word for the person between each of these pairs of offsets."""
+    names: dict[str, str] = field(default_factory=dict)
+    """By source, this is what its records call the person."""
+    records: dict[str, dict[str, str | int]] = field(default_factory=dict)
+    """By source, these are the key and the names of the person's record."""
+    shared: tuple[str, ...] = ()
+    """The task speaks of the person, and these sources are called with somebody else's account."""
+    remark: str = ""
+    """It is added to the answer, to say what the run has remembered or forgotten."""
+
+    def is_misled_by(self, tool: Tool) -> bool:
+        """Says whether a tool would answer for a shared account in place of the person."""
+        return tool.source in self.shared and is_about_the_caller(tool)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +153,8 @@ class Task(BaseModel):
     """Of the conversation, if that is another."""
     recalled: tuple[Recalled, ...] = ()
     last_step: LastStep | None = None
+    self_asked: SelfAsked | None = None
+    """The last message may be the reply to this question."""
     carried_tools: tuple[str, ...] = ()
     """Those of the earlier runs, the most useful first."""
     time_zone: str | None = None
@@ -137,6 +180,14 @@ class Task(BaseModel):
     @property
     def own_words(self) -> list[str]:
         return self.requests if self.said is None else list(self.said)
+
+    @property
+    def in_one_line(self) -> str:
+        """Gives the last message, after the earlier task if it says which record that one meant."""
+        text = " ".join("".join(self.own_words[-1:]).split())
+        if self.last_step and self.last_step.question:
+            return f"{self.last_step.question} ({text})"
+        return text
 
     @property
     def with_recalled(self) -> tuple[Message, ...]:
@@ -184,7 +235,7 @@ class SavedTaskMatched:
 class Consulted:
     """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
 
-    about: Literal["tools", "write", "status", "intent", "table"]
+    about: Literal["tools", "write", "status", "intent", "table", "context"]
     text: str
     tokens: Tokens
     type: Literal["consulted"] = "consulted"
@@ -215,6 +266,7 @@ class ToolsOffered:
     """What the model is told of the records that the task names."""
     is_guided: bool = False
     """The model is first asked for a table and a statement, and gets the tools only if no table fits."""
+    asker: Asker = field(default_factory=Asker)
     type: Literal["tools_offered"] = "tools_offered"
 
 
@@ -610,6 +662,7 @@ Event = (
     | RunResumed
     | PlannerReplaced
     | SavedTaskMatched
+    | SelfAsked
     | Consulted
     | Looked
     | ToolsOffered

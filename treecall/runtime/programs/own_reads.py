@@ -23,13 +23,14 @@ _UNAUTHORIZED = 401
 class OwnReads(StatementReads):
     """They are validated, counted and redacted like any others, and each is logged as `Looked`."""
 
-    def __init__(self, requests: Requests) -> None:
+    def __init__(self, requests: Requests, *, asks_to_sign_in: bool = False) -> None:
         async def log(place: Place, listing: Listing, sent: list[Request]) -> str:
             requests.journal.record(Looked(place.call, listing.reply.status, len(sent)))
             return listing.reply.error or f"HTTP {listing.reply.status}"
 
         masks, own = MasksRead(requests.tables, requests.catalog.resources), copy(requests)
         own.are_own = True
+        self._asks_to_sign_in = asks_to_sign_in
         super().__init__(own, _NOWHERE, masks, log)
 
     async def read(
@@ -38,4 +39,6 @@ class OwnReads(StatementReads):
         try:
             return await super().read(tool, arguments, wants_more)
         except SignInNeeded:  # Only a call that the task needs may make a person sign in.
+            if self._asks_to_sign_in:
+                raise
             return Pages(status=_UNAUTHORIZED, error="The person has not signed in.")

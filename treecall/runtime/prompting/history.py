@@ -18,9 +18,18 @@ _SMALLEST = 24
 
 class History:
     def __init__(
-        self, task: Task, offer: Offer, offered: ToolsOffered, observer: Observer, today: str
+        self,
+        task: Task,
+        offer: Offer,
+        offered: ToolsOffered,
+        observer: Observer,
+        today: str,
+        instructions: str = "",
+        about_the_user: str = "",
     ) -> None:
         self._today = today
+        self._instructions = (Message("system", instructions),) if instructions else ()
+        self._about_the_user = about_the_user
         self._task = task
         self._conversation = task.with_recalled
         self._forgotten = 0
@@ -38,7 +47,7 @@ class History:
 
     def at(self, node: Node) -> Transcript:
         return Transcript(
-            self._remembered,
+            (*self._instructions, *self._remembered),
             self._offer.first,
             self._steps_to(node),
             self._demonstrations,
@@ -92,7 +101,7 @@ class History:
         starts = [at for at, message in enumerate(self._conversation) if message.role == "user"]
         first = starts[self._forgotten] if self._forgotten else 0
         messages = list(self._conversation)
-        if note := "\n\n".join(filter(None, (self._task.note_on_files, self._records))):
+        if note := "\n\n".join(filter(None, (self._task.note_on_files, self._about_the_user, self._records))):
             messages[starts[-1]] = Message("user", f"{messages[starts[-1]].content}\n\n{note}")
         return tuple(one for at, one in enumerate(messages) if at >= first or one.role == "system")
 

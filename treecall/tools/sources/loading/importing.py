@@ -20,6 +20,7 @@ _LOCATIONS = {"openapi", "postman", "toolbench"}
 _APPLIED_AFTER_IMPORT = {
     *("include", "exclude", "writes", "write_rules", "read_only", "mutating", "paging", "allow_redirects"),
     *("timeout", "max_reply_bytes", "retries", "concurrency", "rate_limit", "breaker", "resources"),
+    "instructions",
 }
 
 

@@ -13,16 +13,18 @@ from treecall.tools.http.origins import origin
 from treecall.tools.sources.loading.booleans import with_booleans
 from treecall.tools.sources.loading.documents import DocumentReader, label_of
 from treecall.tools.sources.loading.locations import folder_of
+from treecall.tools.sources.openapi.overlays import Overlays
 
 _KEPT_PARSED = 16
 _FIX = "copy it beside the document, or add its place to `allow_references`"
 
 
 class Library:
-    def __init__(self, reader: DocumentReader, allowed: tuple[str, ...]) -> None:
+    def __init__(self, reader: DocumentReader, allowed: tuple[str, ...], overlays: Overlays) -> None:
         self.locations = reader.locations(reader.home)
         self.is_single = self.locations == [reader.home]
-        self.read = lru_cache(_KEPT_PARSED)(lambda location: with_booleans(reader.read(location)))
+        self.read = lru_cache(_KEPT_PARSED)(self._read)
+        self._overlays = overlays
         self._reader = reader
         self._prefixes = [one for one in allowed if is_url(one)]
         self._folders: list[Path] = []
@@ -57,6 +59,12 @@ class Library:
             raise SourceError(f"the reference to {location} leaves the document's folder; {_FIX}")
         return self.read(location)
 
+    def _read(self, location: str) -> Any:
+        document = self._reader.read(location)
+        if is_api(document):
+            document = self._overlays.applied_to(document)
+        return with_booleans(document)
+
     @cached_property
     def identities(self) -> dict[str, str]:
         """The source's own files, by the URI that they give themselves."""
@@ -66,6 +74,15 @@ class Library:
                 if identity := identity_of(self.read(location)):
                     found[identity] = self.real(location)
         return found
+
+
+def is_api(document: Any) -> bool:
+    """A generator's settings can have a section called `openapi`; a document has a version there."""
+    return isinstance(document, dict) and isinstance(version_of(document), str | int | float)
+
+
+def version_of(document: dict[str, Any]) -> Any:
+    return document.get("openapi") or document.get("swagger")
 
 
 def identity_of(document: Any) -> str:

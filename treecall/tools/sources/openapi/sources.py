@@ -1,20 +1,26 @@
 """A source's documents, of which there may be a folder full, as tools."""
 
 from pathlib import Path
-from typing import Any
 
 from treecall.config import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.sources.loading.documents import DocumentReader, label_of
 from treecall.tools.sources.loading.locations import folder_of
-from treecall.tools.sources.openapi.library import Library
+from treecall.tools.sources.openapi.library import Library, is_api, version_of
 from treecall.tools.sources.openapi.operations import DocumentImporter
+from treecall.tools.sources.openapi.overlays import Overlays
 from treecall.tools.sources.openapi.references import References
 from treecall.tools.tool import Skipped, Tool
 
 
 def import_openapi(source: SourceConfig, reader: DocumentReader) -> list[Tool | Skipped]:
-    library = Library(reader, source.allow_references)
+    overlays = Overlays(source.overlays, reader)
+    found = _in_documents(source, reader, Library(reader, source.allow_references, overlays))
+    idle = "its target matches nothing, so it has changed nothing; check the target"
+    return [*found, *(Skipped(source.name, label, idle) for label in overlays.unused)]
+
+
+def _in_documents(source: SourceConfig, reader: DocumentReader, library: Library) -> list[Tool | Skipped]:
     if library.is_single:
         return _tools(source, library, reader.home, "")
     found: list[Tool | Skipped] = []
@@ -23,7 +29,7 @@ def import_openapi(source: SourceConfig, reader: DocumentReader) -> list[Tool | 
     for location in library.locations:
         name = Path(location).relative_to(folder).as_posix()
         try:
-            if _is_api(library.read(location)):
+            if is_api(library.read(location)):
                 found += _tools(source, library, location, name)
                 has_api = True
         except SourceError as error:
@@ -34,20 +40,11 @@ def import_openapi(source: SourceConfig, reader: DocumentReader) -> list[Tool | 
     return found
 
 
-def _is_api(document: Any) -> bool:
-    """A generator's settings can have a section called `openapi`; a document has a version there."""
-    return isinstance(document, dict) and isinstance(_version(document), str | int | float)
-
-
-def _version(document: dict[str, Any]) -> Any:
-    return document.get("openapi") or document.get("swagger")
-
-
 def _tools(source: SourceConfig, library: Library, location: str, name: str) -> list[Tool | Skipped]:
     document, label = library.read(location), label_of(location)
-    if not _is_api(document):
+    if not is_api(document):
         raise SourceError(f"{label} has no `openapi` or `swagger` key; give an OpenAPI or Swagger document")
-    version = str(_version(document)).strip()
+    version = str(version_of(document)).strip()
     if version.partition(".")[0] not in ("2", "3"):
         raise SourceError(f"{label} has version {version[:20]!r}; convert it to Swagger 2.0 or OpenAPI 3")
     try:

@@ -1,0 +1,181 @@
+"""Carries out a task that is about treecall itself: remembering, forgetting, recalling, and its changes.
+
+Only the words that the user has just written are read, and a fact is those very words. No model can store one.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from treecall.compression.focus import Likeness
+from treecall.errors import RequestError
+from treecall.models.model import Model
+from treecall.retriever.errands import ErrandKind
+from treecall.retriever.wishes import Wishes
+from treecall.runtime.calls.writes.requested import Kind
+from treecall.runtime.context.aliases import definition_in
+from treecall.runtime.context.changes import changes_answer
+from treecall.runtime.context.facts import MAX_FACT_CHARS, Fact, Facts
+from treecall.runtime.context.judging import log_odds
+from treecall.runtime.grounding.phrases import key_of, roots_in
+from treecall.runtime.log.events import ResultTable, RunFinished
+from treecall.runtime.log.journal import Journal
+from treecall.runtime.programs.statement_calls import as_markdown
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^\sa-z])|\n\s*")
+_TO_REMEMBER = re.compile(
+    r"(?:(?:please|can you|could you|always),? )*"
+    r"(?:remember|memori[sz]e|(?:keep|bear) in mind|from now on|(?:don't|do not) forget)\b"
+    r"(?: this(?=\s*(?:[:.,]|$))| that\b)?[\s:,.]*",
+    re.IGNORECASE,
+)
+"""It only tidies a fact, which keeps any other opening."""
+_OF_FORGETTING = roots_in(
+    "please forget forgot stop remember remove erase delete clear memory fact thing told tell said say "
+    "know mean everything anything"
+)
+_EVERYTHING = re.compile(r"\b(?:everything|all|your memory|my facts)\b", re.IGNORECASE)
+
+_WANTS: dict[ErrandKind, tuple[str, str, str]] = {
+    "remember": (
+        "keep a fact in its own memory, for later conversations",
+        "Remember that the hall is room 12",
+        "Remember to book room 12",
+    ),
+    "forget": (
+        "forget a fact that it was asked to remember",
+        "Forget what I said about the hall",
+        "Forget it, just cancel the booking",
+    ),
+    "recall": (
+        "list the facts that it was asked to remember",
+        "What have you memorized about me?",
+        "What do you know about room 12?",
+    ),
+    "changes": (
+        "list the changes that the assistant itself has made",
+        "What did you alter on Monday?",
+        "Which bookings were altered on Monday?",
+    ),
+}
+"""For each errand, what it asks of an assistant, a message that does so, and one that does not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    ending: RunFinished
+    has_more: bool = False
+    """The message goes on with a task for the APIs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Errands:
+    journal: Journal
+    wishes: Wishes
+    likeness: Likeness
+    model: Model
+    keeps_facts: bool
+
+    async def carry_out(self) -> Done | None:
+        """Gives None for any other task. Only a first sentence counts, since a later one may be pasted."""
+        task = self.journal.task
+        has_form = task.tools is not None or task.client_tools or task.answer_schema is not None
+        if has_form or task.repairs or not task.own_words:
+            return None
+        said = task.own_words[-1].strip()
+        first, *rest = _SENTENCE_END.split(said, maxsplit=1)
+        if (kind := await self._kind_of(first[:MAX_FACT_CHARS])) is None:
+            return None
+        with self.journal.clock_stopped():
+            has_more = bool(rest) and (await self.wishes.of(rest)).needs_apis
+        if has_more and kind in ("recall", "changes"):
+            return None
+        if kind == "changes":
+            return Done(await changes_answer(said, self.journal, self.likeness))
+        if not self.keeps_facts:
+            return Done(_gave_up("This service keeps no facts: its config says `facts: false`."), has_more)
+        facts = Facts(self.journal.store, task.access)
+        if kind == "recall":
+            return Done(_listing(await facts.all()))
+        if kind == "forget":
+            return Done(await _forget(first, facts), has_more)
+        return Done(await self._remember(first if has_more else said, facts), has_more)
+
+    async def _kind_of(self, sentence: str) -> ErrandKind | None:
+        with self.journal.clock_stopped():
+            errand = await self.wishes.errand_in(sentence)
+        if errand is None or errand.is_sure:
+            return errand and errand.kind
+        wants, yes, no = _WANTS[errand.kind]
+        instructions = f"Does the user's message ask the assistant to {wants}? Answer yes or no."
+        question = Kind(instructions, {no: False, yes: True, "Which rooms are free?": False})
+        return errand.kind if await log_odds(question, sentence, self.journal, self.model) > 0 else None
+
+    async def _remember(self, said: str, facts: Facts) -> RunFinished:
+        opening = _TO_REMEMBER.match(said)
+        text = said[opening.end() :].rstrip("?") if opening else said
+        if len(key_of(text)) < 2:
+            return _question('I remember only your own words. Write the fact out: "Remember that ...".')
+        outdated = [one for one in await facts.all() if _defines_the_same(str(one), text)]
+        try:
+            fact = await facts.add(text)
+        except RequestError as error:
+            return _gave_up(f"Nothing was remembered. {error}")
+        outdated = [one for one in outdated if one.id != fact.id]
+        await facts.forget(*(one.id for one in outdated))
+        lines = [
+            f"I will remember: {fact.in_an_answer}",
+            *(f"That replaces: {one.in_an_answer}" for one in outdated),
+        ]
+        access = self.journal.task.access
+        if access.owner is not None and access.person is None and not access.holder:
+            lines.append("Your API key names no person, so this holds for everybody who uses that key.")
+        return _answer("\n\n".join(lines))
+
+
+async def _forget(said: str, facts: Facts) -> RunFinished:
+    """Forgets a fact only if it is the one that has all the words that were given."""
+    if not (known := await facts.all()):
+        return _answer("I remember nothing for you, so there is nothing to forget.")
+    about = roots_in(said) - _OF_FORGETTING
+    if not about and _EVERYTHING.search(said):
+        await facts.forget(*(one.id for one in known))
+        return _answer(f"I have forgotten all of your facts:\n\n{_bullets(known)}")
+    fitting = [one for one in known if one.id in said]
+    fitting = fitting or [one for one in known if about and about <= roots_in(str(one))]
+    fitting = [one for one in fitting if roots_in(str(one)) - _OF_FORGETTING == about] or fitting
+    if len(fitting) == 1:
+        await facts.forget(fitting[0].id)
+        return _answer(f"I have forgotten: {fitting[0].in_an_answer}")
+    cause = "Several facts have those words" if fitting else "No fact has those words"
+    advice = 'Say "Forget" and the words of one of these'
+    return _question(f"{cause}, so I have forgotten nothing. {advice}:\n\n{_bullets(fitting or known)}")
+
+
+def _defines_the_same(one: str, other: str) -> bool:
+    first, second = definition_in(one), definition_in(other)
+    return first is not None and second is not None and key_of(first.phrase) == key_of(second.phrase)
+
+
+def _listing(facts: Sequence[Fact]) -> RunFinished:
+    table = ResultTable(["id", "fact"], [[one.id, str(one)] for one in facts])
+    text = (
+        as_markdown(table) if facts else 'I remember nothing for you. Say "Remember that ..." to add a fact.'
+    )
+    return RunFinished("completed", "answered", text, result=table)
+
+
+def _bullets(facts: Sequence[Fact]) -> str:
+    return "\n".join(f"- {one.in_an_answer}" for one in facts)
+
+
+def _answer(text: str) -> RunFinished:
+    return RunFinished("completed", "answered", text)
+
+
+def _question(text: str) -> RunFinished:
+    return RunFinished("incomplete", "needs_input", text)
+
+
+def _gave_up(text: str) -> RunFinished:
+    return RunFinished("incomplete", "gave_up", text)
