@@ -58,15 +58,17 @@ def _with_source(text: str, source: str, values: dict[str, Any]) -> str:
         ending = newline if front and not front.endswith("\n") else ""
         return front + ending + f"{lines}\n".replace("\n", newline) + back
 
+    whole_section = f"sources:\n{textwrap.indent(source, '  ')}"
     root = yaml.compose(text, yaml.SafeLoader)
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    key, sources = next((pair for pair in pairs if pair[0].value == "sources"), (None, None))
+    if not isinstance(root, yaml.MappingNode):
+        return with_lines(text, whole_section, "")
+    key, sources = next((pair for pair in root.value if pair[0].value == "sources"), (None, None))
     in_json = json.dumps(values, ensure_ascii=False)
     if key is None or sources is None:
-        if pairs and root.flow_style:
+        if root.flow_style:
             at = root.start_mark.index + 1
             return f'{text[:at]}"sources": [{in_json}], {text[at:]}'
-        return with_lines(text, f"sources:\n{textwrap.indent(source, '  ')}", "")
+        return with_lines(text, whole_section, "")
     start, end = sources.start_mark.index, sources.end_mark.index
     if root.flow_style or (sources.value and getattr(sources, "flow_style", False)):
         if isinstance(sources, yaml.SequenceNode) and sources.value:

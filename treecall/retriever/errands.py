@@ -1,6 +1,6 @@
 """Judges whether a message is about the assistant itself, and whether its `me` stands for a user's record.
 
-An errand is a message that no API can answer: to remember, forget or recall facts, or to list what was changed.
+An errand is a message that no API can answer: to remember, forget or recall facts, or to list changes.
 """
 
 import re

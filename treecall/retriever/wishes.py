@@ -96,7 +96,9 @@ class Wishes:
         if name not in self._loading:
             self._loading[name] = asyncio.create_task(asyncio.to_thread(self._load, name))
         try:
-            return await asyncio.wait_for(asyncio.shield(self._loading[name]), self._patience)
+            # Python 3.11's `wait_for` loses a cancellation that comes just as the loading ends.
+            async with asyncio.timeout(self._patience):
+                return await asyncio.shield(self._loading[name])
         except TimeoutError:
             self._rest(name, "It is still loading.")
         except ConfigError as error:

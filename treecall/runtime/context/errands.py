@@ -1,6 +1,6 @@
 """Carries out a task that is about treecall itself: remembering, forgetting, recalling, and its changes.
 
-Only the words that the user has just written are read, and a fact is those very words. No model can store one.
+Only the user's last message is read, and a fact is their very words. No model can store one.
 """
 
 import re
@@ -104,8 +104,10 @@ class Errands:
     async def _kind_of(self, sentence: str) -> ErrandKind | None:
         with self.journal.clock_stopped():
             errand = await self.wishes.errand_in(sentence)
-        if errand is None or errand.is_sure:
-            return errand and errand.kind
+        if errand is None:
+            return None
+        if errand.is_sure:
+            return errand.kind
         wants, yes, no = _WANTS[errand.kind]
         instructions = f"Does the user's message ask the assistant to {wants}? Answer yes or no."
         question = Kind(instructions, {no: False, yes: True, "Which rooms are free?": False})

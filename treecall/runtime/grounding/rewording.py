@@ -1,4 +1,4 @@
-"""Puts into a task the names that its `me` and its aliases stand for, so that they are found like any others."""
+"""Puts into a task the names that its `me` and its aliases stand for, so that they can be found."""
 
 from collections.abc import Sequence
 

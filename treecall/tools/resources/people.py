@@ -15,7 +15,7 @@ _USERS = ("user", "person", "people", "member", "employee", "agent")
 
 
 def is_about_the_caller(tool: Tool) -> bool:
-    """Says whether an operation, such as `GET /me/starred`, is about the account whose credentials it gets."""
+    """Says whether an operation, such as `GET /me/starred`, is about the account that calls it."""
     return _after_oneself(tool) is not None
 
 

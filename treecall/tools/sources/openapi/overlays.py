@@ -26,7 +26,7 @@ class _Action:
 
 
 class Overlays:
-    """Its methods raise `SourceError`, since a source without its overlay could offer what is to be hidden."""
+    """Its methods raise `SourceError`, since a source without its overlay would hide nothing."""
 
     def __init__(self, files: Sequence[str], reader: DocumentReader) -> None:
         self._actions = [action for file in files for action in _actions_in(reader.read(file), file)]
