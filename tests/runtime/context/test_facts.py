@@ -29,6 +29,8 @@ async def test_a_fact_is_remembered_used_replaced_listed_and_forgotten(service, 
     assert "forgotten: the app" in (await service.ask("Forget what I said about the app"))["answer"]
     await service.ask("How many issues does the app have?")
     assert "acme/billing" not in service.prompts and "short answers" in service.prompts
+    await service.ask("Forget all that.")
+    assert await service.facts() == ["I prefer short answers."]
     await service.ask("Forget everything about me.")
     assert await service.facts() == []
 

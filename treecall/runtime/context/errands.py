@@ -34,7 +34,8 @@ _OF_FORGETTING = roots_in(
     "please forget forgot stop remember remove erase delete clear memory fact thing told tell said say "
     "know mean everything anything"
 )
-_EVERYTHING = re.compile(r"\b(?:everything|all|your memory|my facts)\b", re.IGNORECASE)
+_EVERYTHING = re.compile(r"\b(?:everything|memory|facts)\b", re.IGNORECASE)
+"""A bare "forget all that" more likely gives up a task, and so erases nothing."""
 
 _WANTS: dict[ErrandKind, tuple[str, str, str]] = {
     "remember": (
