@@ -27,6 +27,7 @@ from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
 from treecall.runtime.calls.results import Outcomes
 from treecall.runtime.calls.writes.gate import WriteGate
+from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.context.briefing import Briefing, WhoIsAsking
 from treecall.runtime.context.errands import Errands
 from treecall.runtime.context.facts import Facts
@@ -60,7 +61,7 @@ from treecall.runtime.prompting.tables import tables_for
 from treecall.runtime.replay import Diverged, Replay
 from treecall.runtime.run_files import RunFiles
 from treecall.runtime.saved.matching import matching_call
-from treecall.runtime.saved.running import SavedReview, run_saved, saved_call_in
+from treecall.runtime.saved.running import run_saved, saved_call_in
 from treecall.runtime.suiting import names_something, suits_the_guide
 from treecall.runtime.tree import Answer
 from treecall.tools import Catalog, Tool, slim_schema
@@ -128,7 +129,7 @@ class Runner:
         catalog = catalog.in_run(files, RunJars(journal, self.accounts.vault))
         offer = Offer(journal, catalog, self.retriever)
         outcomes = Outcomes(journal, catalog, self.observer, files)
-        gate = WriteGate(journal, catalog, outcomes, SavedReview(journal, catalog, self.model))
+        gate = WriteGate(journal, catalog, outcomes, Review(journal, catalog, self.model))
         built_in = BuiltIn(journal, self.retriever, self.observer, files)
         return Requests(journal, catalog, offer, gate, outcomes, built_in, self.observer)
 

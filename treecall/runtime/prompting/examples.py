@@ -16,7 +16,7 @@ from treecall.models.dialects.dialect import Call, Demonstration, Example
 from treecall.retriever.demonstrations import Demonstrations, read_demonstrations
 from treecall.retriever.templates import Templates, templates_in
 from treecall.runtime.calls.observer import Observer
-from treecall.runtime.log.events import SavedTaskMatched, Task
+from treecall.runtime.log.events import Task
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
 from treecall.runtime.prompting.lessons import Lessons
@@ -76,7 +76,7 @@ class Examples:
     def learn(self, run: Run) -> None:
         """Take a run in if it is marked good, and out if not."""
         self.forget(run.id)
-        if run.rating == "good" and run.task.sql is None and not _is_saved(run):
+        if run.rating == "good" and run.task.sql is None and run.saved is None:
             owner = self._owners[run.id] = run.task.access.scope
             self._of(owner).put(run.id, _demonstration(run))
 
@@ -128,11 +128,6 @@ class Examples:
         if owner not in self._by_owner:
             self._by_owner[owner] = Demonstrations(self._written)
         return self._by_owner[owner]
-
-
-def _is_saved(run: Run) -> bool:
-    """Says whether a saved task made the run's calls, which then show nothing of how to read its input."""
-    return run.task.saved is not None or any(isinstance(one.event, SavedTaskMatched) for one in run.entries)
 
 
 def _on(table: str) -> str:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from treecall.models.dialects.dialect import Turn
 from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.runtime.calls.caller import Caller
-from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.endings import ending_of
 from treecall.runtime.log.events import (
     Entry,
@@ -27,9 +26,6 @@ from treecall.runtime.tree import Answer, Node, Result
 from treecall.tools import Catalog
 
 _NO_LONGER_THERE = (400, 404, 405, 410, 422)
-
-
-SavedReview = Review
 
 
 def saved_call_in(entries: Sequence[Entry]) -> SavedCall | None:
