@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.scripted import say
 from treecall.config import parse_config
+from treecall.retriever.wishes import Wishes
 from treecall.server import create_app
 
 KEYS = [
@@ -20,7 +21,7 @@ class Service:
 
     def __init__(self, client, model):
         self.client, self.model, self.asked, self.statement = client, model, [], ""
-        self.replies, self.verdict = [], "yes"
+        self.replies, self.verdict, self.asks_for_more = [], "yes", "yes"
         model.clears_runs, model.otherwise = False, self._reply
 
     def _reply(self, request):
@@ -28,6 +29,8 @@ class Service:
         if first.startswith(("Does the user's message ask the assistant", "To do what the user asks")):
             self.asked.append(last)
             return say(self.verdict)
+        if first.startswith("An assistant can remember"):
+            return say(self.asks_for_more)
         if first.endswith(" yes or no."):
             return say("no")
         if "(question)" in first:
@@ -56,7 +59,9 @@ class Service:
 
 
 @pytest.fixture
-def serve(forge):
+def serve(forge, monkeypatch):
+    monkeypatch.setattr(Wishes.__init__, "__defaults__", (600,))  # A busy machine loads the encoder slowly.
+
     @asynccontextmanager
     async def serve(top=None, model=None, **source):
         settings = forge.settings(top={"api_keys": KEYS} | (top or {}), **{"writes": "allow"} | source)

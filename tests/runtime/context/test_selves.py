@@ -3,6 +3,9 @@
 import pytest
 
 from tests.support.people import provider, sign_in_settings
+from treecall.retriever.errands import words_for_the_speaker
+from treecall.runtime.grounding.rewording import reworded
+from treecall.runtime.log.events import Alias
 
 MINE = "How many issues in acme/billing are assigned to me?"
 COUNT = "SELECT COUNT(*) FROM issues WHERE repo = 'acme/billing' AND assignee = '{}';"
@@ -96,3 +99,57 @@ async def test_guided_prompts_stay_the_same_for_a_task_that_nothing_applies_to(g
     await guided.ask(task)
     assert [one["messages"] for one in guided.model.requests] == [one["messages"] for one in plain]
     assert f"Task: {task}" in guided.prompts and "Be brief" not in guided.prompts
+
+
+async def test_a_reply_that_only_mentions_a_user_does_not_make_the_person_that_user(service):
+    asked = await service.ask(MINE, user="u-17")
+    for reply in ("Who is cy?", "I am not cy", "for cy"):
+        await service.ask(reply, asked, user="u-17")
+    assert await service.facts(user="u-17") == []
+    await service.ask("My user name at shop is cy.", asked, user="u-17")
+    assert await service.facts(user="u-17") == ["cy"]
+
+
+async def test_a_key_that_names_nobody_is_not_asked_who_it_is(serve):
+    async with serve(exclude={"paths": "/me"}) as service:
+        assert (await service.ask(MINE, key="app"))["answer"] == "Fine."
+        assert (await service.ask(MINE, user="u-17"))["stop_reason"] == "needs_input"
+
+
+async def test_a_source_that_the_task_can_do_without_asks_for_no_sign_in(serve, forge):
+    with provider() as issuer:
+        (shop,) = forge.settings()["sources"]
+        other = shop | {"name": "other", "auth": sign_in_settings(issuer), "include": {"paths": "/me"}}
+        top = {"server": {"public_url": "http://localhost"}, "sources": [shop, other]}
+        async with serve(top) as service:
+            tools = (await service.send("GET /tools"))["data"]
+            names = [one["name"] for one in sorted(tools, key=lambda one: one["source"] == "other")]
+            run = await service.send("POST /runs", {"input": MINE, "tools": names})
+            assert run["answer"] == "Fine." and 'login = "bo"' in service.prompts
+
+
+@pytest.mark.parametrize(
+    ("task", "meant"),
+    [
+        ("Set the title of my issue to Fix my login", "Set the title of bo's issue to Fix my login"),
+        ("Comment on issue 4: I am working on it", None),
+        ("Comment on issue 4 that the app is down for me", None),
+        ("Add a comment to my issues saying ask me", "Add a comment to bo's issues saying ask me"),
+        (
+            "Create an issue in the app titled Reset my key",
+            "Create an issue in acme/billing titled Reset my key",
+        ),
+        ("Move issue 4 to My Project", None),
+        ("Label it \u2018not my job\u2019", None),
+        ("Label it 'I can't open my inbox'", None),
+        (
+            'Open an issue titled "my key" and assign it to me',
+            'Open an issue titled "my key" and assign it to bo',
+        ),
+        ("Comment on the issues that I opened", "Comment on the issues that bo opened"),
+        ("Rename the issues assigned to me to Old", "Rename the issues assigned to bo to Old"),
+    ],
+)
+def test_a_text_to_be_written_stays_as_it_was_typed(task, meant):
+    aliases = [Alias("the app", "acme/billing")]
+    assert reworded(task, aliases, words_for_the_speaker(task), "bo", is_change=True).text == (meant or task)

@@ -24,8 +24,8 @@ paths:
 
 @pytest.fixture
 def imported(tmp_path):
-    async def run(*actions, version="1.0.0"):
-        (tmp_path / "shop.yaml").write_text(DOCUMENT)
+    async def run(*actions, version="1.0.0", more=""):
+        (tmp_path / "shop.yaml").write_text(DOCUMENT + more)
         (tmp_path / "ours.json").write_text(json.dumps({"overlay": version, "actions": actions}))
         source = {"name": "shop", "openapi": "shop.yaml", "overlays": "ours.json"}
         found, transport = await open_source(
@@ -81,3 +81,11 @@ async def test_only_overlays_of_version_1_0_on_openapi_are_taken(imported):
         await imported({"target": "$"}, version="2.0.0")
     with pytest.raises(ConfigError, match="goes with `openapi`"):
         parse_config({"sources": [{"name": "a", "postman": "a.json", "overlays": "b.yaml"}]})
+
+
+async def test_an_operation_behind_a_reference_is_not_left_on_offer_by_its_removal(imported):
+    more = "  /users: {$ref: '#/x-users'}\nx-users: {delete: {operationId: purge}}\n"
+    with pytest.raises(SourceError, match="removed nothing"):
+        await imported({"target": "$.paths['/users'].delete", "remove": True}, more=more)
+    tools, _ = await imported({"target": "$.paths['/users']", "remove": True}, more=more)
+    assert "purge" not in tools and "wipe" in tools

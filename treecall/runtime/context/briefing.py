@@ -11,13 +11,14 @@ from treecall.models.model import Model
 from treecall.retriever import Retriever
 from treecall.runtime.calls.writes.requested import Kind
 from treecall.runtime.context.aliases import aliases_in
-from treecall.runtime.context.facts import Fact, Facts
+from treecall.runtime.context.facts import Fact, Facts, are_shared
 from treecall.runtime.context.judging import log_odds
 from treecall.runtime.grounding.phrases import Said, roots_in
 from treecall.runtime.log.events import Alias, Asker, RunFinished, SelfAsked
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.suiting import MOST_CHARS
 from treecall.tools import Tool
+from treecall.tools.auth.personal import SignInNeeded
 from treecall.tools.resources import people
 
 if TYPE_CHECKING:
@@ -114,9 +115,13 @@ class Briefing:
             places = await self.retriever.wishes.oneself_in(text)
             tools = await self._tools_for(text) if places else []
         found: dict[str, Self] = {}
-        for source in list(dict.fromkeys(tool.source for tool in tools))[:_MOST_SOURCES]:
-            if own := await self._selves.at(source, facts):
-                found[source] = own
+        for source in self._sources_with_users(tools)[:_MOST_SOURCES]:
+            try:
+                if own := await self._selves.at(source, facts):
+                    found[source] = own
+            except SignInNeeded:
+                if source == tools[0].source:  # The task may well do without any other.
+                    raise
         if tools and tools[0].source not in found and await self._is_worth_asking(text, tools):
             raise self._question(SelfAsked(tools[0].source, text))
         return Asker(
@@ -161,24 +166,26 @@ class Briefing:
         return Fact(id="", text=name, source=asked.source, created=0)
 
     async def _tools_for(self, text: str) -> list[Tool]:
-        """Gives the tools that suit a task, the best first, if their sources have users."""
-        task, tables = self.requests.journal.task, self.requests.tables
+        """Gives the tools that suit a task, the best first."""
+        task = self.requests.journal.task
         if task.tools is None:
-            tools = [hit.tool for hit in await self.retriever.search(text, _TOOLS, task.access.limit)]
-        else:
-            tools = list(filter(None, map(self.requests.catalog.tools.get, task.tools)))
-        sources = {tool.source for tool in tools}
-        with_users = {
+            return [hit.tool for hit in await self.retriever.search(text, _TOOLS, task.access.limit)]
+        return list(filter(None, map(self.requests.catalog.tools.get, task.tools)))
+
+    def _sources_with_users(self, tools: Sequence[Tool]) -> list[str]:
+        tables = self.requests.tables
+        return [
             one
-            for one in sources
+            for one in dict.fromkeys(tool.source for tool in tools)
             if people.users_of(tables, one) or people.current_user_operation(tables, one)
-        }
-        return [tool for tool in tools if tool.source in with_users]
+        ]
 
     async def _is_worth_asking(self, text: str, tools: Sequence[Tool]) -> bool:
         """It is if a reply could be looked up, and if the task may depend on it."""
         journal, tables, source = self.requests.journal, self.requests.tables, tools[0].source
         task = journal.task
+        if are_shared(task.access):  # One person's reply would become everybody's "me".
+            return False
         if task.client_tools or task.answer_schema is not None or people.users_of(tables, source) is None:
             return False
         best = [tool for tool in tools[:_BEST_TOOLS] if tool.source == source]

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from treecall.compression.focus import Likeness
 from treecall.errors import RequestError
 from treecall.models.model import Model
-from treecall.retriever.errands import ErrandKind
+from treecall.retriever.errands import Errand, ErrandKind
 from treecall.retriever.wishes import Wishes
 from treecall.runtime.calls.writes.requested import Kind
 from treecall.runtime.context.aliases import definition_in
 from treecall.runtime.context.changes import changes_answer
-from treecall.runtime.context.facts import MAX_FACT_CHARS, Fact, Facts
+from treecall.runtime.context.facts import MAX_FACT_CHARS, Fact, Facts, are_shared
 from treecall.runtime.context.judging import log_odds
 from treecall.runtime.grounding.phrases import key_of, roots_in
 from treecall.runtime.log.events import ResultTable, RunFinished
@@ -23,6 +23,11 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.programs.statement_calls import as_markdown
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^\sa-z])|\n\s*")
+_NOT_TYPED = re.compile(r"\A[^\w¿¡]|</\w+>")
+"""A quotation begins with a mark, and a chat client puts a file's text between tags."""
+_FURTHER_CLAUSE = re.compile(r"[,;:.?!\u2013\u2014-]\s|\b(?:and|then|so|but)\b", re.IGNORECASE)
+_NEVER_SURE = re.compile(r"\b(?:remember|forget) to\b|\b(?:did|have) (?:I|we)\b", re.IGNORECASE)
+"""The encoder hardly tells "What did I change?" from "What did you change?"."""
 _TO_REMEMBER = re.compile(
     r"(?:(?:please|can you|could you|always),? )*"
     r"(?:remember|memori[sz]e|(?:keep|bear) in mind|from now on|(?:don't|do not) forget)\b"
@@ -34,8 +39,8 @@ _OF_FORGETTING = roots_in(
     "please forget forgot stop remember remove erase delete clear memory fact thing told tell said say "
     "know mean everything anything"
 )
-_EVERYTHING = re.compile(r"\b(?:everything|memory|facts)\b", re.IGNORECASE)
-"""A bare "forget all that" more likely gives up a task, and so erases nothing."""
+_EVERYTHING = re.compile(r"\b(?:about me|you (?:know|remember)|memory|facts)\b", re.IGNORECASE)
+"""A bare "forget everything I said" more likely gives up a task, and so erases nothing."""
 
 _WANTS: dict[ErrandKind, tuple[str, str, str]] = {
     "remember": (
@@ -61,6 +66,19 @@ _WANTS: dict[ErrandKind, tuple[str, str, str]] = {
 }
 """For each errand, what it asks of an assistant, a message that does so, and one that does not."""
 
+_ASKS_FOR_MORE = Kind(
+    "An assistant can remember, forget and list facts, and list its own changes. Does the user's message "
+    "also ask it for anything else, such as a look-up or a change? Answer yes or no.",
+    {
+        "Remember that the hall is room 12 and book it for Monday": True,
+        "Remember that I work on Mondays, Tuesdays and Fridays": False,
+        "Forget what I said, which rooms are free?": True,
+        "Keep in mind that Ana cleans the hall, and Bo locks it": False,
+        "List what you changed and mail it to Ana": True,
+        "What did you change yesterday and today?": False,
+    },
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Done:
@@ -85,12 +103,17 @@ class Errands:
             return None
         said = task.own_words[-1].strip()
         first, *rest = _SENTENCE_END.split(said, maxsplit=1)
-        if (kind := await self._kind_of(first[:MAX_FACT_CHARS])) is None:
+        if _NOT_TYPED.search(said) or (kind := await self._kind_of(first[:MAX_FACT_CHARS])) is None:
             return None
+        is_mixed = await self._asks_for_more(first[:MAX_FACT_CHARS])
         with self.journal.clock_stopped():
-            has_more = bool(rest) and (await self.wishes.of(rest)).needs_apis
+            has_more = is_mixed or (bool(rest) and (await self.wishes.of(rest)).needs_apis)
         if has_more and kind in ("recall", "changes"):
             return None
+        # Before a task, "forget that" is mostly about the conversation. A fact in a clause has no clear end.
+        if is_mixed or (has_more and kind == "forget"):
+            remark = "Your remembered facts are unchanged. To change them, ask in a message of its own."
+            return Done(_answer(remark), has_more=True)
         if kind == "changes":
             return Done(await changes_answer(said, self.journal, self.likeness))
         if not self.keeps_facts:
@@ -99,20 +122,36 @@ class Errands:
         if kind == "recall":
             return Done(_listing(await facts.all()))
         if kind == "forget":
-            return Done(await _forget(first, facts), has_more)
+            return Done(await _forget(first, facts))
         return Done(await self._remember(first if has_more else said, facts), has_more)
 
     async def _kind_of(self, sentence: str) -> ErrandKind | None:
         with self.journal.clock_stopped():
             errand = await self.wishes.errand_in(sentence)
-        if errand is None:
+        if errand is None and sentence.lower().startswith("remember that "):  # The encoder may be loading.
+            errand = Errand("remember", is_sure=False)
+        if errand is None or await self._forgets_no_fact(errand, sentence):
             return None
-        if errand.is_sure:
+        if errand.is_sure and not _NEVER_SURE.search(sentence):
             return errand.kind
         wants, yes, no = _WANTS[errand.kind]
         instructions = f"Does the user's message ask the assistant to {wants}? Answer yes or no."
         question = Kind(instructions, {no: False, yes: True, "Which rooms are free?": False})
         return errand.kind if await log_odds(question, sentence, self.journal, self.model) > 0 else None
+
+    async def _forgets_no_fact(self, errand: Errand, sentence: str) -> bool:
+        """A doubtful request, such as to forget a device, is for an API if no fact has any of its words."""
+        if errand.kind != "forget" or errand.is_sure or not (about := roots_in(sentence) - _OF_FORGETTING):
+            return False
+        known = await Facts(self.journal.store, self.journal.task.access).all()
+        return not any(one.id in sentence or about & roots_in(str(one)) for one in known)
+
+    async def _asks_for_more(self, sentence: str) -> bool:
+        """Says whether a sentence has a task beside its errand. In doubt it has, so that no task is lost."""
+        opening = _TO_REMEMBER.match(sentence)
+        if not _FURTHER_CLAUSE.search(sentence, opening.end() if opening else 0):
+            return False
+        return await log_odds(_ASKS_FOR_MORE, sentence, self.journal, self.model) >= 0
 
     async def _remember(self, said: str, facts: Facts) -> RunFinished:
         opening = _TO_REMEMBER.match(said)
@@ -130,8 +169,7 @@ class Errands:
             f"I will remember: {fact.in_an_answer}",
             *(f"That replaces: {one.in_an_answer}" for one in outdated),
         ]
-        access = self.journal.task.access
-        if access.owner is not None and access.person is None and not access.holder:
+        if are_shared(self.journal.task.access):
             lines.append("Your API key names no person, so this holds for everybody who uses that key.")
         return _answer("\n\n".join(lines))
 

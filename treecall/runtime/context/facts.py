@@ -41,6 +41,11 @@ class Fact(BaseModel):
         return inert(str(self))
 
 
+def are_shared(access: Access) -> bool:
+    """Says whether the caller's facts are those of everybody who uses their key."""
+    return access.owner is not None and access.person is None and not access.holder
+
+
 class Facts:
     def __init__(self, store: Store, access: Access) -> None:
         self._store = store

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from treecall.runtime.context.facts import Fact
-from treecall.runtime.grounding.phrases import Said, is_filler, roots_in
+from treecall.runtime.grounding.phrases import Said, key_of
 from treecall.runtime.grounding.samples import Looks, Sample, is_plain_list, search_argument
 from treecall.runtime.programs.own_reads import OwnReads
 from treecall.runtime.programs.requests import Requests
@@ -16,7 +16,11 @@ from treecall.tools.resources import conventions, people, records
 _CHARS_OF_A_VALUE = 120
 _SECONDS = 10
 _MOST_WORDS_OF_A_REPLY = 12
-_OF_A_REPLY = roots_in("user username name login handle email address account id called hi thanks ok sorry")
+_OF_A_REPLY = key_of(
+    "i am m im me my it its s is this that the a as at on in there here go by use please yes "
+    "user username name login handle email address account id called hi thanks ok sorry"
+)
+"""Any other word may change what is meant, as in "not cy" and "who is cy?"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,15 +83,13 @@ class Selves:
 
 def name_in(reply: str, source: str) -> str:
     """Gives the one phrase that is left of a short reply without words such as "my login is"."""
-    said, others = Said(reply), _OF_A_REPLY | roots_in(source)
+    said, others = Said(reply), {*_OF_A_REPLY, *key_of(source)}
+    if reply.endswith("?"):
+        return ""
     if len(said.words) == 1:
         return said.text[said.words[0].start : said.words[0].end]
     inside = {at for span in said.identifiers for at in range(*span)}
-    telling = [
-        at
-        for at, word in enumerate(said.words)
-        if at in inside or not (is_filler(word.plain) or roots_in(word.plain) <= others)
-    ]
+    telling = [at for at, word in enumerate(said.key) if at in inside or word not in others]
     if not telling or len(said.words) > _MOST_WORDS_OF_A_REPLY or telling[-1] - telling[0] >= len(telling):
         return ""
     return said.text[said.words[telling[0]].start : said.words[telling[-1]].end]

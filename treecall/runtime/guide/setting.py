@@ -116,17 +116,18 @@ class Setting:
         """Grounds the task with real names in place of its aliases and its `me`, where those are of use."""
         asker, table = self._asker, self._earlier.table if self._earlier else ""
         ground = partial(self._scenes.of, requests=self._requests, is_change=is_change, before=table)
-        scene = await ground(reworded(self.task, asker.aliases))
+        reword = partial(reworded, self.task, is_change=is_change)
+        scene = await ground(reword(asker.aliases))
         aliases = tuple(one for one in asker.aliases if is_found(one.meant, scene))
         if aliases != asker.aliases:
-            scene = await ground(reworded(self.task, aliases))
+            scene = await ground(reword(aliases))
         best = next(iter(scene.views), None)
         if best and (name := asker.names.get(best.resource.source)):
             needs_name = is_about_people(best)
             if (reader := best.resource.reader) and is_about_the_caller(reader):
                 needs_name = asker.is_misled_by(reader)  # One's own `/me/starred` needs none.
             if needs_name:
-                scene = await ground(reworded(self.task, aliases, asker.places, name))
+                scene = await ground(reword(aliases, asker.places, name))
         readers = {view: view.resource.reader for view in scene.views}
         scene.views = [view for view, tool in readers.items() if not (tool and asker.is_misled_by(tool))]
         if scene.said.text != Said(self.task).text:

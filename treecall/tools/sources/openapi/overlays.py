@@ -31,11 +31,21 @@ class Overlays:
     def __init__(self, files: Sequence[str], reader: DocumentReader) -> None:
         self._actions = [action for file in files for action in _actions_in(reader.read(file), file)]
         self._used: set[int] = set()
+        self._has_referred_operations = False
 
     @property
     def unused(self) -> list[str]:
         """Names the actions whose target has matched nothing so far."""
         return [one.label for at, one in enumerate(self._actions) if at not in self._used]
+
+    def check_removals(self) -> None:
+        """A removal that has matched nothing may be meant for an operation that no target can reach."""
+        for at, one in enumerate(self._actions if self._has_referred_operations else ()):
+            if one.removes and at not in self._used:
+                raise SourceError(
+                    f"{one.label} has removed nothing, and a target cannot reach the operations that are "
+                    "behind a `$ref`; hide them with `exclude`, remove their whole path, or drop the action"
+                )
 
     def applied_to(self, document: dict[str, Any]) -> Any:
         if not self._actions:
@@ -49,7 +59,14 @@ class Overlays:
             elif action.update is not None:
                 for match in matches:
                     _update(match.obj, action)
+        self._has_referred_operations |= _refers_to_operations(document)
         return document
+
+
+def _refers_to_operations(document: dict[str, Any]) -> bool:
+    paths = document.get("paths")
+    items = [one for one in paths.values() if isinstance(one, dict)] if isinstance(paths, dict) else []
+    return any(isinstance(one, dict) and "$ref" in one for item in items for one in (item, *item.values()))
 
 
 def _actions_in(overlay: Any, file: str) -> Iterator[_Action]:

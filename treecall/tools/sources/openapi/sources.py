@@ -16,6 +16,7 @@ from treecall.tools.tool import Skipped, Tool
 def import_openapi(source: SourceConfig, reader: DocumentReader) -> list[Tool | Skipped]:
     overlays = Overlays(source.overlays, reader)
     found = _in_documents(source, reader, Library(reader, source.allow_references, overlays))
+    overlays.check_removals()
     idle = "its target matches nothing, so it has changed nothing; check the target"
     return [*found, *(Skipped(source.name, label, idle) for label in overlays.unused)]
 
