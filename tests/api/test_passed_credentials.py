@@ -1,6 +1,7 @@
 """Credentials that come in a header of the request."""
 
 import asyncio
+import hashlib
 import sqlite3
 import sys
 from contextlib import closing
@@ -199,6 +200,30 @@ async def test_holders_of_one_key_share_no_cookie_example_or_idempotency_key(rig
 
     assert cookies == [None, None]
     assert ["alices-diary" in rig.model.prompt(at) for at in (2, 4)] == [False, True]
+
+
+async def test_the_id_of_a_run_with_credentials_does_not_follow_from_its_key(rig, monkeypatch):
+    def plain_id(key):
+        return f"run_{hashlib.sha256(ascii(('app', key)).encode()).hexdigest()[:24]}"
+
+    def start(client, key):
+        return client.post("/v1/runs", json=TASK, headers={"Idempotency-Key": key})
+
+    rig.model.script += [say("Done.")] * 3
+    async with (
+        rig.service(auth=PASSED, top={"api_keys": KEYS}) as url,
+        holding("alice", url) as alice,
+        client_for(url, Authorization="Bearer app") as bare,
+    ):
+        first, again = [(await start(alice, "new")).json()["id"] for _ in range(2)]
+        with monkeypatch.context() as patch:  # Earlier releases made every id so.
+            patch.setattr("treecall.runtime.service.id_for", lambda key, _: plain_id(key))
+            await start(alice, "old")
+
+        assert first == again and (await bare.get(f"/v1/runs/{plain_id('new')}")).status_code == 404
+        assert (await start(bare, "new")).status_code == 409
+        assert (await start(alice, "old")).json()["id"] == plain_id("old")
+        assert (await start(bare, "plain")).json()["id"] == plain_id("plain")
 
 
 async def test_programs_and_direct_calls_carry_it(rig):

@@ -94,6 +94,16 @@ class Access:
         """Names the caller's files and saved tasks in the store."""
         return self._with_holder(self.owner or "")
 
+    @property
+    def file_owners(self) -> tuple[str, ...]:
+        """Gives `file_owner`, and what that was under the store's earlier secrets."""
+        return self.file_owner, *(f"{self.owner or ''}#{one}" for one in self.former_holders)
+
+    @property
+    def is_guest(self) -> bool:
+        """Says whether its key has `runs_of` another, with or without a person."""
+        return self.key not in ("", (self.owner or "").partition("/")[0])
+
     def reaches(self, source: str) -> bool:
         return self.sources is None or source in self.sources
 

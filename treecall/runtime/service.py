@@ -1,7 +1,6 @@
 """The runs of one store, as clients deal with them. Any process can answer for any run."""
 
 import asyncio
-import hashlib
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
@@ -45,6 +44,7 @@ from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
 from treecall.runtime.moves import Planner
 from treecall.runtime.resends import MARK, run_to_join, stop_unless_awaited
+from treecall.runtime.run_ids import id_for, with_same_key
 from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
@@ -140,22 +140,22 @@ class Runtime:
                 return joined
         if once is None or not once.key:
             return await self._start(f"run_{secrets.token_hex(12)}", task, access, uses)
-        # The key decides the id, so that the store itself refuses a second run, on any replica.
-        run = f"run_{hashlib.sha256(ascii((task.access.owner or '', once.key)).encode()).hexdigest()[:24]}"
-        async with self._lock(run):
+        run = id_for(once.key, access)
+        async with self._lock(id_for(once.key, replace(access, holder=""))):
             try:
-                first = await self.get(run)
+                first = await self.get(await self.store.transact(lambda db: with_same_key(db, run)) or run)
             except NotFound:
                 with suppress(Conflict):
                     return await self._start(
                         run, task.model_copy(update={"fingerprint": once.fingerprint}), access, uses
                     )
                 first = await self.get(run)
-        if (first.task.fingerprint, first.task.access.holder) != (once.fingerprint, access.holder):
+        is_own = first.task.access.file_owner in access.file_owners
+        if first.task.fingerprint != once.fingerprint or not is_own:
             message = "This Idempotency-Key was used for another request; make a new key for each."
             raise Conflict(message, code="idempotency_key_reused")
-        self._join(run)
-        return run
+        self._join(first.id)
+        return first.id
 
     async def follow_up(
         self,

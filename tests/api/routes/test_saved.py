@@ -118,6 +118,21 @@ async def test_a_shared_question_is_matched_only_if_it_means_the_same_for_everyo
     )
 
 
+async def test_anothers_task_is_matched_only_if_it_is_a_statement_on_a_table(send):
+    for at, (question, step) in enumerate(
+        [
+            ("Which email?", {"program": "print({'ada': sql('SELECT email FROM users')}['ada'])"}),
+            ("How many are open?", {"program": "print('None, all are closed.')"}),
+            ("Is it open?", {"sql": "SELECT TRUE"}),
+            ("Which address?", {"sql": 'SELECT email FROM users WHERE login = "ada"'}),
+            ("What is my login?", {"sql": "SELECT login FROM users LIMIT 1"}),
+        ]
+    ):
+        fields = {"name": f"t{at}", "question": question, "steps": [step], "shared_with": ["*"]}
+        assert (await send("POST /saved", fields | {"match": True}, "chat"))["match"]
+        assert (await send("POST /runs", {"input": question}, "chat", "bo"))["saved"] is None
+
+
 async def test_a_chat_runs_a_task_by_its_name(send, forge):
     await send("POST /saved", {"name": "mail", "sql": MAIL})
 

@@ -30,6 +30,21 @@ def test_a_date_is_traced_to_what_the_task_said(task, day, relative):
     assert relative is None or day_of(relative, THURSDAY).isoformat() == day
 
 
+@pytest.mark.parametrize(
+    ("task", "today", "day", "relative"),
+    [
+        ("Closed in the month of December", "2027-01-02", "2026-12-01", None),
+        ("Closed in the quarter Q4", "2027-01-02", "2026-10-01", None),
+        ("Closed this week up to today", "2027-01-04", "2027-01-04", None),
+        ("Closed this month", "2027-02-01", "2027-02-01", None),
+        ("Closed this week", "2027-01-05", "2027-01-04", "start of week"),
+        ("Closed last week", "2027-01-04", "2026-12-28", "start of week -1 week"),
+    ],
+)
+def test_a_named_month_or_a_day_with_two_readings_is_not_traced(task, today, day, relative):
+    assert relative_for(date.fromisoformat(day), date.fromisoformat(today), task) == relative
+
+
 def ticks(expression, start, count):
     berlin = ZoneInfo("Europe/Berlin")
     moment, found = datetime.fromisoformat(start).replace(tzinfo=berlin).timestamp(), []

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.scripted import call, say
+from treecall.errors import RequestError
 
 QUESTION = "How many open issues are in acme/billing?"
 COUNT = "SELECT COUNT(*) FROM issues WHERE repo = 'acme/billing' AND state = 'open'"
@@ -51,3 +52,39 @@ async def test_a_write_or_an_answer_that_the_model_worked_out_never_matches(agen
 
     assert not write.match and not (await agent.save("b", counted)).match
     assert (await agent.run("Close issue 2 in acme/docs.")).usage.model_calls
+
+
+@pytest.mark.parametrize(
+    "change", [{"arguments": {"repo": "acme/docs"}}, {"question": QUESTION.replace("billing", "docs")}]
+)
+async def test_a_new_default_or_question_turns_matching_off(agent, saved, change):
+    assert saved.match and (await agent.change_saved("open", description="Mine")).match
+    assert not (await agent.change_saved("open", **change)).match
+
+
+async def test_a_question_cannot_keep_naming_a_default_that_was_replaced(agent, saved):
+    text = await agent.export_saved("open")
+
+    with pytest.raises(RequestError, match="old default of `repo`"):
+        await agent.import_saved(text.replace("default: acme/billing", "default: acme/docs"))
+    assert (await agent.import_saved(text.replace("acme/billing", "acme/docs"))).match
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "new", "other", "arguments"),
+    [
+        ("Who is in {}?", "acme/docs", "ada/docs", ":b", {"b": "acme"}),
+        ("Who is in {}?", "acme/docs", "ada/docs", ":b", {"b": ["ACME", "x"]}),
+        ("Who is in {}?", "acme/docs", "ada/docs", "'acme'", {}),
+        ("Who came in the last {} days?", 7, 9, ":b", {"b": {"relative": "today -6 days"}}),
+        ("Who came in {}?", 2026, 2025, ":b", {"b": "2026-01-01"}),
+    ],
+)
+async def test_a_value_that_has_left_another_trace_cannot_differ(agent, question, old, new, other, arguments):
+    sql = f"SELECT login FROM users WHERE login = :a OR login IN ({other})"
+    await agent.save(
+        "a", sql=sql, arguments={"a": old, **arguments}, question=question.format(old), match=True
+    )
+
+    assert (await agent.run(question.format(old))).saved == "a"
+    assert (await agent.run(question.format(new))).saved is None

@@ -5,7 +5,7 @@ import base64
 import hmac
 import json
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from aiohttp import web
@@ -170,8 +170,8 @@ async def test_a_tick_beyond_a_daily_limit_fails_and_says_why(world):
 
 
 async def test_an_approval_in_advance_is_one_persons_and_for_those_steps(world, forge):
-    junior = world.library(1)
-    with pytest.raises(Forbidden):
+    junior = Library(world.runtimes[0], Requester(world.library().access, "app", may_approve=False))
+    with pytest.raises(Forbidden, match="may not approve"):
         await world.save(CLOSE, junior, approved_rows=3)
     await world.save(CLOSE, approved_rows=3)
     for library, fields, rows in [
@@ -271,3 +271,81 @@ async def test_a_waiting_approval_and_a_failure_go_to_the_webhook(world):
 
     assert (waiting["type"], waiting["data"]["waiting_writes"]) == ("schedule.approval", 3)
     assert failure["type"] == "schedule.failure"
+
+
+@pytest.mark.parametrize("user", [None, "ada"])
+async def test_a_key_that_shares_anothers_runs_cannot_edit_its_tasks(world, user):
+    owner, guest = world.library(0, user), world.library(1, user)
+    await world.save(library=owner)
+    for edit in (
+        lambda: guest.change("a", as_change({"sql": CLOSE})),
+        lambda: guest.save(as_change({"name": "b", "sql": CLOSE})),
+        lambda: guest.load(json.dumps({"name": "a", "steps": [{"sql": CLOSE}]})),
+        lambda: guest.delete("a"),
+    ):
+        with pytest.raises(Forbidden, match="runs_of"):
+            await edit()
+
+    assert [one.steps[0].sql for one in (await guest.page())[0]] == [READ]
+
+
+async def test_only_whoever_last_changed_the_steps_writes_without_approval(world):
+    app, runtime = world.library(), world.runtimes[0]
+    await Library(runtime, Requester(app.access, "earlier")).save(as_change({"name": "a", "sql": CLOSE}))
+    for fields, status in [
+        ({"description": "Weekly"}, "waiting_approval"),
+        ({"sql": CLOSE.replace("Seen", "Mine")}, "completed"),
+    ]:
+        await app.change("a", as_change(fields))
+        assert (await runtime.wait(await app.start(await app.find("a"), {}))).status == status
+
+
+async def test_a_holder_of_credentials_has_no_schedule_and_keeps_tasks_under_a_new_secret(world):
+    def holding(holder, *former):
+        access = replace(world.library().access, holder=holder, former_holders=former)
+        return Library(world.runtimes[0], Requester(access, "app"))
+
+    old, new = holding("old"), holding("new", "old")
+    with pytest.raises(RequestError, match="Only passed credentials"):
+        await world.save(library=old)
+    await old.save(as_change({"name": "a", "sql": READ}))
+    run = await world.runtimes[0].wait(await old.start(await old.find("a"), {}))
+
+    assert (await new.get("a")).last_run.id == run.id and (await holding("other").page())[1] == 0
+    with pytest.raises(RequestError, match="already"):
+        await new.save(as_change({"name": "a", "sql": READ}))
+    await new.change("a", as_change({"description": "Moved"}))
+    assert (await holding("new").get("a")).description == "Moved"
+
+
+@pytest.mark.parametrize("how", ["stop", "pause"])
+@pytest.mark.parametrize(("step", "outcome"), [("start", "skipped"), ("approve", "waiting_approval")])
+async def test_a_tick_under_way_writes_nothing_after_a_stop(world, forge, monkeypatch, how, step, outcome):
+    await world.save(CLOSE, approved_rows=3)
+    with monkeypatch.context() as patch:
+        if step == "start":
+            patch.setattr(Library, "start", None)
+        patch.setattr(ticks, "with_news", lambda _: [])
+        world.now += HOUR
+        await world.round()
+    if how == "stop":
+        await world.runtimes[0].store.transact(lambda db: ticks.stop_all_of(db, "app"))
+    else:
+        schedule = {"cron": "0 * * * *", "approved_rows": 3, "paused": True}
+        await world.library().change("a", as_change({"schedule": schedule}))
+    monkeypatch.setattr(ticks, "_SECONDS_TO_START", -1)
+
+    assert (await world.after(0))[0] == outcome and not forge.shop.writes
+
+
+@pytest.mark.parametrize(("approve", "row"), [(False, -1), (False, 0), (True, -1)])
+async def test_nothing_is_approved_in_advance_once_a_person_has_decided(world, forge, approve, row):
+    await world.save(CLOSE, approved_rows=2)
+    await world.after(1)
+    runtime = world.runtimes[0]
+    run = await runtime.get(world.ticks[0].run)
+    await runtime.decide(run.id, run.pending.batch[row].id, approve=approve)
+    await runtime.wait(run.id)
+    await world.round()
+
+    assert (await runtime.wait(run.id)).status == "waiting_approval" and not forge.shop.writes

@@ -1,7 +1,6 @@
 """Dates that move with the calendar, such as `start of week`, and which of them a fixed date stood for."""
 
 import re
-from collections.abc import Iterator
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -19,6 +18,12 @@ _PERIODS = ("week", "month", "quarter", "year")
 _DAYS_IN = {"week": 7, "month": 30, "quarter": 90, "year": 365}
 _NEAR_DAYS = re.compile(r"\b(?:today|yesterday|tomorrow|overdue|now|days?|daily|hours?)\b")
 _ROLLING = re.compile(r"\b(?:past|ago|within|(?:the|this) (?:last|next)|(?:last|next) \d+)\b")
+_NAMED_PERIOD = re.compile(
+    r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?|q[1-4]|(?:first|second|third|fourth) quarter)\b"
+)
+_OTHER_DAYS = [date(2001, 1, 1) + timedelta(days=37 * step) for step in range(12)]
+"""Two expressions that agree on all of these days are one reading."""
 
 
 def day_of(relative: str, today: date) -> date:
@@ -32,30 +37,34 @@ def day_of(relative: str, today: date) -> date:
 
 
 def relative_for(day: date, today: date, task: str) -> str | None:
-    """Gives the expression that made this day out of today, if the task's English words bear one out."""
-    return next((one for one in _candidates(task.lower()) if day_of(one, today) == day), None)
+    """Gives the expression that made this day out of today, if the task's English words bear out just one."""
+    if _NAMED_PERIOD.search(task := task.lower()):
+        return None
+    for candidates in _candidates(task):
+        if fitting := [one for one in candidates if day_of(one, today) == day]:
+            readings = {tuple(day_of(one, other) for other in _OTHER_DAYS) for one in fitting}
+            return fitting[0] if len(readings) == 1 else None
+    return None
 
 
-def _candidates(task: str) -> Iterator[str]:
+def _candidates(task: str) -> tuple[list[str], list[str]]:
+    """Gives the expressions that the words suggest, and those that they only allow."""
     counts = [int(one) for one in re.findall(r"\b[0-9]{1,3}\b", task) if 0 < int(one) < 999]
     periods = [one for one in _PERIODS if re.search(rf"\b{one}(?:s|ly)?\b", task)]
-    has_days = bool(_NEAR_DAYS.search(task))
-    if has_days:
-        for count in counts:  # "The last 7 days" may or may not count today.
-            yield from _shifted("today", "day", [count, count - 1, count + 1])
     rolling, fixed = [], []
     for period in periods:
         rolling += _shifted("today", period, [*counts, 1])
         rolling += _shifted("today", "day", [_DAYS_IN[period] * count for count in (*counts, 1)])
         starts = [f"start of {period}", *_shifted(f"start of {period}", period, [1, *counts])]
         fixed += [*starts, *(f"{start} -1 day" for start in starts)]
-    near = ["today", *_shifted("today", "day", [1])]
-    if has_days and not periods:
-        yield from near
-    elif _ROLLING.search(task) and periods:
-        yield from (*rolling, *near, *fixed)
-    elif periods:
-        yield from (*fixed, *near, *rolling)
+    likely = [*rolling, *fixed] if _ROLLING.search(task) else fixed
+    if _NEAR_DAYS.search(task):
+        for count in (*counts, 0):  # "The last 7 days" may or may not count today.
+            likely += _shifted("today", "day", [count, count - 1, count + 1])
+    if not likely:
+        return [], []
+    # Any period may be cut off at the present.
+    return [*likely, "today", "today +1 day"], ["today -1 day", *rolling]
 
 
 def _shifted(anchor: str, unit: str, counts: list[int]) -> list[str]:

@@ -14,9 +14,10 @@ from pydantic import ValidationError
 
 from treecall.config import explain
 from treecall.errors import Conflict, Forbidden, RequestError
+from treecall.runtime.grounding.phrases import Said
 from treecall.runtime.saved import ticks
 from treecall.runtime.saved.changes import Change
-from treecall.runtime.saved.definition import Definition, Schedule, Step
+from treecall.runtime.saved.definition import Argument, Definition, Schedule, Step
 from treecall.runtime.saved.matching import wording_of
 from treecall.runtime.saved.records import Needs, Requester, SavedTask
 from treecall.runtime.saved.tables import saved_tasks
@@ -43,7 +44,9 @@ class Editor:
         name = (change.name or (old.name if old else "")).lower()
         if name.startswith("saved_"):
             raise RequestError("Names that begin with `saved_` are ids; choose another.", param="name")
-        now = time.time()
+        now, steps_key = time.time(), self._requester.key
+        if old and _work(old) == (definition.steps, definition.arguments):
+            steps_key = old.steps_key
         task = SavedTask(
             id=old.id if old else f"saved_{secrets.token_hex(12)}",
             owner=self._access.file_owner,
@@ -54,6 +57,7 @@ class Editor:
             notes=notes,
             shared_with=_first_given(change.shared_with, old.shared_with if old else ()),
             author=replace(self._requester, access=replace(self._access, passed=())),
+            steps_key=steps_key,
             created=old.created if old else now,
             updated=now,
         )
@@ -98,8 +102,11 @@ class Editor:
             if steps != values.get("steps"):
                 kept = {name: one for name, one in values.get("arguments", {}).items() if _uses(steps, name)}
                 values, notes = values | {"steps": steps, "arguments": kept, "match": False}, ()
+        before, question = values.get("arguments", {}), values.get("question")
         if change.arguments is not None:
-            values["arguments"] = ({} if change.steps else values.get("arguments", {})) | change.arguments
+            values["arguments"] = ({} if change.steps else before) | change.arguments
+        if values.get("arguments", {}) != before or change.question not in (None, question):
+            values["match"] = False
         given = {key: getattr(change, key) for key in ("description", "question", "match")}
         values |= {key: value for key, value in given.items() if value is not None}
         try:
@@ -108,6 +115,8 @@ class Editor:
             raise RequestError(explain(error)) from None
         if old and definition == old.definition:  # A task that no longer fits its API can still be paused.
             return definition, old.needs, notes
+        if definition.match:
+            _check_question(definition, before)
         if not self._runtime.config.programs and any(step.program for step in definition.steps):
             raise RequestError(
                 "That takes a program, and the config says `programs: false`. Save a statement."
@@ -130,6 +139,10 @@ class Editor:
             if source in personal and personal[source].passed_headers:
                 message = f"{source} takes credentials from each request's headers, which a schedule lacks."
                 raise RequestError(f"{message} Give that source `sign_in`.", param="schedule")
+        if self._access.holder:
+            message = "Only passed credentials say who you are, so a new token would lose you the schedule."
+            fix = "Save the task without those headers, or as a named person."
+            raise RequestError(f"{message} {fix}", param="schedule")
         if schedule.approved_rows and not (self._requester.may_approve and self._access.write):
             raise Forbidden("You may not approve writes, so not in advance either.", param="schedule")
         if schedule.webhook and not config.saved.webhook_for(schedule.webhook, self._requester.key):
@@ -140,6 +153,7 @@ class Editor:
 
     def _write(self, db: sa.Connection, old: SavedTask | None, task: SavedTask) -> None:
         row: dict[str, Any] = {
+            "owner": task.owner,
             "name": task.name,
             "version": task.version,
             "is_shared": bool(task.shared_with),
@@ -147,8 +161,10 @@ class Editor:
             "data": task.model_dump_json(),
         }
         others = sa.select(sa.func.count()).where(
-            saved_tasks.c.owner == task.owner, saved_tasks.c.id != task.id
+            saved_tasks.c.owner.in_(self._access.file_owners), saved_tasks.c.id != task.id
         )
+        if db.execute(others.where(saved_tasks.c.name == task.name)).scalar_one():
+            raise Conflict("The name is taken.")
         if old is None or _timing(old) != _timing(task):  # Otherwise a tick that is just due stays so.
             row["next_due"] = None
             if task.schedule and _timing(task):
@@ -159,7 +175,7 @@ class Editor:
         if old is None:
             if db.execute(others).scalar_one() >= MAX_TASKS:
                 raise RequestError(f"You may have {MAX_TASKS:,} saved tasks; delete one first.")
-            db.execute(saved_tasks.insert().values(row | {"id": task.id, "owner": task.owner}))
+            db.execute(saved_tasks.insert().values(row | {"id": task.id}))
         elif not db.execute(
             saved_tasks.update().filter_by(id=old.id, version=old.version).values(row)
         ).rowcount:
@@ -173,27 +189,36 @@ class Editor:
 def _with_schedule_of(old: SavedTask, task: SavedTask) -> SavedTask:
     """An approval in advance was one person's, and for the steps and arguments that the task had."""
     assert old.schedule is not None
-    schedule, before, after = old.schedule, old.definition, task.definition
-    is_same = (before.steps, before.arguments, old.author.key) == (
-        after.steps,
-        after.arguments,
-        task.author.key,
-    )
+    schedule = old.schedule
+    is_same = _work(old) == _work(task) and old.author.key == task.author.key
     if schedule.approved_rows and not (is_same and task.author.may_approve):
         schedule = schedule.model_copy(update={"approved_rows": 0})
     return task.model_copy(update={"schedule": schedule, "stopped": old.stopped})
 
 
+def _check_question(definition: Definition, before: Mapping[str, Argument]) -> None:
+    """Refuses a question that still names a default which has been replaced."""
+    said = Said(definition.question)
+    for name, argument in definition.arguments.items():
+        old = before.get(name, argument).default
+        if old is not None and said.has(str(old)) and not said.has(str(argument.default)):
+            message = f"The question names the old default of `{name}`. Change it too, or turn `match` off."
+            raise RequestError(message, param="match")
+
+
+def _work(task: SavedTask) -> object:
+    """Gives all that decides what a task does."""
+    return task.definition.steps, task.definition.arguments
+
+
 def _approved(task: SavedTask) -> object:
     """Gives all that an approval in advance is about."""
-    schedule, definition = task.schedule, task.definition
-    return schedule and (schedule.approved_rows, schedule.arguments, definition.steps, definition.arguments)
+    return task.schedule and (task.schedule.approved_rows, task.schedule.arguments, _work(task))
 
 
 def _timing(task: SavedTask) -> tuple[str, str | None] | None:
-    if task.schedule is None or task.schedule.paused or task.stopped:
-        return None
-    return task.schedule.cron, task.schedule.time_zone
+    schedule = task.running_schedule
+    return (schedule.cron, schedule.time_zone) if schedule else None
 
 
 def _uses(steps: Sequence[Step], name: str) -> bool:

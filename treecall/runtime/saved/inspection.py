@@ -18,8 +18,14 @@ from treecall.runtime.saved.definition import Argument, Definition, Step
 from treecall.runtime.saved.lifting import Lifter, Scalar
 from treecall.runtime.saved.records import Needs
 from treecall.runtime.tables.querying import table_named
-from treecall.runtime.tables.syntax import parse
+from treecall.runtime.tables.syntax import Statement, parse
 from treecall.tools import Catalog, Tool
+from treecall.tools.resources.table import Table
+
+_ONESELF = re.compile(
+    r"\b(?:i|my|mine|myself|we|us|our|ours|(?<!show )(?<!tell )(?<!give )me)\b", re.IGNORECASE
+)
+_DATE_FORMAT = re.compile(r"(?:%.|[\dTZ\W])*")
 
 
 class Inspector:
@@ -80,11 +86,15 @@ class Inspector:
             tools=tuple(self._called),
             sources=tuple(sorted({tool.source for tool in tools})),
             writes=any(writes),
-            is_impersonal=not builds_sql and self._is_impersonal(definition),
+            is_impersonal=self._is_impersonal(definition),
         )
 
     def _is_impersonal(self, definition: Definition) -> bool:
         """A value that the question does not give may be its author's own, such as whoever "me" was."""
+        if _ONESELF.search(definition.question) or not all(map(self._only_reads_tables, definition.steps)):
+            return False
+        if not all(_DATE_FORMAT.fullmatch(one.format) for one in definition.arguments.values()):
+            return False
         lifter = Lifter(definition.question, date.today())
         try:
             for step in definition.steps:
@@ -95,19 +105,29 @@ class Inspector:
         unsaid = [*lifter.constants, *(one for one in defaults if not lifter.is_said(one))]
         return all(map(self.is_documented, unsaid))
 
-    def _statement_writes(self, text: str) -> bool:
-        # A number can stand only where a value does, and never for a table or a column.
-        statement = parse(
-            sql_text.bound(text, {name: _stand_in(text, name) for name in sql_text.names_in(text)})
-        )
+    def _only_reads_tables(self, step: Step) -> bool:
+        """Says whether it is a statement that reads a table, and has no value in the guise of a name."""
+        if step.sql is None or not (tables := self._tables_of(statement := _parsed(step.sql))):
+            return False
+        query = statement.query
+        names = {name.lower() for table in tables for name in table.columns}
+        names |= {one.alias.lower() for one in query.find_all(exp.Alias)}
+        # SQLite reads a quoted name that is no column as a text.
+        bare = (one for one in query.find_all(exp.Column) if not one.table)
+        return all(one.name.lower() in names for one in bare) and not query.find(exp.Offset)
+
+    def _tables_of(self, statement: Statement) -> list[Table]:
         own = {one.alias.lower() for one in statement.query.find_all(exp.CTE)}
         tables = self.catalog.tables(self._access.allows, self._access.scope)
-        for node in (*statement.query.find_all(exp.Table), *filter(None, [statement.target])):
-            if node.name and node.name.lower() not in own:
-                resource = table_named(node, tables, []).resource
-                while resource.nested_in and resource.parent:
-                    resource = resource.parent
-                self._of_tables |= {tool.name: tool for _, tool in resource.operations}
+        nodes = (*statement.query.find_all(exp.Table), *filter(None, [statement.target]))
+        return [table_named(one, tables, []) for one in nodes if one.name and one.name.lower() not in own]
+
+    def _statement_writes(self, text: str) -> bool:
+        for table in self._tables_of(statement := _parsed(text)):
+            resource = table.resource
+            while resource.nested_in and resource.parent:
+                resource = resource.parent
+            self._of_tables |= {tool.name: tool for _, tool in resource.operations}
         return statement.is_write
 
     def _program_writes(self, source: Source) -> bool:
@@ -118,6 +138,11 @@ class Inspector:
         self._called |= {tool.name: tool for tool in called}
         statements = [self._statement_writes(str(one.value)) for one in program_text.statements_in(source)]
         return any(statements) or program_text.builds_sql(source) or any(tool.is_write for tool in called)
+
+
+def _parsed(text: str) -> Statement:
+    # A number can stand only where a value does, and never for a table or a column.
+    return parse(sql_text.bound(text, {name: _stand_in(text, name) for name in sql_text.names_in(text)}))
 
 
 def _stand_in(text: str, name: str) -> Any:

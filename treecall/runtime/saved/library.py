@@ -83,6 +83,7 @@ class Library:
 
     async def delete(self, name: str) -> str:
         """Its schedule and the record of its ticks go with it, and its runs stay. Gives its id."""
+        self._check_may_edit()
         task = await self.own(name)
         await self._store.transact(lambda db: db.execute(saved_tasks.delete().filter_by(id=task.id)))
         return task.id
@@ -121,7 +122,7 @@ class Library:
         )
         calls = await asyncio.to_thread(binding.calls_for, task.definition, values)
         # Whoever wrote the steps can change them, so nobody else's policy lets their writes through.
-        is_trusted = due is None and task.is_own(self.access) and task.author.key == self._requester.key
+        is_trusted = due is None and task.is_own(self.access) and task.steps_key == self._requester.key
         options["saved"] = SavedCall(task.id, task.name, calls, task.needs.tools, values, not is_trusted)
         options["access"] = self.access
         given = "".join(f" {name}={json.dumps(one, ensure_ascii=False)}" for name, one in values.items())
@@ -137,7 +138,14 @@ class Library:
     def today(self) -> date:
         return datetime.now(UTC).astimezone(self.runtime.config.time_zone).date()
 
+    def _check_may_edit(self) -> None:
+        """What such a key saved would count as the owner's, who may have more rights."""
+        if self.access.is_guest:
+            message = "A key with `runs_of` cannot save, change or delete tasks. Use the key that it names."
+            raise Forbidden(message, code="not_the_owner")
+
     async def _put(self, old: SavedTask | None, change: Change) -> Saved:
+        self._check_may_edit()
         return await self.get(await Editor(self.runtime, self._requester, self.today()).put(old, change))
 
 

@@ -10,13 +10,16 @@ from treecall.errors import RequestError
 from treecall.runtime.log.events import SavedCall, Task
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.saved import records
-from treecall.runtime.saved.definition import MAX_QUESTION
+from treecall.runtime.saved.definition import MAX_QUESTION, Definition
 from treecall.runtime.saved.records import SavedTask
 from treecall.runtime.saved.tables import saved_tasks
 from treecall.tools import Catalog
 
 _VALUE = re.compile(r"[0-9]{1,18}|[^\W_][\w.-]*[/@_][\w./@-]*[^\W_]")
 """Only a whole number, or a name such as acme/billing, cannot be a word that changes the question."""
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b[0-9]+\b""")
+_UNIT = r"(?:minute|hour|day|week|month|quarter|year)s?\b"
+"""A date may have been worked out from the number before one of these, and not show it."""
 
 
 def wording_of(text: str) -> str:
@@ -93,8 +96,26 @@ def _arguments_in(asked: str, saved: SavedTask) -> dict[str, Any] | None:
         )
         if not (is_alike and is_traced and len(names) == 1 and old.count(before) == 1):
             return None
+        is_a_span = re.search(rf"\b{re.escape(before)}\s+{_UNIT}", definition.question, re.IGNORECASE)
+        if is_a_span or _parts(before) & _other_values(definition, names[0]):
+            return None
         given[names[0]] = now
     return given
+
+
+def _other_values(definition: Definition, name: str) -> set[str]:
+    """Gives the words and numbers in its literals, and in the defaults and dates of its other arguments."""
+    texts = [found for step in definition.steps for found in _LITERAL.findall(step.text)]
+    for other, argument in definition.arguments.items():
+        if other != name and argument.relative:
+            texts += [argument.relative, re.sub("%.", " ", argument.format)]
+        elif other != name:
+            texts.append(str(argument.default))
+    return _parts(" ".join(texts))
+
+
+def _parts(text: str) -> set[str]:
+    return {one.lstrip("0") for one in re.findall(r"[^\W_]+", text.casefold())}
 
 
 def _words(text: str) -> list[str]:

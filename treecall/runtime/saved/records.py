@@ -60,6 +60,8 @@ class SavedTask(BaseModel):
     """The schedule's approval in advance covers the ticks of this version and of later ones."""
     author: Requester
     """Who last changed it. Its schedule runs with their rights."""
+    steps_key: str | None = None
+    """The key that last changed its steps or arguments."""
     created: float
     updated: float
     next_due: float | None = None
@@ -72,8 +74,15 @@ class SavedTask(BaseModel):
     def author_name(self) -> str | None:
         return self.author.access.person or self.author.key
 
+    @property
+    def running_schedule(self) -> Schedule | None:
+        """Gives its schedule, unless that is paused or has stopped."""
+        if self.schedule is None or self.schedule.paused or self.stopped:
+            return None
+        return self.schedule
+
     def is_own(self, access: Access) -> bool:
-        return self.owner == access.file_owner
+        return self.owner in access.file_owners
 
     def is_visible(self, access: Access) -> bool:
         """Sharing shows it only to those who may use all of its sources."""
@@ -85,7 +94,8 @@ class SavedTask(BaseModel):
 
 def visible(db: sa.Connection, access: Access, *conditions: sa.ColumnElement[bool]) -> list[SavedTask]:
     """Gives the tasks that a caller may see, by name, and their own before others of the same name."""
-    query = sa.select(saved_tasks).where((saved_tasks.c.owner == access.file_owner) | saved_tasks.c.is_shared)
+    is_own = saved_tasks.c.owner.in_(access.file_owners)
+    query = sa.select(saved_tasks).where(is_own | saved_tasks.c.is_shared)
     tasks = (one for one in map(SavedTask.of, db.execute(query.where(*conditions))) if one.is_visible(access))
     return sorted(tasks, key=lambda one: (one.name, not one.is_own(access), one.created))
 
@@ -103,7 +113,7 @@ def runs_of(db: sa.Connection, task: str, access: Access, limit: int) -> list[sa
     query = (
         sa.select(runs.c.id, runs.c.status, runs.c.created)
         .join(saved_runs, saved_runs.c.run == runs.c.id)
-        .where(saved_runs.c.task == task, saved_runs.c.caller == access.file_owner)
+        .where(saved_runs.c.task == task, saved_runs.c.caller.in_(access.file_owners))
     )
     return list(db.execute(query.order_by(runs.c.position.desc()).limit(limit)))
 

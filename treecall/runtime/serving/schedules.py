@@ -13,6 +13,7 @@ from treecall.config.service import ApiKey
 from treecall.errors import Busy, Conflict, NotFound, RequestError, StoreError
 from treecall.runtime.access import Access
 from treecall.runtime.log.audit_entries import TICK_FINGERPRINT
+from treecall.runtime.log.events import ApprovalDecided
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.usage import LIMIT_REACHED
 from treecall.runtime.saved import ticks
@@ -24,6 +25,7 @@ from treecall.runtime.service import Idempotency, Runtime
 logger = logging.getLogger(__name__)
 
 _DAY = 86_400
+_IN_ADVANCE = "Approved in advance, for the schedule."
 
 
 class NoAccess(Exception):
@@ -66,11 +68,12 @@ class Scheduler:
         """The tick decides its run's id, so the store refuses a second run whoever tries to start one."""
         task = SavedTask.of(tick)
         once = Idempotency(f"{task.id} {tick.due}", TICK_FINGERPRINT)
+        if (schedule := task.running_schedule) is None:
+            await self._note(tick, "skipped", "The schedule was paused, stopped or taken away.")
+            return
         try:
-            if task.schedule is None:
-                raise NoAccess("The schedule was taken away.")
             library = Library(self._runtime, await self._author_now(task))
-            run = await library.start(task, task.schedule.arguments, due=tick.due, once=once, background=True)
+            run = await library.start(task, schedule.arguments, due=tick.due, once=once, background=True)
         except Busy as error:  # A full service is tried again until it is too late.
             if error.code == LIMIT_REACHED:
                 await self._note(tick, "failed", str(error))
@@ -92,8 +95,7 @@ class Scheduler:
         if run.pending and (author := await self._approver(tick, run)):
             with suppress(Conflict, Busy):  # Another process, or a person, was quicker.
                 writes = [one.id for one in run.pending.batch]
-                reason = "Approved in advance, for the schedule."
-                await self._runtime.decide(run.id, *writes, approve=True, reason=reason, access=author)
+                await self._runtime.decide(run.id, *writes, approve=True, reason=_IN_ADVANCE, access=author)
             return
         await self._note(tick, run.status, seq=run.entries[-1].seq)
 
@@ -101,10 +103,15 @@ class Scheduler:
         """Gives the author, if what they approved in advance covers all the writes that wait."""
         task = SavedTask.of(tick)
         assert run.pending is not None
-        batch = run.pending.batch
-        if task.schedule is None or tick.version < task.approved_since or any(one.warning for one in batch):
+        batch, schedule = run.pending.batch, task.running_schedule
+        if schedule is None or tick.version < task.approved_since or any(one.warning for one in batch):
             return None
-        if len(run.effects) + len(batch) > task.schedule.approved_rows:
+        decisions = [one.event for one in run.entries if isinstance(one.event, ApprovalDecided)]
+        if any(one.reason != _IN_ADVANCE or one.left_out or not one.approved for one in decisions):
+            return None  # A person has taken the run over.
+        # A write that was approved and has not been sent yet is not among the effects.
+        earlier = max(len(run.effects), sum(1 + len(one.others) for one in decisions))
+        if earlier + len(batch) > schedule.approved_rows:
             return None
         try:
             author = await self._author_now(task)

@@ -72,7 +72,7 @@ class OwnCredentials:
         try:
             token = await self._token_for(source, None) if source.auth.sign_in else None
             reply = await self._send(source, token, send)
-            if not token or reply.status != 401:
+            if not token or not reply.wants_new_token:
                 return reply
             new = await self._token_for(source, token)
         except NoToken as error:

@@ -60,6 +60,13 @@ class Reply:
     """The error is of a kind that may pass, such as a refused or dropped connection."""
     failure: Failure | None = None
     """The catalog sets this if the status is 2xx and the body says otherwise."""
+    is_second_hand: bool = False
+    """It is from the address that a write was redirected to, and the first one may have applied the write."""
+
+    @property
+    def wants_new_token(self) -> bool:
+        """Says whether the request was refused for its credentials and had no effect, so it can go again."""
+        return self.status == 401 and not self.is_second_hand
 
     @property
     def ok(self) -> bool:
@@ -82,7 +89,7 @@ class Reply:
         """What a write with this reply did. A 5xx, or most redirects, can come after the change was made."""
         if not self.sent:
             return "failed"
-        if self.status is None:
+        if self.status is None or (self.is_second_hand and not self.ok):
             return "unknown"
         if self.failure:
             return self.failure.effect

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Protocol
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 from urllib.request import getproxies_environment
 
 import aiohttp
@@ -103,7 +103,7 @@ class HttpTransport:
             return await self._send(request, self.credentials, write, limit)
         deadline = time.monotonic() + limit
         reply = await self._send_with_token(request, self._tokens, write, deadline)
-        if reply.status == 401:  # It has had no effect, so a write can go again too.
+        if reply.wants_new_token:
             reply = await self._send_with_token(request, self._tokens, write, deadline)
         return await self._tokens.redactor.reply(reply)
 
@@ -139,6 +139,11 @@ class HttpTransport:
         started = time.monotonic()
         progress = _Progress(write, current_visit())
         reply = await self._attempt(request, credentials, progress, limit)
+        if write and progress.urls[1:] and not reply.ok:
+            # To add a slash or to ask for HTTPS, a server redirects before it has looked at the request.
+            has_moved = len({urlsplit(url).path.rstrip("/") for url in progress.urls}) > 1
+            if has_moved or reply.status == 401:
+                reply = replace(reply, is_second_hand=True, sent=True, retryable=False)
         location = dict(reply.headers).get("location")
         if not (write and reply.status == 303 and location):
             return reply

@@ -94,7 +94,7 @@ class McpTransport:
                     connection, client = await self._ready()
                     sent = True
                     reply = await self._call(connection, client, request, write)
-                if (reply.retryable and not write) or (reply.status == 401 and self._tokens):
+                if (reply.retryable and not write) or (reply.wants_new_token and self._tokens):
                     reply = await self._call(*await self._ready(), request, write)
         except Refused as error:  # With its status, one caller's bad token does not open the breaker for all.
             reply = replace(error.reply, body=f"Not sent: {error}.".encode(), content_type=TEXT, sent=sent)
