@@ -21,12 +21,12 @@ def id_for(key: str, access: Access) -> str:
     return f"run_{digest}"
 
 
-def with_same_key(db: sa.Connection, run: str) -> str | None:
-    """Gives this id if it is stored, or else that of a run with the same key and other credentials."""
+def with_same_key(db: sa.Connection, run: str) -> str:
+    """Gives this id, unless the store has only a run with the same key and other credentials."""
     start = run[:-_HALF]
     query = sa.select(runs.c.id).where(runs.c.id.between(start + "0" * _HALF, start + "f" * _HALF))
     found: list[str] = list(db.scalars(query))
-    return run if run in found else next(iter(found), None)
+    return run if run in found else next(iter(found), run)
 
 
 def _digest(*parts: str) -> str:

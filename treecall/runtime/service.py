@@ -143,7 +143,7 @@ class Runtime:
         run = id_for(once.key, access)
         async with self._lock(id_for(once.key, replace(access, holder=""))):
             try:
-                first = await self.get(await self.store.transact(lambda db: with_same_key(db, run)) or run)
+                first = await self.get(await self.store.transact(lambda db: with_same_key(db, run)))
             except NotFound:
                 with suppress(Conflict):
                     return await self._start(
