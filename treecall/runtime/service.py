@@ -41,10 +41,10 @@ from treecall.runtime.log.events import (
 from treecall.runtime.log.file_rows import Use
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
+from treecall.runtime.log.run_ids import id_for, with_same_key
 from treecall.runtime.log.store import Enqueue, Store, Wanted, no_such_run
 from treecall.runtime.moves import Planner
 from treecall.runtime.resends import MARK, run_to_join, stop_unless_awaited
-from treecall.runtime.run_ids import id_for, with_same_key
 from treecall.runtime.runner import Runner
 from treecall.runtime.task_limits import MAX_REASON, check_length, sized
 from treecall.runtime.task_redaction import Cleaner
