@@ -15,7 +15,7 @@ from treecall.models.engines.table_adapter import to_embed
 from treecall.parsing import parse
 from treecall.planners import make_planner
 
-_LATER_KEYS = ("read_reply", "answer_checks", "programs", "sql", "time_zone")
+_LATER_KEYS = ("read_reply", "answer_checks", "programs", "sql", "time_zone", "instructions", "facts")
 _LATER_RETRIEVAL_KEYS = ("multilingual_encoder", "encoder_url", "encoder_prompts", "ask_model")
 _LATER_OAUTH2_KEYS = ("resource",)
 _LATER_MODEL_KEYS = (
@@ -47,7 +47,7 @@ class Variant:
     @property
     def fingerprint(self) -> str:
         """Of all that could change a result. A new key or more patience with the model could not."""
-        unrelated = {"data_dir", "planner", "store", "server", "api_keys", "oidc"}
+        unrelated = {"data_dir", "planner", "store", "server", "api_keys", "oidc", "saved"}
         settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
         settings["budget"] = self.config.budget.model_dump(
             exclude=_at_default(self.config.budget, ["tool_calls", "unasked_writes"])
@@ -73,7 +73,18 @@ def model_settings(config: Config) -> dict[str, Any]:
 
 def _source_settings(source: SourceConfig) -> dict[str, Any]:
     later = _at_default(
-        source, ["paging", "write_rules", "listing_auth", "cookies", "max_wait", "resources", "mutating"]
+        source,
+        [
+            "paging",
+            "write_rules",
+            "listing_auth",
+            "cookies",
+            "max_wait",
+            "resources",
+            "mutating",
+            "instructions",
+            "overlays",
+        ],
     )
     settings = source.model_dump(exclude=later) | {"auth": source.auth.model_dump(exclude={"sign_in"})}
     for key, auth in (("auth", source.auth), ("listing_auth", source.listing_auth)):
