@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.people import provider, sign_in_settings
 from treecall.retriever.errands import words_for_the_speaker
+from treecall.runtime.context.selves import Self, called
 from treecall.runtime.grounding.rewording import reworded
 from treecall.runtime.log.events import Alias
 
@@ -17,6 +18,13 @@ async def test_a_named_person_is_found_among_the_users_and_is_never_the_bot(serv
     assert f'The user is "{user}"' in service.prompts and "shared account" in service.prompts
     assert 'At shop, "me" is the user with login = "bo"' in service.prompts
     assert "GET /me" not in forge.shop.requests and not [one for one in run["tools"] if "_me_" in one]
+
+
+def test_somebody_whose_display_name_is_the_person_s_is_not_taken_for_them():
+    with_login, without = Self("cy", {"login": "cy", "name": "dee"}), Self("dee", {"name": "dee"})
+    assert called("dee", [with_login], is_given=False) == []
+    assert called("dee", [with_login], is_given=True) == [with_login]
+    assert called("dee", [without], is_given=False) == [without]
 
 
 async def test_the_source_says_who_it_is_where_nobody_is_named(service):

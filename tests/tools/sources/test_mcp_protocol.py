@@ -301,6 +301,18 @@ async def test_a_write_whose_token_is_rejected_goes_again_with_a_new_one(tmp_pat
             assert (await api.call("work")).effect == "succeeded"
 
 
+async def test_a_write_that_is_redirected_and_then_rejected_is_not_sent_again(tmp_path, gateway):
+    async def provider(request):
+        return web.json_response({"access_token": "a-token"})
+
+    gateway.faults["tools/call"] = [Response(None, 307, {"location": gateway.url}), Response(status_code=401)]
+    async with serving(provider) as url:
+        auth = {"oauth2": {"token_url": url, "client_id": "id", "client_secret": "s"}}
+        async with opened(tmp_path, mcp=gateway.url, auth=auth) as api:
+            assert (await api.call("work")).effect == "unknown"
+    assert (gateway.posts.count("tools/call"), gateway.writes) == (2, 0)
+
+
 async def test_a_sign_in_is_for_the_server_too(rig, gateway):
     sign_in = {"authorization_url": gateway.url, "token_url": gateway.url, "client_id": "treecall"}
     source = SourceConfig(name="api", mcp=gateway.url, auth={"sign_in": sign_in})

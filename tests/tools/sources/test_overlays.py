@@ -85,7 +85,8 @@ async def test_only_overlays_of_version_1_0_on_openapi_are_taken(imported):
 
 async def test_an_operation_behind_a_reference_is_not_left_on_offer_by_its_removal(imported):
     more = "  /users: {$ref: '#/x-users'}\nx-users: {delete: {operationId: purge}}\n"
-    with pytest.raises(SourceError, match="removed nothing"):
-        await imported({"target": "$.paths['/users'].delete", "remove": True}, more=more)
+    for target in ("$.paths['/users'].delete", "$.paths.*[?@.operationId]"):
+        with pytest.raises(SourceError, match="which no target can reach"):
+            await imported({"target": target, "remove": True}, more=more)
     tools, _ = await imported({"target": "$.paths['/users']", "remove": True}, more=more)
     assert "purge" not in tools and "wipe" in tools

@@ -154,7 +154,7 @@ class Briefing:
         journal = self.requests.journal
         if not (name := name_in(reply, asked.source)) or asked.source not in self.requests.catalog.sources:
             return None
-        if await self._selves.known_as(name, asked.source, by_key=True) is None:
+        if await self._selves.known_as(name, asked.source, is_given=True) is None:
             if len(name.split()) > 1 and (await self.retriever.wishes.of([reply])).needs_apis:
                 return None
             raise self._question(asked, "I could not find exactly one user of that name. ")

@@ -49,9 +49,9 @@ class Selves:
         if tool and is_own_account and (own := await self._current(tool)):
             return own
         if told:
-            return await self.known_as(told, source, by_key=True) or Self(told, {"name": told})
+            return await self.known_as(told, source, is_given=True) or Self(told, {"name": told})
         # A provider's id for a person may be some other user's id at the source, so keys do not count.
-        return await self.known_as(self._person, source, by_key=False) if self._person else None
+        return await self.known_as(self._person, source, is_given=False) if self._person else None
 
     async def _current(self, tool: Tool) -> Self | None:
         try:
@@ -62,22 +62,25 @@ class Selves:
         record = records.unwrapped(pages.values[0], "user") if pages.values else None
         return _self_of(record) if isinstance(record, dict) else None
 
-    async def known_as(self, name: str, source: str, *, by_key: bool) -> Self | None:
-        """Gives the one user who has exactly this name or address. A likeness could be somebody else."""
+    async def known_as(self, name: str, source: str, *, is_given: bool) -> Self | None:
+        """Gives the one user who has exactly this name or address. A likeness could be somebody else.
+
+        `is_given` says that the person has typed the name, and so it may be a key or a full name too.
+        """
         if (users := people.users_of(self._requests.tables, source)) is None:
             return None
         looks, table = self._looks, self._requests.tables.of(users)
         found: list[Self] = []
         if is_plain_list(users):
             sample = await looks.at(users, anew=True)
-            found = _matches(sample, name, by_key=by_key)
+            found = _matches(sample, name, is_given=is_given)
             if sample.is_whole:
                 return found[0] if len(found) == 1 else None
         if not found and search_argument(table):
-            found = _matches(await looks.renewed(await looks.search(users, name)), name, by_key=by_key)
+            found = _matches(await looks.renewed(await looks.search(users, name)), name, is_given=is_given)
         if not found and users.get and len(table.key_columns) == 1 and "@" not in name:
             sample = await looks.at(users, ((table.key_columns[0], name),), anew=True)
-            found = _matches(sample, name, by_key=by_key)
+            found = _matches(sample, name, is_given=is_given)
         return found[0] if len(found) == 1 else None
 
 
@@ -95,13 +98,16 @@ def name_in(reply: str, source: str) -> str:
     return said.text[said.words[telling[0]].start : said.words[telling[-1]].end]
 
 
-def _matches(sample: Sample, name: str, *, by_key: bool) -> list[Self]:
-    """A login or an address outranks a full name, which users choose freely."""
+def _matches(sample: Sample, name: str, *, is_given: bool) -> list[Self]:
     plain = {key: one for key, one in sample.facets.items() if not one.is_part and not one.is_list}
     rows = (
         {key: one.cells[at][0] for key, one in plain.items() if one.cells[at]} for at in range(sample.size)
     )
-    selves = [one for one in map(_self_of, rows) if one]
+    return called(name, [one for one in map(_self_of, rows) if one], is_given=is_given)
+
+
+def called(name: str, selves: Sequence[Self], *, is_given: bool) -> list[Self]:
+    """Users choose their full names freely, so beside logins one counts only if the person has given it."""
 
     def having(*, unique: bool) -> list[Self]:
         return [
@@ -110,11 +116,13 @@ def _matches(sample: Sample, name: str, *, by_key: bool) -> list[Self]:
             if any(
                 str(value).casefold() == name.casefold()
                 for field, value in one.fields.items()
-                if _is_unique(field) == unique and (by_key or not conventions.is_id(field))
+                if _is_unique(field) == unique and (is_given or not conventions.is_id(field))
             )
         ]
 
-    return having(unique=True) or ([] if "@" in name else having(unique=False))
+    has_logins = any(conventions.is_handle(field) for one in selves for field in one.fields)
+    may_be_a_name = "@" not in name and (is_given or not has_logins)
+    return having(unique=True) or (having(unique=False) if may_be_a_name else [])
 
 
 def _is_unique(field: str) -> bool:

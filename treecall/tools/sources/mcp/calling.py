@@ -190,4 +190,4 @@ async def _refused(connection: Connection, client: Client, exchange: Exchange, r
             refusal = Reply(refusal.status, _SESSION_LOST, TEXT, retryable=True)
     if exchange.was_accepted:
         return Reply(error="The MCP server began the call, and refused to go on with it.")
-    return refusal
+    return replace(refusal, is_second_hand=exchange.was_redirected and refusal.status == 401)

@@ -139,6 +139,7 @@ class Http:
             assert isinstance(response.stream, httpx2.AsyncByteStream)
             response.stream = _Capped(response.stream, self._max_message)
             exchange.was_accepted |= response.is_success
+            exchange.was_redirected |= response.is_redirect
             if response.is_error:
                 exchange.refusal = await _refusal(response)
         return response

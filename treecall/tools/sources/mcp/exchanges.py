@@ -16,6 +16,8 @@ class Exchange:
     """That POST named a session."""
     was_accepted: bool = False
     """Some POST was. A call can take several, and the tool may have run before a later one is refused."""
+    was_redirected: bool = False
+    """Some POST was, and the address that redirected it may have run the tool."""
 
     @property
     def status(self) -> int | None:

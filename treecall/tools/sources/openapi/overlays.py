@@ -39,12 +39,12 @@ class Overlays:
         return [one.label for at, one in enumerate(self._actions) if at not in self._used]
 
     def check_removals(self) -> None:
-        """A removal that has matched nothing may be meant for an operation that no target can reach."""
+        """A removal that searches, or has matched nothing, may be meant for an operation out of its reach."""
         for at, one in enumerate(self._actions if self._has_referred_operations else ()):
-            if one.removes and at not in self._used:
+            if one.removes and (at not in self._used or not _names_one_node(one.target)):
                 raise SourceError(
-                    f"{one.label} has removed nothing, and a target cannot reach the operations that are "
-                    "behind a `$ref`; hide them with `exclude`, remove their whole path, or drop the action"
+                    f"{one.label} may be meant for operations behind a `$ref`, which no target can reach; "
+                    "hide them with `exclude`, or remove each whole path by its name"
                 )
 
     def applied_to(self, document: dict[str, Any]) -> Any:
@@ -96,6 +96,13 @@ def _matches(action: _Action, document: dict[str, Any]) -> "list[JSONPathMatch]"
     except (jsonpath.JSONPathError, RecursionError, re.error) as error:
         cause = str(getattr(error, "message", error)).partition("\n")[0]
         raise SourceError(f"the target of {action.label} is not valid JSONPath: {cause}") from None
+
+
+def _names_one_node(target: str) -> bool:
+    import jsonpath
+
+    path = jsonpath.compile(target)
+    return isinstance(path, jsonpath.JSONPath) and path.singular_query()
 
 
 def _remove(matches: "list[JSONPathMatch]", action: _Action) -> None:
