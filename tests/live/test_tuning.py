@@ -88,6 +88,18 @@ def test_dpo_resumes_after_an_interruption_and_can_be_merged(tmp_path, monkeypat
     assert after[0] - after[1] < before[0] - before[1]
 
 
+def test_a_row_has_the_same_loss_whatever_was_scored_before_it():
+    other = [{"role": "user", "content": "Pick one of these fruits."}]
+    rows = [
+        Row(prompt=prompt, completion=reply(text))
+        for prompt, text in [(PROMPT, "Pears"), (PROMPT, "Plums, please"), (other, "Pears")]
+    ]
+
+    backwards = losses(rows[::-1], services.MODEL, None)
+
+    assert losses(rows, services.MODEL, None) == pytest.approx(backwards[::-1], rel=0.05)
+
+
 def test_only_the_reply_is_taught_where_a_template_moves_the_system_message():
     tokenizer = AutoTokenizer.from_pretrained(services.MODEL)
     tokenizer.chat_template = (

@@ -22,9 +22,9 @@ _MOST_TOKENS_TOGETHER = 1024
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     """Gives the mean loss on the taught tokens. Of long sequences, one is in memory at a time."""
-    can_branch = _can_branch(model.config.get_text_config())
-    start = shared_start(batch) if can_branch else 0
-    if can_branch and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
+    branches = can_branch(model)
+    start = shared_start(batch) if branches else 0
+    if branches and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
         return in_one_pass(model, batch, start)
     states = read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
@@ -68,9 +68,10 @@ def in_one_pass(model: Any, batch: Sequence[Tokenized], start: int, states: Stat
     return loss.item()
 
 
-def _can_branch(config: Any) -> bool:
-    """Whether the model's state is just the keys and values of every token so far."""
-    return all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
+def can_branch(model: Any) -> bool:
+    """Says whether the model's state is just the keys and values of every token so far."""
+    cache = DynamicCache(config=model.config.get_text_config())
+    return all(type(layer) is DynamicLayer for layer in cache.layers)
 
 
 def shared_start(batch: Sequence[Tokenized]) -> int:

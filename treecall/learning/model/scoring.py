@@ -6,11 +6,13 @@ from pathlib import Path
 from statistics import fmean
 
 import torch
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, DynamicCache
 
 from treecall.learning.data.rows import Row
+from treecall.learning.model.gradients import can_branch
 from treecall.learning.model.sequences import Tokenizing
 from treecall.learning.progress import tracked
+from treecall.models.engines.embedded.chat import shared_length
 from treecall.models.engines.embedded.files import model_folder
 from treecall.models.engines.embedded.weights import adapted, for_training
 
@@ -24,7 +26,8 @@ class Score:
 
 
 def score(rows: Sequence[Row], name: str, adapter: Path | None) -> Score:
-    scores = list(map(_scorer(name, adapter), tracked(rows, "Scoring")))
+    alike_together = sorted(rows, key=lambda row: [message.content for message in row.asked.messages])
+    scores = list(map(_scorer(name, adapter), tracked(alike_together, "Scoring")))
     return Score(fmean(one.loss for one in scores), fmean(one.exact for one in scores))
 
 
@@ -39,15 +42,23 @@ def loss_under(name: str, adapter: Path | None) -> Callable[[Row], float]:
 
 
 def _scorer(name: str, adapter: Path | None) -> Callable[[Row], Score]:
+    """What a row shares with the one before it, such as the instructions, is not read again."""
     folder = model_folder(name)
     model, tokenizing = for_training(folder), Tokenizing(AutoTokenizer.from_pretrained(folder))
     model = (adapted(model, adapter) if adapter else model).to("cuda" if torch.cuda.is_available() else "cpu")
+    cache = DynamicCache() if can_branch(model) else None
+    cached: list[int] = []
 
     @torch.inference_mode()
     def scored(row: Row) -> Score:
         asked, said = tokenizing.split(row.asked, row.taught)
+        known = shared_length(cached, asked[:-1])
+        if cache is not None:
+            cache.crop(known - len(cached))
+            cached[:] = (asked + said)[:-1]
         tokens = torch.tensor([asked + said], device=model.device)
-        logits = model(input_ids=tokens[:, :-1], logits_to_keep=len(said), use_cache=False).logits[0].float()
+        past = {"use_cache": False} if cache is None else {"cache": cache, "use_cache": True}
+        logits = model(input_ids=tokens[:, known:-1], logits_to_keep=len(said), **past).logits[0].float()
         wanted = tokens[0, len(asked) :]
         return Score(
             torch.nn.functional.cross_entropy(logits, wanted).item(), float(logits.argmax(-1).equal(wanted))
