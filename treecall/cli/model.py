@@ -1,4 +1,4 @@
-"""`treecall model serve`."""
+"""`treecall model serve` and `treecall model compile`."""
 
 import os
 import shlex
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="Serve a model with vLLM.", no_args_is_help=True)
+app = typer.Typer(help="Serve a model with vLLM, or speed up the embedded one.", no_args_is_help=True)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -34,3 +34,16 @@ def serve(
     command = vllm_command(name, adapter=adapter, host=host, port=port, extra=context.args, table_adapter=own)
     typer.echo(shlex.join(command), err=True)
     os.execv(command[0], command)
+
+
+@app.command("compile")
+def compile_engine() -> None:
+    """Compile the embedded engine for this processor. It needs Linux, CMake and a C++ compiler."""
+    from treecall.cli.logs import log_as
+    from treecall.models.engines.embedded.llamacpp.compiling import compile_backend
+
+    log_as("text")
+    folder = compile_backend()
+    typer.echo(
+        f"The embedded model now uses this processor's own instructions. To undo that, delete {folder}"
+    )

@@ -4,10 +4,22 @@ It reads its settings from the first line of standard input, prints its address 
 ends when standard input closes, which is also what happens when treecall is killed.
 """
 
+import ctypes
 import json
 import os
 import sys
 from functools import reduce
+
+
+def use_backend(path: str) -> None:
+    """Puts a CPU backend that was compiled on this machine in the place of the wheel's own."""
+    from xllamacpp import xllamacpp
+
+    wheel = ctypes.CDLL(xllamacpp.__file__, ctypes.RTLD_GLOBAL)
+    compiled = ctypes.CDLL(path)
+    wheel.ggml_backend_cpu_reg.restype = compiled.ggml_backend_cpu_reg.restype = ctypes.c_void_p
+    wheel.ggml_backend_unload(ctypes.c_void_p(wheel.ggml_backend_cpu_reg()))
+    wheel.ggml_backend_register(ctypes.c_void_p(compiled.ggml_backend_cpu_reg()))
 
 
 def main() -> None:
@@ -15,8 +27,11 @@ def main() -> None:
 
     address = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # The library's own words go to the log.
+    settings = json.loads(sys.stdin.readline())
+    if backend := settings.pop("backend"):
+        use_backend(backend)
     params = xllamacpp.CommonParams()
-    for key, value in json.loads(sys.stdin.readline()).items():
+    for key, value in settings.items():
         if key == "lora_adapters":
             value = [xllamacpp.CommonAdapterLoraInfo(path, 1.0) for path in value]
         *owners, name = key.split(".")

@@ -1,17 +1,20 @@
 """How llama.cpp is set up. docs/benchmarks.md has the reasons."""
 
+import re
+from pathlib import Path
 from typing import Any
 
 from joblib import cpu_count
 
 from treecall.config import ModelConfig
 from treecall.models.engines.embedded.llamacpp import cache
+from treecall.models.engines.embedded.llamacpp.compiling import compiled_backend, instruction_sets
 from treecall.models.engines.embedded.llamacpp.preparing import Prepared
 
 _NO_MMAP, _WARNINGS = 0, 2
 
 TUNING: dict[str, Any] = {
-    # llama.cpp rearranges the weights for the processor, and a mapped file would be in memory beside them.
+    # A mapped file cannot have huge pages, and would be in memory beside any weights that are rearranged.
     "load_mode": _NO_MMAP,
     # A request can be cancelled, and another slot gets its turn, only between two batches.
     "n_batch": 256,
@@ -22,11 +25,14 @@ TUNING: dict[str, Any] = {
 
 
 def settings_for(prepared: Prepared, config: ModelConfig) -> dict[str, Any]:
-    """By the names of llama.cpp's `common_params`."""
+    """Gives the settings by the names of llama.cpp's `common_params`, and any compiled `backend`."""
+    backend = compiled_backend()
     # llama.cpp's own count knows nothing of a container's share, and threads that wait for a core spin.
     threads = config.threads or cpu_count(only_physical_cores=True)
     return {
+        "backend": str(backend) if backend else None,
         "model.path": str(prepared.model),
+        "no_extra_bufts": _is_faster_as_stored(prepared.model, is_compiled=backend is not None),
         "lora_adapters": [str(prepared.adapter)] if prepared.adapter else [],
         "n_ctx": prepared.context * config.slots,
         "n_parallel": config.slots,
@@ -37,3 +43,13 @@ def settings_for(prepared: Prepared, config: ModelConfig) -> dict[str, Any]:
         "verbosity": _WARNINGS,
         **TUNING,
     }
+
+
+def _is_faster_as_stored(model: Path, *, is_compiled: bool) -> bool:
+    """On x86, llama.cpp multiplies K-quants in tiles unless it has rearranged them, and tiles are faster.
+
+    AMX works only on rearranged weights.
+    """
+    has = instruction_sets()
+    is_k_quant = re.search(r"q\d_k", model.name, re.IGNORECASE) is not None
+    return is_k_quant and "avx2" in has and not (is_compiled and "amx_int8" in has)
