@@ -20,6 +20,7 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.guide.options import opening_of
 from treecall.runtime.guide.simple import opening_in
+from treecall.runtime.prompting.lessons import file_for
 
 MILEAGE = Lesson(
     task="What is the mileage of van-012?", sql="SELECT mileage FROM vans WHERE name = 'van-012'"
@@ -153,6 +154,11 @@ async def test_examples_that_do_harm_are_not_kept(depot, capsys):
 
     assert "did harm" in capsys.readouterr().out
     assert list((config.data_dir / "lessons").glob("*.examples.json")) == []
+
+    file_for(config.sources[0].name, config.data_dir).write_text("[]")
+    await learn_sources(config, None, [], 10, 0, tune=False)
+
+    assert "kept earlier stay in use" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

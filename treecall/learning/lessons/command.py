@@ -74,6 +74,8 @@ class Learning:
         file = file_for(source, self._runtime.config.data_dir)
         if after < before:
             lines.append("The examples did harm, and are not kept.")
+            if file.exists():
+                lines.append(f"Those that were kept earlier stay in use, unless you delete {file}.")
         else:
             with writing(file) as stream:
                 stream.write(SOLVED.dump_json([_as_example(one, source) for one in verified]).decode())
