@@ -4,9 +4,8 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY treecall treecall
 COPY examples examples
-# The model runs elsewhere, so torch is here only for some encoders, and needs no CUDA.
 RUN uv venv /opt/treecall \
-    && uv pip install --python /opt/treecall --compile-bytecode --torch-backend cpu --constraints constraints.txt .
+    && uv pip install --python /opt/treecall --compile-bytecode --constraints constraints.txt .
 
 FROM python:3.12-slim
 COPY --from=build /opt/treecall /opt/treecall

@@ -19,11 +19,11 @@ from itertools import cycle
 from pydoc_data.topics import topics
 
 import httpx
-import orjson
 from aiohttp import web
 
 from tests.support.servers import free_port
 from tests.support.shop import DOCUMENT
+from treecall.parsing import wire
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 """Its name lends the scripted model a real tokenizer."""
@@ -43,10 +43,8 @@ def replies(size):
         note = " ".join(draw.choices(words, k=12))
         return {"id": draw.randbytes(4).hex(), "price": draw.randrange(1000), "note": note}
 
-    offers = size // len(orjson.dumps([offer() for _ in range(100)])[::100])
-    return [
-        orjson.dumps({"offers": [offer() for _ in range(offers)]}) for _ in range(_BYTES_OF_REPLIES // size)
-    ]
+    offers = size // len(wire.dump([offer() for _ in range(100)])[::100])
+    return [wire.dump({"offers": [offer() for _ in range(offers)]}) for _ in range(_BYTES_OF_REPLIES // size)]
 
 
 def turn(messages, tools):
@@ -66,7 +64,7 @@ def turn(messages, tools):
     if len(results) >= (int(steps[1]) if steps else GETS) or has_ordered or (exports and results):
         return {"role": "assistant", "content": ANSWER}
     each = [{"id": _FIRST_EXPORT + n} for n in range(int(exports[1]))] if exports else [arguments]
-    functions = ({"name": name, "arguments": orjson.dumps(one).decode()} for one in each)
+    functions = ({"name": name, "arguments": wire.dump(one).decode()} for one in each)
     calls = [
         {"index": at, "id": f"call_{len(results) + at}", "type": "function", "function": function}
         for at, function in enumerate(functions)
@@ -79,7 +77,7 @@ def export(is_json):
     draw, rows = random.Random(0), 72_000 if is_json else 165_000
     cells = [(n, f"Town {n}", draw.randrange(10**7), draw.choice(["north", "south"])) for n in range(rows)]
     if is_json:
-        return orjson.dumps(
+        return wire.dump(
             [dict(zip(("id", "name", "population", "region"), row, strict=True)) for row in cells]
         )
     return "\n".join(["id,name,population,region", *(",".join(map(str, row)) for row in cells)]).encode()
@@ -89,7 +87,7 @@ def build(seconds, size):
     items, orders = cycle(replies(size)), Counter()
 
     async def complete(request):
-        body = orjson.loads(await request.read())
+        body = wire.load(await request.read())
         await asyncio.sleep(seconds)
         message = turn(body["messages"], body.get("tools", ()))
         choice = {"index": 0, "finish_reason": "stop" if message["content"] else "tool_calls"}
@@ -97,7 +95,7 @@ def build(seconds, size):
         reply = {"id": "x", "object": "chat.completion", "created": 1, "model": MODEL, "usage": usage}
         if not body.get("stream"):
             return as_json(reply | {"choices": [choice | {"message": message}]})
-        chunk = orjson.dumps(reply | {"choices": [choice | {"delta": message}]})
+        chunk = wire.dump(reply | {"choices": [choice | {"delta": message}]})
         return web.Response(body=b"data: %s\n\ndata: [DONE]\n\n" % chunk, content_type="text/event-stream")
 
     async def get_item(request):
@@ -129,7 +127,7 @@ def build(seconds, size):
 
 
 def as_json(value):
-    return web.Response(body=orjson.dumps(value), content_type="application/json")
+    return web.Response(body=wire.dump(value), content_type="application/json")
 
 
 @asynccontextmanager

@@ -1,11 +1,11 @@
 """treecall as installed from a wheel, and from a git URL, away from the checkout.
 
-Each goes into an environment of its own, which borrows only the dependencies from this one.
+Each goes into an environment of its own, with a plain install, and so without torch.
 """
 
+import json
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import httpx
@@ -21,12 +21,9 @@ UV = Path(sys.executable).with_name("uv")
 
 def install(what, folder):
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder / "env"], check=True)
-    subprocess.run(
-        [UV, "pip", "install", "--quiet", "--no-deps", "--python", folder / "env", what], check=True
-    )
-    # A folder that a .pth file names has its own .pth files ignored, and with them the editable install.
-    [packages] = (folder / "env").glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    pins = ("--constraints", ROOT / "constraints.txt")
+    subprocess.run([UV, "pip", "install", "--quiet", *pins, "--python", folder / "env", what], check=True)
+    assert not list((folder / "env").glob("lib/*/site-packages/torch"))
     return folder / "env/bin/treecall"
 
 
@@ -47,6 +44,22 @@ def assert_serves_the_console(treecall, folder, world):
             assert httpx.get(f"{url}/{path}", trust_env=False).status_code == 200, file
 
 
+def assert_names_the_extras(treecall, folder, world):
+    (folder / "transformers.json").write_text(
+        json.dumps({"model": {"name": MODEL, "engine": "transformers"}})
+    )
+    source = ("--openapi", world.source["openapi"])
+    for extra, *words in (
+        ("train", "train", "model", MODEL, "--sft", "rows.jsonl", "--out", "tuned"),
+        ("train", "train", "retriever", "--from-runs", "--out", "tuned"),
+        ("train", "learn", "--tune", *source),
+        ("torch", "run", "Search countries for Kenya.", "--config", "transformers.json", *source),
+    ):
+        done = subprocess.run([treecall, *words], cwd=folder, capture_output=True, text=True)
+
+        assert done.returncode and f"pip install 'treecall[{extra}]'" in done.stderr, done.stderr
+
+
 def test_from_a_wheel(tmp_path, world):
     subprocess.run([UV, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
     treecall = install(next(tmp_path.glob("*.whl")), tmp_path)
@@ -57,6 +70,7 @@ def test_from_a_wheel(tmp_path, world):
     assert done.returncode in (0, 3), done.stderr
     assert "model call" in done.stderr and "Traceback" not in done.stderr
     assert_serves_the_console(treecall, tmp_path, world)
+    assert_names_the_extras(treecall, tmp_path, world)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")

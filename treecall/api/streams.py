@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 
-import orjson
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from treecall.api.errors import outage
 from treecall.errors import TreecallError
+from treecall.parsing import wire
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
@@ -44,7 +44,7 @@ class EventStream(Response):
                 async for data in self._frames:
                     await write(data)
             except TreecallError as error:  # The status has been sent, so the error goes in the stream.
-                await write(frame(orjson.dumps({"type": "error", **outage(error)[1]}), "error"))
+                await write(frame(wire.dump({"type": "error", **outage(error)[1]}), "error"))
 
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         tasks = relaying, _ = asyncio.create_task(relay()), asyncio.create_task(_departure(receive))

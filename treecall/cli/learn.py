@@ -29,12 +29,12 @@ def learn(
     from treecall.cli.learning import learn_sources
     from treecall.cli.logs import log_as
     from treecall.cli.options import with_model
-    from treecall.cli.train_model import check_can_train
     from treecall.evaluation.variants import model_keys
+    from treecall.extras import require
 
     settings = configure(config, openapi, base_url)
     if tune:
-        check_can_train()
+        require("train", "--tune")
     other = with_model(config, model_keys(teacher, "--teacher")) if teacher else None
     log_as("text")
     asyncio.run(

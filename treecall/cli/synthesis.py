@@ -1,7 +1,6 @@
 """`treecall data tools` and `treecall data dialogues`: training data that needs no API."""
 
 from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 from treecall.cli.data_options import Concurrency, Dialect, Out, TeacherSpec, order_of
 from treecall.cli.options import ConfigFile, configure, with_model
 from treecall.errors import ConfigError
+from treecall.extras import require
 
 
 class Kind(StrEnum):
@@ -113,10 +113,11 @@ def dialogues(
         (easy >= hard, "--easy has to be below --hard"),
         (adapter and not student, "--adapter goes with --student"),
         (not verify and (judge or unverified), "with --no-verify, leave out --judge and --unverified"),
-        (student and not find_spec("torch"), "--student needs PyTorch; install treecall's extra `train`"),
     ):
         if is_wrong:
             raise ConfigError(message)
+    if student:
+        require("train" if adapter else "torch", "--student")
     teaching = with_model(config, model_keys(teacher, "--teacher") if teacher else {})
     recipe = Recipe(
         tools=file,

@@ -10,6 +10,7 @@ import typer
 from treecall.cli import train_model
 from treecall.cli.options import ConfigFile, OpenApi, configure
 from treecall.errors import ConfigError
+from treecall.extras import require
 
 if TYPE_CHECKING:
     from treecall.learning.retriever.training import Outcome
@@ -47,6 +48,7 @@ def retriever(
     openapi: OpenApi = None,
 ) -> None:
     """Fine-tune retrieval.encoder on queries and their tools, and score it before and after."""
+    require("train", "training an encoder")
     import asyncio
     from contextlib import aclosing
 

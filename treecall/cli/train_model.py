@@ -2,13 +2,13 @@
 
 import json
 import shlex
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from treecall.errors import ConfigError
+from treecall.extras import require
 
 
 def model(
@@ -41,7 +41,7 @@ def model(
 
     if not (sft or dpo or (adapter and merge)):
         raise ConfigError("there is nothing to train on; pass --sft FILE, --dpo FILE, or both")
-    check_can_train()
+    require("train", "training a model")
     if adapter:
         adapter_base(adapter)
     examples = [row for file in sft or () for row in read_rows(file, "completion")]
@@ -70,11 +70,6 @@ def model(
     except OSError as error:
         raise ConfigError(f"cannot write under {out}: {error.strerror or error}") from error
     typer.echo(_how_to_serve(name, adapter.absolute(), out / "merged" if merge else None))
-
-
-def check_can_train() -> None:
-    if not (find_spec("trl") and find_spec("peft")):
-        raise ConfigError("training needs TRL and PEFT; install treecall with its extra `train`")
 
 
 def _how_to_serve(name: str, adapter: Path, merged: Path | None) -> str:

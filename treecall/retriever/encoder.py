@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecall.errors import ConfigError
+from treecall.extras import is_installed, require
 from treecall.retriever.backends.batching import Batcher
 from treecall.retriever.backends.files import HubUnreachableError, ModelFiles, fingerprint
 from treecall.retriever.backends.onnx_bert import OnnxBert
@@ -109,4 +110,8 @@ class Encoder:
             raise
         except Exception as error:  # sentence-transformers may know better, or else will say what is wrong.
             logger.debug("The encoder %s is left to sentence-transformers: %r", self.name, error)
+            if not isinstance(error, OSError):  # A misspelt name is no reason to install anything.
+                require("torch", "it is not a plain BERT, and so it")
+            elif not is_installed("torch"):
+                raise
         return TorchModel(self.name, prompts)

@@ -9,8 +9,8 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import orjson
 
+from treecall.parsing import wire
 from treecall.retriever.actions import ActionReader
 from treecall.retriever.encoder import Embedder, Floats
 from treecall.retriever.ranking import Ranker
@@ -119,7 +119,7 @@ def _key(tools: Sequence[Tool], resources: Resources) -> bytes:
         about = (tool.name, tool.description, tool.tags, tool.outputs, tool.schema.get("required"))
         form = (isinstance(tool.returns, list), tool.endpoint.body is None, tool.paging and repr(tool.paging))
         try:
-            digest.update(orjson.dumps((place, about, form, taken)))
+            digest.update(wire.dump((place, about, form, taken)))
         except TypeError:  # A lone surrogate, say.
             digest.update(ascii((place, about, form, taken)).encode())
     return digest.digest()

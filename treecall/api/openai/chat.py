@@ -4,7 +4,6 @@ import time
 from collections.abc import AsyncIterator
 from typing import Any
 
-import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
@@ -15,6 +14,7 @@ from treecall.api.openai.chat_request import ChatRequest
 from treecall.api.openai.client_tools import set_going
 from treecall.api.openai.replies import Delta, Told, narrate, tell
 from treecall.api.streams import EventStream, attend, frame
+from treecall.parsing import wire
 from treecall.runtime.task_limits import sized
 from treecall.runtime.task_redaction import Cleaner
 
@@ -58,7 +58,7 @@ async def _chunks(
     updates: AsyncIterator[Delta | Told], head: dict[str, Any], usage: bool
 ) -> AsyncIterator[bytes]:
     def chunk(**fields: object) -> bytes:
-        return frame(orjson.dumps({**head, "object": "chat.completion.chunk", **fields}))
+        return frame(wire.dump({**head, "object": "chat.completion.chunk", **fields}))
 
     def choices(finish_reason: str | None = None, **delta: object) -> list[dict[str, Any]]:
         return [{"index": 0, "delta": delta, "finish_reason": finish_reason, "logprobs": None}]
@@ -69,7 +69,7 @@ async def _chunks(
             fields = ["content"] if update.kind == "text" else ["reasoning", "reasoning_content"]
             yield chunk(choices=choices(None, **dict.fromkeys(fields, update.text)))
         elif update.error:
-            yield frame(orjson.dumps(error_body(*update.error)))
+            yield frame(wire.dump(error_body(*update.error)))
         else:
             if rest := _beside_content(update, indexed=True):
                 yield chunk(choices=choices(None, **rest))

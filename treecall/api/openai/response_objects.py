@@ -5,12 +5,11 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from itertools import count
 from typing import Any, Literal
 
-import orjson
-
 from treecall.api.openai.legs import Leg
 from treecall.api.openai.replies import Delta, Told
 from treecall.api.streams import frame
 from treecall.models.engines.engine import ToolCall
+from treecall.parsing import wire
 from treecall.runtime.log.report import Run
 
 Json = dict[str, Any]
@@ -114,7 +113,7 @@ class _Stream:
         kind, number = f"response.{name}", next(self._numbers)
         if number <= self._after:
             return b""
-        return frame(orjson.dumps({"type": kind, "sequence_number": number, **fields}), kind)
+        return frame(wire.dump({"type": kind, "sequence_number": number, **fields}), kind)
 
     def add(self, kind: _Kind, text: str) -> Iterator[bytes]:
         if kind != self._kind:

@@ -9,8 +9,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import orjson
-
 from treecall.models.dialects.call_markup import MAX_DEPTH, find_calls, read_call
 from treecall.models.dialects.dialect import (
     ASK_USER,
@@ -28,6 +26,7 @@ from treecall.models.dialects.dialect import (
 )
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
+from treecall.parsing import wire
 from treecall.tools import Tool, slim_schema
 from treecall.tools.schema.numerals import read_float
 
@@ -261,9 +260,7 @@ def _written(call: Call) -> str:
 
 def _result(call: Call, observation: str) -> str:
     """An observation that is JSON goes in as it stands, so that its numbers keep their digits."""
-    try:
-        orjson.loads(observation)
-    except orjson.JSONDecodeError:
+    if not wire.is_json(observation):
         observation = _json(observation)
     return f'{{"name": {_json(call.name)}, "results": {observation}}}'
 

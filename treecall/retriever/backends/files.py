@@ -72,7 +72,7 @@ def _first_download(name: str) -> Path:
     from huggingface_hub.errors import LocalEntryNotFoundError
 
     if "/" not in name:  # sentence-transformers completes such a name, and may have it on disk.
-        raise FileNotFoundError(name)
+        raise FileNotFoundError("it is no folder, and a model's name on the hub has the form owner/name")
     try:
         return Path(hf_hub_download(name, "config.json")).parent
     except LocalEntryNotFoundError as error:

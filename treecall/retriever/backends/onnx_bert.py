@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from treecall.cores import usable_cores
 from treecall.retriever.backends.bert_graph import Floats, bert_session
 from treecall.retriever.backends.files import ModelFiles
 
@@ -100,8 +101,7 @@ def _require(holds: object, part: str) -> None:
 def _threads() -> int:
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return min(usable_cores(), _MOST_THREADS)
 
 
 def _packs(texts: list[list[int]]) -> Iterator[list[list[int]]]:

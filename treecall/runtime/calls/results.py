@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import orjson
-
 from treecall.compression import READ_REPLY, Focus, Observation
 from treecall.isolation import TooHeavy
 from treecall.models.dialects.dialect import Call
+from treecall.parsing import wire
 from treecall.runtime.calls.observer import MOST_BYTES_IN_PROCESS, Observer
 from treecall.runtime.log.events import Preview
 from treecall.runtime.log.journal import Journal
@@ -126,8 +125,8 @@ class Outcomes:
     def _masks_in(self, reply: Reply, place: Place) -> tuple[str, tuple[str, ...]]:
         """Gives a notice if a mask hides data, or else the fields that a program may yet depend on."""
         paths = None
-        with suppress(orjson.JSONDecodeError):
-            paths = list(masked_fields(orjson.loads(reply.body)))
+        with suppress(ValueError):
+            paths = list(masked_fields(wire.load(reply.body)))
         drop = self._catalog.field_lists(place.call.name).drop
         if paths and all(any(names_any(name, drop) for name in path) for path in paths):
             return "", ()

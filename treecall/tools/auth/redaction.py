@@ -12,10 +12,10 @@ from functools import partial
 from typing import Self
 from urllib.parse import quote_plus
 
-import orjson
 from pydantic import BaseModel, SecretStr
 
 from treecall.config.auth import ApiKeyAuth, BasicAuth, OAuth2Auth, headers_in
+from treecall.parsing import wire
 from treecall.tools.auth.credentials import basic_pair, client_pair
 from treecall.tools.auth.escapes import Span, readings, spans
 from treecall.tools.auth.places import CredentialPlaces, is_ordinary_key, is_ordinary_password
@@ -138,7 +138,7 @@ class _Masker:
     def _masked(self, data: bytes) -> bytes:
         """The very same object if it holds no secret."""
         masked = self._cut(data)
-        if masked is data or _is_json(masked) or not _is_json(data):
+        if masked is data or wire.is_json(masked) or not wire.is_json(data):
             return masked
         # The secret was a number, or began inside an escape.
         by_value = _JSON_VALUE.sub(partial(self._masked_value, self._found(data)), data)
@@ -151,7 +151,7 @@ class _Masker:
         masked = self._cut(match[0])
         if masked == match[0]:
             return b'"%s"' % MASK
-        return masked if masked.startswith(b'"') and _is_json(masked) else b'"%s"' % MASK
+        return masked if masked.startswith(b'"') and wire.is_json(masked) else b'"%s"' % MASK
 
     def _found(self, data: bytes) -> list[Span]:
         if not self._forms:
@@ -231,14 +231,6 @@ def _forms(secret: str) -> Iterator[bytes]:
                 digits = encode(bytes(offset) + data)[first : (offset + len(data)) * 4 // 3]
                 if len(digits) >= MIN_SECRET_INSIDE_WORDS:
                     yield digits
-
-
-def _is_json(data: bytes) -> bool:
-    try:
-        orjson.loads(data)
-    except orjson.JSONDecodeError:
-        return False
-    return True
 
 
 def is_masked(value: object) -> bool:

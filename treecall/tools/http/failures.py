@@ -9,8 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import orjson
-
+from treecall.parsing import wire
 from treecall.tools.http.endpoint import essence, is_json
 from treecall.tools.http.messages import Failure, Reply, Request
 from treecall.tools.http.paging.bodies import read_body
@@ -195,8 +194,8 @@ def _is_page_in_place_of_data(
 
 def _parsed(reply: Reply) -> tuple[Any, bool]:
     """Gives the body's value, or None if it is neither JSON nor XML, and whether it is XML."""
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(reply.body), False
+    with suppress(ValueError):
+        return wire.load(reply.body), False
     if reply.body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{")):
         body = read_body(reply)
         if not isinstance(body, str):

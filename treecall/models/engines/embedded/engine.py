@@ -11,6 +11,7 @@ from typing import Protocol
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
 from treecall.errors import ModelError, TreecallError
+from treecall.extras import require
 from treecall.models.engines.embedded.sampling import Sampling
 from treecall.models.engines.engine import Capabilities, Completion, Prompt, TokenCounter
 from treecall.models.engines.table_adapter import to_embed
@@ -110,7 +111,9 @@ class EmbeddedEngine:
         from treecall.models.engines.embedded.llamacpp.preparing import prepare
 
         config = self._config
-        if config.engine != "transformers":
+        if config.engine == "transformers":
+            require("torch", "model.engine: transformers")
+        else:
             try:
                 return LlamaCpp(prepare(self.name, config, closed), config)
             except Unconvertible as reason:
@@ -123,6 +126,7 @@ class EmbeddedEngine:
                     raise ModelError(
                         f"{cause}; name a GGUF of it, or set model.engine: transformers"
                     ) from None
+                require("torch", f"{cause}. Name a GGUF of it, since running it as it is")
                 logger.warning(
                     "%s. It runs on transformers, which is slower than a GGUF of it would be", cause
                 )

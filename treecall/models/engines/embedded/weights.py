@@ -10,6 +10,7 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
 from treecall.errors import ModelError
+from treecall.extras import require
 from treecall.models.engines.embedded.files import adapter_base, adapter_config
 
 
@@ -41,10 +42,9 @@ def has_bfloat16() -> bool:
 
 
 def adapted(model: Any, adapter: Path, *, trainable: bool = False) -> Any:
-    try:
-        from peft import PeftModel
-    except ImportError:
-        raise ModelError("an adapter needs PEFT; install treecall with its extra `train`") from None
+    require("train", "an adapter on transformers")
+    from peft import PeftModel
+
     try:
         return PeftModel.from_pretrained(model, adapter, is_trainable=trainable)
     except (RuntimeError, ValueError) as error:

@@ -1,19 +1,17 @@
 """OpenAI's chat format: written strictly, and read as loosely as the servers that copy it write it."""
 
-import json
 import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import orjson
-
 from treecall.config import ModelConfig
 from treecall.errors import ModelError
 from treecall.models.engines.engine import Completion, Message, Prompt, Tokens, ToolCall
 from treecall.models.engines.gbnf import with_plain_escapes
 from treecall.models.tokens import estimate_tokens
+from treecall.parsing import wire
 
 TOP_TOKENS = 20
 REASONING = ("reasoning", "reasoning_content")
@@ -53,8 +51,8 @@ class Complaint:
     @classmethod
     def read(cls, body: bytes) -> Self:
         try:
-            error = orjson.loads(body)
-        except orjson.JSONDecodeError:
+            error = wire.load(body)
+        except ValueError:
             error = None
         if isinstance(error, dict):
             error = error.get("error") or error
@@ -93,14 +91,6 @@ def _status_in(error: Mapping[str, Any]) -> int:
         if re.fullmatch(r"[45]\d\d", str(error.get(name))):
             return int(error[name])
     return 400 if error.get("type") in ("invalid_request_error", "BadRequestError") else 0
-
-
-def dump(value: object) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:
-        # Half a surrogate pair, or an integer of over 64 bits, can arrive in any API's reply or document.
-        return json.dumps(value, ensure_ascii=False, default=dict).encode(errors="replace")
 
 
 def write_request(prompt: Prompt, model: str, config: ModelConfig, owner: str = "") -> dict[str, Any]:
@@ -151,7 +141,7 @@ def write_message(message: Message) -> dict[str, Any]:
         written["tool_calls"] = list(map(_write_call, message.tool_calls))
     if message.tool_call_id is not None:
         written["tool_call_id"] = message.tool_call_id
-    return written | dict(orjson.loads(message.handed_back)) if message.handed_back else written
+    return written | dict(wire.load(message.handed_back)) if message.handed_back else written
 
 
 def _write_call(call: ToolCall) -> dict[str, Any]:
@@ -160,16 +150,16 @@ def _write_call(call: ToolCall) -> dict[str, Any]:
         "type": "function",
         "function": {"name": call.name, "arguments": call.arguments},
     }
-    return written | dict(orjson.loads(call.handed_back)) if call.handed_back else written
+    return written | dict(wire.load(call.handed_back)) if call.handed_back else written
 
 
 def read_models(body: bytes) -> list[dict[str, Any]]:
     """The entries of a model list; none if the body is something else."""
     try:
-        listing = orjson.loads(body)
+        listing = wire.load(body)
         models = listing if isinstance(listing, list) else listing["data"]
         return [model for model in models if isinstance(model["id"], str)]
-    except (orjson.JSONDecodeError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError):
         return []
 
 
@@ -216,14 +206,14 @@ def _read_tokens(tokens: Any) -> tuple[tuple[str, float], ...]:
 
 def read_completion(body: bytes, request: Mapping[str, Any]) -> Completion:
     try:
-        reply = orjson.loads(body)
+        reply = wire.load(body)
         first, *others = map(_read_choice, reply["choices"])
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Garbled from error
     usage = reply.get("usage")
     prompt_tokens, completion_tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
     if not prompt_tokens:
-        prompt_tokens = estimate_tokens(dump([request["messages"], request.get("tools")]).decode())
+        prompt_tokens = estimate_tokens(wire.dump([request["messages"], request.get("tools")]).decode())
     if not completion_tokens:
         completion_tokens = sum(
             estimate_tokens(one.reasoning + one.text + "".join(c.name + c.arguments for c in one.tool_calls))
@@ -246,7 +236,7 @@ def read_reasoning(message: Mapping[str, Any]) -> str:
 
 def _handed_back(fields: Mapping[str, Any]) -> str:
     kept = {name: fields[name] for name in HANDED_BACK if fields.get(name) is not None}
-    return dump(kept).decode() if kept else ""
+    return wire.dump(kept).decode() if kept else ""
 
 
 def read_text(content: Any) -> str:
@@ -263,7 +253,7 @@ def _read_call(call: Any) -> ToolCall:
     function = call.get("function") or call
     arguments = function.get("arguments") or ""
     if not isinstance(arguments, str):
-        arguments = dump(arguments).decode()
+        arguments = wire.dump(arguments).decode()
     return ToolCall(
         # Nine letters and digits is the one form of id that every chat template accepts.
         id=str(call.get("id") or secrets.token_hex(5)[:9]),

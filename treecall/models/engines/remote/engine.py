@@ -20,7 +20,6 @@ from treecall.models.engines.remote.chat_wire import (
     GRAMMAR_OPTIONS,
     Complaint,
     Garbled,
-    dump,
     is_thinking_off,
     read_completion,
     read_models,
@@ -31,6 +30,7 @@ from treecall.models.engines.remote.connection import CONNECT_SECONDS, Connectio
 from treecall.models.engines.remote.truncation import TruncationWatch
 from treecall.models.engines.table_adapter import SERVED_AS
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
+from treecall.parsing import wire
 
 MIN_OUTPUT_TOKENS = 256
 """An output that the end of the context cuts off sooner than this counts as an overflow."""
@@ -288,7 +288,7 @@ class RemoteEngine:
         chosen = self._chosen_options(sent, prompt)
         sent = _without(sent, *(name for name in chosen if (name, repr(sent[name])) in self._refused_options))
         url, headers = f"{self._base}/chat/completions", self._affinity(prompt.session)
-        response, body = await self._server.send("POST", url, dump(sent), headers, prompt.on_text)
+        response, body = await self._server.send("POST", url, wire.dump(sent), headers, prompt.on_text)
         if response.is_success:
             try:
                 return read_completion(body, request)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import orjson
-
-from treecall.models.engines.remote.chat_wire import HANDED_BACK, REASONING, dump, read_reasoning, read_text
+from treecall.models.engines.remote.chat_wire import HANDED_BACK, REASONING, read_reasoning, read_text
+from treecall.parsing import wire
 
 
 class Assembly:
@@ -33,21 +32,21 @@ class Assembly:
     def whole(self) -> bytes:
         """The completion; or else the error that the stream held, or the words for one."""
         if "error" in self._reply:
-            return dump(self._reply)
+            return wire.dump(self._reply)
         if not (self._finish or self._ended):
             return b"a stream that broke off"
         message = {**self._message, "tool_calls": self._calls}
         if self._thinking:
             message["content"] = [{"type": "thinking", "thinking": self._thinking}, message["content"]]
         choice = {"message": message, "finish_reason": self._finish, "logprobs": {"content": self._written}}
-        return dump({**self._reply, "choices": [choice]})
+        return wire.dump({**self._reply, "choices": [choice]})
 
     def _event(self, data: bytes) -> None:
         if data in (b"[DONE]", b""):
             self._ended |= bool(data)
             return
         try:
-            chunk = orjson.loads(data)
+            chunk = wire.load(data)
             if chunk.get("object") == "error":
                 chunk = {"error": chunk}
             self._reply |= {key: chunk[key] for key in ("usage", "error") if chunk.get(key)}
@@ -84,4 +83,4 @@ class Assembly:
         if (name := function.get("name") or "") != call["name"]:
             call["name"] += name
         arguments = function.get("arguments") or ""
-        call["arguments"] += arguments if isinstance(arguments, str) else dump(arguments).decode()
+        call["arguments"] += arguments if isinstance(arguments, str) else wire.dump(arguments).decode()

@@ -14,8 +14,8 @@ from typing import Any
 
 from treecall.errors import ContextOverflow, ModelError
 from treecall.models.engines.engine import Prompt
-from treecall.models.engines.remote.chat_wire import dump
 from treecall.models.tokens import padding
+from treecall.parsing import wire
 
 _ADDED_TOKENS = 48
 _LEAST_COUNT = 256
@@ -48,7 +48,7 @@ class TruncationWatch:
             return
         said = sum(_pieces(one.content) for one in prompt.messages)
         calls = sum(_pieces(call.arguments) for one in prompt.messages for call in one.tool_calls)
-        pieces = said + calls + _pieces(dump(prompt.tools).decode())
+        pieces = said + calls + _pieces(wire.dump(prompt.tools).decode())
         pieces_before, reported_before = self._last.get(prompt.session, (0, 0))
         expected = reported_before + pieces - pieces_before
         is_low = reported < expected - abs(pieces - pieces_before) // 10 - _ADDED_TOKENS // 2

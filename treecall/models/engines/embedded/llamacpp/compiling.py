@@ -6,7 +6,6 @@ the backend that does the arithmetic is compiled, from the unchanged source of t
 
 import hashlib
 import logging
-import os
 import re
 import shutil
 import subprocess
@@ -18,6 +17,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from treecall.cores import usable_cores
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.llamacpp import cache
 
@@ -73,7 +73,7 @@ def compile_backend() -> Path:
         source, build = _fetch_source(Path(name)), Path(name) / "build"
         logger.info("Compiling llama.cpp for this processor, which takes about a minute")
         _run("configuring the build", "cmake", "-S", source, "-B", build, *_CMAKE_OPTIONS)
-        cores = str(len(os.sched_getaffinity(0)))
+        cores = str(usable_cores())
         _run("compiling", "cmake", "--build", build, "--target", "ggml-cpu", "--parallel", cores)
         shutil.rmtree(target, ignore_errors=True)
         (build / "bin").rename(target)

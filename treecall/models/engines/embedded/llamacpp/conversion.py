@@ -1,7 +1,6 @@
 """Converts safetensors, of a model or of a LoRA adapter, to GGUF. Everything here blocks."""
 
 import math
-import os
 import re
 import threading
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ import gguf
 import numpy as np
 from gguf.utility import LocalTensor
 
+from treecall.cores import usable_cores
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.files import adapter_base, adapter_config, weight_files
 from treecall.models.engines.embedded.llamacpp import quantization
@@ -149,7 +149,7 @@ def _write_weights(
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
-    with ThreadPoolExecutor(os.cpu_count()) as threads, showing_progress(label, len(tensors)) as advance:
+    with ThreadPoolExecutor(usable_cores()) as threads, showing_progress(label, len(tensors)) as advance:
         for done, (name, tensor) in enumerate(tensors.items(), 1):
             raise_if_set(stop)
             weights = architecture.in_rope_order(name, read_tensor(tensor))

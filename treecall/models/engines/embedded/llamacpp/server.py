@@ -16,8 +16,9 @@ from typing import Any, Self
 import httpx
 
 from treecall.errors import ModelError
-from treecall.models.engines.remote.chat_wire import Complaint, dump
+from treecall.models.engines.remote.chat_wire import Complaint
 from treecall.models.engines.remote.connection import Refused
+from treecall.parsing import wire
 
 _CHILD = Path(__file__).with_name("child.py")
 _LOG_PIECES = 64
@@ -105,7 +106,7 @@ class Server:
 
     @asynccontextmanager
     async def _reply(self, path: str, request: Mapping[str, Any] | None) -> AsyncIterator[httpx.Response]:
-        method, content = ("GET", None) if request is None else ("POST", dump(request))
+        method, content = ("GET", None) if request is None else ("POST", wire.dump(request))
         try:
             async with self._client.stream(method, self.url + path, content=content) as response:
                 if not response.is_success:

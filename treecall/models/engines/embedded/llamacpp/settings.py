@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
-
 from treecall.config import ModelConfig
+from treecall.cores import usable_cores
 from treecall.models.engines.embedded.llamacpp import cache
 from treecall.models.engines.embedded.llamacpp.compiling import compiled_backend, instruction_sets
 from treecall.models.engines.embedded.llamacpp.preparing import Prepared
@@ -28,7 +27,7 @@ def settings_for(prepared: Prepared, config: ModelConfig) -> dict[str, Any]:
     """Gives the settings by the names of llama.cpp's `common_params`, and any compiled `backend`."""
     backend = compiled_backend()
     # llama.cpp's own count knows nothing of a container's share, and threads that wait for a core spin.
-    threads = config.threads or cpu_count(only_physical_cores=True)
+    threads = config.threads or usable_cores()
     return {
         "backend": str(backend) if backend else None,
         "model.path": str(prepared.model),
