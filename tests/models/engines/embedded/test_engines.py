@@ -90,9 +90,9 @@ async def test_a_bad_grammar_is_an_error(engine, grammar):
 
 
 async def test_odds_are_the_models_own_whatever_the_grammar_rules_out(engine, folder):
-    completion = await engine.complete(ask("hi", grammar='root ::= "Q" [a-z]{2}', wants_odds=True))
+    completion = await engine.complete(ask("hi", grammar="root ::= [QR] [a-z]{2}", wants_odds=True))
     _, chances = log_chances(folder, "hi")
-    forced = transformers.AutoTokenizer.from_pretrained(folder).convert_tokens_to_ids("Q")
+    forced = transformers.AutoTokenizer.from_pretrained(folder).convert_tokens_to_ids(completion.text[0])
 
     assert [token for token, _ in completion.odds] == list(completion.text)
     assert completion.odds[0][1] == pytest.approx(chances[forced], abs=0.05)

@@ -20,7 +20,7 @@ from tests.support.rig import service, until
 from tests.support.tiny import adapter_for, ask, greedy
 from treecall.config import parse_config
 from treecall.errors import ModelError
-from treecall.models.engines.embedded.llamacpp import prefixes, settings
+from treecall.models.engines.embedded.llamacpp import generating, prefixes, settings
 from treecall.models.engines.embedded.llamacpp.conversion import converted_model
 from treecall.models.engines.engine import Message, Prompt
 from treecall.models.tokens import estimate_tokens
@@ -47,6 +47,30 @@ async def test_a_branch_and_a_reply_are_not_read_again(open_engine):
 
     assert further.tokens.cached >= first.tokens.prompt + first.tokens.completion - 1
     assert sibling.tokens.cached == 1 + len("shared, then ")
+
+
+async def test_forced_tokens_cost_no_step_and_change_no_choice(open_engine, monkeypatch):
+    engine = open_engine()
+    prompt = ask("hi", grammar='root ::= "SELECT " [ -~]{2} " FROM tables" [ -~] ";"', max_tokens=40)
+    expected = await engine.complete(replace(prompt, on_text=lambda _: None))
+    asked, real = [], server_of(engine).ask
+
+    async def noted(path, request=None):
+        asked.append(path)
+        return await real(path, request)
+
+    monkeypatch.setattr(server_of(engine), "ask", noted)
+    monkeypatch.setattr(generating, "_CANDIDATES", 1000)  # This model's odds are random.
+    held = await engine.complete(prompt)
+
+    assert (held.text, held.cut_off) == (expected.text, False)
+    assert 3 <= asked.count("/completion") <= 5 < len(held.text)
+
+
+async def test_a_reply_under_a_grammar_is_cut_off_at_its_limit(open_engine):
+    reply = await open_engine().complete(ask("hi", grammar='root ::= "SELECT name" [a-z]', max_tokens=4))
+
+    assert (reply.text, reply.cut_off) == ("SELE", True)
 
 
 async def test_the_fixed_prefix_outlives_the_process_and_holds_no_task(open_engine, made):

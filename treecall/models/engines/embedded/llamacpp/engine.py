@@ -1,24 +1,23 @@
 """Completions from llama.cpp's server, which is started again when it has died."""
 
 import asyncio
-from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
 from treecall.config import ModelConfig
-from treecall.errors import ModelError
 from treecall.models.engines.embedded.chat import shared_length
 from treecall.models.engines.embedded.grammar import grammar_of
 from treecall.models.engines.embedded.limits import room_for_output
+from treecall.models.engines.embedded.llamacpp.generating import HeldReply, streamed
 from treecall.models.engines.embedded.llamacpp.preparing import Prepared
 from treecall.models.engines.embedded.llamacpp.prompts import tokens_of
 from treecall.models.engines.embedded.llamacpp.server import Server
 from treecall.models.engines.embedded.llamacpp.settings import settings_for
 from treecall.models.engines.embedded.llamacpp.slots import OneSlot, SeveralSlots
 from treecall.models.engines.embedded.sampling import Sampling
-from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter, Tokens
+from treecall.models.engines.engine import Completion, Message, Prompt, TokenCounter
 from treecall.models.engines.gbnf import with_plain_escapes
-from treecall.models.engines.remote.chat_wire import TOP_TOKENS, read_first_tokens, read_odds
+from treecall.models.engines.remote.chat_wire import TOP_TOKENS
 from treecall.models.tokens import ServerCounter
 
 _RANDOM_SEED = 2**32 - 1
@@ -49,7 +48,7 @@ class LlamaCpp:
         assert server is not None and slots is not None
         tokens = await tokens_of(prompt, server)
         limit = min(max_tokens, room_for_output(len(tokens), self._context))
-        request = {"prompt": tokens, "n_predict": limit, "stream": True, **_options(sampling)}
+        request = {"prompt": tokens, "n_predict": limit, **_options(sampling)}
         weights = _WITHOUT_ADAPTER if self._is_for_tables and not prompt.wants_adapter else {}
         request |= weights
         if prompt.schema is not None:
@@ -62,8 +61,13 @@ class LlamaCpp:
         fixed = await _fixed_length(prompt, tokens, server)
         # A narrow question is over with its reply, and its state would only push a run's out of the cache.
         is_history = not (prompt.grammar or prompt.wants_odds)
+        # A reply is written token by token only in a slot that no other prompt can take meanwhile.
+        is_held = prompt.grammar and prompt.schema is None and isinstance(slots, OneSlot)
         async with slots.ready_for(tokens, fixed, weights, is_history=is_history) as read_first:
-            completion = await _generate(request, prompt, server)
+            if is_held and sampling.is_greedy and not (sampling.stop or prompt.on_text):
+                completion = await HeldReply(request, prompt, server).write()
+            else:
+                completion = await streamed(request, prompt, server)
             slots.wrote(completion.tokens.completion - 1)  # The last token is never read.
         cached = max(completion.tokens.cached - read_first, 0)
         return replace(completion, tokens=replace(completion.tokens, cached=cached))
@@ -81,26 +85,6 @@ async def _fixed_length(prompt: Prompt, tokens: list[int], server: Server) -> in
         return 0
     opening = (*prompt.messages[: prompt.fixed_messages], Message("user", "\u00a7"))
     return shared_length(tokens, await tokens_of(replace(prompt, messages=opening), server))
-
-
-async def _generate(request: dict[str, Any], prompt: Prompt, server: Server) -> Completion:
-    text = ""
-    written: list[Any] = []
-    async with aclosing(server.stream("/completion", request)) as events:
-        async for event in events:
-            text += event["content"]
-            written += event.get("completion_probabilities") or ()
-            if event["stop"]:
-                return Completion(
-                    text,
-                    Tokens(len(request["prompt"]), event["timings"]["cache_n"], event["tokens_predicted"]),
-                    cut_off=event["stop_type"] == "limit",
-                    first_tokens=read_first_tokens(written),
-                    odds=read_odds(written, text),
-                )
-            if prompt.on_text:
-                prompt.on_text(text)
-    raise ModelError("the embedded engine broke off its reply; try again")
 
 
 def _options(sampling: Sampling) -> dict[str, Any]:
