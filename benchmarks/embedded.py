@@ -1,15 +1,17 @@
-"""The embedded engine beside an untuned llama.cpp, with speculation, and then with each setting changed.
+"""Times the embedded engine: with llama.cpp's own settings, as it is installed, and as it is compiled.
 
 python -m benchmarks.embedded [--model NAME] [--only ROW ...]
 
-Each row is a new process that reads the dialect's instructions with five tools and a task, writes prose, and
-then writes a call whose values it copies from the prompt. Run it on a quiet machine.
+Each row is a new process. It reads a guided run's instructions, writes prose, and then writes three
+statements under their grammar: as treecall has it do, with a decoding step for every token, and beside two
+busy processes. Run it on a quiet machine, after `treecall model compile`.
 """
 
 import argparse
 import asyncio
-import threading
+import sys
 import time
+from contextlib import ExitStack, aclosing
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -17,93 +19,90 @@ from unittest.mock import patch
 import psutil
 
 from treecall.config import EMBEDDED_MODEL, ModelConfig
-from treecall.models.dialects.dialect import Transcript
-from treecall.models.dialects.json_turns import Constrained
 from treecall.models.engines.embedded import EmbeddedEngine
-from treecall.models.engines.embedded.llamacpp import settings
-from treecall.models.engines.embedded.llamacpp.preparing import prepare
-from treecall.models.engines.engine import Message
-from treecall.tools import Tool
+from treecall.models.engines.embedded.llamacpp import compiling, server, settings
+from treecall.models.engines.engine import Message, Prompt
+from treecall.runtime.guide import grammars, questions
+from treecall.runtime.guide.options import Option
 
-TUNED = dict(settings.TUNING)
-NGRAMS = TUNED | {
-    "speculative.types": [6],
-    "speculative.ngram_simple.size_n": 2,
-    "speculative.ngram_simple.size_m": 3,
-}
-ROWS = {
-    "Untuned": ({"quantization": "q4_0"}, {}),
-    "Tuned": ({}, TUNED),
-    "Speculation": ({}, NGRAMS),
-    "Q4_0": ({"quantization": "q4_0"}, NGRAMS),
-    "One thread": ({"threads": 1}, NGRAMS),
-    "No flash attention": ({}, NGRAMS | {"flash_attn_type": 0}),
-    "Mapped file": ({}, NGRAMS | {"load_mode": 1}),
-    "Two slots": ({"slots": 2}, NGRAMS),
-}
+ROWS = ("wheel", "installed", "compiled")
+COLUMNS = ("key", "title", "team", "status", "priority", "created_at")
+CARD = """Table support_tickets
+key: SUP-48213
+title: Refund for a double charge
+team: payments-emea
+status: open|waiting|solved
+priority: 2
+created_at: a date
+"""
 TASKS = (
-    "Hand ticket SUP-48213 over to the team payments-emea, with the note 'Refund approved by finance'.",
-    "Hand ticket OPS-90177 over to the team platform-oncall, with the note 'Disk is full on the replica'.",
-)
-FIELDS = {name: {"type": "string"} for name in ("ticket_key", "team_name", "note")}
-SCHEMA = {"type": "object", "properties": FIELDS, "required": ["ticket_key"], "additionalProperties": False}
-TOOLS = tuple(
-    Tool(name=f"{verb}_ticket", source="desk", method="POST", path="/", schema=SCHEMA)
-    for verb in ("close", "escalate", "reassign", "reopen", "watch")
+    "How many tickets of payments-emea are still open?",
+    "Which team has the ticket OPS-90177?",
+    "What is the title of the oldest waiting ticket?",
 )
 
 
-def turn(task):
-    return Constrained(1).next_turn(Transcript((Message("user", task),), TOOLS), ())
+def statement_prompt(task):
+    option = Option(None, "support_tickets", "select")
+    grammar = grammars.for_statement(option, COLUMNS, (), (), ())
+    return questions.SELECT.prompt(f"{CARD}Task: {task}", grammar)
 
 
-async def timed(engine, prompt):
-    """Seconds to the first token, tokens a second from there on, and the counts."""
-    started, times = time.perf_counter(), []
-    tokens = (
-        await engine.complete(replace(prompt, on_text=lambda _: times.append(time.perf_counter())))
-    ).tokens
-    return times[0] - started, (tokens.completion - 1) / (time.perf_counter() - times[0]), tokens
-
-
-async def measure(config):
-    engine, started = EmbeddedEngine(config), time.perf_counter()
-    await engine.start()
-    load = time.perf_counter() - started
-    waited, call_rate, tokens = await timed(engine, turn(TASKS[0]))
-    story = replace(turn("Forget the tools. Describe a harbour at dawn, at length."), max_tokens=48)
-    described = {"type": "object", "properties": {"answer": {"type": "string", "minLength": 400}}}
-    _, prose_rate, _ = await timed(engine, replace(story, schema=described | {"required": ["answer"]}))
+async def timed(engine, *prompts):
+    """Gives the mean seconds of a reply, and the last reply's counts of tokens."""
     started = time.perf_counter()
-    await asyncio.gather(*(engine.complete(turn(task)) for task in TASKS))
-    both = time.perf_counter() - started
+    for prompt in prompts:
+        reply = await engine.complete(prompt)
+    return (time.perf_counter() - started) / len(prompts), reply.tokens
+
+
+async def measure(engine):
+    await engine.start()
+    prose = Prompt((Message("user", "Describe a harbour at dawn, at length."),), max_tokens=1)
+    await engine.complete(prose)
+    writing, written = await timed(engine, replace(prose, max_tokens=48))
+    prompts = [statement_prompt(task) for task in TASKS]
+    reading, read = await timed(engine, replace(prompts[-1], max_tokens=1, grammar=""))
+    alone, _ = await timed(engine, *prompts)
+    stepwise, _ = await timed(engine, *(replace(one, on_text=lambda _: None) for one in prompts))
+    spin = (sys.executable, "-c", "while True: pass")
+    busy = [await asyncio.create_subprocess_exec(*spin, start_new_session=True) for _ in range(2)]
+    try:
+        beside, _ = await timed(engine, *prompts)
+    finally:
+        for process in busy:
+            process.kill()
+            await process.wait()
     memory = psutil.Process(engine._backend.server.pid).memory_info().rss / 1e9
-    await engine.aclose()
-    return load, waited, (tokens.prompt - tokens.cached) / waited, prose_rate, call_rate, both, memory
+    return (
+        (read.prompt - read.cached) / reading,
+        written.completion / writing,
+        alone,
+        stepwise,
+        beside,
+        memory,
+    )
 
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=EMBEDDED_MODEL)
-    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
     options = parser.parse_args()
-    print("| | Load, s | First token, s | Prefill | Prose | Call | Two calls at once, s | Memory, GB |")
-    for name in options.only:
-        keys, tuning = ROWS[name]
-        config = ModelConfig(name=options.model, max_tokens=128, **keys)
-        prepare(
-            options.model, config, threading.Event()
-        ).model.read_bytes()  # Converted, and in the page cache.
-        with (
-            TemporaryDirectory() as prefixes,
-            patch.object(settings, "TUNING", tuning | {"slot_save_path": f"{prefixes}/"}),
-        ):
-            print(f"| {name} | {' | '.join(f'{value:.1f}' for value in await measure(config))} |", flush=True)
-            if name == "Speculation":
-                engine = EmbeddedEngine(config)
-                await engine.start()
-                print(f"| Started again | | {(await timed(engine, turn(TASKS[0])))[0]:.1f} |", flush=True)
-                await engine.aclose()
+    if "compiled" in options.only and not compiling.compiled_backend():
+        parser.error("run `treecall model compile` first, or leave that row out with --only")
+    print("| | Read a second | Written a second | A statement, s | Every token decoded | Busy | Memory, GB |")
+    for row in options.only:
+        with ExitStack() as changes:
+            tuning = settings.TUNING | {"slot_save_path": f"{changes.enter_context(TemporaryDirectory())}/"}
+            if row == "wheel":
+                tuning |= {"no_extra_bufts": False}
+                changes.enter_context(patch.object(server, "_SHORT_SPIN", {}))
+            if row != "compiled":
+                changes.enter_context(patch.object(settings, "compiled_backend", lambda: None))
+            changes.enter_context(patch.object(settings, "TUNING", tuning))
+            async with aclosing(EmbeddedEngine(ModelConfig(name=options.model))) as engine:
+                print(f"| {row} | {' | '.join(f'{one:.2f}' for one in await measure(engine))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Shows how far a long job has come: a bar on a terminal, log lines otherwise."""
 
 import logging
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,15 +10,17 @@ from rich.progress import MofNCompleteColumn, Progress
 
 logger = logging.getLogger(__name__)
 
+STDERR = Console(stderr=True, highlight=False)
+"""A bar can be drawn below another live display only if the two share their console."""
 _LOG_SECONDS = 10
 
 
 @contextmanager
 def showing_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Gives a function that takes the number done so far."""
-    if sys.stderr.isatty():
+    if STDERR.file.isatty():
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        with Progress(*columns, console=STDERR, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(label, total=total)
             yield lambda done: bar.update(task, completed=done)
         return

@@ -1,11 +1,15 @@
+import asyncio
 import json
+import shutil
 
+import psutil
 import pytest
 from transformers import AutoTokenizer
 
 from treecall.config import ModelConfig
 from treecall.models.engines.embedded import EmbeddedEngine
 from treecall.models.engines.embedded.chat import ChatEncoder
+from treecall.models.engines.embedded.llamacpp import compiling
 from treecall.models.engines.embedded.llamacpp.prompts import tokens_of
 from treecall.models.engines.engine import Message, Prompt
 
@@ -63,3 +67,14 @@ async def test_narrow_questions_follow_their_grammar_and_find_their_prefix(engin
         for reply in replies:
             assert reply.text == "".join(token for token, _ in reply.odds) == f"The capital is {capital}"
     assert all(reply.tokens.prompt - reply.tokens.cached < 20 for reply in replies)
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="Compiling needs CMake.")
+@pytest.mark.timeout(900)
+async def test_an_engine_that_was_compiled_here_answers(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "_folder", lambda: tmp_path / "backend")
+    await asyncio.to_thread(compiling.compile_backend)
+
+    assert "Paris" in (await engine.complete(Prompt((QUESTION,)))).text
+    loaded = {one.path for one in psutil.Process(engine._backend.server.pid).memory_maps()}
+    assert any(one.startswith(str(tmp_path / "backend")) for one in loaded)

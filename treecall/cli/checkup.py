@@ -12,6 +12,7 @@ from treecall.cli.model_checkup import Finding, exchange
 from treecall.config import Config, SourceConfig
 from treecall.config.auth import AuthConfig
 from treecall.errors import InvalidCall, TreecallError
+from treecall.models.engines.embedded.llamacpp.compiling import would_gain
 from treecall.models.model import Model
 from treecall.planners import make_planner
 from treecall.runtime.log.store import SQLITE_FILE, Store
@@ -52,6 +53,8 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
                 "model",
                 f"{model.name} is embedded, and loads at first use; for long tasks, set model.url",
             )
+            if config.model.engine != "transformers" and would_gain():
+                yield "ok", "engine", "`treecall model compile` would make it faster on this processor"
             return
         await model.start()
         yield "ok", "model", f"{model.name} at {config.model.url}"

@@ -21,6 +21,7 @@ from treecall.cli.rows import print_rows
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
+from treecall.progress import STDERR
 from treecall.runtime.attachments import Attached, contents_of, from_disk
 from treecall.runtime.log.events import UNENDED
 from treecall.runtime.log.report import Run
@@ -47,7 +48,7 @@ def do_task(
     undo_hint: str = "",
 ) -> None:
     """There is no `undo_hint` where the run's store does not outlast the command."""
-    console = Console(stderr=True, highlight=False)
+    console = STDERR
     show_progress_lines()
     run = asyncio.run(
         _do_task(config, task, planner, continues, _attached(files, charset, console), save, console)

@@ -8,18 +8,21 @@ import logging
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import aclosing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from treecall.models.engines.embedded.llamacpp.server import Server
 from treecall.models.engines.remote.connection import Refused
+from treecall.progress import showing_progress
 
 logger = logging.getLogger(__name__)
 
 MOST_FILES = 32
 MOST_BYTES = 2 * 2**30
 """A template may hold the date, so files go out of use. Those that were used longest ago are deleted."""
+_QUICKLY_READ = 512
+"""No progress is shown for a prefix of up to this many tokens."""
 
 Weights = Mapping[str, Any]
 """The options of a request that say whether the adapter applies. A state holds only for the same ones."""
@@ -66,9 +69,17 @@ class Prefixes:
 
     async def read(self, tokens: Sequence[int], slot: int, weights: Weights) -> int:
         """Has the model read `tokens` in the slot, saves its state, and returns how many were not cached."""
-        reply = await self._server.ask(
-            "/completion", {"prompt": tokens, "n_predict": 0, "id_slot": slot, **weights}
-        )
+        request = {"prompt": tokens, "n_predict": 0, "id_slot": slot, "stream": True, "return_progress": True}
+        is_long, cached = len(tokens) > _QUICKLY_READ, 0
+        with (
+            showing_progress("Reading instructions, once", len(tokens)) if is_long else nullcontext() as show
+        ):
+            async with aclosing(self._server.stream("/completion", {**request, **weights})) as events:
+                async for event in events:
+                    if event.get("stop"):
+                        cached = event["timings"]["cache_n"]
+                    elif show and "prompt_progress" in event:
+                        show(event["prompt_progress"]["processed"])
         file = self._file_for(tokens, weights)
         partial = file.with_name(f"{secrets.token_hex(8)}.partial")
         try:
@@ -83,7 +94,7 @@ class Prefixes:
         finally:
             with suppress(OSError):
                 partial.unlink()
-        return len(tokens) - int(reply["timings"]["cache_n"])
+        return len(tokens) - cached
 
     def _file_for(self, tokens: Sequence[int], weights: Weights) -> Path:
         identity = self._settings, self._stamps, weights, list(tokens)

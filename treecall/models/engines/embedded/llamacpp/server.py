@@ -26,6 +26,9 @@ _LOG_PIECES = 64
 _SECONDS_TO_DIE = 2
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 """Each token reads all the weights. With small pages that is slower, above all in a virtual machine."""
+_SHORT_SPIN = {"GOMP_SPINCOUNT": "1000"}
+"""Threads meet hundreds of times a token. By default, one that waits spins for milliseconds, and on a busy
+machine it so uses up the share of the processor that the thread it waits for needs."""
 
 
 class Server:
@@ -56,7 +59,7 @@ class Server:
             stdout=PIPE,
             stderr=PIPE,
             start_new_session=True,
-            env={**_HUGE_PAGES, **os.environ},
+            env={**_HUGE_PAGES, **_SHORT_SPIN, **os.environ},
         )
         assert process.stdin and process.stdout
         server = cls(process, key := secrets.token_hex(24))
