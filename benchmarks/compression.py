@@ -5,7 +5,6 @@ python -m benchmarks.compression --data DIR [--parts survival speed] [--held-out
 
 import argparse
 import gzip
-import hashlib
 import json
 import re
 import time
@@ -31,20 +30,8 @@ SIZES = (50_000, 5_000_000)
 SPEED_FOCUS = Focus("Which order from Lisbon in 2021 has the highest price, and how many are open?")
 
 
-def half(question):
-    """By the reply's file, so that no reply is in both halves. Only dev is looked at while tuning."""
-    return "held-out" if hashlib.sha256(f"{SEED}:{question['file']}".encode()).digest()[0] % 2 else "dev"
-
-
 def questions(data):
-    """Each with its `set`, its `half` and the `body` that it is about."""
-    for line in (data / "responses/questions.jsonl").read_text().splitlines():
-        one = json.loads(line)
-        yield one | {
-            "set": "published",
-            "half": half(one),
-            "body": (data / "responses" / one["file"]).read_bytes(),
-        }
+    """Gives each question with its `half`, and the `body` that it is about."""
     for name, part in (("development", "dev"), ("held_out", "held-out")):
         for one in map(json.loads, (NESTED / f"{name}.jsonl").read_text().splitlines()):
             path = one["reply"]
@@ -53,7 +40,7 @@ def questions(data):
                 if path.endswith(".gz")
                 else (data / path).read_bytes()
             )
-            yield one | {"set": "nested", "half": part, "body": body, "needs": list(map(str, one["needs"]))}
+            yield one | {"half": part, "body": body, "needs": list(map(str, one["needs"]))}
 
 
 def survives(question, text):
@@ -81,7 +68,7 @@ def survival(options, count, shorten):
             question["kind"],
             *(["not English"] if question.get("language", "en") != "en" else []),
         ]
-        asked.update(groups := [(question["set"], question["half"], kind) for kind in kinds])
+        asked.update(groups := [(question["half"], kind) for kind in kinds])
         for method, limit in product(METHODS, LIMITS):
             counted = []
             text = shorten(
@@ -98,10 +85,8 @@ def survival(options, count, shorten):
             elif (question["half"], method, limit) == ("dev", "relevance", options.misses):
                 missing = [need for need in question["needs"] if not has_value(text, need)]
                 print(question["question"], question.get("pointers"), missing, text, sep="\n", end="\n\n")
-    print(
-        "| Set | Half | Kind | Questions | " + " | ".join(f"{limit} (truncated)" for limit in LIMITS) + " |"
-    )
-    print("|---" * 7 + "|")
+    print("| Half | Kind | Questions | " + " | ".join(f"{limit} (truncated)" for limit in LIMITS) + " |")
+    print("|---" * 6 + "|")
     for group in sorted(asked):
         cells = [f"{kept[*group, 'relevance', n]} ({kept[*group, 'truncate', n]})" for n in LIMITS]
         print("| " + " | ".join([*group, str(asked[group]), *cells]) + " |")
@@ -129,8 +114,7 @@ def bodies(data, size):
     def tags(row, name=None):
         return "".join(f"<{name or key}>{value}</{name or key}>" for key, value in row.items())
 
-    largest = max((data / "responses" / "github").glob("*.json"), key=lambda file: file.stat().st_size)
-    recorded = json.loads(largest.read_bytes())
+    recorded = json.loads((data / "responses/github/compare_commits_page.json").read_bytes())
     page = json.dumps(recorded if isinstance(recorded, list) else [recorded])[1:-1]
     yield "JSON, recorded", "application/json", f"[{','.join([page] * -(-size // len(page)))}]"
     yield "JSON, small rows", "application/json", f"[{','.join(rows(json.dumps))}]"

@@ -5,7 +5,6 @@ python -m benchmarks.importing --data DIR [--seed N] [--parts import requests si
 
 import argparse
 import asyncio
-import csv
 import json
 import resource
 import statistics
@@ -18,6 +17,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from benchmarks.public_data import listed_documents
 from treecall.config import SourceConfig
 from treecall.errors import InvalidCall
 from treecall.parsing import parse
@@ -116,13 +116,13 @@ def main():
     from benchmarks.validating import BASE_URL
 
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, required=True, help="holds openapi/ and its INDEX.tsv")
+    parser.add_argument("--data", type=Path, required=True, help="holds openapi/")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sample", type=int, default=1000)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     folder = options.data / "openapi"
-    index = list(csv.DictReader((folder / "INDEX.tsv").read_text().splitlines(), delimiter="\t"))
+    index = listed_documents()
     report = {"seed": options.seed}
     if "import" in options.parts:
         report["import"] = importing(folder, index)

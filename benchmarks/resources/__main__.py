@@ -7,13 +7,13 @@ Only the development part's failures are printed.
 
 import argparse
 import asyncio
-import csv
 import json
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.public_data import listed_documents
 from treecall.config import SourceConfig
 from treecall.evaluation.intervals import wilson
 from treecall.tools import Catalog
@@ -68,8 +68,7 @@ async def score(folder: Path, part: str, cache: Path) -> None:
 
 
 async def timed(folder: Path) -> None:
-    with (folder / "INDEX.tsv").open() as index:
-        files = [row["file"] for row in csv.DictReader(index, delimiter="\t")]
+    files = [row["file"] for row in listed_documents()]
     seconds, count = Counter(), 0
     with tempfile.TemporaryDirectory() as cache:
         for file in files:

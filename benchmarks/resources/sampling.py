@@ -22,12 +22,13 @@ A null in a list of operations means that naming none is acceptable too.
 """
 
 import argparse
-import csv
 import hashlib
 import json
 from pathlib import Path
 
 import yaml
+
+from benchmarks.public_data import listed_documents
 
 SEED = 0
 SAMPLES = ("development.jsonl", "held_out.jsonl")
@@ -37,8 +38,7 @@ METHODS = ("get", "post", "put", "patch", "delete")
 
 def documents(folder):
     """Read the documents as they are, so that nothing the product infers can shape the sample."""
-    with (folder / "INDEX.tsv").open(encoding="utf-8") as index:
-        files = [row["file"] for row in csv.DictReader(index, delimiter="\t")]
+    files = [row["file"] for row in listed_documents()]
     for file in files:
         text = (folder / file).read_text(encoding="utf-8-sig")
         yield file, json.loads(text) if file.endswith(".json") else yaml.load(text, yaml.CBaseLoader)
@@ -71,7 +71,7 @@ def unknown(label, operations_by_file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds INDEX.tsv")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of the public API documents")
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--check", action="store_true", help="check that the labelled operations exist")
     args = parser.parse_args()

@@ -4,10 +4,10 @@ They stand in for the rest of RapidAPI. Sets that describe plain functions are r
 format, so that no tool can be told from a real one by its method, its path or the name of its source.
 """
 
-import csv
 import json
 from dataclasses import replace
 
+from benchmarks.public_data import listed_documents
 from benchmarks.retrieval.files import OUT, imported, lines
 
 SOURCE = "rapidapi"
@@ -26,8 +26,7 @@ def crowd(data):
 
 
 def small_documents(data):
-    with (data / "openapi/INDEX.tsv").open() as index:
-        sizes = {row["file"]: int(row["operations"]) for row in csv.DictReader(index, delimiter="\t")}
+    sizes = {row["file"]: int(row["operations"]) for row in listed_documents()}
     tools = imported(name=SOURCE, openapi=str(data / "openapi")).values()
     return [tool for tool in tools if sizes[tool.document] <= MOST_OPERATIONS]
 

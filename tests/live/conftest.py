@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.tuning import experiment
 from recipe.making import pack
 from tests.support import services
+from tests.support.tuning import experiment
 from treecall.cli.learning import open_classroom
 from treecall.config import parse_config
 from treecall.learning.lessons.lesson import Lesson
@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(items):
 def tuned(tmp_path_factory):
     """The folder and the figures of a tiny tuning experiment."""
     folder = tmp_path_factory.mktemp("tuned")
-    return folder, experiment(folder, examples=4, searches=0, tasks=1, port=None)
+    return folder, experiment(folder)
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,10 @@ def reply(text):
 
 
 def test_the_experiment(tuned):
-    folder, figures = tuned
+    folder, report = tuned
     rows = read_rows(folder / "sft.jsonl")[:2]
 
-    assert figures["sft"]["all"].endswith("of 1")
+    assert report["all"]["variants"][0]["scored"] == 1
     assert sum(losses(rows, services.MODEL, folder / "model/sft")) < sum(losses(rows, services.MODEL, None))
 
 
