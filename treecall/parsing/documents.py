@@ -1,4 +1,4 @@
-"""JSON or YAML 1.2 to plain JSON values, within limits."""
+"""Parses JSON or YAML 1.2 into plain JSON values, with limits on depth and size."""
 
 import json
 import logging
@@ -22,10 +22,10 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
-    """`strict` is for a file that a user typed.
+    """Parses a JSON or YAML document, which errors call `label`.
 
-    A repeated key is then an error, what YAML may have misread is logged as a warning, and a number that
-    would not read back alike stays text: see `DecimalText`.
+    `strict` is for a file that a user typed. A repeated key is then an error, what YAML may have misread is
+    logged as a warning, and a number that would be written back differently stays text (see `DecimalText`).
     """
     text = decoded(data)
     json_error = None
@@ -54,7 +54,7 @@ def parse(data: bytes, label: str, *, strict: bool = False) -> Any:
 
 
 def parse_records(data: bytes, label: str, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
-    """The items of a YAML or JSON list, or of JSON Lines, each with its place for an error to name."""
+    """Yields the items of a YAML or JSON list, or of JSON Lines, each with its place for an error to name."""
     text = decoded(data) if lines or label.lower().endswith((".jsonl", ".ndjson")) else None
     if text is not None and not text.lstrip().startswith("["):
         for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):

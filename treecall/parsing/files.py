@@ -1,4 +1,4 @@
-"""A file's bytes, within a limit, and its text."""
+"""Reads a file's bytes, up to a limit, and decodes them as text."""
 
 import json
 import logging
@@ -13,7 +13,7 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty 
 
 
 def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError] = SourceError) -> bytes:
-    """`what` names the kind of file in an error, as in "the config"."""
+    """Reads a file of at most `limit` bytes. `what` names it in an error, as in "the config"."""
     try:
         with path.open("rb") as file:
             # One read would reserve the whole limit, however small the file.
@@ -27,7 +27,7 @@ def read_file(path: Path, limit: int, what: str, error_type: type[TreecallError]
 
 
 def decoded(data: bytes) -> str:
-    """The text of a file that was saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    """Decodes the text of a file that was saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
     if data.isascii() and b"\0" not in data:
         return data.decode()
     from bs4 import UnicodeDammit  # It would slow every start.

@@ -1,4 +1,4 @@
-"""What typing and pasting do to YAML and JSON, put so that a user can mend it.
+"""Finds the slips that typing and pasting leave in YAML and JSON, and says how to mend them.
 
 No message quotes the file, which may hold a secret.
 """
@@ -40,7 +40,7 @@ _CURLY = "curly quotes are kept as part of the value; type plain ones"
 
 
 class Slips:
-    """The places where a file is valid YAML, but probably does not say what its author meant."""
+    """Collects the places where a file is valid YAML, but probably does not say what its author meant."""
 
     def __init__(self, text: str) -> None:
         self._lines = text.splitlines()
@@ -74,7 +74,7 @@ class Slips:
             self._found.setdefault(end.line, _CURLY)
 
     def check_empty_pair(self, key: Any, value: Any) -> None:
-        """In `{city: Paris, France}`, France is a key with no colon."""
+        """Warns of a key with no colon, such as `France` in `{city: Paris, France}`."""
         end = key.end_mark
         if getattr(value, "value", None) == "" and end.line < len(self._lines):
             rest = self._lines[end.line][end.column : end.column + _LOOKED_BACK]
@@ -83,12 +83,16 @@ class Slips:
 
 
 def is_spaced_by_no_break(plain: str) -> bool:
-    """YAML takes such a space for a letter, so the file might well parse, as something else."""
+    """Says whether a no-break space stands for a plain one. YAML takes it for a letter, and may misread the
+    file."""
     return not plain.isascii() and _SPACED_BY_NO_BREAK.match(plain) is not None
 
 
 def refuse_fenced(text: str, label: str) -> None:
-    """For a text that did not parse, or the part of one in which no value could hold a fence."""
+    """Raises `SourceError` if the text is inside a Markdown code block.
+
+    Use it on a text that did not parse, or on a part in which no value could hold a fence.
+    """
     if _FENCE.search(text.lstrip()):
         raise SourceError(
             f"{label} is inside a Markdown code block; remove the ``` lines and all outside them"

@@ -9,7 +9,7 @@ _decode, _encode = msgspec.json.Decoder().decode, msgspec.json.Encoder().encode
 
 
 def load(data: bytes | str) -> Any:
-    """Raises `ValueError` for anything but one JSON value."""
+    """Parses one JSON value, and raises `ValueError` for anything else."""
     try:
         return _decode(data)
     except RecursionError:

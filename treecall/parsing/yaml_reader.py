@@ -1,4 +1,4 @@
-"""YAML 1.2, within limits."""
+"""Reads YAML 1.2, with limits on nesting and on the expansion of aliases."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from treecall.parsing.slips import NO_BREAK_SPACE, Slips, is_spaced_by_no_break
 
 MAX_DEPTH = 128
 MAX_ALIASED_VALUES = 2_000_000
-"""What a YAML document's aliases may add to it, once expanded."""
+"""A YAML document's aliases may add at most this many values to it, once they are expanded."""
 
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -27,13 +27,13 @@ _RADIX = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
 
 
 class DecimalText(str):
-    """A bare decimal that a float would respell: 9.90 is a price, but 1.10 may be a version or a password."""
+    """Keeps a bare decimal as it was written: 9.90 is a price, but 1.10 may be a version or a password."""
 
     __slots__ = ()
 
 
 def with_decimals(value: Any, read: Callable[[str], float] = float) -> Any:
-    """For the places that take any JSON value, where a bare decimal is a number."""
+    """Turns each `DecimalText` in a value into a number, for the places that take any JSON value."""
     if isinstance(value, dict):
         return {key: with_decimals(member, read) for key, member in value.items()}
     if isinstance(value, list):
@@ -42,7 +42,7 @@ def with_decimals(value: Any, read: Callable[[str], float] = float) -> Any:
 
 
 def as_boolean(value: Any) -> Any:
-    """For the places that take a boolean, where `yes` is one, as in YAML 1.1. Other values stay."""
+    """Reads a word such as `yes` or `off` as a boolean, as YAML 1.1 does. Other values are unchanged."""
     return _BOOLEAN_WORDS.get(value.lower(), value) if isinstance(value, str) else value
 
 

@@ -30,14 +30,14 @@ _PLAIN_DAYS = re.compile(r"(?:(?:[0-9]{4}-[01][0-9]-[0-3][0-9](?:T[0-9:]{8}[-+Z.
 
 
 def trimmed(cells: Sequence[Cell]) -> Sequence[Cell]:
-    """This takes off padding, and gives spaces, line breaks and accents one spelling."""
+    """Strips the padding from cells, and gives spaces, line breaks and accents one spelling."""
     if (whole := _joined(cells)) is None:
         return [_plain(cell).strip() if isinstance(cell, str) else cell for cell in cells]
     return list(map(str.strip, _plain(whole).split(_SEPARATOR)[:-1]))
 
 
 def kind_of(cell: Cell) -> Kind | None:
-    """This judges one cell alone. An empty cell, or a mark such as `n/a`, has no kind."""
+    """Judges the kind of a single cell. An empty cell, or a mark such as `n/a`, has no kind."""
     if is_number(cell):
         return "number"
     if not cell or _MISSING.fullmatch(str(cell)):
@@ -48,7 +48,7 @@ def kind_of(cell: Cell) -> Kind | None:
 
 
 def read_columns(columns: Sequence[Sequence[Cell]]) -> list[Reading]:
-    """A column that could be read in two ways follows the others, if they all agree."""
+    """Types each column. One that could be read in two ways follows the others, if they all agree."""
     readings = [_read(column, None) for column in columns]
     for index, reading in enumerate(readings):
         if reading.doubt:
@@ -61,7 +61,7 @@ def read_columns(columns: Sequence[Sequence[Cell]]) -> list[Reading]:
 def remarks(
     names: Sequence[str], readings: Sequence[Reading], place: Callable[[int], str]
 ) -> tuple[list[str], dict[str, str]]:
-    """This words the columns' notes, and the reasons why some of them are ambiguous."""
+    """Writes the columns' notes, and the reasons why some of them are ambiguous."""
     notes, ambiguous = [], {}
     for name, reading in zip(names, readings, strict=True):
         notes += [f"In the column {quoted(name)}, {note}." for note in reading.notes]
@@ -74,7 +74,10 @@ def remarks(
 
 
 def _joined(cells: Sequence[Cell]) -> str | None:
-    """A column of text is much faster to work on as one string, with a separator after each cell."""
+    """Joins a column of text into one string, which is much faster to work on.
+
+    A separator follows each cell. The result is None if a cell is not text, or holds the separator.
+    """
     try:
         whole = _SEPARATOR.join(cast(Sequence[str], cells)) + _SEPARATOR
     except TypeError:
@@ -110,7 +113,7 @@ def _read(cells: Sequence[Cell], convention: str | None) -> Reading:
 
 
 def _read_plain(cells: Sequence[Cell]) -> Reading | None:
-    """Most columns are written as a program writes them, and one pass of a pattern proves it."""
+    """Reads a column of plain numbers or ISO dates in one quick pass. Any other column gives None."""
     whole = _joined(cells)
     if whole is None or len(whole) == len(cells):
         return None

@@ -33,7 +33,8 @@ def is_date(cell: Cell) -> bool:
 
 
 def parse_dates(cells: Collection[Cell], order: str | None) -> Parsed:
-    """`order` is that of day and month in the other columns, which decides where these cells do not."""
+    """Reads a column's dates. If they leave the order of day and month open, the other columns' `order`
+    decides."""
     parts = {cell: _without_time(cell) for cell in cells if isinstance(cell, str)}
     written = dict.fromkeys(day for day, _ in parts.values())
     days = {day: found for day in written if (found := _by_order(day))}
@@ -66,7 +67,7 @@ def parse_dates(cells: Collection[Cell], order: str | None) -> Parsed:
 
 
 def _without_time(cell: str) -> tuple[str, str]:
-    """This splits a cell into its day as written, and its time of day in ISO 8601."""
+    """Splits a cell into its day as written, and its time of day in ISO 8601."""
     if ":" not in cell or not (match := _TIME.search(cell)):
         return cell, ""
     hours, minutes, seconds, fraction, half, zone = match.groups("")
@@ -81,7 +82,8 @@ def _without_time(cell: str) -> tuple[str, str]:
 
 
 def _by_order(text: str) -> dict[str, str]:
-    """This gives the day under each order that fits it. With a month of unknown name, the day is empty."""
+    """Gives a date's ISO day under each order of day and month that fits. An unknown month's name gives empty
+    days."""
     if match := _YEAR_FIRST.fullmatch(text):
         return _in_any_order(_iso(*match.groups()))
     if match := _YEAR_LAST.fullmatch(text):

@@ -22,7 +22,7 @@ _SPLIT_NUMBER = re.compile(r"\W*[\d. ]+(,\d+)+(\.\d+)?\W*")
 
 
 def delimiter_of(text: str) -> str:
-    """This finds the delimiter that splits the first lines most evenly, and none for a single column."""
+    """Finds the delimiter that splits the first lines most evenly, and none for a single column."""
     samples = {delimiter: _sample(text, delimiter) for delimiter in _DELIMITERS}
     delimiter = max(samples, key=lambda one: _evenness(samples[one]))
     return _NO_DELIMITER if _is_one_column(samples[delimiter], delimiter) else delimiter
@@ -47,7 +47,7 @@ def delimited_sheet(text: str, name: str) -> Sheet:
 
 
 def _split(text: str, delimiter: str, name: str) -> tuple[list[tuple[str, ...]], list[int]]:
-    """This gives the rows, and the line on which each of them starts."""
+    """Splits text into rows, and gives the line on which each of them starts."""
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True
     )
@@ -77,7 +77,11 @@ def _sample(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _evenness(rows: Sequence[list[str]]) -> float:
-    """Rows count for a delimiter if it splits them, twice if alike, and against it once they stop."""
+    """Scores a delimiter by the rows that it makes.
+
+    A row that it splits counts for it, and counts twice if it has the usual width. An unsplit row below the
+    first split one counts against it.
+    """
     widths = Counter(len(row) for row in dropwhile(lambda row: len(row) == 1, rows))
     unsplit = widths.pop(1, 0)
     if not widths:
@@ -86,7 +90,7 @@ def _evenness(rows: Sequence[list[str]]) -> float:
 
 
 def _is_one_column(rows: Sequence[list[str]], delimiter: str) -> bool:
-    """Below a lone heading, a delimiter may be part of the values, as in `1,5` or `Doe, Jane`."""
+    """Says whether the rows are one column whose values hold the delimiter, as in `1,5` or `Doe, Jane`."""
     if rows and len(rows[0]) > 1:
         return False
     table = list(dropwhile(lambda row: len(row) == 1, rows))

@@ -20,13 +20,13 @@ _FENCED = re.compile(r"\s*```\w*[ \t]*(?=[\r\n])(.*)[\r\n]```\s*", re.DOTALL)
 
 
 def is_table(name: str, media_type: str) -> bool:
-    """This says whether a file's name or type is that of a format that `sheets_in` reads."""
+    """Says whether a file's name or type is that of a format that `sheets_in` reads."""
     media = media_type.partition(";")[0].strip().lower()
     return name.lower().endswith(_ENDINGS) or _MEDIA_TYPE.search(media) is not None
 
 
 def sheets_in(data: bytes, name: str, text: Callable[[], str | None]) -> list[Sheet]:
-    """This reads a file's tables, or raises a `RequestError` that names the file, the cause and the fix.
+    """Reads a file's tables, or raises a `RequestError` that names the file, the cause and the fix.
 
     `text` gives the decoded file, or None if it is binary. The content decides the format, since
     exports are often named `.xls` whatever they hold.

@@ -31,7 +31,7 @@ class Grid:
 
 
 def sheet_of(grid: Grid) -> Sheet | None:
-    """This gives None for a grid without values."""
+    """Finds the table in a grid, or returns None if the grid has no values."""
     check_size(grid.label, rows=len(grid.rows) - 1, columns=max(map(len, grid.rows), default=0))
     table = _Table(grid)
     if not table.lines:
@@ -43,7 +43,7 @@ def sheet_of(grid: Grid) -> Sheet | None:
 
 
 class _Table:
-    """This holds a grid by columns, while the rows that are not records are taken out of it."""
+    """Holds a grid by columns, while the rows that are not records are taken out of it."""
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
@@ -74,7 +74,7 @@ class _Table:
         self._drop({*range(header.end), *repeats})
 
     def drop_footnotes(self) -> None:
-        """Footnotes are lone texts at the end, below an empty row."""
+        """Drops the footnotes, which are lone texts at the end of the table, below an empty row."""
         if len(self._names) - self._names.count("") < 2:
             return
         end = first = len(self.lines)
@@ -88,7 +88,7 @@ class _Table:
             self._drop(set(range(first, end)))
 
     def check_gaps(self) -> None:
-        """This refuses a second table below the first, whose rows would pass for records."""
+        """Refuses a second table below the first, whose rows would pass for records."""
         for index in compress(range(len(self.lines) - 1), map(self._after_gap.__contains__, self.lines)):
             row = self._row(index)
             if not index or filled(row) < 2:
@@ -128,7 +128,7 @@ class _Table:
         return readings, doubts
 
     def _check_lengths(self, header: int) -> None:
-        """Values beyond the header's end are those that a delimiter without quotes has pushed along."""
+        """Refuses a row that is longer than the header, as when a value holds a delimiter without quotes."""
         width = self._lengths[self.lines[header]]
         for column in self._columns[width:]:
             for index in compress(range(header, len(column)), column[header:]):

@@ -20,7 +20,7 @@ Row = Sequence[Cell]
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """The rows before `start` are titles, and those from `end` on are records."""
+    """A header lies in the rows from `start` up to `end`. Titles come before it, and records after."""
 
     start: int
     end: int
@@ -28,7 +28,10 @@ class Header:
 
 
 def find_header(rows: Sequence[Row], apart: Sequence[bool]) -> Header:
-    """The rows are equally long and none is empty. `apart` says which had an empty row above them."""
+    """Finds the header among rows that are equally long, and of which none is empty.
+
+    `apart` says which rows had an empty row above them.
+    """
     start = _start(rows, apart)
     names = [text_of(cell) for cell in rows[start]]
     below = rows[start + 1 : start + 2]
@@ -51,7 +54,7 @@ def filled(row: Row) -> int:
 
 
 def heads_values(row: Row, below: Row) -> bool:
-    """This says whether a row has only labels, and one of them stands above a number or a date."""
+    """Says whether a row has only labels, and one of them stands above a number or a date."""
     return _is_labels(row) and any(
         cell != "" and _is_value(under) for cell, under in zip(row, below, strict=True)
     )
@@ -91,7 +94,7 @@ def _start(rows: Sequence[Row], apart: Sequence[bool]) -> int:
 
 
 def _below_groups(rows: Sequence[Row], index: int) -> int:
-    """A row of group names is followed by a row that names more columns, or names them apart."""
+    """Gives the header's row: `index`, or the next row if that has more distinct names, below group names."""
     if index + 2 < len(rows) and heads_values(rows[index + 1], rows[index + 2]):
         upper, lower = (set(row) - {""} for row in rows[index : index + 2])
         if len(lower) > len(upper):
@@ -112,7 +115,7 @@ def _is_labels(row: Row) -> bool:
 
 
 def _is_record(row: Row, below: Row) -> bool:
-    """A table without a header starts with values of the same kinds as those below them."""
+    """Says whether the first row is a record, with values of the same kinds as those below it."""
     values = [cell for cell in row if _is_value(cell)]
     if all(_YEAR.fullmatch(text_of(cell)) for cell in values):
         return False
@@ -121,7 +124,7 @@ def _is_record(row: Row, below: Row) -> bool:
 
 
 def _continues_header(row: Row, records: Sequence[Row]) -> bool:
-    """A row of units or of further names has labels only where the records have values."""
+    """Says whether a row holds units or further names: it has labels only where the records have values."""
     if not records or not any(kind_of(cell) == "text" for cell in row) or any(map(_is_value, row)):
         return False
     return all(
@@ -133,7 +136,7 @@ def _continues_header(row: Row, records: Sequence[Row]) -> bool:
 def _under_groups(
     groups: list[str], names: list[str], chosen: list[bool], *, keep: bool = False
 ) -> list[str]:
-    """A group's name stands above its first column, and goes before the names of the chosen ones."""
+    """Puts each group's name, which stands above its first column, before the names of its chosen columns."""
     spread: Iterable[str] = accumulate(groups, lambda last, group: group or last)
     own = names if keep else groups
     return [

@@ -43,18 +43,18 @@ def is_number(cell: Cell) -> bool:
 
 
 def are_ids(cells: Collection[Cell]) -> bool:
-    """Leading zeros, too many digits or the plus of a dialling code would be lost in a number."""
+    """Says whether cells are ids, whose leading zeros, many digits or dialling plus a number would lose."""
     return any(_ID.fullmatch(cell) for cell in cells if isinstance(cell, str)) or are_versions(cells)
 
 
 def are_versions(cells: Collection[Cell]) -> bool:
-    """Prices are not written as 3.9 and 3.10 in one column, but versions are."""
+    """Says whether cells are versions, as 3.9 and 3.10 in one column are. Prices are not written so."""
     ninths = {cell[:-1] for cell in cells if isinstance(cell, str) and cell.endswith(".9")}
     return any(isinstance(cell, str) and cell.endswith(".10") and cell[:-2] in ninths for cell in cells)
 
 
 def parse_numbers(cells: Collection[Cell], mark: str | None) -> Parsed:
-    """`mark` is the decimal mark of the other columns, which decides where these cells do not."""
+    """Reads a column's numbers. If they leave the decimal mark open, the other columns' `mark` decides."""
     amounts = {cell: amount for cell in cells if isinstance(cell, str) and (amount := _amount(cell))}
     proofs: dict[str, str] = {}
     units: dict[str, str] = {}
@@ -81,7 +81,7 @@ def whole_if_all_are(values: dict[Cell, float]) -> dict[Cell, float]:
 
 
 def _amount(cell: str) -> _Amount | None:
-    """This gives a cell's value under each decimal mark that fits it."""
+    """Gives a cell's value under each decimal mark that fits it."""
     if cell.isascii() and cell.isdigit() and len(cell) < 20:
         return _Amount(dict.fromkeys(_DIGITS, float(cell)), "")
     if not cell.isascii():
@@ -102,7 +102,10 @@ def _amount(cell: str) -> _Amount | None:
 
 
 def _doubt_of_units(units: dict[str, str]) -> Doubt | None:
-    """A currency may be written on only some amounts, but beside 5% a bare 5 has two meanings."""
+    """Gives a doubt about a column that mixes units.
+
+    A currency may be written on only some amounts, but beside 5% a bare 5 has two meanings.
+    """
     cells = [cell for unit, cell in units.items() if unit or "%" in units]
     if len(cells) < 2:
         return None

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 _STYLES, _WORKBOOK = "xl/styles.xml", "xl/workbook.xml"
 _CODE = r"0(?:0|\\?[- ])*0"
-"""A format such as `00000`, or `000\\-00\\-0000`."""
+"""This matches a number format such as `00000` or `000\\-00\\-0000`."""
 
 
 def has_padded_codes(data: bytes) -> bool:
@@ -24,7 +24,7 @@ def has_padded_codes(data: bytes) -> bool:
 
 
 def padded_codes(data: bytes, worksheet: str) -> Iterator[tuple[int, int, str]]:
-    """Gives the row and the column of each such cell, counted from 0, and the text that it shows."""
+    """Gives the row and the column of each padded number, counted from 0, and the text that it shows."""
     import openpyxl  # Its import would slow every start.
 
     with warnings.catch_warnings(action="ignore"):  # They are about parts of the file that are not needed.

@@ -1,4 +1,4 @@
-"""What the readers of numbers, dates and text make of one column."""
+"""Defines what the readers of numbers, dates and text make of one column."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
-    """This holds the values of those distinct cells of a column that are numbers, or that are dates."""
+    """Holds the value of each distinct cell of a column that could be read as a number, or as a date."""
 
     values: dict[Cell, Any]
     convention: str | None = None

@@ -39,7 +39,7 @@ def json_sheets(text: str, name: str) -> list[Sheet]:
 
 
 def _values(text: str, name: str) -> list[Any]:
-    """A file holds one value, or several in a row as JSON Lines does."""
+    """Parses a file's JSON values: either one, or several in a row as in JSON Lines."""
     values, position = [], 0
     try:
         while (space := _SPACE.match(text, position)) and space.end() < len(text):
@@ -88,7 +88,8 @@ def _sheet(records: list[Any], name: str, label: str, *notes: str) -> Sheet:
 
 
 def _cells(column: list[Any]) -> Sequence[Cell]:
-    """A column with text in it is read as a CSV file's is. JSON has its own types for the rest."""
+    """Gives the cells of a column with text in it, to be read as a CSV file's are. Other columns give
+    none."""
     types = set(map(type, column))
     if str not in types or types & {bool, list, dict}:
         return []
@@ -98,7 +99,7 @@ def _cells(column: list[Any]) -> Sequence[Cell]:
 
 
 def _kept(column: list[Any], reading: Reading) -> Reading:
-    """This gives the values of a column that needed no reading, and keeps empty text apart from null."""
+    """Gives the values of a column that needed no reading, and keeps empty text apart from null."""
     if reading.values:
         if reading.kind != "text" or "" not in column:
             return reading

@@ -1,4 +1,4 @@
-"""The table that every format is read into, with the limits on its size."""
+"""Defines the table that every format is read into, with the limits on its size."""
 
 import csv
 import io
@@ -31,7 +31,7 @@ class Sheet:
     """For each column that must not be computed with, this names a line, its value and the fix."""
 
     def as_csv(self, most_rows: int | None = None) -> str:
-        """This writes the table plainly: one header, commas, decimal points and ISO dates."""
+        """Writes the table as plain CSV: one header, commas, decimal points and ISO dates."""
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerow(self.columns)
         writer.writerows(self.rows[:most_rows])
@@ -49,7 +49,7 @@ def check_size(label: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
 
 
 def unique_names(headings: Iterable[str]) -> tuple[str, ...]:
-    """A missing name becomes `column_3`, and a repeated one `name_2`."""
+    """Makes a unique name of each heading. A missing one becomes `column_3`, and a repeated one `name_2`."""
     wanted = [" ".join(unicodedata.normalize("NFC", heading).split()) for heading in headings]
     written = {name.casefold() for name in wanted}
     names: dict[str, str] = {}
@@ -64,7 +64,7 @@ def unique_names(headings: Iterable[str]) -> tuple[str, ...]:
 
 
 def quoted(value: object) -> str:
-    """A value is shown in a message on one line, and cut if it is long."""
+    """Quotes a value for a message, on one line, and cuts it if it is long."""
     text = " ".join(str(value).split())
     if len(text) > _QUOTED_CHARS:
         text = text[:_QUOTED_CHARS] + "…"

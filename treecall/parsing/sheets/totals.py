@@ -15,14 +15,14 @@ _ROUNDING = 0.01
 
 @dataclass(frozen=True, slots=True)
 class Totals:
-    """These are the rows that are totals, and the columns in which the last row only might be one."""
+    """Lists the rows that are totals, and the columns in which the last row only might be one."""
 
     rows: list[int] = field(default_factory=list)
     doubtful: list[int] = field(default_factory=list)
 
 
 def find_totals(readings: Sequence[Reading], *, is_apart: bool) -> Totals:
-    """`is_apart` says that an empty row stands above the last one."""
+    """Finds the rows of totals. `is_apart` says that an empty row stands above the last row."""
     numbers = {index: one.likely or one.values for index, one in enumerate(readings) if one.kind == "number"}
     last = len(readings[0].values) - 1
     if not numbers or last < 1:
@@ -52,7 +52,8 @@ def find_totals(readings: Sequence[Reading], *, is_apart: bool) -> Totals:
 
 
 def _several(readings: Sequence[Reading], numbers: Sequence[Sequence[Any]]) -> list[int]:
-    """Subtotals, and the rows of a closing sum with its tax, are just those that leave some column empty."""
+    """Finds subtotals, or the rows of a closing sum with its tax, among the rows that leave a column
+    empty."""
     for reading in readings:
         count = len(reading.values)
         if reading.values[-1] is not None or not 2 <= reading.values.count(None) <= count - 2:
@@ -89,7 +90,7 @@ def _is_label(reading: Reading, row: int) -> bool:
 
 
 def _counts_up(column: Sequence[Any]) -> bool:
-    """A column that numbers the rows shows the last one to be a record, even where 1 and 2 make 3."""
+    """Says whether a column numbers the rows. If so, the last row is a record, even where 1 and 2 make 3."""
     first = column[0]
     return first is not None and all(value == first + row for row, value in enumerate(column))
 
@@ -102,7 +103,8 @@ def _is_sum(total: float, terms: Sequence[Any]) -> bool:
 
 
 def _is_no_accident(columns: Sequence[Sequence[Any]]) -> bool:
-    """Few and round numbers, such as 10, 20 and 30, often add up by chance."""
+    """Says whether sums are too exact for chance. Few and round numbers, such as 10, 20 and 30, often add
+    up."""
     digits = sum(len(f"{abs(column[-1]):f}".replace(".", "").strip("0")) for column in columns)
     return digits >= _SURE_DIGITS or (digits > 0 and max(map(_terms, columns)) >= _SURE_TERMS)
 

@@ -38,7 +38,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def workbook_sheets(data: bytes, name: str) -> list[Sheet]:
-    """A worksheet that is hidden or is no table is passed over with a note, if another one is a table."""
+    """Reads a workbook's tables. If it has any, hidden and unreadable worksheets are skipped with a note."""
     try:
         if data.startswith(_ZIP):
             _check_archive(data, name)
@@ -106,7 +106,7 @@ def _rows(sheet: CalamineSheet) -> list[list[Cell]]:
 
 
 def _cell(value: object) -> Cell:
-    """Whatever is not a number is written as a CSV file would have it, so that both are read alike."""
+    """Writes any value but a number as a CSV file would have it, so that both formats are read alike."""
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, timedelta):
@@ -119,7 +119,7 @@ def _cell(value: object) -> Cell:
 
 
 def _fill_down(rows: list[list[Cell]], first: int, last: int, column: int) -> None:
-    """Text that is merged over several rows belongs to each. A number stays single, or sums would grow."""
+    """Copies merged text to each row that it covers. A number is not copied, or sums would grow."""
     if 0 <= first < len(rows) and 0 <= column < len(rows[0]) and isinstance(rows[first][column], str):
         for row in rows[first + 1 : last + 1]:
             if any(row):
