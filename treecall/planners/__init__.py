@@ -1,4 +1,5 @@
-"""Search policies. Ours are found like anyone's, through the entry-point group `treecall.planners`."""
+"""Planners are search policies. Built-in ones and plugins alike are found through the entry-point group
+`treecall.planners`."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,5 @@
-"""DFSDT, the depth-first search of the ToolLLM paper (Qin et al., 2023), by its reference's rules."""
+"""Implements DFSDT, the depth-first search of ToolLLM (Qin et al., 2023), by the rules of its reference
+code."""
 
 from itertools import combinations
 
@@ -10,7 +11,7 @@ from treecall.runtime import Answer, Moves, Node, Proposal
 
 class Dfsdt(Section):
     width: int = Field(2, ge=1, le=64)
-    """The most children that a node gets."""
+    """A node gets at most this many children."""
     ranked: bool = False
     """Propose all of a node's children first, and try them in the order in which the model ranks them."""
     batch: bool = False
@@ -20,7 +21,8 @@ class Dfsdt(Section):
         return await run.answer(await self._search(run, run.root))
 
     async def _search(self, run: Moves, node: Node) -> Node | None:
-        """The first answer below a node, in pre-order. After a refusal, giving up ends the search too."""
+        """Finds the first answer below a node, in pre-order. After a refusal, giving up ends the search
+        too."""
         failed: list[Node] = []
         ready = await self._siblings(run, node) if run.can_extend(node) else []
         while len(failed) < self.width and run.can_extend(node):
@@ -40,7 +42,7 @@ class Dfsdt(Section):
         return None
 
     async def _siblings(self, run: Moves, node: Node) -> list[Proposal]:
-        """Children proposed ahead of need. None has been executed, so no write is sent just to rank it."""
+        """Proposes a node's children ahead of need. None is executed, so no write is sent just to rank it."""
         proposals = await run.propose_several(node, self.width) if self.batch else []
         if not self.ranked:
             return proposals

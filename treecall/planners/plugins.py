@@ -24,7 +24,7 @@ def names(kind: Kind) -> list[str]:
 
 
 def make(kind: Kind, config: PlannerConfig) -> Any:
-    """Calls the entry point with its options."""
+    """Makes a planner or an answer check, by calling its entry point with its options."""
     if config.name not in installed(kind).names:
         raise ConfigError(f"there is no {kind} `{config.name}`; the {kind}s are {', '.join(names(kind))}")
     try:

@@ -1,4 +1,4 @@
-"""ReAct: one chain of turns, with no going back. With several attempts, ReAct@N."""
+"""ReAct follows one chain of turns, and never goes back. With several attempts, it is ReAct@N."""
 
 from pydantic import Field
 
@@ -8,7 +8,7 @@ from treecall.runtime import Answer, Moves, Node
 
 class React(Section):
     attempts: int = Field(1, ge=1, le=1000)
-    """Each starts afresh, or from the latest write, and knows nothing of the others."""
+    """Each attempt starts afresh, or from the latest write, and knows nothing of the others."""
 
     async def plan(self, run: Moves) -> Answer:
         # There is only the root, unless this takes over from another planner.

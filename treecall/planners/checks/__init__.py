@@ -1,4 +1,4 @@
-"""Answer checks: a second look at an answer, under any planner. None is on by default."""
+"""An answer check takes a second look at an answer, under any planner. None is on by default."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,12 +13,16 @@ _CALLS_KEPT_BACK = 1
 
 class AnswerCheck(Protocol):
     async def objection(self, run: Moves, answer: Node) -> str:
-        """What is wrong with the answer at this node, in words for the model. Empty if nothing is."""
+        """Says what is wrong with the answer at this node, in words for the model, or returns an empty
+        text."""
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """After an objection, the model gets one more try. If that is objected to, the run is `incomplete`."""
+    """Wraps a planner with answer checks.
+
+    After an objection, the model gets one more try. If that is objected to, the run is `incomplete`.
+    """
 
     planner: Planner
     checks: Sequence[AnswerCheck]
