@@ -1,4 +1,4 @@
-"""The filters and orders of `read_reply`. What the model writes is parsed, never run."""
+"""Implements the filters and orders of `read_reply`. What the model writes is parsed, never run."""
 
 import operator
 import re
@@ -21,7 +21,10 @@ _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": ope
 
 
 def parse_where(where: str, resolve: Callable[[str], str]) -> Test:
-    """`price>10 and state=open or id=7`, or words. `resolve` gives the path that a name stands for."""
+    """Parses a filter such as `price>10 and state=open or id=7`, or plain words to look for.
+
+    `resolve` gives the path that a field's name stands for.
+    """
     alternatives = [_all_of(part, resolve) for part in _EITHER.split(where)]
     return lambda item: any(test(item) for test in alternatives)
 
@@ -48,7 +51,10 @@ def has_words(text: str) -> Test:
 
 
 def rank(value: Value) -> Rank | None:
-    """Numbers go by size, dates by time, lists by length and text by the alphabet. None for a blank."""
+    """Gives a value's sort key, or None for a blank.
+
+    Numbers go by size, dates by time, lists by length and text by the alphabet.
+    """
     kind = kind_of(value)
     if kind is Kind.NUMBER:
         try:

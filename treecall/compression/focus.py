@@ -1,4 +1,4 @@
-"""What a reply is wanted for."""
+"""Describes what a reply is wanted for, so that the right parts of it are kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from treecall.tools.resources.tables import Tables
 
 Likeness = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
-"""Given a question with its words, and some names: how like the question each name is. It may block."""
+"""A likeness takes a question with its words, and some names, and scores how like the question each name is.
+It may block."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +24,11 @@ class Focus:
     arguments: Mapping[str, object] = field(default_factory=dict)
     is_write: bool = False
     notes: Mapping[str, str] = field(default_factory=dict)
-    """What the API's document says of the reply's fields, by their keys."""
+    """This is what the API's document says of the reply's fields, by their keys."""
     identity: Identity = UNKNOWN
-    """It says which fields are the key and the names of the reply's records."""
+    """This says which fields are the key and the names of the reply's records."""
     paging: Paging | None = None
-    """How the call could have chosen a page."""
+    """This says how the call could have chosen a page."""
     is_page: bool = False
     """The reply is known to be from one page of a list, whatever it says itself."""
 

@@ -1,4 +1,4 @@
-"""What the model sees of a reply."""
+"""Turns a reply into the observation that the model sees, within a limit in tokens."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ _MEDIA_TYPE_CHARS = 100
 _SMALLEST_LIMIT_WITH_HANDLE = 64
 _ACKNOWLEDGEMENT_TOKENS = 256
 _DEAREST_IN_AN_ACKNOWLEDGEMENT = 1.7
-"""On the scale of costs in `outline`."""
+"""The acknowledgement of a write shows no part that costs more, on the scale of `outline`."""
 _SAVED_BY_A_TABLE = 6
 """A table is tried for a reply of up to so many times the limit."""
 _NO_FOCUS = Focus()
@@ -40,7 +40,7 @@ class Observation:
 
 
 class _Frame:
-    """What goes around a body: the status before it, and headers and the handle after."""
+    """Writes what goes around a body: the status before it, and headers and the handle after."""
 
     def __init__(self, allowance: Allowance, lead: str, reply: Reply, handle: str | None) -> None:
         self.allowance = allowance
@@ -49,14 +49,14 @@ class _Frame:
         self._note = f'\n[Shortened. read_reply with reply="{handle}" has the rest.]' if handle else ""
 
     def around(self, body: str, *, whole: bool = True) -> Observation | None:
-        """None unless it fits."""
+        """Frames a body, or returns None if the result does not fit."""
         if len(body) > 20 * self.allowance.limit:
             return None
         text = _encodable(self._lead + body + "".join(self._headers) + ("" if whole else self._note))
         return Observation(text, whole) if self.allowance.fits(text) else None
 
     def fill(self, shorten: Callable[[float], str]) -> Observation:
-        """`shorten` gives the body in about so many tokens."""
+        """Frames a body that is shortened to fit. `shorten` gives the body in about so many tokens."""
         ruler = self.allowance.ruler
 
         def render(room: float) -> str:
@@ -88,7 +88,7 @@ def compress(
     likeness: Likeness | None = None,
     ruler: Ruler = USUAL,
 ) -> Observation:
-    """The reply in at most `limit` tokens, favouring what `focus` asks for. It blocks, as `count` may.
+    """Fits a reply into `limit` tokens, favouring what `focus` asks for. It blocks, as `count` may.
 
     The paths in `drop` are never shown. Of a successful reply that does not fit, only those in `keep` are.
     `handle` is the name by which `read_reply` finds the full reply.
@@ -139,7 +139,7 @@ def compress(
 
 
 def _in_full(text: str, document: Document, value: Value, drop: Sequence[str]) -> str:
-    """The text as it came, unless that may show a dropped field."""
+    """Gives the reply's text as it came, unless that may show a dropped field."""
     if value is not document.value:
         return dump(value)
     if names_any(text, drop):  # The value lacks what is in a script, in a comment or under a repeated key.
@@ -148,7 +148,7 @@ def _in_full(text: str, document: Document, value: Value, drop: Sequence[str]) -
 
 
 def _is_an_echo(value: Value, focus: Focus) -> bool:
-    """The record that was written, as against the result of a search or a job that takes a POST."""
+    """Says whether a reply is the record that was written, and not the result of a search or a job."""
     if isinstance(value, dict) and len(value) == 1:
         [value] = value.values()
     if not isinstance(value, dict) or not any(is_key(key) or is_id(key) for key in value):
@@ -162,5 +162,5 @@ def _quoted(render: Callable[[float], str], room: float) -> str:
 
 
 def _encodable(text: str) -> str:
-    """A lone surrogate, which JSON allows and UTF-8 does not, goes back to being an escape."""
+    """Turns a lone surrogate, which JSON allows and UTF-8 does not, back into an escape."""
     return text.encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""The built-in tool that filters, sorts, counts, projects and pages a kept reply."""
+"""Implements the built-in tool that filters, sorts, counts, projects and pages a kept reply."""
 
 import difflib
 import heapq
@@ -72,7 +72,8 @@ class _Query:
         return self.offset + min(_PAGE if self.limit is None else self.limit, _LARGEST_PAGE)
 
     def page(self, items: Sequence[T], length: int) -> tuple[list[T], dict[str, Value]]:
-        """As many as have room, and at least one, so that the next page begins where the model stopped."""
+        """Takes as many items as have room, and at least one, so that the next page begins where the model
+        stopped."""
         sizes = accumulate(self.ruler(encoded(item)[:_MOST_MEASURED]) for item in items)
         shown = list(items[: max(1, sum(1 for _ in takewhile(lambda size: size <= self.room, sizes)))])
         end = self.offset + len(shown)
@@ -88,7 +89,8 @@ def read(
     ruler: Ruler = USUAL,
     is_page: bool = False,
 ) -> Reply:
-    """The part of `reply` that the arguments of `read_reply` ask for, never one of the paths in `drop`."""
+    """Reads the part of `reply` that the arguments of `read_reply` ask for, never one of the paths in
+    `drop`."""
     query = _Query(
         dotted(_text(arguments, "path")),
         _text(arguments, "where"),
@@ -167,7 +169,7 @@ def _page_text(text: str, query: _Query) -> Value:
 
 
 def _sorted(items: list[Value], path: str, most: int, *, descending: bool) -> list[Value]:
-    """The first `most`. Blanks go last in both directions."""
+    """Gives the first `most` items in the order of a field. Blanks go last in both directions."""
     ranks = [rank(next(iter(values_at(item, path)), None)) for item in items]
     ranked = [(found, at) for at, found in enumerate(ranks) if found]
     first = (heapq.nlargest if descending else heapq.nsmallest)(most, ranked, key=lambda entry: entry[0])
@@ -176,7 +178,8 @@ def _sorted(items: list[Value], path: str, most: int, *, descending: bool) -> li
 
 
 def _resolve(value: Value, name: str, *, columns: bool = False) -> str:
-    """The path itself, or the shallowest that ends with it: a model often gives only the last key."""
+    """Gives the path `name`, or else the shallowest that ends with it: a model often gives only the last
+    key."""
     if values_at(value, name):
         return name
     paths = paths_in(value, _PATHS_SEARCHED)

@@ -40,12 +40,12 @@ _TYPE_KEY = re.compile(r"(mime|content|media)_?type", re.IGNORECASE)
 @dataclass(frozen=True, slots=True)
 class Unpacked:
     reply: Reply
-    """As a model or a program gets it."""
+    """This is the reply as a model or a program gets it."""
     whole: Contents | None = None
-    """If the body is a file."""
+    """This is the body, if the body is a file."""
     inside: Sequence[Contents] = ()
     attached: Sequence[Contents] = ()
-    """Those inside that came as files of their own, as an MCP tool's do."""
+    """These are the files of `inside` that came as files of their own, as an MCP tool's do."""
 
 
 def file_with(data: bytes, name: str, media_type: str = "", charset: str = "") -> Contents:
@@ -68,7 +68,7 @@ def file_with(data: bytes, name: str, media_type: str = "", charset: str = "") -
 
 
 def may_hold_files(reply: Reply, declared: Sequence[str]) -> bool:
-    """Cheap, since most replies have none."""
+    """Says cheaply whether a reply may hold files, since most have none."""
     if not (reply.ok and reply.body):
         return False
     is_marked = declared or any(mark in reply.body for mark in _MARKS)
@@ -77,7 +77,10 @@ def may_hold_files(reply: Reply, declared: Sequence[str]) -> bool:
 
 
 def unpacked(reply: Reply, url: str, declared: Sequence[str], drop: Sequence[str]) -> Unpacked | None:
-    """None if it has none. The paths in `declared` hold base64, and those in `drop` never become files."""
+    """Takes the files out of a reply, or returns None if it has none.
+
+    The paths in `declared` hold base64, and those in `drop` never become files.
+    """
     headers = dict(reply.headers)
     disposition = EmailMessage()
     with suppress(ValueError):
@@ -141,7 +144,11 @@ class _Decoder:
         return record
 
     def _content(self, key: str, texts: dict[str, str], is_known: bool) -> Value:
-        """Where only its name says base64, nothing but `AS_TEXT` would have it encoded on its way back."""
+        """Decodes a base64 field into text or a file's description, or returns None to leave it as it is.
+
+        If only the field's name says base64, its text is marked with `AS_TEXT`, since nothing else would have
+        it encoded again when it is sent back.
+        """
         url = _DATA_URL.match(texts[key])
         if (data := _bytes_of(texts[key][url.end() if url else 0 :])) is None:
             return None

@@ -1,4 +1,4 @@
-"""Lists of records in their several disguises, and tables."""
+"""Recognises lists of records in their several forms, and writes them as tables."""
 
 import re
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 from treecall.tools.formats.json_values import Path, Value, are_all_same
 
 ON_THIS_PAGE = " on this page"
-"""It follows each count that other pages of the list would add to."""
+"""This follows each count that other pages of the list would add to."""
 
 _HEADING = re.compile(rf"…all \d+ items:|…\d+ items{ON_THIS_PAGE}:")
 _FEWEST_ENTRIES = 8
@@ -15,7 +15,8 @@ _FEWEST_ROWS = 3
 
 
 def as_items(value: Value) -> list[Value] | None:
-    """A list; or an object that is really one, keyed by id or date, or made of parallel lists."""
+    """Gives the items of a list, or of an object that is really one: keyed by id or date, or made of parallel
+    lists."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     if len(value) > _WIDEST_RECORD or (len(value) >= _FEWEST_ENTRIES and _holds_like_records(value)):

@@ -1,1 +1,1 @@
-"""Which fields and rows bear on the question."""
+"""Judges which fields and rows of a reply bear on the question."""

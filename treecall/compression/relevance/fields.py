@@ -1,4 +1,4 @@
-"""How much each field matters to a question. Throughout, a cost is low for what should be shown early."""
+"""Works out how much each field matters to a question. A low cost means that it should be shown early."""
 
 import math
 import re
@@ -39,7 +39,7 @@ _MOST_WORDS = 12
 
 @lru_cache(maxsize=20_000)
 def key_words(key: str) -> tuple[str, ...]:
-    """`pageURL` and `page_url` both give page and url."""
+    """Splits a key into words, so that `pageURL` and `page_url` both give page and url."""
     return tuple(words(key[:_KEY_CHARS]))
 
 
@@ -48,7 +48,7 @@ def is_id(path: Path) -> bool:
 
 
 def is_paging(path: Path) -> bool:
-    """A cursor or a link to the next page, by its own name or its parent's (`links.next.href`)."""
+    """Says whether a field leads to the next page, by its own name or its parent's (`links.next.href`)."""
     parent = key_words(path[-2]) if path[1:] else ()
     return bool(path) and (not _PAGING.isdisjoint(key_words(path[-1])) or parent == ("next",))
 
@@ -76,7 +76,7 @@ def rank(root: Shape, focus: Focus, likeness: Likeness | None) -> None:
 
 
 def _identify(shape: Shape, identity: Identity) -> None:
-    """Finds the columns that are its records' key and name."""
+    """Finds the columns that hold the key and the name of a shape's records."""
     usual = {one.path: one for one in shape.columns if one.filled > 1 / 3 and not one.inner}
     fields = dict.fromkeys(path[0] for path in usual if path and len(path[0]) <= _KEY_CHARS)
     shape.keys = [usual[path] for path in identity.key_among(fields) if path in usual]
@@ -93,7 +93,7 @@ def _is_long(column: Column) -> bool:
 
 
 def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
-    """The shapes inside it have their prices."""
+    """Gives each column of a shape its cost. The shapes inside it must have been priced already."""
     sizes = Counter(one.path[:at] for one in shape.columns for at in range(1, len(one.path)))
     sites = Counter(_site(column) for column in shape.columns if column.kind is Kind.LINK)
     for column in shape.columns:
@@ -113,7 +113,7 @@ def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
 
 @lru_cache(maxsize=1024)
 def _named(keys: tuple[str, ...], terms: tuple[Term, ...]) -> dict[str, float]:
-    """From 0 to 1: how far the question has each key's own words. One that many keys have says less."""
+    """Scores from 0 to 1 how far the question has each key's words. A word that many keys have says less."""
     holders = Counter(word for key in keys for word in key_words(key))
     whole = {term.word.decode() for term in terms}
     said = {
@@ -128,7 +128,7 @@ def _named(keys: tuple[str, ...], terms: tuple[Term, ...]) -> dict[str, float]:
 
 
 def _meant(keys: dict[str, Kind], focus: Focus, likeness: Likeness) -> list[float]:
-    """From 0 to about 1, by how far each key's meaning stands out among the reply's."""
+    """Scores from 0 to about 1 how far each key's meaning is closer to the question than the other keys'."""
     texts = [
         " ".join([*key_words(key), _KIND_WORDS.get(kind, "")]).strip()
         for key, kind in list(keys.items())[:_MOST_KEYS]

@@ -30,7 +30,7 @@ def partial_list(value: Value, headers: Sequence[tuple[str, str]], focus: Focus)
 
 
 def _has_a_text_key(value: Value) -> bool:
-    """Says whether it is a record with a key such as `sha`, whose `total` is not that of a list."""
+    """Says whether a value is a record with a key such as `sha`, whose `total` is not that of a list."""
     return isinstance(value, dict) and any(
         isinstance(member, str) and is_key(key) and not is_about_a_page(key) for key, member in value.items()
     )

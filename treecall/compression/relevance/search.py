@@ -17,7 +17,7 @@ _FOCUS_CHARS = 2000
 _MOST_TERMS = 40
 _MOST_HITS = 200
 _NORMALIZED_AT_ONCE = 512
-"""Characters. Normalizing a run of combining marks takes the square of its length."""
+"""Text is normalized this many characters at a time, since a run of combining marks takes quadratic time."""
 _FAINT = 0.06
 _ARGUMENT_WEIGHT = 0.6
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
@@ -39,16 +39,17 @@ _WEIGHTS = {
 class Term:
     word: bytes
     start: bytes
-    """What every form of the word begins with, in folded text."""
+    """Every form of the word begins with this, in folded text."""
     weight: float
 
     def finds(self, word: str) -> bool:
-        """In the singular too."""
+        """Says whether a word is a form of this term, such as its singular."""
         return f" {word} ".encode().startswith(self.start) or word.encode() == self.word[:-1]
 
 
 def fold(text: str) -> bytes:
-    """In lower case, without accents, and with spaces for punctuation. NUL stays, as a separator."""
+    """Puts text in lower case, without accents, and with spaces for punctuation. NUL stays, as a
+    separator."""
     if not text.isascii():
         parts = (text[at : at + _NORMALIZED_AT_ONCE] for at in range(0, len(text), _NORMALIZED_AT_ONCE))
         text = "".join(unicodedata.normalize("NFKD", part) for part in parts)
@@ -76,7 +77,7 @@ def terms_of(said: str, arguments: str) -> tuple[Term, ...]:
 
 
 def _words(text: str) -> list[str]:
-    """A script without spaces gives pairs of characters."""
+    """Splits text into folded words. A script without spaces gives pairs of characters."""
 
     def pairs(run: re.Match[str]) -> str:
         return "".join(f" {run[0][at : at + 2]} " for at in range(max(1, len(run[0]) - 1)))
@@ -94,7 +95,10 @@ def _term(word: str, weight: float) -> Term:
 
 
 def search(cells: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[Term, int, float]]:
-    """Each hit, with its cell. One that alone holds a word scores about 0.5, and 1.5 as a whole cell."""
+    """Yields each term that is found, with the position of its cell and a score.
+
+    The only cell that holds a word scores about 0.5, or 1.5 if the word is the whole cell.
+    """
     joined = " \0 ".join(cells)
     if joined.count("\0") >= len(cells):
         joined = " \0 ".join(cell.replace("\0", " ") for cell in cells)
@@ -128,7 +132,8 @@ def _places(text: bytes, start: bytes) -> Iterator[int]:
 
 
 def find_matches(shape: Shape, terms: Sequence[Term]) -> None:
-    """Those of the shapes inside it have been found."""
+    """Notes which rows of a shape have the question's words. The shapes inside it must have been searched
+    already."""
     best: dict[tuple[int, bytes], float] = {}
     with_digits = [term for term in terms if not term.word.isalpha()]
     for column in shape.columns:

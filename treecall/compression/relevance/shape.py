@@ -1,4 +1,4 @@
-"""A reply turned on its side. The records at one place in it make one `Shape`, and are judged together."""
+"""Arranges a reply by columns. The records at one place in it make a `Shape`, and are judged together."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,18 +21,19 @@ _NO_RECORD: dict[str, Value] = {}
 
 @dataclass(slots=True)
 class Room:
-    """What the shapes of one reply may still take."""
+    """Counts the cells and columns that the shapes of one reply may still take."""
 
     cells: int
     columns: int = _MOST_COLUMNS
 
     @classmethod
     def for_reply(cls, chars: int) -> Self:
-        """Records that each have keys of their own would otherwise take the square of the reply's size."""
+        """Sets the room by a reply's size. Records that each have keys of their own would otherwise take its
+        square."""
         return cls(min(_FEWEST_CELLS + _CELLS_PER_CHAR * chars, _MOST_CELLS))
 
     def take(self, keys: list[str], rows: int) -> list[str]:
-        """As many of the keys as there is room for."""
+        """Takes room for as many of the keys as fit, and returns those."""
         taken = keys[: min(self.cells // rows, self.columns)]
         self.cells -= len(taken) * rows
         self.columns -= len(taken)
@@ -40,7 +41,10 @@ class Room:
 
 
 class Column:
-    """One field of every record. Through objects it has a longer path; in lists it has an `inner` shape."""
+    """A column holds one field of every record.
+
+    A field inside an object has a longer path, and a field that holds lists has an `inner` shape.
+    """
 
     __slots__ = (
         "asked",
@@ -69,11 +73,11 @@ class Column:
         self.variety = len(set(sample)) / len(sample) if sample and is_plain else 1.0
         self.inner: Shape | None = None
         self.starts: list[int] = []
-        """Where each row's list begins in `inner`."""
+        """Each row's list begins at this position in `inner`."""
         self.hits: dict[int, float] = {}
-        """The rows that have the question's words here."""
+        """This scores each row that has the question's words in this column."""
         self.asked = self.cost = self.depth = 0.0
-        """`depth` is the part of its cost that comes from lying inside an object."""
+        """`depth` is the part of the column's cost that comes from lying inside an object."""
 
     @property
     def name(self) -> str:
@@ -86,7 +90,8 @@ class Column:
         return are_all_same(self.values[rows.start : rows.stop])
 
     def ends(self, rows: range) -> tuple[int, int] | None:
-        """The rows with the lowest and the highest value, if they differ."""
+        """Shortens JSON to an outline, which is JSON too. It grows from the root, cheapest part first, and
+        marks what is missing."""
         sizes = measure_all(self.values[rows.start : rows.stop], self.kind)
         known = [size for size in sizes if size is not None]
         if not known or (low := min(known)) == (high := max(known)):
@@ -108,18 +113,18 @@ class Shape:
     def __init__(self, records: list[Any], room: Room, level: int = 0) -> None:
         self.size = len(records)
         self.label: Column | None = None
-        """The column that best tells the records apart."""
+        """This column best tells the records apart."""
         self.keys: list[Column] = []
-        """The columns that another call needs, to address one of the records."""
+        """Another call needs these columns to address one of the records."""
         self.is_page = False
         """The records are one page of a longer list."""
         self.matches: dict[int, float] = {}
         self.unread: Counter[int] = Counter()
-        """For a row, how many of its fields there was no room for."""
+        """This counts, for each row, the fields that there was no room for."""
         self._room = room
         self._level = level
         self.columns = list(self._columns((), records))
-        """Cheapest first, once they are ranked."""
+        """Once they are ranked, the columns are in order of cost, cheapest first."""
         self.places = {column: place for place, column in enumerate(self.columns)}
         for column in self.columns:
             if list in map(type, column.values) and level + len(column.path) < _MOST_LEVELS:
@@ -131,7 +136,7 @@ class Shape:
         return list(dict.fromkeys([*self.keys, self.label or self.columns[0]]))
 
     def everything(self) -> Iterator["Shape"]:
-        """Those inside it first."""
+        """Yields all the shapes inside this one, and then this one."""
         for column in self.columns:
             yield from column.inner.everything() if column.inner else ()
         yield self

@@ -1,4 +1,4 @@
-"""What sort of thing a value is, and how such things are put in order."""
+"""Tells what kind of thing a value is, and puts values of one kind in order."""
 
 import math
 import re
@@ -28,7 +28,7 @@ class Kind(Enum):
     DATE = auto()
     LINK = auto()
     CODE = auto()
-    """A hash, a cursor or the like."""
+    """A code is a hash, a cursor or the like."""
     PHRASE = auto()
     PROSE = auto()
     LIST = auto()
@@ -57,7 +57,7 @@ def kind_of(value: Value) -> Kind:
 
 
 def _amount(value: Value) -> float | None:
-    """A whole number stays one, since a float would round an id or a time in nanoseconds."""
+    """Reads a number. A whole one stays an int, since a float would round an id or a time in nanoseconds."""
     if isinstance(value, int):
         return value
     try:
@@ -84,11 +84,11 @@ def _length(value: Value) -> float | None:
 
 
 MEASURES = {Kind.NUMBER: _amount, Kind.DATE: _moment, Kind.LIST: _length}
-"""For the kinds that have an order. Each gives None for a value of another kind."""
+"""Each kind that has an order has a measure, which gives None for a value of another kind."""
 
 
 def measure_all(values: Sequence[Value], kind: Kind) -> Sequence[float | None]:
-    """In the same order as `MEASURES` gives, but quicker where no value is odd."""
+    """Measures values so that they sort as by `MEASURES`, but more quickly where all are of the kind."""
     texts = cast("Sequence[str]", values)
     with suppress(TypeError, ValueError, OverflowError):
         if kind is Kind.NUMBER and math.hypot(*(sizes := list(map(float, texts)))) < _EXACT_AS_FLOAT:

@@ -30,7 +30,7 @@ _PROSE_CHARS, _PROSE_TOKENS = 130, 36
 _UNBROKEN_CHARS = 500  # Ids and links are useless once cut.
 _MARK_TOKENS = 8
 _KEY_TOKENS = 0.7
-"""The punctuation around a key or a row."""
+"""The punctuation around a key or a row takes about this many tokens."""
 _MOST_CHARS_PER_TOKEN = 12
 _MOST_REFUSALS = 25
 """Once the room is nearly gone, so many parts are still tried."""
@@ -39,17 +39,17 @@ _NAMES_IN_A_CELL = 12
 _COUNTED_CHARS = 40
 _MOST_MEASURES, _MOST_TALLIES, _MOST_GROUPS = 5, 3, 12
 _SURE, _FAIR = 0.7, 0.15
-"""A match that singles a record out, and one that is more than chance."""
+"""A match of `_SURE` singles a record out, and one of `_FAIR` is more than chance."""
 _ASKED, _CLEARLY_ASKED = 0.5, 0.7
 _ONE_VALUE, _ALL_DIFFERENT = 0.13, 0.9
-"""A column's `variety`, in a sample of eight."""
+"""These are bounds on a column's `variety`, which is measured on a sample of eight."""
 _SHORTEST_REPEAT = 9
-"""Characters. A shorter value may be in two fields by chance."""
+"""A value of fewer characters may be in two fields by chance."""
 _COST_OF_A_REPEAT, _COST_OF_MORE_TEXT, _COST_OF_A_TABLE, _COST_OF_AN_EXAMPLE = 1.5, 0.45, 0.55, 1.3
 _COST_OF_THE_UNASKED = 1.4
-"""For a nested list's other fields, or a table's further column."""
+"""This is the cost of a nested list's other fields, or of a table's further column."""
 _MOST_OF_THE_ROOM = 0.85
-"""What a table may take to show its list to the end."""
+"""A table may take this share of the room to show its list to the end."""
 _ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
 
 
@@ -86,7 +86,7 @@ class _Growth:
         return True
 
     def brief(self, value: Value) -> Value:
-        """The value if it is short enough, or else its beginning or its length."""
+        """Gives the value if it is short enough, or else its beginning or its length."""
         if isinstance(value, str) and len(value) > _PROSE_CHARS:
             is_whole = len(value) <= _UNBROKEN_CHARS and " " not in value[:_PROSE_CHARS] and value.isascii()
             return value if is_whole else cut(value, self.ruler, _PROSE_TOKENS)
@@ -95,7 +95,8 @@ class _Growth:
         return value
 
     def cell(self, row: int, column: Column) -> Value:
-        """Of a list, the names of its members, and what is asked of them."""
+        """Gives a table's cell. A list is shown by its members' names, and by the field that is asked
+        about."""
         if not (inner := column.inner) or not (members := column.members(row)):
             return self.brief(column.values[row])
         label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
@@ -119,7 +120,8 @@ class _RecordView:
         self._texts: set[str] = set()
 
     def steps(self, base: float, first: Column | None = None, pace: float = 1.0) -> _Steps:
-        """`first` is a field to begin with. A higher `pace` makes the later fields dearer."""
+        """Shows the fields one by one, beginning with `first`. A higher `pace` makes the later fields
+        dearer."""
         costs = self._costs(first)
         for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
             # Each field is a little dearer than the last, so that records grow side by side.
@@ -167,7 +169,7 @@ class _RecordView:
         return costs | ({first: -1.0} if first else {})
 
     def _says_little(self, column: Column) -> bool:
-        """An empty or repeated value that nobody asked for."""
+        """Says whether a value is empty or repeated, and was not asked for."""
         value = column.values[self._row]
         is_repeat = isinstance(value, str) and len(value) >= _SHORTEST_REPEAT and value in self._texts
         if (label := self._shape.label) and label in self.shown and isinstance(value, str):
@@ -227,7 +229,7 @@ class _RecordView:
             self.shown[column] = _ListView(inner, members, growth, cost, column.asked)
 
     def _lengthen(self, column: Column, whole: str, passages: Passages | None, cost: float) -> _Steps:
-        """A long link or token is shown whole, or hardly at all."""
+        """Shows more of a long text at each step. A link or a token is shown whole, or hardly at all."""
         growth, size = self._growth, float(_PROSE_TOKENS)
         while self.shown.get(column, whole) != whole:
             yield (cost := cost + _COST_OF_MORE_TEXT)
@@ -259,14 +261,14 @@ class _RecordView:
 
 
 class _ListView:
-    """The true length; rows that stand out, under headings; counts; and a table of the first rows."""
+    """Shows a list by its true length, the rows that stand out, counts, and a table of the first rows."""
 
     def __init__(self, shape: Shape, rows: range, growth: _Growth, base: float, asked: float) -> None:
         is_whole_reply = base < 0.5 and len(rows) == shape.size
         self._shape, self._rows, self._growth = shape, rows, growth
         self._groups: dict[str, dict[int, _RecordView]] = {}
         self._ends: dict[int, list[str]] = {}
-        """For a row, the headings of the extremes that it holds. Its record stands under the first."""
+        """This lists the headings of the extremes that each row holds. Its record stands under the first."""
         self._tallies: list[Value] = []
         self._listed = 0
         self._columns = shape.essential
@@ -338,7 +340,10 @@ class _ListView:
             self._growth.start(view.steps(cost, first, pace * (1.5 if is_runner_up else 1)))
 
     def _extremes(self, base: float) -> _Steps:
-        """Both ends, whatever the wording: the series that has run longest began earliest."""
+        """Shows the rows with the lowest and the highest values.
+
+        Both ends are shown whatever the wording, since the series that has run longest began earliest.
+        """
 
         def likelihood(column: Column) -> float:
             doubt = 0.4 * is_id(column.path) + 0.2 * (column.kind is Kind.LIST) + 0.12 * len(column.path)
@@ -357,7 +362,7 @@ class _ListView:
             yield cost
 
     def _count(self, base: float, aside: float) -> _Steps:
-        """How many rows have each value, or each name in a nested list."""
+        """Shows how many rows have each value, or each name in a nested list."""
 
         def cost_of(column: Column) -> float:
             if len(column.hits) > 2 and max(column.hits.values()) > _FAIR:  # The question names a group.
@@ -409,7 +414,8 @@ class _ListView:
             yield base + slope * math.log2(1 + self._listed)
 
     def _widen(self, base: float, doubt: float) -> _Steps:
-        """When no row is singled out, the question may be about one field in every row."""
+        """Adds columns to the table. When no row is singled out, the question may be about one field of them
+        all."""
 
         def cost_of(column: Column) -> float:
             if doubt and column.asked > _ASKED and column.kind is not Kind.PROSE:
@@ -482,7 +488,10 @@ def _is_a_measure(column: Column) -> bool:
 
 
 def _counts(column: Column, rows: range) -> list[tuple[Value, int]]:
-    """Of many values, only those that the question names. Nothing, if they are long or all the same."""
+    """Counts the rows with each value or, among many values, with those that the question names.
+
+    There are no counts if the values are long or all the same.
+    """
     if column.inner and column.inner.label:
         column, rows = column.inner.label, range(column.starts[rows.start], column.starts[rows.stop])
     counts = column.tally(rows).most_common()

@@ -18,12 +18,12 @@ _AROUND = ((0, 1.0), (1, 0.7), (-1, 0.5), (2, 0.45), (3, 0.3), (4, 0.2))
 
 
 def split(text: str) -> list[str]:
-    """Joined again, the passages are the text."""
+    """Splits text into passages, which give the text back when they are joined."""
     return _PASSAGE.findall(text)
 
 
 def cut(text: str, ruler: Ruler, room: float, length: int | None = None) -> str:
-    """The beginning. `length` is that of the text as it came."""
+    """Cuts a text to its beginning, and marks the cut. `length` is that of the text as it came."""
     if ruler.start_of(text, room) == text:
         return text
     return ruler.start_of(text, room - _MARK_TOKENS) + _mark(length or len(text))
@@ -43,7 +43,7 @@ class Passages:
         self._matches = heapq.nlargest(_MOST_MATCHES, sorted(scores.items()), key=lambda match: match[1])
 
     def render(self, room: float) -> str:
-        """In its own order."""
+        """Gives the best passages that fit in `room` tokens, in the order of the text."""
         if not self._matches or self._ruler.start_of(self._text, room) == self._text:
             return cut(self._text, self._ruler, room)
         room -= _MARK_TOKENS
@@ -59,7 +59,8 @@ class Passages:
         return "".join(shown).strip() + _mark(len(self._text))
 
     def _by_worth(self) -> Iterator[int]:
-        """Matches with their surroundings, since a heading matches and what follows it answers."""
+        """Orders the passages, with the matches and their surroundings first: what follows a heading answers
+        it."""
         best = self._matches[0][1]
         worth = [(0.55 * best, 0), (0.3 * best, len(self._passages) - 1)]
         for place, (at, score) in enumerate(self._matches):

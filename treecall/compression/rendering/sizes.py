@@ -1,4 +1,5 @@
-"""Sizes in tokens. A text is built by an estimate, and the model's tokenizer only checks the result."""
+"""Measures sizes in tokens. A text is built by an estimate, and the model's tokenizer only checks the
+result."""
 
 import string
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Self
 from treecall.models.engines.engine import TokenCounter
 
 _PARTS = 64
-"""Of a token."""
+"""A ruler's weights divide a token into this many parts."""
 _MOST_COUNTS = 3
 _MOST_BYTES_COUNTED = 500_000
 _AIM, _SPARSE = 0.93, 0.7
@@ -33,7 +34,7 @@ _SAMPLE_SCRIPTS = "Привет, это заказ. 注文の状態を確認し�
 @dataclass(frozen=True, slots=True)
 class Ruler:
     weights: bytes
-    """For each byte."""
+    """This is the weight of each of the 256 bytes."""
 
     @classmethod
     def of(cls, digit: float = 1.0, foreign_byte: float = 0.5, others: float = 1.0) -> Self:
@@ -44,7 +45,8 @@ class Ruler:
 
     @classmethod
     def for_tokenizer(cls, count: TokenCounter) -> Self:
-        """Tokenizers differ in how they split numbers, other scripts, and JSON."""
+        """Fits a ruler to a tokenizer, since they differ in how they split numbers, other scripts and
+        JSON."""
         digit, foreign = (count(text) / len(text.encode()) for text in (_SAMPLE_DIGITS, _SAMPLE_SCRIPTS))
         return cls.of(digit, foreign, count(_SAMPLE_JSON) / cls.of()(_SAMPLE_JSON.encode()))
 
@@ -52,7 +54,7 @@ class Ruler:
         return sum(data.translate(self.weights)) / _PARTS
 
     def start_of(self, text: str, room: float) -> str:
-        """About as much of its beginning as has room."""
+        """Gives about as much of a text's beginning as fits in `room` tokens."""
         start = text[: max(int(8 * room), 0)]
         while (size := self(start.encode(errors="replace"))) > room and start:
             start = start[: int(len(start) * min(room / size, 0.97))]
@@ -63,7 +65,8 @@ USUAL = Ruler.of()
 
 
 class Allowance:
-    """A limit in tokens. It relies on one fact about tokenizers: a token is at least a byte."""
+    """Keeps text within a limit in tokens. It relies on one fact about tokenizers: a token is at least a
+    byte."""
 
     def __init__(self, limit: int, count: TokenCounter, ruler: Ruler) -> None:
         self.limit, self.ruler, self._count = limit, ruler, count
@@ -83,7 +86,11 @@ class Allowance:
         return self.may_fit(data) and self._count(text) <= self.limit
 
     def fill(self, render: Callable[[float], str]) -> str:
-        """`render(room)` gives a text of about so many tokens. One count is enough if that was right."""
+        """Gives a text that nearly fills the limit, and counts its tokens only once if the estimate was
+        right.
+
+        `render(room)` gives a text of about so many tokens.
+        """
         best, room = None, min(self.limit, _MOST_BYTES_COUNTED // 5) * _AIM
         for attempt in range(_MOST_COUNTS):
             text = render(room)
