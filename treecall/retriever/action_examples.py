@@ -1,4 +1,5 @@
-"""Requests of each kind, from which an encoder learns to tell the kinds apart, in any language that it reads.
+"""Lists requests of each kind of action, from which an encoder learns to tell the kinds apart in any language
+that it reads.
 
 The kinds have the same subjects in the same order, so that a subject says nothing about the kind. A model
 wrote them.

@@ -66,12 +66,12 @@ class ActionReader:
         return (_signs(intents, vectors) - mean) @ weights + self._usual_wishes
 
     def asked(self, intents: Sequence[Intent], vectors: Floats) -> Floats:
-        """Reads requests, given the vectors of their `texts_to_encode`."""
+        """Scores requests for each kind of action, given the vectors of their `texts_to_encode`."""
         mean, weights = self._requests
         return (_signs(intents, vectors) - mean) @ weights
 
     def described(self, vectors: Floats) -> Floats:
-        """Reads the vectors of tools."""
+        """Scores tools for each kind of action, given their vectors."""
         mean, weights = self._tools
         return (vectors - mean) @ weights
 

@@ -1,4 +1,4 @@
-"""Worked examples for the prompt: where they are read from, and which are closest to a task."""
+"""Reads the worked examples for the prompt, and finds those that are closest to a task."""
 
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
@@ -32,21 +32,22 @@ class _Written(Section):
 
 
 class Demonstrations:
-    """Each has a key, so that one from a run can be taken back."""
+    """Holds demonstrations by key, so that one that came from a run can be taken back."""
 
     def __init__(self, known: Iterable[tuple[str, Demonstration]] = ()) -> None:
         self._known = dict(known)
         self._index: asyncio.Task[tuple[list[Demonstration], LexicalIndex]] | None = None
 
     def put(self, key: str, demonstration: Demonstration | None) -> None:
-        """None removes it."""
+        """Keeps a demonstration under a key, or removes that key's if it is given None."""
         self._known.pop(key, None)
         if demonstration:
             self._known[key] = demonstration
         self._index = None
 
     async def closest(self, task: str, tools: Collection[str], count: int) -> tuple[Demonstration, ...]:
-        """Related ones that use only these tools. The closest is last, where a model heeds it most."""
+        """Finds related demonstrations that use only these tools. The closest is last, where a model heeds it
+        most."""
         if not self._known or not count:
             return ()
         self._index = self._index or asyncio.create_task(asyncio.to_thread(_indexed, [*self._known.values()]))
@@ -66,7 +67,7 @@ def _indexed(known: list[Demonstration]) -> tuple[list[Demonstration], LexicalIn
 
 
 def read_demonstrations(path: Path) -> list[Demonstration]:
-    """A YAML or JSON list, or JSON Lines."""
+    """Reads demonstrations from a YAML or JSON list, or from JSON Lines."""
     found = []
     for place, entry in _entries(path):
         try:

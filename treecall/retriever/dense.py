@@ -1,4 +1,4 @@
-"""Search by meaning, among the tools' vectors. Everything here blocks."""
+"""Searches by meaning, among the tools' vectors. Everything here blocks."""
 
 import math
 from collections.abc import Sequence
@@ -19,13 +19,13 @@ _PROBED_SHARE = 1 / 16
 
 
 def best(scores: NDArray[np.floating[Any]], count: int) -> NDArray[np.intp]:
-    """The positions of the highest scores of each row, in no order."""
+    """Gives the positions of the highest scores of each row, in no order."""
     count = min(count, scores.shape[-1])
     return np.argpartition(-scores, count - 1)[..., :count]
 
 
 def blended(vectors: Floats) -> Floats:
-    """One unit vector for each tool, from those of its `views`, which follow one another."""
+    """Makes one unit vector for each tool, from those of its `views`, which follow one another."""
     sums = np.array(VIEW_WEIGHTS, np.float32) @ vectors.reshape(-1, VIEWS, vectors.shape[1])
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
@@ -59,12 +59,13 @@ class DenseIndex:
         self._index.add(vectors)
 
     def encode(self, queries: Sequence[str]) -> Floats:
-        """Reads each text once, though a message and its first sentence have the same opening."""
+        """Encodes the queries, each distinct text once: a message and its first sentence have the same
+        opening."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(queries))}
         return self.encoder.encode_queries(list(rows))[[rows[text] for text in queries]]
 
     def nearest(self, queries: Floats, count: int, allowed: Mask | None = None) -> NDArray[np.intp]:
-        """The positions of the tools that are among the `count` nearest to any of the queries."""
+        """Gives the positions of the tools that are among the `count` nearest to any of the queries."""
         import faiss
 
         options: Any = None
@@ -88,7 +89,8 @@ class DenseIndex:
         return np.asarray(self._index.reconstruct_batch(positions), np.float32)
 
     def z_scores(self, queries: Floats, tools: Floats) -> Floats:
-        """How far each tool stands out. Unlike a cosine, this means the same for any encoder."""
+        """Scores how far each tool stands out for each query. Unlike a cosine, this means the same for any
+        encoder."""
         similarities = queries @ (tools - self._mean).T
         variances = ((queries @ self._covariance) * queries).sum(axis=1, keepdims=True)
         return np.asarray(similarities / np.sqrt(np.maximum(variances, 1e-8)), np.float32)

@@ -25,7 +25,7 @@ Floats = NDArray[np.float32]
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_UNKNOWN = 0.35
 _FEW_TEXTS = 16
-"""More would hold up the searches that shared their batch."""
+"""Only so many queries share a batch with other searches, since more would hold those up."""
 # The E5 models were trained with these prefixes, but their files do not say so.
 _E5 = re.compile(r"(?:^|[/-])e5-(?:small|base|large)(?!.*instruct)")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
@@ -34,7 +34,7 @@ _loading: dict[str, threading.Lock] = {}
 
 
 class Embedder(Protocol):
-    """An encoder in this process, or one on a server."""
+    """An embedder is an encoder in this process, or one on a server."""
 
     name: str
     mix: Mix
@@ -54,7 +54,8 @@ def usual_prompts(name: str) -> dict[str, str]:
 
 
 def load_encoder(name: str) -> "Encoder":
-    """One for the whole process, loaded again only when its files have changed."""
+    """Gives the process's shared encoder of this name, which is loaded again only when its files have
+    changed."""
     # A lock for each name, so that one model's download does not hold up the users of another.
     with _loading.setdefault(name, threading.Lock()):
         encoder = _loaded(name)
@@ -70,7 +71,7 @@ def _loaded(name: str) -> "Encoder":
 
 
 class Encoder:
-    """Threads may share one."""
+    """An encoder runs a model in this process. Threads may share one."""
 
     def __init__(self, name: str) -> None:
         """Loads the model, and asks the network only when it is not on disk."""
@@ -89,7 +90,8 @@ class Encoder:
         self._batcher = Batcher(partial(self._backend.encode, role="query"))
 
     def reads(self, text: str) -> bool:
-        """For an English encoder: whether most of the text's words are whole in its vocabulary."""
+        """Says whether an English encoder can read a text: most of its words must be whole in the
+        vocabulary."""
         said = _WORD.findall(text.lower())
         unknown = [word for word in said if not word.isascii() or self._backend.count_pieces(word) > 1]
         # One odd word in a short request is more often a name.

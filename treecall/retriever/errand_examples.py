@@ -1,4 +1,4 @@
-"""Messages that are about the assistant itself, and some that only look so. A model wrote them."""
+"""Lists messages that are about the assistant itself, and some that only look so. A model wrote them."""
 
 ERRANDS = {
     "remember": """

@@ -18,7 +18,7 @@ from treecall.retriever.ridge import fitted, lines_of
 
 ErrandKind = Literal["remember", "forget", "recall", "changes"]
 Place = tuple[int, int]
-"""Where a word starts and ends in a text."""
+"""A place is where a word starts and ends in a text."""
 
 # `python -m benchmarks.errands` measures these.
 _DOUBTFUL_FROM, _SURE_FROM, _ONESELF_FROM = 0.4, 0.65, 0.5
@@ -40,7 +40,7 @@ _MOST_PLACES = 12
 class Errand:
     kind: ErrandKind
     is_sure: bool
-    """Otherwise it is worth one question to the model."""
+    """An errand that is not sure is worth one question to the model."""
 
 
 class ErrandReader:
@@ -79,7 +79,8 @@ class ErrandReader:
         return [place for place, score in zip(places, scores[:, 0], strict=True) if score >= _ONESELF_FROM]
 
     def _nearness(self, signs: Floats) -> Floats:
-        """Falls off with the distance from each example, so a sentence that is like none is no errand."""
+        """Gives the nearness to each example, which falls off so that a sentence like none of them is no
+        errand."""
         likeness = signs @ self._examples.T / (1 + len(_OPENINGS))
         return np.asarray(np.exp(_NARROWNESS * (likeness - 1)), np.float32)
 

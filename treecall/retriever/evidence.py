@@ -1,4 +1,4 @@
-"""What speaks for each candidate tool, one number for each kind in `Mix`. Everything here blocks."""
+"""Gathers the evidence for each candidate tool, one number for each kind in `Mix`. Everything here blocks."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -28,18 +28,18 @@ _GOOD_BM25 = 6.0
 # With the question words. They are rare in documents, so BM25 would take them for the point of a question.
 _STOP_WORDS = "en_plus"
 _WITH_TERMS_FROM = 20
-"""A smaller API has too few terms to tell an abbreviation from a chance likeness."""
+"""An API with fewer tools has too few terms to tell an abbreviation from a chance likeness."""
 
 
 class Gathered(NamedTuple):
     pool: NDArray[np.intp]
-    """The candidates' positions in the catalog, in order."""
+    """These are the candidates' positions in the catalog, in order."""
     apis: NDArray[np.intp]
-    """The number of each candidate's API."""
+    """This is the number of each candidate's API."""
     weights: Floats
-    """How much each intent counts."""
+    """This is how much each intent counts."""
     evidence: Floats
-    """The evidence by intent, candidate and kind."""
+    """The evidence is indexed by intent, candidate and kind."""
 
 
 class Evidence:
@@ -71,7 +71,8 @@ class Evidence:
         allowed: Mask | None,
         also: NDArray[np.intp] | None = None,
     ) -> Gathered:
-        """The tools at the positions `also` are candidates in any case."""
+        """Chooses the candidates and gathers their evidence. The tools at the positions `also` are always
+        chosen."""
         weights = np.array([intent.weight for intent in intents], np.float32)
         wholes = [intent.whole for intent in intents]
         within = slice(None) if allowed is None else np.flatnonzero(allowed)
@@ -140,6 +141,9 @@ def _numbered(keys: Iterable[Hashable]) -> NDArray[np.intp]:
 
 
 def _scaled(scores: Floats, within: slice | NDArray[np.intp]) -> Floats:
-    """Goes halfway to a share of the best: a stray word counts for little, and a long text not for all."""
+    """Scales BM25 scores halfway to a share of the best one.
+
+    A stray word then counts for little, and a long text does not count for everything.
+    """
     best_scores = np.maximum(scores[:, within].max(axis=1, keepdims=True), 1e-6)
     return np.asarray(scores / np.sqrt(best_scores * _GOOD_BM25), np.float32)

@@ -1,4 +1,4 @@
-"""The model's guess at the operation that a task needs.
+"""Asks the model to guess which operation a task needs.
 
 A user says "who's working on it", and a document "get an issue". The model bridges that better than an
 encoder, even when the path that it writes does not exist.
@@ -45,7 +45,8 @@ class Guess:
 
 
 def guess_prompt(messages: Sequence[str], resources: str) -> Prompt:
-    """All but the task is the same in every run, and so stays in the prefix cache."""
+    """Writes the prompt for a guess. All but the task is the same in every run, so it stays in the prefix
+    cache."""
     half = _MESSAGE_CHARS // 2
     recent = (m if len(m) <= 2 * half else f"{m[:half]} ... {m[-half:]}" for m in messages[-_MESSAGES:])
     turns = [Message("system", _INSTRUCTIONS)]
@@ -56,7 +57,7 @@ def guess_prompt(messages: Sequence[str], resources: str) -> Prompt:
 
 
 def resource_map(tools: Iterable[Tool]) -> str:
-    """A line for each resource, with those below it. What has the most operations gets in first."""
+    """Writes a line for each resource, with those below it. Those with the most operations get room first."""
     weights = defaultdict[tuple[str, str], float](float)
     for top, *below in filter(None, (nouns(parse(tool.path).route) for tool in tools)):
         weights[top, ""] += 1

@@ -28,7 +28,8 @@ _turns: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock
 
 
 class Indexing:
-    """Starts at once. With no more than `worth_waiting_for` tools to embed, a search waits for it."""
+    """Builds a dense index, starting at once. A search waits for it if at most `worth_waiting_for` tools are
+    new."""
 
     def __init__(self, saved: SavedIndexes, encoder: str | ServedEncoder, worth_waiting_for: int) -> None:
         self._saved = saved
@@ -43,7 +44,7 @@ class Indexing:
         return self._index is not None
 
     async def index(self) -> DenseIndex | None:
-        """None while a long build goes on, and if the encoder could not be loaded."""
+        """Gives the index, or None while a long build goes on or if the encoder could not be loaded."""
         if not self._stop_waiting.is_set():
             with suppress(TimeoutError):
                 async with asyncio.timeout(_PATIENCE_SECONDS):

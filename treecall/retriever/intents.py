@@ -21,7 +21,7 @@ class Intent:
     text: str
     weight: float
     whole: int
-    """The position of the intent that gives this one its context."""
+    """This is the position of the intent that gives this one its context."""
 
     @property
     def words(self) -> str:
@@ -29,12 +29,13 @@ class Intent:
 
     @property
     def gist(self) -> str:
-        """What the encoder reads."""
+        """The gist is what the encoder reads: the words without the values that they quote."""
         return split_words(without_values(self.text))
 
     @property
     def opening(self) -> str:
-        """The first words tend to say what is to be done, and an encoder's average would drown them."""
+        """The opening is the first words. They tend to say what to do, and an encoder's average would drown
+        them."""
         return split_words(
             " ".join(self.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])[:_OPENING_CHARS]
         )
@@ -46,7 +47,8 @@ def texts_to_encode(intents: Sequence[Intent]) -> list[str]:
 
 
 def read_intents(messages: Sequence[str]) -> list[Intent]:
-    """First the last message, then its parts, then the messages before it, which count for ever less."""
+    """Gives the intents: the last message, then its parts, then the earlier messages, which count ever
+    less."""
     *earlier, last = [_both_ends(message) for message in messages if message.strip()][-_MESSAGES:] or [""]
     intents = [Intent(last, 1, 0)]
     if len(parts := _parts(last)) > 1:
@@ -60,7 +62,7 @@ def read_intents(messages: Sequence[str]) -> list[Intent]:
 
 
 def _both_ends(message: str) -> str:
-    """The request in a long message comes before or after what was pasted into it."""
+    """Keeps both ends of a long message, since the request comes before or after what was pasted into it."""
     half = _MAX_CHARS // 2
     return message if len(message) <= _MAX_CHARS else f"{message[:half]}\n{message[-half:]}"
 

@@ -1,4 +1,4 @@
-"""Search by words: BM25, with stemming and stop words. Everything here blocks."""
+"""Searches by words, using BM25 with stemming and stop words. Everything here blocks."""
 
 import logging
 import re
@@ -13,7 +13,8 @@ _WORD = re.compile(r"\b\w\w+\b")
 
 
 class LexicalIndex:
-    """It keeps only the scores that bm25s works out, so a saved one is searched without importing SciPy."""
+    """Keeps only the scores that bm25s works out, so that a saved index is searched without importing
+    SciPy."""
 
     def __init__(self, texts: Sequence[str], stop_words: str = "en") -> None:
         """`stop_words` is `en`, or `en_plus` for a longer list."""
@@ -32,7 +33,7 @@ class LexicalIndex:
             self._starts, self._rows, self._scores = map(bm25.scores.get, ("indptr", "indices", "data"))
 
     def scores(self, queries: Sequence[str]) -> Floats:
-        """A row for each query, a column for each text."""
+        """Gives the BM25 scores, with a row for each query and a column for each text."""
         scores = np.zeros((len(queries), self._size), dtype=np.float32)
         for row, words in zip(scores, self._tokenize(queries), strict=True):
             for column in (self._columns[word] for word in words if word in self._columns):

@@ -27,7 +27,7 @@ _PER_OWN_NEED = -1.0
 
 @dataclass(frozen=True, slots=True)
 class Need:
-    """An argument that takes an identifier, with the tools that may supply one."""
+    """A need is an argument that takes an identifier, with the tools that may supply one."""
 
     argument: str
     suppliers: NDArray[np.intp]
@@ -35,7 +35,8 @@ class Need:
 
 
 class Links:
-    """Tools are known by their positions in the catalog. One that has no item or list has its own there."""
+    """Links tools by their positions in the catalog. A tool that has no item or no list is linked to
+    itself."""
 
     def __init__(self, tools: Sequence[Tool], resources: Resources) -> None:
         positions = {tool.name: at for at, tool in enumerate(tools)}
@@ -104,7 +105,8 @@ def _wanted(tool: Tool, use: Use | None) -> dict[str, tuple[str, Tool | None]]:
 
 
 def _own_list(resource: Resource) -> Tool | None:
-    """A list that lies elsewhere than its records, as /discover/movie does, may hold only some of them."""
+    """Gives a resource's list, unless it lies apart from the records, as /discover/movie does, and so may
+    lack some."""
     if resource.listing and resource.get:
         collection = without_key(parse(resource.get.path).route)
         if nouns(parse(resource.listing.path).route)[:1] != nouns(collection)[:1] and not resource.create:
@@ -113,7 +115,8 @@ def _own_list(resource: Resource) -> Tool | None:
 
 
 def _whose_id(tool: Tool, name: str, schema: dict[str, object]) -> list[str]:
-    """A bare `id` is that of what its path has before it, or else of what the tool is about."""
+    """Gives the kind that a bare `id` identifies: what its path has before it, or else what the tool is
+    about."""
     before, is_in_path, _ = tool.path.partition(f"{{{name}}}")
     if is_in_path:
         return _subject(before)[-1:]

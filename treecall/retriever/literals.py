@@ -1,4 +1,4 @@
-"""The values that a request quotes, such as `42`, `sales_etl` or `acme/shop`. No document mentions them."""
+"""Finds the values that a request quotes, such as `42` or `acme/shop`, which no document mentions."""
 
 import re
 
@@ -13,7 +13,8 @@ _ID = re.compile(
 
 
 def count_values(text: str) -> int:
-    """Counts each part of `acme/shop#42`, since each fills a placeholder. A URL is one value."""
+    """Counts the values in a text. Each part of `acme/shop#42` fills a placeholder, and a URL is one
+    value."""
     values = (token for token in _TOKEN.findall(text) if _MARK.search(token))
     return sum(1 if "//" in value else len(_PART.findall(value)) for value in values)
 
@@ -24,7 +25,7 @@ def count_names(text: str) -> int:
 
 
 def without_values(text: str) -> str:
-    """An encoder would take a DAG called `sales_report` for a request about sales."""
+    """Removes the values from a text. An encoder would take a DAG called `sales_report` to be about sales."""
     rest = _TOKEN.sub(lambda token: "" if _MARK.search(token[0]) else token[0], text)
     return " ".join(rest.split()) if any(map(str.isalpha, rest)) else text
 

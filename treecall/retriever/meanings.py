@@ -1,4 +1,4 @@
-"""How like a question the names of a reply's fields are. Each is encoded once, and everything here blocks."""
+"""Scores how like a question the names of a reply's fields are. Everything here blocks."""
 
 import logging
 import threading
@@ -23,7 +23,7 @@ _SHARE_OF_THE_WHOLE = 0.5
 
 
 class _Vectors:
-    """An encoder that loads in the background, and what it has encoded."""
+    """Loads an encoder in the background, and remembers what it has encoded."""
 
     def __init__(self, load: Callable[[], Embedder]) -> None:
         self._loaded: Future[Embedder | None] = Future()
@@ -33,7 +33,8 @@ class _Vectors:
         threading.Thread(target=self._load, args=[load], daemon=True).start()
 
     def encoder(self) -> Embedder:
-        """A download that hangs holds up only the first replies. Raises `LookupError`."""
+        """Gives the encoder, or raises `LookupError`. A download that hangs holds up only the first
+        replies."""
         try:
             encoder = self._loaded.result(self._patience)
         except TimeoutError:
@@ -43,7 +44,7 @@ class _Vectors:
         return encoder
 
     def of(self, texts: Sequence[str]) -> Floats:
-        """It takes no lock, so one reply with many new names holds up no other."""
+        """Gives the texts' vectors. It takes no lock, so one reply with many new names holds up no other."""
         if len(self._known) > _MOST_VECTORS:
             self._known = {}  # Not cleared, since other threads may be reading it.
         known = self._known
@@ -52,7 +53,8 @@ class _Vectors:
         return np.stack([known[text] for text in texts])
 
     def _encode(self, texts: Sequence[str]) -> Floats:
-        """A server that hangs would keep a thread waiting for each reply, so after a failure it rests."""
+        """Encodes texts, and pauses after a failure: a server that hangs would keep a thread for each
+        reply."""
         if time.monotonic() < self._rests_until:
             raise LookupError
         try:
@@ -78,7 +80,8 @@ class Meanings:
         self._scores = lru_cache(1024)(self._work_out)
 
     def __call__(self, question: Sequence[str], names: Sequence[str]) -> list[float]:
-        """`question` is the whole, and then its words. Nothing, if there is no encoder to be had."""
+        """Scores each name, or none if there is no encoder. `question` is the whole text, and then its
+        words."""
         try:
             return self._scores(tuple(question), tuple(names))
         except (LookupError, ConfigError):

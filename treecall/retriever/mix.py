@@ -1,4 +1,4 @@
-"""How much each kind of evidence counts. A trained encoder's folder may hold a mix of its own."""
+"""Defines how much each kind of evidence counts. A trained encoder's folder may hold a mix of its own."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ FILE = "treecall_mix.json"
 
 
 class ApiMix(BaseModel):
-    """The log odds by which a request chooses among APIs. Each field is explained in `Mix`.
+    """Holds the log odds by which a request chooses among APIs. Each field is explained in `Mix`.
 
     Only the match of the text counts here. That a tool is one of its API's main operations, or has the
     right method, says nothing about whether its API is the right one.
@@ -27,7 +27,7 @@ class ApiMix(BaseModel):
 
 
 class Mix(BaseModel):
-    """The log odds by which a request chooses among the tools of one API.
+    """Holds the log odds by which a request chooses among the tools of one API.
 
     `python -m benchmarks.retrieval.mix` fits the defaults.
     """
@@ -35,40 +35,44 @@ class Mix(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     meaning: float = 1.12
-    """It counts for each standard deviation by which a tool's meaning is closer than the catalog's."""
+    """This weight counts for each standard deviation by which a tool's meaning is closer than the
+    catalog's."""
     words: float = 2.83
-    """It counts for a good BM25 score over the tool's name and description."""
+    """This weight counts for a good BM25 score over the tool's name and description."""
     fields: float = 1.48
-    """It counts for such a score over arguments, their values, and the fields of replies."""
+    """This weight counts for a good BM25 score over arguments, their values, and the fields of replies."""
     group_words: float = 2.03
-    """It counts for a good BM25 score over the text of all the tools of its API that have the same tags."""
+    """This weight counts for a good BM25 score over all the tools of the API that have the same tags."""
     abbreviations: float = 5.2
-    """It counts for a tool whose words are those that the request abbreviates."""
+    """This weight counts for a tool whose words are those that the request abbreviates."""
     route: float = 2.47
-    """It counts when the tool's role on its resource suits the kind of action that is asked for."""
+    """This weight counts when the tool's role on its resource suits the kind of action that is asked for."""
     reading: float = 4.43
-    """It counts when the tool reads and the request asks, or the tool writes and the request orders."""
+    """This weight counts when the tool reads and the request asks, or the tool writes and the request
+    orders."""
     action: float = 4.44
-    """It counts when the tool's own text reads like that kind of action."""
+    """This weight counts when the tool's own text reads like the kind of action that is asked for."""
     values: float = 0.73
-    """It counts for each placeholder in the path that the request has a value for."""
+    """This weight counts for each placeholder in the path that the request has a value for."""
     gaps: float = -0.8
-    """It counts for each placeholder that the request has no value for."""
+    """This weight counts for each placeholder that the request has no value for."""
     depth: float = -0.2
-    """It counts for each word of the path."""
+    """This weight counts for each word of the path."""
     breadth: float = 0.25
-    """It counts for the logarithm of the number of arguments. An API's main operations have the most."""
+    """This weight counts for the logarithm of the number of arguments. Main operations have the most."""
     company: float = 0.43
-    """It counts for the logarithm of the number of operations on resources that have the same tags."""
+    """This weight counts for the logarithm of the number of operations on resources that have the same
+    tags."""
     references: float = 0.3
-    """It counts for the logarithm of the number of resources whose records refer to the tool's."""
+    """This weight counts for the logarithm of the number of resources whose records refer to the tool's."""
     creates: float = 1.0
-    """It counts for a tool that creates a record."""
+    """This weight counts for a tool that creates a record."""
     among_apis: ApiMix = ApiMix()
 
     @property
     def weights(self) -> NDArray[np.float32]:
-        """Has a row for the choice within an API and one for that among APIs, in the order of `KINDS`."""
+        """The weights have a row for the choice within an API and one for that among APIs, in the order of
+        `KINDS`."""
         rows = [[getattr(mix, kind, 0) for kind in KINDS] for mix in (self, self.among_apis)]
         return np.array(rows, np.float32)
 

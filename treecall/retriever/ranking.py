@@ -1,4 +1,4 @@
-"""One ranking from all the evidence. Everything here blocks.
+"""Makes one ranking from all the evidence. Everything here blocks.
 
 Each intent spreads one unit of belief over the tools, so that each thing asked for gets a tool.
 The model's guess, if there is one, shifts that belief.
@@ -28,13 +28,13 @@ from treecall.tools.resources.index import Resources
 from treecall.tools.sources.settings import is_withheld
 
 DEPTH = 100
-"""Candidates from each index, for each intent."""
+"""Each index gives this many candidates for each intent."""
 _DEPENDANTS = 20
 _HOPS = 2
 _LEAST_PART = 0.1
 _QUOTED_CHARS = 60
 _WORTH_NAMING = 0.5
-"""Log odds by which a kind of evidence has to favour a tool, to be given as a reason."""
+"""A kind of evidence is given as a reason only if it favours a tool by these log odds."""
 _IN_WORDS = {
     "route": "kind of action",
     "reading": "kind of action",
@@ -55,27 +55,27 @@ _TO_SUPPLIERS = 0.7
 _TO_SUPPLIERS_GIVEN_ID = 0.15
 _BELOW_BEST = 0.9
 _SUPPLIER_MATCH = 0.1
-"""How much a supplier's own match with the task counts in the choice among suppliers."""
+"""This is how much a supplier's own match with the task counts in the choice among suppliers."""
 # What a guess counts for against the task itself, and in log odds its method.
 _GUESSED_TITLE, _GUESSED_METHOD = 0.7, 1.5
 _UNGUESSED = 0.1
-"""The share that a guess leaves alone, since it names one operation and a task may need several."""
+"""A guess leaves this share of belief alone, since it names one operation and a task may need several."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
     tool: Tool
     score: float
-    """Higher is better: the logarithm of the belief that the task needs this tool."""
+    """The score is the logarithm of the belief that the task needs this tool, so higher is better."""
     reason: str = ""
-    """Why it ranked where it did, in a few words."""
+    """This says in a few words why the tool ranked where it did."""
     needed_by: tuple[str, ...] = ()
-    """The names of the hits for which it finds an identifier."""
+    """These are the names of the hits for which this tool finds an identifier."""
 
 
 @dataclass(frozen=True, slots=True)
 class Limit:
-    """The part of the catalog that a search may find."""
+    """A limit is the part of the catalog that a search may find."""
 
     sources: tuple[str, ...] | None
     writes: bool
@@ -89,7 +89,7 @@ class Limit:
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    """What a guess says of its own candidates."""
+    """A lead holds the candidates that the model's guess finds, with the log odds of each."""
 
     title: str
     pool: NDArray[np.intp]
@@ -109,7 +109,7 @@ class Ranker:
         self._links = Links(tools, resources)
 
     def __getstate__(self) -> dict[str, object]:
-        """What it has worked out. Whoever loads it supplies the tools."""
+        """Pickles what has been worked out, without the tools. Whoever loads the ranker supplies those."""
         return vars(self) | {"tools": ()}
 
     def lead(self, guess: Guess, dense: DenseIndex | None, allowed: Mask | None) -> Lead:
@@ -129,7 +129,7 @@ class Ranker:
         *,
         explains: bool = True,
     ) -> list[Hit]:
-        """The best `k` tools for the user's messages, oldest first. `allowed` has to hold some.
+        """Finds the best `k` tools for the user's messages, oldest first. `allowed` must allow at least one.
 
         Unless it `explains`, the hits have no `reason`, which saves a tenth of the time.
         """
@@ -198,7 +198,7 @@ class Ranker:
     def _passed_on(
         self, own: NDArray[np.float64], pool: NDArray[np.intp], task: str
     ) -> dict[int, dict[tuple[int, str], float]]:
-        """For each supplier, the belief that it gets, by dependant and argument."""
+        """Works out the belief that each supplier of identifiers gets, by dependant and argument."""
         share = _TO_SUPPLIERS_GIVEN_ID if gives_an_id(task) else _TO_SUPPLIERS
         passed: dict[int, dict[tuple[int, str], float]] = {}
         giving = {at: float(own[at]) for at in pool[best(own[pool], _DEPENDANTS)].tolist()}
@@ -225,7 +225,7 @@ def _weights(dense: DenseIndex | None) -> Floats:
 
 
 def _what_counted(advantages: Floats) -> str:
-    """Over the average candidate, the greatest first."""
+    """Names the kinds of evidence that favour a tool over the average candidate, the strongest first."""
     ways: dict[str, float] = defaultdict(float)
     for name, advantage in zip(KINDS, advantages.tolist(), strict=True):
         ways[_IN_WORDS.get(name, name)] += advantage

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 _WORTH_WAITING_FOR = 300
 _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE = 1500
-"""More, because words alone find next to nothing there."""
+"""A search in another language waits for more tools, because words alone find next to nothing there."""
 _ONE_MAP_UP_TO = 2000
 _SECONDS_BETWEEN_TRIES = 30
 
@@ -56,7 +56,7 @@ class Retriever:
 
     @property
     def state(self) -> Literal["building", "ready", "lexical"]:
-        """`lexical` when the encoder could not be loaded."""
+        """Says how far the index is. The state is `lexical` if the encoder could not be loaded."""
         if self._offers_all:
             return "ready"
         if not self._ranker or not self._indexing or not (self._ranker.done() and self._indexing.task.done()):
@@ -76,11 +76,11 @@ class Retriever:
     async def search(
         self, query: str, k: int, limit: Limit | None = None, guess: Guess | None = None
     ) -> list[Hit]:
-        """The best `k` tools, best first."""
+        """Finds the best `k` tools, best first."""
         return await self._rank([query], k, limit, guess, explains=True)
 
     async def ask_for_guess(self, conversation: Sequence[str], limit: Limit | None = None) -> Prompt | None:
-        """The prompt whose reply `Guess.read` takes. None if the model is not to be asked."""
+        """Gives the prompt whose reply `Guess.read` takes, or None if the model is not to be asked."""
         mask = self._mask(limit)
         size = len(self._tools) if mask is None else int(mask.sum())
         if not self._config.ask_model or size <= self._config.k:
@@ -97,7 +97,7 @@ class Retriever:
     async def select(
         self, conversation: Sequence[str], limit: Limit | None = None, guess: Guess | None = None
     ) -> list[Tool]:
-        """The tools to offer, given the user's messages, oldest first.
+        """Chooses the tools to offer, given the user's messages, oldest first.
 
         The best come first, except that a prerequisite comes before the tool that needs it.
         """
@@ -144,7 +144,8 @@ class Retriever:
         return self._masks[limit] if limit else None
 
     async def _multilingual_index(self) -> DenseIndex | None:
-        """Its encoder is large, and worse at English, so it is loaded only once it is needed."""
+        """Gives the index for other languages. Its encoder is large and worse at English, so it loads on
+        demand."""
         if not self._multilingual and (name := self._config.encoder_for_other_languages):
             self._multilingual = Indexing(self._saved, name, _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE)
         return await self._multilingual.index() if self._multilingual else None

@@ -1,4 +1,4 @@
-"""A large catalog's indexes on disk: working them out again takes a second for every 2,000 tools."""
+"""Keeps a large catalog's indexes on disk, since working them out takes a second for every 2,000 tools."""
 
 import hashlib
 import threading
@@ -39,7 +39,7 @@ _readers: WeakKeyDictionary[Embedder, ActionReader] = WeakKeyDictionary()
 
 
 class SavedIndexes:
-    """Everything here blocks."""
+    """Loads and saves the indexes of one catalog. Every method blocks."""
 
     def __init__(self, tools: Sequence[Tool], cache_dir: Path, resources: Resources | None = None) -> None:
         self._resources = resources or Resources((), {})
@@ -49,7 +49,7 @@ class SavedIndexes:
         self._lock = threading.Lock()
 
     def ranker(self) -> Ranker:
-        """The saved one, or else a new one, which is saved."""
+        """Loads the saved ranker, or else makes a new one and saves it."""
         file = self.cache_dir / "ranker" / "latest"
         if isinstance(ranker := self._load(file), Ranker):
             ranker.tools = self.tools
@@ -58,7 +58,7 @@ class SavedIndexes:
         return ranker
 
     def dense(self, fingerprint: str) -> Floats | None:
-        """What `save_dense` was given for these tools and that encoder."""
+        """Loads the vectors that `save_dense` was given for these tools and that encoder."""
         if not isinstance(found := self._load(self._dense_file(fingerprint)), np.ndarray):
             return None
         mark_used(folder_for(self.cache_dir, fingerprint))
@@ -79,7 +79,7 @@ class SavedIndexes:
         return _readers[encoder]
 
     def _dense_file(self, fingerprint: str) -> Path:
-        """Among the vectors that it is made from, so that it is deleted with them."""
+        """The dense index lies among the vectors that it is made from, so that it is deleted with them."""
         return folder_for(self.cache_dir, fingerprint) / "catalog" / "latest"
 
     def _load(self, file: Path) -> object:
@@ -111,7 +111,7 @@ def _code() -> bytes:
 
 
 def _key(tools: Sequence[Tool], resources: Resources) -> bytes:
-    """Covers the code, the settings for resources, and what is read of each tool."""
+    """Gives a digest of the code, the settings for resources, and what is read of each tool."""
     digest = hashlib.sha256(_code() + resources.settings.encode())
     for tool in tools:
         taken = [(name, one.get("description"), choices(one)) for name, one in arguments(tool).items()]

@@ -1,4 +1,4 @@
-"""An encoder behind an OpenAI-compatible /v1/embeddings. Everything here blocks."""
+"""Calls an encoder behind an OpenAI-compatible /v1/embeddings. Everything here blocks."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.transport import tls_context
 
 _BATCH = 32
-"""The most that Text Embeddings Inference takes by default."""
+"""Text Embeddings Inference takes at most this many texts at once, by default."""
 _SECONDS_FOR_TOOLS, _SECONDS_FOR_QUERIES = 300, 20
 _SHORTEST_CHARS = 128
 # For a text beyond the model's context, vLLM answers 400, TEI 413 or 422, and llama.cpp 500.
@@ -24,7 +24,7 @@ _PERHAPS_TOO_LONG = (400, 413, 422, 500)
 
 
 class ServedEncoder:
-    """Every failure is a `ConfigError`."""
+    """Encodes texts on a server, and raises `ConfigError` for every failure."""
 
     def __init__(self, config: RetrievalConfig) -> None:
         self.name = config.encoder
@@ -41,7 +41,7 @@ class ServedEncoder:
         return hashlib.sha256(ascii((self._url, self.name, self._prompts, width)).encode()).hexdigest()[:32]
 
     def reads(self, text: str) -> bool:
-        """Its vocabulary is not at hand."""
+        """Takes every text to be readable, since a server's vocabulary is not at hand."""
         return True
 
     def encode_tools(self, texts: Sequence[str]) -> Floats:

@@ -1,4 +1,4 @@
-"""A file of question and call templates, with pools of values to fill them from."""
+"""Reads a file of question and call templates, with pools of values to fill them from."""
 
 import json
 import random
@@ -21,14 +21,14 @@ MAX_FILE_BYTES = 64 * 2**20
 
 _SLOT = re.compile(r"\{\{|\}\}|\{([^\W\d][\w-]*(?:\.[\w-]+)*)\}")
 _PATIENCE = 200
-"""So many draws in a row that bring nothing new mean that there is nothing new."""
+"""After this many draws in a row that bring nothing new, there is taken to be nothing new."""
 
 
 class CallTemplate(Section):
     tool: str
     arguments: dict[str, WrittenValue] = Field(default_factory=dict)
     take: dict[str, str] = Field(default_factory=dict)
-    """Names for values of the reply, by their dotted paths."""
+    """This names values of the reply, which it finds by their dotted paths."""
 
 
 class Template(Section):
@@ -39,7 +39,7 @@ class Template(Section):
 
 @dataclass(frozen=True, slots=True)
 class Filling:
-    """One phrasing of a template, with a value from each pool that it uses."""
+    """A filling is one phrasing of a template, with a value from each pool that it uses."""
 
     template: Template
     task: str
@@ -63,7 +63,7 @@ class Templates(Section):
         return self
 
     def fillings(self, seed: int) -> Iterator[Filling]:
-        """All different, the templates taking turns."""
+        """Yields fillings that all differ, with the templates taking turns."""
         draw, seen, idle = random.Random(seed), set(), 0
         while idle < _PATIENCE:
             idle += 1
@@ -78,7 +78,8 @@ class Templates(Section):
                     yield Filling(template, task, values)
 
     def split(self, share: float, seed: int) -> tuple["Templates", "Templates"]:
-        """A part to train on, and a part that shares no phrasing and no value with it."""
+        """Splits the templates into a part to train on, and a part that shares no phrasing or value with
+        it."""
         draw = random.Random(seed)
         is_held: dict[str, bool] = {}  # A value that two pools have is on the same side in both.
 
@@ -118,7 +119,7 @@ def read_templates(path: Path) -> Templates:
 
 
 def templates_in(path: Path) -> Templates | None:
-    """None if the file is of some other kind."""
+    """Reads the templates in a file, or returns None if the file is of some other kind."""
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         return None
     try:
@@ -142,7 +143,7 @@ def slots(value: Any) -> set[str]:
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Any:
-    """A text that is one slot becomes that value, with its type."""
+    """Fills a template's slots. A text that is just one slot becomes that value, with its type."""
     if isinstance(template, dict):
         return {key: fill(member, values) for key, member in template.items()}
     if isinstance(template, list):

@@ -1,4 +1,4 @@
-"""The text by which a tool is found."""
+"""Writes the text by which a tool is found."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from treecall.tools.resources.words import split_words, words
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|(?<=\])\([^()\s]{0,200}\)|https?://\S+|[*`#\[\]]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 VIEW_WEIGHTS = (2.0, 1.0, 1.0)
-"""What each of a tool's `views` counts for in its vector."""
+"""Each of a tool's `views` counts for this much in its vector."""
 VIEWS = len(VIEW_WEIGHTS)
 _DESCRIPTION_CHARS = 400
 _ARGUMENTS = 12
@@ -21,7 +21,8 @@ _DETAIL_CHARS = 2000
 
 
 def views(tool: Tool) -> tuple[str, str, str]:
-    """What the encoder reads. It averages over a text, so the title and the resource get one each."""
+    """Gives the texts that the encoder reads. It averages over each, so the title and the resource stand
+    alone."""
     return describe(tool), title(tool), " ".join(resource_words(tool)) or split_words(tool.name)
 
 
@@ -52,7 +53,7 @@ def describe(tool: Tool) -> str:
 
 
 def details(tool: Tool) -> str:
-    """What else a task may mention: the rest of the description, arguments' values, reply fields."""
+    """Gives what else a task may mention: the rest of the description, arguments' values and reply fields."""
     parts = [_prose(tool.description)[_DESCRIPTION_CHARS:]]
     for schema in list(arguments(tool).values())[:_ARGUMENTS]:
         parts += (_prose(str(schema.get("description", ""))[:_ARGUMENT_CHARS]), *choices(schema))
@@ -65,13 +66,13 @@ def summary(tool: Tool) -> str:
 
 
 def arguments(tool: Tool) -> dict[str, dict[str, Any]]:
-    """Each argument's schema; an empty one where the document says only `true`."""
+    """Gives each argument's schema, which is empty where the document says only `true`."""
     properties = tool.schema.get("properties", {})
     return {name: schema if isinstance(schema, dict) else {} for name, schema in properties.items()}
 
 
 def choices(schema: dict[str, Any]) -> list[str]:
-    """The words that an argument, or each item of it, may be."""
+    """Gives the words that an argument, or each item of it, may be."""
     items = schema.get("items")
     values = (items if isinstance(items, dict) else schema).get("enum")
     return (

@@ -1,4 +1,4 @@
-"""The tools' vectors on disk, by their text, so that only new text is embedded. Everything here blocks."""
+"""Keeps the tools' vectors on disk by their text, so only new text is embedded. Everything here blocks."""
 
 import hashlib
 import io
@@ -25,7 +25,7 @@ def folder_for(cache_dir: Path, fingerprint: str) -> Path:
 
 
 def mark_used(folder: Path) -> None:
-    """Deletes the folders of the encoders that have gone unused the longest."""
+    """Marks an encoder's folder as used, and deletes the folders that have gone unused the longest."""
     with suppress(OSError):
         os.utime(folder)
         by_last_use = sorted(folder.parent.iterdir(), key=lambda other: -other.stat().st_mtime_ns)
@@ -34,7 +34,8 @@ def mark_used(folder: Path) -> None:
 
 
 class VectorStore:
-    """A folder for each encoder, and in it a file for each batch, named by its checksum."""
+    """Stores vectors in a folder for each encoder, with a file for each batch that is named by its
+    checksum."""
 
     def __init__(self, cache_dir: Path, fingerprint: str) -> None:
         self._folder = folder_for(cache_dir, fingerprint)
@@ -43,7 +44,7 @@ class VectorStore:
         self._writable = True
 
     def missing(self, texts: Sequence[str]) -> list[str]:
-        """The texts that have no vector, even in files written since the last call."""
+        """Gives the texts that have no vector, even in files written since the last call."""
         for file in set(self._folder.glob("*.npz")) - self._files:
             with suppress(OSError):
                 self._read(file)
@@ -58,7 +59,8 @@ class VectorStore:
         return np.stack([self._vectors[_key(text)] for text in texts])
 
     def tidy(self, texts: Sequence[str]) -> None:
-        """Other texts' vectors stay until they are the majority, since a source often comes back."""
+        """Merges the files. Other texts' vectors stay until they are the majority, since a source often comes
+        back."""
         live = list(dict.fromkeys(map(_key, texts)))
         mostly_stale = len(self._vectors) > 2 * len(live)
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Messages that look like orders or questions, and yet want no change or no API. A model wrote them."""
+"""Lists messages that look like orders or questions, but want no change or no API. A model wrote them."""
 
 # These ask for a text, which is made from what is read.
 COMPOSING = """

@@ -32,21 +32,21 @@ _Loaded = tuple[Embedder, ActionReader]
 
 @dataclass(frozen=True, slots=True)
 class Wish:
-    """What a message seems to want. With nothing set, it is small talk, or too vague to tell."""
+    """A wish is what a message seems to want. With nothing set, it is small talk, or too vague to tell."""
 
     needs_apis: bool = False
     orders_change: bool = False
     wants_list: bool = False
-    """It asks about many records, such as for a count, so a part of a list is no answer."""
+    """The message asks about many records, such as for a count, so a part of a list is no answer."""
     is_judged: bool = True
-    """Otherwise no encoder could read it."""
+    """This is false if no encoder could read the message."""
 
 
 _UNJUDGED = Wish(needs_apis=True, orders_change=True, wants_list=True, is_judged=False)
 
 
 class Wishes:
-    """Loads its encoders when they are first needed, and needs no index of the tools."""
+    """Judges messages. It loads its encoders when they are first needed, and needs no index of the tools."""
 
     def __init__(
         self, config: RetrievalConfig, saved: SavedIndexes, patience: float = _PATIENCE_SECONDS

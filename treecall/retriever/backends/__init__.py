@@ -1,1 +1,2 @@
-"""The two ways to run an encoder in this process: ONNX Runtime for a plain BERT, and torch for the rest."""
+"""An encoder runs in this process in one of two ways: on ONNX Runtime if it is a plain BERT, or else on
+torch."""

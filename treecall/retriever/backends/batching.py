@@ -19,7 +19,7 @@ class _Request:
 
 
 class Batcher:
-    """Nobody waits for a batch to fill: it is whatever came while the last one ran."""
+    """Encodes in batches that nobody waits to fill: a batch is whatever came while the last one ran."""
 
     def __init__(self, encode: Callable[[Sequence[str]], NDArray[np.float32]]) -> None:
         self._encode = encode

@@ -1,4 +1,5 @@
-"""BERT's layers as an ONNX graph. Building it takes milliseconds, so nothing is converted or stored."""
+"""Builds BERT's layers as an ONNX graph. Building it takes milliseconds, so nothing is converted or
+stored."""
 
 import os
 from collections.abc import Callable
@@ -16,7 +17,7 @@ _ERRORS_ONLY = 3
 
 
 def bert_session(config: dict[str, Any], weight: Callable[[str], Floats]) -> Any:
-    """An ONNX Runtime session, which runs in the thread that calls it, and may be called from several.
+    """Makes an ONNX Runtime session, which runs in the calling thread, and may be called from several.
 
     Its inputs are `embeddings`, a row for each token, and `mask`, which is added to the attention scores of
     each pair of tokens. Its output is the last layer's row for each token.
@@ -38,7 +39,7 @@ def bert_session(config: dict[str, Any], weight: Callable[[str], Floats]) -> Any
 
 
 class _Graph:
-    """Each method adds nodes, and returns the name of their result."""
+    """Builds the graph. Each method adds nodes, and returns the name of their result."""
 
     def __init__(self, config: dict[str, Any], weight: Callable[[str], Floats]) -> None:
         self.weights: dict[str, Floats] = {}

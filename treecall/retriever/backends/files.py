@@ -1,4 +1,4 @@
-"""An encoder's files, in a folder or on the Hugging Face Hub. Everything here blocks."""
+"""Finds an encoder's files, in a folder or on the Hugging Face Hub. Everything here blocks."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ _SETTLED_SECONDS = 2
 
 
 def fingerprint(name: str) -> str:
-    """Changes with the contents of a model's folder, or with the revision of a downloaded model."""
+    """Gives a digest that changes with the contents of a model's folder, or with a download's revision."""
     digest = hashlib.sha256(name.encode())
     folder = Path(name)
     with suppress(OSError, ValueError):  # Loading the model will say what is wrong.
@@ -30,7 +30,7 @@ class HubUnreachableError(Exception):
 
 
 class ModelFiles:
-    """Asks the network only for a file that is not on disk."""
+    """Gives a model's files, and asks the network only for one that is not on disk."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -38,13 +38,13 @@ class ModelFiles:
         self._folder = (_snapshot(name) or _first_download(name)) if self.is_download else Path(name)
 
     def path(self, file: str) -> Path | None:
-        """None if the model has no such file."""
+        """Gives the path of one of the model's files, or None if it has no such file."""
         if (path := self._folder / file).is_file():
             return path
         return self._download(file) if self.is_download else None
 
     def json(self, file: str) -> Any:
-        """An absent file is an empty object."""
+        """Reads one of the model's JSON files. An absent file gives an empty object."""
         path = self.path(file)
         return json.loads(path.read_bytes()) if path else {}
 

@@ -1,4 +1,4 @@
-"""A sentence-transformers model that is a plain BERT, run on ONNX Runtime from its own safetensors."""
+"""Runs a sentence-transformers model that is a plain BERT on ONNX Runtime, from its own safetensors."""
 
 import json
 import os
@@ -15,7 +15,8 @@ from treecall.retriever.backends.bert_graph import Floats, bert_session
 from treecall.retriever.backends.files import ModelFiles
 
 _PACK_TOKENS = 96
-"""Fewer would read the weights more often, and more would spend longer on attention that is masked."""
+"""Texts are packed into sequences of up to this many tokens. Fewer would read the weights more often, and
+more would spend longer on attention that is masked."""
 _MOST_THREADS = 8
 _MASKED = np.float32(-1e9)
 _PLAIN_BERT = {
@@ -81,7 +82,7 @@ class OnnxBert:
         return _normalized(vectors)
 
     def _encode_pack(self, texts: list[list[int]]) -> Floats:
-        """The texts go through as one sequence, in which none sees another, so nothing is padded."""
+        """Encodes several texts as one sequence, in which none sees another, so nothing is padded."""
         lengths = [len(ids) for ids in texts]
         owners = np.repeat(np.arange(len(texts)), lengths)
         positions = np.concatenate([self._positions[:length] for length in lengths])
@@ -118,7 +119,7 @@ def _packs(texts: list[list[int]]) -> Iterator[list[list[int]]]:
 
 
 def _tensors(file: Path | None) -> dict[str, Floats]:
-    """Views of a safetensors file. The library's own reader copies a tensor, and one of these has 384 MB."""
+    """Maps a safetensors file into memory. The library's reader copies each tensor, and one has 384 MB."""
     if file is None:
         raise UnsupportedModelError("weights that are not in model.safetensors")
     data = np.asarray(np.memmap(file, mode="r"))
@@ -163,7 +164,7 @@ def _pooling(config: dict[str, Any]) -> Callable[[Floats], Floats]:
 
 
 def _head_module(files: ModelFiles, kind: str, folder: str) -> Callable[[Floats], Floats]:
-    """What follows the pooling. `treecall train retriever` adds a linear layer there."""
+    """Loads a module that follows the pooling. `treecall train retriever` adds a linear layer there."""
     if kind == "Normalize":
         return _normalized
     _require(kind == "Dense", f"its module {kind}")

@@ -1,4 +1,4 @@
-"""The few messages of onnx.proto that a graph needs, as bytes.
+"""Writes the few messages of onnx.proto that a graph needs, as bytes.
 
 The `onnx` package would write them, but importing it takes a quarter of the time that a start may take.
 """
@@ -25,7 +25,8 @@ def model(
     output: str,
     opsets: Mapping[str, int],
 ) -> bytes:
-    """Its inputs and output are floats. It only names its weights, which the session is given as arrays."""
+    """Writes a model whose inputs and output are floats. It only names its weights: the session is given
+    them."""
     graph = (
         _field(1, *nodes)
         + _field(2, "graph")
@@ -38,7 +39,8 @@ def model(
 
 
 def node(operator: str, inputs: Sequence[str], output: str, attributes: Mapping[str, Attribute]) -> bytes:
-    """An operator from outside the standard has its domain before its name, as in `com.microsoft.Gelu`."""
+    """Writes a node. An operator from outside the standard has its domain first, as in
+    `com.microsoft.Gelu`."""
     domain, _, name = operator.rpartition(".")
     named = (_field(1, key) + _attribute(value) for key, value in attributes.items())
     return _field(1, *inputs) + _field(2, output) + _field(4, name) + _field(5, *named) + _field(7, domain)
@@ -64,7 +66,7 @@ def _float_value(name: str) -> bytes:
 
 
 def _field(number: int, *values: int | float | str | bytes) -> bytes:
-    """In the wire format of Protocol Buffers, in which a message is its fields joined."""
+    """Writes a field in the wire format of Protocol Buffers, in which a message is its fields joined."""
     parts = []
     for value in values:
         if isinstance(value, int):

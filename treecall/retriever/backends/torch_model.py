@@ -1,4 +1,5 @@
-"""Any model that sentence-transformers loads. Importing that takes seconds, and hundreds of megabytes."""
+"""Runs any model that sentence-transformers loads. Importing that takes seconds, and hundreds of
+megabytes."""
 
 import threading
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ class TorchModel:
 
 
 def _load(name: str, prompts: dict[str, str] | None) -> Any:
-    """Asks the network only when the model is not on disk."""
+    """Loads a model, and asks the network only when it is not on disk."""
     with TRANSFORMERS:
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
