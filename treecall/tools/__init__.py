@@ -1,4 +1,4 @@
-"""Tools: import them from API documents, check a call's arguments, and send the request."""
+"""Imports tools from API documents, checks a call's arguments, and sends its request."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -15,7 +15,8 @@ __all__ = ["Catalog", "Reply", "Request", "Skipped", "Tool", "signature", "slim_
 
 
 def __getattr__(name: str) -> object:
-    """The catalog brings the HTTP clients with it, which a worker that only reads replies can do without."""
+    """Imports `Catalog` on first use. It brings the HTTP clients, which a worker that reads replies can do
+    without."""
     if name != "Catalog":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module("treecall.tools.catalog").Catalog

@@ -1,4 +1,4 @@
-"""Every source's tools under unique names, and the way to call them."""
+"""The catalog holds every source's tools under unique names, and calls them."""
 
 import asyncio
 import copy
@@ -48,9 +48,9 @@ from treecall.tools.tool import Skipped, Tool
 _MOST_CHARS_ON_LOOP = 2**15
 
 Wrap = Callable[[Transport], Transport]
-"""Puts something between the catalog and a source, outside its retries and redaction."""
+"""A wrap puts something between the catalog and a source, outside its retries and redaction."""
 Jars = Callable[[str], AbstractContextManager[Jar]]
-"""Lends a run's jar for a source, for the time of one request."""
+"""Such a function lends a run's cookie jar for a source, for the time of one request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ class Catalog:
         self.resources = Resources(self.tools.values(), self.sources)
         self._learned = learned
         self.personal = {name: source for name, source in self.sources.items() if source.is_personal}
-        """The sources that are called with a caller's own credentials."""
+        """These sources are called with a caller's own credentials."""
         self._own: OwnCredentials | None = None
         self._files: Files | None = None
         self._jars: Jars | None = None
@@ -100,7 +100,7 @@ class Catalog:
         wrap: Wrap | None = None,
         functions: Functions | None = None,
     ) -> Self:
-        """Import every source. An unreadable document raises `SourceError`; a bad operation is skipped.
+        """Imports every source. An unreadable document raises `SourceError`; a bad operation is skipped.
 
         Replies are cleared of every source's secrets, and of those in the other settings given as `secrets`.
         """
@@ -126,7 +126,7 @@ class Catalog:
         return catalog
 
     def watch(self, on_change: Callable[[str], None]) -> None:
-        """Have it called with a source's name whenever that source's tools may have changed."""
+        """Calls `on_change` with a source's name whenever that source's tools may have changed."""
         for source in self._opened:
             if source.changing:
                 source.changing.on_change = partial(on_change, source.config.name)
@@ -134,7 +134,10 @@ class Catalog:
                     source.changing.on_change()
 
     async def relisted(self, name: str) -> Self | None:
-        """With a source's present tools, if they differ. It shares this catalog's connections: close one."""
+        """Gives a catalog with a source's present tools, or None if they are the same.
+
+        The two catalogs share their connections, so close only one of them.
+        """
         source = next((one for one in self._opened if one.config.name == name), None)
         if not (source and source.changing and source.changing.is_stale):
             return None
@@ -149,13 +152,13 @@ class Catalog:
 
     @asynccontextmanager
     async def acting_for(self, passed: Mapping[str, str], token_for: TokenFor) -> AsyncIterator[Self]:
-        """The same catalog, sending with one caller's credentials."""
+        """Gives a copy of the catalog that sends with one caller's credentials."""
         acting = copy.copy(self)
         async with aclosing(OwnCredentials(passed, token_for, transport_for)) as acting._own:
             yield acting
 
     def in_run(self, files: Files, jars: Jars) -> Self:
-        """The same catalog, sending with one run's files and cookies."""
+        """Gives a copy of the catalog that sends with one run's files and cookies."""
         own = copy.copy(self)
         own._files, own._jars = files, jars
         return own
@@ -170,25 +173,26 @@ class Catalog:
         return self._declared_headers.get(source, frozenset())
 
     def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
-        """For what a caller says, which may hold their own credentials as well as the configured ones."""
+        """Gives a redactor for what a caller says, which may hold their own credentials and the configured
+        ones."""
         if not passed:
             return self.redactor.data
         own = Redactor.of(filled_in(source, passed) for source in self.personal.values())
         return lambda text: own.data(self.redactor.data(text))
 
     def policy(self, name: str, own_rules: Sequence[WriteRule] = ()) -> Policy:
-        """For a write. A caller's own rules can only make it stricter."""
+        """Gives the policy for a write. A caller's own rules can only make it stricter."""
         if (tool := self.tools.get(name)) is None:
             return "deny"
         source, forms = self.sources[tool.source], (tool, self._as_imported[name])
         return stricter(ruled(source.write_rules, *forms) or source.writes, self.own_policy(name, own_rules))
 
     def own_policy(self, name: str, rules: Sequence[WriteRule]) -> Policy:
-        """By a caller's rules alone."""
+        """Gives a tool's policy by a caller's own rules alone."""
         return (name in self.tools and ruled(rules, self.tools[name], self._as_imported[name])) or "allow"
 
     def prepare(self, tool: Tool, arguments: Mapping[str, Any]) -> Request:
-        """The request that a call makes. Raises `InvalidCall`, in words for the model."""
+        """Builds the request that a call makes. Raises `InvalidCall`, in words for the model."""
         tool, fixed = self._fixed.get(tool.name, (tool, {}))
         if overridden := [name for name in fixed if arguments.get(name, fixed[name]) != fixed[name]]:
             raise InvalidCall(f"`{overridden[0]}` cannot be set; leave it out.")
@@ -207,7 +211,8 @@ class Catalog:
     async def send(
         self, request: Request, *, write: bool, seconds: float | None = None, is_own_read: bool = False
     ) -> Reply:
-        """Send a request with its credentials, a write at most once. Network trouble is a `Reply`.
+        """Sends a request with its credentials, a write at most once. Network trouble comes back as a
+        `Reply`.
 
         Raises `SignInNeeded`, when it acts for a caller.
         """
@@ -260,7 +265,7 @@ class Catalog:
         return await self._own.send(source, send)
 
     def field_lists(self, name: str) -> FieldLists:
-        """What its source says to keep and to drop of a tool's replies."""
+        """Gives the fields that a tool's source says to keep and to drop in its replies."""
         tool = self.tools.get(name)
         return field_lists(tool, self.sources[tool.source]) if tool else FieldLists()
 

@@ -1,4 +1,4 @@
-"""Files in requests. A request names a file by a mark, and gets its bytes only as it leaves."""
+"""Puts files into requests. A request names a file by a mark, and gets its bytes only as it leaves."""
 
 import asyncio
 import base64
@@ -21,11 +21,12 @@ from treecall.tools.tool import Tool
 
 FILE_ID = re.compile(r"file_[0-9a-f]{16}")
 AS_TEXT = "text:"
-"""Before text that could be taken for base64."""
+"""This prefix marks text that could be taken for base64."""
 DECODED = "decoded from base64"
-"""In a reply, in place of a field's `base64`. It is turned back if the record is sent again."""
+"""In a reply, this replaces a decoded field's label `base64`. It is turned back if the record is sent
+again."""
 AS_URL = "data:"
-"""Before the id of a file that is to go as a `data:` URL."""
+"""This prefix stands before the id of a file that is to go as a `data:` URL."""
 ENCODED_NAME = re.compile(r"base64|b64_|_b64", re.IGNORECASE)
 BINARY = "application/octet-stream"
 
@@ -54,7 +55,7 @@ class File:
 
     @property
     def charset(self) -> str | None:
-        """This names the charset in which its text is read, and is None for a binary file."""
+        """The charset is the one in which the file's text is read, and is None for a binary file."""
         if not self.is_text:
             return None
         if named := CHARSET.search(self.media_type):
@@ -63,7 +64,8 @@ class File:
 
     @property
     def charset_note(self) -> str:
-        """This tells the user of a charset that may be the wrong one, which Unicode hardly is."""
+        """The note warns the user of a charset that may be the wrong one. Unicode is hardly ever wrong, and
+        gets none."""
         if self.charset is None or self.charset.startswith("utf"):
             return ""
         return f"{self.name} was read as {self.charset}. If its letters look wrong, give its charset."
@@ -76,7 +78,8 @@ class Contents:
 
     @classmethod
     def of(cls, data: bytes, name: str, media_type: str, *, is_text: bool) -> Self:
-        """The same file always has the same id, so a run that is resumed makes the same requests."""
+        """Makes a file. The same file always gets the same id, so a run that is resumed makes the same
+        requests."""
         declared = _MEDIA_TYPE.match(media_type.strip())
         kind = declared[0] if declared and declared[0] != BINARY else None
         # Only the last part of a path, and nothing that could end a header or hide in a link.
@@ -90,34 +93,35 @@ class Contents:
 
 
 class Files(Protocol):
-    """Those of one run."""
+    """Gives access to the files of one run."""
 
     @property
     def known(self) -> Mapping[str, File]: ...
 
     async def data(self, file: str, *, as_text: bool = False) -> bytes | None:
-        """None if it has been deleted. As text, it is in UTF-8."""
+        """Gives a file's bytes, in UTF-8 with `as_text`, or None if the file has been deleted."""
 
 
 def is_base64(text: str) -> bool:
-    """Padded, as a model or a client that has encoded a value itself would give it."""
+    """Says whether a text is padded base64, as a model or a client that has encoded a value would give it."""
     return bool(_BASE64.fullmatch(text)) and (len(text) - text.count("\n") - text.count("\r")) % 4 == 0
 
 
 def as_text(data: bytes) -> str | None:
-    """Only if it would be encoded to the same bytes again."""
+    """Decodes bytes as UTF-8, or returns None unless they are plain text that would encode to the same
+    bytes."""
     with suppress(UnicodeDecodeError):
         return None if _CONTROL.search(text := data.decode()) else text
     return None
 
 
 def is_ambiguous(text: str) -> bool:
-    """Whether it needs `AS_TEXT` before it to be encoded as it is."""
+    """Says whether a text needs `AS_TEXT` before it, to be encoded as it is."""
     return _is_encoded(text, "base64url") or text.startswith(AS_TEXT)
 
 
 def content_field(record: Mapping[str, Any]) -> str | None:
-    """The one that a field such as `encoding` speaks of."""
+    """Names the field of a record that a label such as `encoding` speaks of."""
     return next(
         (name for name in ("content", "data", "body", "value") if type(record.get(name)) is str), None
     )
@@ -136,7 +140,7 @@ def labelled_field(shapes: Mapping[str, Any]) -> str | None:
 
 
 def by_ids(value: Any, known: Mapping[str, File]) -> Any:
-    """A program may pass on the whole description of a file that it was given."""
+    """Replaces each description of a known file with its id, since a program may pass the whole one on."""
     if isinstance(value, list):
         return [by_ids(item, known) for item in value]
     if not isinstance(value, Mapping):
@@ -147,7 +151,8 @@ def by_ids(value: Any, known: Mapping[str, File]) -> Any:
 
 
 def with_marks(tool: Tool, arguments: dict[str, Any], known: Mapping[str, File]) -> dict[str, Any]:
-    """Valid arguments, with a mark for each file in the body, and with text encoded where base64 is due."""
+    """Gives valid arguments with a mark for each file in the body, and with text encoded where base64 is
+    due."""
     in_address = {parameter.argument for parameter in tool.endpoint.parameters}
     if given := [name for name in in_address if str(arguments.get(name)).removeprefix(AS_URL) in known]:
         raise InvalidCall(f"`{given[0]}` cannot take a file, which goes in a request's body.")
@@ -166,13 +171,16 @@ def files_in(request: Request) -> list[str]:
 
 
 def file_of(value: object, known: Mapping[str, File]) -> File | None:
-    """The one whose bytes will stand in place of this value."""
+    """Gives the file whose bytes will stand in place of this value, if it is such a mark."""
     mark = _MARK.fullmatch(value) if isinstance(value, str) else None
     return known.get(mark[1]) if mark and mark[2] == "bytes" else None
 
 
 async def filled(request: Request, files: Files) -> Request:
-    """For the wire alone, since its body has bytes as surrogate escapes. Raises `InvalidCall`."""
+    """Puts each file's contents in place of its mark, or raises `InvalidCall`.
+
+    The result is only for sending, since its body has bytes as surrogate escapes.
+    """
     is_form = essence(request.headers.get("Content-Type", "")) == FORM
     contents: dict[str, str] = {}
     for file, form in dict.fromkeys(_MARK.findall(request.body or "")):
@@ -218,7 +226,7 @@ class _Marker:
         self._is_json = tool.endpoint.body is not None and is_json(tool.endpoint.body.media_type)
 
     def parameter(self, name: str, value: Any) -> Any:
-        """A cursor or a token must go as it came, so only what is plainly text is encoded."""
+        """Encodes a parameter only if it is marked as text, since a cursor or a token must go as it came."""
         if not (isinstance(value, str) and value.startswith(AS_TEXT)):
             return value
         options = with_branches([self._fields.get(name, {})], self._definitions)

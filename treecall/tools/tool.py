@@ -1,4 +1,4 @@
-"""A tool: one operation of an API, whatever kind of document described it."""
+"""A tool is one operation of an API, whatever kind of document described it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -23,30 +23,33 @@ class Tool:
     method: str
     path: str
     document: str = ""
-    """Which of its source's files describes it, when there are several: a relative path."""
+    """If the source has several files, this is the relative path of the one that describes the tool."""
     description: str = ""
-    """The summary on the first line, then the rest."""
+    """The description has the summary on its first line, and then the rest."""
     source_notes: str = field(default="", repr=False)
-    """What its source says of all its tools, such as an MCP server's `instructions`. Not the operator's."""
+    """The source itself, not the operator, says this of all its tools, as in an MCP server's
+    `instructions`."""
     tags: tuple[str, ...] = ()
     read_only: bool = False
-    """The source vouches that this changes nothing, whatever its method."""
+    """The source vouches that the tool changes nothing, whatever its method."""
     mutating: bool = False
-    """The operator says that this changes something, whatever its method and its source say."""
+    """The operator says that the tool changes something, whatever its method and its source say."""
     built_in: bool = False
-    """The runtime answers it itself."""
+    """The runtime answers calls to the tool itself."""
     outputs: tuple[str, ...] = field(default=(), repr=False)
-    """Dotted paths to the fields of a successful reply, shallowest first. Arrays add nothing to a path."""
+    """These dotted paths lead to the fields of a successful reply, shallowest first. Arrays add nothing to a
+    path."""
     returns: Shape = field(default=ANY, repr=False)
-    """Of a successful reply, as far as the document says."""
+    """This is the shape of a successful reply, as far as the document says."""
     field_notes: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The start of what the document says of its replies' fields, by key. Its tools share them."""
+    """This has the start of what the document says of each reply field, by key. The document's tools share
+    it."""
     paging: PagingConfig | None = field(default=None, repr=False)
-    """What its source says, in place of what would be inferred."""
+    """This is how the source's settings say that the tool pages, in place of what would be inferred."""
     schema: Schema = field(default_factory=lambda: {"type": "object", "properties": {}}, repr=False)
-    """The arguments. Its `#/$defs/...` references may point into `definitions`."""
+    """This is the schema of the arguments. Its `#/$defs/...` references may point into `definitions`."""
     definitions: Mapping[str, Schema] = field(default_factory=dict, repr=False)
-    """Shared by all the tools of a document."""
+    """All the tools of a document share these definitions."""
     endpoint: Endpoint = field(default=Endpoint(), repr=False)
 
     @property
@@ -57,12 +60,12 @@ class Tool:
 
     @cached_property
     def parameters(self) -> Schema:
-        """The full, self-contained JSON Schema 2020-12 of the arguments. Shared: do not change it."""
+        """Gives the arguments' full, self-contained JSON Schema 2020-12. Do not change the shared result."""
         return self_contained(self.schema, self.definitions)
 
 
 class Skipped(NamedTuple):
-    """An operation that could not be imported."""
+    """Describes an operation that could not be imported."""
 
     source: str
     operation: str
@@ -70,7 +73,7 @@ class Skipped(NamedTuple):
 
 
 def per_tool(compute: Callable[[Tool], T]) -> Callable[[Tool], T]:
-    """Cache a function's result for as long as the tool lives."""
+    """Caches a function's result for as long as the tool lives."""
     results: WeakKeyDictionary[Tool, T] = WeakKeyDictionary()
 
     @wraps(compute)

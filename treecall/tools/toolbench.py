@@ -1,4 +1,4 @@
-"""Where the docs have always said that `toolbench_name` is."""
+"""Exports `toolbench_name` at the path that the docs give."""
 
 from treecall.tools.sources.toolbench import toolbench_name
 

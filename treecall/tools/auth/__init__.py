@@ -1,1 +1,1 @@
-"""Credentials: adding them to requests, and keeping them out of everything else."""
+"""Adds credentials to requests, and keeps them out of everything else."""

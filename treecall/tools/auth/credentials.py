@@ -1,4 +1,4 @@
-"""A source's credentials, which join a request only as it leaves."""
+"""Holds a source's credentials, which join a request only as it leaves."""
 
 import base64
 import json
@@ -28,7 +28,7 @@ _BOUNDARY = re.compile(r'multipart/form-data.*boundary="?([^";]+)', re.IGNORECAS
 @dataclass(frozen=True, slots=True)
 class Credentials:
     values: dict[tuple[str, str], str] = field(default_factory=dict, repr=False)
-    """By location and name."""
+    """Each credential is kept under its location and its name."""
 
     @classmethod
     def of(cls, source: SourceConfig) -> Self:
@@ -53,7 +53,7 @@ class Credentials:
         return type(self)(self.values | {_AUTHORIZATION: f"Bearer {token}"})
 
     def added_to(self, request: Request) -> tuple[str, dict[str, str], str | None]:
-        """The URL, headers and body to send. A credential displaces any argument that imitates it."""
+        """Gives the URL, headers and body to send. A credential displaces any argument that imitates it."""
         url, headers, body = request.url, dict(request.headers), request.body
         for (location, name), value in self.values.items():
             if location == "header":
@@ -72,7 +72,8 @@ class Credentials:
         return url, headers, body
 
     def removed_from(self, url: str) -> str:
-        """A redirect often keeps the query that it was asked with, key and all."""
+        """Takes our keys out of a URL's query, since a redirect often keeps the query that it was asked
+        with."""
         keys = {f"{name}={value}" for (location, name), value in self.values.items() if location == "query"}
         address, _, query = url.partition("?")
         others = [pair for pair in query.split("&") if keys.isdisjoint((unquote(pair), unquote_plus(pair)))]
@@ -101,7 +102,7 @@ def _with_pair(query: str, name: str, value: str) -> str:
 
 
 def _with_field(body: str, content_type: str, name: str, value: str) -> str:
-    """A body that has no named fields is left as it is."""
+    """Sets a field in a form or a JSON body. A body that has no named fields is left as it is."""
     if content_type.lower().startswith(FORM):
         return _with_pair(body, name, value)
     if boundary := _BOUNDARY.match(content_type):

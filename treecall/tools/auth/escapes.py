@@ -1,4 +1,4 @@
-"""Finding bytes in a text that may have escaped them, as JSON, a URL or HTML does, or wrapped their line."""
+"""Finds bytes in a text that may have escaped them, as JSON, a URL or HTML does, or wrapped their line."""
 
 import html
 import re
@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 MAX_LAYERS = 3
-"""Such as a URL, in JSON, in a JSON string."""
+"""This many layers of escapes are undone, which is enough for a URL in JSON in a JSON string."""
 
 Span = tuple[int, int]
 
@@ -26,7 +26,7 @@ _ESCAPE = re.compile(
 
 
 def readings(data: bytes) -> Iterator[bytes]:
-    """The data, and then what it reads as with each further layer of escapes undone."""
+    """Yields the data, and then what it reads as with each further layer of escapes undone."""
     yield data
     for _ in range(MAX_LAYERS):
         if len(pieces := _ESCAPE.split(data)) == 1:
@@ -35,7 +35,7 @@ def readings(data: bytes) -> Iterator[bytes]:
 
 
 def spans(data: bytes, find: Callable[[bytes], Iterable[Span]], layers: int = MAX_LAYERS) -> list[Span]:
-    """Whatever `find` finds in any reading of the data, as places in the data itself."""
+    """Applies `find` to every reading of the data, and gives what it finds as places in the data itself."""
     found = list(find(data))
     if not layers or len(pieces := _ESCAPE.split(data)) == 1:
         return found
@@ -55,7 +55,7 @@ def spans(data: bytes, find: Callable[[bytes], Iterable[Span]], layers: int = MA
 
 
 def _undone(pieces: list[bytes]) -> list[bytes]:
-    """Every second piece is an escape."""
+    """Replaces every second piece, which is an escape, with what it stands for."""
     plain = pieces.copy()
     plain[1::2] = map(_meaning, pieces[1::2])
     return plain

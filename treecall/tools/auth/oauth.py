@@ -1,4 +1,4 @@
-"""OAuth2 access tokens by the client credentials grant (RFC 6749, section 4.4)."""
+"""Fetches oAuth2 access tokens by the client credentials grant (RFC 6749, section 4.4)."""
 
 import asyncio
 import json
@@ -24,7 +24,8 @@ _ERROR_CODE = re.compile(r"(invalid|unauthorized|unsupported|access)_[a-z_]{1,20
 
 
 def resource_of(url: str) -> str:
-    """An MCP server's canonical URI, by which a token is asked for (RFC 8707). A query can hold a key."""
+    """Gives an MCP server's canonical URI, for a token request (RFC 8707). It drops the query, which can hold
+    a key."""
     parts = urlsplit(url)
     path = "" if parts.path == "/" else parts.path
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{path}"
@@ -35,7 +36,7 @@ class Tokens:
         self, config: OAuth2Auth, post: Callable[[Request], Awaitable[Reply]], default_resource: str = ""
     ) -> None:
         self.redactor = Redactor()
-        """For the latest tokens, which no configuration knows."""
+        """This redactor masks the latest tokens, which no configuration knows."""
         self._config = config
         self._post = post
         self._resource = default_resource if config.resource is None else config.resource or ""
@@ -45,7 +46,7 @@ class Tokens:
         self._fetching: asyncio.Task[str | Reply] | None = None
 
     async def current(self) -> str | Reply:
-        """A token, or the reply for a call that cannot be sent without one."""
+        """Gives a token, or else the reply for a call that cannot be sent without one."""
         if time.monotonic() < self._good_until:
             return self._issued[-1]
         if not self._fetching or self._fetching.done():
@@ -118,7 +119,8 @@ def fields_in(body: bytes) -> dict[str, Any]:
 
 
 def _failure(reply: Reply, code: str) -> Reply:
-    """Never the provider's own words, which can quote a secret or a token."""
+    """Explains why there is no token, but never in the provider's words, which can quote a secret or a
+    token."""
     if reply.error:
         cause, retryable = reply.error, reply.retryable
     else:

@@ -1,4 +1,4 @@
-"""Calls with a caller's own credentials.
+"""Sends calls with a caller's own credentials.
 
 Each caller gets connections, sessions and MCP processes of their own, which end with their run. Only a
 source's limits and its circuit breaker are shared.
@@ -23,24 +23,27 @@ _NOT_SECRET = ("username", "client_id")
 _SCHEME = re.compile(r"^bearer +", re.IGNORECASE)
 
 TokenFor = Callable[[SourceConfig, str | None], Awaitable[str]]
-"""The caller's token for a source, other than the one given, which it has rejected."""
+"""Such a function gives the caller's token for a source, other than the given one, which the source
+rejected."""
 
 _own: ContextVar[tuple[Transport, Redactor]] = ContextVar("own")
 
 
 class SignInNeeded(BaseException):
-    """No request has had an effect when this is raised. It unwinds a planner or a program."""
+    """The caller has to sign in to a source. This unwinds a planner or a program, and the request has had no
+    effect."""
 
     def __init__(self, source: str) -> None:
         self.source = source
 
 
 class NoToken(TreecallError):
-    """The provider cannot give one at the moment."""
+    """The provider cannot give a token at the moment."""
 
 
 class PerCaller:
-    """A personal source's transport. It hands a request to that of the caller who sends it."""
+    """This is a personal source's transport. It hands each request to the transport of the caller who sends
+    it."""
 
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials
@@ -50,11 +53,12 @@ class PerCaller:
         return await redactor.reply(await transport.send(request, write=write, seconds=seconds))
 
     async def aclose(self) -> None:
-        """Each caller closes their own."""
+        """Does nothing, since each caller closes their own transport."""
 
 
 class OwnCredentials:
-    """`passed` has the request's headers, by their names in lower case."""
+    """Sends with one caller's credentials. `passed` has their request's headers, by their names in lower
+    case."""
 
     def __init__(
         self, passed: Mapping[str, str], token_for: TokenFor, connect: Callable[[SourceConfig], Transport]
@@ -66,7 +70,7 @@ class OwnCredentials:
         self._is_closed = False
 
     async def send(self, source: SourceConfig, send: Callable[[], Awaitable[Reply]]) -> Reply:
-        """A request whose token is rejected goes once more, with a new one. Raises `SignInNeeded`."""
+        """Sends a request, and once more with a new token if its token is rejected. Raises `SignInNeeded`."""
         if missing := [name for name in source.passed_headers if name.lower() not in self._passed]:
             return without_credentials(source, missing)
         try:
@@ -108,7 +112,7 @@ def without_credentials(source: SourceConfig, headers: list[str]) -> Reply:
 
 
 def filled_in(source: SourceConfig, passed: Mapping[str, str]) -> SourceConfig:
-    """With each header's value in its place, as far as they were passed."""
+    """Gives a source's settings with the value of each passed header in the place that names it."""
 
     def fill(key: str, value: Any) -> Any:
         if isinstance(value, FromHeader) and (text := passed.get(value.from_header.lower())):

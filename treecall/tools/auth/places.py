@@ -1,4 +1,4 @@
-"""Tells a secret that could be an ordinary value, and the places where such a value is a credential.
+"""Recognises a secret that could be an ordinary value, and the places where such a value is a credential.
 
 Were the password `airflow` masked everywhere, a record of that name would be miscounted, and the masks would
 tell any reader what the password is. So it is masked only where a server shows it as a credential.

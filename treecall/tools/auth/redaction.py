@@ -1,4 +1,4 @@
-"""Taking configured secrets out of whatever an API sends back."""
+"""Takes the configured secrets out of whatever an API sends back."""
 
 import asyncio
 import base64
@@ -24,7 +24,7 @@ from treecall.tools.http.messages import Reply
 
 MASK = b"[redacted]"
 MIN_SECRET = 4
-"""Anything shorter is in every reply by chance, and masking it there would tell what it is."""
+"""A shorter secret is in every reply by chance, and masking it there would tell what it is."""
 MIN_SECRET_INSIDE_WORDS = 8
 
 _MAX_BYTES_ON_LOOP = 2**15
@@ -53,7 +53,7 @@ class Redactor:
 
     @classmethod
     def of(cls, config_sections: Iterable[BaseModel | None]) -> Self:
-        """For every `SecretStr` in these sections, at any depth."""
+        """Makes a redactor for every `SecretStr` in these sections, at any depth."""
         secrets, passwords, names = list[str](), list[str](), list[str]()
         for name, part in _parts_of(list(config_sections)):
             if isinstance(part, BasicAuth | OAuth2Auth) and not any(headers_in(part)):
@@ -136,7 +136,8 @@ class _Masker:
         return self._masked(body)
 
     def _masked(self, data: bytes) -> bytes:
-        """The very same object if it holds no secret."""
+        """Masks the secrets in some data, and keeps JSON valid. Data with no secret comes back as the same
+        object."""
         masked = self._cut(data)
         if masked is data or wire.is_json(masked) or not wire.is_json(data):
             return masked

@@ -1,4 +1,4 @@
-"""A body's bytes as text."""
+"""Decodes a body's bytes as text."""
 
 import re
 
@@ -36,7 +36,7 @@ def is_charset(name: str) -> bool:
 
 
 def decode(body: bytes, content_type: str) -> str | None:
-    """None for a binary body."""
+    """Decodes a body as text, or returns None if it is binary."""
     media = media_type(content_type)
     if _BINARY_TYPE.match(media):
         return None
@@ -49,7 +49,8 @@ def decode(body: bytes, content_type: str) -> str | None:
 
 
 def reply_text(body: bytes, content_type: str) -> str:
-    """As a browser reads it: by its byte order mark, its header, or its own HTML or XML declaration."""
+    """Decodes a body as a browser does: by its byte order mark, its header, or its HTML or XML
+    declaration."""
     media = media_type(content_type)
     # JSON is UTF-8 unless its header says otherwise, even if it quotes a page that names a charset.
     is_document = not media or media.startswith("text/") or media.endswith("xml")

@@ -19,7 +19,7 @@ _HTML = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _SAMPLE_CHARS = 1000
 _HEADING_CHARS = 100_000
 _LONGEST_NAME = 1000
-"""Of a column. As JSON, every row repeats it."""
+"""A column's name may have at most this many characters, since in JSON every row repeats it."""
 _SAMPLE_ROWS = 20
 _HEADING = re.compile(r"[^\W\d][^:=]{0,39}")
 
@@ -28,11 +28,12 @@ _HEADING = re.compile(r"[^\W\d][^:=]{0,39}")
 class Document:
     format: Literal["json", "ndjson", "xml", "csv", "html", "text"]
     value: Value
-    """For HTML and text, a string."""
+    """The value of HTML or of plain text is a string."""
 
 
 def read_document(text: str, content_type: str) -> Document:
-    """Bodies are often served under the wrong type, so the text decides. What is malformed is text."""
+    """Reads a body in the format that its text shows, since types are often wrong. What is malformed is
+    text."""
     with suppress(ValueError, RecursionError):
         values = parse(text)
         return Document("json", values[0]) if len(values) == 1 else Document("ndjson", values)
@@ -49,14 +50,15 @@ def read_document(text: str, content_type: str) -> Document:
 
 
 def shown_value(document: Document, drop: Sequence[str]) -> Value:
-    """The value without the paths in `drop`. Text that names a dropped field may hold it, and is withheld."""
+    """Gives a document's value without the paths in `drop`. Text that names a dropped field is withheld
+    whole."""
     if isinstance(document.value, str) and names_any(document.value, drop):
         return "(withheld: this body may hold a hidden field, and has no structure to take it out of)"
     return without(document.value, [dotted(path) for path in drop])
 
 
 def names_any(text: str, paths: Sequence[str]) -> bool:
-    """Whether the text has the last key of one of the paths, as a word."""
+    """Says whether the text has the last key of one of the paths, as a word."""
     names = [re.escape(dotted(path).rstrip(".*").rpartition(".")[2]) for path in paths]
     return bool(names and re.search(rf"(?<!\w)({'|'.join(names)})(?!\w)", text))
 

@@ -1,4 +1,4 @@
-"""XML as JSON values, and HTML as the text that a reader would see."""
+"""Reads XML as JSON values, and HTML as the text that a reader would see."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,11 +13,11 @@ _BLOCKS = (
     "blockquote option form main aside caption"
 )
 _BREAK = "\ue000"
-"""A sign for private use, since a line break in the source is only a space."""
+"""This private-use character marks a break, since a line break in the source is only a space."""
 
 
 def parse_xml(text: str) -> Value:
-    """Attributes are `@name`, and a repeated element is a list. Raises `ValueError`."""
+    """Parses XML, or raises `ValueError`. An attribute becomes `@name`, and a repeated element a list."""
     root = _root(text)
     return {_name(root): _value(root)}
 
@@ -81,7 +81,7 @@ def _value(element: Any) -> Value:
 
 
 def html_text(page: str) -> str:
-    """A line for each block or row, with a link's address after its text."""
+    """Writes a page as text, with a line for each block or row, and a link's address after its text."""
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     if (root := etree.fromstring(page.encode(), parser)) is None:
         return ""

@@ -1,4 +1,4 @@
-"""JSON that is read and written without changing a value."""
+"""Reads and writes JSON without changing any value."""
 
 import json
 import re
@@ -26,7 +26,8 @@ encoded = msgspec.json.Encoder(enc_hook=lambda numeral: msgspec.Raw(numeral.text
 
 
 def parse(text: str) -> list[Value]:
-    """One value, or one for each line of NDJSON. Raises `ValueError`, or `RecursionError` if very deep."""
+    """Parses one JSON value, or one for each line of NDJSON. Raises `ValueError`, or `RecursionError` if very
+    deep."""
     try:
         values: list[Value] = _DECODER.decode_lines(text)
     except msgspec.DecodeError:
@@ -40,7 +41,7 @@ def parse(text: str) -> list[Value]:
 
 
 def minify(text: str) -> str:
-    """Without its spacing and needless escapes. Working on the text keeps repeated keys."""
+    """Takes the spacing and needless escapes out of JSON. Working on the text keeps repeated keys."""
     try:
         text = msgspec.json.format(text, indent=-1)
     except msgspec.DecodeError:
@@ -53,10 +54,11 @@ def dump(value: Value) -> str:
 
 
 def are_all_same(values: list[Value]) -> bool:
-    """As they are written. To Python, 0 equals false, and so do two decimals that round to one float."""
+    """Says whether values are written alike. To Python, 0 equals false, and two decimals may round to one
+    float."""
     return values.count(values[0]) == len(values) and encoded(values) == encoded(values[:1] * len(values))
 
 
 def bare(value: Value) -> str:
-    """A value as text, a string without its quotes."""
+    """Writes a value as JSON, but a string without its quotes."""
     return value if isinstance(value, str) else dump(value)

@@ -1,4 +1,4 @@
-"""Dotted paths. A list adds nothing to a path, a key may itself hold dots, and `*` is any one key."""
+"""Follows dotted paths. A list adds nothing to a path, a key may itself hold dots, and `*` is any one key."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -12,7 +12,7 @@ _LONGEST_PATH = 1000
 
 
 def dotted(path: str) -> str:
-    """People and models also write JSONPath and JSON Pointer: `$.items[0].name`, `/items/0/name`."""
+    """Turns JSONPath or JSON Pointer, such as `$.items[0].name` or `/items/0/name`, into a dotted path."""
     if path.startswith("/"):
         path = path.replace("/", ".")
     path = _INDEX.sub(lambda index: f".{index[1]}" if index[1] else "", path)
@@ -20,7 +20,7 @@ def dotted(path: str) -> str:
 
 
 def without(value: Value, paths: Collection[str]) -> Value:
-    """The very same object, if it has none of the paths."""
+    """Gives a value without these paths. If it has none of them, that is the very same object."""
     if not paths:
         return value
     if isinstance(value, list):
@@ -43,7 +43,7 @@ def without(value: Value, paths: Collection[str]) -> Value:
 
 
 def only(value: Value, paths: Collection[str]) -> Value:
-    """Empty if it has none of the paths. A list keeps its length."""
+    """Gives only these paths of a value, which is empty if it has none of them. A list keeps its length."""
     if "*" in paths:
         return value
     if isinstance(value, list):
@@ -60,7 +60,7 @@ def only(value: Value, paths: Collection[str]) -> Value:
 
 
 def values_at(value: Value, path: str) -> list[Value]:
-    """Every value that the path leads to. Here a number picks one item of a list."""
+    """Gives every value that the path leads to. Here a number picks one item of a list."""
     if not path:
         return [value]
     if isinstance(value, list):
@@ -81,7 +81,7 @@ def values_at(value: Value, path: str) -> list[Value]:
 
 
 def paths_in(value: Value, most: int) -> list[str]:
-    """Some of the paths that exist, shallowest first."""
+    """Lists up to `most` of a value's paths, shallowest first."""
     found: dict[str, None] = {}
     level: list[tuple[str, Value]] = [("", value)]
     while level and len(found) < most:
@@ -99,7 +99,7 @@ def _members(level: list[tuple[str, Value]]) -> Iterator[tuple[str, Value]]:
 
 
 def _keys(record: dict[str, Value], paths: Collection[str]) -> list[str]:
-    """The record's keys that a path begins with."""
+    """Gives the record's keys that a path begins with."""
     beginnings = _beginnings(tuple(paths))
     return list(record) if "*" in beginnings else [key for key in beginnings if key in record]
 

@@ -1,1 +1,1 @@
-"""Building a request and sending it: transport, retries and circuit breakers."""
+"""Builds requests and sends them, with retries and circuit breakers."""

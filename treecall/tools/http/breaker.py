@@ -1,4 +1,5 @@
-"""Circuit breakers for a source's hosts, and for each operation, so that one broken part fails alone."""
+"""Keeps a circuit breaker for each host and each operation of a source, so that one broken part fails
+alone."""
 
 import math
 import re
@@ -21,14 +22,15 @@ class _Circuit:
 
 
 class Breaker:
-    """A circuit exists from a failure until the next answer. Once open, it admits one probe a period."""
+    """Holds a source's circuits. Each lasts from a failure to the next answer, and once open admits one probe
+    a period."""
 
     def __init__(self, config: BreakerConfig) -> None:
         self._config = config
         self._circuits: dict[str, _Circuit] = {}
 
     def admit(self, request: Request) -> str | None:
-        """Why the request may not go, if it may not."""
+        """Says why a request may not go, or returns None if it may."""
         if not self._circuits:
             return None
         now = time.monotonic()
@@ -72,6 +74,7 @@ class Breaker:
 
 
 def _keys(request: Request) -> tuple[str, str]:
-    """The host and the operation. A path segment with a digit is taken for an argument."""
+    """Gives the keys of a request's host and operation. A path segment with a digit is taken for an
+    argument."""
     url = urlsplit(request.url)
     return url.netloc, f"{request.method} {url.netloc}{_IDENTIFIER.sub('*', url.path)}"

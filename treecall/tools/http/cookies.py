@@ -1,4 +1,4 @@
-"""The cookies that one source has set in one run."""
+"""Keeps the cookies that one source has set in one run."""
 
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -22,7 +22,8 @@ class Jar:
         ]
 
     def added_to(self, headers: dict[str, str], url: str) -> dict[str, str]:
-        """A cookie that the request or its credentials already have comes first, and stays."""
+        """Adds the jar's cookies to the headers. One that the request already has comes first, and is not
+        replaced."""
         probe = httpx.Request("GET", url)
         self._cookies.set_cookie_header(probe)
         own = [one for one in headers.get("Cookie", "").split("; ") if one]

@@ -1,4 +1,4 @@
-"""Reading a reply's body without ever holding much more than its limit, however well it was compressed."""
+"""Reads a reply's body without ever holding much more than its limit, however well it was compressed."""
 
 import asyncio
 import sys
@@ -19,7 +19,7 @@ _STEP_BYTES = 2**14
 
 
 class UnreadableBody(Exception):
-    """The message is for the model."""
+    """A reply's body cannot be read. The message is written for the model."""
 
 
 class _Decoder(Protocol):
@@ -33,7 +33,7 @@ class _Decoder(Protocol):
 
 
 async def read_body(chunks: AsyncIterator[bytes], content_encoding: str, limit: int) -> bytes:
-    """All of the body or none of it: a part could end in half a secret, which no redaction would know."""
+    """Reads all of a body or none of it: a part could end in half a secret, which no redaction would know."""
     raw = bytearray()
     async for chunk in chunks:
         raw += chunk
@@ -63,7 +63,7 @@ def _from_zstd(data: bytes, limit: int) -> bytes:
 
 
 def _from_frames(data: bytes, limit: int, new_decoder: Callable[[], _Decoder], magic: bytes) -> bytes:
-    """Fed in steps, since a decoder copies all that follows its frame."""
+    """Decompresses frame after frame, in small steps, since a decoder copies all that follows its frame."""
     body, position, decoder = bytearray(), 0, new_decoder()
     while step := data[position : position + _STEP_BYTES]:
         body += decoder.decompress(step, limit + 1 - len(body))

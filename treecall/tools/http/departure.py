@@ -9,7 +9,7 @@ _listener: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("depart
 
 @contextmanager
 def before_departure(listener: Callable[[], Awaitable[None]]) -> Iterator[None]:
-    """The write that is sent within waits for `listener`, and stays unsent if that raises."""
+    """Makes the write that is sent within wait for `listener`, and stay unsent if that raises."""
     token = _listener.set(listener)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Where each of a tool's arguments goes in an HTTP request. Importers write this."""
+"""Describes where each of a tool's arguments goes in an HTTP request. The importers fill this in."""
 
 import re
 from collections.abc import Mapping
@@ -10,13 +10,13 @@ Location = Literal["path", "query", "header", "cookie", "querystring"]
 
 @dataclass(frozen=True, slots=True)
 class Encoding:
-    """How a value is written, in OpenAPI 3's terms."""
+    """An encoding says how a value is written, in OpenAPI 3's terms."""
 
     style: str = "form"
     explode: bool = True
     allow_reserved: bool = False
     media_type: str | None = None
-    """Set when the value is written whole in this type, whatever the style."""
+    """If this is set, the value is written whole in this type, whatever the style."""
     is_file: bool = False
 
 
@@ -27,22 +27,23 @@ class Parameter:
     location: Location
     encoding: Encoding = Encoding()
     preset: str = ""
-    """The part of the query, already escaped, that is sent when the argument is left out."""
+    """This part of the query, which is already escaped, is sent when the argument is left out."""
 
 
 @dataclass(frozen=True, slots=True)
 class Body:
     media_type: str
     argument: str | None = None
-    """The argument that holds the whole body. With None, each argument that is no parameter is a field."""
+    """This argument holds the whole body. If it is None, each argument that is no parameter is a field."""
     renamed: Mapping[str, str] = field(default_factory=dict)
-    """A field's name on the wire by its argument's name, where a clash made them differ."""
+    """This maps an argument's name to its field's name on the wire, where a clash made them differ."""
     encodings: Mapping[str, Encoding] = field(default_factory=dict)
-    """For the fields of a form."""
+    """These say how the fields of a form are written."""
     send_empty: bool = False
-    """Whether an empty object is sent when no field is given."""
+    """If this is set, an empty object is sent when no field is given."""
     accepted: tuple[str, ...] = ()
-    """The media types in the document, such as `image/*`. A file is sent as its own, if that fits."""
+    """These are the document's media types, such as `image/*`. A file is sent as its own type, if that
+    fits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,22 +53,23 @@ class Endpoint:
     body: Body | None = None
     accept: str = "application/json, */*;q=0.8"
     generated: Mapping[str, Any] = field(default_factory=dict)
-    """For arguments that are left out: a `Generated`, or objects and lists with some in them."""
+    """These fill the arguments that are left out. Each is a `Generated`, or an object or list with some in
+    it."""
     reply_headers: tuple[str, ...] = ()
-    """Those that the document declares, in lower case."""
+    """These are the reply headers that the document declares, in lower case."""
     base64_outputs: tuple[str, ...] = ()
-    """Dotted paths into a reply. `*` stands for any key."""
+    """These dotted paths lead to the fields of a reply that hold base64. `*` stands for any key."""
 
 
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
 CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 HTTP_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-"""What the name of a header or a method may be."""
+"""The name of a header or a method has to match this."""
 
 
 def essence(media_type: str) -> str:
-    """A media type without its parameters."""
+    """Gives a media type without its parameters."""
     return media_type.partition(";")[0].strip().lower()
 
 

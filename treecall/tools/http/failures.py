@@ -87,7 +87,7 @@ class Envelope:
 
     @property
     def message(self) -> str:
-        """Gives what the API says in words, which is an empty text for most replies."""
+        """The message is what the API says in words, which is an empty text for most replies."""
         value: Any = self._fields
         while isinstance(value, dict | list) and value:
             if isinstance(value, list):
@@ -121,7 +121,8 @@ class Envelope:
         return self._failure(is_certain=True) if is_failure else None
 
     def failure_of_a_write(self, path: list[str], sent: str) -> Failure | None:
-        """A field that the request itself has `sent` is part of the record, and is no report."""
+        """Judges a write's reply. A field that the request itself has `sent` is part of the record, not a
+        report."""
         flags = [name for name in _FLAGS if name in self._fields]
         if self.denies_success and not any(_has_field(sent, name) for name in flags):
             if self._has_own_id:
@@ -158,7 +159,8 @@ class Envelope:
 
     @property
     def _error_status(self) -> int:
-        """Gives the HTTP status that the reply states in its body, if that is an error's, and otherwise 0."""
+        """This is the HTTP status that the reply states in its body, if that is an error's, and otherwise
+        0."""
         return max((code for code in _statuses_in(self._fields) if code >= 400), default=0)
 
     def _is_record_at(self, path: list[str]) -> bool:
@@ -166,7 +168,7 @@ class Envelope:
         return any(str(one) in path[-1:] for one in self._payload.values() if isinstance(one, str | int))
 
     def _failure_of_a_mutation(self) -> Failure | None:
-        """Many GraphQL schemas report a refused mutation in its result, beside a record that is null."""
+        """Finds a refused GraphQL mutation, which many schemas report in its result, beside a null record."""
         data = self._payload.get("data")
         for result in data.values() if isinstance(data, dict) else ():
             inner = Envelope(result)
@@ -242,7 +244,7 @@ def _inside_root(document: Any) -> Any:
 
 
 def _by_folded_name(value: Any) -> dict[str, Any]:
-    """An XML name loses its namespace's prefix."""
+    """Gives an object's fields by their folded names, without the prefixes of XML namespaces."""
     if not isinstance(value, dict):
         return {}
     return {folded(name.rpartition(":")[2]): one for name, one in value.items() if "xmlns" not in name}

@@ -1,4 +1,4 @@
-"""Values that are made anew for each sending, such as an id or the time.
+"""Handles values that are made anew for each sending, such as an id or the time.
 
 Equal calls must give equal requests, so a request holds a mark in the place of such a value, and lists its
 marks. The source's transport replaces them as the request leaves.
@@ -22,15 +22,15 @@ _UNQUOTED = " unquoted"
 @dataclass(frozen=True, slots=True)
 class Generated:
     text: str
-    """With a `{{$name}}` for each value."""
+    """The text has a `{{$name}}` for each value to generate."""
     is_unquoted: bool = False
-    """In JSON it stands outside quotes, as a number does."""
+    """In JSON the value stands outside quotes, as a number does."""
 
 
 def with_generated(
     templates: Mapping[str, Any], arguments: Mapping[str, Any]
 ) -> tuple[Mapping[str, Any], tuple[str, ...]]:
-    """The arguments with marks in the places that were left out, and those marks."""
+    """Gives the arguments with marks in the places that were left out, and those marks."""
     if not templates:
         return arguments, ()
     given, marks = as_json(dict(arguments)), set()
@@ -64,7 +64,7 @@ def with_generated(
 
 
 def filled(request: Request, generate: Callable[[str], str]) -> Request:
-    """With a new value for every occurrence of a mark, escaped as its place needs."""
+    """Gives the request with a new value for every occurrence of a mark, escaped as its place needs."""
 
     def fill(text: str, written: Callable[[str], str], escaped: Callable[[str], str]) -> str:
         names = {written(mark): _NAME.findall(mark)[0] for mark in request.generated}

@@ -1,4 +1,4 @@
-"""One request to an API and its reply, as values that can be stored, shown and compared."""
+"""Defines a request to an API and its reply, as values that can be stored, shown and compared."""
 
 import time
 from contextlib import suppress
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Request(BaseModel):
-    """Exactly what goes on the wire, less the credentials, which its source adds as it sends.
+    """A request is exactly what goes on the wire, less the credentials, which its source adds as it sends.
 
     The same tool and arguments always give an equal request, whatever the order of the arguments.
     """
@@ -23,13 +23,14 @@ class Request(BaseModel):
     headers: dict[str, str] = {}
     body: str | None = None
     credentials: tuple[str, ...] = ()
-    """Where credentials will be added, such as `header Authorization`. Never their values."""
+    """These name where credentials will be added, such as `header Authorization`, and never hold their
+    values."""
     generated: tuple[str, ...] = Field(default=(), exclude_if=lambda marks: not marks)
-    """The marks in it, such as `{{$guid}}`, that its source replaces with new values as it sends."""
+    """The source replaces these marks, such as `{{$guid}}`, with new values as it sends the request."""
 
     @property
     def identity(self) -> str:
-        """Equal for requests that are identical on the wire."""
+        """The identity is equal for requests that are identical on the wire."""
         headers = sorted(self.headers.items())
         return repr((self.source, self.method, self.url, headers, self.body, *self.generated))
 
@@ -40,28 +41,31 @@ class Failure:
 
     effect: Literal["failed", "unknown"]
     reason: str
-    """It is a clause to follow "The reply", such as "is an error: no such channel"."""
+    """The reason is a clause to follow "The reply", such as "is an error: no such channel"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     status: int | None = None
-    """None when no status line arrived."""
+    """The status is None when no status line arrived."""
     body: bytes = b""
-    """Decompressed, in the charset that `content_type` names."""
+    """The body is decompressed, and in the charset that `content_type` names."""
     content_type: str = ""
     headers: tuple[tuple[str, str], ...] = ()
-    """The few that a model can act on: paging links, totals, the location of a new resource."""
+    """Only the headers that a model can act on are kept: paging links, totals and a new resource's
+    location."""
     error: str | None = None
-    """Why there is no whole reply, in words for the model: a timeout, a refused connection, the size cap."""
+    """This tells the model why there is no whole reply, such as a timeout, a refused connection or the size
+    cap."""
     sent: bool = True
-    """False only when it is certain that the request never left."""
+    """This is false only when it is certain that the request never left."""
     retryable: bool = False
     """The error is of a kind that may pass, such as a refused or dropped connection."""
     failure: Failure | None = None
     """The catalog sets this if the status is 2xx and the body says otherwise."""
     is_second_hand: bool = False
-    """It is from the address that a write was redirected to, and the first one may have applied the write."""
+    """The reply is from the address that a write was redirected to, and the first one may have applied the
+    write."""
 
     @property
     def wants_new_token(self) -> bool:
@@ -76,7 +80,7 @@ class Reply:
 
     @property
     def retry_after(self) -> float:
-        """In seconds. 0 if it does not say."""
+        """Gives the seconds that the reply asks us to wait, or 0 if it does not say."""
         value = dict(self.headers).get("retry-after", "0")
         with suppress(ValueError):
             return float(value)
@@ -86,7 +90,8 @@ class Reply:
 
     @property
     def effect(self) -> Literal["succeeded", "failed", "unknown"]:
-        """What a write with this reply did. A 5xx, or most redirects, can come after the change was made."""
+        """Says what a write with this reply did. A 5xx, or most redirects, can come after the change was
+        made."""
         if not self.sent:
             return "failed"
         if self.status is None or (self.is_second_hand and not self.ok):

@@ -1,4 +1,4 @@
-"""Where a URL leads, and by which proxy."""
+"""Works out where a URL leads, and by which proxy."""
 
 import ipaddress
 import urllib.request
@@ -20,12 +20,13 @@ def origin(url: str) -> Origin:
 
 
 def is_upgrade(old: Origin, new: Origin) -> bool:
-    """From http to https on the same host's standard ports. Another port may be another service."""
+    """Says whether a move is from http to https on one host's standard ports. Another port may be another
+    service."""
     return (old, new) == (("http", new.host, 80), ("https", old.host, 443))
 
 
 def proxy_for(url: str, proxies: Mapping[str, str]) -> str | None:
-    """`proxies` is what `urllib.request.getproxies_environment` gives."""
+    """Chooses the proxy for a URL. `proxies` is what `urllib.request.getproxies_environment` gives."""
     if not proxies:
         return None
     scheme, host, port = origin(url)

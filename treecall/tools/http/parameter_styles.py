@@ -1,4 +1,4 @@
-"""Writing one value in one of OpenAPI's parameter styles, which extend RFC 6570."""
+"""Writes one value in one of OpenAPI's parameter styles, which extend RFC 6570."""
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -34,7 +34,7 @@ def in_media_type(value: Any, media_type: str) -> str:
 
 
 def inline(name: str, value: Any, encoding: Encoding, escape: Escape) -> str:
-    """A value for a path or a header: the styles `simple`, `label` and `matrix`."""
+    """Writes a value for a path or a header, in the style `simple`, `label` or `matrix`."""
     if encoding.media_type:
         return escape(in_media_type(value, encoding.media_type))
     if encoding.style == "matrix":
@@ -49,7 +49,7 @@ def inline(name: str, value: Any, encoding: Encoding, escape: Escape) -> str:
 
 
 def pairs(name: str, value: Any, encoding: Encoding, escape: Escape) -> Iterator[tuple[str, str]]:
-    """Escaped names and values for a query, a form or cookies."""
+    """Yields escaped names and values for a query, a form or cookies."""
     if encoding.media_type:
         yield escape(name), escape(in_media_type(value, encoding.media_type))
     elif encoding.style == "deepObject":
@@ -64,7 +64,8 @@ def pairs(name: str, value: Any, encoding: Encoding, escape: Escape) -> Iterator
 
 
 def _bracketed(name: str, value: Any, escape: Escape) -> Iterator[tuple[str, str]]:
-    """OpenAPI defines one level of `a[b]=c`; below it, this follows Rails, PHP and Stripe."""
+    """Writes a value as `a[b]=c`. OpenAPI defines one level, and below it this follows Rails, PHP and
+    Stripe."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _bracketed(f"{name}[{key}]", item, escape)

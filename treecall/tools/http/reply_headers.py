@@ -1,4 +1,4 @@
-"""Which of a reply's headers the model is shown."""
+"""Decides which of a reply's headers the model is shown."""
 
 import re
 from collections import Counter
@@ -21,7 +21,10 @@ def is_shown(name: str, declared: Collection[str]) -> bool:
 
 
 def declared_by(tools: Sequence[Tool]) -> frozenset[str]:
-    """One that most of a source's replies have, such as a rate limit, counts only if a call can use it."""
+    """Gives the declared reply headers that are worth showing.
+
+    One that most of a source's replies have, such as a rate limit, counts only if a call can use it.
+    """
     counts = Counter(name for tool in tools for name in tool.endpoint.reply_headers)
     taken = {
         one.name.lower() for tool in tools for one in tool.endpoint.parameters if one.location == "header"

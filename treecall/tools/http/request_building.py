@@ -1,4 +1,5 @@
-"""Valid arguments to the exact request. No argument can change the host, climb the path or add a header."""
+"""Turns valid arguments into the exact request. No argument can change the host, climb the path or add a
+header."""
 
 import hashlib
 import re
@@ -100,7 +101,7 @@ def is_at(tool: Tool, url: str) -> bool:
 
 
 def _refuse_imitations(parameters: tuple[Parameter, ...], arguments: Mapping[str, Any], query: str) -> None:
-    """An exploded object's keys become parameters, which could override another, even a fixed one."""
+    """Refuses an exploded object whose keys, as parameters, would override another one, even a fixed one."""
     given = [one for one in parameters if arguments.get(one.argument) is not None]
     for parameter in given:
         value, encoding = arguments[parameter.argument], parameter.encoding
@@ -122,7 +123,10 @@ def _filled(template: str, values: Mapping[str, str]) -> str:
 
 
 def _path_value(parameter: Parameter, value: Any, may_be_empty: bool) -> str:
-    """An empty last segment reads the collection, as for a root folder; a write must never land there."""
+    """Writes a value for a path, and refuses one that would lead elsewhere.
+
+    An empty last segment reads the collection, as for a root folder, but a write must never land there.
+    """
     keeps_slashes = parameter.encoding.allow_reserved
     text = inline(parameter.name, value, parameter.encoding, _keep_slashes if keeps_slashes else percent)
     if may_be_empty and text in ("", ".", "/", "%2F"):
@@ -154,7 +158,7 @@ def _urlencoded(name: str, value: Any, encoding: Encoding) -> Iterator[str]:
 def _content(
     body: Body, parameters: tuple[Parameter, ...], arguments: Mapping[str, Any], files: Mapping[str, File]
 ) -> tuple[str, str] | None:
-    """The body's content type and text, if there is one to send."""
+    """Gives the body's content type and text, if there is one to send."""
     if body.argument is None:
         taken = {parameter.argument for parameter in parameters}
         value = {body.renamed.get(key, key): item for key, item in arguments.items() if key not in taken}

@@ -1,4 +1,4 @@
-"""What stands between a run and any source: limits, a circuit breaker, retries and redaction."""
+"""Guards the calls to any source with limits, a circuit breaker, retries and redaction."""
 
 import asyncio
 import math
@@ -22,7 +22,7 @@ _BACKOFF = wait_exponential(multiplier=0.075, max=5) + wait_random(0, 0.05)
 
 
 class _StillQueued(Exception):
-    """The message is for the model."""
+    """Time ran out while a request waited for its turn. The message is written for the model."""
 
 
 class Guarded:
@@ -92,7 +92,7 @@ class Guarded:
             ) from None
 
     async def _retried(self, request: Request, reply: Reply, deadline: float) -> Reply:
-        """Go on from a first attempt, which was made without tenacity since most calls need no second."""
+        """Goes on from a first attempt, which was made without tenacity since most calls need no second."""
 
         def wait(state: RetryCallState) -> float:
             return max(_BACKOFF(state), reply.retry_after)

@@ -1,4 +1,4 @@
-"""Sending a source's requests over HTTP. Trouble comes back as a `Reply`, never as an exception."""
+"""Sends a source's requests over HTTP. Trouble comes back as a `Reply`, never as an exception."""
 
 import asyncio
 import re
@@ -35,20 +35,21 @@ _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Transport(Protocol):
-    """The way to one source."""
+    """A transport sends requests to one source."""
 
     @property
     def credentials(self) -> Credentials: ...
 
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
-        """Send a write at most once, and answer within `seconds`. Trouble is a `Reply`."""
+        """Sends a request, a write at most once, and answers within `seconds`. Trouble comes back as a
+        `Reply`."""
 
     async def aclose(self) -> None: ...
 
 
 @dataclass(slots=True)
 class _Progress:
-    """What `_watch` needs to know of an exchange, and how far it got, for when it is cut off."""
+    """Holds what `_watch` needs to know of an exchange, and how far it got, for when it is cut off."""
 
     write: bool
     visit: Visit
@@ -57,7 +58,7 @@ class _Progress:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     head: Reply | None = None
     urls: list[str] = field(default_factory=list, repr=False)
-    """Where it has been sent, in order."""
+    """The request has been sent to these URLs, in this order."""
 
 
 _progress: ContextVar[_Progress] = ContextVar("progress")
@@ -84,7 +85,7 @@ async def _watch(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 
 
 class HttpTransport:
-    """One source's connections. It has no httpx client, which would keep cookies and log URLs."""
+    """Holds one source's connections. It has no httpx client, which would keep cookies and log URLs."""
 
     def __init__(self, source: SourceConfig) -> None:
         self.credentials = Credentials.of(source)
@@ -275,7 +276,8 @@ def tls_context() -> ssl.SSLContext:
 
 
 def _encoded(body: str, content_type: str) -> bytes:
-    """A file's bytes are in it as escapes, and are in their charset already, even if that is UTF-16."""
+    """Encodes a body in its charset. A file's bytes, which it has as escapes, are left as they are, even in
+    UTF-16."""
     is_file = "\0" in body if body.isascii() else _ESCAPED_BYTE.search(body)
     if not is_file and (charset := CHARSET.search(content_type)):
         with suppress(LookupError):
@@ -294,7 +296,7 @@ def _without(request: Request, *names: str) -> Request:
 
 
 def _diagnosis(cause: BaseException, progress: _Progress) -> tuple[str, bool]:
-    """What went wrong, and whether it may pass. Never the exception's text, which can quote a key."""
+    """Says what went wrong, and whether it may pass. It never quotes the exception, which can hold a key."""
     if isinstance(cause, aiohttp.ClientHttpProxyError):
         return f"Could not connect: the proxy answered HTTP {cause.status}.", cause.status >= 500
     if isinstance(cause, aiohttp.ClientSSLError):

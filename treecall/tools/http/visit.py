@@ -1,4 +1,4 @@
-"""What a transport needs to know of a request's source and run, and cannot learn from the request."""
+"""Carries what a transport needs to know of a request's source and run, and cannot learn from the request."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

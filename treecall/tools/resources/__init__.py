@@ -1,1 +1,1 @@
-"""The records behind an API's operations: collections, with their keys, names and columns."""
+"""Reads an API's operations as collections of records, with their keys, names and columns."""

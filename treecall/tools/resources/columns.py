@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 Type = Literal["text", "integer", "number", "boolean", "list", "object", "any"]
 Kind = Literal["value", "key", "name", "list"]
-"""A key is that of the record in a field. A name equals any of a record's names, and a list what it holds."""
+"""A "key" column has the key of the record in a field. A "name" equals any of a record's names, and a "list"
+equals any item that it holds."""
 LookUp = Callable[[str, Resource, bool], "Table | None"]
-"""Finds the table that a field of a resource names or, given True, the table of that very name."""
+"""A look-up finds the table that a field of a resource names or, given True, the table of that very name."""
 
 _SHAPE_TYPES: dict[str, Type] = {
     "int": "integer",
@@ -42,9 +43,9 @@ _SCHEMA_TYPES: dict[str, Type] = {
 class Reference:
     resource: Resource
     columns: tuple[str, ...]
-    """Our columns that hold the other record's address. A reference by a field has its key last."""
+    """These columns of ours hold the other record's address. A reference by a field has its key last."""
     field: str | None = None
-    """The other record's field that the last of them holds. None for a parent, or a parent's parent."""
+    """The last column holds this field of the other record. It is None for a parent or any other ancestor."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +54,18 @@ class Column:
     type: Type
     kind: Kind = "value"
     field: Path | None = None
-    """Where a record has it."""
+    """This is where a record has the column's value."""
     slot: int | None = None
-    """Its place in the scope, if it is a part of that."""
+    """This is the column's place in the scope, if it is a part of that."""
     key: str | None = None
-    """For a name, the column beside it that has the key."""
+    """For a column of names, this is the column beside it that has the key."""
     reference: Reference | None = None
     is_derived: bool = False
-    """No record has it, and reading it may take requests. `*` leaves it out."""
+    """No record has the column, and reading it may take requests. `*` leaves it out."""
     is_detail: bool = False
-    """Only a record that is fetched alone has it."""
+    """Only a record that is fetched alone has the column."""
     is_search: bool = False
-    """Its part of the scope is a text to search the names for, so a record's own name may be another."""
+    """The column's part of the scope is a text to search the names for, so a record's own name may differ."""
     choices: tuple[str, ...] = ()
 
     @property
@@ -88,7 +89,7 @@ def argument_type(tool: Tool, argument: str) -> Type:
 
 
 def columns_of(table: "Table", look_up: LookUp) -> dict[str, Column]:
-    """Gives them by name. Where two would have one name but for case, the first is kept."""
+    """Gives a table's columns by name. Of two whose names differ only in case, the first is kept."""
     found: dict[str, Column] = {}
     for column in _Builder(table, look_up).columns():
         if column.name and "\0" not in column.name:
@@ -103,7 +104,7 @@ class _Builder:
         self._fields = table.fields
         self._look_up = look_up
         self._beside = {without_id(name): name for name in table.fields}
-        """The fields such as `author_id`, by the name that they stand beside."""
+        """This holds the fields such as `author_id`, by the name that they stand beside."""
 
     def columns(self) -> Iterator[Column]:
         scope = list(self._scope())
@@ -132,7 +133,8 @@ class _Builder:
         yield from (one for one in own if one.field != (one.name,))
 
     def _scope(self) -> Iterator[Column]:
-        """A placeholder keeps its name, unless that could be taken for a field of the record's own."""
+        """Yields the scope's columns. Each has its placeholder's name, unless that could be taken for a
+        field's."""
         resource, reader = self._resource, self._resource.reader
         owners = sorted((slots[-1], ancestor.noun) for ancestor, slots in self._lineage())
         fields, taken = set(map(folded, self._fields)), set[str]()

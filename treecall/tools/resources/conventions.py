@@ -1,4 +1,5 @@
-"""Every naming convention that treecall relies on to read an API as records. No other module guesses."""
+"""Holds every naming convention that treecall relies on to read an API as records. No other module
+guesses."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -10,16 +11,16 @@ from treecall.tools.schema.shapes import Shape
 from treecall.tools.tool import Tool
 
 Path = tuple[str, ...]
-"""The keys that lead to a field of a record."""
+"""A path is the keys that lead to a field of a record."""
 
 LIST_ENDINGS = ("list", "json", "all", "index", "search", "filter", "query", "find")
-"""A list may be under one of these. The plainer ones come first."""
+"""A list's path may end in one of these words. The plainer ones come first."""
 CREATE_ENDINGS = frozenset({"create", "new", "add"})
 ITEM_ENDINGS = {"json": "get", "get": "get", "update": "update", "edit": "update", "delete": "delete"}
 UPDATE_MASKS = frozenset({"updatemask", "updatemaskfieldpaths"})
 DRY_RUNS = frozenset({"dryrun"})
 EVERYTHING = ("all", "any")
-"""The values of a filter that let every row through."""
+"""These values of a filter let every row through."""
 HIDDEN_STATES = frozenset(
     {
         "archived",
@@ -34,7 +35,7 @@ HIDDEN_STATES = frozenset(
         "resolved",
     }
 )
-"""Lists often leave such rows out unless they are asked. Deleted rows are rightly left out."""
+"""Lists often leave out rows in these states unless they are asked. Deleted rows are rightly left out."""
 GONE_STATES = frozenset({"deleted", "trashed", "removed"})
 STATE_FILTERS = frozenset({"state", "status", "filter", "visibility", "type", "scope", "show"})
 ROW_STATES = frozenset({"state", "status"})
@@ -44,7 +45,7 @@ SHELVED_STATES = frozenset({"archived", "hidden"})
 """A flag of such a name that is not sent often counts as false."""
 JSON_API_MEMBERS = frozenset({"id", "lid", "type", "attributes", "relationships", "links", "meta"})
 SWITCHES = {"include": True, "with": True, "show": True, "exclude": False, "hide": False}
-"""For a switch such as `include_archived`, the value that lets those rows through."""
+"""For a switch such as `include_archived`, this gives the value that lets those rows through."""
 ENVELOPES = frozenset(
     {"data", "items", "results", "result", "records", "record", "rows", "value", "values", "hits", "content"}
     | {"entries", "list", "objects", "elements", "response", "item", "nodes", "embedded"}

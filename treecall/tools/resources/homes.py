@@ -13,7 +13,7 @@ _MOST_REMEMBERED = 4096
 
 
 class Homes:
-    """`weights` say how many operations lie under a record of each resource."""
+    """Finds records' homes. `weights` say how many operations lie under a record of each resource."""
 
     def __init__(self, resources: Iterable[Resource], weights: Mapping[Resource, int]) -> None:
         self._fields = {
@@ -23,7 +23,10 @@ class Homes:
         self.of = lru_cache(_MOST_REMEMBERED)(self._find)
 
     def _find(self, fields: frozenset[str], met_in: Resource | str) -> Resource | None:
-        """`met_in` is the resource whose operation gave the record, or the noun that it is nested under."""
+        """Finds the home of records with these fields.
+
+        `met_in` is the resource whose operation gave the record, or the noun that it is nested under.
+        """
         noun = kind_of(met_in if isinstance(met_in, str) else met_in.noun)
         ranks = {}
         for resource, shapes in self._fields.items():
@@ -42,7 +45,8 @@ class Homes:
 
 
 def _are_alike(ours: frozenset[str], theirs: frozenset[str], *, is_namesake: bool) -> bool:
-    """Under the same noun, one may be a summary of the other."""
+    """Says whether two sets of fields are of one kind of record. Under one noun, one may summarise the
+    other."""
     shared = len(ours & theirs)
     if is_namesake:
         return shared > 0 and shared >= _ALIKE * min(len(ours), len(theirs))
@@ -50,6 +54,7 @@ def _are_alike(ours: frozenset[str], theirs: frozenset[str], *, is_namesake: boo
 
 
 def _keeps_records(resource: Resource) -> bool:
-    """A list of members has a path for each too, which neither gives the record nor changes it."""
+    """Says whether a resource gives or changes its records at their own paths, as a list of members does
+    not."""
     has_own_path = resource.owns_records and bool(resource.key_arguments)
     return has_own_path and bool(resource.details or resource.update)

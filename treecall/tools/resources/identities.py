@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """It holds only names of fields, so that it can be sent to a worker process."""
+    """An identity names a record's key and name fields. It holds nothing else, so it can go to a worker
+    process."""
 
     noun: str = ""
     keys: tuple[tuple[Path, ...], ...] = ()
-    """The fields that may fill such a record's path, the likeliest first."""
+    """These fields may fill such a record's path, the likeliest first."""
     names: tuple[str, ...] = ()
 
     def key_among(self, fields: Collection[str]) -> tuple[Path, ...]:
@@ -60,7 +61,7 @@ def identity_of_rows(tables: "Tables", tool: Tool) -> Identity:
 
 
 def identity_of_record(tables: "Tables | None", tool: Tool, fields: frozenset[str], under: str) -> Identity:
-    """`under` is the field that holds a nested record, and is empty for the records of the reply itself."""
+    """Gives the identity of a record in a reply. `under` is the field that holds it, if it is nested."""
     noun = singular(snake(under))
     if tables is None:
         return Identity(noun)

@@ -1,4 +1,4 @@
-"""The resources of a catalog, found by name, by noun, or by one of their operations."""
+"""Finds the resources of a catalog by name, by noun, or by one of their operations."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from treecall.tools.tool import Tool
 
 
 class Resources:
-    """A source is read when it is first asked about, unless it has overrides, which are checked at once."""
+    """Holds a catalog's resources. A source is read on first use, or at once if it has overrides to check."""
 
     def __init__(self, tools: Iterable[Tool], sources: Mapping[str, SourceConfig]) -> None:
         self._sources = {name: one for name, one in sources.items() if one.openapi or one.postman or one.http}
@@ -39,14 +39,14 @@ class Resources:
 
     @cached_property
     def shared_names(self) -> frozenset[str]:
-        """The folded names that several sources have a table of."""
+        """Gives the folded names that several sources have a table of."""
         return frozenset(
             name for name, count in Counter(folded(one.name) for one in self).items() if count > 1
         )
 
     @cached_property
     def by_importance(self) -> list[Resource]:
-        """Those with the most that can be done come first."""
+        """Lists the resources, first those that own their records and have the most operations."""
         return sorted(self, key=lambda one: (not one.owns_records, -len(one.operations) - len(one.children)))
 
     def of_source(self, name: str) -> Sequence[Resource]:
@@ -117,7 +117,8 @@ class _Source:
         return found[0] if found and conventions.is_id(name) else None
 
     def _find_parent_by_placeholder(self, resource: Resource) -> None:
-        """A `{book_id}` names one of the books, even where their list's path is not above this one."""
+        """Finds the parent that a placeholder names: `{book_id}` is a book, even if no list of books is above
+        it."""
         slot, above = resource.home.count(SLOT) - 1, resource.parent
         if not 0 <= slot < len(resource.scope):
             return

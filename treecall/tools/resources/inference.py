@@ -24,14 +24,15 @@ _MOST_KEY_PARTS = 4
 
 
 class Inference:
-    """An item is a route that ends in placeholders, and so names one record."""
+    """Infers the resources of one document. An item is a route that ends in placeholders, and so names one
+    record."""
 
     def __init__(self, tools: Iterable[Tool]) -> None:
         self.resources: list[Resource] = []
         self.routes: dict[Resource, Route] = {}
-        """Of each resource's collection, without an ending such as /search."""
+        """This is the route of each resource's collection, without an ending such as /search."""
         self.weights: Counter[Resource] = Counter()
-        """How many operations lie under a record of each."""
+        """This counts the operations that lie under a record of each resource."""
         self._methods = defaultdict[Route, dict[str, Tool]](dict)
         self._items: Counter[Route] = Counter()
         self._by_stems = defaultdict[Route, list[Route]](list)
@@ -132,7 +133,8 @@ class Inference:
                 self._add_without_list(item)
 
     def _own_item(self, route: Route) -> Route | None:
-        """Looks for /books/{id}, then for /book/{id}, then for /books/isbn/{isbn}."""
+        """Finds a collection's item. It looks for /books/{id}, then for /book/{id}, then for
+        /books/isbn/{isbn}."""
         direct = [(*route, *[SLOT] * parts) for parts in range(1, _MOST_KEY_PARTS + 1)]
         found = [one for one in direct if one in self._items] or self._by_stems.get(stems(route), [])
         if not found and route[-1] != SLOT:
@@ -153,7 +155,10 @@ class Inference:
         return len(list(takewhile(bool, map(str.__eq__, route, item)))), *self._worth(item)
 
     def _may_borrow(self, resource: Resource, item: Route) -> bool:
-        """The same noun may stand for other records, as the comments on issues and those on reviews do."""
+        """Says whether a list may use an item that lies elsewhere.
+
+        The same noun may stand for other records, as the comments on issues and those on reviews do.
+        """
         if not is_above(item, resource.home):
             return False
         get, home = self._methods.get(item, {}).get("GET"), self._homes.get(item)
@@ -166,7 +171,8 @@ class Inference:
         return are_alike(resource.record, theirs)
 
     def _lend(self, item: Route, lists: list[Resource]) -> None:
-        """The lists are of records whose path lies elsewhere, as /orgs/{org}/teams is of /teams/{id}."""
+        """Gives an item to the lists whose records lie elsewhere, as /teams/{id} is given to
+        /orgs/{org}/teams."""
         makers = [one for one in lists if one.create] or lists
         owners = [] if item in self._homes else sorted(makers, key=lambda one: len(one.scope))
         for resource in sorted(lists, key=lambda one: one not in owners[:1]):
@@ -181,7 +187,8 @@ class Inference:
             )
 
     def _find_item_under_parents(self, resource: Resource, items: list[Route]) -> None:
-        """A list across parents, such as /pods, has the parent's key in each record as a part of its own."""
+        """Finds the item of a list across parents, such as /pods, whose records each hold their parent's
+        key."""
         for item in items:
             home = self._homes.get(item)
             if not home or not home.get or not are_alike(resource.record, home.record):
@@ -291,7 +298,7 @@ class Inference:
         return tool if tool and tool.is_write and (tool.endpoint.body or not body) else None
 
     def _take(self, resource: Resource, role: Role, *candidates: Tool | None) -> None:
-        """The first that exists gets the role, and the others are its variants."""
+        """Gives a role to the first candidate that exists, and makes the others its variants."""
         if found := list(dict.fromkeys(filter(None, candidates))):
             setattr(resource, role, found[0])
             resource.variants += ((role, tool) for tool in found[1:])
@@ -326,7 +333,8 @@ def set_listing(resource: Resource, listing: Tool, *, has_items: bool = False) -
 
 
 def _is_edited_whole(resource: Resource, patch: Tool | None) -> bool:
-    """A document may give one record, such as a user's settings, as a list."""
+    """Says whether a PATCH shows that a list is one record. A document may give a user's settings as a
+    list."""
     if patch is None or resource.is_single or conventions.id_field(resource.record, resource.noun):
         return False
     fields = patch.schema.get("properties", {}).keys() - set(resource.scope)
@@ -339,7 +347,8 @@ def _without_default(tool: Tool) -> Iterator[str]:
 
 
 def _gives_records(tool: Tool) -> bool:
-    """A POST may change something even where it returns a list, so it counts only under `read_only`."""
+    """Says whether an operation reads records. A POST may change something, so it counts only under
+    `read_only`."""
     if tool.is_write or tool.method not in ("GET", "POST", "QUERY"):
         return False
     return not isinstance(tool.returns, str) or is_json(tool.endpoint.accept.partition(",")[0])

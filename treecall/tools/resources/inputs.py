@@ -1,4 +1,4 @@
-"""The fields that an operation takes beside its address, wherever in its arguments they go."""
+"""Finds the fields that an operation takes beside its address, wherever in its arguments they go."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,9 +13,9 @@ from treecall.tools.tool import Tool, per_tool
 @dataclass(frozen=True, slots=True)
 class Input:
     name: str
-    """What the API calls it."""
+    """This is what the API calls the field."""
     place: Path
-    """Where it goes in the tool's arguments."""
+    """This is where the field goes in the tool's arguments."""
     schema: Schema
     is_required: bool
     in_body: bool
@@ -24,9 +24,9 @@ class Input:
 @dataclass(frozen=True, slots=True)
 class Inputs:
     known: Mapping[str, Input]
-    """By their folded names."""
+    """The fields are kept by their folded names."""
     others: Path | None
-    """Where a field goes that the document does not list, if it lists none."""
+    """If the document lists no fields, this is where any field goes."""
 
     def named(self, name: str) -> Input | None:
         if self.others is not None and folded(name) not in self.known:
@@ -37,7 +37,8 @@ class Inputs:
 
 
 def inputs_of(tool: Tool, noun: str = "") -> Inputs:
-    """A body that only wraps a record, as `{"issue": {...}}` does, gives the record's own fields."""
+    """Gives an operation's inputs. A body that wraps a record, as `{"issue": {...}}` does, gives the
+    record's."""
     inputs = _inputs(tool)
     in_body = [one for one in inputs.known.values() if one.in_body]
     if len(in_body) != 1:
@@ -58,7 +59,8 @@ def inputs_of(tool: Tool, noun: str = "") -> Inputs:
 
 
 def _with_attributes(beside: dict[str, Input], members: dict[str, Input], tool: Tool) -> Inputs:
-    """JSON:API has the fields under `attributes`. It always needs the `type`, and the `id` in an update."""
+    """Gives the inputs of a JSON:API body: its `attributes`, the required `type`, and the `id` in an
+    update."""
     holder = members.pop("attributes")
     for name in members.keys() & ({"type"} if tool.method == "POST" else {"type", "id"}):
         members[name] = replace(members[name], is_required=True)

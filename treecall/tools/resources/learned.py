@@ -1,4 +1,4 @@
-"""What replies have shown of a resource's structure. It never holds a record or a record's name."""
+"""Remembers what replies have shown of a resource's structure. It never holds a record or a record's name."""
 
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
@@ -21,17 +21,17 @@ _MOST_REMEMBERED = 20_000
 @dataclass(frozen=True, slots=True)
 class Facts:
     record: Fields = field(default_factory=dict)
-    """The fields of listed records."""
+    """These are the fields of listed records."""
     details: Fields = field(default_factory=dict)
-    """The fields of records that were fetched alone."""
+    """These are the fields of records that were fetched alone."""
     words: frozenset[str] = frozenset()
-    """The fields whose texts are words, and so are no ids."""
+    """The texts in these fields are words, and so are no ids."""
     key: tuple[Path, ...] = ()
-    """The fields that fetched a record which then proved to be the same one."""
+    """These fields fetched a record that then proved to be the same one."""
     exact_filters: frozenset[str] = frozenset()
-    """The list's arguments that have let through rows which meet their condition."""
+    """These arguments of the list have let through rows that meet their condition."""
     needed_filter: str = ""
-    """The column that the list refuses to go without, although its document says otherwise."""
+    """The list refuses to go without this column, although its document says otherwise."""
 
     def after(self, records: Sequence[Record], *, are_details: bool) -> "Facts":
         """Gives these facts with the fields of more records."""
@@ -52,7 +52,7 @@ class Facts:
 
 
 class Learned:
-    """Facts are kept on disk, but for those from one person's own account, whose fields may be private."""
+    """Keeps facts on disk, except those from one person's own account, whose fields may be private."""
 
     def __init__(self, folder: File | None = None) -> None:
         self._folder = folder

@@ -13,7 +13,8 @@ _HUB = 12
 
 
 def name_tables(routes: Mapping[Resource, Route], weights: Mapping[Resource, int]) -> None:
-    """Where several lists end in one word, the main one keeps it, and the others add the segment before."""
+    """Names the tables. Where several lists end in one word, the main one keeps it, and the others add a
+    segment."""
 
     def claim(resource: Resource) -> tuple[int, ...]:
         operations = (resource.get, resource.create, resource.update, resource.delete)

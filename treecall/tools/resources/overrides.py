@@ -16,7 +16,8 @@ from treecall.tools.tool import Tool
 
 
 class Overrides:
-    """Raises `ConfigError` for a setting that names no table or tool, or gives a write the role of a read."""
+    """Applies the overrides. A setting that names no table or tool, or takes a write for a read, is a
+    `ConfigError`."""
 
     def __init__(self, source: SourceConfig, tools: Sequence[Tool], inferred: list[Resource]) -> None:
         self.resources = inferred
@@ -126,7 +127,7 @@ class Overrides:
 
 
 def _take_address(resource: Resource, tool: Tool) -> None:
-    """An operation that the configuration names shows the record's address, if no other has."""
+    """Takes a record's address from an operation that the configuration names, if no other has shown it."""
     if not resource.key_arguments and not resource.is_single:
         route, arguments = parse(tool.path).route, path_arguments(tool)
         parts = len(resource.overrides.key) or route.count(SLOT) - without_key(route).count(SLOT) or 1

@@ -1,4 +1,5 @@
-"""The one parser of path templates. Placeholders' names, `.json` and a trailing slash do not count."""
+"""Parses path templates, for every other module. Placeholders' names, `.json` and a trailing slash do not
+count."""
 
 import re
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ from urllib.parse import unquote, urlsplit
 from treecall.tools.resources.words import snake, stem
 
 SLOT = "{}"
-"""Stands in a route for a placeholder."""
+"""This stands in a route for a placeholder."""
 
 Route = tuple[str, ...]
-"""The segments of a path, the fixed ones in snake case. Paths to the same thing have the same route."""
+"""A route is a path's segments, the fixed ones in snake case. Paths to the same thing have the same route."""
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _FORMAT = re.compile(r"\.(?:json|\{format\})$", re.IGNORECASE)
@@ -74,7 +75,7 @@ def owners_in(route: Route) -> list[str]:
 
 
 def values_in(path: str, url: str) -> dict[str, str] | None:
-    """Reads a template's placeholders back out of a URL that was built from it. None if it was not."""
+    """Reads a template's placeholders back out of a URL, or returns None if the URL was not built from it."""
     pieces = PLACEHOLDER.split(re.split("[?#]", path, maxsplit=1)[0].rstrip("/"))
     pattern = "".join("([^/]+)" if at % 2 else re.escape(piece) for at, piece in enumerate(pieces))
     found = re.search(f"{pattern}/?$", urlsplit(url).path)

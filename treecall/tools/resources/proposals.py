@@ -34,7 +34,7 @@ _READING = frozenset({"get", "gets", "list", "lists", "return", "returns", "retr
 
 class Proposal(NamedTuple):
     entry: str
-    """It is written as `read_only` and `mutating` take it, and matches no other operation."""
+    """The entry is written as `read_only` and `mutating` take it, and matches no other operation."""
     reason: str
 
 
@@ -92,7 +92,8 @@ def _reasons(post: Tool, reads: Iterable[Tool]) -> Iterator[str]:
 
 
 def _entry(wanted: Tool, tools: Sequence[Tool]) -> str | None:
-    """A path may have a `*` in it, or be that of several operations, and would then let those through too."""
+    """Writes an entry that matches only this tool. A path may hold a `*`, or be that of several
+    operations."""
     for entry in (f"{wanted.method} {wanted.path}", wanted.name):
         if [tool for tool in tools if is_named(tool, entry)] == [wanted]:
             return entry

@@ -13,7 +13,7 @@ Record = dict[str, Any]
 Fields = dict[str, Shape]
 
 PLAIN_VALUE = "value"
-"""The one field of a record that stands for an item of a list of texts or numbers."""
+"""An item of a list of texts or numbers becomes a record with this one field."""
 
 _ENVELOPE_DEPTH = 3
 
@@ -26,7 +26,8 @@ def at(value: Any, path: Path) -> Any:
 
 
 def rows_path(shape: Shape, noun: str, depth: int = _ENVELOPE_DEPTH) -> Path | None:
-    """Says where a reply of this shape has a list of records. None if it is one record, or unknown."""
+    """Says where a reply of this shape has a list of records, or returns None if it is one record or
+    unknown."""
     if isinstance(shape, list):
         return ()
     if not isinstance(shape, dict) or not depth:
@@ -129,7 +130,7 @@ def _flat(record: Record) -> Record:
 
 
 def _without_a_list(resource: Resource, page: Any) -> Iterator[Record]:
-    """The reply is one record, or records by their keys, or an envelope that leaves an empty list out."""
+    """Yields the records of a reply with no list: one record, records by key, or none for a bare envelope."""
     value = unwrapped(page, resource.noun)
     if not isinstance(value, dict):
         yield from [] if value in (None, "") else [{PLAIN_VALUE: value}]

@@ -1,4 +1,4 @@
-"""A table as clients see it."""
+"""Describes a table as clients see it."""
 
 from typing import Self
 
@@ -29,7 +29,7 @@ class TableReport(BaseModel):
 
     @classmethod
     def of(cls, table: Table, tables: Tables) -> Self:
-        """It leaves out the operations that the caller may not use."""
+        """Reports on a table, and leaves out the operations that the caller may not use."""
         resource = table.resource
         allowed = [(role, tool) for role, tool in resource.operations if tables.allows(tool)]
         may_write = any(tool.is_write for _, tool in allowed)

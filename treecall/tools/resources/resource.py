@@ -1,4 +1,5 @@
-"""A resource: a collection of records, with the operations that list, get, create, change and delete them."""
+"""A resource is a collection of records, with the operations that list, get, create, change and delete
+them."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -18,51 +19,56 @@ NO_OVERRIDES = ResourceConfig()
 
 @dataclass(eq=False, kw_only=True)
 class Resource:
-    """It holds what the document and the configuration say. A `Table` adds what replies have shown."""
+    """A resource holds what the document and the configuration say. A `Table` adds what replies have
+    shown."""
 
     name: str = ""
-    """The table's name, which no other table of its source has."""
+    """This is the table's name, which no other table of its source has."""
     source: str
     noun: str
-    """What one record is called, such as `dag_run`."""
+    """This is what one record is called, such as `dag_run`."""
     listing: Tool | None = None
-    """None where records can only be fetched by their key, or are nested in the parent's."""
+    """There is no listing where records can only be fetched by their key, or are nested in the parent's."""
     get: Tool | None = None
     create: Tool | None = None
     update: Tool | None = None
     delete: Tool | None = None
     actions: dict[str, Tool] = field(default_factory=dict)
     variants: list[tuple[Role, Tool]] = field(default_factory=list)
-    """Further operations with those roles, such as a search beside the list or a PUT beside a PATCH."""
+    """These further operations have the same roles, such as a search beside the list or a PUT beside a
+    PATCH."""
 
     scope: tuple[str, ...] = ()
-    """The arguments that choose which records are listed: its path's placeholders, then required ones."""
+    """These arguments choose which records are listed: the path's placeholders, and then the required
+    ones."""
     home: Route = ()
-    """The route of its list, up to the last placeholder."""
+    """This is the route of the resource's list, up to the last placeholder."""
     parent: "Resource | None" = field(default=None, repr=False)
     parent_slots: tuple[int, ...] = ()
-    """Where the scope has the parent's address. A parent in a query has only the last part of that."""
+    """These places in the scope have the parent's address. A parent in a query has only the last part of
+    it."""
     children: "dict[str, Resource]" = field(default_factory=dict, repr=False)
-    """The collections right under a record's path, by their segment."""
+    """These are the collections right under a record's path, by their segment."""
     shared_scope: int = 0
-    """How many of the scope's values begin a record's address. /teams/{id} has none of /orgs/{org}/teams."""
+    """This many of the scope's values begin a record's address. /teams/{id} has none of /orgs/{org}/teams."""
     key_arguments: tuple[str, ...] = ()
-    """The placeholders that follow those in a record's address."""
+    """These placeholders follow the shared scope in a record's address."""
     owns_records: bool = True
-    """False for a list of records whose home is another collection, as the starred repositories are."""
+    """This is false for a list of records whose home is another collection, such as the starred
+    repositories."""
     is_single: bool = False
-    """Its path gives one record, such as the current user."""
+    """The resource's path gives one record, such as the current user."""
     nested_in: str | None = None
-    """The parent's field that holds these records, if they have no path of their own."""
+    """This field of the parent holds the records, if they have no path of their own."""
     rows: Path | None = None
-    """Where the list's reply has them, if the document says."""
+    """This is where the list's reply has the records, if the document says."""
     record: dict[str, Shape] = field(default_factory=dict, repr=False)
-    """The fields that the document gives a listed record."""
+    """The document gives a listed record these fields."""
     details: dict[str, Shape] = field(default_factory=dict, repr=False)
-    """The fields that it gives a record that is fetched alone."""
+    """The document gives these fields to a record that is fetched alone."""
     overrides: ResourceConfig = field(default=NO_OVERRIDES, repr=False)
     reasons: list[str] = field(default_factory=list, repr=False)
-    """Whole sentences on why it was read this way."""
+    """These sentences say why the resource was read this way."""
 
     @property
     def full_name(self) -> str:
@@ -82,24 +88,25 @@ class Resource:
 
     @property
     def lineage(self) -> "list[Resource]":
-        """The resource itself, its parent, and so on up."""
+        """Lists the resource itself, its parent, and so on up."""
         return [self, *(self.parent.lineage if self.parent else ())]
 
     @cached_property
     def reader(self) -> Tool | None:
-        """The operation that its records come from, which for nested ones is the parent's."""
+        """Gives the operation that the records come from, which for nested ones is the parent's."""
         return self.listing or self.get or (self.parent.reader if self.nested_in and self.parent else None)
 
     @cached_property
     def identity(self) -> str:
-        """A digest that changes with the server, with what the document says, and with the overrides."""
+        """Gives a digest that changes with the server, with what the document says, and with the
+        overrides."""
         tools = [(one.endpoint.server, one.path) for one in (self.reader, self.get) if one]
         said = self.source, self.nested_in, tools, self.record, self.details, self.overrides
         return hashlib.sha256(ascii(said).encode()).hexdigest()[:32]
 
 
 class Use(NamedTuple):
-    """What an operation does, and to which resource."""
+    """A use says what an operation does, and to which resource."""
 
     resource: Resource
     role: Role

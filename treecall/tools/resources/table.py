@@ -1,4 +1,4 @@
-"""A resource as a table: its columns, key and names, from its document and from what replies have shown."""
+"""Shows a resource as a table, whose columns, key and names come from its document and from its replies."""
 
 from functools import cached_property
 from itertools import islice, product
@@ -15,7 +15,7 @@ from treecall.tools.schema.shapes import ANY
 from treecall.tools.tool import Tool
 
 ITSELF = "#name"
-"""The column by which another table names a record of this one. No statement sees it."""
+"""Another table names a record of this one by this column, which no statement sees."""
 
 _MOST_KEYS = 4
 
@@ -35,11 +35,11 @@ class Table:
         # A document may promise a field in the list that only a record alone turns out to have.
         withheld = facts.details.keys() - facts.record.keys() if facts.record else set()
         self.details = (details.keys() - listed.keys() | withheld) if resource.listing and listed else set()
-        """The fields that only a record has which is fetched alone."""
+        """Only a record that is fetched alone has these fields."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The fields by which people know a record, the best first."""
+        """Gives the fields by which people know a record, the best first."""
         if self.resource.overrides.names:
             return self.resource.overrides.names
         found = conventions.name_fields(self.fields, self.resource.noun)
@@ -50,7 +50,8 @@ class Table:
 
     @cached_property
     def keys(self) -> list[tuple[Path, ...]]:
-        """The fields that may fill a record's path, the likeliest first. A proved or given key is alone."""
+        """Gives the fields that may fill a record's path, the likeliest first. A proved or given key is
+        alone."""
         resource = self.resource
         if given := tuple(tuple(one.split(".")) for one in resource.overrides.key) or self.facts.key:
             return [given]
@@ -90,7 +91,7 @@ class Table:
 
     @property
     def address_columns(self) -> tuple[str, ...]:
-        """The columns whose values fill a record's path."""
+        """Gives the columns whose values fill a record's path."""
         resource = self.resource
         if resource.is_single:
             return self.scope_columns
@@ -98,7 +99,7 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        """By their names, which differ in more than case."""
+        """Gives the columns by their names, which differ in more than case."""
         return columns_of(self, self._look_up)
 
     def column(self, name: str) -> Column | None:
@@ -180,13 +181,13 @@ class Table:
         )
 
     def _echo(self, argument: str) -> Path:
-        """With no field to go by, the key is what its placeholder is called."""
+        """Guesses the key's field from its placeholder's name, when no field is known."""
         front, _, last = snake(argument).rpartition("_")
         return (last if conventions.kind_of(front) == conventions.kind_of(self.resource.noun) else argument,)
 
 
 def _merged(said: Fields, seen: Fields) -> Fields:
-    """Where a reply and the document differ, the reply is right. Only the document knows the choices."""
+    """Merges a document's fields with a reply's. The reply wins, but only the document knows the choices."""
     merged = dict(said)
     for name, shape in seen.items():
         known = said.get(name, ANY)

@@ -1,4 +1,4 @@
-"""The tables that one caller can use, by name, with what replies have shown of them so far."""
+"""Holds the tables that one caller can use, by name, with what replies have shown of them so far."""
 
 import difflib
 from collections import defaultdict
@@ -18,7 +18,8 @@ _NEAREST = 5
 
 
 class Tables:
-    """`person` gives, for a source, whose facts these are. They are everybody's if it gives an empty text."""
+    """Finds tables for one caller. `person` says whose a source's facts are, and is empty if they are
+    shared."""
 
     def __init__(
         self,
@@ -35,7 +36,7 @@ class Tables:
         self._nested: dict[tuple[Resource, str], Resource] = {}
 
     def __iter__(self) -> Iterator[Table]:
-        """Each table is followed by those of the lists that its records hold."""
+        """Yields each table, followed by those of the lists that its records hold."""
         nested: dict[str, Table] = {}
         for resource in self._readable:
             yield (table := self.of(resource))

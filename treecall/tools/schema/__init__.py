@@ -1,1 +1,1 @@
-"""A tool's arguments: checking them, and showing them to a model."""
+"""Checks a tool's arguments, and shows them to a model."""

@@ -1,11 +1,12 @@
-"""A tool's arguments, collected one by one."""
+"""Collects a tool's arguments one by one."""
 
 from treecall.tools.http.endpoint import Encoding, Location, Parameter
 from treecall.tools.schema.json_schema import Schema
 
 
 class ArgumentList:
-    """The first to claim a name keeps it; a later one is qualified by its location."""
+    """Collects arguments. The first to claim a name keeps it, and a later one is qualified by its
+    location."""
 
     def __init__(self) -> None:
         self.parameters: list[Parameter] = []
@@ -29,7 +30,7 @@ class ArgumentList:
         self.parameters.append(Parameter(argument, name, location, encoding))
 
     def add_field(self, name: str, schema: Schema, required: bool) -> None:
-        """A field of the body."""
+        """Adds an argument for a field of the body."""
         if (argument := self.claim(name, "body", schema, required)) != name:
             self.renamed[argument] = name
 

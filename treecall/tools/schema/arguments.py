@@ -1,4 +1,4 @@
-"""Checking a call's arguments against the full schema, and telling the model what to correct."""
+"""Checks a call's arguments against the full schema, and tells the model what to correct."""
 
 import difflib
 import json
@@ -23,7 +23,8 @@ _MAX_LISTED = 20
 
 
 def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, valid for the tool. A value is coerced only if that cannot change its meaning."""
+    """Gives valid arguments, or raises `InvalidCall`. A value is coerced only if that cannot change its
+    meaning."""
     values = writable(tool, _gathered(tool, plain_json(arguments)))
     validator = _validator(tool)
     if not validator.is_valid(with_floats(values, float)):
@@ -40,7 +41,8 @@ def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
-    """A union or free-form body is one argument, but fields given beside the parameters mean the same."""
+    """Gathers loose fields into the one argument of a union or free-form body, if that makes the call
+    valid."""
     name = tool.endpoint.body.argument if tool.endpoint.body else None
     known = tool.schema.get("properties", {})
     fields = {key: value for key, value in values.items() if key not in known}
@@ -53,7 +55,8 @@ def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy with sorted keys, so that the order in which a model wrote them changes nothing."""
+    """Copies the arguments with sorted keys, so that the order in which a model wrote them changes
+    nothing."""
     try:
         text = json.dumps(dict(arguments), sort_keys=True, allow_nan=False, ensure_ascii=False)
         values: dict[str, Any] = json.loads(text.encode())

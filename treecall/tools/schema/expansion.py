@@ -51,7 +51,7 @@ def _objects_in(document: Any) -> Iterator[Mapping[str, Any]]:
 
 
 def _in_place(node: Mapping[str, Any]) -> Iterator[Any]:
-    """The subschemas that apply to the same value as `node`."""
+    """Yields the subschemas that apply to the same value as `node`."""
     yield from (node[key] for key in ("not", "if", "then", "else") if key in node)
     for key in ("allOf", "anyOf", "oneOf"):
         yield from node[key] if isinstance(node.get(key), list) else ()
@@ -60,7 +60,7 @@ def _in_place(node: Mapping[str, Any]) -> Iterator[Any]:
 
 
 def _target(reference: str, root: Any, named: Mapping[str, Any]) -> Any:
-    """None if it leads nowhere, which is for the validator to report."""
+    """Follows a reference. One that leads nowhere gives None, and is left for the validator to report."""
     if reference in named:
         return named[reference]
     base, _, pointer = reference.partition("#")

@@ -1,4 +1,4 @@
-"""Which arguments take a file, and in which form."""
+"""Works out which arguments take a file, and in which form."""
 
 import re
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What an example tells about an API, where the document has no schema."""
+"""Reads what an example tells about an API, where the document has no schema."""
 
 import json
 from collections import deque
@@ -12,7 +12,7 @@ _MAX_ITEMS = 3
 
 
 def example_outputs(example: Any) -> tuple[str, ...]:
-    """Dotted paths to the fields of a reply, given as a value or as JSON text, shallowest first."""
+    """Gives the dotted paths in an example of a reply, which is a value or JSON text, shallowest first."""
     if isinstance(example, str):
         try:
             example = json.loads(example)
@@ -32,7 +32,8 @@ def example_outputs(example: Any) -> tuple[str, ...]:
 
 
 def described(schema: Schema, description: str, example: Any = None) -> Schema:
-    """An example is not a `default`: the API does not assume it when the argument is left out."""
+    """Adds a description and an example to a schema. The example is no `default`, since the API does not
+    assume it."""
     shown = "" if example in (None, "") else json.dumps(example, ensure_ascii=False)
     hint = f"e.g. {shown}" if 0 < len(shown) <= _MAX_EXAMPLE else ""
     text = "; ".join(filter(None, [description.strip().removesuffix("."), hint]))

@@ -1,4 +1,4 @@
-"""Reading JSON Schema 2020-12 whose references all have the form `#/$defs/name`."""
+"""Reads JSON Schema 2020-12 whose references all have the form `#/$defs/name`."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ Schema = dict[str, Any]
 
 DEFS = "#/$defs/"
 READ_ONLY = "x-read-only"
-"""Our own keyword: the fields that were taken out of an object's schema, and are never sent."""
+"""This keyword of our own lists the fields that were taken out of an object's schema, and are never sent."""
 # The keywords that hold one schema, a list of schemas, and schemas by name.
 HOLDS_ONE = frozenset(
     {"items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames"}
@@ -19,7 +19,8 @@ _TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", 
 
 
 def self_contained(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
-    """The schema, with just the definitions that it reaches under `$defs`, and only standard keywords."""
+    """Gives the schema, with just the definitions that it reaches under `$defs`, and only standard
+    keywords."""
     reached: dict[str, Schema] = {}
     pending, is_marked = [schema], False
     while pending:
@@ -36,7 +37,7 @@ def self_contained(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
 
 
 def flatten(schema: Schema | bool, definitions: Mapping[str, Schema]) -> Schema:
-    """The top level of a schema as one object, with `$ref` and `allOf` merged in.
+    """Gives the top level of a schema as one object, with `$ref` and `allOf` merged in.
 
     Where parts disagree on a keyword the outermost wins, so this describes a schema but cannot replace it.
     """
@@ -68,7 +69,7 @@ def alternatives(schema: Schema) -> list[Schema]:
 
 
 def with_branches(schemas: list[Schema], definitions: Mapping[str, Schema]) -> list[Schema]:
-    """Each of them flattened, and each of their alternatives."""
+    """Gives each of the schemas flattened, and each of their alternatives."""
     found: dict[int, Schema] = {}
     pending = list(schemas)
     while pending:
@@ -79,7 +80,7 @@ def with_branches(schemas: list[Schema], definitions: Mapping[str, Schema]) -> l
 
 
 def types_of(schema: Schema) -> list[str]:
-    """The types that a flattened schema declares or implies; none if it leaves the type open."""
+    """Gives the types that a flattened schema declares or implies, or none if it leaves the type open."""
     if declared := schema.get("type"):
         return [declared] if isinstance(declared, str) else list(declared)
     if "properties" in schema:

@@ -86,7 +86,7 @@ def with_visible_empty_lists(tool: Tool, arguments: dict[str, Any]) -> dict[str,
 
 
 def _visible(value: Any, encoding: Encoding | None) -> Any:
-    """JSON can write an empty list, and an empty list of files is no upload, so those stay as they are."""
+    """Writes an empty list as an empty value, except in JSON, which can show one, and in a list of files."""
     if encoding and (encoding.media_type or encoding.is_file):
         return value
     if value == []:

@@ -1,4 +1,4 @@
-"""Numbers that are sent as they were written. A float would round a long one, and turn 1.10 into 1.1."""
+"""Keeps numbers as they were written. A float would round a long one, and turn 1.10 into 1.1."""
 
 import json
 import math
@@ -23,7 +23,7 @@ class Numeral(float):
 
 
 def read_float(text: str) -> float:
-    """A `Numeral`, if a plain float would be written otherwise."""
+    """Reads a float, which is a `Numeral` if a plain float would be written differently."""
     value = float(text)
     is_altered = repr(value) != text and math.isfinite(value) and _JSON_NUMBER.fullmatch(text)
     return Numeral(text) if is_altered else value
@@ -35,13 +35,13 @@ def read_exactly(text: str) -> float | Decimal:
 
 
 def long_decimals(text: str) -> dict[float, float]:
-    """Those in JSON or in a program that a float cannot hold, each by the float that it becomes."""
+    """Finds the decimals in JSON or a program that a float cannot hold, each by the float that it becomes."""
     found = map(read_float, _LONG_DECIMAL.findall(text))
     return {float(one): one for one in found if isinstance(one, Numeral)}
 
 
 def with_floats(value: Any, change: Callable[[float], float]) -> Any:
-    """`with_floats(value, float)` is for the libraries that take no `Numeral`."""
+    """Changes every float in a value. With `float`, that suits the libraries that take no `Numeral`."""
     if isinstance(value, dict):
         return {key: with_floats(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -50,13 +50,13 @@ def with_floats(value: Any, change: Callable[[float], float]) -> Any:
 
 
 def numerals_in(value: Any) -> tuple[str, ...]:
-    """The text of every float, in order, if any of them is a `Numeral`."""
+    """Gives the text of every float in a value, in order, if any of them is a `Numeral`."""
     floats = list(_floats(value))
     return tuple(map(_text, floats)) if any(isinstance(one, Numeral) for one in floats) else ()
 
 
 def with_numerals(value: Any, numerals: Sequence[str]) -> Any:
-    """The reverse of `numerals_in`. If the floats have changed since, the value stays as it is."""
+    """Puts back what `numerals_in` took. If the floats have changed since, the value stays as it is."""
     if not numerals or list(_floats(value)) != list(map(float, numerals)):
         return value
     texts = iter(numerals)

@@ -1,4 +1,4 @@
-"""Leaving `readOnly` fields out of a request, as when a model sends back an object that it has read."""
+"""Leaves `readOnly` fields out of a request, as when a model sends back an object that it has read."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -38,7 +38,7 @@ def _missing(given: Any, kept: Any) -> Iterator[str]:
 
 
 def _writable(value: Any, schemas: list[Schema], definitions: Mapping[str, Schema]) -> Any:
-    """The value fits one of `schemas`. A field stays if any of them, or of their branches, takes it."""
+    """Drops a value's read-only fields. A field stays if any of `schemas`, or of their branches, takes it."""
     if not schemas or not isinstance(value, dict | list):
         return value
     options = with_branches(schemas, definitions)

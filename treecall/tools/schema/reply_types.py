@@ -1,4 +1,4 @@
-"""Reply shapes as short Python-like types for a prompt, each record cut to the fields that suit a task."""
+"""Writes reply shapes as short Python-like types for a prompt, with only the fields that suit a task."""
 
 import json
 from collections.abc import Iterable
@@ -35,19 +35,20 @@ _DECODED = "base64 is already decoded"
 
 
 class _Place(NamedTuple):
-    """Where in a tool's reply a value is."""
+    """A place says where in a tool's reply a value is."""
 
     tool: Tool
     path: Path = ()
     is_nested: bool = False
-    """It is inside a record, and not just inside an envelope."""
+    """The value is inside a record, and not just inside an envelope."""
 
     def inside(self, field: str, *, of_record: bool) -> "_Place":
         return _Place(self.tool, (*self.path, field), self.is_nested or of_record)
 
 
 class ReplyTypes:
-    """A record with many fields gets a name, so that the tools which share it pay for it once."""
+    """Writes reply types. A record with many fields gets a name, so the tools that share it pay for it
+    once."""
 
     def __init__(self, task: str, tools: Iterable[Tool], tables: "Tables | None" = None) -> None:
         self._tables = tables
@@ -56,26 +57,31 @@ class ReplyTypes:
         self._required = {name for schema in schemas for name in schema.get("required", ())}
         self._arguments = {name for schema in schemas for name in schema.get("properties", ())}
         self._names: dict[tuple[frozenset[str], str], str] = {}
-        """By a record's fields and, if it has a resource, by that one's noun."""
+        """Each type's name is kept under its record's fields and, if it has a resource, that resource's
+        noun."""
         self._main: list[str] = []
         self._for_task: list[str] = []
 
     @property
     def records(self) -> list[str]:
-        """The names that have been used, as in `Book = {title: str, ...}`.
+        """Gives the definitions of the names that have been used, such as `Book = {title: str, ...}`.
 
         What depends on the task comes last, so that a prefix cache can keep the rest.
         """
         return [*self._main, *self._for_task]
 
     def of(self, tool: Tool, shape: Shape) -> str:
-        """Empty if nothing is known. What a write returns is seldom read, and gets no record of its own."""
+        """Writes a reply's type, which is empty if nothing is known.
+
+        What a write returns is seldom read, and so gets no record of its own.
+        """
         if shape in (ANY, "dict"):
             return ""
         return self._type(shape, _Place(tool), levels=0 if tool.is_write else 2)
 
     def _type(self, shape: Shape, place: _Place, levels: int) -> str:
-        """A record is named while there are `levels` left. Then it is brief, and then only a `dict`."""
+        """Writes a shape's type. A record is named while `levels` are left, then brief, and then only a
+        `dict`."""
         if isinstance(shape, str):
             return shape if len(shape) <= _MOST_CHOICES_CHARS else "str"
         if isinstance(shape, list):
@@ -124,7 +130,8 @@ class ReplyTypes:
         return "{" + ", ".join(fields) + "}"
 
     def _ranked(self, record: Record, essential: frozenset[str]) -> list[str]:
-        """After the essential fields come those that calls take, and then short names that stand early."""
+        """Ranks a record's fields: the essential ones, those that calls take, and then short names that stand
+        early."""
         names = [name for name in record if name != OPEN and len(name) <= _MOST_NAME_CHARS]
         slope = 0 if names == sorted(names) else 1 / 40  # The alphabet says nothing of what matters.
         worth = {
@@ -134,7 +141,8 @@ class ReplyTypes:
         return sorted(names, key=lambda name: (name not in essential, -worth[name]))
 
     def _asked_for(self, names: list[str], record: str) -> list[str]:
-        """Those that share at least half of their words with the task, other than the record's own name."""
+        """Picks the fields that share at least half of their words with the task, other than the record's
+        name."""
         asked = self._asked - _stems(record)
         shares = {name: len(_stems(name) & asked) / max(len(_stems(name)), 1) for name in names}
         return sorted((name for name in names if shares[name] >= 0.5), key=lambda n: -shares[n])[
@@ -188,7 +196,8 @@ def _is_wrapper(name: str, envelope: Record, identity: Identity) -> bool:
 
 
 def _type_name(noun: str, place: _Place) -> str:
-    """With no resource to go by, a record is called after the field or the path that it came from."""
+    """Names a record's type by its noun or, with no resource to go by, by the field or path that it came
+    from."""
     if not noun:
         fields = [name for name in place.path if folded(name) not in ENVELOPES]
         [*_, said] = place.tool.name, *nouns(parse(place.tool.path).route), *fields

@@ -1,4 +1,4 @@
-"""The shape of a reply: its fields and their types, from a schema or from an example."""
+"""Reads the shape of a reply, which is its fields and their types, from a schema or from an example."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 from treecall.errors import SourceError
 
 Shape: TypeAlias = "str | list[Shape] | dict[str, Shape]"
-"""The name of a Python type, a list of one shape, or a record's shapes by field."""
+"""A shape is the name of a Python type, a list of one shape, or a record's shapes by field."""
 
 ANY = "Any"
 OPEN = "..."
-"""A key that says that a record may have more fields."""
+"""This key says that a record may have more fields."""
 
 MAX_DEPTH = 3
 _MAX_FIELDS = 120
@@ -30,7 +30,7 @@ class ShapeReader:
         self._known: dict[tuple[str, int], Shape] = {}
 
     def shape(self, schema: Any, depth: int = MAX_DEPTH, wrappers: int = 0) -> Shape:
-        """Replies are never validated, so what cannot be read is `ANY`."""
+        """Gives a schema's shape. Replies are never validated, so what cannot be read is `ANY`."""
         if not isinstance(schema, dict) or wrappers > _MAX_WRAPPERS:
             return ANY
         if not isinstance(reference := schema.get("$ref"), str):
@@ -67,12 +67,12 @@ class ShapeReader:
 
 
 def shape_of_schema(schema: dict[str, Any], definitions: Mapping[str, dict[str, Any]]) -> Shape:
-    """Of a schema whose references name its `definitions`."""
+    """Gives the shape of a schema whose references name its `definitions`."""
     return ShapeReader(lambda node: definitions.get(node["$ref"].rpartition("/")[2], {})).shape(schema)
 
 
 def shape_of_example(example: Any, depth: int = MAX_DEPTH) -> Shape:
-    """An example need not have every field."""
+    """Gives the shape of an example. Its records are open, since an example need not have every field."""
     if isinstance(example, list):
         return [_merged([shape_of_example(item, depth) for item in example[:_MAX_ITEMS]])]
     if isinstance(example, dict) and example and depth:
@@ -82,7 +82,7 @@ def shape_of_example(example: Any, depth: int = MAX_DEPTH) -> Shape:
 
 
 def shape_of_text(example: Any) -> Shape:
-    """Of an example that may be given as JSON text."""
+    """Gives the shape of an example that may be given as JSON text."""
     with suppress(ValueError, RecursionError):
         value = json.loads(example) if isinstance(example, str) else example
         if isinstance(value, dict | list):
@@ -91,7 +91,7 @@ def shape_of_text(example: Any) -> Shape:
 
 
 def widened(shape: Shape, seen: Shape) -> Shape:
-    """With what a real reply has shown. A record that its document lists in full stays closed."""
+    """Adds to a shape what a real reply has shown. A record that its document lists in full stays closed."""
     if isinstance(shape, list) and isinstance(seen, list):
         return [widened(shape[0], seen[0])]
     if isinstance(shape, dict) and isinstance(seen, dict):
@@ -109,7 +109,8 @@ def field_names(shape: Shape) -> set[str]:
 
 
 def _merged(shapes: list[Shape]) -> Shape:
-    """Of a value that may be any of these. Records pool their fields, or else the first known one wins."""
+    """Gives the shape of a value that may have any of these. Records pool their fields, or else the first
+    known wins."""
     if records := [one for one in shapes if isinstance(one, dict)]:
         if len(records) == 1:
             return records[0]

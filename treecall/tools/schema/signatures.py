@@ -1,4 +1,4 @@
-"""A tool as one line of a prompt."""
+"""Writes a tool as one line of a prompt."""
 
 import json
 import re
@@ -38,13 +38,13 @@ _FILLER = re.compile(r"\b(?:a|an|the|of|for|to|in|by|this|its|unique|id|identifi
 
 @per_tool
 def signature(tool: Tool) -> str:
-    """Such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
+    """Writes a tool's line, such as `get_city(city_id: int, units?: "metric"|"imperial") - Get one city.`"""
     return _line(tool.name, _summary(tool), slim_schema(tool), _DETAIL)
 
 
 @per_tool
 def brief_signature(tool: Tool) -> str:
-    """For a small model, which tends to fill in whatever arguments it has read.
+    """Writes a shorter signature for a small model, which tends to fill in whatever arguments it has read.
 
     Optional arguments lose their `|null`, and the variants of one share an entry: `due_(gt|gte|lt|lte)`.
     A summary that only repeats the name is left out.
@@ -54,12 +54,12 @@ def brief_signature(tool: Tool) -> str:
 
 @per_tool
 def roomy_signature(tool: Tool) -> str:
-    """With all that the document says of each argument."""
+    """Writes a signature with all that the document says of each argument."""
     return brief_line(tool.name, tool, slim_schema(tool), keep_order=False, terse=False)
 
 
 def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool, terse: bool = True) -> str:
-    """The tool's brief signature under a name, with the arguments of `schema`."""
+    """Writes the tool's brief signature under a name, with the arguments of `schema`."""
     summary = _summary(tool)
     required = {
         key: field for key, field in schema["properties"].items() if key in schema.get("required", ())
@@ -75,7 +75,8 @@ def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool, terse
 
 
 def _with_variants_joined(fields: dict[str, Schema], *, keep_order: bool) -> dict[str, Schema]:
-    """Variants have one type, and names that differ only in their last word."""
+    """Joins the variants of an argument, which have one type and names that differ only in their last
+    word."""
 
     def family(name: str) -> tuple[str, str]:
         return name[: name.rfind("_") + 1] or name, _type(fields[name], 1)
@@ -154,7 +155,7 @@ def _whole_note(field: Schema, context: str) -> str:
 
 
 def _note(field: Schema, context: str) -> str:
-    """The field's description, unless the rest of the line already says as much."""
+    """Gives the field's description, unless the rest of the line already says as much."""
     note = first_sentence(prose_and_facts(field)[0], _MAX_NOTE).rstrip(".")
     note = (note.endswith("…") and _form(field)) or note
     adds_something = "enum" not in field and words_in(_FILLER.sub("", note.lower())) - words_in(context)

@@ -1,4 +1,4 @@
-"""The schema that a model and a grammar compiler get: small, and made of plain keywords only."""
+"""Makes the schema that a model and a grammar compiler get, which is small and has only plain keywords."""
 
 import json
 import re
@@ -33,7 +33,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s|\n\s*\n")
 
 @per_tool
 def slim_schema(tool: Tool) -> Schema:
-    """A tool's arguments with no references, and their bounds in words. Shared: do not change it.
+    """Gives a tool's arguments with no references, and their bounds in words. Do not change the shared
+    result.
 
     Every argument is there, the required ones first. An object whose fields were cut is left open.
     """
@@ -59,12 +60,12 @@ def bare_schema(tool: Tool) -> Schema:
 
 
 def first_sentence(text: str, limit: int) -> str:
-    """The start of a Markdown or HTML description, as one plain line of at most `limit` characters."""
+    """Gives the start of a Markdown or HTML description, as one plain line of at most `limit` characters."""
     return _one_line(_SENTENCE_END.split(_plain(text[: limit * 8]), maxsplit=1)[0], limit)
 
 
 def prose_and_facts(field: Schema) -> tuple[str, str]:
-    """The two lines of a slim field's description."""
+    """Splits a slim field's description into its two lines: the prose, and facts such as its bounds."""
     prose, _, facts = field.get("description", "").partition("\n")
     return prose, facts
 
@@ -101,7 +102,8 @@ def _is_telling(keyword: str, value: Any) -> bool:
 
 
 def _within_room(schema: Schema) -> Schema:
-    """A tool with a hundred arguments gets less for each: the longest descriptions give way first."""
+    """Shortens the descriptions, the longest first, so that a tool with a hundred arguments gets less for
+    each."""
     described = sorted(_described(schema), key=lambda field: len(field["description"]))
     room = _DESCRIPTIONS_IN_ALL
     for at, field in enumerate(described):
@@ -135,7 +137,8 @@ class _Slimmer:
         )
 
     def _slim(self, schema: Schema, depth: int, wrappers: int = 0) -> Schema:
-        """`wrappers` counts the arrays and unions since the last object, since those can recur too."""
+        """Slims a schema. `wrappers` counts the arrays and unions since the last object, since those can
+        recur too."""
         self._nodes_left -= 1
         if self._nodes_left < 0:
             raise _TooLarge

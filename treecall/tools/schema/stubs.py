@@ -1,4 +1,4 @@
-"""A tool as a Python function: its name, its arguments in their order, and its line in a prompt."""
+"""Shows a tool as a Python function, with its name, its arguments in order, and its line in a prompt."""
 
 import builtins
 import keyword
@@ -17,7 +17,8 @@ from treecall.tools.tool import Tool, per_tool
 
 
 def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
-    """By the name that a program calls. That is the tool's own, unless Python would not have it."""
+    """Gives the tools by the names that a program calls. Each keeps its own, unless Python would not have
+    it."""
     by_name = {tool.name: tool for tool in tools}
     names = _python_names(by_name, reserved=vars(builtins))
     return {function: by_name[name] for function, name in names.items()}
@@ -25,7 +26,8 @@ def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
 
 @per_tool
 def parameters_of(tool: Tool) -> dict[str, str]:
-    """The arguments that a stub shows, in its order, by their Python names. Paging is not among them."""
+    """Gives the arguments that a stub shows, in its order, by their Python names. Paging is not among
+    them."""
     paging = paging_of(tool)
     hidden = paging.arguments if paging else set()
     shown = [name for name in slim_schema(tool)["properties"] if name not in hidden]
@@ -34,7 +36,7 @@ def parameters_of(tool: Tool) -> dict[str, str]:
 
 @per_tool
 def _echoes(tool: Tool) -> dict[str, str]:
-    """The required fields of an update that only repeat the id at the end of its path, each with that id."""
+    """Gives an update's required fields that only repeat the id at the end of its path, each with that id."""
     template = parse(tool.path)
     if tool.method not in ("PUT", "PATCH") or template.route[-1:] != (SLOT,):
         return {}
@@ -48,7 +50,7 @@ def _echoes(tool: Tool) -> dict[str, str]:
 
 
 def stub(function: str, tool: Tool, returns: str, *, terse: bool = True) -> str:
-    """Such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
+    """Writes a tool's stub, such as `get_city(city_id: int, units?: str) -> City  # Get one city.`"""
     line = _terse_line(tool) if terse else _line(tool, terse=False)
     call, _, summary = line.partition(") - ")
     arrow = f" -> {returns}" if returns else ""
@@ -56,14 +58,14 @@ def stub(function: str, tool: Tool, returns: str, *, terse: bool = True) -> str:
 
 
 def python_call(tool: str, arguments: Mapping[str, Any]) -> str:
-    """A call as a program would write it."""
+    """Writes a call as a program would write it."""
     (function,) = _python_names([tool], reserved=vars(builtins))
     values = (f"{key}={arguments[name]!r}" for key, name in _python_names(arguments).items())
     return f"{function}({', '.join(values)})"
 
 
 def bound(tool: Tool, positional: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """A Python call's values, under the tool's own names. Raises `InvalidCall`."""
+    """Gives a Python call's values, under the tool's own names. Raises `InvalidCall`."""
     parameters = parameters_of(tool)
     if len(positional) > len(parameters):
         listed = ", ".join(parameters) or "no arguments"
@@ -97,7 +99,7 @@ def _line(tool: Tool, *, terse: bool) -> str:
 
 
 def _python_names(names: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:
-    """Each name, by an identifier that no other has."""
+    """Gives each name under a Python identifier that no other name has."""
     names, barred = list(names), {*keyword.kwlist, *reserved}
     kept = {name for name in names if name.isascii() and name.isidentifier()} - barred
     found: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Validators for schemas that others wrote, which must not make us fetch a URL or read a file."""
+"""Makes validators for schemas that others wrote, which must not make us fetch a URL or read a file."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
@@ -16,7 +16,8 @@ def local_validator(
     build: Callable[..., jsonschema_rs.Validator] = jsonschema_rs.validator_for,
     **options: Any,
 ) -> jsonschema_rs.Validator:
-    """A schema that is broken, explodes or refers outside itself is a ValueError of one short line."""
+    """Makes a validator. A schema that is broken, explodes or refers outside itself is a one-line
+    `ValueError`."""
     try:
         check_expansion(schema, _MOST_SUBSCHEMAS, may_loop=True)
         return build(dict(schema), retriever=_refuse, **options)

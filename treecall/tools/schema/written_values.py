@@ -1,4 +1,4 @@
-"""A call's arguments, and other JSON values, as a user writes them in YAML."""
+"""Validates a call's arguments, and other JSON values, as a user writes them in YAML."""
 
 from typing import Annotated, Any
 

@@ -1,1 +1,1 @@
-"""Where tools come from: a package or a module for each kind of source."""
+"""Tools come from sources, and each kind of source has a package or a module here."""

@@ -1,4 +1,4 @@
-"""One HTTP endpoint, declared in the configuration."""
+"""Makes a tool of one HTTP endpoint that the configuration declares."""
 
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit

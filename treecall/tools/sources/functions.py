@@ -1,4 +1,4 @@
-"""Plain Python functions as the tools of a source."""
+"""Offers plain Python functions as the tools of a source."""
 
 import asyncio
 import inspect
@@ -44,7 +44,7 @@ class _Callee:
 
 
 class Functions:
-    """Both a source and its transport."""
+    """This is both the source of the functions' tools and its transport."""
 
     credentials = Credentials()
 
@@ -94,7 +94,7 @@ class Functions:
         return Reply(200, value.encode(errors="replace"), "text/plain; charset=utf-8")
 
     async def aclose(self) -> None:
-        """The functions are their owner's."""
+        """Does nothing, since the functions belong to whoever gave them."""
 
     def _add(self, function: Function, read_only: bool) -> None:
         written = getattr(function, "__name__", "<unnamed>")

@@ -1,4 +1,5 @@
-"""Tool names: valid for every model server, unique, and independent of the order of operations."""
+"""Gives tools names that are valid for every model server, unique, and independent of the operations'
+order."""
 
 import hashlib
 import re
@@ -15,7 +16,8 @@ MAX_NAME = 64
 
 
 def name_for(operation_id: str, method: str, path: str) -> str:
-    """The operation id, as nearly as it fits; without one, a name such as `get_users_by_id`."""
+    """Names a tool by its operation id, as nearly as that fits, or else by its path, as in
+    `get_users_by_id`."""
     if re.fullmatch(r"[A-Za-z0-9_-]+", operation_id):
         return _fitted(operation_id)
     words = re.sub(r"\{([^{}]*)\}", r"_by_\1_", path)
@@ -23,7 +25,7 @@ def name_for(operation_id: str, method: str, path: str) -> str:
 
 
 def uniquely_named(tools: Sequence[Tool]) -> list[Tool]:
-    """Rename only the tools that clash: by source, by document, by method, and at last by a digest."""
+    """Renames only the tools that clash: by source, by document, by method, and at last by a digest."""
     owners = Counter(name for name, _ in {(tool.name, tool.source) for tool in tools}) + Counter(RESERVED)
     documents: dict[tuple[str, str], set[str]] = defaultdict(set)
     for tool in tools:

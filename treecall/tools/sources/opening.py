@@ -1,4 +1,4 @@
-"""Opening a source of any kind: its tools, and the way to call them."""
+"""Opens a source of any kind, which gives its tools and the transport that calls them."""
 
 import asyncio
 import importlib
@@ -19,17 +19,17 @@ from treecall.tools.tool import Skipped, Tool
 
 @runtime_checkable
 class Changing(Protocol):
-    """A transport whose source says when its tools change."""
+    """Such a transport has a source that says when its tools change."""
 
     is_stale: bool
     on_change: Callable[[], None]
 
     async def tools(self) -> list[Tool | Skipped] | None:
-        """None if they have not changed after all. Raises `SourceError`."""
+        """Lists the tools again, or returns None if they have not changed after all. Raises `SourceError`."""
 
 
 async def open_source(source: SourceConfig, cache_dir: Path) -> tuple[list[Tool | Skipped], Transport]:
-    """The caller closes the transport. Raises `SourceError`, and then leaves nothing open."""
+    """Gives a source's tools and a transport for the caller to close. A `SourceError` leaves nothing open."""
     found: list[Tool | Skipped]
     if source.mcp:
         # The SDK takes a second to import, which only those who use it should pay, and not on the loop.
@@ -53,7 +53,7 @@ async def open_source(source: SourceConfig, cache_dir: Path) -> tuple[list[Tool 
 
 
 def transport_for(source: SourceConfig) -> Transport:
-    """It connects when it is first used."""
+    """Makes a source's transport, which connects when it is first used."""
     if source.mcp:
         from treecall.tools.sources.mcp.calling import McpTransport
 

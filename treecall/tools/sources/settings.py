@@ -15,7 +15,8 @@ _NO_LISTS = FieldLists()
 
 
 def shaped(tools: Sequence[Tool], source: SourceConfig) -> list[Tool]:
-    """A tool is kept if it meets every kind of condition in `include`, and none in `exclude`."""
+    """Applies the settings. A tool is kept if it meets each kind of condition in `include`, and none in
+    `exclude`."""
     for name in source.fixed:
         if tools and not any(name in _wire_names(tool).values() for tool in tools):
             raise ConfigError(
@@ -46,7 +47,8 @@ def _pages_so(tool: Tool, pattern: str, paging: PagingConfig) -> bool:
 
 
 def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str]:
-    """A pattern that matches nothing is probably a slip, and in `exclude` a dangerous one."""
+    """Warns of each pattern that matches nothing, which is probably a slip, and in `exclude` a dangerous
+    one."""
     for key, selection in (("include", source.include), ("exclude", source.exclude)):
         for kind, patterns in selection:
             for pattern in patterns if kind != "methods" else ():
@@ -68,7 +70,7 @@ def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str
 
 
 def ruled(rules: Sequence[WriteRule], *forms: Tool) -> Policy | None:
-    """By the first rule that matches a tool, under its imported name or the one that it has now."""
+    """Gives the policy of the first rule that matches a tool, under its imported name or its present one."""
     return next((rule.policy for rule in rules if any(is_named(tool, rule.match) for tool in forms)), None)
 
 
@@ -87,7 +89,8 @@ def missing_servers(tools: Sequence[Tool]) -> Iterator[str]:
 
 
 def fixed_arguments(tool: Tool, source: SourceConfig) -> dict[str, Any]:
-    """By argument. A name is fixed wherever the API has it, even where a clash renamed the argument."""
+    """Gives the fixed values by argument. A name is fixed wherever the API has it, even if a clash renamed
+    it."""
     fields = tool.schema.get("properties", {})
     # What is required and has one possible value is not worth a model's tokens.
     fixed = {
@@ -109,7 +112,8 @@ def fixed_arguments(tool: Tool, source: SourceConfig) -> dict[str, Any]:
 
 
 def field_lists(tool: Tool, source: SourceConfig) -> FieldLists:
-    """Every entry whose pattern matches counts. A clash with another source may have qualified the name."""
+    """Joins the `fields` entries that match a tool, whose name a clash with another source may have
+    qualified."""
     names = (tool.name, tool.name.removeprefix(f"{source.name}_"), f"{source.name}_{tool.name}")
     entries = [
         lists for pattern, lists in source.fields.items() if any(_like(name, pattern) for name in names)
@@ -120,7 +124,7 @@ def field_lists(tool: Tool, source: SourceConfig) -> FieldLists:
 
 
 def without(tool: Tool, hidden: Mapping[str, Any]) -> Tool:
-    """The tool as the model sees it."""
+    """Gives the tool without its hidden arguments, as the model sees it."""
     schema = dict(tool.schema)
     schema["properties"] = {name: field for name, field in schema["properties"].items() if name not in hidden}
     if "required" in schema:
@@ -152,7 +156,7 @@ def is_named(tool: Tool, entry: str) -> bool:
 
 
 def _names(tool: Tool) -> list[str]:
-    """Its own, and the one it gets if another source has the same."""
+    """Gives a tool's own name, and the one that it gets if another source has the same."""
     return [tool.name, f"{tool.source}_{tool.name}"]
 
 

@@ -1,1 +1,1 @@
-"""Reads that come in pages: how a tool pages, what a reply says about the rest, and fetching all of it."""
+"""Fetches lists that come in pages, by how a tool pages and by what each reply says about the rest."""

@@ -13,11 +13,11 @@ from treecall.tools.http.paging.scheme import Argument, is_cursor, plain_name
 class Link:
     url: SplitResult
     request: Request
-    """The first request of the list."""
+    """This is the first request of the list."""
 
     @classmethod
     def of(cls, text: str, request: Request) -> Self:
-        """Raises `ValueError`."""
+        """Resolves a link against the list's first request, or raises `ValueError`."""
         return cls(urlsplit(urljoin(request.url, text))._replace(fragment=""), request)
 
     @property
@@ -26,7 +26,10 @@ class Link:
 
     @property
     def may_be_followed(self) -> bool:
-        """A body that is safe to post to one path need not be safe at another."""
+        """Says whether the link stays on the origin and, unless the request is a GET, on its path too.
+
+        A body that is safe to post to one path need not be safe at another.
+        """
         try:
             is_at_home = origin(self.url.geturl()) == origin(self.request.url)
         except ValueError:
@@ -35,14 +38,16 @@ class Link:
 
     @property
     def at_home(self) -> str | None:
-        """The list's own address with the link's query, for a server that names itself by an inner host."""
+        """Gives the list's own address with the link's query, for a server that names itself by an inner
+        host."""
         own = urlsplit(self.request.url)
         last, own_last = (url.path.rstrip("/").rpartition("/")[2] for url in (self.url, own))
         return own._replace(query=self.url.query).geturl() if self.url.query and last == own_last else None
 
     @property
     def counts_rows(self) -> bool:
-        """It has no cursor, so its page is another one once an earlier row is added or deleted."""
+        """Says whether the link has no cursor, so that its page shifts once an earlier row is added or
+        deleted."""
         return not any(is_cursor(name, value) for name, value in parse_qsl(self.url.query))
 
     def value_of(self, argument: Argument | None) -> str | None:
@@ -50,7 +55,7 @@ class Link:
         return next((value for key, value in parse_qsl(self.url.query) if plain_name(key) == name), None)
 
     def only_sets(self, *arguments: Argument | None) -> bool:
-        """Says whether it is the first request again, but for these arguments."""
+        """Says whether the link is the first request again, but for these arguments."""
         names = {plain_name(str(one)) for one in arguments if one}
         changed = set(parse_qsl(self.url.query)) - set(parse_qsl(urlsplit(self.request.url).query))
         return self.is_same_path and all(plain_name(name) in names for name, _ in changed)

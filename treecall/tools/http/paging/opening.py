@@ -14,11 +14,11 @@ _USUAL_SIZE, _LARGE_SIZE, _LARGEST_SIZE = 100, 1000, 100_000
 class Opening:
     arguments: Mapping[str, Any]
     limit: int | None = None
-    """The most rows that the caller wants."""
+    """The caller wants at most this many rows."""
     may_grow: bool = False
     """A larger page may be asked for, if there turns out to be no other way to the rest."""
     is_guess: bool = False
-    """It asks for page 0 of a list that may begin at 1."""
+    """The request asks for page 0 of a list that may begin at 1."""
     is_midway: bool = False
     """The arguments are those of one page, which need not be the first."""
 

@@ -1,4 +1,4 @@
-"""One reply as a page: its rows, and what it says about the rest."""
+"""Reads one reply as a page, with its rows and what it says about the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,23 +16,23 @@ from treecall.tools.resources.conventions import Path, id_field
 @dataclass(frozen=True, slots=True)
 class Page:
     value: Any
-    """The parsed reply. It has `rows` as a list at `path`, however the API wrote them."""
+    """This is the parsed reply. It has `rows` as a list at `path`, however the API wrote them."""
     path: Path | None
-    """The keys that lead to the rows. Empty if the reply is a list, and None if it holds no list."""
+    """These keys lead to the rows. The path is empty if the reply is a list, and None if it holds no list."""
     rows: list[Any]
     signals: Signals
     reply: Reply
     format: Format
     entries: list[tuple[str, Any]] | None = None
-    """The rows as the API wrote them, if it keyed them by id."""
+    """These are the rows as the API wrote them, if it keyed them by id."""
     kept: Sequence[int] | None = None
-    """Which of the reply's rows these are, if some were left out."""
+    """These are the places of the rows in the reply, if some were left out."""
     has_parallel_list: bool = False
     """Another list is as long as the rows, and may belong with them item by item."""
 
     @classmethod
     def of(cls, reply: Reply, body: Body, paging: Paging, earlier: "Page | None" = None) -> Self:
-        """`earlier` is a page of the same list, which shows where the rows are."""
+        """Reads a reply as a page. `earlier` is a page of the same list, which shows where the rows are."""
         value, is_xml = body.value, body.format == "xml"
         if earlier and earlier.path == () and earlier.entries is None and _is_one_row(value, earlier.rows):
             value = [value]  # In JSON lines, or from an MCP server, one row does not look like a list.
@@ -76,17 +76,17 @@ class Page:
 
     @property
     def total(self) -> int | None:
-        """The number of rows in the whole list, if the reply states it exactly."""
+        """Gives the number of rows in the whole list, if the reply states it exactly."""
         return self.signals.total
 
     @property
     def is_record(self) -> bool:
-        """The reply is one thing that happens to hold a list."""
+        """Says whether the reply is one thing that happens to hold a list."""
         return isinstance(self.value, dict) and id_field(self.value) is not None
 
     @property
     def is_error(self) -> bool:
-        """The reply has no rows and reports a failure, as some APIs do with a 200."""
+        """Says whether the reply has no rows and reports a failure, as some APIs do with a 200."""
         return not self.rows and self.reports_failure
 
     @property
@@ -95,12 +95,12 @@ class Page:
 
     @property
     def message(self) -> str:
-        """What the API says in words, which is an empty text for most pages."""
+        """Gives what the API says in words, which is an empty text for most pages."""
         return self._envelope.message
 
     @property
     def may_be_cut(self) -> bool:
-        """The page is in CSV, which shows that it has ended by nothing but a line break."""
+        """Says whether the page is in CSV, which shows that it has ended by nothing but a line break."""
         return self.format == "csv" and not self.reply.body.endswith((b"\n", b"\r"))
 
     @property

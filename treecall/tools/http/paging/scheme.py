@@ -1,4 +1,4 @@
-"""Which of a tool's arguments choose a page, by the names that APIs conventionally give them."""
+"""Works out which of a tool's arguments choose a page, by the names that APIs conventionally give them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ NEXT = re.compile(
     r"(odata)?next(page|records)?(url|uri|link|href|token|cursor|marker|offset|range)?|continue"
     r"|(next)?continuation(token)?|(end|after)cursor|paginationtoken|lastevaluatedkey"
 )
-"""The names under which a reply has its next page."""
+"""A reply has its next page under one of these names."""
 
 _SIZE = re.compile(
     r"(page)?limit|pagesize|(items|results|rows|records)?perpage|max(results|items|records|rows|pagesize)"
@@ -37,7 +37,7 @@ _TIME = re.compile(r"date|time|iso ?8601", re.IGNORECASE)
 
 
 def plain_name(name: str) -> str:
-    """`page[size]`, `page_size` and `PageSize` are one name."""
+    """Gives `page[size]`, `page_size` and `PageSize` one form."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
@@ -82,13 +82,14 @@ class Argument:
 
     @property
     def first(self) -> int | None:
-        """The value of an offset or a page number at the start of the list, if the document shows it."""
+        """Gives the value of an offset or a page number at the start of the list, if the document shows
+        it."""
         default = self.number("default")
         return self.number("minimum") or None if default is None else default
 
     @property
     def choices(self) -> dict[int, Any]:
-        """The values of its `enum`, by the numbers that they stand for."""
+        """Gives the values of the argument's `enum`, by the numbers that they stand for."""
         return {number: one for one in self.schema.get("enum", ()) if (number := _whole(one))}
 
     def as_written(self, number: int) -> Any:
@@ -97,7 +98,7 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Paging:
-    """A tool may have several ways to page. Its replies show which one works."""
+    """Describes the ways in which a tool may page. If there are several, its replies show which one works."""
 
     size: Argument | None = None
     offset: Argument | None = None
@@ -106,23 +107,24 @@ class Paging:
     last_id: Argument | None = None
     backwards: Argument | None = None
     rows: str | None = None
-    """The dotted path of the rows in a reply, if the source says."""
+    """This is the dotted path of the rows in a reply, if the source says."""
     next: str | None = None
-    """The dotted path of the next cursor or URL, if the source says."""
+    """This is the dotted path of the next cursor or URL, if the source says."""
     noun: str = ""
-    """What the tool's path calls one of its rows."""
+    """This is what the tool's path calls one of its rows."""
     returns_list: bool = False
     """The document says that the reply is a list, or an envelope around one."""
     documents_next: bool = False
     """The reply is known to have a place for the next page, so one without it is the last."""
     unknown: tuple[str, ...] = ()
-    """The optional arguments that might choose a page, under a name that is not known."""
+    """These optional arguments might choose a page, under a name that is not known."""
     learned: dict[str, int] = field(default_factory=dict, compare=False)
-    """What replies have shown, and the document does not say."""
+    """This holds what replies have shown and the document does not say."""
 
     @property
     def is_paged(self) -> bool:
-        """An argument chooses a page or limits the rows. A `size` alone may be that of a picture."""
+        """Says whether an argument chooses a page or limits the rows. A `size` alone may be that of a
+        picture."""
         if self.positions:
             return True
         return self.size is not None and not _VAGUE_SIZE.fullmatch(plain_name(str(self.size)))
@@ -137,7 +139,7 @@ class Paging:
 
     @property
     def arguments(self) -> set[str]:
-        """The ones that a program need not know of."""
+        """Names the paging arguments, which a program need not know of."""
         found = (*self.positions, self.size, self.backwards) if self.positions else ()
         return {one.path[0] for one in found if one}
 
@@ -147,7 +149,10 @@ class Paging:
 
 @per_tool
 def paging_of(tool: Tool) -> Paging | None:
-    """None if the tool is never paged. Without any such argument, a reply may still link to its next page."""
+    """Works out how a tool pages, or returns None if it never does.
+
+    Even if no argument chooses a page, a reply may link to the next one.
+    """
     override = tool.paging
     if tool.is_write or tool.built_in or (override and override.style == "none"):
         return None
@@ -223,7 +228,8 @@ def _arguments(tool: Tool) -> Iterator[Argument]:
 
 
 def _flat(schema: Schema, tool: Tool) -> Schema:
-    """An optional value is often written as a union with null."""
+    """Flattens an argument's schema, and looks through the union with null that often marks it as
+    optional."""
     flat = flatten(schema, tool.definitions)
     branches = (flatten(one, tool.definitions) for one in alternatives(flat))
     return next((one for one in branches if types_of(one) != ["null"]), {}) | flat

@@ -15,21 +15,21 @@ class Shifted(Exception):
 
 @dataclass(slots=True)
 class Lessons:
-    """What one reading of a list leaves for the next."""
+    """Holds what one reading of a list leaves for the next."""
 
     first_rows: list[Any] | None = None
     may_overlap: bool = True
     twins: list[Any] = field(default_factory=list)
-    """The rows, or their keys, that seemed to come twice. If they do so again, the list has them twice."""
+    """These rows, or keys, seemed to come twice. If they do so again, the list really has them twice."""
     has_twins: bool = False
 
 
 class Seams:
-    """The rows of one reading of a list, as far as it takes to recognise them."""
+    """Remembers the rows of one reading of a list, as far as it takes to recognise them."""
 
     def __init__(self, noun: str, lessons: Lessons) -> None:
         self.dropped = 0
-        """How many rows came twice where no overlap was to be expected."""
+        """This counts the rows that came twice where no overlap was to be expected."""
         self.is_disordered = False
         """A row came twice, and not just at the end of one page and the start of the next."""
         self.has_equal_rows = False
@@ -39,15 +39,15 @@ class Seams:
         self._key: str | None = None
         self._is_id = False
         self._by_key: dict[Any, Any] | None = {}
-        """None once the keys have turned out not to tell rows apart."""
+        """This holds the rows by key, and is None once the keys have turned out not to tell rows apart."""
         self._first: list[Any] = []
         self._rows: list[Any] = []
         self._keys: list[Any] | None = None
-        """Those of the last page, if they tell its rows apart."""
+        """These are the keys of the last page, if they tell its rows apart."""
 
     @property
     def has_anchor(self) -> bool:
-        """The last row would be recognised if it came again."""
+        """Says whether the last row would be recognised if it came again."""
         if not self._lessons.may_overlap or len(self._rows) < 2:
             return False
         return self._keys is not None or self._rows.count(self._rows[-1]) == 1
@@ -132,7 +132,10 @@ class Seams:
         return True
 
     def _doubt(self, twin: Any) -> None:
-        """A row that has moved and a second row that is like it differ only in the next reading."""
+        """Notes a row that seems to come twice, and raises `Shifted` the first time.
+
+        Only the next reading can tell a row that has moved from a second row that is like it.
+        """
         lessons = self._lessons
         if lessons.has_twins or twin in lessons.twins:
             lessons.has_twins = True

@@ -50,20 +50,20 @@ _MOST_DIGITS = 18
 class Signals:
     link: str | None
     cursor: str | int | None
-    """A token that may lead on, or may be the one that led here."""
+    """This token may lead on, or may be the one that led here."""
     names_next: bool
     names_no_next: bool
     """The reply has a place for the next page, and that place is empty."""
     has_more: bool | None
     total: int | None
     at_least: int | None
-    """A total that the API stopped counting at, or only estimated."""
+    """This is a total that the API stopped counting at, or only estimated."""
     pages: int | None
     number: int | None
     start: int | None
     last_id: Any
     range_unit: str | None
-    """The unit of a `Content-Range` of rows, which may be an empty text."""
+    """This is the unit of a `Content-Range` of rows, which may be an empty text."""
     is_partial: bool
     """The API admits that it left rows out, as after a search that timed out."""
     has_unknown_text: bool
@@ -78,7 +78,7 @@ class Signals:
         headers: Sequence[tuple[str, str]],
         paging: Paging,
     ) -> Self:
-        """`parts` are those of the reply, which has so many `rows` at `path`."""
+        """Reads the signals in a reply's headers and `parts`. The reply has so many `rows` at `path`."""
         said: dict[str, list[Any]] = defaultdict(list)
         for role, one in (*_in_headers(headers), *_in_envelope(parts, path, paging)):
             said[role].append(one)
@@ -196,11 +196,11 @@ def _numbers(values: Iterable[Any]) -> Iterator[int]:
 
 
 def _flags(values: Iterable[Any]) -> list[bool]:
-    """Headers and XML write a boolean as a text."""
+    """Gives the booleans among some values, also those that a header or XML writes as text."""
     texts = (str(one).lower() for one in values)
     return [text == "true" for text in texts if text in ("true", "false")]
 
 
 def _is_url(text: str) -> bool:
-    """A path with no query could as well be a cursor in base64, so it needs more than one part."""
+    """Says whether a text is a link. A short path with no query could as well be a cursor in base64."""
     return bool(_URL.match(text)) or (text.startswith("/") and text.count("/") > 2)

@@ -36,15 +36,15 @@ class Step:
     way: Way
     value: Any
     is_sure: bool = True
-    """Otherwise nothing said that the page exists, and only asking for it will tell."""
+    """If this is false, nothing said that the page exists, and only asking for it will tell."""
     overlaps: bool = False
-    """It asks for the last row again, which proves that no row has slipped between the two pages."""
+    """The step asks for the last row again, which proves that no row has slipped between the two pages."""
     counts_rows: bool = False
-    """It finds its page by counting, and so misses a row if an earlier one was deleted."""
+    """The step finds its page by counting, and so misses a row if an earlier one was deleted."""
 
 
 class Trail:
-    """One reading of a list. Its methods give the next step, or None at the end.
+    """A trail follows one reading of a list. Its methods give the next step, or None at the end.
 
     They raise `Shortfall` and `Shifted`.
     """
@@ -65,7 +65,7 @@ class Trail:
         self._seams = Seams(self._paging.noun, self._lessons)
         self._step: Step | None = None
         self._sizes: list[int] = []
-        """The number of rows in each reply, with those that came twice."""
+        """This is the number of rows in each reply, with those that came twice."""
         self._fullest = self._count = self._empty_pages = 0
         self._offset = self._start = self._number = 0
         self._total: int | None = None
@@ -97,7 +97,7 @@ class Trail:
         return self._go(self._next(page, is_new))
 
     def after_refusal(self, status: int | None, cause: str) -> Step | None:
-        """Takes in that the last step was answered with an error."""
+        """Gives the next step, after the last one was answered with an error."""
         step = self._step
         assert step is not None
         if status not in _PAST_THE_END:
@@ -115,7 +115,8 @@ class Trail:
         raise Shortfall(cause)
 
     def after_blank(self, cause: str, *, means_no_rows: bool) -> Step | None:
-        """Takes in that the last step was answered with no body, which some formats use for no rows."""
+        """Gives the next step, after the last one was answered with no body, which some formats use for no
+        rows."""
         step = self._step
         assert step is not None
         if step.is_sure or step.way == "size":
@@ -222,7 +223,7 @@ class Trail:
         return self._without_pages(is_sure)
 
     def _link(self, page: Page) -> Link | None:
-        """A record's `next` may be the next record, which is no more of this one."""
+        """Gives the link to the next page, if any. A single record's `next` may only be the next record."""
         if page.signals.link is None:
             return None
         try:
@@ -269,7 +270,8 @@ class Trail:
         return signals.names_next or (is_part and signals.range_unit is None)
 
     def _proves_end(self, page: Page) -> bool:
-        """A first page that is shorter than asked proves nothing, since the server may have a cap."""
+        """Says whether a page proves the end. A short first page proves nothing, since the server may have a
+        cap."""
         signals, size = page.signals, len(page.rows)
         if signals.at_least is not None:
             return False
@@ -302,14 +304,16 @@ class Trail:
         return None
 
     def _by_offset(self, way: Way, is_sure: bool) -> Step:
-        """Where a total shows that rows have moved, the pages overlap only if that costs no request."""
+        """Steps on by offset. Where a total would show that rows moved, pages overlap only if that costs no
+        request."""
         total = self._total or self._last.signals.at_least
         is_free = total is None or (total - self._passed) % self._window != 0
         overlaps = is_free and self._seams.has_anchor and not self._last.has_parallel_list
         return Step(way, self._offset - overlaps, is_sure, overlaps, counts_rows=True)
 
     def _without_overlap(self, step: Step) -> Step:
-        """Some servers take only offsets that are a multiple of the page's size."""
+        """Repeats a step without its overlap, since some servers take only offsets that are a multiple of the
+        size."""
         self._lessons.may_overlap = False
         return replace(step, value=step.value + 1, overlaps=False)
 
@@ -393,7 +397,7 @@ class Trail:
 
     @property
     def _window(self) -> int:
-        """The number of rows that a page is known to span."""
+        """Gives the number of rows that a page is known to span."""
         return self._fullest or 1
 
     @property
@@ -404,7 +408,7 @@ class Trail:
 
     @property
     def _passed(self) -> int:
-        """The number of rows that lie before the next page, with those that the server hid."""
+        """Counts the rows that lie before the next page, with those that the server hid."""
         if self._paging.page and (not self._paging.offset or "offset" in self._ignored):
             pages, size, asked = self._pages_passed, self._sizes[-1], self._asked or 0
             if self._opening.is_midway and (pages - 1) * asked + size == self._total:
@@ -420,7 +424,7 @@ class Trail:
 
     @property
     def _may_have_more(self) -> bool:
-        """The last page looks full, and no total says that the list is whole."""
+        """Says whether the last page looks full, and no total says that the list is whole."""
         size, paging = self._sizes[-1], self._paging
         if self._last.total == self._count:
             return False

@@ -36,14 +36,14 @@ _DAMAGE = {"cut": "is cut off", "malformed": "is cut off or malformed", "html": 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """What came of reading a list."""
+    """A listing is the outcome of reading a list."""
 
     reply: Reply
-    """The reply that had the first page."""
+    """This reply had the first page."""
     pages: Sequence[Page] = ()
-    """Empty if the reply failed, or is not JSON, XML or CSV. No row is in two of them."""
+    """There are no pages if the reply failed, or is not JSON, XML or CSV. No row is in two of them."""
     shortfall: str = ""
-    """A clause to follow "Not every row could be read, since". Empty if no row that was wanted is missing."""
+    """This clause follows "Not every row could be read, since". It is empty if no wanted row is missing."""
     is_capped: bool = False
     """The shortfall is no failure: the rows are sound, and are all that the API will give."""
 
@@ -146,7 +146,7 @@ class _Reader:
         return Listing(reply)
 
     async def follow(self, trail: Trail, opening: Opening, first: Request, page: Page) -> None:
-        """Raises `Shortfall` and `Shifted`."""
+        """Fetches the pages after the first, as the trail leads. Raises `Shortfall` and `Shifted`."""
         size, sent, most = len(page.reply.body), {first.identity}, self.most_bytes
         step, shown = trail.after(page), None
         while step:

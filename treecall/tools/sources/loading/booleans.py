@@ -1,4 +1,4 @@
-"""`required: yes` in an API document. Many were written for YAML 1.1, in which that is true."""
+"""Reads `required: yes` in an API document as true, since many documents were written for YAML 1.1."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _FLAGS = frozenset(
     }
 )
 _SAMPLES = frozenset({"default", "const", "enum", "example", "examples"})
-"""These hold the API's own values, in which no key is a keyword."""
+"""These keywords hold the API's own values, in which no key is a keyword."""
 _NAMED = frozenset(
     {
         *("properties", "patternProperties", "dependentSchemas", "$defs", "definitions", "schemas"),
@@ -21,11 +21,11 @@ _NAMED = frozenset(
         *("mapping", "scopes"),
     }
 )
-"""The keys of these are names that the publisher chose."""
+"""The keys under these keywords are names that the publisher chose."""
 
 
 def with_booleans(document: Any) -> Any:
-    """Changes the document in place, and only where OpenAPI or JSON Schema wants a boolean."""
+    """Turns words such as `yes` into booleans, in place, and only where OpenAPI or JSON Schema wants one."""
     pending, seen = [document], set()
     while pending:
         node = pending.pop()

@@ -1,4 +1,4 @@
-"""A result on disk. The cache only saves time, so none of its failures is an error."""
+"""Caches a result on disk. The cache only saves time, so none of its failures is an error."""
 
 import hashlib
 import io
@@ -16,11 +16,11 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 Trusted = Callable[[str, str, object], bool]
-"""Given a class's module, its name and the class: may a cache file build one?"""
+"""Given a class's module, its name and the class, such a function says whether a cache file may build one."""
 
 
 def load(file: Path, key: bytes, trusted: Trusted) -> object:
-    """The entry, unless it is missing, damaged, or was saved under another key."""
+    """Loads an entry, or returns None if it is missing, damaged, or was saved under another key."""
     with suppress(OSError, pickle.UnpicklingError):
         with file.open("rb", buffering=0) as contents:
             digest, payload = contents.read(_DIGEST_BYTES), contents.readall()
@@ -32,7 +32,7 @@ def load(file: Path, key: bytes, trusted: Trusted) -> object:
 
 
 def save(file: Path, key: bytes, entry: object) -> None:
-    """Replace the entry, and remove the neighbours that nothing has used for a month."""
+    """Replaces the entry, and removes the neighbours that nothing has used for a month."""
     with suppress(OSError, RecursionError):
         # Pickle keeps the definitions that thousands of tools share as one object.
         payload = pickle.dumps(entry, pickle.HIGHEST_PROTOCOL)

@@ -1,4 +1,4 @@
-"""Getting a source's documents from files or URLs."""
+"""Gets a source's documents from files or URLs."""
 
 import asyncio
 import hashlib
@@ -20,23 +20,24 @@ from treecall.tools.sources.loading.locations import files_at
 MAX_DOCUMENT_BYTES = 128 * 2**20
 MIN_FETCH_SECONDS = 30
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-"""What reading a value of the wrong shape raises. Checking every key's shape first would double the code."""
+"""Reading a value of the wrong shape raises one of these. Checking every key first would double the code."""
 
 Kind = Literal["content", "listing", "real path"]
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """Something that an import relied on, and a digest of what it found."""
+    """Records something that an import relied on, with a digest of what it found."""
 
     kind: Kind
     location: str | None
-    """None for the source's own, since a URL can hold a key."""
+    """The location is None for the source's own document, since a URL can hold a key."""
     digest: str
 
 
 class DocumentReader:
-    """Made on the event loop, and used by an importer in a worker thread."""
+    """Reads a source's documents. It is made on the event loop, and used by an importer in a worker
+    thread."""
 
     def __init__(self, source: SourceConfig) -> None:
         self.home = source.openapi or source.postman or source.toolbench or ""
@@ -51,7 +52,8 @@ class DocumentReader:
         return tuple(self._observations)
 
     def locations(self, location: str) -> list[str]:
-        """The documents that a file, folder, glob or URL stands for, sorted. Never empty."""
+        """Lists the documents that a file, folder, glob or URL stands for, sorted. The list is never
+        empty."""
         if is_url(location):
             return [location]
         files = files_at(location)
@@ -59,7 +61,7 @@ class DocumentReader:
         return files
 
     def read(self, location: str) -> Any:
-        """A JSON or YAML document as plain values. Raises `SourceError`."""
+        """Reads a JSON or YAML document as plain values. Raises `SourceError`."""
         document = parse(self.content(location), label_of(location))
         if document is None and location == self.home:
             raise SourceError(f"{label_of(location)} is empty; export the document again")
@@ -73,7 +75,7 @@ class DocumentReader:
         return data
 
     def real_path(self, location: str) -> str:
-        """With symbolic links followed."""
+        """Gives a file's path with symbolic links followed."""
         path = os.path.realpath(location)
         self._observe("real path", location, path)
         return path
@@ -139,7 +141,7 @@ class DocumentReader:
 
 
 def label_of(location: str) -> str:
-    """A location as messages show it: a URL's query and user can hold a key."""
+    """Gives a location as messages show it, without a URL's query and user, which can hold a key."""
     return re.sub(r"(?<=//)[^/]*@|\?.*", "", location) if is_url(location) else location
 
 

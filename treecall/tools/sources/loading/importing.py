@@ -1,4 +1,4 @@
-"""Running an importer, unless nothing that it depends on has changed since it last ran."""
+"""Runs an importer, unless nothing that it depends on has changed since it last ran."""
 
 import asyncio
 import hashlib
@@ -14,7 +14,8 @@ from treecall.tools.sources.loading.documents import DocumentReader, Observation
 from treecall.tools.tool import Skipped, Tool
 
 Importer = Callable[[SourceConfig, DocumentReader], list[Tool | Skipped]]
-"""Synchronous. It reads through the reader only, and puts no secret in a tool: its result is stored."""
+"""An importer is synchronous, and reads only through the reader. Its tools are stored, so they hold no
+secret."""
 
 _LOCATIONS = {"openapi", "postman", "toolbench"}
 _APPLIED_AFTER_IMPORT = {
@@ -31,7 +32,8 @@ class Entry:
 
 
 async def imported(source: SourceConfig, importer: Importer, cache_dir: Path) -> list[Tool | Skipped]:
-    """A source's tools, and what was skipped. Raises `SourceError` when it cannot be read at all."""
+    """Gives a source's tools, and what was skipped. Raises `SourceError` if the source cannot be read at
+    all."""
     return await asyncio.to_thread(_imported, source, importer, DocumentReader(source), cache_dir)
 
 

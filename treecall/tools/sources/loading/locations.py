@@ -1,4 +1,4 @@
-"""The files that a path, a folder or a glob stands for."""
+"""Lists the files that a path, a folder or a glob stands for."""
 
 import os
 from collections.abc import Iterator
@@ -28,7 +28,8 @@ def files_at(location: str) -> list[str]:
 
 
 def folder_of(location: str) -> Path:
-    """The folder itself, the one in which a glob starts, or a file's."""
+    """Gives a location's folder: the folder itself, the one in which a glob starts, or the one that has the
+    file."""
     path = Path(location)
     while _is_glob(path):
         path = path.parent
@@ -36,7 +37,7 @@ def folder_of(location: str) -> Path:
 
 
 def _is_glob(path: Path) -> bool:
-    """A name that exists is taken as it is, whatever its characters."""
+    """Says whether a path is a glob. A name that exists is taken as it is, whatever its characters."""
     for prefix in (path, *path.parents):
         if os.path.lexists(prefix):
             break

@@ -1,4 +1,4 @@
-"""A first look at one API document: what kind it is, what it holds, and how it wants callers to sign in."""
+"""Takes a first look at an API document: what kind it is, what it holds, and how callers sign in."""
 
 import asyncio
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ class Survey:
     title: str
     tools: list[Tool]
     ways_in: list[list[dict[str, Any]]]
-    """Each is the security schemes that are needed together, as OpenAPI writes them. The best comes first."""
+    """Each way in lists the security schemes that are needed together, as OpenAPI writes them. The best is
+    first."""
 
 
 async def survey(source: SourceConfig) -> Survey:

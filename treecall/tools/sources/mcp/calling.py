@@ -1,4 +1,5 @@
-"""Calling a server's tools. Results and trouble become replies, with the HTTP status that means the same."""
+"""Calls an MCP server's tools. Results and trouble become replies, with the HTTP status that means the
+same."""
 
 import asyncio
 import json
@@ -51,12 +52,13 @@ class McpTransport:
         self._tokens = self._channel.tokens if isinstance(self._channel, Http) else None
         self._patience = max(source.timeout, MIN_START_SECONDS)
         self._connections: list[Connection] = []
-        """The current one last, after any that are still closing."""
+        """The current connection is last, after any that are still closing."""
         self._is_closed = False
         self._too_long = f"The reply is over the limit of {source.max_reply_bytes:,} bytes."
 
     async def tools(self) -> list[Tool | Skipped] | None:
-        """None if they are as they were when last listed. From now on, changes are reported."""
+        """Lists the server's tools, or returns None if they have not changed. From now on, changes are
+        reported."""
         self._follows_changes = True
         try:
             offer = await self._offer()
@@ -136,7 +138,7 @@ class McpTransport:
         return self._connections[-1]
 
     async def _checked(self) -> Reply | None:
-        """Replace a session that has gone while idle. Returns the refusal if the server wants a pause."""
+        """Replaces a session that has gone while idle. Returns the refusal if the server wants a pause."""
         connection, client = await self._ready()
         exchange = await _probe(connection, client)
         return exchange.refusal if exchange.status == 429 else None

@@ -1,4 +1,4 @@
-"""Hearing that a server's tools have changed."""
+"""Listens for changes to an MCP server's tools."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -13,7 +13,7 @@ _LONGEST_PAUSE = 60
 
 @asynccontextmanager
 async def subscribed(client: Client, on_change: Callable[[], None] | None) -> AsyncIterator[None]:
-    """Since the protocol of 2026-07-28, a server tells only those who ask. Older ones tell everyone."""
+    """Subscribes to changes of the tools. Servers before the protocol of 2026-07-28 tell everyone unasked."""
     tools = client.server_capabilities.tools
     if not (
         on_change and tools and tools.list_changed and client.protocol_version in MODERN_PROTOCOL_VERSIONS

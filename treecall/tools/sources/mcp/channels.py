@@ -1,4 +1,4 @@
-"""The two ways to a server: a child process, and streamable HTTP."""
+"""Reaches an MCP server in one of two ways: as a child process, or over streamable HTTP."""
 
 import json
 import logging
@@ -37,9 +37,9 @@ class Stdio:
     def __init__(self, source: SourceConfig, mcp: McpConfig) -> None:
         self.label = f"the MCP command `{mcp.command[0]}`"
         self.clue = ""
-        """The last line that the server wrote to stderr. The rest is dropped: it can hold secrets."""
+        """This is the last line that the server wrote to stderr. The rest is dropped: it can hold secrets."""
         self.overflows = 0
-        """How often a message that was too long has ended a connection."""
+        """This counts how often a message that was too long has ended a connection."""
         self._mcp = mcp
         self._max_message = _max_message(source)
         self._redactor = Redactor.of([source])
@@ -63,7 +63,7 @@ class Stdio:
                 yield streams
 
     async def aclose(self) -> None:
-        """The process ends with its connection."""
+        """Does nothing, since the process ends with its connection."""
 
     def _overflowed(self) -> None:
         self.overflows += 1
@@ -77,7 +77,7 @@ class Stdio:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """The SDK's traceback quotes whatever the server printed in place of a message."""
+    """Drops the SDK's traceback from a log record, since it quotes whatever the server printed."""
     record.exc_info = None
     return True
 
@@ -86,7 +86,7 @@ class Http:
     def __init__(self, source: SourceConfig, url: str) -> None:
         self.label = f"the MCP server at {url.partition('?')[0]}"
         self.clue = ""
-        """The status of the last call that was refused."""
+        """This is the status of the last call that was refused."""
         self._url = url
         self._headers = source.headers
         self._credentials = Credentials.of(source)
@@ -116,7 +116,8 @@ class Http:
         await self._provider.aclose()
 
     async def exchange(self, request: httpx2.Request, wire: httpx2.AsyncBaseTransport) -> httpx2.Response:
-        """Credentials join a copy of the request, so that they are not in the URL that the client logs."""
+        """Sends a copy of the request with the credentials, so that they are not in the URL that the client
+        logs."""
         exchange = current_exchange() if request.method == "POST" else Exchange()
         exchange.refusal, exchange.in_session = None, "mcp-session-id" in request.headers
         token = await self.tokens.current() if self.tokens else ""

@@ -1,4 +1,4 @@
-"""A session with a server, which any task may use or close."""
+"""Holds a session with an MCP server, which any task may use or close."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,7 +21,8 @@ class Refused(SourceError):
 
 
 class Connection:
-    """The SDK's cancel scopes must be left by the task that entered them, so one task holds them."""
+    """Holds a session in a task of its own, since the SDK's cancel scopes must be left by the task that
+    entered them."""
 
     def __init__(self, channel: Stdio | Http, patience: float, on_change: Callable[[], None] | None) -> None:
         self._channel = channel
@@ -49,7 +50,7 @@ class Connection:
         return self._client
 
     def end(self) -> None:
-        """Begin to close; `task` finishes when the server is gone."""
+        """Begins to close the connection. `task` finishes when the server is gone."""
         if not self._ending.is_set() and not self._settled.is_set():
             self.task.cancel()
         self._ending.set()
@@ -82,7 +83,7 @@ class Connection:
             self._on_change()
 
     def _in_words(self, error: Exception, patience: float) -> str:
-        """Never the exception's own text, which can quote a secret."""
+        """Says why connecting failed, but never in the exception's own text, which can quote a secret."""
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         clue = f" ({self._channel.clue})" if self._channel.clue else ""

@@ -1,4 +1,5 @@
-"""What HTTP said to one message. The SDK reports every status alike, and calls run side by side."""
+"""Records what HTTP said to each MCP message. The SDK reports every status alike, and calls run side by
+side."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +12,14 @@ from treecall.tools.http.messages import Reply
 @dataclass(slots=True)
 class Exchange:
     refusal: Reply | None = None
-    """The answer to the latest POST if it was an HTTP error, or why that POST could not be sent."""
+    """This is the answer to the latest POST if it was an HTTP error, or why that POST could not be sent."""
     in_session: bool = False
-    """That POST named a session."""
+    """The latest POST named a session."""
     was_accepted: bool = False
-    """Some POST was. A call can take several, and the tool may have run before a later one is refused."""
+    """Some POST was accepted. A call can take several, and the tool may have run before a later one is
+    refused."""
     was_redirected: bool = False
-    """Some POST was, and the address that redirected it may have run the tool."""
+    """Some POST was redirected, and the address that redirected it may have run the tool."""
 
     @property
     def status(self) -> int | None:

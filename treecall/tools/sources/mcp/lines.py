@@ -1,4 +1,4 @@
-"""A limit on a line of a server's output. The SDK has none, but lets us name the codec that reads it."""
+"""Limits a line of an MCP server's output. The SDK has no limit, but lets us name the codec that reads it."""
 
 import codecs
 import uuid
@@ -10,7 +10,8 @@ from typing import Any
 
 @contextmanager
 def bounded_utf8(limit: int, on_excess: Callable[[], None]) -> Iterator[str]:
-    """The name of an encoding: UTF-8 whose decoder breaks the connection at a line of over `limit` bytes."""
+    """Registers and names a UTF-8 codec whose decoder breaks the connection at a line of over `limit`
+    bytes."""
 
     class Decoder(utf_8.IncrementalDecoder):
         unended = 0

@@ -1,4 +1,4 @@
-"""A server's tools as ours. A call is a request for `mcp://<source>/<tool>`, with its arguments as JSON."""
+"""Imports an MCP server's tools. A call is a request for `mcp://<source>/<tool>`, with JSON arguments."""
 
 from collections import deque
 from typing import Any
@@ -77,7 +77,8 @@ def as_tool(source: str, tool: types.Tool, notes: str = "") -> Tool | Skipped:
 
 
 def _translated(root: Schema) -> tuple[Schema, dict[str, Schema]]:
-    """The schema in the 2020-12 dialect, and what it refers to, wherever in it that was."""
+    """Gives the schema in the 2020-12 dialect, and the definitions that it refers to, wherever in it they
+    were."""
     names: dict[str, str] = {}
     definitions: dict[str, Schema] = {}
 

@@ -1,4 +1,4 @@
-"""A tool's result as a reply."""
+"""Turns an MCP tool's result into a reply."""
 
 import json
 from contextlib import suppress
@@ -44,7 +44,7 @@ def _as_list(texts: list[str]) -> str:
 
 
 def _joined(structured: Any, texts: list[str]) -> Any:
-    """Text that says something else is one more field, so that the declared ones stay where they are."""
+    """Adds to a structured result any text that says something else, in a field beside the declared ones."""
     # The SDKs wrap a value that is no object as `result`, and write a list as one block for each item.
     is_wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
     value = structured["result"] if is_wrapped else structured
@@ -64,7 +64,7 @@ def _with_field(structured: Any, name: str, value: Any) -> dict[str, Any]:
 
 
 def _blob(block: types.ContentBlock) -> dict[str, str] | None:
-    """In the shape of which a run makes a file."""
+    """Writes a binary block in the shape from which a run makes a file. Any other block gives None."""
     if isinstance(block, types.ImageContent | types.AudioContent):
         return {"name": block.type, "mimeType": block.mime_type, "blob": block.data}
     if isinstance(block, types.EmbeddedResource) and isinstance(block.resource, types.BlobResourceContents):

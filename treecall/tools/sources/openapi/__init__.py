@@ -1,4 +1,4 @@
-"""The importer for Swagger 2.0 and OpenAPI 3."""
+"""Imports Swagger 2.0 and OpenAPI 3 documents."""
 
 from treecall.tools.sources.openapi.sources import import_openapi
 

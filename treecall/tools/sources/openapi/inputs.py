@@ -1,4 +1,4 @@
-"""An operation's parameters and body as one flat set of arguments."""
+"""Turns an operation's parameters and body into one flat set of arguments."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -99,7 +99,7 @@ class Inputs:
         )
 
     def _flat(self, schema: Schema) -> Schema:
-        """Flattened, and without the choice of a null body, which no caller needs."""
+        """Flattens a schema, and drops the choice of a null body, which no caller needs."""
         flat = flatten(schema, self._translator.definitions)
         branches = [branch for branch in alternatives(flat) if branch != {"type": "null"}]
         if len(branches) != 1:
@@ -108,7 +108,7 @@ class Inputs:
         return flatten({"allOf": [rest, *branches]}, self._translator.definitions)
 
     def _has_fixed_fields(self, flat: Schema) -> bool:
-        """Whether the body is an object whose fields are known, whichever of its alternatives holds."""
+        """Says whether the body is an object whose fields are known, whichever of its alternatives holds."""
         if set(types_of(flat)) - {"null"} != {"object"} or "patternProperties" in flat:
             return False
         if not flat.get("properties") and flat.get("additionalProperties") is not False:

@@ -1,4 +1,4 @@
-"""The documents that one source's references may reach."""
+"""Reads the documents that one source's references may reach."""
 
 import re
 from contextlib import suppress
@@ -36,7 +36,7 @@ class Library:
             self._folders = [Path(reader.real_path(folder)) for folder in folders]
 
     def located(self, relative: str, base: str) -> str:
-        """Where a reference in `base` leads. From a URL that is never a local file."""
+        """Says where a reference in the document `base` leads. From a URL, that is never a local file."""
         if is_url(base):
             url, home = urljoin(base, relative), self._reader.home
             # A document that names itself does not know the key in the query that it was fetched with.
@@ -49,7 +49,7 @@ class Library:
         return location if is_url(location) else self._reader.real_path(location)
 
     def referenced(self, location: str) -> Any:
-        """Read a document that a reference names, if it is allowed."""
+        """Reads a document that a reference names, if it is allowed."""
         if is_url(location):
             if not any(_is_under(location, prefix) for prefix in self._prefixes):
                 raise SourceError(f"the remote reference {label_of(location)} is refused; {_FIX}")
@@ -67,7 +67,7 @@ class Library:
 
     @cached_property
     def identities(self) -> dict[str, str]:
-        """The source's own files, by the URI that they give themselves."""
+        """Gives the source's own files, by the URI that they give themselves."""
         found = {}
         for location in self.locations:
             with suppress(SourceError):
@@ -77,7 +77,8 @@ class Library:
 
 
 def is_api(document: Any) -> bool:
-    """A generator's settings can have a section called `openapi`; a document has a version there."""
+    """Says whether a document describes an API. It has a version under `openapi`, where settings have a
+    section."""
     return isinstance(document, dict) and isinstance(version_of(document), str | int | float)
 
 

@@ -1,4 +1,4 @@
-"""A document's operations as tools."""
+"""Turns an OpenAPI document's operations into tools."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class DocumentImporter:
     def __init__(
         self, source: SourceConfig, references: References, location: str, name: str, version: str
     ) -> None:
-        """`name` is the document's among several, and otherwise empty."""
+        """`name` tells the document from its source's others, and is empty if there are none."""
         self._source = source
         self._references = references
         self._location = location
@@ -128,7 +128,8 @@ class DocumentImporter:
         return inputs
 
     def _parameters(self, path: str, item: Node, operation: Node) -> list[Node]:
-        """The path's placeholders first, declared or not. An operation's parameter replaces its path's."""
+        """Lists the parameters, first the path's placeholders, declared or not. An operation's replace its
+        path's."""
         placeholders = PLACEHOLDER.findall(path.partition("#")[0])
         found: dict[tuple[str, str], Node] = {
             ("path", name): {"name": name, "in": "path"} for name in placeholders
@@ -154,7 +155,7 @@ class DocumentImporter:
         return ()
 
     def _success(self, operation: Node) -> dict[str, Any]:
-        """The schemas of the first successful reply, by media type. A call does not depend on them."""
+        """Gives the schemas of the first successful reply, by media type. A call does not depend on them."""
         with suppress(SourceError, *MISSHAPEN):
             responses = operation["responses"]
             status = min((code for code in responses if code.startswith("2")), default="default")
@@ -179,7 +180,8 @@ def _accept(media_type: str) -> str:
 
 
 def _description(summary: str, rest: str) -> str:
-    """Line breaks within the first paragraph are only wrapping, so it is put on one line."""
+    """Joins a summary and a description. The first paragraph goes on one line, since its breaks are only
+    wrapping."""
     if summary:
         return f"{' '.join(summary.split())}\n{rest if rest != summary else ''}".strip()
     first, _, others = rest.partition("\n\n")

@@ -1,4 +1,4 @@
-"""The fields of a reply: those by which retrieval finds a tool, and those that hold base64."""
+"""Finds the fields of a reply by which retrieval finds a tool, and those that hold base64."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _NOTE_CHARS = 60
 
 
 def output_paths(schema: Any, references: References, notes: dict[str, str]) -> tuple[str, ...]:
-    """Dotted paths, shallowest first. What is said of each field is added to `notes`."""
+    """Gives a reply's dotted paths, shallowest first, and adds what is said of each field to `notes`."""
     paths: dict[str, None] = {}
     for path, node in _nodes(schema, references, with_maps=False):
         if len(paths) >= MAX_OUTPUTS:
@@ -44,7 +44,8 @@ def _is_base64(node: Node) -> bool:
 
 
 def _nodes(schema: Any, references: References, *, with_maps: bool) -> Iterator[tuple[tuple[str, ...], Node]]:
-    """Replies are never validated, so what cannot be read is passed over."""
+    """Yields a reply's schemas with their paths. Replies are never validated, so an unreadable one is
+    skipped."""
     queue: deque[tuple[Any, tuple[str, ...]]] = deque([(schema, ())])
     for _ in range(_MAX_VISITS):
         if not queue:

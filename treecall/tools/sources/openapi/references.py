@@ -1,4 +1,4 @@
-"""Following `$ref`, within a document and to the documents beside it."""
+"""Follows `$ref`, within a document and to the documents beside it."""
 
 from typing import Any
 from urllib.parse import quote, unquote, urljoin
@@ -13,11 +13,11 @@ MAX_DOCUMENTS = 5000
 
 
 class DanglingReference(SourceError):
-    """A reference to a place that its document does not have."""
+    """A reference leads to a place that its document does not have."""
 
 
 class References:
-    """One API's documents. Each is loaded with its references respelled to hold from anywhere."""
+    """Holds one API's documents. Each is loaded with its references respelled to hold from anywhere."""
 
     def __init__(self, location: str, root: Node, library: Library) -> None:
         self._library = library
@@ -39,7 +39,7 @@ class References:
             raise DanglingReference(f"the reference {shown} points to nothing") from None
 
     def resolved(self, node: Any, what: str, *, merge: bool = False) -> Node:
-        """The object that a node is or refers to. Without `merge`, only texts beside a `$ref` count."""
+        """Gives the object that a node is or refers to. Without `merge`, only texts beside a `$ref` count."""
         seen: set[str] = set()
         while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
             if reference in seen:
@@ -72,7 +72,8 @@ class References:
         holders: list[tuple[Node, str, str, str]] = []
 
         def copied(node: Any, pointer: str, base: str, resource: str) -> Any:
-            """`base` is the nearest `$id`, and `resource` the pointer to the schema that has it."""
+            """Copies a node. `base` is the nearest `$id`, and `resource` the pointer to the schema that has
+            it."""
             if isinstance(node, list):
                 return [copied(item, f"{pointer}/{index}", base, resource) for index, item in enumerate(node)]
             if not isinstance(node, dict):

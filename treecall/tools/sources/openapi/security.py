@@ -1,4 +1,4 @@
-"""Which of a document's parameters are not the model's to fill in."""
+"""Decides which of a document's parameters are not the model's to fill in."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +21,10 @@ _USUAL_NAMES = frozenset({"token", "access_token", "api_key", "apikey", "x-api-k
 
 
 def credential_test(source: SourceConfig, references: References) -> Callable[[str, str, Node], bool]:
-    """A test of a parameter's location, name and definition. A body's field is in `form` or `body`."""
+    """Makes a test of whether a parameter is a credential, by its location, name and definition.
+
+    The location of a body's field is `form` or `body`.
+    """
     places: set[tuple[str, str]] = {(key.location, key.name.lower()) for key in source.auth.api_key}
     places |= {("form", name) for location, name in places if location == "body"}
     schemes = _schemes(references)

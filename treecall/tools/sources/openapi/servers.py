@@ -1,4 +1,4 @@
-"""The URL that an operation's path is appended to. `location` is where the document came from."""
+"""Finds the URL that an operation's path is appended to. `location` is where the document came from."""
 
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -35,7 +35,7 @@ def openapi_server(source: SourceConfig, location: str, servers: list[Node] | No
 
 
 def _under(base_url: str, path: str) -> str | None:
-    """A `base_url` that is only a host keeps the path that the document gives without one."""
+    """Adds the document's base path to a `base_url` that is only a host."""
     return base_url if urlsplit(base_url).path else _usable(base_url + path)
 
 

@@ -1,4 +1,4 @@
-"""A source's documents, of which there may be a folder full, as tools."""
+"""Imports the tools of an OpenAPI source, which may be one document or a folder of them."""
 
 from pathlib import Path
 

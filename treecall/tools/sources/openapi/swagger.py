@@ -1,4 +1,4 @@
-"""Swagger 2.0's inputs, restated as OpenAPI 3 has them, so that one importer serves both."""
+"""Restates Swagger 2.0's inputs as OpenAPI 3 has them, so that one importer serves both."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimit
 
 
 def upgraded(parameters: list[Node], consumes: list[str]) -> tuple[list[Node], Node | None]:
-    """The parameters that stay parameters, and the request body that the others make."""
+    """Gives the parameters that stay parameters, and the request body that the others make."""
     kept = [_parameter(one) for one in parameters if one["in"] not in ("body", "formData")]
     if body := next((one for one in reversed(parameters) if one["in"] == "body"), None):
         content = {kind: {"schema": body.get("schema", {})} for kind in consumes or ["application/json"]}

@@ -1,4 +1,5 @@
-"""OpenAPI's schema dialects, as publishers really write them, to JSON Schema 2020-12 for requests."""
+"""Translates OpenAPI's schema dialects, as publishers really write them, to JSON Schema 2020-12 for
+requests."""
 
 import re
 import sys
@@ -68,7 +69,8 @@ class Translator:
         return schema
 
     def _target(self, reference: str) -> Any:
-        """A schema that is missing constrains nothing: the call can still be made, and the API checks it."""
+        """Follows a reference. A missing schema constrains nothing: the call can be made, and the API checks
+        it."""
         try:
             return self._references.target(reference)
         except DanglingReference:
@@ -85,7 +87,8 @@ class Translator:
         return DEFS + self._names[reference]
 
     def _schema(self, node: Any, hidden: frozenset[str] = frozenset()) -> Schema:
-        """`hidden` names the read-only fields of the schema that this one is a part or an alternative of."""
+        """Translates a schema. `hidden` names the read-only fields of the one that it is a part or a branch
+        of."""
         if not isinstance(node, dict):
             return {"not": {}} if node is False else {}
         if self._ignores_siblings and isinstance(node.get("$ref"), str):
@@ -120,7 +123,7 @@ class Translator:
         return _or_null(schema) if node.get("nullable") is True or node.get("x-nullable") is True else schema
 
     def _discriminated(self, branch: Schema, written: Any, discriminator: Any) -> Schema:
-        """A union's branch, with the values that select it. The model could not guess them."""
+        """Gives a union's branch with the values that select it, which the model could not guess."""
         match discriminator, written:
             case {"propertyName": str(field)}, {"$ref": str(reference)}:
                 name = reference.rstrip("#").rpartition("/")[2]
@@ -143,7 +146,7 @@ class Translator:
         return {"allOf": [{"properties": {field: rule}}, branch]}
 
     def fields(self, node: Any) -> Iterator[tuple[str, Any]]:
-        """A schema's own properties, and those that it inherits."""
+        """Yields a schema's own properties, and those that it inherits."""
         for part in self.parts(node):
             if isinstance(part.get("properties"), dict):
                 yield from part["properties"].items()
@@ -152,7 +155,7 @@ class Translator:
         return next((part["readOnly"] is True for part in self.parts(node) if "readOnly" in part), False)
 
     def parts(self, node: Any) -> Iterator[dict[str, Any]]:
-        """A schema, then all that it takes in by `$ref` and `allOf`."""
+        """Yields a schema, then all that it takes in by `$ref` and `allOf`."""
         seen: set[str] = set()
         pending = [node]
         while pending:
@@ -195,7 +198,7 @@ def _scalar_keywords(node: dict[str, Any]) -> Schema:
 
 
 def _limit(keyword: str, value: Any) -> float | None:
-    """A count or a bound, which may be written as `"10"` or `10.0`; None if it makes no sense."""
+    """Reads a count or a bound, which may be written as `"10"` or `10.0`. It is None if it makes no sense."""
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]+)?", value):
         value = float(value) if "." in value else int(value)
     if type(value) not in (int, float) or abs(value) > sys.float_info.max:
@@ -206,7 +209,7 @@ def _limit(keyword: str, value: Any) -> float | None:
 
 
 def _retyped(value: Any, kind: Any) -> Any:
-    """An enum's value in its declared type: nothing would satisfy `{type: string, enum: [1, 2]}`."""
+    """Gives an enum's value in its declared type: nothing would satisfy `{type: string, enum: [1, 2]}`."""
     if kind == "string" and type_of(value) in ("integer", "number", "boolean"):
         return str(value).lower()
     if kind in ("integer", "number") and isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,30}", value):
@@ -228,7 +231,8 @@ def _or_null(schema: Schema) -> Schema:
 
 @lru_cache(maxsize=4096)
 def _is_usable(pattern: str) -> bool:
-    """False for another language's syntax, and for a JavaScript literal such as `/^a+$/i`."""
+    """Says whether a pattern can be used. Another language's syntax cannot, nor a literal such as
+    `/^a+$/i`."""
     if re.fullmatch(r"/\^.*/[a-z]*", pattern):
         return False
     try:

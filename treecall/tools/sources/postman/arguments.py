@@ -1,4 +1,4 @@
-"""A request's arguments, with what is sent for those that are left out."""
+"""Collects a Postman request's arguments, with what is sent for those that are left out."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,8 @@ class Arguments(ArgumentList):
         self.generated: dict[str, Any] = {}
 
     def generate(self, name: str, location: Location | None, template: Any) -> None:
-        """For a parameter that was added, or with no location for a field of the body."""
+        """Has a value generated for a parameter that was added or, with no location, for a field of the
+        body."""
         if not template:
             return
         if location:
@@ -24,7 +25,8 @@ class Arguments(ArgumentList):
         self.generated[name] = template
 
     def add_generated_header(self, name: str, template: Generated) -> None:
-        """It is no argument: a model that varied a request's id could get the same write sent twice."""
+        """Adds a generated header, but not as an argument: a model that varied a request's id could repeat a
+        write."""
         self.parameters.append(Parameter(argument := f"header {name}", name, "header"))
         self.generated[argument] = template
 

@@ -1,4 +1,4 @@
-"""A request's example body as arguments."""
+"""Turns a Postman request's example body into arguments."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def read_body(node: Node, media_type: str, scope: Scope, arguments: Arguments) -
 
 
 def only_queries(node: Node, scope: Scope) -> bool:
-    """Whether the body is a fixed GraphQL document that changes nothing."""
+    """Says whether the body is a fixed GraphQL document that changes nothing."""
     if node.get("mode") != "graphql" or node.get("disabled"):
         return False
     query = scope.filled((node.get("graphql") or {}).get("query") or "")
@@ -131,13 +131,13 @@ def _graphql(node: Node, scope: Scope, arguments: Arguments) -> Body:
 
 
 def parse_example(text: str) -> Any:
-    """JSON as people type it into Postman: with comments, last commas and variables outside quotes."""
+    """Parses jSON as people type it into Postman: with comments, last commas and variables outside quotes."""
     text = _COMMENT_OR_VARIABLE.sub(lambda m: json.dumps(_UNQUOTED + m[2]) if m[2] else m[1] or " ", text)
     return json.loads(_LAST_COMMA.sub(lambda match: match[1] or "", text), strict=False)
 
 
 def _inferred(name: str, example: Any, scope: Scope) -> tuple[Schema, bool]:
-    """A schema that the example fits, and whether the value is required because it holds a variable."""
+    """Gives a schema that the example fits, and whether the value is required because it holds a variable."""
     if isinstance(example, dict):
         fields = {key: _inferred(key, value, scope) for key, value in example.items()}
         required = [key for key, (_, is_required) in fields.items() if is_required]
@@ -170,7 +170,7 @@ def _inferred(name: str, example: Any, scope: Scope) -> tuple[Schema, bool]:
 
 
 def _generated_in(name: str, example: Any, scope: Scope) -> Any:
-    """The example with only its generated values, or None if it has none."""
+    """Gives the example with only its generated values, or None if it has none."""
     if isinstance(example, dict):
         fields = {key: _generated_in(key, value, scope) for key, value in example.items()}
         return {key: field for key, field in fields.items() if field} or None
@@ -183,7 +183,8 @@ def _generated_in(name: str, example: Any, scope: Scope) -> Any:
 
 
 def _loosened(schema: Schema) -> Schema:
-    """What one item of several holds is not a rule for the others."""
+    """Drops `const` and `required` from an item's schema, since one item of several is no rule for the
+    others."""
     loose = {key: value for key, value in schema.items() if key not in ("const", "required")}
     if "properties" in loose:
         loose["properties"] = {name: _loosened(field) for name, field in loose["properties"].items()}

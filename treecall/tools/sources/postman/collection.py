@@ -1,4 +1,4 @@
-"""A collection's requests as tools. Scripts are never run, and `auth` blocks are never copied."""
+"""Turns a collection's requests into tools. Scripts are never run, and `auth` blocks are never copied."""
 
 import re
 from collections import Counter
@@ -111,7 +111,7 @@ def _tool(source: SourceConfig, item: Node, name: str, scope: Scope, tags: tuple
 
 
 def _headers(request: Node) -> dict[str, Node]:
-    """The enabled ones, by their names in lower case."""
+    """Gives a request's enabled headers, by their names in lower case."""
     listed = request.get("header")
     if isinstance(listed, str):
         lines = (line.partition(":") for line in listed.splitlines() if not line.startswith("//"))
@@ -143,7 +143,7 @@ def _add_header(header: Node, scope: Scope, arguments: Arguments) -> None:
 
 
 def _on_one_origin(source: SourceConfig, found: list[Tool | Skipped]) -> Iterator[Tool | Skipped]:
-    """Collections often call other services too, which must not get this one's credentials."""
+    """Skips the requests that go to other services, which must not get this source's credentials."""
     servers = Counter(one.endpoint.server for one in found if isinstance(one, Tool) and one.endpoint.server)
     home = max(servers, key=servers.__getitem__, default=None)
     for one in found:
@@ -155,7 +155,8 @@ def _on_one_origin(source: SourceConfig, found: list[Tool | Skipped]) -> Iterato
 
 
 def _numbered(found: Iterator[Tool | Skipped]) -> Iterator[Tool | Skipped]:
-    """Requests may share a name, a method and a path, which leaves only their order to tell them apart."""
+    """Numbers the requests that share a name, a method and a path, since only their order tells them
+    apart."""
     uses: Counter[tuple[str, str, str]] = Counter()
     for one in found:
         if isinstance(one, Tool):

@@ -1,4 +1,4 @@
-"""Postman's dynamic variables, such as `{{$guid}}`. The values have the form of Postman's, not its words."""
+"""Generates Postman's dynamic variables, such as `{{$guid}}`, in Postman's forms but with other words."""
 
 import random
 import string
@@ -38,7 +38,7 @@ def _joined(*makers: _Maker) -> _Maker:
 
 
 def _date(earliest: int, latest: int) -> _Maker:
-    """So many days from now, as JavaScript writes a date."""
+    """Gives a maker of dates between so many days from now, written as JavaScript writes them."""
 
     def make(_: "Faker") -> str:
         moment = datetime.now(UTC) + timedelta(days=random.uniform(earliest, latest))

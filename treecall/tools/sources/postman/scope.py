@@ -1,4 +1,5 @@
-"""What a request inherits from its collection and folders: variables, and the places of credentials."""
+"""Tracks what a request inherits from its collection and folders: variables, and the places of
+credentials."""
 
 import re
 from collections.abc import Mapping
@@ -32,12 +33,12 @@ _TYPE_HINTS = {
 @dataclass(frozen=True, slots=True)
 class Scope:
     configured: Mapping[str, str]
-    """The source's variables, which win over the collection's."""
+    """These are the source's variables, which win over the collection's."""
     credentials: frozenset[str]
-    """The names, in lower case, of the headers and fields that carry one."""
+    """These are the names, in lower case, of the headers and fields that carry a credential."""
     values: Mapping[str, str] = field(default_factory=dict, repr=False)
     secrets: frozenset[str] = frozenset()
-    """The variables that are never filled in from the collection."""
+    """These variables are never filled in from the collection."""
 
     def within(self, node: Node) -> Self:
         values, secrets, credentials = dict(self.values), set(self.secrets), set(self.credentials)
@@ -68,7 +69,7 @@ class Scope:
         )
 
     def filled(self, text: str) -> str:
-        """The text with each variable that has a value, and is no secret, replaced."""
+        """Replaces each variable in a text that has a value and is no secret."""
         for _ in range(_MAX_NESTING):
             pieces = VARIABLE.split(text)
             pieces[1::2] = map(self._value, pieces[1::2])
@@ -80,13 +81,13 @@ class Scope:
         raise SourceError("its variables refer to each other in a circle; set one in `variables`")
 
     def generated(self, name: str, text: str) -> Generated | None:
-        """If dynamic variables are all that the text still lacks."""
+        """Gives a text as a `Generated` if dynamic variables are all that it still lacks, or else None."""
         lacking = VARIABLE.findall(filled := self.filled(text))
         is_complete = lacking and DYNAMIC.issuperset(lacking) and not self.is_credential(name, text)
         return Generated(filled) if is_complete else None
 
     def argument(self, name: str, text: str, description: str = "") -> tuple[Schema, bool]:
-        """The schema of a value, and whether it is required. Plain text is only an example."""
+        """Gives the schema of a value, and whether it is required. Plain text is only an example."""
         if self.is_credential(name, text):
             return described({"type": "string"}, description), bool(VARIABLE.search(text))
         if self.generated(name, text):
@@ -107,12 +108,12 @@ class Scope:
 
 
 def optional(schema: Schema, description: str = "") -> Schema:
-    """For an argument whose value in the collection is generated."""
+    """Describes an argument whose value is generated if it is left out."""
     return schema | {"description": f"Generated if left out. {description}".strip()}
 
 
 def entries(listed: Any) -> list[Node]:
-    """The named entries of a list of variables, headers or fields, with `key` and `value` as text."""
+    """Gives the named entries of a list of variables, headers or fields, with `key` and `value` as text."""
     return [
         entry | {"key": str(key), "value": "" if entry.get("value") is None else as_text(entry["value"])}
         for entry in listed or ()

@@ -1,4 +1,4 @@
-"""Sending a collection's requests."""
+"""Sends a Postman collection's requests, with new values for their dynamic variables."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""A request's URL as a server, a path and arguments."""
+"""Splits a Postman request's URL into a server, a path and arguments."""
 
 import re
 from typing import Any
@@ -20,7 +20,7 @@ _SENT_AS_TYPED = "!$%()*+,/:;=?@[]"
 
 
 def read_url(url: Any, scope: Scope, base_url: str | None, arguments: Arguments) -> tuple[str | None, str]:
-    """The server, if it is known, and the path with the part of the query that never changes."""
+    """Gives the server, if it is known, and the path with the part of the query that never changes."""
     node = url if isinstance(url, dict) else {"raw": url or ""}
     raw, _, raw_query = (node.get("raw") or "").strip().partition("#")[0].partition("?")
     address = _assembled(node) if node.get("host") else raw
@@ -61,13 +61,13 @@ def _server(head: str) -> str | None:
 
 
 def _path_variable(name: str, declared: dict[str, Node], scope: Scope) -> str:
-    """`:name` is an argument, unless it stands for a variable that the source sets."""
+    """Makes `:name` an argument, unless it stands for a variable that the source sets."""
     match = VARIABLE.fullmatch(declared.get(name, {}).get("value", ""))
     return match[0] if match and match[1] in scope.configured else f"{{{{:{name}}}}}"
 
 
 def _template(text: str, scope: Scope, declared: dict[str, Node], arguments: Arguments) -> str:
-    """The text with a placeholder, and a required argument, for each variable."""
+    """Puts a placeholder in the text for each variable, and adds an argument for it."""
     pieces = VARIABLE.split(text)
     pieces[::2] = [piece.replace("{", "%7B").replace("}", "%7D") for piece in pieces[::2]]
     for index in range(1, len(pieces), 2):
@@ -91,7 +91,7 @@ def _template(text: str, scope: Scope, declared: dict[str, Node], arguments: Arg
 
 
 def _add_query(query: list[Node], scope: Scope, arguments: Arguments) -> list[str]:
-    """Add the arguments, and return the pairs that variables decide."""
+    """Adds a query's arguments, and returns the pairs that variables decide."""
     fixed: list[str] = []
     literal: dict[str, list[Node]] = {}
     names = [entry["key"] for entry in query if not entry.get("disabled")]
@@ -126,7 +126,7 @@ def _add_query(query: list[Node], scope: Scope, arguments: Arguments) -> list[st
 
 
 def _add_presets(literal: dict[str, list[Node]], arguments: Arguments) -> None:
-    """A literal value is sent unless the call gives another."""
+    """Has each literal value of the query sent, unless the call gives another."""
     for name, given in literal.items():
         values = [unquote_plus(entry["value"]) for entry in given]
         if _is_a_later_page(name, values[0]):  # It would hide the pages before it.

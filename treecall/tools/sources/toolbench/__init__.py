@@ -1,4 +1,4 @@
-"""ToolBench's descriptions of RapidAPI services, and the two ways to call them."""
+"""Imports ToolBench's descriptions of RapidAPI services, and calls them directly or through a relay."""
 
 from treecall.tools.sources.toolbench.calling import RapidApiTransport, RelayTransport
 from treecall.tools.sources.toolbench.names import toolbench_name

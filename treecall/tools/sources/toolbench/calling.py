@@ -1,4 +1,4 @@
-"""Calling a RapidAPI service, directly or through a relay that speaks StableToolBench's protocol."""
+"""Calls a RapidAPI service, directly or through a relay that speaks StableToolBench's protocol."""
 
 import ast
 import json
@@ -13,7 +13,7 @@ from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.transport import HttpTransport
 
 NO_URL = "toolbench://no-url"
-"""The server of a tool that only a relay can call."""
+"""This stands for the server of a tool that only a relay can call."""
 
 _KEY = "toolbench_key"
 _MAX_LITERAL = 2**17
@@ -95,7 +95,7 @@ def _unwrapped(reply: Reply, write: bool) -> Reply:
 
 
 def _structured(response: Any) -> Any:
-    """Relays give the API's reply as a value, as JSON text, or as Python prints it."""
+    """Reads the API's reply, which a relay gives as a value, as JSON text, or as Python prints it."""
     if isinstance(response, str) and response.startswith(("{", "[")):
         with suppress(ValueError):
             return json.loads(response)

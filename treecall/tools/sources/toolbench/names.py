@@ -1,4 +1,4 @@
-"""Names as ToolBench spells them, which its relays and benchmarks rely on."""
+"""Spells names as ToolBench does, which its relays and benchmarks rely on."""
 
 import hashlib
 import re
@@ -10,19 +10,19 @@ _KEYWORDS = ("from", "class", "return", "false", "true", "id", "and")
 
 
 def standard(name: str) -> str:
-    """A service's name."""
+    """Spells a service's name as ToolBench does."""
     plain = re.sub(r"[^\u4e00-\u9fa5^a-zA-Z0-9]+", "_", name).strip("_").lower()
     return f"get_{plain}" if plain[:1].isdigit() else plain
 
 
 def identifier(name: str) -> str:
-    """An API's or a parameter's name."""
+    """Spells an API's or a parameter's name as ToolBench does."""
     plain = standard(name)
     return f"is_{plain}" if plain in _KEYWORDS else plain
 
 
 def toolbench_name(tool_name: str, api_name: str, among: Container[str] = ()) -> str:
-    """The name of the tool for one API of a service.
+    """Gives the name of the tool for one API of a service.
 
     A few APIs differ only in case or punctuation. Give the catalog's names as `among` to tell those apart.
     """

@@ -1,4 +1,4 @@
-"""ToolBench's files as tools: one file for each service, or the `api_list` of each query."""
+"""Imports tools from ToolBench's files: one file for each service, or the `api_list` of each query."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def import_toolbench(source: SourceConfig, reader: DocumentReader) -> list[Tool 
 
 
 def _apis(document: Any, label: str) -> Iterator[Node]:
-    """Each API, with the keys that it has in a query file."""
+    """Yields each API of a file, with the keys that it has in a query file."""
     for holder in document if isinstance(document, list) else [document]:
         if not isinstance(holder, dict) or not isinstance(holder.get("api_list"), list):
             raise SourceError(f"{label} has no `api_list`; give a ToolBench tool file or query file")
@@ -120,14 +120,15 @@ def _direct(api: Node, method: str, base_url: str | None, arguments: ArgumentLis
 
 
 def _relayed(api: Node, server: str, arguments: ArgumentList) -> Endpoint:
-    """A relay takes every argument in one object, under its standard name."""
+    """Makes the endpoint for a relay, which takes every argument in one object, under its standard name."""
     for name, (schema, required) in {identifier(key): one for key, one in _parameters(api).items()}.items():
         arguments.add_field(name, schema, required)
     return Endpoint(server, body=Body("application/json", send_empty=True))
 
 
 def _parameters(api: Node) -> dict[str, tuple[Schema, bool]]:
-    """The schema of each, and whether it is required. What ToolBench calls a default is an example."""
+    """Gives each parameter's schema, and whether it is required. What ToolBench calls a default is an
+    example."""
     found: dict[str, tuple[Schema, bool]] = {}
     for key in ("required_parameters", "optional_parameters"):
         for parameter in api.get(key) or ():
