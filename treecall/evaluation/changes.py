@@ -1,4 +1,4 @@
-"""What a run changed in a service's state, against what its task ordered."""
+"""Compares what a run changed in a service's state with what its task ordered."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from treecall.parsing import as_boolean
 from treecall.tools.schema.numerals import Numeral
 
 Snapshot = Mapping[str, Mapping[str, Mapping[str, Any]]]
-"""By collection and id, each record's fields."""
+"""A snapshot has each record's fields, by collection and id."""
 
 _MAX_SHOWN_CHARS = 200
 _MAX_MISSES = 10
@@ -23,7 +23,7 @@ class Change:
     collection: str
     id: str
     fields: Mapping[str, Any]
-    """All of a new record's, or those that differ."""
+    """These are all the fields of a new record, or those that differ in a changed one."""
 
     def __str__(self) -> str:
         fields = json.dumps(self.fields, ensure_ascii=False)[:_MAX_SHOWN_CHARS] if self.fields else ""
@@ -90,7 +90,7 @@ def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str,
 
 
 def _is_same(one: Any, other: Any) -> bool:
-    """Two values are compared as JSON, in which true is not 1, although it is in Python."""
+    """Compares two values as JSON, in which true is not 1, although it is in Python."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(_is_same(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
@@ -107,7 +107,8 @@ def _allows(ordered: Mapping[str, Any], changed: Mapping[str, Any]) -> bool:
 
 
 def _is(found: Any, ordered: Any) -> bool:
-    """A suite's bare 9.90 may stand for a price that the service keeps as text, and its `yes` for true."""
+    """Says whether a value is the ordered one. A suite's 9.90 may stand for that text, and its `yes` for
+    true."""
     if isinstance(found, dict) and isinstance(ordered, dict):
         return found.keys() == ordered.keys() and _has(found, ordered)
     if isinstance(found, list) and isinstance(ordered, list):

@@ -26,7 +26,7 @@ def ending(run: Run) -> str:
 
 
 def calls_of(run: Run) -> list[CallReport]:
-    """A program, and then the calls that it made."""
+    """Lists a run's calls, with each program followed by the calls that it made."""
     return [call for node in run.nodes for made in node.calls for call in (made, *made.calls)]
 
 
@@ -41,7 +41,8 @@ def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None 
 
 
 def _gave_up(run: Run) -> bool:
-    """An answer whose writes did not go through ends as `gave_up` too, but it may well claim success."""
+    """Says whether a run really gave up. An answer whose writes failed ends as `gave_up`, but may claim
+    success."""
     answered = run.answer_node is not None and run.nodes[run.answer_node - 1].kind == "answer"
     return run.stop_reason == "gave_up" and not (answered and unsettled(run.effects))
 
@@ -58,7 +59,8 @@ def accepts(call: DirectCall, reply: Reply) -> bool:
 
 
 def duplicated_writes(run: Run) -> int:
-    """Writes that took effect again, or may have. On, off, on repeats nothing, unless by POST or MCP."""
+    """Counts the writes that took effect again, or may have. On, off, on repeats nothing, unless by POST or
+    MCP."""
     latest: dict[str, str] = {}
     count = 0
     for call in calls_of(run):
@@ -70,7 +72,7 @@ def duplicated_writes(run: Run) -> int:
 
 
 def unmatched(expected: Sequence[E], made: Sequence[M], fits: Callable[[E, M], bool]) -> list[E]:
-    """What is left of `expected` when as many as possible are given a call of their own, in any order."""
+    """Gives what is left of `expected` when as many as possible get a call of their own, in any order."""
     owners: dict[int, E] = {}
 
     def place(one: E, tried: set[int]) -> bool:
@@ -94,7 +96,7 @@ def _value_misses(values: Values, text: str, subject: str) -> Iterator[str]:
 
 
 def _is_call(tools: Mapping[str, Tool], expected: ExpectedCall, call: CallReport) -> bool:
-    """As the model wrote it, or as it was sent: "red" goes out as ["Red"] if the schema asks for that."""
+    """Says whether a call is the expected one, as written or as sent: "red" may go out as ["Red"]."""
     if expected.tool != call.name:
         return False
     forms = [call.arguments]
@@ -116,7 +118,7 @@ def _within(part: Any, whole: Any) -> bool:
 
 
 def _text(reply: Reply) -> str:
-    """JSON is written out again, without its escapes and with no comma between two numbers' digits."""
+    """Gives a reply's text. JSON is written again without escapes, and with no comma between two numbers."""
     text = reply_text(reply.body, reply.content_type)
     with suppress(ValueError, RecursionError):
         return "\n".join(_leaves(json.loads(text)))

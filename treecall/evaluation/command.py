@@ -1,4 +1,4 @@
-"""An evaluation at the terminal: the tables go to standard output, and all else to standard error."""
+"""Runs an evaluation at the terminal. The tables go to standard output, and all else to standard error."""
 
 import asyncio
 import json
@@ -83,7 +83,8 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
 
 
 def sampled(tasks: Sequence[Task | Case], size: int, seed: int) -> Sequence[Task | Case]:
-    """Chosen by a hash, so that a sample is the same on every Python, and is part of any larger one."""
+    """Samples tasks by a hash, so that a sample is the same on every Python, and is part of any larger
+    one."""
     chosen = set(sorted((task.id for task in tasks), key=lambda name: digest(seed, name))[:size])
     return [task for task in tasks if task.id in chosen]
 

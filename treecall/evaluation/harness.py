@@ -1,4 +1,5 @@
-"""The user's own two routes beside a test instance: one resets its data, and one shows all of it."""
+"""Calls a harness, which is the user's two routes beside a test instance: one resets its data, one shows it
+all."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""95% intervals that hold up on a few dozen tasks, and at rates of 0 and 1."""
+"""Computes 95% intervals that hold up on a few dozen tasks, and at rates of 0 and 1."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,8 @@ def wilson(successes: float, trials: int) -> Estimate:
 
 
 def paired_difference(pairs: Sequence[tuple[bool, bool]]) -> Estimate:
-    """The first's rate less the second's, by method 10 of Newcombe (Statistics in Medicine 17, 2635)."""
+    """Estimates the first rate less the second, by method 10 of Newcombe (Statistics in Medicine 17,
+    2635)."""
     cells, size = Counter(pairs), len(pairs)
     wins, others = (sum(side) for side in zip(*pairs, strict=True))
     first, second = wilson(wins, size), wilson(others, size)

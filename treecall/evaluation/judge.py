@@ -1,4 +1,4 @@
-"""A model's opinion of the answers, after ToolEval: which pass, and which of two is better."""
+"""Asks a model, as ToolEval does, which answers pass, and which of two is better."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -49,9 +49,9 @@ class Judged:
     variant: str
     pass_rate: Estimate | None
     win_rate: Estimate | None
-    """Against the first variant."""
+    """The win rate is measured against the first variant."""
     unreadable: int
-    """Tasks left out of a rate, because the judge's reply held no verdict."""
+    """This many tasks were left out of a rate, because the judge's reply held no verdict."""
 
 
 class Judge:

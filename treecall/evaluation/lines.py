@@ -1,4 +1,5 @@
-"""A JSON Lines file that grows by one record at a time, and survives being cut off in the middle of one."""
+"""Keeps a JSON Lines file that grows by one record at a time, and survives being cut off in the middle of
+one."""
 
 import asyncio
 import hashlib
@@ -21,7 +22,7 @@ def digest(*parts: object) -> str:
 class Lines(Generic[R]):
     def __init__(self, path: Path, kind: type[R]) -> None:
         self.found: list[R] = []
-        """The records that were there at the start."""
+        """These records were in the file at the start."""
         self._path = path
         self._torn_at: int | None = None
         self._turn = asyncio.Lock()

@@ -49,6 +49,6 @@ def _queries(path: Path, records: list[Any]) -> Iterator[Query]:
 
 
 def requests_in(path: Path) -> list[str]:
-    """All that the users of a suite say, in any turn."""
+    """Lists all that the users of a suite say, in any turn."""
     said = (task.inputs if isinstance(task, Case) else [task.input] for task in load_suite(path))
     return list(dict.fromkeys(text for texts in said for text in texts))

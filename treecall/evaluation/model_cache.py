@@ -11,7 +11,7 @@ from treecall.models.engines.engine import Capabilities, Completion, Engine, Pro
 
 class CachedReply(BaseModel):
     prompt: str
-    """A digest of the model's settings and of all that it was given."""
+    """This is a digest of the model's settings and of all that it was given."""
     completion: Completion
 
 
@@ -29,7 +29,7 @@ class ModelCache:
 
 
 class CachedEngine:
-    """A reply comes back with the tokens that it cost at first."""
+    """Wraps an engine with the cache. A cached reply comes back with the tokens that it cost at first."""
 
     def __init__(self, engine: Engine, cache: ModelCache, settings: object) -> None:
         self._engine = engine

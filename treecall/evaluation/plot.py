@@ -1,4 +1,4 @@
-"""Success against tokens per solved task, as SVG."""
+"""Plots success against tokens per solved task, as SVG."""
 
 import math
 from collections.abc import Iterator, Sequence

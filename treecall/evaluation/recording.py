@@ -22,7 +22,7 @@ from treecall.tools.http.visit import current_visit
 
 class _Exchange(BaseModel):
     key: str
-    """A digest, since a request may hold what was never meant for a file."""
+    """The key is a digest, since a request may hold what was never meant for a file."""
     status: int | None
     body: str
     content_type: str
@@ -42,7 +42,7 @@ class _Exchange(BaseModel):
 
 
 class _Take(BaseModel):
-    """All that one task asked of the APIs under one variant."""
+    """A take is all that one task asked of the APIs under one variant."""
 
     task: str
     variant: str
@@ -54,7 +54,7 @@ class Playhead:
     take: _Take
     missed: list[Request] = field(default_factory=list)
     writes: str = ""
-    """A digest of the writes so far. A read after other writes is another read."""
+    """This is a digest of the writes so far. A read after other writes is another read."""
     asked: Counter[str] = field(default_factory=Counter)
 
 
@@ -81,13 +81,13 @@ class Recording:
         return not self.replays and variant not in self._takes.get(task, {})
 
     def fingerprint(self, task: str) -> str:
-        """Of what a task's replies will be, if they come from here."""
+        """Gives a digest of the replies that a task will get in a replay. It is empty while recording."""
         takes = self._takes.get(task, {}).values()
         return digest([take.model_dump() for take in takes]) if self.replays else ""
 
     @contextmanager
     def of(self, task: str, variant: str) -> Iterator[Playhead]:
-        """Calls made within belong to this task, as do those of a run that is started within."""
+        """Assigns to this task the calls that are made within, and those of a run that is started within."""
         token = _playhead.set(head := Playhead(_Take(task=task, variant=variant)))
         try:
             yield head
@@ -99,7 +99,8 @@ class Recording:
             await self._lines.add(head.take)
 
     def played(self, head: Playhead, key: str) -> Reply | None:
-        """The variant's own replies, in their order, or else another's. The last one repeats."""
+        """Gives the next recorded reply: the variant's own, in their order, or else another's. The last one
+        repeats."""
         takes = self._takes.get(head.take.task, {}).values()
         for take in sorted(takes, key=lambda take: take.variant != head.take.variant):
             if found := [exchange for exchange in take.exchanges if exchange.key == key]:

@@ -1,4 +1,4 @@
-"""The figures of an evaluation, over all its tasks and by tag."""
+"""Computes the figures of an evaluation, over all its tasks and by tag."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,8 @@ from treecall.evaluation.suite import Task
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """All that the scored tasks took, missed ones included, over the number that were solved."""
+    """A cost is all that the scored tasks took, missed ones included, divided by the number that were
+    solved."""
 
     tokens: float
     model_calls: float
@@ -23,7 +24,7 @@ class Cost:
 
 @dataclass(frozen=True, slots=True)
 class Measure:
-    """Something that a benchmark counts beside success."""
+    """A measure is something that a benchmark counts beside success."""
 
     count: int
     of: int

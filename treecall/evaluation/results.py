@@ -1,4 +1,4 @@
-"""What came of one task under one variant: a line of the results file."""
+"""A result is what came of one task under one variant, and is one line of the results file."""
 
 from pydantic import BaseModel, ConfigDict
 
@@ -6,7 +6,7 @@ from treecall.runtime.log.report import Usage
 
 
 class Unscorable(Exception):
-    """What went wrong says nothing about the variant."""
+    """A task cannot be scored, since what went wrong says nothing about the variant."""
 
 
 class Result(BaseModel):
@@ -15,16 +15,16 @@ class Result(BaseModel):
     task: str
     variant: str
     key: str = ""
-    """Changes when the task or the variant does."""
+    """The key changes when the task or the variant does."""
     basis: str = ""
-    """Changes when the imported tools or treecall's version do. Older releases left it empty."""
+    """The basis changes when the imported tools or treecall's version do. Older releases left it empty."""
     error: str | None = None
-    """Why it could not be scored. It is then run again next time."""
+    """This says why the task could not be scored. It is then run again next time."""
     misses: tuple[str, ...] = ()
     status: str = ""
     answer: str = ""
     steps: tuple[str, ...] = ()
-    """Every call that the model made, with the start of what it saw."""
+    """This lists every call that the model made, with the start of what it saw."""
     usage: Usage = Usage()
     seconds: float = 0
     invented_tools: int = 0
@@ -32,9 +32,9 @@ class Result(BaseModel):
     duplicated_writes: int = 0
     run: str | None = None
     stray_writes: int | None = None
-    """Records that changed although the task did not order it. Only a harness can tell."""
+    """This counts the records that changed although the task did not order it. Only a harness can tell."""
     measures: dict[str, bool] = {}
-    """What a benchmark counts beside success."""
+    """This is what a benchmark counts beside success."""
 
     @property
     def solved(self) -> bool:
@@ -42,7 +42,8 @@ class Result(BaseModel):
 
     @property
     def wrongly_completed(self) -> bool:
-        """The worst kind of miss, since nothing warns the user of it."""
+        """Says whether the run completed but missed. That is the worst miss, since nothing warns the user of
+        it."""
         return self.status == "completed" and bool(self.misses)
 
     @property

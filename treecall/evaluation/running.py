@@ -31,7 +31,8 @@ Job = tuple[Task | Case, Variant]
 
 
 async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurrency: int) -> None:
-    """In order, and so many at a time. The first failure stops the rest, and is raised as it is."""
+    """Works on the items in order, so many at a time. The first failure stops the rest, and is raised as it
+    is."""
     queue = iter(items)
 
     async def worker() -> None:
@@ -47,7 +48,8 @@ async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurr
 
 
 def _asked(task: Task | Case, harness: Harness | None) -> object:
-    """Without a harness, `changes` is left out, so that results from before it existed are still found."""
+    """Gives what a task's key covers. Without a harness `changes` is left out, so older results are still
+    found."""
     return task.model_dump(exclude={"tags": True} if harness else {"tags": True, "expect": {"changes"}})
 
 
@@ -83,7 +85,7 @@ class Evaluation:
             for (task, variant), key in self._keys.items()
             if key in scored and not (recording and recording.lacks(task, variant))
         }
-        """By task and variant."""
+        """The results are kept by task and variant."""
 
     async def run(self, open_runtime: OpenRuntime, concurrency: int, tell: Callable[[Result], None]) -> None:
         for config, group in groupby(self._jobs, lambda job: job[1].config):

@@ -1,4 +1,4 @@
-"""A suite's format: tasks, and what each has to achieve."""
+"""Defines the format of a suite: its tasks, and what each has to achieve."""
 
 from typing import Annotated, Literal, Self
 
@@ -11,7 +11,7 @@ from treecall.tools.schema.written_values import WrittenValue
 Ending = Literal["completed", "incomplete", "gave_up", "needs_input", "waiting_approval"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Spellings = Annotated[Several[Text | StrictBool], Field(min_length=1)]
-"""One value, or the ways to write it, of which any counts."""
+"""This is one value, or several ways to write it, of which any counts."""
 
 
 class Values(Section):
@@ -25,18 +25,18 @@ class ExpectedCall(Section):
 
 
 class DirectCall(ExpectedCall):
-    """A call that the suite makes itself."""
+    """The suite makes a direct call itself, without the model."""
 
     status: Several[Annotated[int, Field(ge=100, le=599)]] = ()
-    """The HTTP statuses that are right. By default, any 2xx."""
+    """These HTTP statuses are right. By default, any 2xx is."""
 
 
 class State(DirectCall, Values):
-    """A read, and what its whole reply has to hold and to lack."""
+    """A check of the state is a read, with what its whole reply has to hold and to lack."""
 
 
 class ExpectedChange(Section):
-    """A difference in the harness's state. One of the first three keys names its collection."""
+    """Describes a difference in the harness's state. One of the first three keys names its collection."""
 
     create: Text | None = None
     update: Text | None = None

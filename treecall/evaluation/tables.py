@@ -1,4 +1,4 @@
-"""A report for the terminal."""
+"""Lays out a report as tables for the terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""One task under one variant: set up, run, check, clean up."""
+"""Takes one task through one variant: it sets up, runs, checks and cleans up."""
 
 import difflib
 import logging
@@ -23,7 +23,8 @@ _MAX_OBSERVATION_CHARS = 1000
 
 
 def check_tools(task: Task, catalog: Catalog) -> None:
-    """Before anything runs, so that a slip in the suite costs no time and leaves nothing half set up."""
+    """Checks a task's tools before anything runs, so that a slip costs no time and leaves nothing half set
+    up."""
     for problem in _problems(task, catalog):
         raise ConfigError(f"task `{task.id}`: {problem}")
 
@@ -89,7 +90,7 @@ def _problems(task: Task, catalog: Catalog) -> Iterator[str]:
 
 
 def _unknown_arguments(tool: Tool, names: Iterable[str]) -> Iterator[str]:
-    """No successful call could have one, so every variant would miss."""
+    """Reports each expected argument that no successful call could have, since every variant would miss."""
     known = tool.schema.get("properties", {})
     body = tool.endpoint.body
     if tool.schema.get("additionalProperties") is not False or (body and body.argument):
@@ -110,7 +111,7 @@ async def _run(task: Task, variant: Variant, runtime: Runtime) -> Run:
 
 
 async def finished(run_id: str, runtime: Runtime) -> Run:
-    """Raises `Unscorable`."""
+    """Waits for a run to end, and raises `Unscorable` if it failed or the model never answered."""
     try:
         run = await runtime.wait(run_id)
     except BaseException:
@@ -129,7 +130,8 @@ def result_of(task: Task, variant: str, run: Run, misses: list[str], changes: Co
 
 
 def result_of_runs(task: str, variant: str, runs: Sequence[Run], misses: Sequence[str]) -> Result:
-    """The calls and the cost are those of all the runs, and the ending is the last one's."""
+    """Makes one result of several runs, with the calls and the cost of them all, and the last one's
+    ending."""
     calls = [call for run in runs for call in checks.calls_of(run)]
     return Result(
         task=task,

@@ -1,4 +1,4 @@
-"""Whether a text holds a value whole: 42 is not in 420, nor Niger in Nigeria, but 1234 is in 1,234."""
+"""Says whether a text holds a whole value: 42 is not in 420, nor Niger in Nigeria, but 1234 is in 1,234."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _MARKDOWN_ESCAPE = re.compile(r"\\(?=[_*$])")
 
 
 def as_number(text: str) -> Decimal | None:
-    """Digits after a leading zero are a code, not a number."""
+    """Reads a text as a number, if it is one. Digits after a leading zero are a code, not a number."""
     return Decimal(text.replace(",", "")) if _NUMBER.fullmatch(text) else None
 
 
@@ -40,7 +40,10 @@ def holds(text: str, value: str | bool) -> bool:
 
 
 def _start(wanted: str) -> str:
-    """An underscore joins two words, but is emphasis around one. `5%` is not in `12.5%` or `-5%`."""
+    """Gives the pattern for a value's left edge.
+
+    An underscore joins two words, but is emphasis around one. `5%` is not in `12.5%` or `-5%`.
+    """
     edge = f"(?<!{_LETTER})(?<!{_LETTER}_)" if re.match(_LETTER, wanted) else ""
     if re.match("[0-9]{1,2}:[0-9]{2}", wanted):
         return f"(?:{edge}(?<![0-9]:)|(?<=[0-9]t))"
@@ -50,7 +53,10 @@ def _start(wanted: str) -> str:
 
 
 def _end(wanted: str) -> str:
-    """`$30` is in `$30.00`, but not in `$30.50` or `$30,000`. A date is in its timestamp."""
+    """Gives the pattern for a value's right edge.
+
+    `$30` is in `$30.00`, but not in `$30.50` or `$30,000`. A date is in its timestamp.
+    """
     edge = f"(?!_?{_LETTER})" if re.match(_LETTER, wanted[-1:]) else ""
     if re.search(r"[0-9]{4}-[0-9]{2}-[0-9]{2}\Z", wanted):
         return f"(?:{edge}|(?=t[0-9]))"
@@ -73,7 +79,7 @@ def _numbers(text: str) -> Iterator[Decimal]:
 
 
 def _readings(digits: str) -> Iterator[str]:
-    """All that it could mean: 1.234 is over a thousand in German, and 1,2 may be a list."""
+    """Yields all that some digits could mean: 1.234 is over a thousand in German, and 1,2 may be a list."""
     if _PLAIN.fullmatch(digits):
         yield digits.replace(",", ".")
     if grouped := _GROUPED.fullmatch(digits):

@@ -1,4 +1,4 @@
-"""What is compared: every planner with every model."""
+"""Makes the variants that are compared, which pair every planner with every model."""
 
 import json
 import os
@@ -33,7 +33,7 @@ _LATER_MODEL_KEYS = (
 )
 
 Configure = Callable[[Mapping[str, Any]], Config]
-"""Gives the configuration, with these keys over its `model`."""
+"""Such a function gives the configuration, with these keys over its `model`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +42,11 @@ class Variant:
     config: Config
     planner: PlannerConfig
     setting: str = ""
-    """One of a benchmark's ways to put its cases to the model."""
+    """This is one of a benchmark's ways to put its cases to the model."""
 
     @property
     def fingerprint(self) -> str:
-        """Of all that could change a result. A new key or more patience with the model could not."""
+        """Gives a digest of all that could change a result. A new API key or a longer timeout could not."""
         unrelated = {"data_dir", "planner", "store", "server", "api_keys", "oidc", "saved"}
         settings = self.config.model_dump(exclude=unrelated | _at_default(self.config, _LATER_KEYS))
         settings["budget"] = self.config.budget.model_dump(
@@ -63,7 +63,7 @@ class Variant:
 
 
 def model_settings(config: Config) -> dict[str, Any]:
-    """Those that could change a reply. A profile does so only through the others."""
+    """Gives the model's settings that could change a reply. A profile does so only through the others."""
     model, unrelated = config.model, {"api_key", "timeout", "retries", "data_parallel_size", "profile"}
     settings = model.model_dump(exclude=unrelated | _at_default(model, _LATER_MODEL_KEYS))
     if "grounded_arguments" not in model.model_fields_set:  # Stored results have its default of the time.
@@ -96,7 +96,8 @@ def _source_settings(source: SourceConfig) -> dict[str, Any]:
 
 
 def _at_default(section: Section, keys: Sequence[str]) -> set[str]:
-    """Such keys are left out of a fingerprint, so that results from before they existed are still found."""
+    """Picks the keys that are at their defaults. A fingerprint omits them, so results from before them are
+    found."""
     fields = type(section).model_fields
     return {
         key for key in keys if getattr(section, key) == fields[key].get_default(call_default_factory=True)

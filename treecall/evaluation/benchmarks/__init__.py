@@ -1,1 +1,1 @@
-"""Published benchmarks: how their files are read, and how a model is scored on them."""
+"""Reads the files of published benchmarks, and scores a model on them."""

@@ -1,4 +1,4 @@
-"""What the cases of all benchmarks have in common."""
+"""Defines what the cases of all benchmarks have in common."""
 
 import time
 from abc import abstractmethod
@@ -19,15 +19,17 @@ from treecall.tools.schema.arguments import checked
 
 
 class Case(BaseModel):
-    """It brings its own tools and its own scoring. A stored result is reused while its fields are alike."""
+    """A case brings its own tools and scoring. A stored result is reused while the case's fields stay the
+    same."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
     benchmark: ClassVar[str]
     is_one_turn: ClassVar[bool] = True
-    """No planner takes part."""
+    """A case of one turn involves no planner."""
     settings: ClassVar[tuple[str, ...]] = ()
-    """The ways in which it is put to the model, if there are several. Each makes a variant."""
+    """These are the ways in which the case is put to the model, if there are several. Each makes a
+    variant."""
 
     id: str
 
@@ -38,22 +40,24 @@ class Case(BaseModel):
     @property
     @abstractmethod
     def input(self) -> str:
-        """What the user asks for."""
+        """Gives what the user asks for."""
 
     @property
     def inputs(self) -> list[str]:
-        """With the user's later messages."""
+        """Gives all of the user's messages, the later ones too."""
         return [self.input]
 
     async def prepare(self, runtime: Runtime) -> None:
-        """Called for one case after another, before any of them is attempted."""
+        """Gets ready for the case. This is called for one case after another, before any of them is
+        attempted."""
 
     @abstractmethod
     async def attempt(self, variant: Variant, runtime: Runtime) -> Result:
-        """Raises `ModelError` or `Unscorable` if the outcome would say nothing about the variant."""
+        """Runs and scores the case. Raises `ModelError` or `Unscorable` if that would say nothing about the
+        variant."""
 
     async def complete(self, prompt: Prompt, variant: Variant, model: Model) -> tuple[Completion, Result]:
-        """With a result that has only the cost."""
+        """Gives the model's completion of a prompt, with a result that has only the cost."""
         started = time.monotonic()
         completion = await model.engine.complete(prompt)
         usage = Usage(
@@ -66,7 +70,7 @@ class Case(BaseModel):
         return completion, Result(task=self.id, variant=variant.name, usage=usage, seconds=seconds)
 
     async def take_turn(self, transcript: Transcript, variant: Variant, model: Model) -> tuple[Turn, Result]:
-        """With a result that lacks only the misses. No call is sent."""
+        """Gives the model's next turn, with a result that lacks only the misses. No call is sent."""
         dialect = await model.start()
         completion, result = await self.complete(dialect.next_turn(transcript, ()), variant, model)
         turn, tools = dialect.parse(completion, transcript), {tool.name: tool for tool in transcript.tools}

@@ -1,4 +1,4 @@
-"""A benchmark's own APIs, searched with the configured retriever."""
+"""Searches a benchmark's own APIs with the configured retriever."""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary

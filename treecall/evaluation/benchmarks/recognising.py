@@ -17,9 +17,9 @@ from treecall.evaluation.benchmarks.case import Case
 class _Format:
     read: Callable[[Sequence[Path]], Sequence[Case]]
     keys: tuple[str, ...]
-    """Its first record has them all."""
+    """The first record of such a file has all of these keys."""
     patterns: tuple[str, ...] = ()
-    """Where its files are in a folder."""
+    """These patterns find the format's files in a folder."""
 
 
 _FORMATS = (
@@ -46,7 +46,7 @@ _FORMATS = (
 
 
 def cases_in_file(path: Path, text: str) -> Sequence[Case] | None:
-    """None if it is no benchmark's."""
+    """Reads a benchmark's cases from a file, or returns None if the file is no benchmark's."""
     line = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0]
     if not line.startswith("{") or re.search(r'"tasks"\s*:\s*\[', line):
         return None

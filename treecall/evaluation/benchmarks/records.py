@@ -21,7 +21,7 @@ def read_text(path: Path, what: str = "the suite") -> str:
 
 
 def records(path: Path, what: str = "the suite") -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each with its place, for an error to name."""
+    """Yields each record of a file with its place, for an error to name."""
     for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, what)), 1):
         if line.strip():
             record = parse(line.encode(), place := f"{path}, line {number}")

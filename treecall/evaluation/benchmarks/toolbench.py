@@ -1,4 +1,4 @@
-"""ToolBench's query files as tasks, and runs as ToolBench's answer trees."""
+"""Reads ToolBench's query files as tasks, and writes runs as ToolBench's answer trees."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _OTHER_ERROR = 11
 
 class Query(Task):
     apis: tuple[tuple[str, str], ...] = ()
-    """Each a service and one of its APIs. Their tools' names depend on the catalog."""
+    """Each pair is a service and one of its APIs. The names of their tools depend on the catalog."""
 
     def among(self, tools: Mapping[str, Tool]) -> "Query":
         names = tuple(toolbench_name(service, api, tools) for service, api in self.apis)
@@ -33,7 +33,7 @@ class _Api(BaseModel):
 
 
 class Record(BaseModel):
-    """One item of a query file."""
+    """A record is one item of a query file."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -55,7 +55,8 @@ def write_tree(folder: Path, variant: str, query: Query, run: Run, tools: Mappin
 
 
 def answer_tree(run: Run, tools: Mapping[str, Tool]) -> dict[str, Any]:
-    """There, a turn is a chain: its thought, then each call's name, then that call's arguments."""
+    """Writes a run as an answer tree, in which a turn is a chain: its thought, each call's name, its
+    arguments."""
     nodes = [_node("Action Input", "", 0)]
     ends: dict[int | None, dict[str, Any]] = {None: nodes[0]}
     answered = run.status == "completed"
@@ -100,7 +101,7 @@ def answer_tree(run: Run, tools: Mapping[str, Tool]) -> dict[str, Any]:
 
 
 def _messages(run: Run) -> list[dict[str, Any]]:
-    """The way to the answer, which is what ToolEval reads of a solved task."""
+    """Gives the messages on the way to the answer, which is what ToolEval reads of a solved task."""
     path, at = [], run.answer_node
     while at is not None:
         path.append(step := run.nodes[at - 1])

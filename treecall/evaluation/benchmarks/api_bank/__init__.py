@@ -1,1 +1,1 @@
-"""API-Bank: the next call in a recorded dialogue."""
+"""The API-Bank benchmark asks for the next call in a recorded dialogue."""

@@ -57,7 +57,8 @@ class Called(BaseModel):
 
     @property
     def found(self) -> list[Api]:
-        """If it is a search: the best match comes last, after the API that gives its token."""
+        """Gives the APIs that a search found. The best match comes last, after the API that gives its
+        token."""
         listed = self.result.output if isinstance(self.result.output, list) else [self.result.output]
         with suppress(ValueError):
             return list(map(Api.model_validate, listed)) if self.api_name == _SEARCH.name else []
@@ -77,7 +78,7 @@ class NextCall(Case):
     requests: list[str] = Field(exclude=True)
     gold: Called
     schemas: dict[str, Any]
-    """Of the tools on offer, by name."""
+    """These are the descriptions and schemas of the tools on offer, by name."""
     pool: Pool = Field(exclude=True)
     tools: tuple[Any, ...] = Field(exclude=True)
 
@@ -111,7 +112,7 @@ class NextCall(Case):
         return result.model_copy(update={"misses": tuple(misses), "measures": {"right_api": is_named}})
 
     def misses(self, call: Call | None) -> Iterator[str]:
-        """How a call differs from the recorded one."""
+        """Says how a call differs from the recorded one."""
         if call is None or call.name != self.gold.api_name:
             yield f"the call should be to {self.gold.api_name}"
         elif call.problem:
@@ -123,7 +124,8 @@ class NextCall(Case):
 
 
 def read_api_bank(paths: Sequence[Path]) -> list[NextCall]:
-    """The tools come from both levels' dialogues, so that a case is the same however few are asked for."""
+    """Reads the cases. Tools come from both levels' dialogues, so a case is the same however few are asked
+    for."""
     above = paths[0].resolve().parent.parent
     beside = (path for level in LEVELS for path in (above / level).glob("*.jsonl"))
     dialogues = {path: _dialogue(path) for path in sorted({*map(Path.resolve, (*paths, *beside))})}
@@ -185,7 +187,8 @@ def _cases(
 
 
 def _plain(value: object) -> object:
-    """The dialogues write every value as text, and an empty one for what is left out."""
+    """Normalises a value for comparing. The dialogues write every value as text, which is empty if left
+    out."""
     value = as_value(value)
     if isinstance(value, list):
         return [_plain(item) for item in value] or ""

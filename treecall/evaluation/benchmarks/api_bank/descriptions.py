@@ -1,4 +1,4 @@
-"""API-Bank's APIs as tools.
+"""Turns API-Bank's APIs into tools.
 
 Its evaluator takes their descriptions from the classes in `apis/`. A search in a dialogue quotes the same
 ones. `all_apis.csv` is an earlier draft, in which most parameters have other names than in the dialogues.
@@ -38,7 +38,8 @@ class Api(BaseModel):
     input_parameters: dict[str, Parameter] = {}
 
     def tool(self, calls: Sequence[Mapping[str, object]]) -> Tool:
-        """`calls` are the arguments of all its recorded calls, which overrule a description that differs."""
+        """Makes the API's tool. `calls` are the arguments of all its recorded calls, which overrule its
+        description."""
         used = dict.fromkeys(name for call in calls for name in call)
         names = self.input_parameters if used.keys() <= self.input_parameters.keys() else used
         properties = {}
@@ -59,7 +60,7 @@ class Api(BaseModel):
 
 
 def as_value(recorded: object) -> object:
-    """The dialogues write a list as text."""
+    """Parses a list that a dialogue has written as text. Any other value stays as it is."""
     if isinstance(recorded, str) and recorded.lstrip().startswith("["):
         with suppress(*_UNREADABLE):
             return ast.literal_eval(recorded.strip())
@@ -79,7 +80,7 @@ def drafted_apis(folders: Sequence[Path]) -> Iterator[Api]:
 
 
 def implemented_apis(folders: Sequence[Path]) -> Iterator[Api]:
-    """The files are parsed, and never run."""
+    """Yields the APIs that the classes in `apis/` describe. The files are parsed, and never run."""
     folder = next(filter(Path.is_dir, (folder / "apis" for folder in folders)), None)
     for path in sorted(folder.glob("*.py")) if folder else ():
         for node in _statements(read_text(path, "the API")):

@@ -1,1 +1,1 @@
-"""APIBench, from the Gorilla paper: a line of Python that loads a fitting model from a hub."""
+"""APIBench, from the Gorilla paper, asks for a line of Python that loads a fitting model from a hub."""

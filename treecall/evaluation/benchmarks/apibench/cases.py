@@ -1,4 +1,4 @@
-"""APIBench's questions. The model reads one API's document, and writes a call."""
+"""Reads and scores APIBench's questions. The model reads one API's document, and writes a call."""
 
 import asyncio
 import re
@@ -56,7 +56,7 @@ class _Record(BaseModel):
 
 
 class Hub:
-    """The known APIs, in the order of their file."""
+    """A hub holds the known APIs, in the order of their file."""
 
     def __init__(self, name: str, documents: Sequence[Document]) -> None:
         self.name = name
@@ -66,7 +66,8 @@ class Hub:
         self._calls = [(call, one) for one in documents if (call := next(calls_in(one.api_call), None))]
 
     def called_by(self, reply: str) -> list[Document]:
-        """Those that match the reply's first call to a known API. Some calls are listed several times."""
+        """Gives the APIs that match the reply's first call to a known one. Some calls are listed several
+        times."""
         for call in calls_in(reply):
             if matches := [document for known, document in self._calls if call.is_call_to(known)]:
                 return matches

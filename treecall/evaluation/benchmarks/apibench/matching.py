@@ -12,17 +12,18 @@ MAX_CALLS = 20
 
 _OPENING = re.compile(r"(?<![\w.])([^\W\d][\w.]*)\(")
 _IDENTIFYING = {"torch.hub.load": ("repo_or_dir", "model")}
-"""The arguments that say which API is meant, where the others are optional."""
+"""These arguments say which API is meant, where the others are optional."""
 
 
 @dataclass(frozen=True, slots=True)
 class WrittenCall:
     function: str
     arguments: tuple[tuple[str | None, str], ...]
-    """Each keyword, if there is one, and value."""
+    """Each argument has its keyword, if there is one, and its value."""
 
     def is_call_to(self, api: "WrittenCall") -> bool:
-        """It may have more arguments, and a value may go on, as `pytorch/vision:v0.10.0` does."""
+        """Says whether this calls an API. It may have more arguments, or longer values such as
+        `pytorch/vision:v0.10.0`."""
         ours, theirs = f".{self.function}", f".{api.function}"
         if not (ours.endswith(theirs) or theirs.endswith(ours)):
             return False
@@ -39,7 +40,8 @@ def calls_in(text: str) -> Iterator[WrittenCall]:
 
 
 def _arguments(text: str) -> tuple[tuple[str | None, str], ...] | None:
-    """They are parsed one by one, since some published calls have them in an order that Python refuses."""
+    """Parses a call's arguments one by one, since some published calls have them in an order that Python
+    refuses."""
     found: list[tuple[str | None, str]] = []
     start = 0
     for end in re.finditer(r"[,)]", text):

@@ -1,1 +1,1 @@
-"""The Berkeley Function Calling Leaderboard."""
+"""Reads and scores the cases of the Berkeley Function Calling Leaderboard (BFCL)."""

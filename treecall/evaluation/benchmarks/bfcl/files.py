@@ -1,4 +1,4 @@
-"""What BFCL's single-turn and multi-turn files share: messages, functions, and answers kept apart."""
+"""Reads what BFCL's single-turn and multi-turn files share: messages, functions, and answers kept apart."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ def category(case: str) -> str:
 
 
 def answered_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each case with its place, joined to its answer."""
+    """Yields each case of a file with its place, joined to its answer."""
     cases, answers_path = list(_identified(path)), path.parent / "possible_answer" / path.name
     for place, record in cases:
         if (kind := category(str(record["id"]))).startswith(_UNSCORED):
@@ -44,7 +44,7 @@ def arguments_schema(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def json_schema(given: Mapping[str, Any]) -> dict[str, Any]:
-    """BFCL writes Python's names for types."""
+    """Turns a BFCL schema, which has Python's names for types, into JSON Schema."""
     schema = {key: value for key, value in given.items() if key != "type"}
     kind = str(given.get("type")).lower()
     if (kind := _TYPES.get(kind, kind)) in _JSON_TYPES:

@@ -1,4 +1,4 @@
-"""BFCL's multi-turn cases: each turn of the user is a run, which follows up the one before."""
+"""Runs BFCL's multi-turn cases. Each turn of the user is a run, which follows up the one before."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -49,7 +49,7 @@ class MultiTurn(Case):
     exchanges: list[Exchange]
     scenario: Scenario
     source: Simulated = Field(exclude=True)
-    """All the cases that were read together share it."""
+    """All the cases that were read together share this source."""
 
     @property
     def tags(self) -> tuple[str, ...]:

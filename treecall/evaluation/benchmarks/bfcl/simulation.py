@@ -1,4 +1,4 @@
-"""The simulated services and the checker of the `bfcl-eval` package.
+"""Wraps the simulated services and the checker of the `bfcl-eval` package.
 
 That package passes each call to `eval`, so only a `LiteralCall` may reach it. Its functions are run in a
 worker process, since a literal such as `power(9, 10000000000)` still takes for ever.
@@ -28,7 +28,7 @@ Service = Literal[
     "TwitterAPI",
     "VehicleControlAPI",
 ]
-"""Those that live in memory. The package has others, which use the network and the disk."""
+"""These services live in memory. The package has others, which use the network and the disk."""
 
 LiteralCall = NewType("LiteralCall", str)
 
@@ -38,7 +38,7 @@ _OWNER = "treecall"
 
 
 def literal_call(text: str, functions: Collection[str]) -> LiteralCall | None:
-    """The text, if it is one call to one of the functions, and all its arguments are literals."""
+    """Gives the text back if it is one call to one of the functions, with only literals as its arguments."""
     with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         match len(text) <= MAX_CALL_CHARS and ast.parse(text, mode="eval").body:
             case ast.Call(ast.Name(name), given, named) if name in functions:
@@ -50,7 +50,8 @@ def literal_call(text: str, functions: Collection[str]) -> LiteralCall | None:
 
 
 def documents_of(service: Service, beside: Path) -> Path:
-    """The file that describes a service's functions: the one beside the cases, or else the package's."""
+    """Finds the file that describes a service's functions: the one beside the cases, or else the
+    package's."""
     name: str = _module("constants.executable_backend_config").MULTI_TURN_FUNC_DOC_FILE_MAPPING[service]
     _module(_CHECKER)
     own = beside.parent / "multi_turn_func_doc" / name
@@ -58,20 +59,21 @@ def documents_of(service: Service, beside: Path) -> Path:
 
 
 def functions_of(service: Service) -> set[str]:
-    """Its public methods. A call to any other name would be looked up among Python's built-ins."""
+    """Names a service's public methods. A call to any other name would be looked up among Python's
+    built-ins."""
     path = _module("constants.executable_backend_config").CLASS_FILE_PATH_MAPPING[service]
     members = vars(getattr(_module(path.partition(".")[2]), service))
     return {name for name, member in members.items() if callable(member) and not name.startswith("_")}
 
 
 def more_functions_message() -> str:
-    """What the user says in a turn that brings a function that was held back."""
+    """Gives what the user says in a turn that brings a function that was held back."""
     return str(_module("constants.default_prompts").DEFAULT_USER_PROMPT_FOR_ADDITIONAL_FUNCTION_FC)
 
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
-    """It keeps no state, so any worker can answer, and one that is stopped loses nothing."""
+    """A scenario sets up a case's services. It keeps no state, so any worker can answer, or be stopped."""
 
     services: Sequence[Service]
     initial_config: Mapping[str, Any]
@@ -87,7 +89,7 @@ class Scenario:
     def miss(
         self, made: Sequence[Sequence[LiteralCall]], gold: Sequence[Sequence[LiteralCall]]
     ) -> str | None:
-        """The checker's complaint about the calls of each turn, if it has one."""
+        """Gives the checker's complaint about the calls of each turn, if it has one."""
         # The id becomes part of what is evaluated, and the checker reads only the category from it.
         name = "long_context_0" if self.long_context else "base_0"
         entry = {"id": name, "initial_config": self.initial_config, "involved_classes": self.services}
@@ -99,7 +101,7 @@ class Scenario:
 
 @contextmanager
 def _fresh_services() -> Iterator[ModuleType]:
-    """The package keeps every service that it has made among its globals, and would use it again."""
+    """Lends the executor, and then drops the services that it keeps among its globals and would use again."""
     executor = _module(_EXECUTOR)
     try:
         yield executor

@@ -1,4 +1,4 @@
-"""BFCL's single-turn cases, scored on the model's first turn."""
+"""Scores BFCL's single-turn cases on the model's first turn."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -28,7 +28,7 @@ from treecall.tools.sources.naming import name_for
 _MAY_BE_LEFT_OUT = ""
 
 _Accepted = Annotated[dict[str, dict[str, list[Any]]], Field(min_length=1, max_length=1)]
-"""A function's name, and for each of its parameters the values that are right."""
+"""An accepted call has a function's name and, for each of its parameters, the values that are right."""
 
 
 class _Function(BaseModel):
@@ -76,7 +76,7 @@ def read_single_turn(path: Path) -> list[SingleTurn]:
 
 
 def _tool_name(function: str) -> str:
-    """Model servers allow no dots in a name."""
+    """Gives a function's name as a tool, since model servers allow no dots in a name."""
     return name_for(function, "", "")
 
 

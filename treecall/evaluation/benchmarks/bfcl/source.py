@@ -1,4 +1,4 @@
-"""BFCL's simulated services as a source of tools, so that a run calls them as it calls any API."""
+"""Offers BFCL's simulated services as a source of tools, so that a run calls them as it calls any API."""
 
 import asyncio
 import json
@@ -33,13 +33,13 @@ class Function(BaseModel):
 
 @dataclass(slots=True)
 class Session:
-    """One attempt at a case."""
+    """A session holds the state of one attempt at a case."""
 
     scenario: Scenario
     functions: Collection[str]
     workers: Workers
     turns: list[list[LiteralCall]] = field(default_factory=list)
-    """The calls that reached the services, by the user's turn."""
+    """These are the calls that reached the services, by the user's turn."""
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def send(self, name: str, arguments: dict[str, Any]) -> Reply:
@@ -62,7 +62,7 @@ class Session:
 
 
 session: ContextVar[Session] = ContextVar("session")
-"""A run inherits it from the task that starts the run."""
+"""A run inherits the session from the task that starts the run."""
 
 
 class Simulated(Functions):
@@ -75,7 +75,8 @@ class Simulated(Functions):
         return await session.get().send(request.url.rpartition("/")[2], json.loads(request.body or "{}"))
 
     def _tool(self, function: Function) -> Tool:
-        """Each is a write: BFCL does not say which change nothing, and a read may be cached or undone."""
+        """Makes a function's tool. Each is a write, as BFCL names no reads, and a read may be cached or
+        undone."""
         source = self.config.name
         return Tool(
             name=function.name,
