@@ -1,1 +1,1 @@
-"""Fine-tuning on a user's own tools."""
+"""Fine-tunes models and the retriever's encoder on a user's own tools."""

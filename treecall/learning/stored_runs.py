@@ -1,4 +1,4 @@
-"""The stored runs that there is something to learn from."""
+"""Reads the stored runs that there is something to learn from."""
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing

@@ -1,4 +1,4 @@
-"""The `treecall data` commands that make data. Each returns its report."""
+"""Implements the `treecall data` commands that make data. Each returns its report."""
 
 import asyncio
 import json
@@ -29,10 +29,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """What every such command is told."""
+    """An order holds what every command that makes data is told."""
 
     config: Config
-    """Its model is the student."""
+    """The config's model is the student."""
     examples: Path | None
     pairs: Path | None
     judge: ModelConfig | None
@@ -69,7 +69,7 @@ async def from_templates(
     held_out_part: bool = False,
     suite: Path | None = None,
 ) -> str:
-    """Examples, or else a suite."""
+    """Makes training examples from templates or, given `suite`, an evaluation suite."""
     templates = read_templates(file)
     shown = order.config.retrieval.demonstrations
     if hold_out and shown and await asyncio.to_thread(file.samefile, shown):
@@ -157,7 +157,7 @@ async def harvesting(order: Order, *, verifies: bool = True) -> AsyncIterator[Ha
 
 
 def _to_pin(config: Config, dialect: str) -> str:
-    """The settings that shape a prompt. Their defaults differ between the profiles."""
+    """Names the settings that shape a prompt and have to be pinned, since the profiles' defaults differ."""
     model = config.model.model_dump(include={"worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     model["date"] = config.model.tells_date

@@ -1,4 +1,5 @@
-"""`treecall data report`: how varied the rows are, and how near they come to test sets."""
+"""Implements `treecall data report`, which says how varied the rows are, and how near they come to test
+sets."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +14,7 @@ from treecall.retriever.encoder import Embedder, Floats
 from treecall.tools.resources.words import words
 
 ALIKE = 0.9
-"""The cosine from which two texts count as one."""
+"""Two texts count as one from this cosine on."""
 _MOST_COMPARED = 5000
 _BLOCK = 1024
 _SHOWN = 3
@@ -23,11 +24,11 @@ _SHOWN = 3
 class Findings:
     text: str
     overlapping: set[str]
-    """The tasks that any measure found in a test set."""
+    """Some measure found these tasks in a test set."""
 
 
 def findings(rows: Sequence[Row], suites: Mapping[str, Sequence[str]], encoder: Embedder) -> Findings:
-    """It blocks. `suites` has each test set's tasks."""
+    """Measures the rows' variety and overlap with `suites`, which has each test set's tasks. It blocks."""
     tasks = list(dict.fromkeys(asked for row in rows for asked in row.requests))
     vectors, overlapping = encoder.encode_queries(tasks), set[str]()
     lines = [
@@ -54,7 +55,7 @@ def findings(rows: Sequence[Row], suites: Mapping[str, Sequence[str]], encoder: 
 
 
 def _labels(rows: Sequence[Row]) -> Iterable[str]:
-    """Only synthesized rows have them."""
+    """Reports on the rows' kinds, tools and domains, which only synthesized rows are labelled with."""
 
     def values(key: str) -> list[str]:
         return [row.record[key] for row in rows if isinstance(row.record.get(key), str)]

@@ -21,7 +21,7 @@ from treecall.runtime.follow_ups import without_recalled
 from treecall.runtime.prompting.hints import for_date
 
 Approves = Callable[[Tree, Node], Awaitable[bool]]
-"""The second layer of verification, for a whole path."""
+"""Such a function is the second layer of verification, which judges a whole path."""
 
 _FIRST_DAY, _DAYS = datetime(2024, 1, 1, tzinfo=UTC), 3650
 
@@ -39,7 +39,7 @@ class Harvest:
     ) -> None:
         self.kept = Counter({kind: 0 for kind, file in (("examples", examples), ("pairs", pairs)) if file})
         self.rejects: Counter[tuple[str, str]] = Counter()
-        """By the kind of thing, and the cause."""
+        """The rejects are counted by the kind of thing and the cause."""
         self.advice = ""
         self.dialect = dialect
         self._files = {"examples": examples, "pairs": pairs}
@@ -73,11 +73,11 @@ class Harvest:
                     self._put("pairs", cause, tree, before, chosen=node, rejected=other)
 
     def example(self, tree: Tree, node: Node) -> dict[str, Any] | None:
-        """A step's row, without verifying or writing it. None if the dialect cannot say it."""
+        """Gives a step's row without verifying or writing it, or None if the dialect cannot say it."""
         return self._row(self._before(tree, node), {"completion": node})
 
     def shown(self, tree: Tree, node: Node) -> Transcript:
-        """What the model has before it when it takes this step."""
+        """Gives what the model has before it when it takes this step."""
         return _with_programs_as_served(self._before(tree, node), self.dialect)
 
     def report(self) -> str:

@@ -50,7 +50,8 @@ class _Written(BaseModel):
 
 
 class Teacher:
-    """Tasks and runs are kept under the runtime's `data_dir`, so it can be stopped and started again."""
+    """Has a model write and solve tasks. Both are kept under `data_dir`, so it can be stopped and started
+    again."""
 
     def __init__(self, runtime: Runtime, planner: PlannerConfig, seed: int, *, writes: bool) -> None:
         self._runtime = runtime
@@ -66,7 +67,7 @@ class Teacher:
         self._written = {one.key: one.task for one in self._lines.found}
 
     async def lesson(self, number: int) -> Tree | str:
-        """A tree, or the cause for which there is none."""
+        """Writes and solves one task, and gives its tree or the reason why there is none."""
         kind, draw = list(KINDS)[number % len(KINDS)], random.Random(f"{self._seed} {number}")
         usable = self._with_required if kind == "missing a value" else self._tools
         if not usable:
@@ -125,7 +126,8 @@ class Teacher:
 
 
 def _line(tool: Tool) -> str:
-    """What a tool returns decides what can be asked of it, and which call can follow it."""
+    """Writes a tool's line with what it returns, which decides what can be asked of it and which call can
+    follow."""
     outputs = ", ".join(tool.outputs[:_OUTPUTS_SHOWN])
     return f"{signature(tool)} (returns {outputs})" if outputs else signature(tool)
 
@@ -140,7 +142,7 @@ def _is_as_meant(run: Run, kind: str) -> bool:
 
 
 def _has_a_dependent_call(run: Run) -> bool:
-    """One of whose values is in an earlier result, and not in the task."""
+    """Says whether some call has a value that is in an earlier result, and not in the task."""
     asked, found = set(words(run.input)), set[str]()
     for call in run.useful_calls():
         for value in leaves(call.arguments):

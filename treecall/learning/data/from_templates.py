@@ -1,4 +1,4 @@
-"""Examples and evaluation tasks out of templates."""
+"""Makes training examples and evaluation tasks out of templates."""
 
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -13,7 +13,7 @@ from treecall.runtime.prompting.template_examples import Flop, Rehearsed, rehear
 from treecall.runtime.service import Runtime
 
 _TRIES = 3
-"""For each example that is wanted."""
+"""This many fillings are tried for each example that is wanted."""
 
 
 def check_writes(templates: Templates, runtime: Runtime, *, allowed: bool) -> None:
@@ -42,7 +42,8 @@ async def rehearsals(
 
 
 async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
-    """Among the tools that a run would be offered, with any that retrieval would miss."""
+    """Makes an example's tree, with the tools that a run would be offered and any that retrieval would
+    miss."""
     example = made.demonstration
     tools = [
         *await runtime.first_tools(example.task, dialect),
@@ -54,7 +55,7 @@ async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
 
 
 def as_task(number: int, template: Template, rehearsed: Rehearsed) -> dict[str, Any]:
-    """Solved by making the template's calls, and answering with the values that it takes from them."""
+    """Makes a task that is solved by the template's calls, and an answer with the values taken from them."""
     example, taken = rehearsed.demonstration, {name for call in template.calls for name in call.take}
     wanted = (path for path in sorted(paths(template.answer)) if path.partition(".")[0] in taken)
     values = (fill(f"{{{path}}}", rehearsed.values) for path in wanted)

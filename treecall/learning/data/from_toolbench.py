@@ -1,4 +1,4 @@
-"""ToolBench's answer files as trees."""
+"""Reads ToolBench's answer files as trees."""
 
 import json
 import re
@@ -28,7 +28,7 @@ _JSON_TYPES = ("string", "number", "integer", "boolean", "array", "object")
 
 
 def toolbench_trees(place: Path) -> Iterator[Tree | None]:
-    """Of a file, or of all the JSON files under a folder. None stands for one that holds no tree."""
+    """Yields the trees of a file, or of all the JSON files under a folder. A file with no tree gives None."""
     files = sorted(place.rglob("*.json")) if place.is_dir() else [place]
     if not files:
         raise ConfigError(f"there are no *.json files under {place}; give a folder of ToolBench's answers")
@@ -51,7 +51,8 @@ def _tree(record: Any) -> Tree:
 
 
 def _descend(tree: Tree, parent: Node, recorded: Any, thought: str, action: str) -> None:
-    """There, a turn is a chain: perhaps a thought, then a tool's name, then its arguments."""
+    """Adds the steps below a recorded node. ToolBench's turn is a chain of a thought, a name and
+    arguments."""
     for child in recorded["children"]:
         kind, text = child["node_type"], child["description"] or ""
         if kind == "Thought":
@@ -85,7 +86,8 @@ def _step(tree: Tree, parent: Node, recorded: Any, thought: str, action: str) ->
 
 
 def _unwrapped(observation: str) -> tuple[str, str]:
-    """The reference cuts `{"error": ..., "response": ...}` short, wherever that falls."""
+    """Gives an observation's error and response, although ToolBench may have cut their JSON short
+    anywhere."""
     for ending in ("", '"}', 'n"}'):
         with suppress(ValueError, LookupError, TypeError):
             reply = json.loads(observation + ending)

@@ -10,16 +10,16 @@ _NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 # A word with a digit and a letter in it, such as an order's code.
 _CODE = re.compile(r"\b(?=\w{0,80}\d)(?=\w{0,80}[^\W\d_])\w{6,80}\b")
 _FEWEST_DIGITS = 3
-"""A smaller number is likely to be a count, or a position in a list."""
+"""A number with fewer digits is likely to be a count, or a position in a list."""
 _YEARS = range(1900, 2101)
 _SCALES = (Decimal("0.001"), Decimal("0.01"), Decimal(100), Decimal(1000))
-"""Cents, percentages and kilometres. A factor of ten is a dropped digit."""
+"""These factors convert cents, percentages and kilometres. A factor of ten would be a dropped digit."""
 _EXACT = Decimal("1e-9")
 _MOST_OPERANDS = 50
 
 
 def invented_values(answer: str, evidence: Iterable[str]) -> list[str]:
-    """The numbers and codes in an answer that the evidence neither has nor plainly leads to."""
+    """Finds the numbers and codes in an answer that the evidence neither has nor plainly leads to."""
     codes, numbers = _values(answer)
     if not codes and not numbers:
         return []
@@ -40,13 +40,16 @@ def _values(answer: str) -> tuple[list[str], list[str]]:
 
 
 def _is_quantity(code: str, known: set[Decimal]) -> bool:
-    """A known number with its unit, such as 1200km."""
+    """Says whether a code is just a known number with its unit, such as 1200km."""
     quantity = re.fullmatch(r"(\d{1,30})[^\W\d]{1,4}", code)
     return quantity is not None and Decimal(quantity[1]) in known
 
 
 def _is_borne_out(number: str, known: list[Decimal]) -> bool:
-    """As it is, rounded, in another unit, or as the sum, difference or product of two. `known` is sorted."""
+    """Says whether a number follows from the `known` ones, which are sorted.
+
+    It may be one of them as it is, rounded or in another unit, or the sum, difference or product of two.
+    """
     whole, _, fraction = number.partition(".")
     # Zeros at the end of a whole number may be rounding, if two digits come before them.
     places = -len(fraction) if fraction else len(whole) - max(len(whole.rstrip("0")), 2)

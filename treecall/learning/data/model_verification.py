@@ -1,4 +1,4 @@
-"""The second layer of verification: a model reads each successful path."""
+"""In the second layer of verification, a model reads each successful path."""
 
 import logging
 from pathlib import Path
@@ -16,7 +16,8 @@ logger = logging.getLogger(__name__)
 
 
 def judged_by(model: Model, folder: Path) -> Approves:
-    """Its verdicts are kept in the folder, so that making the data again costs nothing."""
+    """Makes a model the judge of paths. Its verdicts are kept in the folder, so making the data again is
+    free."""
     folder.mkdir(parents=True, exist_ok=True)
     judge = Judge(model, folder, 1)
 

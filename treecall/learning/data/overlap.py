@@ -7,7 +7,7 @@ from itertools import pairwise
 from treecall.tools.resources.words import words
 
 NEARLY = 0.8
-"""The share of their pairs of neighbouring words that two texts have in common."""
+"""Two texts are nearly the same if they have this share of their pairs of neighbouring words in common."""
 
 _LONG_RUN = 10
 
@@ -32,7 +32,7 @@ class Overlap:
 
 
 def long_runs(text: str) -> set[tuple[str, ...]]:
-    """Its n-grams of a length at which two texts rarely share one by chance."""
+    """Gives a text's runs of words, of a length at which two texts rarely share one by chance."""
     said = words(text)
     return {tuple(said[at : at + _LONG_RUN]) for at in range(len(said) - _LONG_RUN + 1)}
 

@@ -1,17 +1,18 @@
-"""Training data that was made elsewhere, in OpenAI's or TRL's other formats, as rows of one step each."""
+"""Reads training data in OpenAI's or TRL's other formats as rows of one step each."""
 
 from collections.abc import Iterator
 from typing import Any
 
 MAX_MESSAGES = 1000
-"""In one conversation. Each of its replies becomes a row, with all that came before it."""
+"""A conversation may have this many messages. Each reply becomes a row, with all that came before it."""
 
 _ROLES = {"developer": "system", "function": "tool"}
 _REPLY_KEYS = ("completion", "chosen", "rejected")
 
 
 def steps_of(record: Any) -> Iterator[Any]:
-    """Raises `ValueError`. Any record that is not in one of these formats comes back as it is."""
+    """Yields a record's steps, or raises `ValueError`. A record in none of these formats comes back as it
+    is."""
     match record:
         case {"input": {"messages": prompt} as given, "preferred_output": good, "non_preferred_output": bad}:
             yield _step(given, prompt=prompt, chosen=good, rejected=bad)

@@ -1,4 +1,4 @@
-"""Training data on disk: JSON Lines in TRL's conversational formats."""
+"""Reads and writes training data, as JSON Lines in TRL's conversational formats."""
 
 import json
 import os
@@ -54,7 +54,7 @@ class Reply(RowMessage):
 
 
 class Row(BaseModel):
-    """It has a `completion`, or else `chosen` and `rejected`."""
+    """A row has a prompt and a `completion`, or else a `chosen` and a `rejected` reply."""
 
     prompt: list[RowMessage] = Field(min_length=1)
     completion: list[Reply] | None = Field(None, min_length=1, max_length=1)
@@ -64,7 +64,7 @@ class Row(BaseModel):
     task: str = ""
     earlier_tasks: list[str] | None = None
     record: Any = None
-    """As it would be written to a file."""
+    """This is the row as it would be written to a file."""
 
     @field_validator("tools", mode="before")
     @classmethod
@@ -81,7 +81,8 @@ class Row(BaseModel):
 
     @property
     def requests(self) -> list[str]:
-        """All that the user says in it. In treecall's own rows, a message of that role may be a result."""
+        """Gives all that the user says in the row. In treecall's own rows, a message of that role may be a
+        result."""
         if self.task:
             return [*(self.earlier_tasks or ()), self.task]
         return [one.content or "" for one in self.prompt if one.role == "user"] or [""]
@@ -126,7 +127,7 @@ def line(record: object) -> str:
 
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
-    """A file that is already there stays as it is until the new one is whole."""
+    """Opens a file for writing. One that is already there stays as it is until the new one is whole."""
     if path.exists() and not path.is_file():
         raise ConfigError(f"{path} is a folder or a device; name a file")
     path = path.resolve()

@@ -1,4 +1,4 @@
-"""The first layer of verification. Each rule gives the cause for which it rejects, or None."""
+"""These rules are the first layer of verification. Each gives the cause for which it rejects, or None."""
 
 import ast
 import json
@@ -46,7 +46,8 @@ def path_problem(tree: Tree, end: Node) -> str | None:
 
 
 def _borrows(tree: Tree, end: Node) -> bool:
-    """A search shows what other branches found in a hint, and the data has no hints."""
+    """Says whether an answer uses another branch's results. A search shows those in a hint, but the data does
+    not."""
     assert end.turn is not None
     path, elsewhere, here = end.path, set[str](), set(words("\n".join(m.content for m in tree.conversation)))
     for node in tree.nodes:
@@ -59,7 +60,7 @@ def _borrows(tree: Tree, end: Node) -> bool:
 
 
 def step_problem(node: Node, before: Transcript) -> str | None:
-    """Why a step should not be taught. One that is rejected stays in the history of later ones."""
+    """Says why a step should not be taught. One that is rejected stays in the history of later ones."""
     assert node.turn is not None
     if node.turn.kind == "malformed":
         return "malformed"
@@ -101,7 +102,10 @@ def pair_problem(tree: Tree, chosen: Node, rejected: Node) -> str | None:
 
 
 def _is_apology(answer: str, tree: Tree, end: Node) -> bool:
-    """A "sorry" is mere manners unless it opens the answer or a step failed. Quoted words do not count."""
+    """Says whether an answer apologises for failing.
+
+    A "sorry" is mere manners unless it opens the answer or a step failed. Quoted words do not count.
+    """
     failed = any(not result.ok for step in end.path[-2:] for result in step.results)
     phrases = [*_INABILITY.finditer(answer), *(_REGRET.finditer(answer) if failed else ())]
     said = "\n".join(message.content for message in tree.conversation)
@@ -113,13 +117,15 @@ def _is_outage(result: Result) -> bool:
 
 
 def _found_nothing(call: Call, result: Result) -> bool:
-    """A search that came back empty. With no arguments to get wrong, an empty list is simply the truth."""
+    """Says whether a search came back empty. With no arguments to get wrong, an empty list is simply the
+    truth."""
     is_empty = result.ok and not result.is_write and _EMPTY_JSON.fullmatch(result.observation) is not None
     return is_empty and bool(call.arguments)
 
 
 def _program_problem(call: Call, seen: list[str]) -> str | None:
-    """Only the values that it writes straight into a call can be checked. Its other constants are its own."""
+    """Checks a program for invented values, but only those written straight into a call: the rest are its
+    own."""
     texts = _SQL_TEXT.findall(call.arguments.get("sql", ""))
     with suppress(Refused):
         made = (node for _, node in Source(call.arguments.get("code", "")).calls)
@@ -157,5 +163,5 @@ def leaves(value: Any) -> Iterator[Any]:
 
 
 def numbers_in(text: str) -> set[float]:
-    """A comma may group digits or part two numbers."""
+    """Finds the numbers in a text, in which a comma may either group digits or part two numbers."""
     return set(map(float, NUMBER.findall(f"{text} {text.replace(',', '')}")))

@@ -1,4 +1,4 @@
-"""Searches to learn from, wherever they were made."""
+"""Holds searches as trees to learn from, wherever they were made."""
 
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import aclosing
@@ -33,24 +33,25 @@ _NO_OFFER = ToolsOffered(())
 class Tree:
     conversation: tuple[Message, ...]
     tools: tuple[Tool, ...]
-    """Those on offer at the start."""
+    """These tools are on offer at the start."""
     others: dict[str, Tool] = field(default_factory=dict)
-    """Those that could come on offer later."""
+    """These tools could come on offer later."""
     root: Node = field(default_factory=Node)
     nodes: list[Node] = field(default_factory=list)
     ends: list[Node] = field(default_factory=list)
-    """Where the successful paths end."""
+    """The successful paths end at these nodes."""
     began: datetime | None = None
-    """In its user's time zone, if it was a run."""
+    """If the search was a run, this is when it began, in its user's time zone."""
     labels: dict[str, str] = field(default_factory=dict)
-    """Further keys for its rows."""
+    """These further keys are added to the tree's rows."""
     tables: Tables | None = None
-    """Those of the catalog that its tools are from, so that its stubs are the ones that are served."""
+    """These are the tables of the tools' catalog, so that the stubs are the ones that are served."""
     offered: ToolsOffered = _NO_OFFER
-    """What its model was told of the tables that suit the task."""
+    """This is what the model was told of the tables that suit the task."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
-        """The same step with the same results is the same node, so searches can be laid over each other."""
+        """Adds a step. The same step with the same results is the same node, so searches can be laid over
+        each other."""
         # A server's ids for calls are noise. Without them, the dialect numbers the calls.
         turn = replace(turn, calls=tuple(replace(call, id="") for call in turn.calls))
         seen = str(turn), turn.text, [result.observation for result in results]
@@ -64,7 +65,8 @@ class Tree:
         return [node for node in self.nodes if node.parent is parent]
 
     def transcript(self, node: Node) -> Transcript:
-        """What the model is shown at a node, with no hints. A tool that it goes on to call is on offer."""
+        """Gives what the model is shown at a node, with no hints. A tool that it goes on to call is on
+        offer."""
         called = (call.name for step in self.nodes for call, _ in (*step.outcomes, *step.tool_outcomes))
         added = {name for step in self.nodes for result in step.results for name in result.adds}
         late = (self.others[name] for name in called if name in self.others and name not in added)
@@ -83,7 +85,7 @@ class Tree:
 
 
 def tree_of_runs(runs: Iterable[tuple[Run, bool]], catalog: Catalog) -> Tree:
-    """Runs of one task, each with whether it succeeded."""
+    """Makes one tree of the runs of a task, each given with whether it succeeded."""
     tree: Tree | None = None
     for run, succeeded in runs:
         events = [entry.event for entry in run.entries]
@@ -130,7 +132,8 @@ async def stored_trees(config: Config, catalog: Catalog, *, only_good: bool) -> 
 
 
 async def evaluated_trees(folder: Path, catalog: Catalog) -> AsyncIterator[Tree]:
-    """A task's runs under all the variants make one tree, and its checks say which paths succeeded."""
+    """Yields a tree for each task, of its runs under all the variants. Its checks say which paths
+    succeeded."""
     scores: dict[str, list[Score]] = {}
     # A task whose checks were edited has been scored again, and only the last verdict holds.
     found = [score for score in Lines(folder / "results.jsonl", Score).found if score.run]

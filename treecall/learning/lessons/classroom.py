@@ -20,7 +20,7 @@ from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
 
 _NO_WRITES = WriteRule(match="*", policy="ask")
-"""Every write waits for an approval that never comes. Its plan shows what it would do."""
+"""Every write waits for an approval that never comes. The plan shows what it would do."""
 _NO_SEARCH = PlannerConfig(name="react")
 
 
@@ -28,27 +28,27 @@ class Played(BaseModel):
     lesson: Lesson
     questions: list[Question]
     problem: str
-    """Why the lesson is not verified. It is empty if it is."""
+    """This says why the lesson is not verified, and is empty if it is."""
     ending: Ending | None = None
     doubt: str
     statement: str
-    """As the runtime has mended it."""
+    """This is the statement as the runtime has mended it."""
     outcome: str
-    """It is equal for statements that give the same rows, or plan the same writes."""
+    """The outcome is equal for statements that give the same rows, or plan the same writes."""
     answer: str
     tools: list[str]
-    """The operations that were read for it."""
+    """These operations were read for the lesson."""
 
 
 class KeptPlay(BaseModel):
-    """A line of the file from which a command resumes."""
+    """A kept play is a line of the file from which a command resumes."""
 
     key: str
     played: Played
 
 
 class Classroom:
-    """The runtime has to be a guided one, with a store of its own."""
+    """Runs lessons on a runtime, which has to be a guided one with a store of its own."""
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
@@ -138,7 +138,7 @@ def _outcome_of(run: Run) -> str:
 
 
 def _ending_of(run: Run, last: Guided | None) -> Ending | None:
-    """A result that is only doubted counts, since its statement has run."""
+    """Says how a run ended. A result that is only doubted counts, since its statement has run."""
     texts = [one.text for one in run.nodes if one.text]
     if run.pending:
         return "result"

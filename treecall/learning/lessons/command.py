@@ -1,4 +1,4 @@
-"""What `treecall learn` does for one source: it makes lessons from live records, and keeps those that run."""
+"""Implements `treecall learn`, which makes lessons from a source's live records, and keeps those that run."""
 
 import asyncio
 from collections import Counter
@@ -91,7 +91,8 @@ class Learning:
         return solved
 
     async def _drawn(self, source: str) -> list[Drawn]:
-        """They are kept, so that a command that is started again goes on with the same ones."""
+        """Draws a source's statements, and keeps them, so that a restarted command goes on with the same
+        ones."""
         resources = [one for one in self._runtime.catalog.resources.of_source(source) if is_plain_list(one)]
         key = digest(source, self._count, self._seed, [one.identity for one in resources])
         if known := next((one.drawn for one in self._drawings.found if one.key == key), None):
@@ -112,7 +113,8 @@ class Learning:
         return drawn
 
     async def _verified(self, source: str, drawn: Sequence[Drawn], discarded: Counter[str]) -> list[Played]:
-        """What was verified stays as it was, so that training can go on although the records change."""
+        """Words and verifies the statements. Verdicts are kept, so training can go on although the records
+        change."""
         verified, known = [], {one.key: one.played for one in self._verdicts.found}
         with showing_progress("Wording and verifying tasks", len(drawn)) as show:
             for done, one in enumerate(drawn, 1):
@@ -128,7 +130,8 @@ class Learning:
         return verified
 
     async def _checked(self, lesson: Lesson) -> Played:
-        """A statement that had to be mended, or is doubted, is not what its words ask for."""
+        """Plays a lesson, and discards it if its statement is mended or doubted, and so not what its words
+        ask for."""
         played = await self._classroom.play(lesson)
         if played.problem:
             raise Discarded("running", played.problem.partition("`")[0][:60].strip())

@@ -1,4 +1,4 @@
-"""Two engines that note a guided run's questions. One answers from a lesson, and the other by a model."""
+"""Two engines note a guided run's questions. One answers from a lesson, and the other by a model."""
 
 from typing import Literal
 
@@ -30,7 +30,8 @@ class Question(BaseModel):
 
 
 class Dictation:
-    """Where its lesson has no reply that fits, the run fails with the reason."""
+    """Answers a run's questions from a lesson. Where the lesson has no reply that fits, the run fails and
+    says why."""
 
     name = "dictation"
 
@@ -61,17 +62,17 @@ class Dictation:
         return estimate_tokens
 
     async def start(self) -> None:
-        """There is nothing to load."""
+        """Does nothing, since there is nothing to load."""
 
     async def check(self) -> None:
-        """It can always serve."""
+        """Does nothing, since this engine can always serve."""
 
     async def aclose(self) -> None:
-        """It holds nothing."""
+        """Does nothing, since this engine holds nothing."""
 
 
 class Examination(Dictation):
-    """The model answers. A run that would go on without tables ends there."""
+    """Has a model answer a run's questions. A run that would go on without tables ends there."""
 
     def __init__(self, lesson: Lesson, student: Engine) -> None:
         super().__init__(lesson)

@@ -18,7 +18,7 @@ _MOST_OF_A_KIND = 0.2
 @dataclass(frozen=True, slots=True)
 class Exam:
     known: Played
-    """The lesson, as it was verified."""
+    """This is the lesson as it was verified."""
     tried: Played
 
     @property

@@ -1,4 +1,4 @@
-"""A task with its right statement, and how a run of it has to end."""
+"""A lesson is a task with its right statement, and how a run of it has to end."""
 
 from typing import Literal, Self
 
@@ -17,12 +17,13 @@ Ending = Literal["result", "none", "missing", "asks", "cannot"]
 class Lesson(Section):
     task: str
     sql: str
-    """It is in the model's own terms, or is `CANNOT`."""
+    """The statement is in the model's own terms, or is `CANNOT`."""
     choice: str = ""
-    """With `CANNOT`, the tempting table or change that does not do the task, such as `DELETE FROM pets`."""
+    """With `CANNOT`, this is the tempting table or change that does not do the task, such as
+    `DELETE FROM pets`."""
     ends: Ending = "result"
     follows: bool = False
-    """It follows up the lesson before it."""
+    """This lesson follows up the lesson before it."""
     kind: str = ""
 
     @model_validator(mode="after")
@@ -41,7 +42,7 @@ class Lesson(Section):
 
     @property
     def chosen(self) -> str:
-        """Gives the reply to the question which table, and which verb."""
+        """Gives the reply to the question of which table, and which verb, the task needs."""
         return self.choice or opening_of(*opening_in(self.sql))
 
     @property

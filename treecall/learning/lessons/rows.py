@@ -10,12 +10,12 @@ from treecall.models.engines.embedded.chat import template_message
 from treecall.runtime.guide.questions import as_shots
 
 _SHARE_TAUGHT: dict[About, float] = {"table": 0.35, "statement": 1}
-"""Every row costs as much as its prompt is long, and the statements have the most to teach."""
+"""This share of each kind of question is taught. Rows cost by their length, and statements teach the most."""
 _SHARE_WITH_AN_EXAMPLE = 0.1
 
 
 def rows_of(played: Sequence[Played]) -> Iterator[dict[str, Any]]:
-    """The lessons are about one API. Some statements are shown another as an example, as a run may be."""
+    """Yields the rows of one API's lessons. Some statements are shown another as an example, as in a run."""
     verified = [one for one in played if not one.problem]
     for one in verified:
         lesson = one.lesson
@@ -36,7 +36,8 @@ def rows_of(played: Sequence[Played]) -> Iterator[dict[str, Any]]:
 
 
 def taught_in(played: Played) -> list[Question]:
-    """The choice of a table on which the task cannot be done is nothing to learn."""
+    """Gives the questions worth teaching. The choice of a table on which the task cannot be done is not
+    one."""
     adapted = (one for one in played.questions if one.prompt.wants_adapter)
     return [one for one in adapted if not (played.lesson.choice and one.about == "table")]
 

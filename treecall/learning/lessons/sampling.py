@@ -152,7 +152,8 @@ class _Row:
         return next((self._shown(facet, one) for one in facet.cells[self._at] if one != ""), None)
 
     def _shown(self, facet: Facet, value: Scalar) -> Scalar | None:
-        """People know another record by its name, and nobody types a long text."""
+        """Gives a value as people would say it, or None: they know a record by its name, and type no long
+        text."""
         for other in self._scene.samples_of(facet.target) if facet.target and facet.holds_keys else ():
             if other.key and other.name and (value,) in other.key.cells:
                 return next(iter(other.name.cells[other.key.cells.index((value,))]), None)
@@ -166,13 +167,14 @@ class _Row:
 
 
 def _is_asked_about(facet: Facet) -> bool:
-    """People seldom ask for links and digests, or for the details of another record that a row repeats."""
+    """Says whether people ask about a facet. They seldom want links, digests or the details of another
+    record."""
     is_anothers = facet.via is not None or (facet.is_part and facet.column.kind == "name")
     return not (is_anothers or facet.is_link or (facet.is_opaque and not facet.holds_keys))
 
 
 def _is_a_kind(facet: Facet) -> bool:
-    """Says whether people sort records by it, as they do by a state, an owner or a tag."""
+    """Says whether people sort records by a facet, as they do by a state, an owner or a tag."""
     is_short = all(len(str(one)) <= _MOST_CHARS for one in facet.values)
     return is_short and bool(
         facet.is_flag or facet.target or facet.is_list or (facet.choices and not facet.is_number)

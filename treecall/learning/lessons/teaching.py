@@ -37,7 +37,7 @@ def course_for(model: str, out: Path, held_out: Sequence[Row], seed: int = 0) ->
 
 
 def base_to_teach(name: str) -> str:
-    """Raises before any time is spent, if the model cannot be trained."""
+    """Gives a model's name back, or raises before any time is spent if the model cannot be trained."""
     try:
         model_file(name, "config.json")
     except (ModelError, OSError) as error:
@@ -55,7 +55,8 @@ def teach(
     folder: Path,
     seed: int,
 ) -> tuple[str, Path | None]:
-    """Each inner list is one source's. Gives the verdict, and the new adapter if it is the better one."""
+    """Trains an adapter on a list of lessons for each source. Gives the verdict, and the adapter if it is
+    better."""
     from treecall.learning.model.stages import best_of, verdict
 
     rows, scored = ([as_row(one) for some in part for one in rows_of(some)] for part in (taught, held_out))

@@ -33,7 +33,7 @@ _WORDING = Job(
 
 
 async def worded(drawn: Drawn, teacher: Teacher, seed: int) -> Lesson:
-    """Raises `Discarded`."""
+    """Has the teacher write the task for a drawn statement. Raises `Discarded`."""
     style = Random(f"{seed} {drawn.sql}").choice(_STYLES)
     schema = closed(task={"type": "string", "minLength": 8})
     reply = await teacher.ask(_WORDING, f"{drawn.sql}\n{style}", schema, seed, _HEAT)

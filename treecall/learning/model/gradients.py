@@ -1,4 +1,4 @@
-"""A supervised step with no arithmetic to spare, for the CPU. The gradients are those of the plain way.
+"""Takes a supervised step on the CPU with as little arithmetic as possible, and the usual gradients.
 
 Most tokens of a step are the instructions and the tools, which the batch's sequences share and which take no
 loss. So the shared start is read once, and only the positions that are taught go through the output layer.
@@ -15,13 +15,14 @@ from treecall.learning.model.sequences import Tokenized
 from treecall.models.engines.embedded.chat import shared_length
 
 States = list[tuple[torch.Tensor, torch.Tensor]]
-"""The keys and the values of each layer."""
+"""The states are the keys and the values of each layer."""
 
 _MOST_TOKENS_TOGETHER = 1024
 
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
-    """Gives the mean loss on the taught tokens. Of long sequences, one is in memory at a time."""
+    """Adds a batch's gradients, and gives its mean loss on the taught tokens. Long sequences go one at a
+    time."""
     branches = can_branch(model)
     start = shared_start(batch) if branches else 0
     if branches and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
@@ -45,7 +46,11 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
 
 
 def in_one_pass(model: Any, batch: Sequence[Tokenized], start: int, states: States | None = None) -> float:
-    """The rests follow the shared start, or its `states`, in one row. A mask hides each from the others."""
+    """Adds a batch's gradients in one pass, and gives its loss.
+
+    What each sequence has after the shared start, or its `states`, goes in one row, and a mask hides each
+    from the others.
+    """
     places = [(0, at) for at in range(start)]
     places += ((row, at) for row, one in enumerate(batch) for at in range(start, len(one.tokens) - 1))
     rows, positions = torch.tensor(places).T
@@ -75,7 +80,8 @@ def can_branch(model: Any) -> bool:
 
 
 def shared_start(batch: Sequence[Tokenized]) -> int:
-    """It ends before the first position whose prediction is taught."""
+    """Gives the length of a batch's shared start, which ends before the first position whose prediction is
+    taught."""
     ends = (min(shared_length(batch[0].tokens, one.tokens), one.taught.index(True) - 1) for one in batch)
     return max(min(ends), 0) if batch[1:] else 0
 

@@ -20,9 +20,9 @@ from treecall.models.engines.embedded.weights import adapted, for_training
 @dataclass(frozen=True, slots=True)
 class Score:
     loss: float
-    """The mean over a reply's tokens, and then over the rows."""
+    """The loss is the mean over a reply's tokens, and then over the rows."""
     exact: float
-    """The share of the rows whose very reply the model would write."""
+    """This is the share of the rows whose very reply the model would write."""
 
 
 def score(rows: Sequence[Row], name: str, adapter: Path | None) -> Score:
@@ -36,13 +36,14 @@ def losses(rows: Sequence[Row], name: str, adapter: Path | None) -> list[float]:
 
 
 def loss_under(name: str, adapter: Path | None) -> Callable[[Row], float]:
-    """Loads the model."""
+    """Loads a model, and gives a function that measures its loss on a row."""
     scorer = _scorer(name, adapter)
     return lambda row: scorer(row).loss
 
 
 def _scorer(name: str, adapter: Path | None) -> Callable[[Row], Score]:
-    """What a row shares with the one before it, such as the instructions, is not read again."""
+    """Loads a model to score rows. What a row shares with the one before, such as instructions, is read
+    once."""
     folder = model_folder(name)
     model, tokenizing = for_training(folder), Tokenizing(AutoTokenizer.from_pretrained(folder))
     model = (adapted(model, adapter) if adapter else model).to("cuda" if torch.cuda.is_available() else "cpu")

@@ -1,4 +1,4 @@
-"""Rows as tokens, by the encoder that the embedded engine prompts with."""
+"""Turns rows into tokens, by the encoder that the embedded engine prompts with."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,14 +11,15 @@ from treecall.models.engines.embedded.chat import ChatEncoder, shared_length
 from treecall.models.engines.engine import Message, Prompt
 
 _OPENING_TOKENS = 6
-"""A template may open a finished turn in another way than one that is yet to be written."""
+"""This many tokens may differ, as a template may open a finished turn unlike one that is yet to be
+written."""
 
 
 @dataclass(frozen=True, slots=True)
 class Tokenized:
     tokens: list[int]
     taught: list[bool]
-    """Which of them the loss is taken on."""
+    """This marks the tokens that the loss is taken on."""
 
 
 class Tokenizing:
@@ -29,7 +30,8 @@ class Tokenizing:
         self._ends = {number for number, token in tokenizer.added_tokens_decoder.items() if token.special}
 
     def split(self, prompt: Prompt, reply: Message) -> tuple[list[int], list[int]]:
-        """The prompt as it is served, and the reply up to the token that ends the turn."""
+        """Gives the tokens of the prompt as it is served, and those of the reply up to the one that ends the
+        turn."""
         try:
             asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
             start = shared_length(asked, whole)
@@ -57,7 +59,8 @@ class Tokenizing:
 
 
 def merged(sequences: Iterable[Tokenized]) -> list[Tokenized]:
-    """A step's prompt starts with the step before it, so one pass over a path's last step teaches all."""
+    """Merges each sequence into one that extends it, so that one pass over a path's last step teaches them
+    all."""
     kept: list[Tokenized] = []
     # In this order, whatever extends a sequence comes just before it.
     for one in sorted(sequences, key=lambda one: one.tokens, reverse=True):

@@ -15,7 +15,7 @@ LEAST_TASKS = 20
 """With fewer tasks than this, none can be spared."""
 _SHARE_HELD_OUT = 0.05
 _LEAST_HELD_OUT, _MOST_HELD_OUT = 4, 100
-"""In tasks."""
+"""These bound the number of tasks that are held out."""
 _SCORES = "scores.json"
 
 
@@ -38,7 +38,7 @@ class Course:
     held_out: Sequence[Row]
 
     def run(self, examples: Sequence[Row], pairs: Sequence[Row], start: Path | None) -> list[Stage]:
-        """The first stage that it gives is the model as it was. Each goes on from the best before it."""
+        """Trains each stage from the best before it. The first stage that it gives is the model as it was."""
         stages = [self._scored("before", start)]
         dpo = replace(self.recipe, learning_rate=self.dpo_learning_rate)
         plan: list[tuple[tuning.Method, Sequence[Row], tuning.Recipe]] = [
@@ -73,7 +73,8 @@ class Course:
 
 
 def task_of(row: Row) -> str:
-    """All the steps of a conversation have the same one, so that none is scored whose sibling was taught."""
+    """Gives a row's task, which all steps of a conversation share, so none is scored whose sibling was
+    taught."""
     return row.requests[0]
 
 
@@ -86,7 +87,7 @@ def spare(rows: Sequence[Row]) -> list[Row]:
 
 
 def best_of(stages: Sequence[Stage]) -> Stage:
-    """Among equals, and without scores, it is the last."""
+    """Gives the best stage. Among equals, and without scores, that is the last."""
     return max(reversed(stages), key=lambda one: one.merit)
 
 

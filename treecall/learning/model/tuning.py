@@ -1,4 +1,4 @@
-"""LoRA on TRL and PEFT: supervised, or by DPO. Everything here blocks."""
+"""Trains LoRA adapters with TRL and PEFT, supervised or by DPO. Everything here blocks."""
 
 import json
 import logging
@@ -36,7 +36,8 @@ _RECIPE = "recipe.json"
 _HELD_OUT = "set of held-out rows"
 _IGNORED = -100
 _MOST_EAGER_TOKENS = 1536
-"""In bfloat16 on a CPU, plain attention takes half the time of the fused kind, but quadratic memory."""
+"""Plain attention is used up to this length. In bfloat16 on a CPU it takes half the time of the fused kind,
+but quadratic memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,8 @@ def train(
     out: Path,
     is_held_out: Callable[[Row], bool] = lambda _: False,
 ) -> None:
-    """Into the folder `out`, going on from its last checkpoint. `start` is an adapter to train further."""
+    """Trains an adapter into the folder `out`, from its last checkpoint. `start` is an adapter to train
+    further."""
     origin = start and (adapter_hash(start) or False)  # As stored recipes have it.
     spared = [at for at, row in enumerate(rows) if is_held_out(row)]
     data = {"data": digest([row.record for row in rows]), _HELD_OUT: digest(spared)}
@@ -119,7 +121,7 @@ def has_seen_every_row(out: Path) -> bool:
 
 
 def _claim(out: Path, recipe: dict[str, Any]) -> None:
-    """Only the same work may go on in a folder."""
+    """Claims a folder for a recipe, and refuses one that holds other work."""
     file = out / _RECIPE
     if file.exists():
         changed = [key for key, value in json.loads(file.read_text()).items() if recipe.get(key) != value]
@@ -159,7 +161,7 @@ _EXAMPLES = {"sft": _supervised, "dpo": _preferences}
 
 
 def _within(limit: int, examples: list[dict[str, list[int]]]) -> list[dict[str, list[int]]]:
-    """One that is too long is left out whole: cut short, it would lose the very part that is taught."""
+    """Leaves out each example that is too long. Cut short, it would lose the very part that is taught."""
     kept = [example for example in examples if _length(example) <= limit]
     if not kept:
         raise ConfigError(f"every example has more than {limit:,} tokens; raise --max-tokens")
@@ -250,7 +252,7 @@ class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]
 
 
 class _Pace(TrainerCallback):  # type: ignore[misc]
-    """Progress and checkpoints by the clock, since a step may take a moment or a minute."""
+    """Logs progress and saves checkpoints by the clock, since a step may take a moment or a minute."""
 
     def __init__(self, method: Method) -> None:
         self._method = method

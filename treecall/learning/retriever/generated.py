@@ -1,4 +1,4 @@
-"""Queries for each tool, written by the configured model. Its replies are kept, so a repeat costs nothing."""
+"""Has the configured model write queries for each tool. Its replies are kept, so a repeat costs nothing."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ _EXAMPLES = (
 
 
 async def generated_pairs(config: Config, tools: Sequence[Tool], count: int) -> list[Pair]:
-    """Up to `count` for each tool."""
+    """Generates up to `count` queries for each tool."""
     written: dict[Tool, list[str]] = {}
     config.data_dir.mkdir(parents=True, exist_ok=True)
     cache = ModelCache(config.data_dir / "generated-queries.jsonl")

@@ -20,11 +20,11 @@ _STEPS = 60
 class Case:
     evidence: Floats
     apis: NDArray[np.intp]
-    """The API of each candidate, numbered from 0."""
+    """This is the API of each candidate, numbered from 0."""
     weights: Floats
-    """How much each of its intents counts."""
+    """This is how much each of the query's intents counts."""
     needs: Floats
-    """A row for each thing that it needs, with a 1 for each candidate that would do."""
+    """This has a row for each thing that the query needs, with a 1 for each candidate that would do."""
 
 
 def case_of(ranker: Ranker, dense: DenseIndex, query: str, needs: Sequence[Collection[str]]) -> Case:
@@ -36,7 +36,8 @@ def case_of(ranker: Ranker, dense: DenseIndex, query: str, needs: Sequence[Colle
 
 
 def fit_mix(cases: Sequence[Case], start: Mix, caution: float) -> Mix:
-    """By maximum likelihood. `caution` holds it near `start`, which matters when there are few cases."""
+    """Fits a mix by maximum likelihood. `caution` holds it near `start`, which matters when there are few
+    cases."""
     usual = torch.from_numpy(start.weights)
     mix = usual.clone().requires_grad_()
     is_used = torch.tensor([[True] * len(KINDS), [kind in ApiMix.model_fields for kind in KINDS]])

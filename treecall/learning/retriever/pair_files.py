@@ -13,7 +13,7 @@ from treecall.parsing import decoded, parse_records, read_file, refuse_fenced
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_TOOLS = 64
-"""For one query."""
+"""One query may name at most this many tools."""
 
 _TOOL_KEYS = ("tool", "tools")
 _HEADER_WITHIN = 20
@@ -75,7 +75,7 @@ def _rows(data: bytes, label: str) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _header(lines: list[str], label: str) -> tuple[int, str, list[str]]:
-    """Its line's number, the delimiter and the columns. A title may stand above it."""
+    """Finds the header, below any title, and gives its line's number, the delimiter and the columns."""
     for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
         for delimiter in ",;\t|":
             header = [_key(cell).strip('"') for cell in line.rstrip(f"{delimiter}\n ").split(delimiter)]

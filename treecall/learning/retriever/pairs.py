@@ -1,4 +1,4 @@
-"""Queries with the tools that they need: from runs, checked against the catalog, and split for training."""
+"""Takes queries with the tools that they need from runs, checks them against the catalog, and splits them."""
 
 import hashlib
 import logging
@@ -26,11 +26,11 @@ class Pair:
     query: str
     tools: frozenset[str]
     place: str
-    """Where it came from, for a message to name."""
+    """This says where the pair came from, for a message to name."""
 
 
 async def pairs_from_runs(config: Config) -> list[Pair]:
-    """The newest completed runs that are not rated bad, each with the tools that led to its answer."""
+    """Pairs the newest completed runs that are not rated bad with the tools that led to their answers."""
     return [
         Pair(run.input, tools, f"run {run.id}")
         async for run in stored_runs(config)
@@ -39,7 +39,7 @@ async def pairs_from_runs(config: Config) -> list[Pair]:
 
 
 def in_catalog(pairs: Iterable[Pair], catalog: Collection[str]) -> list[Pair]:
-    """The pairs under the catalog's names. A tool that it lacks is left out, with a warning."""
+    """Gives the pairs under the catalog's names. A tool that it lacks is left out, with a warning."""
     kept = []
     unknown: defaultdict[str, list[str]] = defaultdict(list)
     for pair in pairs:
@@ -63,7 +63,7 @@ def in_catalog(pairs: Iterable[Pair], catalog: Collection[str]) -> list[Pair]:
 
 
 def split(pairs: Iterable[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
-    """The part to train on and the part to hold out, whatever order the pairs come in.
+    """Splits pairs into a part to train on and a part to hold out, whatever order they come in.
 
     Queries that differ only in case, spacing or punctuation become one, with the tools of them all.
     """

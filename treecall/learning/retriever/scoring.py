@@ -1,4 +1,4 @@
-"""How well an encoder finds the tools of labelled queries. Everything here blocks."""
+"""Measures how well an encoder finds the tools of labelled queries. Everything here blocks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _BATCH = 128
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Percentages."""
+    """All three scores are percentages."""
 
     ndcg_1: float
     ndcg_5: float
@@ -40,9 +40,9 @@ class Scores:
 @dataclass(frozen=True, slots=True)
 class Quality:
     encoder: Scores
-    """By the encoder's similarities alone."""
+    """These scores rank by the encoder's similarities alone."""
     ranking: Scores
-    """By all the evidence, as a run gets its tools."""
+    """These scores rank by all the evidence, as a run gets its tools."""
 
 
 def embed_queries(encoder: Encoder, pairs: Sequence[Pair]) -> Floats:
@@ -60,7 +60,7 @@ def _embedded(encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], l
 
 
 def _texts(pair: Pair) -> list[str]:
-    """What a search hands to the encoder: the whole query comes first."""
+    """Gives the texts that a search hands to the encoder, with the whole query first."""
     return texts_to_encode(read_intents([pair.query]))
 
 

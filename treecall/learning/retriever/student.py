@@ -1,4 +1,4 @@
-"""An encoder that learns to move queries nearer to their tools. Everything here blocks.
+"""Trains an encoder to move queries nearer to their tools. Everything here blocks.
 
 First its transformer is fine-tuned. That is slow on a CPU, so the rest is left to a new last layer, for
 which each text passes through the transformer only once.
@@ -26,13 +26,14 @@ _TUNING_RATE = 1e-4
 _TUNING_SCALE = 20.0
 _TEXTS_AT_ONCE = 32
 _SAMPLE = 512
-"""Tools that stand for the catalog, when a query's mean similarity and its spread are taken."""
+"""This many tools stand for the catalog, when a query's mean similarity and its spread are taken."""
 _SCALE = 0.8
-"""Log odds for each standard deviation. A low value asks for margins wide enough to outvote a stray word."""
+"""These are the log odds for each standard deviation. A low value asks for margins wide enough to outvote a
+stray word."""
 
 
 class Student(Encoder):
-    """A copy of an encoder that no search shares, since it is about to change."""
+    """A student is a copy of an encoder that no search shares, since it is about to change."""
 
     def _load(self) -> TorchModel:
         backend = TorchModel(self.name, usual_prompts(self.name))
@@ -49,7 +50,8 @@ class Student(Encoder):
         epochs: int,
         seed: int,
     ) -> None:
-        """Takes each tool's views, and for each query the rows of its right tools and of a hard negative."""
+        """Trains the transformer on the tools' views, given each query's right tools and a hard negative, by
+        row."""
         chance = torch.manual_seed(seed)  # Dropout draws from it too.
         batches = [batch.tolist() for batch in _shuffled(len(queries), _TUNING_BATCH, epochs, chance)]
         optimizer = torch.optim.AdamW(self._model.parameters(), lr=_TUNING_RATE)
@@ -94,7 +96,7 @@ class Student(Encoder):
         learning_rate: float,
         seed: int,
     ) -> None:
-        """Takes this encoder's vectors, and for each query the rows of its right tools."""
+        """Trains a new last layer on this encoder's vectors, given the rows of each query's right tools."""
         from sentence_transformers.sentence_transformer.modules import Dense, Normalize
 
         device, width = self._model.device, tools.shape[1]
@@ -138,13 +140,13 @@ def _shuffled(count: int, size: int, epochs: int, chance: torch.Generator) -> li
 
 
 def candidates(similarities: Tensor, right: Tensor, negatives: int = _HARD_NEGATIVES) -> Tensor:
-    """A batch's distinct tools: each query's right ones, and the wrong ones that it ranks highest."""
+    """Gives a batch's distinct tools: each query's right ones, and the wrong ones that it ranks highest."""
     hardest = similarities.masked_fill(right, -torch.inf).topk(min(negatives, right.shape[1])).indices
     return right.any(dim=0).index_fill(0, hardest.flatten(), True).nonzero().flatten()
 
 
 def _loss(model: Any, queries: Tensor, tools: Tensor, right: Tensor, spread: Tensor) -> Any:
-    """Each right tool competes once with each tool that is wrong for its query.
+    """Gives a loss in which each right tool competes once with each tool that is wrong for its query.
 
     They compete as in the ranking: in units of `spread`, that of a query's similarities at large.
     """

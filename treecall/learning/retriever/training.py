@@ -35,7 +35,7 @@ class Outcome:
 
     @property
     def gain(self) -> float:
-        """In points, averaged over the whole ranking's three scores."""
+        """Gives the gain in points, averaged over the whole ranking's three scores."""
         return float(sum(astuple(self.after.ranking)) - sum(astuple(self.before.ranking))) / 3
 
 
@@ -105,7 +105,8 @@ def train_retriever(
 
 
 def _answers(pairs: Sequence[Pair], tools: Sequence[Tool]) -> list[list[int]]:
-    """Each query's right tools, by position. Tools that read alike are one to an encoder, so all count."""
+    """Gives each query's right tools, by position. Tools that read alike are one to an encoder, so all
+    count."""
     texts = {tool.name: describe(tool) for tool in tools}
     alike = defaultdict(list)
     for at, text in enumerate(texts.values()):

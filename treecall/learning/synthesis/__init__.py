@@ -1,1 +1,1 @@
-"""Made-up tools, and dialogues about them, by the method of ToolACE."""
+"""Makes up tools, and dialogues about them, by the method of ToolACE."""

@@ -1,4 +1,4 @@
-"""A made-up tool, and the OpenAPI document that holds many."""
+"""Defines a made-up tool, and the OpenAPI document that holds many of them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,20 +23,21 @@ class Blueprint(BaseModel):
     description: str
     domain: str
     abilities: tuple[str, ...] = ()
-    """The part of the domain's tree that it was written for."""
+    """The tool was written for this part of the domain's tree."""
     parameters: dict[str, Schema]
     required: tuple[str, ...]
     returns: dict[str, Schema] = Field(min_length=1)
 
     @property
     def schema_of_arguments(self) -> Schema:
-        """The required ones come first, which is how a model is shown them and has to write them."""
+        """Gives the arguments' schema with the required ones first, as a model is shown them and has to write
+        them."""
         properties = {name: self.parameters[name] for name in (*self.required, *self.parameters)}
         return {"type": "object", "properties": properties, "required": list(self.required)}
 
     @property
     def line(self) -> str:
-        """As a model is shown it."""
+        """Gives the tool's line as a model is shown it."""
         schema = self.schema_of_arguments
         return signature(
             Tool(
@@ -49,7 +50,7 @@ class Blueprint(BaseModel):
         return f"{self.line} Returns {', '.join(self.returns)}."
 
     def link_to(self, other: "Blueprint") -> str | None:
-        """A value that the other needs, and that this one finds."""
+        """Names a value that the other tool needs, and that this one finds."""
         found = (name for name in other.required if name in self.returns and name not in self.parameters)
         return next(
             (n for n in found if self.returns[n].get("type") == other.parameters[n].get("type")), None

@@ -26,11 +26,11 @@ from treecall.tools.schema.validators import local_validator
 Schema = dict[str, Any]
 
 FOLDER = "synthesis"
-"""Under `data_dir`, for what a command needs to resume."""
+"""This folder under `data_dir` holds what a command needs to resume."""
 _REPLIES = "replies.jsonl"
 _MOST_CAUSES = 30
 _UNUSED_KEYS = ("threads", "slots", "dialect", "worked_example", "parallel_calls", "prompt_template", "date")
-"""They set the speed, or word a run's prompts. No job's reply depends on them."""
+"""These keys set the speed, or word a run's prompts. No job's reply depends on them."""
 
 
 class Discarded(Exception):
@@ -42,7 +42,8 @@ class Discarded(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """Its instructions and examples never change, so a prefix cache reads them once."""
+    """A job is one kind of prompt. Its instructions and examples never change, so a prefix cache reads them
+    once."""
 
     name: str
     instructions: str
@@ -90,14 +91,14 @@ class _Metered(CachedEngine):
 
 class Teacher:
     def __init__(self, model: Model, config: Config, cache: ModelCache) -> None:
-        """From here on, whoever asks `model` goes through the cache too."""
+        """Wraps the model's engine, so that from here on whoever asks `model` goes through the cache too."""
         self.model = model
         settings = {key: value for key, value in model_settings(config).items() if key not in _UNUSED_KEYS}
         self._engine = model.engine = _Metered(model.engine, cache, settings)
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def ask(self, job: Job, text: str, schema: Mapping[str, Any], seed: object, heat: float) -> Any:
-        """A value that fits the schema. Raises `Discarded`."""
+        """Asks the model for a value that fits the schema. Raises `Discarded`."""
         opening = job.opening
         prompt = Prompt(
             (*opening, Message("user", text)),
@@ -129,7 +130,8 @@ class Teacher:
 
 
 async def start_as(role: str, model: Model) -> None:
-    """An engine's errors name the config's keys, which here may have come from a flag."""
+    """Starts a model, and names its role in any error, since the config's keys may here have come from a
+    flag."""
     try:
         await model.engine.start()
     except ModelError as error:

@@ -1,1 +1,1 @@
-"""Dialogues among a simulated user, an assistant and simulated tools."""
+"""Plays dialogues among a simulated user, an assistant and simulated tools."""

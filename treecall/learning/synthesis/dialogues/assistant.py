@@ -1,4 +1,5 @@
-"""The assistant. It is told what kind of turn to take, but not which tools or values the user has in mind."""
+"""The simulated assistant is told what kind of turn to take, but not the tools or values that the user
+means."""
 
 import ast
 import json
@@ -88,7 +89,8 @@ class Assistant:
     async def calls(
         self, tools: Sequence[Blueprint], history: str, most: int, seed: str, meant: Sequence[Call]
     ) -> Vote:
-        """The calls that the user `meant` are not shown to it, and so can count as one sample."""
+        """Votes on the next calls. Those that the user `meant` are not shown to it, and so count as one
+        sample."""
         text = "\n".join([*(tool.line for tool in tools), "", history])
         options = [
             closed(
@@ -128,7 +130,8 @@ class Assistant:
         return Vote(Turn("give_up", text=await self._say(history, "Say what no tool here can do.")))
 
     async def _say(self, history: str, order: str) -> str:
-        """Once only, since two wordings of one thing would never be the same."""
+        """Has the teacher say something, with no vote, since two wordings of one thing would never be the
+        same."""
         reply = await self.teacher.ask(_SAY, f"{history}\n{order}", closed(text=_TEXT), 0, 0)
         return str(reply["text"]).strip()
 
@@ -139,7 +142,7 @@ class Assistant:
         gist: Callable[[Turn], str],
         cast: Sequence[Turn] = (),
     ) -> Vote:
-        """Draws only until enough agree, or no longer can."""
+        """Draws samples only until enough agree, or no longer can."""
         votes, turns = Counter(map(gist, cast)), dict[str, Turn]()
         failure = Discarded(job.name, "the samples did not agree")
         for number in range(self.samples):
@@ -163,7 +166,7 @@ def gist_of_calls(turn: Turn) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Neither the case of a word nor the way a number is written is a disagreement."""
+    """Normalises a value, so that neither a word's case nor a number's spelling counts as a disagreement."""
     if isinstance(value, dict):
         return {key: _plain(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -174,7 +177,7 @@ def _plain(value: Any) -> Any:
 
 
 def _gist_of_program(turn: Turn, tools: Sequence[Blueprint], history: str) -> str:
-    """The tools that it uses, and the values that it takes from the conversation."""
+    """Sums a program up by the tools that it uses, and the values that it takes from the conversation."""
     try:
         nodes = list(ast.walk(ast.parse(turn.calls[0].arguments["code"])))
     except (SyntaxError, ValueError, RecursionError):
@@ -186,7 +189,8 @@ def _gist_of_program(turn: Turn, tools: Sequence[Blueprint], history: str) -> st
 
 
 def _wording_in(node: ast.AST) -> Sequence[ast.AST]:
-    """Where a constant labels the output or picks a field. It may echo the request, but is no value of it."""
+    """Gives the parts that label output or pick a field. They may echo the request, but are no values of
+    it."""
     match node:
         case ast.JoinedStr(values=parts) | ast.Call(func=ast.Name(id="print"), args=parts):
             return parts

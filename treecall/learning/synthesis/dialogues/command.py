@@ -1,4 +1,4 @@
-"""`treecall data dialogues`: plots, plays, verifies and writes them."""
+"""Implements `treecall data dialogues`, which plots, plays, verifies and writes dialogues."""
 
 import logging
 import time
@@ -43,7 +43,8 @@ from treecall.models.model import Model
 logger = logging.getLogger(__name__)
 
 _ROUND = 64
-"""Dialogues between two changes of complexity. It is fixed, so that concurrency changes no outcome."""
+"""Complexity changes after this many dialogues. The number is fixed, so that concurrency changes no
+outcome."""
 _UNGUIDED_ROUND = 2048
 _MOST_REQUESTS = 12
 
@@ -54,7 +55,7 @@ class Recipe:
     teacher: Config
     count: int
     kinds: Sequence[str]
-    """They take turns. With none, all that the student can be served."""
+    """These kinds take turns. If none is given, they are all that the student can be served."""
     seed: int
     agree: int
     samples: int
@@ -63,9 +64,9 @@ class Recipe:
     unverified: Path | None
     student: Student | None
     mistakes: int
-    """How often the config's model tries each step."""
+    """The config's model tries each step this many times."""
     remix: int
-    """How many more rows to make of each first turn."""
+    """This many more rows are made of each first turn."""
     minutes: float | None
     concurrency: int
 
@@ -234,7 +235,7 @@ async def _cast(
 
 
 def _settings(student: Config, recipe: Recipe, dialect: str, scratch: Path) -> Config:
-    """A runtime that offers and shows what the student's would, with the teacher as its model."""
+    """Configures a runtime that offers and shows what the student's would, with the teacher as its model."""
     # The replies are made up, so no call changes anything or needs approval.
     source = {"name": "synthesized", "openapi": str(recipe.tools.absolute()), "read_only": ["POST /*"]}
     budget = {"observation_tokens": student.budget.observation_tokens, "tool_calls": _MOST_REQUESTS}

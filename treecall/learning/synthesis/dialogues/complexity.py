@@ -24,7 +24,7 @@ class Student:
     adapter: Path | None
     easy: float
     hard: float
-    """Bounds on its mean loss for a token of a reply."""
+    """`easy` and `hard` are bounds on the student's mean loss for a token of a reply."""
 
 
 class _Measured(BaseModel):
@@ -33,7 +33,8 @@ class _Measured(BaseModel):
 
 
 class Complexity:
-    """Losses are kept, since a slightly different one could change the course of a resumed command."""
+    """Sets each kind's level. Losses are kept, since a slightly different one could change a resumed
+    command."""
 
     def __init__(self, student: Student, loss: Callable[[Row], float], folder: Path) -> None:
         self.levels: defaultdict[str, int] = defaultdict(lambda: FIRST_LEVEL)
@@ -57,7 +58,7 @@ class Complexity:
         self._recent[kind].append(self._known[key])
 
     def adjust(self) -> None:
-        """By one level, if the median loss since the last time is out of bounds."""
+        """Moves each kind by one level, if its median loss since the last time is out of bounds."""
         for kind, losses in self._recent.items():
             step = (median(losses) < self._student.easy) - (median(losses) > self._student.hard)
             self.levels[kind] = min(max(self.levels[kind] + step, 0), HARDEST)

@@ -20,7 +20,7 @@ class Pupil:
     engine: Engine
     harvest: Harvest
     tries: int
-    """The first is greedy, as the student is served."""
+    """The first try is greedy, as the student is served."""
 
     async def branch(self, tree: Tree) -> None:
         dialect = self.harvest.dialect
@@ -40,7 +40,7 @@ class Pupil:
 
 
 def _is_wrong(turn: Turn, right: Turn) -> bool:
-    """Other words, or another program, may be just as good."""
+    """Says whether a turn is surely wrong. Other words, or another program, may be just as good."""
     if turn.kind != right.kind:
         return True
     has_program = any(call.name == RUN_PROGRAM.name for call in (*turn.calls, *right.calls))

@@ -1,4 +1,4 @@
-"""A request with the calls that met it, and the same request with other values."""
+"""Holds a request with the calls that met it, and makes the same request with other values."""
 
 import random
 import re
@@ -26,12 +26,13 @@ class Opening:
     text: str
     calls: tuple[Call, ...]
     tools: Mapping[str, Blueprint]
-    """Those that it calls."""
+    """These are the tools that the opening calls."""
     built_in: tuple[Tool, ...] = ()
 
     @classmethod
     def of(cls, exchange: Exchange, blueprints: Mapping[str, Blueprint]) -> "Opening | None":
-        """None unless its first turn makes all the calls that the request needs."""
+        """Gives an exchange's opening, or None unless its first turn makes all the calls that the request
+        needs."""
         tree, turn = exchange.tree, exchange.path[0].turn
         if turn is None or tree.labels["kind"] not in ("single", "parallel", "turns"):
             return None
@@ -45,7 +46,7 @@ class Opening:
 
 @dataclass(frozen=True, slots=True)
 class _Slot:
-    """An argument's value that the request states once, as it is passed."""
+    """A slot is an argument's value that the request states once, just as it is passed."""
 
     name: str
     schema: Schema
@@ -53,7 +54,7 @@ class _Slot:
     found: re.Match[str]
 
     def filled(self, values: Sequence[_Value]) -> str:
-        """The request, with these in its place."""
+        """Gives the request with these values in the slot's place."""
         *first, last = (f"{self.found[1]}{_spelled(value)}{self.found[1]}" for value in values)
         listed = f"{', '.join(first)} and {last}" if first else last
         return self.found.string[: self.found.start()] + listed + self.found.string[self.found.end() :]
@@ -63,7 +64,8 @@ class _Slot:
 
 
 class Values:
-    """A number is drawn near the one that it replaces. A text is one that some request gave for that name."""
+    """Draws other values: a number near the one that it replaces, or a text that some request gave for that
+    name."""
 
     def __init__(self, openings: Sequence[Opening]) -> None:
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
@@ -80,7 +82,7 @@ class Values:
         return opening
 
     def listed(self, opening: Opening, most_calls: int, draw: random.Random) -> Opening:
-        """With "in Oslo and Lima" for "in Oslo", and a call for each."""
+        """Lists more values, as "in Oslo and Lima" does for "in Oslo", with a call for each."""
         slots = list(_slots(opening)) if len(opening.calls) == 1 else []
         for slot in draw.sample(slots, len(slots)):
             if others := self._others(slot, opening, draw):
@@ -133,7 +135,7 @@ def _overlap(other: object, value: _Value) -> bool:
 
 
 def _places(value: str, text: str) -> list[re.Match[str]]:
-    """Where it stands by itself, with its quotes, and not as a piece of a date or a code."""
+    """Finds where a value stands by itself, with its quotes, and not as a piece of a date or a code."""
     pattern = rf"""(?<![\w.-])(?<!\w[,:/'])(['"]?){re.escape(value)}\1(?![-.,:/]?\w)"""
     case = re.NOFLAG if value.isalpha() and value.isupper() else re.IGNORECASE  # US is not us.
     return list(re.finditer(pattern, text, case)) if value.strip() else []
@@ -154,5 +156,5 @@ def _spelled(value: _Value) -> str:
 
 
 def _is(one: object, other: object) -> bool:
-    """True is not 1."""
+    """Says whether two values are equal and of one type, so that True is not 1."""
     return type(one) is type(other) and one == other

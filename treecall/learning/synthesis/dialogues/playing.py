@@ -24,17 +24,18 @@ _FIRST_MOVES = {
     "program": ("program", "answer"),
 }
 _SPARE_CALLS = 1
-"""The assistant may make more calls than the user meant, or their number would not be its own choice."""
+"""The assistant may make this many more calls than the user meant, or their number would not be its
+choice."""
 
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """A message of the user, and what the assistant did about it."""
+    """An exchange is a message of the user, and what the assistant did about it."""
 
     said: user.Said
     tree: Tree
     history: str
-    """The dialogue up to and with the message, as the teacher reads it."""
+    """This is the dialogue up to and with the message, as the teacher reads it."""
 
     @property
     def path(self) -> tuple[Node, ...]:
@@ -43,7 +44,7 @@ class Exchange:
 
 @dataclass(slots=True)
 class _Scene:
-    """The planner of one run."""
+    """A scene is the planner of one run."""
 
     assistant: Assistant
     plot: Plot
@@ -93,7 +94,7 @@ class Stage:
         runtime.use_planners(lambda config: self._scenes[config.name])
 
     async def play(self, plot: Plot) -> list[Exchange]:
-        """Raises `Discarded`."""
+        """Plays a plot's exchanges, or raises `Discarded`."""
         teacher = self._assistant.teacher
         said = await user.opening(teacher, plot)
         moves = _FIRST_MOVES.get(plot.kind, ("call", "answer"))

@@ -1,4 +1,5 @@
-"""What a dialogue is to be about. It is settled before any model speaks, and verified afterwards."""
+"""A plot is what a dialogue is to be about. It is settled before any model speaks, and verified
+afterwards."""
 
 import random
 from collections.abc import Sequence
@@ -36,11 +37,11 @@ _STYLES = (
 
 @dataclass(frozen=True, slots=True)
 class Wish:
-    """One call that the user has in mind."""
+    """A wish is one call that the user has in mind."""
 
     tool: Blueprint
     stated: tuple[str, ...]
-    """The parameters that the user gives values for."""
+    """The user gives values for these parameters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +52,11 @@ class Plot:
     offered: tuple[Blueprint, ...]
     style: str
     withheld: str = ""
-    """A required parameter that the user leaves out: to be asked for, or found by the first call."""
+    """The user leaves this required parameter out, so it has to be asked for, or found by the first call."""
     later: Wish | None = None
-    """What the user goes on to ask."""
+    """This is what the user goes on to ask."""
     is_whole: bool = True
-    """False stops at the assistant's first turn."""
+    """If this is false, the dialogue stops at the assistant's first turn."""
 
 
 class Plots:
@@ -64,7 +65,8 @@ class Plots:
         self._tools = random.Random(seed).sample(tools, len(tools))
         by_size = sorted(self._tools, key=_size)
         self._simplest = [by_size[: ceil(len(tools) * (n + 1) / (HARDEST + 1))] for n in range(HARDEST + 1)]
-        """By level. Several calls with many values each are more than one message tends to state."""
+        """These are the tools for parallel calls, by level. One message seldom states many values for each of
+        several calls."""
         self._seed = seed
         self._most_calls = most_calls
         self._finish = finish
@@ -77,7 +79,7 @@ class Plots:
         ]
 
     def plot(self, kind: str, nth: int, level: int) -> Plot:
-        """The nth of its kind, at a level of complexity. Raises `Discarded`."""
+        """Gives the nth plot of a kind, at a level of complexity. Raises `Discarded`."""
         # The same request, once with its tool and once without, costs one and shows what the difference is.
         like = "single" if kind == "no-tool" else kind
         draw = random.Random(seed := f"{self._seed} {like} {nth}")

@@ -1,4 +1,4 @@
-"""More first turns from those that the teacher has played, at no cost to it."""
+"""Makes more first turns from those that the teacher has played, without asking it again."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _REFUSAL = Turn("give_up", text="No tool here can do that.")
 
 
 class Remixer:
-    """Any request may be refused, and then gets as many tools as when it is met.
+    """Remixes openings. Any request may be refused, and then gets as many tools as when it is met.
 
     So a student cannot decide by the request or by a count. It has to see whether a tool fits.
     """
@@ -70,7 +70,8 @@ class Remixer:
         return tree
 
     def _unfitting(self, request: Opening, draw: random.Random) -> list[Blueprint]:
-        """Of another domain, or made for another ability and named otherwise. No judge has to look."""
+        """Draws tools that need no judge to tell that they do not fit: of another domain, or another ability
+        and name."""
         relatives = [one for domain in sorted(request.domains) for one in self._families[domain]]
         near = [one for one in relatives if draw.random() < _ODDS_OF_A_RELATIVE]
         far = draw.sample(self._blueprints, min(len(self._blueprints), _MOST_COMPARED))
@@ -81,7 +82,8 @@ class Remixer:
         ]
 
     def _varied(self, tool: Blueprint, request: Opening, draw: random.Random) -> Blueprint:
-        """A required parameter may become optional, and others are added that the request does not name."""
+        """Varies a tool: a required parameter may become optional, and some that the request does not name
+        are added."""
         required = list(tool.required)
         if len(required) > 1 and draw.random() < _ODDS_OF_LOOSENING:
             required.remove(draw.choice(required))
@@ -102,7 +104,7 @@ class Remixer:
 
 
 def _partner(opening: Opening, openings: Sequence[Opening], draw: random.Random) -> Opening:
-    """Itself, one of its domain, or any."""
+    """Draws an opening to join with this one: itself, one of its domain, or any."""
     some = draw.sample(openings, min(len(openings), _MOST_COMPARED))
     return draw.choice(
         [opening, next((one for one in some if one.domains & opening.domains), opening), some[0]]

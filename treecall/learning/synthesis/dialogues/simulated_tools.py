@@ -28,7 +28,7 @@ class SimulatedTools:
     replaced: Transport
     blueprints: Mapping[str, Blueprint]
     teacher: Callable[[], Teacher]
-    """It is the runtime's own model, which is not there yet when the sources are opened."""
+    """This gives the runtime's own model, which is not there yet when the sources are opened."""
 
     @property
     def credentials(self) -> Credentials:

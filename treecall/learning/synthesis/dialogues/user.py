@@ -1,4 +1,4 @@
-"""The simulated user. It picks its values first and then words them, so that a request is concrete."""
+"""The simulated user picks its values first and then words them, so that a request is concrete."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -60,7 +60,7 @@ _REWORD = Job(
 )
 _MESSAGE = {"type": "string", "minLength": 1}
 _ENOUGH_WORDS = 2 / 3
-"""Of a text value. "15 March 2024" then states 2024-03-15."""
+"""A text value counts as stated with this share of its words, so "15 March 2024" states 2024-03-15."""
 _MOST_ITEMS = 3
 _HEAT = 0.8
 
@@ -70,7 +70,7 @@ class Said:
     text: str
     wishes: tuple[Wish, ...]
     values: tuple[dict[str, Any], ...]
-    """For each wish."""
+    """This has the values for each wish."""
 
     @property
     def calls(self) -> list[Call]:

@@ -1,4 +1,4 @@
-"""The two layers of verification, for a whole dialogue. The rules come first, since they cost nothing."""
+"""Verifies a whole dialogue by rules and by a judge. The rules come first, since they cost nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Verifier:
     approves_answer: Approves
 
     async def verify(self, plot: Plot, exchanges: Sequence[Exchange]) -> None:
-        """Raises `Discarded`."""
+        """Raises `Discarded` unless the dialogue passes both the rules and the judge."""
         for at, exchange in enumerate(exchanges):
             if problem := _general_problem(exchange) or _plot_problem(plot, exchanges[: at + 1]):
                 raise Discarded("rules", problem)

@@ -1,1 +1,1 @@
-"""Tools by self-evolution: a tree of domains, a tool for a subtree, and variations of it."""
+"""Makes tools by self-evolution: it grows a tree of domains, writes a tool for a subtree, and varies it."""

@@ -1,4 +1,4 @@
-"""The tree of domains and abilities. It starts from API documents, and grows where it is sampled."""
+"""Grows the tree of domains and abilities, which starts from API documents and grows where it is sampled."""
 
 import random
 from collections import defaultdict
@@ -56,7 +56,7 @@ _REFINE = Job(
 
 @dataclass(slots=True)
 class Branch:
-    """A domain, or an ability within its parent."""
+    """A branch is a domain, or an ability within its parent."""
 
     name: str
     children: list["Branch"] = field(default_factory=list)
@@ -67,7 +67,8 @@ class Branch:
 
 
 def passages_of(tools: Iterable[Tool], seed: int) -> list[str]:
-    """A few operations that belong together. Documents take turns, so that a large one is no more likely."""
+    """Gives passages of a few related operations. Documents take turns, so that a large one is no more
+    likely."""
     documents: defaultdict[tuple[str, str], defaultdict[str, list[str]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -84,7 +85,7 @@ def passages_of(tools: Iterable[Tool], seed: int) -> list[str]:
 async def new_domain(
     teacher: Teacher, number: int, passages: Sequence[str], known: Sequence[str], draw: random.Random
 ) -> Branch:
-    """Every other one comes from a document, for as long as there are any."""
+    """Has the teacher name a domain. Every other one comes from a document, for as long as there are any."""
     if number % 2 == 0 and number // 2 < len(passages):
         job, text = _READ, passages[number // 2]
     else:
@@ -98,7 +99,7 @@ async def new_domain(
 
 
 async def subtree(teacher: Teacher, domain: Branch, draw: random.Random) -> tuple[str, ...]:
-    """An ability that has no tool yet, or else one or two narrower ones below one that has."""
+    """Picks an ability that has no tool yet, or else one or two narrower ones below one that has."""
     unused = [one for one in domain.children if not one.is_used]
     ability = draw.choice(unused or domain.children)
     if unused:

@@ -1,4 +1,5 @@
-"""`treecall data tools`: families of tools, each written after a sample of those before it."""
+"""Implements `treecall data tools`, which writes families of tools, each after a sample of those before
+it."""
 
 import json
 import logging
@@ -31,13 +32,14 @@ from treecall.tools import Tool, signature
 logger = logging.getLogger(__name__)
 
 _FAMILY = 5
-"""Tools to a domain: three for its abilities, one that follows on another, one for narrower abilities."""
+"""A domain has five tools: three for its abilities, one that follows on another, and one for narrower
+abilities."""
 _GENERATION = 8
-"""Families that see the same buffer. They can be written at once, and in any order."""
+"""This many families see the same buffer, so they can be written at once, and in any order."""
 _BUFFER = 200
 _SAMPLE_CHARS = 200
 _MOST_TRIES = 3
-"""For each family that would be needed if nothing were discarded."""
+"""This many are tried for each family that would be needed if nothing were discarded."""
 
 
 class Evolution:
@@ -114,7 +116,8 @@ class Evolution:
 
 
 async def synthesize_tools(config: Config, out: Path, count: int, seed: int, concurrency: int) -> str:
-    """`config` has the documents as its sources, and the teacher as its model."""
+    """Writes made-up tools to `out`. `config` has the documents as its sources, and the teacher as its
+    model."""
     async with aclosing((await load_tools(config))[0]) as catalog:
         documented = list(catalog.tools.values())
     if not documented:

@@ -20,7 +20,8 @@ _TYPES = f"A type is one of {', '.join(_TYPE['enum'])}."
 
 
 def _size(inputs: int) -> str:
-    """Not every server holds a model to the schema, and few show it. So a prompt says what it demands."""
+    """Says in words what the schema demands, since not every server holds a model to a schema, and few show
+    it."""
     return f"Inputs: exactly {inputs}. Outputs: 1 or 2."
 
 
@@ -93,7 +94,8 @@ _VARIATIONS: dict[str, tuple[str, Schema]] = {
 _ODDS = {"parameter": 4, "list": 3, "choices": 3, "range": 1, "object": 1, "objects": 0.5}
 _ODDS_OF_REQUIRED = 0.25
 _INPUTS = (1, 1, 2, 2, 2, 3)
-"""Left to choose, a small model gives every tool as many as it may, and no request then states them all."""
+"""A tool's number of inputs is drawn from these. Left to choose, a small model gives every tool as many as it
+may, and no request then states them all."""
 
 
 async def write_tool(
@@ -104,7 +106,7 @@ async def write_tool(
 
 
 async def write_sequel(teacher: Teacher, first: Blueprint, draw: random.Random) -> Blueprint:
-    """A tool that needs a value from another's reply, which is what a dependent call is made of."""
+    """Writes a tool that needs a value from another's reply, which is what a dependent call is made of."""
     fresh = [name for name in first.returns if name not in first.parameters]
     links = sorted(fresh, key=lambda name: first.returns[name]["type"] != "string")
     if not links:
@@ -174,5 +176,6 @@ def _properties(fields: Iterable[Mapping[str, str]]) -> dict[str, Schema]:
 
 
 def _identifier(name: str) -> str:
-    """A program has to be able to pass it by name."""
+    """Changes a name that is a Python keyword, since a program has to be able to pass the parameter by
+    name."""
     return f"{name}_value" if keyword.iskeyword(name) else name
