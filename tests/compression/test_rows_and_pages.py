@@ -9,7 +9,7 @@ from tests.compression.test_compress import count
 from treecall.compression import Focus, compress
 from treecall.compression.formats.tables import untabulated
 from treecall.tools.http.messages import Reply
-from treecall.tools.http.paging.scheme import Argument, Paging
+from treecall.tools.http.paging.scheme import PagingArgument, Paging
 from treecall.tools.resources.identities import Identity
 
 ROWS = [
@@ -17,7 +17,7 @@ ROWS = [
     | {"state": "shut" if n % 3 else "open", "body": "so it goes " * 20}
     for n in range(30)
 ]
-PAGED = Paging(page=Argument(("page",), {}))
+PAGED = Paging(page=PagingArgument(("page",), {}))
 
 
 def shorten(value, focus, limit=300, headers=()):

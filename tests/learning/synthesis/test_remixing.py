@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.dialogues.openings import Opening, Values
+from treecall.learning.synthesis.dialogues.openings import Opening, ValueSwapper
 from treecall.learning.synthesis.dialogues.remixing import Remixer
 from treecall.models.dialects.dialect import Call
 from treecall.tools import Tool, slim_schema
@@ -96,7 +96,7 @@ def test_a_student_of_one_call_a_turn_is_never_taught_more():
     ],
 )
 def test_a_value_that_does_not_stand_alone_is_left_as_it_is(text, arguments):
-    one, values = opening(text, **arguments), Values(OPENINGS)
+    one, values = opening(text, **arguments), ValueSwapper(OPENINGS)
 
     for draw in map(random.Random, range(10)):
         assert values.swapped(one, draw) == one == values.listed(one, 8, draw)
@@ -106,11 +106,11 @@ def test_a_number_that_two_calls_share_is_left_as_it_is():
     one = opening("Book 2 rooms here, and two there.", days=2)
     one = replace(one, calls=(*one.calls, Call(TOOLS[0].name, {"days": 2, "note": "elsewhere"})))
 
-    assert all(Values([]).swapped(one, draw) == one for draw in map(random.Random, range(10)))
+    assert all(ValueSwapper([]).swapped(one, draw) == one for draw in map(random.Random, range(10)))
 
 
 def test_a_choice_of_numbers_is_kept_to():
     tool = TOOLS[0].model_copy(update={"parameters": {"days": {"type": "integer", "enum": [1, 7, None]}}})
-    listed = Values([]).listed(opening("For 7 days.", tool, days=7), 8, random.Random(0))
+    listed = ValueSwapper([]).listed(opening("For 7 days.", tool, days=7), 8, random.Random(0))
 
     assert (listed.text, [call.arguments["days"] for call in listed.calls]) == ("For 7 and 1 days.", [7, 1])

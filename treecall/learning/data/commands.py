@@ -13,7 +13,7 @@ from treecall.config.service import StoreConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.running import OpenRuntime, each
 from treecall.learning.data.examples import Harvest
-from treecall.learning.data.from_teacher import Teacher
+from treecall.learning.data.from_teacher import TaskAuthor
 from treecall.learning.data.from_templates import as_task, as_tree, check_writes, rehearsals
 from treecall.learning.data.from_toolbench import toolbench_trees
 from treecall.learning.data.model_verification import judged_by
@@ -116,7 +116,7 @@ async def from_teacher(
     # A tuned student is not told which records a task names, so its teacher has to look them up too.
     own["model"] = teacher.model.model_copy(update={"grounded_arguments": False})
     async with open_runtime(teacher.model_copy(update=own), None) as runtime, harvesting(order) as harvest:
-        lessons = Teacher(runtime, planner, seed, writes=writes)
+        lessons = TaskAuthor(runtime, planner, seed, writes=writes)
         await runtime.model.start()
         for run in [] if writes else (await runtime.store.page(status="running"))[0]:
             if (await runtime.get(run)).task.access.write:  # Left over from when writes were allowed.

@@ -49,7 +49,7 @@ class _Written(BaseModel):
     task: str
 
 
-class Teacher:
+class TaskAuthor:
     """Has a model write and solve tasks. Both are kept under `data_dir`, so it can be stopped and started
     again."""
 

@@ -43,7 +43,7 @@ class RowMessage(BaseModel):
         return Message(self.role, self.content or "", tuple(calls), self.tool_call_id)
 
 
-class Reply(RowMessage):
+class RowReply(RowMessage):
     role: Literal["assistant"]
 
     @model_validator(mode="after")
@@ -57,9 +57,9 @@ class Row(BaseModel):
     """A row has a prompt and a `completion`, or else a `chosen` and a `rejected` reply."""
 
     prompt: list[RowMessage] = Field(min_length=1)
-    completion: list[Reply] | None = Field(None, min_length=1, max_length=1)
-    chosen: list[Reply] | None = Field(None, min_length=1, max_length=1)
-    rejected: list[Reply] | None = Field(None, min_length=1, max_length=1)
+    completion: list[RowReply] | None = Field(None, min_length=1, max_length=1)
+    chosen: list[RowReply] | None = Field(None, min_length=1, max_length=1)
+    rejected: list[RowReply] | None = Field(None, min_length=1, max_length=1)
     tools: list[dict[str, Any]] | None = None
     task: str = ""
     earlier_tasks: list[str] | None = None

@@ -20,7 +20,7 @@ _SCORES = "scores.json"
 
 
 @dataclass(frozen=True, slots=True)
-class Stage:
+class TrainingStage:
     name: str
     adapter: Path | None
     score: Score | None
@@ -37,7 +37,7 @@ class Course:
     out: Path
     held_out: Sequence[Row]
 
-    def run(self, examples: Sequence[Row], pairs: Sequence[Row], start: Path | None) -> list[Stage]:
+    def run(self, examples: Sequence[Row], pairs: Sequence[Row], start: Path | None) -> list[TrainingStage]:
         """Trains each stage from the best before it. The first stage that it gives is the model as it was."""
         stages = [self._scored("before", start)]
         dpo = replace(self.recipe, learning_rate=self.dpo_learning_rate)
@@ -59,9 +59,9 @@ class Course:
                 stages.append(self._scored(method, self.out / method))
         return stages
 
-    def _scored(self, name: str, adapter: Path | None) -> Stage:
+    def _scored(self, name: str, adapter: Path | None) -> TrainingStage:
         if not self.held_out:
-            return Stage(name, adapter, None)
+            return TrainingStage(name, adapter, None)
         file = self.out / _SCORES
         known = json.loads(file.read_bytes()) if file.exists() else {}
         key = digest(self.recipe.model, adapter_hash(adapter), [row.record for row in self.held_out])
@@ -69,7 +69,7 @@ class Course:
             known[key] = asdict(score(self.held_out, self.recipe.model, adapter))
             self.out.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(known))
-        return Stage(name, adapter, Score(**known[key]))
+        return TrainingStage(name, adapter, Score(**known[key]))
 
 
 def task_of(row: Row) -> str:
@@ -86,12 +86,12 @@ def spare(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if task_of(row) in spared]
 
 
-def best_of(stages: Sequence[Stage]) -> Stage:
+def best_of(stages: Sequence[TrainingStage]) -> TrainingStage:
     """Gives the best stage. Among equals, and without scores, that is the last."""
     return max(reversed(stages), key=lambda one: one.merit)
 
 
-def verdict(stages: Sequence[Stage], rows: int) -> str:
+def verdict(stages: Sequence[TrainingStage], rows: int) -> str:
     if not rows:
         return f"Nothing was scored. That takes a new --out, and {LEAST_TASKS} tasks or a --held-out file."
     lines = [f"On {rows:,} held-out rows:"]

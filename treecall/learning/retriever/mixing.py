@@ -17,7 +17,7 @@ _STEPS = 60
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class LabelledQuery:
     evidence: Floats
     apis: NDArray[np.intp]
     """This is the API of each candidate, numbered from 0."""
@@ -27,15 +27,15 @@ class Case:
     """This has a row for each thing that the query needs, with a 1 for each candidate that would do."""
 
 
-def case_of(ranker: Ranker, dense: DenseIndex, query: str, needs: Sequence[Collection[str]]) -> Case:
+def case_of(ranker: Ranker, dense: DenseIndex, query: str, needs: Sequence[Collection[str]]) -> LabelledQuery:
     pool, apis, weights, evidence = ranker.evidence.gather(read_intents([query]), DEPTH, dense, None)
     rows = np.array([[ranker.tools[at].name in need for at in pool] for need in needs], np.float32)
-    return Case(
+    return LabelledQuery(
         evidence, np.unique(apis, return_inverse=True)[1], weights / weights.sum(), rows[rows.any(axis=1)]
     )
 
 
-def fit_mix(cases: Sequence[Case], start: Mix, caution: float) -> Mix:
+def fit_mix(cases: Sequence[LabelledQuery], start: Mix, caution: float) -> Mix:
     """Fits a mix by maximum likelihood. `caution` holds it near `start`, which matters when there are few
     cases."""
     usual = torch.from_numpy(start.weights)

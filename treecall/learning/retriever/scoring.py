@@ -64,7 +64,7 @@ def _texts(pair: Pair) -> list[str]:
     return texts_to_encode(read_intents([pair.query]))
 
 
-class Prepared(DenseIndex):
+class PreparedIndex(DenseIndex):
     """Encodes the expected queries ahead, in batches, which is over twice as fast."""
 
     def __init__(self, encoder: Encoder, vectors: Floats, pairs: Sequence[Pair]) -> None:
@@ -80,7 +80,7 @@ class Prepared(DenseIndex):
 
 
 def measure(encoder: Encoder, ranker: Ranker, vectors: Floats, pairs: Sequence[Pair]) -> Quality:
-    tools, dense = ranker.tools, Prepared(encoder, vectors, pairs)
+    tools, dense = ranker.tools, PreparedIndex(encoder, vectors, pairs)
     alone, whole = [], []
     for pair in tracked(pairs, "Scoring"):
         similarities = vectors @ dense.encode(_texts(pair))[0]

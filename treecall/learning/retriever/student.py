@@ -32,7 +32,7 @@ _SCALE = 0.8
 stray word."""
 
 
-class Student(Encoder):
+class StudentEncoder(Encoder):
     """A student is a copy of an encoder that no search shares, since it is about to change."""
 
     def _load(self) -> TorchModel:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from treecall.errors import ConfigError
 from treecall.learning.retriever.pairs import Pair, in_catalog, split
-from treecall.learning.retriever.scoring import Prepared, Quality, embed_queries, embed_tools, measure
+from treecall.learning.retriever.scoring import PreparedIndex, Quality, embed_queries, embed_tools, measure
 from treecall.retriever.encoder import Encoder, Floats
 from treecall.retriever.intents import read_intents
 from treecall.retriever.ranking import Ranker
@@ -65,10 +65,10 @@ def train_retriever(
         )
     # Bad input need not wait for torch.
     from treecall.learning.retriever.mixing import case_of, fit_mix
-    from treecall.learning.retriever.student import Student
+    from treecall.learning.retriever.student import StudentEncoder
 
     logger.info("Training %s on %d queries, with %d held out", encoder, len(training), len(held_out))
-    tools, student = list(catalog.values()), Student(encoder)
+    tools, student = list(catalog.values()), StudentEncoder(encoder)
     vectors = embed_tools(student, tools)
     ranker = Ranker(tools, resources or Resources((), {}))
     before = measure(student, ranker, vectors, held_out)
@@ -92,7 +92,7 @@ def train_retriever(
         seed=seed,
     )
     vectors = embed_tools(student, tools)
-    dense = Prepared(student, vectors, unseen)
+    dense = PreparedIndex(student, vectors, unseen)
     cases = [case_of(ranker, dense, pair.query, [[name] for name in pair.tools]) for pair in unseen]
     student.mix = fit_mix(cases, student.mix, _CAUTION)
     _claim(out)  # Someone may have used it since.

@@ -31,7 +31,7 @@ def resource_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{path}"
 
 
-class Tokens:
+class AccessTokens:
     def __init__(
         self, config: OAuth2Auth, post: Callable[[Request], Awaitable[Reply]], default_resource: str = ""
     ) -> None:

@@ -18,7 +18,7 @@ from httpx_aiohttp import AiohttpTransport
 
 from treecall.config import SourceConfig
 from treecall.tools.auth.credentials import Credentials
-from treecall.tools.auth.oauth import Tokens
+from treecall.tools.auth.oauth import AccessTokens
 from treecall.tools.http.decompression import ACCEPT_ENCODING, UnreadableBody, read_body
 from treecall.tools.http.departure import announce_departure
 from treecall.tools.http.endpoint import CHARSET
@@ -92,7 +92,7 @@ class HttpTransport:
         self._timeout = source.timeout
         self._max_reply_bytes = source.max_reply_bytes
         self._other_origins = {origin(url) for url in source.allow_redirects}
-        self._tokens = Tokens(source.auth.oauth2, self._post_for_token) if source.auth.oauth2 else None
+        self._tokens = AccessTokens(source.auth.oauth2, self._post_for_token) if source.auth.oauth2 else None
         self._proxies = getproxies_environment()
         self._pools: dict[tuple[bool, str | None], AiohttpTransport] = {}
 
@@ -119,7 +119,9 @@ class HttpTransport:
         progress = _Progress(True, Visit(), follows=False)
         return await self._attempt(request, Credentials(), progress, self._timeout)
 
-    async def _send_with_token(self, request: Request, tokens: Tokens, write: bool, deadline: float) -> Reply:
+    async def _send_with_token(
+        self, request: Request, tokens: AccessTokens, write: bool, deadline: float
+    ) -> Reply:
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
                 token = await tokens.current()

@@ -25,13 +25,13 @@ _VERSION = re.compile(r"apis?|rest|v?\d[a-z0-9_]*")
 
 
 @dataclass(frozen=True, slots=True)
-class Template:
+class PathTemplate:
     route: Route
     placeholders: tuple[str, ...]
 
 
 @lru_cache(maxsize=1 << 15)
-def parse(path: str) -> Template:
+def parse(path: str) -> PathTemplate:
     path = _FORMAT.sub("", re.split("[?#]", path, maxsplit=1)[0].rstrip("/"))
     route: list[str] = []
     for segment in filter(None, _SEPARATOR.split(path)):
@@ -43,7 +43,7 @@ def parse(path: str) -> Template:
                 route.append(SLOT)
             elif piece:  # The dot of `{index}.{diffType}` keeps that path apart from `{base}/{head}`.
                 route.append(snake(piece) or piece)
-    return Template(tuple(route), tuple(PLACEHOLDER.findall(path)))
+    return PathTemplate(tuple(route), tuple(PLACEHOLDER.findall(path)))
 
 
 def without_key(route: Route) -> Route:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from treecall.errors import ConfigError
 from treecall.evaluation.benchmarks.api_bank.descriptions import (
     Api,
-    Parameter,
+    ApiParameter,
     as_value,
     drafted_apis,
     implemented_apis,
@@ -32,7 +32,7 @@ MAX_LINES = 200
 _SEARCH = Api(
     name="ToolSearcher",
     description="Find the tool for a task.",
-    input_parameters={"keywords": Parameter(type="str", description="What the tool has to do.")},
+    input_parameters={"keywords": ApiParameter(type="str", description="What the tool has to do.")},
 )
 # API-Bank's own prompt gives the year too.
 _REQUEST = "Make the AI's next API call. The year is 2023, unless the dialogue says otherwise."

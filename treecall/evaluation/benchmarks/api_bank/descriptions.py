@@ -22,7 +22,7 @@ _TYPES = {"str": "string", "datetime": "string", "int": "integer", "float": "num
 _UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
 
 
-class Parameter(BaseModel):
+class ApiParameter(BaseModel):
     type: str = ""
     description: str = ""
 
@@ -35,7 +35,7 @@ class Parameter(BaseModel):
 class Api(BaseModel):
     name: str
     description: str = ""
-    input_parameters: dict[str, Parameter] = {}
+    input_parameters: dict[str, ApiParameter] = {}
 
     def tool(self, calls: Sequence[Mapping[str, object]]) -> Tool:
         """Makes the API's tool. `calls` are the arguments of all its recorded calls, which overrule its
@@ -44,7 +44,7 @@ class Api(BaseModel):
         names = self.input_parameters if used.keys() <= self.input_parameters.keys() else used
         properties = {}
         for name in names:
-            parameter = self.input_parameters.get(name, Parameter())
+            parameter = self.input_parameters.get(name, ApiParameter())
             values = [as_value(call[name]) for call in calls if name in call]
             properties[name] = {"type": parameter.json_type(values), "description": parameter.description}
         required = [name for name in used if all(name in call for call in calls)]

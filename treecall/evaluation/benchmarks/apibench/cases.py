@@ -28,7 +28,7 @@ _DESCRIPTION_CHARS = 200
 _QUESTION = re.compile(r"\s*(?:#+ *Instruction:?)?(.*?)(?:#+ *Output|<<<domain>>>|\Z)", re.DOTALL)
 
 
-class Document(BaseModel):
+class ApiDocument(BaseModel):
     domain: str
     api_call: str
     api_name: str = ""
@@ -52,20 +52,20 @@ class Document(BaseModel):
 
 class _Record(BaseModel):
     code: str
-    api_data: Document
+    api_data: ApiDocument
 
 
 class Hub:
     """A hub holds the known APIs, in the order of their file."""
 
-    def __init__(self, name: str, documents: Sequence[Document]) -> None:
+    def __init__(self, name: str, documents: Sequence[ApiDocument]) -> None:
         self.name = name
         self.digest = digest([document.model_dump() for document in documents])
         self.pool = Pool(uniquely_named([document.tool(name) for document in documents]))
         self.documents = dict(zip(self.pool.tools, documents, strict=True))
         self._calls = [(call, one) for one in documents if (call := next(calls_in(one.api_call), None))]
 
-    def called_by(self, reply: str) -> list[Document]:
+    def called_by(self, reply: str) -> list[ApiDocument]:
         """Gives the APIs that match the reply's first call to a known one. Some calls are listed several
         times."""
         for call in calls_in(reply):
@@ -74,12 +74,12 @@ class Hub:
         return []
 
 
-class Question(Case):
+class HubQuestion(Case):
     benchmark = "APIBench"
     settings = (RETRIEVED, ORACLE)
 
     text: str
-    gold: Document
+    gold: ApiDocument
     hub_digest: str
     hub: Hub = Field(exclude=True)
 
@@ -95,7 +95,7 @@ class Question(Case):
         await self.hub.pool.index(runtime)
 
     async def attempt(self, variant: Variant, runtime: Runtime) -> Result:
-        document: Document | None = self.gold
+        document: ApiDocument | None = self.gold
         if variant.setting == RETRIEVED:
             best = await self.hub.pool.best(self.text, runtime)
             document = self.hub.documents[best] if best else None
@@ -117,18 +117,18 @@ class Question(Case):
         )
 
 
-def read_apibench(paths: Sequence[Path]) -> list[Question]:
+def read_apibench(paths: Sequence[Path]) -> list[HubQuestion]:
     return [question for path in paths for question in _questions(path)]
 
 
-def _questions(path: Path) -> Iterator[Question]:
+def _questions(path: Path) -> Iterator[HubQuestion]:
     hub = _hub(path)
     for number, (place, record) in enumerate(records(path), 1):
         item = validated(_Record, place, record)
         found = _QUESTION.match(item.code)  # The rest of `code` is the answer.
         if not found or not (text := found[1].strip()):
             raise ConfigError(f"{place}: `code` has no question; start it with `###Instruction: ...`")
-        yield Question(
+        yield HubQuestion(
             id=f"{path.stem}_{number}", text=text, gold=item.api_data, hub_digest=hub.digest, hub=hub
         )
 
@@ -140,4 +140,4 @@ def _hub(questions: Path) -> Hub:
     places = [place / file for place in (folder.parent / "api", folder) for file in files]
     if (path := next(filter(Path.is_file, places), None)) is None:
         raise ConfigError(f"{questions} needs the list of its APIs; put that at {places[0]}")
-    return Hub(name, [validated(Document, *found) for found in records(path, "the list of APIs")])
+    return Hub(name, [validated(ApiDocument, *found) for found in records(path, "the list of APIs")])

@@ -15,7 +15,7 @@ _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 _JSON_TYPES = ("object", "array", "string", "number", "integer", "boolean")
 
 
-class Said(BaseModel):
+class CaseMessage(BaseModel):
     role: Literal["system", "user", "assistant"]
     content: str
 

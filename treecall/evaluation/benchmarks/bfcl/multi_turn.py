@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from treecall.errors import ConfigError, RequestError
 from treecall.evaluation.benchmarks.bfcl import simulation
-from treecall.evaluation.benchmarks.bfcl.files import Said, answered_records, category
+from treecall.evaluation.benchmarks.bfcl.files import CaseMessage, answered_records, category
 from treecall.evaluation.benchmarks.bfcl.simulation import LiteralCall, Scenario, Service
-from treecall.evaluation.benchmarks.bfcl.source import Function, Session, Simulated, session
+from treecall.evaluation.benchmarks.bfcl.source import CaseSession, ServiceFunction, Simulated, session
 from treecall.evaluation.benchmarks.case import Case
 from treecall.evaluation.benchmarks.records import records, validated
 from treecall.evaluation.results import Result, Unscorable
@@ -29,14 +29,14 @@ _SECONDS_TO_CHECK = 60
 
 
 class _Record(BaseModel):
-    question: list[list[Said]] = Field(min_length=1, max_length=MAX_TURNS)
+    question: list[list[CaseMessage]] = Field(min_length=1, max_length=MAX_TURNS)
     initial_config: dict[str, Any]
     involved_classes: list[Service] = Field(min_length=1)
     missed_function: dict[int, list[str]] = {}
     ground_truth: list[list[str]]
 
 
-class Exchange(BaseModel):
+class CaseExchange(BaseModel):
     request: str
     tools: list[str]
     gold: list[LiteralCall]
@@ -46,7 +46,7 @@ class MultiTurn(Case):
     benchmark = "BFCL multi-turn"
     is_one_turn = False
 
-    exchanges: list[Exchange]
+    exchanges: list[CaseExchange]
     scenario: Scenario
     source: Simulated = Field(exclude=True)
     """All the cases that were read together share this source."""
@@ -68,7 +68,7 @@ class MultiTurn(Case):
             await runtime.use_tools(*await load_tools(runtime.config, functions=self.source))
 
     async def attempt(self, variant: Variant, runtime: Runtime) -> Result:
-        own = Session(self.scenario, self.exchanges[-1].tools, runtime.observer.workers)
+        own = CaseSession(self.scenario, self.exchanges[-1].tools, runtime.observer.workers)
         session.set(own)
         runs: list[Run] = []
         for number, exchange in enumerate(self.exchanges, 1):
@@ -84,7 +84,7 @@ class MultiTurn(Case):
         return result_of_runs(self.id, variant.name, runs, [])
 
 
-async def _run(exchange: Exchange, earlier: Sequence[Run], variant: Variant, runtime: Runtime) -> Run:
+async def _run(exchange: CaseExchange, earlier: Sequence[Run], variant: Variant, runtime: Runtime) -> Run:
     options = Options(planner=variant.planner, tools=exchange.tools)
     try:
         if earlier:
@@ -115,10 +115,10 @@ def read_multi_turn(paths: Sequence[Path]) -> list[MultiTurn]:
     return cases
 
 
-def _functions(service: Service, beside: Path) -> list[Function]:
+def _functions(service: Service, beside: Path) -> list[ServiceFunction]:
     real, functions = simulation.functions_of(service), []
     for place, record in records(simulation.documents_of(service, beside), "the functions' descriptions"):
-        functions.append(function := validated(Function, place, record))
+        functions.append(function := validated(ServiceFunction, place, record))
         if function.name not in real:
             raise ConfigError(
                 f"{place}: the installed {service} has no `{function.name}`; use the files of that version"
@@ -126,7 +126,7 @@ def _functions(service: Service, beside: Path) -> list[Function]:
     return functions
 
 
-def _exchanges(place: str, record: _Record, tools: Sequence[str]) -> list[Exchange]:
+def _exchanges(place: str, record: _Record, tools: Sequence[str]) -> list[CaseExchange]:
     if len(record.ground_truth) != len(record.question):
         raise ConfigError(f"{place}: its answer needs a list of calls for each of its turns")
     exchanges = []
@@ -138,5 +138,7 @@ def _exchanges(place: str, record: _Record, tools: Sequence[str]) -> list[Exchan
             )
         held_back = {name for turn, names in record.missed_function.items() if turn > at for name in names}
         request = "\n\n".join(one.content for one in messages) or simulation.more_functions_message()
-        exchanges.append(Exchange(request=request, tools=[t for t in tools if t not in held_back], gold=gold))
+        exchanges.append(
+            CaseExchange(request=request, tools=[t for t in tools if t not in held_back], gold=gold)
+        )
     return exchanges

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from treecall.evaluation.benchmarks.bfcl.files import (
-    Said,
+    CaseMessage,
     answered_records,
     arguments_schema,
     category,
@@ -50,7 +50,7 @@ class _Function(BaseModel):
 class SingleTurn(Case):
     benchmark = "BFCL"
 
-    question: list[Annotated[list[Said], Field(min_length=1)]] = Field(min_length=1, max_length=1)
+    question: list[Annotated[list[CaseMessage], Field(min_length=1)]] = Field(min_length=1, max_length=1)
     function: list[_Function]
     ground_truth: list[_Accepted] = Field(default_factory=list)
 

@@ -24,7 +24,7 @@ SECONDS_PER_CALL = 10
 _FAILED = "Error during execution"
 
 
-class Function(BaseModel):
+class ServiceFunction(BaseModel):
     name: str
     description: str = ""
     parameters: dict[str, Any] = {}
@@ -32,7 +32,7 @@ class Function(BaseModel):
 
 
 @dataclass(slots=True)
-class Session:
+class CaseSession:
     """A session holds the state of one attempt at a case."""
 
     scenario: Scenario
@@ -61,12 +61,12 @@ class Session:
         return Reply(400 if text.startswith(_FAILED) else 200, text.encode(errors="replace"), "text/plain")
 
 
-session: ContextVar[Session] = ContextVar("session")
+session: ContextVar[CaseSession] = ContextVar("session")
 """A run inherits the session from the task that starts the run."""
 
 
 class Simulated(Functions):
-    def __init__(self, functions: Iterable[Function]) -> None:
+    def __init__(self, functions: Iterable[ServiceFunction]) -> None:
         super().__init__((), ())
         self.config = self.config.model_copy(update={"writes": "allow"})
         self.tools = [self._tool(function) for function in functions]
@@ -74,7 +74,7 @@ class Simulated(Functions):
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
         return await session.get().send(request.url.rpartition("/")[2], json.loads(request.body or "{}"))
 
-    def _tool(self, function: Function) -> Tool:
+    def _tool(self, function: ServiceFunction) -> Tool:
         """Makes a function's tool. Each is a write, as BFCL names no reads, and a read may be cached or
         undone."""
         source = self.config.name

@@ -23,7 +23,7 @@ from treecall.learning.synthesis.dialogues.assistant import Assistant
 from treecall.learning.synthesis.dialogues.complexity import FIRST_LEVEL, Complexity, Student
 from treecall.learning.synthesis.dialogues.mistakes import Pupil
 from treecall.learning.synthesis.dialogues.openings import Opening
-from treecall.learning.synthesis.dialogues.playing import Exchange, Stage
+from treecall.learning.synthesis.dialogues.playing import PlayedExchange, Stage
 from treecall.learning.synthesis.dialogues.plots import MIX, Plots
 from treecall.learning.synthesis.dialogues.remixing import Remixer
 from treecall.learning.synthesis.dialogues.simulated_tools import SimulatedTools
@@ -82,7 +82,7 @@ class _Production:
         self._stage = stage
         self._verifier = verifier
         self._deadline = time.monotonic() + 60 * (recipe.minutes or float("inf"))
-        self._played: dict[int, tuple[list[Exchange], bool]] = {}
+        self._played: dict[int, tuple[list[PlayedExchange], bool]] = {}
         self._openings: list[tuple[Opening, bool]] = []
         self._complexity: Complexity | None = None
         self._pupil: Pupil | None = None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from treecall.learning.data.rule_verification import NUMBER, leaves
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.dialogues.playing import Exchange
+from treecall.learning.synthesis.dialogues.playing import PlayedExchange
 from treecall.learning.synthesis.teacher import Schema
 from treecall.models.dialects.dialect import Call
 from treecall.tools import Tool
@@ -30,7 +30,7 @@ class Opening:
     built_in: tuple[Tool, ...] = ()
 
     @classmethod
-    def of(cls, exchange: Exchange, blueprints: Mapping[str, Blueprint]) -> "Opening | None":
+    def of(cls, exchange: PlayedExchange, blueprints: Mapping[str, Blueprint]) -> "Opening | None":
         """Gives an exchange's opening, or None unless its first turn makes all the calls that the request
         needs."""
         tree, turn = exchange.tree, exchange.path[0].turn
@@ -63,7 +63,7 @@ class _Slot:
         return Call(call.name, {k: value if _is(v, self.value) else v for k, v in call.arguments.items()})
 
 
-class Values:
+class ValueSwapper:
     """Draws other values: a number near the one that it replaces, or a text that some request gave for that
     name."""
 

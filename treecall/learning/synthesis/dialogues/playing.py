@@ -29,7 +29,7 @@ choice."""
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class PlayedExchange:
     """An exchange is a message of the user, and what the assistant did about it."""
 
     said: user.Said
@@ -93,7 +93,7 @@ class Stage:
         self._scenes: dict[str, _Scene] = {}
         runtime.use_planners(lambda config: self._scenes[config.name])
 
-    async def play(self, plot: Plot) -> list[Exchange]:
+    async def play(self, plot: Plot) -> list[PlayedExchange]:
         """Plays a plot's exchanges, or raises `Discarded`."""
         teacher = self._assistant.teacher
         said = await user.opening(teacher, plot)
@@ -108,7 +108,7 @@ class Stage:
         scene = _Scene(self._assistant, plot, said, history, ("call", "answer"))
         return [first, (await self._exchange(scene, run))[1]]
 
-    async def _exchange(self, scene: _Scene, earlier: Run | None) -> tuple[Run, Exchange]:
+    async def _exchange(self, scene: _Scene, earlier: Run | None) -> tuple[Run, PlayedExchange]:
         runtime, plot, text = self._runtime, scene.plot, scene.said.text
         planner, tools = PlannerConfig(name=f"{plot.kind} {plot.seed}"), [tool.name for tool in plot.offered]
         self._scenes[planner.name] = scene
@@ -125,7 +125,7 @@ class Stage:
         labels = {"kind": plot.kind, "domain": plot.wishes[0].tool.domain, "offered": " ".join(tools)}
         # The teacher was told no date, so the day of this run is no part of the dialogue.
         tree = replace(tree_of_runs([(run, False)], runtime.catalog), began=None, labels=labels)
-        return run, Exchange(scene.said, _with_votes(tree, scene.votes), scene.history)
+        return run, PlayedExchange(scene.said, _with_votes(tree, scene.votes), scene.history)
 
 
 def _with_votes(tree: Tree, votes: Iterable[Vote]) -> Tree:

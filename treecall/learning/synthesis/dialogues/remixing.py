@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from treecall.learning.data.trees import Tree
 from treecall.learning.synthesis.blueprints import Blueprint, by_domain
-from treecall.learning.synthesis.dialogues.openings import Opening, Values
+from treecall.learning.synthesis.dialogues.openings import Opening, ValueSwapper
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.models.engines.engine import Message
 from treecall.runtime import Result
@@ -41,7 +41,7 @@ class Remixer:
         self._families = by_domain(blueprints)
 
     def remixes(self, openings: Sequence[Opening], times: int) -> Iterator[Tree]:
-        draw, values = random.Random(self._seed), Values(openings)
+        draw, values = random.Random(self._seed), ValueSwapper(openings)
         for opening in [*openings] * times:
             request = values.swapped(opening, draw)
             if draw.random() < _ODDS_OF_A_LIST:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from treecall.learning.data import rule_verification
 from treecall.learning.data.examples import Approves
-from treecall.learning.synthesis.dialogues.playing import Exchange
+from treecall.learning.synthesis.dialogues.playing import PlayedExchange
 from treecall.learning.synthesis.dialogues.plots import Plot
 from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed
 from treecall.models.dialects.dialect import Call
@@ -36,7 +36,7 @@ class Verifier:
     judge: Teacher
     approves_answer: Approves
 
-    async def verify(self, plot: Plot, exchanges: Sequence[Exchange]) -> None:
+    async def verify(self, plot: Plot, exchanges: Sequence[PlayedExchange]) -> None:
         """Raises `Discarded` unless the dialogue passes both the rules and the judge."""
         for at, exchange in enumerate(exchanges):
             if problem := _general_problem(exchange) or _plot_problem(plot, exchanges[: at + 1]):
@@ -45,7 +45,7 @@ class Verifier:
             if problem := await self._judged(plot, exchange):
                 raise Discarded("the judge", problem)
 
-    async def _judged(self, plot: Plot, exchange: Exchange) -> str | None:
+    async def _judged(self, plot: Plot, exchange: PlayedExchange) -> str | None:
         end = exchange.path[-1]
         assert end.turn is not None
         if end.turn.kind == "give_up":
@@ -69,11 +69,11 @@ class Verifier:
         return bool((await self.judge.ask(_CHECK, "\n".join(lines), _YES_OR_NO, 0, 0))["answer"] == "yes")
 
 
-def _calls(exchange: Exchange) -> list[Call]:
+def _calls(exchange: PlayedExchange) -> list[Call]:
     return [call for node in exchange.path for call, _ in node.tool_outcomes]
 
 
-def _general_problem(exchange: Exchange) -> str | None:
+def _general_problem(exchange: PlayedExchange) -> str | None:
     tree = exchange.tree
     for node in exchange.path:
         assert node.parent is not None
@@ -82,7 +82,7 @@ def _general_problem(exchange: Exchange) -> str | None:
     return rule_verification.path_problem(tree, tree.ends[0])
 
 
-def _plot_problem(plot: Plot, so_far: Sequence[Exchange]) -> str | None:
+def _plot_problem(plot: Plot, so_far: Sequence[PlayedExchange]) -> str | None:
     """Holds the last exchange to what the user had in mind, which the assistant never saw."""
     said, calls = so_far[-1].said, _calls(so_far[-1])
     if any("_" in wish.tool.name and wish.tool.name in said.text for wish in said.wishes):

@@ -20,12 +20,12 @@ _CSV = ("csv", "separated-values")
 _MOST_BYTES_AT_ONCE = 2**20
 
 
-class Body(NamedTuple):
+class ParsedBody(NamedTuple):
     format: Format
     value: Any
 
 
-def read_body(reply: Reply, expected: Format | None = None) -> Body | Unparsed:
+def read_body(reply: Reply, expected: Format | None = None) -> ParsedBody | Unparsed:
     """Gives the body's value, or why it has none. `expected` is the format of the pages before it."""
     if not reply.body or reply.body.isspace():
         return "blank"
@@ -36,7 +36,7 @@ def read_body(reply: Reply, expected: Format | None = None) -> Body | Unparsed:
     if is_like_json and len(text) > _MOST_BYTES_AT_ONCE and not media.endswith(_JSON_LINES):
         # The fast parser would keep every other thread waiting until it is done.
         with suppress(ValueError, RecursionError):
-            return Body("json", json.loads(text, parse_float=read_float, object_hook=yielding))
+            return ParsedBody("json", json.loads(text, parse_float=read_float, object_hook=yielding))
     if "html" in media and text.lstrip().startswith("<"):
         return "html"
     if expected == "csv":
@@ -45,14 +45,14 @@ def read_body(reply: Reply, expected: Format | None = None) -> Body | Unparsed:
     if document.format == "html":
         return "html"
     if document.format == "json" and media.endswith(_JSON_LINES):
-        return Body("ndjson", [document.value])
+        return ParsedBody("ndjson", [document.value])
     is_cut = is_like_json and document.format in ("csv", "text") and _is_left_open(text)
     if is_cut:
         return "cut"
     if document.format != "text":
-        return Body(document.format, document.value)
+        return ParsedBody(document.format, document.value)
     if media.endswith(_CSV) and "\n" not in text.strip():  # It has only its heading.
-        return Body("csv", [])
+        return ParsedBody("csv", [])
     if media.endswith(("json", "xml", *_JSON_LINES, *_CSV)):
         return "malformed"
     return "other"

@@ -6,11 +6,11 @@ from urllib.parse import SplitResult, parse_qsl, urljoin, urlsplit
 
 from treecall.tools.http.messages import Request
 from treecall.tools.http.origins import origin
-from treecall.tools.http.paging.scheme import Argument, is_cursor, plain_name
+from treecall.tools.http.paging.scheme import PagingArgument, is_cursor, plain_name
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class PageLink:
     url: SplitResult
     request: Request
     """This is the first request of the list."""
@@ -50,11 +50,11 @@ class Link:
         deleted."""
         return not any(is_cursor(name, value) for name, value in parse_qsl(self.url.query))
 
-    def value_of(self, argument: Argument | None) -> str | None:
+    def value_of(self, argument: PagingArgument | None) -> str | None:
         name = plain_name(str(argument)) if argument else None
         return next((value for key, value in parse_qsl(self.url.query) if plain_name(key) == name), None)
 
-    def only_sets(self, *arguments: Argument | None) -> bool:
+    def only_sets(self, *arguments: PagingArgument | None) -> bool:
         """Says whether the link is the first request again, but for these arguments."""
         names = {plain_name(str(one)) for one in arguments if one}
         changed = set(parse_qsl(self.url.query)) - set(parse_qsl(urlsplit(self.request.url).query))

@@ -7,7 +7,7 @@ from typing import Any, Self
 from treecall.tools.http.failures import Envelope
 from treecall.tools.http.messages import Reply
 from treecall.tools.http.paging import layout
-from treecall.tools.http.paging.bodies import Body, Format
+from treecall.tools.http.paging.bodies import Format, ParsedBody
 from treecall.tools.http.paging.scheme import Paging
 from treecall.tools.http.paging.signals import Signals
 from treecall.tools.resources.conventions import Path, id_field
@@ -31,7 +31,7 @@ class Page:
     """Another list is as long as the rows, and may belong with them item by item."""
 
     @classmethod
-    def of(cls, reply: Reply, body: Body, paging: Paging, earlier: "Page | None" = None) -> Self:
+    def of(cls, reply: Reply, body: ParsedBody, paging: Paging, earlier: "Page | None" = None) -> Self:
         """Reads a reply as a page. `earlier` is a page of the same list, which shows where the rows are."""
         value, is_xml = body.value, body.format == "xml"
         if earlier and earlier.path == () and earlier.entries is None and _is_one_row(value, earlier.rows):
@@ -59,7 +59,7 @@ class Page:
 
     @classmethod
     def of_value(cls, value: Any, paging: Paging, headers: Sequence[tuple[str, str]] = ()) -> Self:
-        return cls.of(Reply(headers=tuple(headers)), Body("json", value), paging)
+        return cls.of(Reply(headers=tuple(headers)), ParsedBody("json", value), paging)
 
     def only(self, places: Sequence[int]) -> Self:
         """Gives the page with only the rows at these places."""

@@ -50,7 +50,7 @@ def is_cursor(name: str, value: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Argument:
+class PagingArgument:
     path: tuple[str, ...]
     schema: Schema
 
@@ -68,7 +68,9 @@ class Argument:
         key, *rest = self.path
         if rest:
             group = arguments.get(key)
-            value = Argument(tuple(rest), self.schema).set_in(group if isinstance(group, dict) else {}, value)
+            value = PagingArgument(tuple(rest), self.schema).set_in(
+                group if isinstance(group, dict) else {}, value
+            )
         if value is None:
             return {name: one for name, one in arguments.items() if name != key}
         return {**arguments, key: value}
@@ -100,12 +102,12 @@ class Argument:
 class Paging:
     """Describes the ways in which a tool may page. If there are several, its replies show which one works."""
 
-    size: Argument | None = None
-    offset: Argument | None = None
-    page: Argument | None = None
-    cursor: Argument | None = None
-    last_id: Argument | None = None
-    backwards: Argument | None = None
+    size: PagingArgument | None = None
+    offset: PagingArgument | None = None
+    page: PagingArgument | None = None
+    cursor: PagingArgument | None = None
+    last_id: PagingArgument | None = None
+    backwards: PagingArgument | None = None
     rows: str | None = None
     """This is the dotted path of the rows in a reply, if the source says."""
     next: str | None = None
@@ -134,7 +136,7 @@ class Paging:
         return self.is_paged or self.returns_list
 
     @property
-    def positions(self) -> list[Argument]:
+    def positions(self) -> list[PagingArgument]:
         return [one for one in (self.offset, self.page, self.cursor, self.last_id) if one]
 
     @property
@@ -158,7 +160,7 @@ def paging_of(tool: Tool) -> Paging | None:
         return None
     found = list(_arguments(tool))
 
-    def named(pattern: re.Pattern[str], *kinds: str) -> Argument | None:
+    def named(pattern: re.Pattern[str], *kinds: str) -> PagingArgument | None:
         fitting = (one for one in found if pattern.fullmatch(plain_name("".join(one.path))))
         nested = (one for one in found if one.path[1:] and pattern.fullmatch(plain_name(one.path[1])))
         return next((one for one in (*fitting, *nested) if _is_a(one.schema, kinds)), None)
@@ -176,8 +178,8 @@ def paging_of(tool: Tool) -> Paging | None:
     if override:
         by_path = {str(one): one for one in found}
 
-        def given(name: str) -> Argument:
-            return by_path.get(name) or Argument(tuple(name.split(".")), {})
+        def given(name: str) -> PagingArgument:
+            return by_path.get(name) or PagingArgument(tuple(name.split(".")), {})
 
         position: dict[str, Any] = {override.style: given(override.argument)} if override.argument else {}
         size = given(override.size) if override.size else size
@@ -201,7 +203,7 @@ def paging_of(tool: Tool) -> Paging | None:
     return replace(paging, unknown=tuple(str(one) for one in optional if _may_choose_a_page(one)))
 
 
-def _may_choose_a_page(argument: Argument) -> bool:
+def _may_choose_a_page(argument: PagingArgument) -> bool:
     schema = argument.schema
     if "enum" in schema or is_id(str(argument)):
         return False
@@ -216,15 +218,15 @@ def _whole(value: object) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-def _arguments(tool: Tool) -> Iterator[Argument]:
+def _arguments(tool: Tool) -> Iterator[PagingArgument]:
     in_path = {one.argument for one in tool.endpoint.parameters if one.location == "path"}
     for name, schema in tool.schema.get("properties", {}).items():
         if name in in_path:
             continue
-        yield Argument((name,), flat := _flat(schema, tool))
+        yield PagingArgument((name,), flat := _flat(schema, tool))
         if _GROUP.fullmatch(plain_name(name)):
             for inner, member in flat.get("properties", {}).items():
-                yield Argument((name, inner), _flat(member, tool))
+                yield PagingArgument((name, inner), _flat(member, tool))
 
 
 def _flat(schema: Schema, tool: Tool) -> Schema:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from treecall.tools.http.messages import Request
-from treecall.tools.http.paging.links import Link
-from treecall.tools.http.paging.opening import Opening, larger_size
+from treecall.tools.http.paging.links import PageLink
+from treecall.tools.http.paging.opening import ListOpening, larger_size
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging
 from treecall.tools.http.paging.seams import Lessons, Seams, Shifted
@@ -32,7 +32,7 @@ class Shortfall(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PageStep:
     way: Way
     value: Any
     is_sure: bool = True
@@ -43,13 +43,13 @@ class Step:
     """The step finds its page by counting, and so misses a row if an earlier one was deleted."""
 
 
-class Trail:
+class PageTrail:
     """A trail follows one reading of a list. Its methods give the next step, or None at the end.
 
     They raise `Shortfall` and `Shifted`.
     """
 
-    def __init__(self, paging: Paging, opening: Opening, request: Request, lessons: Lessons) -> None:
+    def __init__(self, paging: Paging, opening: ListOpening, request: Request, lessons: Lessons) -> None:
         self._paging = paging
         self._opening = opening
         self._request = request
@@ -63,7 +63,7 @@ class Trail:
         self.pages: list[Page] = []
         self._asked = asked
         self._seams = Seams(self._paging.noun, self._lessons)
-        self._step: Step | None = None
+        self._step: PageStep | None = None
         self._sizes: list[int] = []
         """This is the number of rows in each reply, with those that came twice."""
         self._fullest = self._count = self._empty_pages = 0
@@ -72,7 +72,7 @@ class Trail:
         self._least_total: int | None = None
         self._is_partial = self._skips_page_one = False
 
-    def after(self, page: Page) -> Step | None:
+    def after(self, page: Page) -> PageStep | None:
         step = self._step
         if step and step.way == "size":
             if len(page.rows) < self._count:  # So the argument is a filter, such as a size of shoes.
@@ -96,7 +96,7 @@ class Trail:
             return None
         return self._go(self._next(page, is_new))
 
-    def after_refusal(self, status: int | None, cause: str) -> Step | None:
+    def after_refusal(self, status: int | None, cause: str) -> PageStep | None:
         """Gives the next step, after the last one was answered with an error."""
         step = self._step
         assert step is not None
@@ -114,7 +114,7 @@ class Trail:
             raise Shortfall(f"a full page was followed by HTTP {status}, which proves no end", is_cap=True)
         raise Shortfall(cause)
 
-    def after_blank(self, cause: str, *, means_no_rows: bool) -> Step | None:
+    def after_blank(self, cause: str, *, means_no_rows: bool) -> PageStep | None:
         """Gives the next step, after the last one was answered with no body, which some formats use for no
         rows."""
         step = self._step
@@ -125,7 +125,7 @@ class Trail:
             raise Shortfall(cause)
         return self._end()
 
-    def _go(self, step: Step | None) -> Step | None:
+    def _go(self, step: PageStep | None) -> PageStep | None:
         self._step = step
         return step
 
@@ -148,7 +148,7 @@ class Trail:
             )
             self._number = next((one for one in known if one is not None), 0)
 
-    def _compare_totals(self, page: Page, step: Step) -> None:
+    def _compare_totals(self, page: Page, step: PageStep) -> None:
         before, now = self._total, page.total
         if before is None or not now or now == before:
             return
@@ -162,7 +162,7 @@ class Trail:
         # Behind a cursor, the rows that were read and those that are counted are no longer the same.
         self._total = now if step.counts_rows and not counts_the_rest else None
 
-    def _take(self, page: Page, step: Step | None) -> bool:
+    def _take(self, page: Page, step: PageStep | None) -> bool:
         """Adds a page's new rows, and says whether it had any."""
         must_overlap = step is not None and step.overlaps
         if must_overlap and not page.rows and self._total is None and self._may_have_more:
@@ -195,7 +195,7 @@ class Trail:
             return True
         return self._count == limit
 
-    def _next(self, page: Page, is_new: bool) -> Step | None:
+    def _next(self, page: Page, is_new: bool) -> PageStep | None:
         paging, signals, step = self._paging, page.signals, self._step
         link = self._link(page)
         if not (link or step or paging.positions) and (page.is_record or page.path is None):
@@ -206,7 +206,7 @@ class Trail:
             return self._end()
         if paging.cursor and (cursor := self._new_cursor(page, link)) is not None:
             is_all = self._count == self._total and self._count not in _USUAL_CAPS and not signals.has_more
-            return self._end() if is_all else Step("cursor", cursor)
+            return self._end() if is_all else PageStep("cursor", cursor)
         if step and step.way in ("link", "cursor"):
             if signals.has_more or (signals.names_next and page.rows):
                 raise Shortfall(self._no_way(link))
@@ -217,17 +217,17 @@ class Trail:
         if self._empty_pages <= _MOST_EMPTY_PAGES and (by_position := self._by_position(page, is_sure)):
             return by_position
         if link and link.at_home and not step:
-            return Step("link", link.at_home, counts_rows=link.counts_rows)
+            return PageStep("link", link.at_home, counts_rows=link.counts_rows)
         if link or len(self._sizes) > 1:
             raise Shortfall(self._no_way(link))
         return self._without_pages(is_sure)
 
-    def _link(self, page: Page) -> Link | None:
+    def _link(self, page: Page) -> PageLink | None:
         """Gives the link to the next page, if any. A single record's `next` may only be the next record."""
         if page.signals.link is None:
             return None
         try:
-            link = Link.of(page.signals.link, self._request)
+            link = PageLink.of(page.signals.link, self._request)
         except ValueError:
             raise Shortfall("the link to its next page is not a URL") from None
         if self._step or self._paging.next or self._paging.positions:
@@ -236,22 +236,22 @@ class Trail:
             return None
         return link if link.is_same_path or not page.is_record else None
 
-    def _by_link(self, link: Link, page: Page) -> Step | None:
+    def _by_link(self, link: PageLink, page: Page) -> PageStep | None:
         paging, counts_rows = self._paging, link.counts_rows
         if counts_rows and not page.rows and not self._is_short_of_total and not page.signals.has_more:
             return None  # Some servers link to one more page for ever.
         is_following = self._step is not None and self._step.way == "link"
         if not link.may_be_followed:
             if is_following and link.at_home:
-                return Step("link", link.at_home, counts_rows=counts_rows)
+                return PageStep("link", link.at_home, counts_rows=counts_rows)
             return None
         # An offset of our own can overlap the last page, which the server's does not.
         is_plain = link.value_of(paging.offset) == str(self._offset) and "offset" not in self._ignored
         if is_plain and not is_following and link.only_sets(paging.offset, paging.size):
             return self._by_offset("offset", is_sure=True)
-        return Step("link", link.url.geturl(), counts_rows=counts_rows)
+        return PageStep("link", link.url.geturl(), counts_rows=counts_rows)
 
-    def _new_cursor(self, page: Page, link: Link | None) -> Any:
+    def _new_cursor(self, page: Page, link: PageLink | None) -> Any:
         argument, step = self._paging.cursor, self._step
         assert argument is not None
         sent = step.value if step else argument.value_in(self._opening.arguments)
@@ -288,36 +288,36 @@ class Trail:
         is_short = size < _NEARLY_FULL * self._fullest and not page.may_be_cut
         return is_short and were_full and min(earlier) == self._fullest
 
-    def _by_position(self, page: Page, is_sure: bool) -> Step | None:
+    def _by_position(self, page: Page, is_sure: bool) -> PageStep | None:
         paging, ignored = self._paging, self._ignored
         if paging.offset and "offset" not in ignored:
             return self._by_offset("offset", is_sure)
         if paging.page and "page" not in ignored:
-            return Step("page", self._number + 1, is_sure, counts_rows=True)
+            return PageStep("page", self._number + 1, is_sure, counts_rows=True)
         if paging.last_id and "last_id" not in ignored and page.rows:
             row = page.rows[-1] if isinstance(page.rows[-1], dict) else {}
             last_id = page.signals.last_id or row.get(id_field(row, paging.noun))
             if last_id is not None:
-                return Step("last_id", last_id, is_sure)
+                return PageStep("last_id", last_id, is_sure)
         if self.pages[0].signals.range_unit is not None and "range" not in ignored:
             return self._by_offset("range", is_sure)
         return None
 
-    def _by_offset(self, way: Way, is_sure: bool) -> Step:
+    def _by_offset(self, way: Way, is_sure: bool) -> PageStep:
         """Steps on by offset. Where a total would show that rows moved, pages overlap only if that costs no
         request."""
         total = self._total or self._last.signals.at_least
         is_free = total is None or (total - self._passed) % self._window != 0
         overlaps = is_free and self._seams.has_anchor and not self._last.has_parallel_list
-        return Step(way, self._offset - overlaps, is_sure, overlaps, counts_rows=True)
+        return PageStep(way, self._offset - overlaps, is_sure, overlaps, counts_rows=True)
 
-    def _without_overlap(self, step: Step) -> Step:
+    def _without_overlap(self, step: PageStep) -> PageStep:
         """Repeats a step without its overlap, since some servers take only offsets that are a multiple of the
         size."""
         self._lessons.may_overlap = False
         return replace(step, value=step.value + 1, overlaps=False)
 
-    def _after_repeat(self, step: Step) -> Step | None:
+    def _after_repeat(self, step: PageStep) -> PageStep | None:
         if step.way == "page" and step.value == 1:
             self._skips_page_one, self._number = True, 1
             return replace(step, value=2)
@@ -335,11 +335,11 @@ class Trail:
             return self._end()
         raise Shortfall("the API sent the same page again", is_cap=not step.is_sure)
 
-    def _without_larger_pages(self) -> Step | None:
+    def _without_larger_pages(self) -> PageStep | None:
         self._may_grow = False
         return self._without_pages(self.says_more(self._last))
 
-    def _without_pages(self, is_sure: bool) -> Step | None:
+    def _without_pages(self, is_sure: bool) -> PageStep | None:
         """Goes on from a first page that has no second: by asking for a larger one, or not at all."""
         paging, count = self._paging, self._count
         is_cursor_known = paging.cursor is not None and paging.documents_next
@@ -348,7 +348,7 @@ class Trail:
         is_full = count == self._asked or (self._asked is None and (count > 1 or is_sure))
         may_grow = self._may_grow and is_full and (is_sure or self._asked or not paging.positions)
         if paging.size and may_grow and (larger := larger_size(paging.size, self._asked, self._total)):
-            return self._go(Step("size", larger, is_sure))
+            return self._go(PageStep("size", larger, is_sure))
         if is_sure and self._ignored - {"range"}:
             raise Shortfall("the API sent the same page again")
         if is_sure:
@@ -368,7 +368,7 @@ class Trail:
         is_part = page.reply.status == _PARTIAL_CONTENT
         return self._may_have_more and bool(paging.size or paging.positions or is_part)
 
-    def _end(self) -> Step | None:
+    def _end(self) -> PageStep | None:
         """Checks that the rows add up, and gives no further step."""
         total, seams, count = self._least_total, self._seams, self._count
         is_short = total is not None and count < total and not self._opening.is_midway
@@ -389,7 +389,7 @@ class Trail:
         if self._seams.has_equal_rows:
             raise Shortfall("some rows came twice, and may stand in the place of others", is_cap=True)
 
-    def _no_way(self, link: Link | None) -> str:
+    def _no_way(self, link: PageLink | None) -> str:
         if link:
             return "its next page is at another address, which is not followed"
         total = f"{self._total:,}" if self._total and self._total > self._count else "more"

@@ -11,12 +11,12 @@ from treecall.errors import InvalidCall
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.paging.bodies import Unparsed, read_body
 from treecall.tools.http.paging.joining import joined
-from treecall.tools.http.paging.opening import Opening, openings
+from treecall.tools.http.paging.opening import ListOpening, openings
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging, paging_of
 from treecall.tools.http.paging.seams import Lessons, Shifted
 from treecall.tools.http.paging.signals import Signals
-from treecall.tools.http.paging.trail import Shortfall, Step, Trail
+from treecall.tools.http.paging.trail import PageStep, PageTrail, Shortfall
 from treecall.tools.resources.records import at
 from treecall.tools.tool import Tool
 
@@ -72,7 +72,7 @@ async def read_pages(
             return listing
         if paging.size and str(paging.size.value_in(arguments)) == "0" and not listing.pages[0].rows:
             return listing
-        trail = Trail(paging, opening, request, lessons)
+        trail = PageTrail(paging, opening, request, lessons)
         try:
             await reader.follow(trail, opening, request, listing.pages[0])
         except Shifted:
@@ -113,7 +113,7 @@ class _Reader:
         self._source = catalog.sources[tool.source]
         self.most_bytes = self._source.max_reply_bytes
 
-    async def open(self, arguments: Mapping[str, Any]) -> tuple[Opening, Request, Listing]:
+    async def open(self, arguments: Mapping[str, Any]) -> tuple[ListOpening, Request, Listing]:
         for opening in openings(self._tool, self._paging, arguments):
             request = self._catalog.prepare(self._tool, opening.arguments)
             reply = await self._send(request)
@@ -145,7 +145,7 @@ class _Reader:
             return Listing(reply, (), f"the reply {_DAMAGE[page]}")
         return Listing(reply)
 
-    async def follow(self, trail: Trail, opening: Opening, first: Request, page: Page) -> None:
+    async def follow(self, trail: PageTrail, opening: ListOpening, first: Request, page: Page) -> None:
         """Fetches the pages after the first, as the trail leads. Raises `Shortfall` and `Shifted`."""
         size, sent, most = len(page.reply.body), {first.identity}, self.most_bytes
         step, shown = trail.after(page), None
@@ -182,7 +182,9 @@ class _Reader:
             if isinstance(later, Page) and not page.rows:
                 page = later
 
-    def _after(self, trail: Trail, page: Page | Unparsed, reply: Reply, like: Page, name: str) -> Step | None:
+    def _after(
+        self, trail: PageTrail, page: Page | Unparsed, reply: Reply, like: Page, name: str
+    ) -> PageStep | None:
         if reply.status == _ACCEPTED and not (isinstance(page, Page) and page.rows):
             raise Shortfall(f"the API is still preparing {name}")
         if page == "blank":
@@ -196,7 +198,7 @@ class _Reader:
             raise Shortfall(f"{name} is not in the format of the first")
         return trail.after(page)
 
-    def _request(self, step: Step, opening: Opening, first: Request, page: Page) -> Request:
+    def _request(self, step: PageStep, opening: ListOpening, first: Request, page: Page) -> Request:
         if step.way == "link":
             return first.model_copy(update={"url": step.value})
         if step.way == "range":
@@ -218,7 +220,7 @@ def note_on_more(paging: Paging, arguments: Mapping[str, Any], request: Request,
     """Tells a model that got one page how to get the next, if there is sure to be one."""
     if not isinstance(page := _parsed(reply, paging, None), Page):
         return ""
-    trail = Trail(paging, Opening(arguments, is_midway=True), request, Lessons(may_overlap=False))
+    trail = PageTrail(paging, ListOpening(arguments, is_midway=True), request, Lessons(may_overlap=False))
     try:
         step = trail.after(page)
     except Shortfall:

@@ -26,7 +26,7 @@ Kind = Literal["content", "listing", "real path"]
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
+class Dependency:
     """Records something that an import relied on, with a digest of what it found."""
 
     kind: Kind
@@ -43,13 +43,13 @@ class DocumentReader:
         self.home = source.openapi or source.postman or source.toolbench or ""
         self._source = source
         self._loop = asyncio.get_running_loop()
-        self._observations: dict[Observation, None] = {}
+        self._dependencies: dict[Dependency, None] = {}
         # What was fetched to check a cache, so that the import after a miss need not fetch it again.
         self._fetched: dict[str, bytes | SourceError] = {}
 
     @property
-    def observations(self) -> tuple[Observation, ...]:
-        return tuple(self._observations)
+    def dependencies(self) -> tuple[Dependency, ...]:
+        return tuple(self._dependencies)
 
     def locations(self, location: str) -> list[str]:
         """Lists the documents that a file, folder, glob or URL stands for, sorted. The list is never
@@ -57,7 +57,7 @@ class DocumentReader:
         if is_url(location):
             return [location]
         files = files_at(location)
-        self._observe("listing", location, files)
+        self._depend_on("listing", location, files)
         return files
 
     def read(self, location: str) -> Any:
@@ -69,7 +69,7 @@ class DocumentReader:
 
     def content(self, location: str) -> bytes:
         data = self._fetched.pop(location, None) or self._fetch(location)
-        self._observe("content", location, data)
+        self._depend_on("content", location, data)
         if isinstance(data, SourceError):
             raise data
         return data
@@ -77,25 +77,24 @@ class DocumentReader:
     def real_path(self, location: str) -> str:
         """Gives a file's path with symbolic links followed."""
         path = os.path.realpath(location)
-        self._observe("real path", location, path)
+        self._depend_on("real path", location, path)
         return path
 
-    def still_holds(self, observation: Observation) -> bool:
-        location = observation.location or self.home
+    def still_holds(self, dependency: Dependency) -> bool:
+        location = dependency.location or self.home
         found: object
-        match observation.kind:
+        match dependency.kind:
             case "content":
                 found = self._fetched[location] = self._fetch(location)
             case "listing":
                 found = files_at(location)
             case "real path":
                 found = os.path.realpath(location)
-        return _digest(found) == observation.digest
+        return _digest(found) == dependency.digest
 
-    def _observe(self, kind: Kind, location: str, found: object) -> None:
-        self._observations[Observation(kind, None if location == self.home else location, _digest(found))] = (
-            None
-        )
+    def _depend_on(self, kind: Kind, location: str, found: object) -> None:
+        dependency = Dependency(kind, None if location == self.home else location, _digest(found))
+        self._dependencies[dependency] = None
 
     def _fetch(self, location: str) -> bytes | SourceError:
         try:

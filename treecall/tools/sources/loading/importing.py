@@ -10,7 +10,7 @@ from pathlib import Path
 from treecall import parsing
 from treecall.config import SourceConfig
 from treecall.tools.sources.loading.cache import load, save
-from treecall.tools.sources.loading.documents import DocumentReader, Observation, label_of
+from treecall.tools.sources.loading.documents import Dependency, DocumentReader, label_of
 from treecall.tools.tool import Skipped, Tool
 
 Importer = Callable[[SourceConfig, DocumentReader], list[Tool | Skipped]]
@@ -26,8 +26,8 @@ _APPLIED_AFTER_IMPORT = {
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    observations: tuple[Observation, ...]
+class CachedImport:
+    dependencies: tuple[Dependency, ...]
     found: list[Tool | Skipped]
 
 
@@ -47,11 +47,11 @@ def _imported(
     settings = ascii(source.model_dump(exclude=_LOCATIONS | _APPLIED_AFTER_IMPORT))
     key = _code_version() + settings.encode()
     entry = load(file, key, _is_value_type)
-    if isinstance(entry, Entry) and all(map(reader.still_holds, entry.observations)):
+    if isinstance(entry, CachedImport) and all(map(reader.still_holds, entry.dependencies)):
         return entry.found
     found = importer(source, reader)
-    if reader.observations:
-        save(file, key, Entry(reader.observations, found))
+    if reader.dependencies:
+        save(file, key, CachedImport(reader.dependencies, found))
     return found
 
 

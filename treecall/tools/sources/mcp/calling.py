@@ -17,8 +17,8 @@ from treecall.tools.auth.credentials import Credentials
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.sources.mcp.channels import Http, Stdio
-from treecall.tools.sources.mcp.connection import Connection, Refused
-from treecall.tools.sources.mcp.exchanges import Exchange, recording
+from treecall.tools.sources.mcp.connection import McpConnection, SessionRefused
+from treecall.tools.sources.mcp.exchanges import HttpExchange, recording
 from treecall.tools.sources.mcp.listing import as_tool, listed, shortened
 from treecall.tools.sources.mcp.results import TEXT, as_reply
 from treecall.tools.tool import Skipped, Tool
@@ -51,7 +51,7 @@ class McpTransport:
         self._channel = Http(source, mcp.url) if mcp.url else Stdio(source, mcp)
         self._tokens = self._channel.tokens if isinstance(self._channel, Http) else None
         self._patience = max(source.timeout, MIN_START_SECONDS)
-        self._connections: list[Connection] = []
+        self._connections: list[McpConnection] = []
         """The current connection is last, after any that are still closing."""
         self._is_closed = False
         self._too_long = f"The reply is over the limit of {source.max_reply_bytes:,} bytes."
@@ -98,7 +98,9 @@ class McpTransport:
                     reply = await self._call(connection, client, request, write)
                 if (reply.retryable and not write) or (reply.wants_new_token and self._tokens):
                     reply = await self._call(*await self._ready(), request, write)
-        except Refused as error:  # With its status, one caller's bad token does not open the breaker for all.
+        except (
+            SessionRefused
+        ) as error:  # With its status, one caller's bad token does not open the breaker for all.
             reply = replace(error.reply, body=f"Not sent: {error}.".encode(), content_type=TEXT, sent=sent)
         except TimeoutError:
             return Reply(error=f"The call timed out after {limit:.3g} s.", sent=sent)
@@ -126,7 +128,7 @@ class McpTransport:
     def _overflows(self) -> int:
         return self._channel.overflows if isinstance(self._channel, Stdio) else 0
 
-    def _connection(self) -> Connection:
+    def _connection(self) -> McpConnection:
         if self._is_closed:
             raise SourceError("the source is closed")
         if not self._connections or self._connections[-1].is_over:
@@ -134,7 +136,7 @@ class McpTransport:
             if self._offered:  # A server that has started again may have other tools.
                 self._changed()
             on_change = self._changed if self._follows_changes else None
-            self._connections = [*closing, Connection(self._channel, self._patience, on_change)]
+            self._connections = [*closing, McpConnection(self._channel, self._patience, on_change)]
         return self._connections[-1]
 
     async def _checked(self) -> Reply | None:
@@ -143,12 +145,12 @@ class McpTransport:
         exchange = await _probe(connection, client)
         return exchange.refusal if exchange.status == 429 else None
 
-    async def _ready(self) -> tuple[Connection, Client]:
+    async def _ready(self) -> tuple[McpConnection, Client]:
         connection = self._connection()
         return connection, await connection.client()
 
-    async def _call(self, connection: Connection, client: Client, request: Request, write: bool) -> Reply:
-        name, overflows, exchange = unquote(request.url.rpartition("/")[2]), self._overflows, Exchange()
+    async def _call(self, connection: McpConnection, client: Client, request: Request, write: bool) -> Reply:
+        name, overflows, exchange = unquote(request.url.rpartition("/")[2]), self._overflows, HttpExchange()
         try:
             with recording(exchange):
                 return as_reply(await client.call_tool(name, json.loads(request.body or "{}")), write)
@@ -168,9 +170,9 @@ class McpTransport:
             return Reply(error="The MCP server's answer is not a valid result.")
 
 
-async def _probe(connection: Connection, client: Client) -> Exchange:
+async def _probe(connection: McpConnection, client: Client) -> HttpExchange:
     """Ends the connection if its server or session is gone. Any other answer, even an error, will do."""
-    exchange = Exchange()
+    exchange = HttpExchange()
     with suppress(*_TROUBLE), recording(exchange):
         try:
             await client.session.list_tools()
@@ -181,7 +183,9 @@ async def _probe(connection: Connection, client: Client) -> Exchange:
     return exchange
 
 
-async def _refused(connection: Connection, client: Client, exchange: Exchange, refusal: Reply) -> Reply:
+async def _refused(
+    connection: McpConnection, client: Client, exchange: HttpExchange, refusal: Reply
+) -> Reply:
     if exchange.in_session and refusal.status in (400, 404):
         # The protocol says 404 for a lost session. Many servers say 400, as they do for a bad call.
         if refusal.status == 404:

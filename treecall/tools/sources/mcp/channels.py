@@ -16,11 +16,11 @@ from treecall.config.auth import AuthConfig, FromHeader, plain_text
 from treecall.config.sources import McpConfig, SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import Credentials
-from treecall.tools.auth.oauth import Tokens, resource_of
+from treecall.tools.auth.oauth import AccessTokens, resource_of
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.transport import HttpTransport, tls_context
-from treecall.tools.sources.mcp.exchanges import Exchange, current_exchange
+from treecall.tools.sources.mcp.exchanges import HttpExchange, current_exchange
 from treecall.tools.sources.mcp.lines import bounded_utf8
 from treecall.tools.sources.mcp.results import TEXT
 
@@ -93,7 +93,7 @@ class Http:
         self._max_message = _max_message(source)
         self._provider = HttpTransport(source.model_copy(update={"auth": AuthConfig()}))
         oauth2 = source.auth.oauth2
-        self.tokens = Tokens(oauth2, self._post_for_token, resource_of(url)) if oauth2 else None
+        self.tokens = AccessTokens(oauth2, self._post_for_token, resource_of(url)) if oauth2 else None
         if any(key.location == "body" for key in source.auth.api_key):
             raise SourceError("an MCP message has no place for a key; put it in a header, query or cookie")
 
@@ -118,7 +118,7 @@ class Http:
     async def exchange(self, request: httpx2.Request, wire: httpx2.AsyncBaseTransport) -> httpx2.Response:
         """Sends a copy of the request with the credentials, so that they are not in the URL that the client
         logs."""
-        exchange = current_exchange() if request.method == "POST" else Exchange()
+        exchange = current_exchange() if request.method == "POST" else HttpExchange()
         exchange.refusal, exchange.in_session = None, "mcp-session-id" in request.headers
         token = await self.tokens.current() if self.tokens else ""
         if isinstance(token, Reply):

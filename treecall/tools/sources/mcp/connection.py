@@ -9,10 +9,10 @@ from treecall.errors import SourceError
 from treecall.tools.http.messages import Reply
 from treecall.tools.sources.mcp.changes import subscribed
 from treecall.tools.sources.mcp.channels import Http, Stdio
-from treecall.tools.sources.mcp.exchanges import Exchange, recording
+from treecall.tools.sources.mcp.exchanges import HttpExchange, recording
 
 
-class Refused(SourceError):
+class SessionRefused(SourceError):
     """The server is there, and turned down the credentials or asked for a pause."""
 
     def __init__(self, message: str, reply: Reply) -> None:
@@ -20,14 +20,14 @@ class Refused(SourceError):
         self.reply = reply
 
 
-class Connection:
+class McpConnection:
     """Holds a session in a task of its own, since the SDK's cancel scopes must be left by the task that
     entered them."""
 
     def __init__(self, channel: Stdio | Http, patience: float, on_change: Callable[[], None] | None) -> None:
         self._channel = channel
         self._on_change = on_change
-        self._handshake = Exchange()
+        self._handshake = HttpExchange()
         self._client: Client | None = None
         self._failure = "was closed"
         self._settled = asyncio.Event()
@@ -45,7 +45,7 @@ class Connection:
         if self._client is None:
             message, refusal = f"{self._channel.label} {self._failure}", self._handshake.refusal
             if refusal and refusal.status in (401, 403, 429):
-                raise Refused(message, refusal)
+                raise SessionRefused(message, refusal)
             raise SourceError(message)
         return self._client
 

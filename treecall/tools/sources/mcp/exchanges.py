@@ -10,7 +10,7 @@ from treecall.tools.http.messages import Reply
 
 
 @dataclass(slots=True)
-class Exchange:
+class HttpExchange:
     refusal: Reply | None = None
     """This is the answer to the latest POST if it was an HTTP error, or why that POST could not be sent."""
     in_session: bool = False
@@ -27,11 +27,11 @@ class Exchange:
 
 
 # The SDK posts a message in the context of the task that sent it.
-_current: ContextVar[Exchange] = ContextVar("exchange")
+_current: ContextVar[HttpExchange] = ContextVar("exchange")
 
 
 @contextmanager
-def recording(exchange: Exchange) -> Iterator[None]:
+def recording(exchange: HttpExchange) -> Iterator[None]:
     token = _current.set(exchange)
     try:
         yield
@@ -39,5 +39,5 @@ def recording(exchange: Exchange) -> Iterator[None]:
         _current.reset(token)
 
 
-def current_exchange() -> Exchange:
-    return _current.get(None) or Exchange()
+def current_exchange() -> HttpExchange:
+    return _current.get(None) or HttpExchange()

@@ -25,7 +25,7 @@ from treecall.tools.sources.openapi.translation import Translator
 Node = dict[str, Any]
 
 
-class Inputs:
+class OperationInputs:
     def __init__(
         self,
         translator: Translator,

@@ -19,7 +19,7 @@ _KEPT_PARSED = 16
 _FIX = "copy it beside the document, or add its place to `allow_references`"
 
 
-class Library:
+class DocumentLibrary:
     def __init__(self, reader: DocumentReader, allowed: tuple[str, ...], overlays: Overlays) -> None:
         self.locations = reader.locations(reader.home)
         self.is_single = self.locations == [reader.home]

@@ -13,7 +13,7 @@ from treecall.tools.schema.shapes import ShapeReader
 from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.openapi import swagger
-from treecall.tools.sources.openapi.inputs import Inputs
+from treecall.tools.sources.openapi.inputs import OperationInputs
 from treecall.tools.sources.openapi.outputs import base64_paths, output_paths
 from treecall.tools.sources.openapi.references import References
 from treecall.tools.sources.openapi.security import credential_test
@@ -108,7 +108,9 @@ class DocumentImporter:
             ),
         )
 
-    def _inputs(self, method: str, path: str, item: Node, operation: Node, greedy: set[str]) -> Inputs:
+    def _inputs(
+        self, method: str, path: str, item: Node, operation: Node, greedy: set[str]
+    ) -> OperationInputs:
         parameters = [
             one | {"allowReserved": _spans_segments(one) or one["name"] in greedy}
             if one["in"] == "path"
@@ -120,7 +122,7 @@ class DocumentImporter:
             consumes = _strings(operation.get("consumes", self._document.get("consumes")))
             parameters, legacy_body = swagger.upgraded(parameters, consumes)
             body = legacy_body or body
-        inputs = Inputs(self._translator, self._subtypes, self._references, self._is_credential)
+        inputs = OperationInputs(self._translator, self._subtypes, self._references, self._is_credential)
         for parameter in parameters:
             inputs.add_parameter(parameter)
         if body:

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote, urljoin
 
 from treecall.config import is_url
 from treecall.errors import SourceError
-from treecall.tools.sources.openapi.library import Library, identity_of
+from treecall.tools.sources.openapi.library import DocumentLibrary, identity_of
 
 Node = dict[str, Any]
 
@@ -19,7 +19,7 @@ class DanglingReference(SourceError):
 class References:
     """Holds one API's documents. Each is loaded with its references respelled to hold from anywhere."""
 
-    def __init__(self, location: str, root: Node, library: Library) -> None:
+    def __init__(self, location: str, root: Node, library: DocumentLibrary) -> None:
         self._library = library
         self._location = library.real(location)
         # What `$self`, `$id` and `$anchor` call a place, and the reference to that place.

@@ -6,7 +6,7 @@ from treecall.config import SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.sources.loading.documents import DocumentReader, label_of
 from treecall.tools.sources.loading.locations import folder_of
-from treecall.tools.sources.openapi.library import Library, is_api, version_of
+from treecall.tools.sources.openapi.library import DocumentLibrary, is_api, version_of
 from treecall.tools.sources.openapi.operations import DocumentImporter
 from treecall.tools.sources.openapi.overlays import Overlays
 from treecall.tools.sources.openapi.references import References
@@ -15,13 +15,15 @@ from treecall.tools.tool import Skipped, Tool
 
 def import_openapi(source: SourceConfig, reader: DocumentReader) -> list[Tool | Skipped]:
     overlays = Overlays(source.overlays, reader)
-    found = _in_documents(source, reader, Library(reader, source.allow_references, overlays))
+    found = _in_documents(source, reader, DocumentLibrary(reader, source.allow_references, overlays))
     overlays.check_removals()
     idle = "its target matches nothing, so it has changed nothing; check the target"
     return [*found, *(Skipped(source.name, label, idle) for label in overlays.unused)]
 
 
-def _in_documents(source: SourceConfig, reader: DocumentReader, library: Library) -> list[Tool | Skipped]:
+def _in_documents(
+    source: SourceConfig, reader: DocumentReader, library: DocumentLibrary
+) -> list[Tool | Skipped]:
     if library.is_single:
         return _tools(source, library, reader.home, "")
     found: list[Tool | Skipped] = []
@@ -41,7 +43,7 @@ def _in_documents(source: SourceConfig, reader: DocumentReader, library: Library
     return found
 
 
-def _tools(source: SourceConfig, library: Library, location: str, name: str) -> list[Tool | Skipped]:
+def _tools(source: SourceConfig, library: DocumentLibrary, location: str, name: str) -> list[Tool | Skipped]:
     document, label = library.read(location), label_of(location)
     if not is_api(document):
         raise SourceError(f"{label} has no `openapi` or `swagger` key; give an OpenAPI or Swagger document")
