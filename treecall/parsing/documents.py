@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from treecall.errors import SourceError
-from treecall.parsing.files import decoded
+from treecall.parsing.file_text import decoded
 from treecall.parsing.slips import Slips, cause_in_json, cause_in_yaml, refuse_fenced
 from treecall.parsing.yaml_reader import MAX_DEPTH, YamlReader
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from treecall.errors import ConfigError
 from treecall.extras import is_installed, require
 from treecall.retriever.backends.batching import Batcher
-from treecall.retriever.backends.files import HubUnreachableError, ModelFiles, fingerprint
+from treecall.retriever.backends.model_files import HubUnreachableError, ModelFiles, fingerprint
 from treecall.retriever.backends.onnx_bert import OnnxBert
 from treecall.retriever.backends.torch_model import TorchModel
 from treecall.retriever.mix import Mix, mix_of

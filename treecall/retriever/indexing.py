@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from treecall.errors import ConfigError
 from treecall.progress import showing_progress
-from treecall.retriever.backends.files import fingerprint
+from treecall.retriever.backends.model_files import fingerprint
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Embedder, load_encoder
 from treecall.retriever.saved import SavedIndexes

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from treecall.cores import usable_cores
 from treecall.retriever.backends.bert_graph import Floats, bert_session
-from treecall.retriever.backends.files import ModelFiles
+from treecall.retriever.backends.model_files import ModelFiles
 
 _PACK_TOKENS = 96
 """Texts are packed into sequences of up to this many tokens. Fewer would read the weights more often, and

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from treecall.errors import ConfigError, RequestError
 from treecall.evaluation.benchmarks.bfcl import simulation
-from treecall.evaluation.benchmarks.bfcl.files import CaseMessage, answered_records, category
+from treecall.evaluation.benchmarks.bfcl.case_files import CaseMessage, answered_records, category
 from treecall.evaluation.benchmarks.bfcl.simulation import LiteralCall, Scenario, Service
 from treecall.evaluation.benchmarks.bfcl.source import CaseSession, ServiceFunction, Simulated, session
 from treecall.evaluation.benchmarks.case import Case

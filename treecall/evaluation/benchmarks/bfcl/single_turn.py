@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from treecall.evaluation.benchmarks.bfcl.files import (
+from treecall.evaluation.benchmarks.bfcl.case_files import (
     CaseMessage,
     answered_records,
     arguments_schema,

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from treecall.evaluation.benchmarks.bfcl.files import arguments_schema, json_schema
+from treecall.evaluation.benchmarks.bfcl.case_files import arguments_schema, json_schema
 from treecall.evaluation.benchmarks.bfcl.simulation import LiteralCall, Scenario, literal_call
 from treecall.isolation import TooHeavy, Workers
 from treecall.tools import Reply, Request, Tool
