@@ -9,7 +9,7 @@ from tests.compression.test_compress import count
 from treecall.compression import Focus, compress
 from treecall.compression.formats.tables import untabulated
 from treecall.tools.http.messages import Reply
-from treecall.tools.http.paging.scheme import PagingArgument, Paging
+from treecall.tools.http.paging.scheme import Paging, PagingArgument
 from treecall.tools.resources.identities import Identity
 
 ROWS = [

@@ -28,8 +28,10 @@ class Room:
 
     @classmethod
     def for_reply(cls, chars: int) -> Self:
-        """Sets the room by a reply's size. Records that each have keys of their own would otherwise take its
-        square."""
+        """Makes the room for a reply, in proportion to its size.
+
+        Records that each have keys of their own would otherwise take the square of that size in cells.
+        """
         return cls(min(_FEWEST_CELLS + _CELLS_PER_CHAR * chars, _MOST_CELLS))
 
     def take(self, keys: list[str], rows: int) -> list[str]:
@@ -90,8 +92,7 @@ class Column:
         return are_all_same(self.values[rows.start : rows.stop])
 
     def ends(self, rows: range) -> tuple[int, int] | None:
-        """Shortens JSON to an outline, which is JSON too. It grows from the root, cheapest part first, and
-        marks what is missing."""
+        """Finds the rows with the lowest and the highest value, if they differ."""
         sizes = measure_all(self.values[rows.start : rows.stop], self.kind)
         known = [size for size in sizes if size is not None]
         if not known or (low := min(known)) == (high := max(known)):

@@ -1,6 +1,7 @@
-"""Shortens JSON to JSON. The outline grows from the root, cheapest part first, and marks what is missing.
+"""Shortens JSON to an outline that is JSON too, and marks what is missing.
 
-Each view has generators that yield the cost of their next step, and take that step when they are resumed.
+The outline grows from the root, cheapest part first. Each view has generators that yield the cost of their
+next step, and take that step when they are resumed.
 
 A cost only orders the steps. It is that of the step before, plus about 0 for a record's name, 0.5 for what
 the question is probably about, 1.5 for an ordinary field and 3 or more for noise. A column's `asked` goes

@@ -152,8 +152,10 @@ class _Row:
         return next((self._shown(facet, one) for one in facet.cells[self._at] if one != ""), None)
 
     def _shown(self, facet: Facet, value: Scalar) -> Scalar | None:
-        """Gives a value as people would say it, or None: they know a record by its name, and type no long
-        text."""
+        """Gives a value as people would say it, or None if they would not.
+
+        People know another record by its name, and nobody types a long text.
+        """
         for other in self._scene.samples_of(facet.target) if facet.target and facet.holds_keys else ():
             if other.key and other.name and (value,) in other.key.cells:
                 return next(iter(other.name.cells[other.key.cells.index((value,))]), None)

@@ -73,8 +73,10 @@ class Course:
 
 
 def task_of(row: Row) -> str:
-    """Gives a row's task, which all steps of a conversation share, so none is scored whose sibling was
-    taught."""
+    """Gives a row's task, which all the steps of a conversation share.
+
+    So no step is scored while another of its conversation was taught.
+    """
     return row.requests[0]
 
 

@@ -1,5 +1,4 @@
-"""Builds BERT's layers as an ONNX graph. Building it takes milliseconds, so nothing is converted or
-stored."""
+"""Builds BERT's layers as an ONNX graph. That takes milliseconds, so nothing is converted or stored."""
 
 import os
 from collections.abc import Callable

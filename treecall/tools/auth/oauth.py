@@ -1,4 +1,4 @@
-"""Fetches oAuth2 access tokens by the client credentials grant (RFC 6749, section 4.4)."""
+"""Fetches OAuth2 access tokens by the client credentials grant (RFC 6749, section 4.4)."""
 
 import asyncio
 import json

@@ -42,8 +42,7 @@ class NoToken(TreecallError):
 
 
 class PerCaller:
-    """This is a personal source's transport. It hands each request to the transport of the caller who sends
-    it."""
+    """Hands each request for a personal source to the transport of the caller who sends it."""
 
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials

@@ -18,8 +18,10 @@ _NEAREST = 5
 
 
 class Tables:
-    """Finds tables for one caller. `person` says whose a source's facts are, and is empty if they are
-    shared."""
+    """Finds the tables that one caller can use.
+
+    For a source, `person` names whose learned facts to use, and gives an empty text if they are everybody's.
+    """
 
     def __init__(
         self,

@@ -109,8 +109,10 @@ def field_names(shape: Shape) -> set[str]:
 
 
 def _merged(shapes: list[Shape]) -> Shape:
-    """Gives the shape of a value that may have any of these. Records pool their fields, or else the first
-    known wins."""
+    """Gives the shape of a value that may have any of these shapes.
+
+    Records pool their fields. Among other shapes, the first known one wins.
+    """
     if records := [one for one in shapes if isinstance(one, dict)]:
         if len(records) == 1:
             return records[0]

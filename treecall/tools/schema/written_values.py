@@ -1,4 +1,4 @@
-"""Validates a call's arguments, and other JSON values, as a user writes them in YAML."""
+"""Defines the type of a call's arguments, and other JSON values, as a user writes them in YAML."""
 
 from typing import Annotated, Any
 

@@ -44,7 +44,7 @@ class _Callee:
 
 
 class Functions:
-    """This is both the source of the functions' tools and its transport."""
+    """Serves both as the source of the functions' tools and as their transport."""
 
     credentials = Credentials()
 

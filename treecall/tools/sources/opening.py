@@ -19,7 +19,7 @@ from treecall.tools.tool import Skipped, Tool
 
 @runtime_checkable
 class Changing(Protocol):
-    """Such a transport has a source that says when its tools change."""
+    """A changing transport is one whose source says when its tools change."""
 
     is_stale: bool
     on_change: Callable[[], None]

@@ -70,8 +70,10 @@ class Remixer:
         return tree
 
     def _unfitting(self, request: Opening, draw: random.Random) -> list[Blueprint]:
-        """Draws tools that need no judge to tell that they do not fit: of another domain, or another ability
-        and name."""
+        """Draws tools that plainly do not fit a request, so that no judge has to look.
+
+        They are of another domain, or are made for another ability and named otherwise.
+        """
         relatives = [one for domain in sorted(request.domains) for one in self._families[domain]]
         near = [one for one in relatives if draw.random() < _ODDS_OF_A_RELATIVE]
         far = draw.sample(self._blueprints, min(len(self._blueprints), _MOST_COMPARED))

@@ -39,7 +39,7 @@ _GENERATION = 8
 _BUFFER = 200
 _SAMPLE_CHARS = 200
 _MOST_TRIES = 3
-"""This many are tried for each family that would be needed if nothing were discarded."""
+"""This many families are tried for each one that would be needed if nothing were discarded."""
 
 
 class Evolution:

@@ -1,4 +1,4 @@
-"""Uses mCP servers as sources. Importing this package imports the SDK, which is slow."""
+"""Uses MCP servers as sources. Importing this package imports the SDK, which is slow."""
 
 from treecall.tools.sources.mcp.calling import open_mcp
 

@@ -77,8 +77,10 @@ class DocumentLibrary:
 
 
 def is_api(document: Any) -> bool:
-    """Says whether a document describes an API. It has a version under `openapi`, where settings have a
-    section."""
+    """Says whether a document describes an API, by the version under its `openapi` or `swagger` key.
+
+    A generator's settings can have a whole section called `openapi`.
+    """
     return isinstance(document, dict) and isinstance(version_of(document), str | int | float)
 
 

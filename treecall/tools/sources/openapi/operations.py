@@ -130,8 +130,10 @@ class DocumentImporter:
         return inputs
 
     def _parameters(self, path: str, item: Node, operation: Node) -> list[Node]:
-        """Lists the parameters, first the path's placeholders, declared or not. An operation's replace its
-        path's."""
+        """Lists an operation's parameters, starting with the path's placeholders, declared or not.
+
+        An operation's own parameter replaces one that its path declares.
+        """
         placeholders = PLACEHOLDER.findall(path.partition("#")[0])
         found: dict[tuple[str, str], Node] = {
             ("path", name): {"name": name, "in": "path"} for name in placeholders

@@ -131,7 +131,7 @@ def _graphql(node: Node, scope: Scope, arguments: Arguments) -> Body:
 
 
 def parse_example(text: str) -> Any:
-    """Parses jSON as people type it into Postman: with comments, last commas and variables outside quotes."""
+    """Parses JSON as people type it into Postman: with comments, last commas and variables outside quotes."""
     text = _COMMENT_OR_VARIABLE.sub(lambda m: json.dumps(_UNQUOTED + m[2]) if m[2] else m[1] or " ", text)
     return json.loads(_LAST_COMMA.sub(lambda match: match[1] or "", text), strict=False)
 
