@@ -1,4 +1,4 @@
-"""The `treecall data` commands that make data. Each returns its report."""
+"""Implements the `treecall data` commands that make data. Each returns its report."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from treecall.config.service import StoreConfig
 from treecall.errors import ConfigError
 from treecall.evaluation.running import OpenRuntime, each
 from treecall.learning.data.examples import Harvest
-from treecall.learning.data.from_teacher import Teacher
+from treecall.learning.data.from_teacher import TaskAuthor
 from treecall.learning.data.from_templates import as_task, as_tree, check_writes, rehearsals
 from treecall.learning.data.from_toolbench import toolbench_trees
 from treecall.learning.data.model_verification import judged_by
@@ -29,10 +29,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """What every such command is told."""
+    """An order holds what every command that makes data is told."""
 
     config: Config
-    """Its model is the student."""
+    """The config's model is the student."""
     examples: Path | None
     pairs: Path | None
     judge: ModelConfig | None
@@ -69,7 +69,7 @@ async def from_templates(
     held_out_part: bool = False,
     suite: Path | None = None,
 ) -> str:
-    """Examples, or else a suite."""
+    """Makes training examples from templates or, given `suite`, an evaluation suite."""
     templates = read_templates(file)
     shown = order.config.retrieval.demonstrations
     if hold_out and shown and await asyncio.to_thread(file.samefile, shown):
@@ -116,7 +116,7 @@ async def from_teacher(
     # A tuned student is not told which records a task names, so its teacher has to look them up too.
     own["model"] = teacher.model.model_copy(update={"grounded_arguments": False})
     async with open_runtime(teacher.model_copy(update=own), None) as runtime, harvesting(order) as harvest:
-        lessons = Teacher(runtime, planner, seed, writes=writes)
+        lessons = TaskAuthor(runtime, planner, seed, writes=writes)
         await runtime.model.start()
         for run in [] if writes else (await runtime.store.page(status="running"))[0]:
             if (await runtime.get(run)).task.access.write:  # Left over from when writes were allowed.
@@ -157,7 +157,7 @@ async def harvesting(order: Order, *, verifies: bool = True) -> AsyncIterator[Ha
 
 
 def _to_pin(config: Config, dialect: str) -> str:
-    """The settings that shape a prompt. Their defaults differ between the profiles."""
+    """Names the settings that shape a prompt and have to be pinned, since the profiles' defaults differ."""
     model = config.model.model_dump(include={"worked_example", "parallel_calls"})
     model |= config.model.model_dump(mode="json", include={"prompt_template"}, exclude_none=True)
     model["date"] = config.model.tells_date

@@ -1,4 +1,4 @@
-"""BFCL's simulated services as a source of tools, so that a run calls them as it calls any API."""
+"""Offers BFCL's simulated services as a source of tools, so that a run calls them as it calls any API."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from treecall.evaluation.benchmarks.bfcl.files import arguments_schema, json_schema
+from treecall.evaluation.benchmarks.bfcl.case_files import arguments_schema, json_schema
 from treecall.evaluation.benchmarks.bfcl.simulation import LiteralCall, Scenario, literal_call
 from treecall.isolation import TooHeavy, Workers
 from treecall.tools import Reply, Request, Tool
@@ -24,7 +24,7 @@ SECONDS_PER_CALL = 10
 _FAILED = "Error during execution"
 
 
-class Function(BaseModel):
+class ServiceFunction(BaseModel):
     name: str
     description: str = ""
     parameters: dict[str, Any] = {}
@@ -32,14 +32,14 @@ class Function(BaseModel):
 
 
 @dataclass(slots=True)
-class Session:
-    """One attempt at a case."""
+class CaseSession:
+    """A session holds the state of one attempt at a case."""
 
     scenario: Scenario
     functions: Collection[str]
     workers: Workers
     turns: list[list[LiteralCall]] = field(default_factory=list)
-    """The calls that reached the services, by the user's turn."""
+    """These are the calls that reached the services, by the user's turn."""
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def send(self, name: str, arguments: dict[str, Any]) -> Reply:
@@ -61,12 +61,12 @@ class Session:
         return Reply(400 if text.startswith(_FAILED) else 200, text.encode(errors="replace"), "text/plain")
 
 
-session: ContextVar[Session] = ContextVar("session")
-"""A run inherits it from the task that starts the run."""
+session: ContextVar[CaseSession] = ContextVar("session")
+"""A run inherits the session from the task that starts the run."""
 
 
 class Simulated(Functions):
-    def __init__(self, functions: Iterable[Function]) -> None:
+    def __init__(self, functions: Iterable[ServiceFunction]) -> None:
         super().__init__((), ())
         self.config = self.config.model_copy(update={"writes": "allow"})
         self.tools = [self._tool(function) for function in functions]
@@ -74,8 +74,9 @@ class Simulated(Functions):
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
         return await session.get().send(request.url.rpartition("/")[2], json.loads(request.body or "{}"))
 
-    def _tool(self, function: Function) -> Tool:
-        """Each is a write: BFCL does not say which change nothing, and a read may be cached or undone."""
+    def _tool(self, function: ServiceFunction) -> Tool:
+        """Makes a function's tool. Each is a write, as BFCL names no reads, and a read may be cached or
+        undone."""
         source = self.config.name
         return Tool(
             name=function.name,

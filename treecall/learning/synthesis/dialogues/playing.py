@@ -24,17 +24,18 @@ _FIRST_MOVES = {
     "program": ("program", "answer"),
 }
 _SPARE_CALLS = 1
-"""The assistant may make more calls than the user meant, or their number would not be its own choice."""
+"""The assistant may make this many more calls than the user meant, or their number would not be its
+choice."""
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
-    """A message of the user, and what the assistant did about it."""
+class PlayedExchange:
+    """An exchange is a message of the user, and what the assistant did about it."""
 
     said: user.Said
     tree: Tree
     history: str
-    """The dialogue up to and with the message, as the teacher reads it."""
+    """This is the dialogue up to and with the message, as the teacher reads it."""
 
     @property
     def path(self) -> tuple[Node, ...]:
@@ -43,7 +44,7 @@ class Exchange:
 
 @dataclass(slots=True)
 class _Scene:
-    """The planner of one run."""
+    """A scene is the planner of one run."""
 
     assistant: Assistant
     plot: Plot
@@ -92,8 +93,8 @@ class Stage:
         self._scenes: dict[str, _Scene] = {}
         runtime.use_planners(lambda config: self._scenes[config.name])
 
-    async def play(self, plot: Plot) -> list[Exchange]:
-        """Raises `Discarded`."""
+    async def play(self, plot: Plot) -> list[PlayedExchange]:
+        """Plays a plot's exchanges, or raises `Discarded`."""
         teacher = self._assistant.teacher
         said = await user.opening(teacher, plot)
         moves = _FIRST_MOVES.get(plot.kind, ("call", "answer"))
@@ -107,7 +108,7 @@ class Stage:
         scene = _Scene(self._assistant, plot, said, history, ("call", "answer"))
         return [first, (await self._exchange(scene, run))[1]]
 
-    async def _exchange(self, scene: _Scene, earlier: Run | None) -> tuple[Run, Exchange]:
+    async def _exchange(self, scene: _Scene, earlier: Run | None) -> tuple[Run, PlayedExchange]:
         runtime, plot, text = self._runtime, scene.plot, scene.said.text
         planner, tools = PlannerConfig(name=f"{plot.kind} {plot.seed}"), [tool.name for tool in plot.offered]
         self._scenes[planner.name] = scene
@@ -124,7 +125,7 @@ class Stage:
         labels = {"kind": plot.kind, "domain": plot.wishes[0].tool.domain, "offered": " ".join(tools)}
         # The teacher was told no date, so the day of this run is no part of the dialogue.
         tree = replace(tree_of_runs([(run, False)], runtime.catalog), began=None, labels=labels)
-        return run, Exchange(scene.said, _with_votes(tree, scene.votes), scene.history)
+        return run, PlayedExchange(scene.said, _with_votes(tree, scene.votes), scene.history)
 
 
 def _with_votes(tree: Tree, votes: Iterable[Vote]) -> Tree:

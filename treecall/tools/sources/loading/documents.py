@@ -1,4 +1,4 @@
-"""Getting a source's documents from files or URLs."""
+"""Gets a source's documents from files or URLs."""
 
 import asyncio
 import hashlib
@@ -20,46 +20,48 @@ from treecall.tools.sources.loading.locations import files_at
 MAX_DOCUMENT_BYTES = 128 * 2**20
 MIN_FETCH_SECONDS = 30
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-"""What reading a value of the wrong shape raises. Checking every key's shape first would double the code."""
+"""Reading a value of the wrong shape raises one of these. Checking every key first would double the code."""
 
 Kind = Literal["content", "listing", "real path"]
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
-    """Something that an import relied on, and a digest of what it found."""
+class Dependency:
+    """Records something that an import relied on, with a digest of what it found."""
 
     kind: Kind
     location: str | None
-    """None for the source's own, since a URL can hold a key."""
+    """The location is None for the source's own document, since a URL can hold a key."""
     digest: str
 
 
 class DocumentReader:
-    """Made on the event loop, and used by an importer in a worker thread."""
+    """Reads a source's documents. It is made on the event loop, and used by an importer in a worker
+    thread."""
 
     def __init__(self, source: SourceConfig) -> None:
         self.home = source.openapi or source.postman or source.toolbench or ""
         self._source = source
         self._loop = asyncio.get_running_loop()
-        self._observations: dict[Observation, None] = {}
+        self._dependencies: dict[Dependency, None] = {}
         # What was fetched to check a cache, so that the import after a miss need not fetch it again.
         self._fetched: dict[str, bytes | SourceError] = {}
 
     @property
-    def observations(self) -> tuple[Observation, ...]:
-        return tuple(self._observations)
+    def dependencies(self) -> tuple[Dependency, ...]:
+        return tuple(self._dependencies)
 
     def locations(self, location: str) -> list[str]:
-        """The documents that a file, folder, glob or URL stands for, sorted. Never empty."""
+        """Lists the documents that a file, folder, glob or URL stands for, sorted. The list is never
+        empty."""
         if is_url(location):
             return [location]
         files = files_at(location)
-        self._observe("listing", location, files)
+        self._depend_on("listing", location, files)
         return files
 
     def read(self, location: str) -> Any:
-        """A JSON or YAML document as plain values. Raises `SourceError`."""
+        """Reads a JSON or YAML document as plain values. Raises `SourceError`."""
         document = parse(self.content(location), label_of(location))
         if document is None and location == self.home:
             raise SourceError(f"{label_of(location)} is empty; export the document again")
@@ -67,33 +69,32 @@ class DocumentReader:
 
     def content(self, location: str) -> bytes:
         data = self._fetched.pop(location, None) or self._fetch(location)
-        self._observe("content", location, data)
+        self._depend_on("content", location, data)
         if isinstance(data, SourceError):
             raise data
         return data
 
     def real_path(self, location: str) -> str:
-        """With symbolic links followed."""
+        """Gives a file's path with symbolic links followed."""
         path = os.path.realpath(location)
-        self._observe("real path", location, path)
+        self._depend_on("real path", location, path)
         return path
 
-    def still_holds(self, observation: Observation) -> bool:
-        location = observation.location or self.home
+    def still_holds(self, dependency: Dependency) -> bool:
+        location = dependency.location or self.home
         found: object
-        match observation.kind:
+        match dependency.kind:
             case "content":
                 found = self._fetched[location] = self._fetch(location)
             case "listing":
                 found = files_at(location)
             case "real path":
                 found = os.path.realpath(location)
-        return _digest(found) == observation.digest
+        return _digest(found) == dependency.digest
 
-    def _observe(self, kind: Kind, location: str, found: object) -> None:
-        self._observations[Observation(kind, None if location == self.home else location, _digest(found))] = (
-            None
-        )
+    def _depend_on(self, kind: Kind, location: str, found: object) -> None:
+        dependency = Dependency(kind, None if location == self.home else location, _digest(found))
+        self._dependencies[dependency] = None
 
     def _fetch(self, location: str) -> bytes | SourceError:
         try:
@@ -139,7 +140,7 @@ class DocumentReader:
 
 
 def label_of(location: str) -> str:
-    """A location as messages show it: a URL's query and user can hold a key."""
+    """Gives a location as messages show it, without a URL's query and user, which can hold a key."""
     return re.sub(r"(?<=//)[^/]*@|\?.*", "", location) if is_url(location) else location
 
 

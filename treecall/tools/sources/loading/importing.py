@@ -1,4 +1,4 @@
-"""Running an importer, unless nothing that it depends on has changed since it last ran."""
+"""Runs an importer, unless nothing that it depends on has changed since it last ran."""
 
 import asyncio
 import hashlib
@@ -10,11 +10,12 @@ from pathlib import Path
 from treecall import parsing
 from treecall.config import SourceConfig
 from treecall.tools.sources.loading.cache import load, save
-from treecall.tools.sources.loading.documents import DocumentReader, Observation, label_of
+from treecall.tools.sources.loading.documents import Dependency, DocumentReader, label_of
 from treecall.tools.tool import Skipped, Tool
 
 Importer = Callable[[SourceConfig, DocumentReader], list[Tool | Skipped]]
-"""Synchronous. It reads through the reader only, and puts no secret in a tool: its result is stored."""
+"""An importer is synchronous, and reads only through the reader. Its tools are stored, so they hold no
+secret."""
 
 _LOCATIONS = {"openapi", "postman", "toolbench"}
 _APPLIED_AFTER_IMPORT = {
@@ -25,13 +26,14 @@ _APPLIED_AFTER_IMPORT = {
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    observations: tuple[Observation, ...]
+class CachedImport:
+    dependencies: tuple[Dependency, ...]
     found: list[Tool | Skipped]
 
 
 async def imported(source: SourceConfig, importer: Importer, cache_dir: Path) -> list[Tool | Skipped]:
-    """A source's tools, and what was skipped. Raises `SourceError` when it cannot be read at all."""
+    """Gives a source's tools, and what was skipped. Raises `SourceError` if the source cannot be read at
+    all."""
     return await asyncio.to_thread(_imported, source, importer, DocumentReader(source), cache_dir)
 
 
@@ -45,11 +47,11 @@ def _imported(
     settings = ascii(source.model_dump(exclude=_LOCATIONS | _APPLIED_AFTER_IMPORT))
     key = _code_version() + settings.encode()
     entry = load(file, key, _is_value_type)
-    if isinstance(entry, Entry) and all(map(reader.still_holds, entry.observations)):
+    if isinstance(entry, CachedImport) and all(map(reader.still_holds, entry.dependencies)):
         return entry.found
     found = importer(source, reader)
-    if reader.observations:
-        save(file, key, Entry(reader.observations, found))
+    if reader.dependencies:
+        save(file, key, CachedImport(reader.dependencies, found))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The two ways to a server: a child process, and streamable HTTP."""
+"""Reaches an MCP server in one of two ways: as a child process, or over streamable HTTP."""
 
 import json
 import logging
@@ -16,11 +16,11 @@ from treecall.config.auth import AuthConfig, FromHeader, plain_text
 from treecall.config.sources import McpConfig, SourceConfig
 from treecall.errors import SourceError
 from treecall.tools.auth.credentials import Credentials
-from treecall.tools.auth.oauth import Tokens, resource_of
+from treecall.tools.auth.oauth import AccessTokens, resource_of
 from treecall.tools.auth.redaction import Redactor
 from treecall.tools.http.messages import Reply, Request
 from treecall.tools.http.transport import HttpTransport, tls_context
-from treecall.tools.sources.mcp.exchanges import Exchange, current_exchange
+from treecall.tools.sources.mcp.exchanges import HttpExchange, current_exchange
 from treecall.tools.sources.mcp.lines import bounded_utf8
 from treecall.tools.sources.mcp.results import TEXT
 
@@ -37,9 +37,9 @@ class Stdio:
     def __init__(self, source: SourceConfig, mcp: McpConfig) -> None:
         self.label = f"the MCP command `{mcp.command[0]}`"
         self.clue = ""
-        """The last line that the server wrote to stderr. The rest is dropped: it can hold secrets."""
+        """This is the last line that the server wrote to stderr. The rest is dropped: it can hold secrets."""
         self.overflows = 0
-        """How often a message that was too long has ended a connection."""
+        """This counts how often a message that was too long has ended a connection."""
         self._mcp = mcp
         self._max_message = _max_message(source)
         self._redactor = Redactor.of([source])
@@ -63,7 +63,7 @@ class Stdio:
                 yield streams
 
     async def aclose(self) -> None:
-        """The process ends with its connection."""
+        """Does nothing, since the process ends with its connection."""
 
     def _overflowed(self) -> None:
         self.overflows += 1
@@ -77,7 +77,7 @@ class Stdio:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """The SDK's traceback quotes whatever the server printed in place of a message."""
+    """Drops the SDK's traceback from a log record, since it quotes whatever the server printed."""
     record.exc_info = None
     return True
 
@@ -86,14 +86,14 @@ class Http:
     def __init__(self, source: SourceConfig, url: str) -> None:
         self.label = f"the MCP server at {url.partition('?')[0]}"
         self.clue = ""
-        """The status of the last call that was refused."""
+        """This is the status of the last call that was refused."""
         self._url = url
         self._headers = source.headers
         self._credentials = Credentials.of(source)
         self._max_message = _max_message(source)
         self._provider = HttpTransport(source.model_copy(update={"auth": AuthConfig()}))
         oauth2 = source.auth.oauth2
-        self.tokens = Tokens(oauth2, self._post_for_token, resource_of(url)) if oauth2 else None
+        self.tokens = AccessTokens(oauth2, self._post_for_token, resource_of(url)) if oauth2 else None
         if any(key.location == "body" for key in source.auth.api_key):
             raise SourceError("an MCP message has no place for a key; put it in a header, query or cookie")
 
@@ -116,8 +116,9 @@ class Http:
         await self._provider.aclose()
 
     async def exchange(self, request: httpx2.Request, wire: httpx2.AsyncBaseTransport) -> httpx2.Response:
-        """Credentials join a copy of the request, so that they are not in the URL that the client logs."""
-        exchange = current_exchange() if request.method == "POST" else Exchange()
+        """Sends a copy of the request with the credentials, so that they are not in the URL that the client
+        logs."""
+        exchange = current_exchange() if request.method == "POST" else HttpExchange()
         exchange.refusal, exchange.in_session = None, "mcp-session-id" in request.headers
         token = await self.tokens.current() if self.tokens else ""
         if isinstance(token, Reply):

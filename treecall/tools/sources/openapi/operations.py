@@ -1,4 +1,4 @@
-"""A document's operations as tools."""
+"""Turns an OpenAPI document's operations into tools."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from treecall.tools.schema.shapes import ShapeReader
 from treecall.tools.sources.loading.documents import MISSHAPEN
 from treecall.tools.sources.naming import name_for
 from treecall.tools.sources.openapi import swagger
-from treecall.tools.sources.openapi.inputs import Inputs
+from treecall.tools.sources.openapi.inputs import OperationInputs
 from treecall.tools.sources.openapi.outputs import base64_paths, output_paths
 from treecall.tools.sources.openapi.references import References
 from treecall.tools.sources.openapi.security import credential_test
@@ -33,7 +33,7 @@ class DocumentImporter:
     def __init__(
         self, source: SourceConfig, references: References, location: str, name: str, version: str
     ) -> None:
-        """`name` is the document's among several, and otherwise empty."""
+        """`name` tells the document from its source's others, and is empty if there are none."""
         self._source = source
         self._references = references
         self._location = location
@@ -108,7 +108,9 @@ class DocumentImporter:
             ),
         )
 
-    def _inputs(self, method: str, path: str, item: Node, operation: Node, greedy: set[str]) -> Inputs:
+    def _inputs(
+        self, method: str, path: str, item: Node, operation: Node, greedy: set[str]
+    ) -> OperationInputs:
         parameters = [
             one | {"allowReserved": _spans_segments(one) or one["name"] in greedy}
             if one["in"] == "path"
@@ -120,7 +122,7 @@ class DocumentImporter:
             consumes = _strings(operation.get("consumes", self._document.get("consumes")))
             parameters, legacy_body = swagger.upgraded(parameters, consumes)
             body = legacy_body or body
-        inputs = Inputs(self._translator, self._subtypes, self._references, self._is_credential)
+        inputs = OperationInputs(self._translator, self._subtypes, self._references, self._is_credential)
         for parameter in parameters:
             inputs.add_parameter(parameter)
         if body:
@@ -128,7 +130,10 @@ class DocumentImporter:
         return inputs
 
     def _parameters(self, path: str, item: Node, operation: Node) -> list[Node]:
-        """The path's placeholders first, declared or not. An operation's parameter replaces its path's."""
+        """Lists an operation's parameters, starting with the path's placeholders, declared or not.
+
+        An operation's own parameter replaces one that its path declares.
+        """
         placeholders = PLACEHOLDER.findall(path.partition("#")[0])
         found: dict[tuple[str, str], Node] = {
             ("path", name): {"name": name, "in": "path"} for name in placeholders
@@ -154,7 +159,7 @@ class DocumentImporter:
         return ()
 
     def _success(self, operation: Node) -> dict[str, Any]:
-        """The schemas of the first successful reply, by media type. A call does not depend on them."""
+        """Gives the schemas of the first successful reply, by media type. A call does not depend on them."""
         with suppress(SourceError, *MISSHAPEN):
             responses = operation["responses"]
             status = min((code for code in responses if code.startswith("2")), default="default")
@@ -179,7 +184,8 @@ def _accept(media_type: str) -> str:
 
 
 def _description(summary: str, rest: str) -> str:
-    """Line breaks within the first paragraph are only wrapping, so it is put on one line."""
+    """Joins a summary and a description. The first paragraph goes on one line, since its breaks are only
+    wrapping."""
     if summary:
         return f"{' '.join(summary.split())}\n{rest if rest != summary else ''}".strip()
     first, _, others = rest.partition("\n\n")
