@@ -1,4 +1,4 @@
-"""A configured model: its engine, and the dialect that works with it."""
+"""Pairs a configured model's engine with the dialect that works with it."""
 
 import asyncio
 import logging
@@ -25,13 +25,13 @@ class Model:
         self.config = config
         self.dialect_name = config.dialect
         self.tool_support: ToolSupport | None = None
-        """Known once `auto` has asked the server."""
+        """This is known once the dialect `auto` has asked the server."""
         self._template = _template(config)
         self.engine: Engine = engine_for(config)
         self._starting: asyncio.Task[Dialect] | None = None
 
     async def start(self) -> Dialect:
-        """Connect or load, and settle the dialect. After a failure, the next call tries again."""
+        """Connects or loads, and settles the dialect. After a failure, the next call tries again."""
         if self._starting is None or (self._starting.done() and self._starting.exception()):
             self._starting = asyncio.create_task(self._start())
         # Everyone waits for the same attempt, and it goes on when one of them loses patience.
@@ -57,7 +57,7 @@ class Model:
         return dialect
 
     async def dialect(self, *, once_tuned: bool = False) -> Dialect:
-        """It loads no weights, but may have to ask the server."""
+        """Chooses the model's dialect. It loads no weights, but may have to ask the server."""
         config, name = self.config, self.config.dialect
         if name == "auto" and config.is_as_shipped and not once_tuned:
             name = "code"

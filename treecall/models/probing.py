@@ -19,7 +19,7 @@ SHORTFALLS: dict[ToolSupport, str] = {
     "no_tools": "the server refuses `tools`, or its chat template leaves them out",
     "no_history": "the chat template shows tools, but not the calls that were made or their results",
 }
-"""Why the `native` dialect would not work."""
+"""These say why the `native` dialect would not work."""
 
 _TOOL = "report_probe_status"
 _TOOL_WORDS = 128

@@ -1,4 +1,4 @@
-"""Counting tokens: with a tokenizer, by asking the server, or by a safe estimate."""
+"""Counts tokens: with a tokenizer, by asking the server, or by a safe estimate."""
 
 import re
 import time
@@ -35,18 +35,18 @@ _PIECE = re.compile(
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs on the high side, for prose, JSON, ids, numbers and any script alike."""
+    """Estimates a text's tokens on the high side, for prose, JSON, ids, numbers and any script alike."""
     pieces = _PIECE.subn(b"", text.encode(errors="replace"))[1]
     return pieces + pieces // 16  # In random letters, a tokenizer does not always find the syllables.
 
 
 def padding(tokens: int) -> str:
-    """Words that are at least this many tokens for any tokenizer, and just that many for most."""
+    """Gives words that are at least this many tokens for any tokenizer, and just that many for most."""
     return " ".join(islice(cycle(("one", "two", "red", "car", "day")), tokens))
 
 
 def load_tokenizer(name: str) -> TokenCounter:
-    """From a file, a folder or a Hugging Face name, which is downloaded if need be."""
+    """Loads a tokenizer from a file, a folder or a Hugging Face name, which is downloaded if need be."""
     from huggingface_hub import hf_hub_download
 
     try:
@@ -59,7 +59,7 @@ def load_tokenizer(name: str) -> TokenCounter:
 
 
 def find_tokenizer(names: Iterable[str]) -> TokenCounter | None:
-    """The first of these models' tokenizers that is already on this machine."""
+    """Gives the first of these models' tokenizers that is already on this machine."""
     for name in names:
         # A served model's name can be any text, and its files need not be readable by us.
         with suppress(Exception):
@@ -87,14 +87,14 @@ class LocalCounter:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._saved: dict[bytes, int] = {}
-        """For each word that it has met, how many fewer tokens than bytes that has."""
+        """This says, for each word met so far, how many fewer tokens than bytes it has."""
 
     def __call__(self, text: str) -> int:
         # The batch form skips offsets and lets other threads run.
         return len(self._tokenizer.encode_batch_fast([_encodable(text)], add_special_tokens=False)[0])
 
     def surely_fits(self, text: str, limit: int) -> bool:
-        """Adds up what each word takes alone, which is far quicker than counting, and errs high."""
+        """Says whether a text surely fits, by a sum over its words, which is quick and errs high."""
         data = text.encode(errors="replace")
         words, room = _WORD.findall(data), limit * _SURE_SHARE
         if len(data) - sum(map(self._saved.get, words, repeat(0))) <= room:
@@ -125,7 +125,7 @@ class ServerCounter:
 
     @classmethod
     def connect(cls, url: str, model: str, headers: Mapping[str, str]) -> TokenCounter:
-        """A counter for this server, or the estimate if it has no such route."""
+        """Gives a counter for this server, or the estimate if it has no such route."""
         counter = cls(url, model, headers)
         if counter._ask("Hello"):
             return counter

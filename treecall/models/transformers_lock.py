@@ -3,4 +3,4 @@
 import threading
 
 TRANSFORMERS = threading.RLock()
-"""Held by the embedded engine and by an encoder that needs torch, which start together."""
+"""The embedded engine and an encoder that needs torch start together, and each holds this lock."""

@@ -1,1 +1,1 @@
-"""The ways to tell a model about tools, and to read its calls."""
+"""Holds the dialects: the ways to tell a model about tools, and to read its calls."""

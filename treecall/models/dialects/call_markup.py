@@ -24,7 +24,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=read_float)
 
 
 def read_call(name: str, arguments: object, call_id: str = "") -> Call:
-    """Missing or empty arguments are `{}`, and text is decoded, twice if the model encoded it twice."""
+    """Reads one call. Missing or empty arguments are `{}`, and text is decoded, twice if need be."""
     name = name.encode(errors="replace").decode()
     try:
         for _ in range(2):
@@ -42,7 +42,7 @@ def read_call(name: str, arguments: object, call_id: str = "") -> Call:
 
 
 def json_problem(value: object) -> str | None:
-    """What Python's parser let through that could be neither sent nor stored."""
+    """Says what Python's parser let through that could be neither sent nor stored, if anything."""
     if _deeper_than(value, MAX_DEPTH):
         return f"nests more than {MAX_DEPTH} levels deep"
     try:
@@ -53,7 +53,10 @@ def json_problem(value: object) -> str | None:
 
 
 def split_thinking(text: str) -> tuple[str, str]:
-    """The reasoning that a server left in the content, and the rest. The template may have opened the tag."""
+    """Splits a reply into the reasoning that a server left in it, and the rest.
+
+    The chat template may have opened the tag.
+    """
     thinking, closed, rest = text.partition("</think>")
     if closed or text.lstrip().startswith("<think>"):
         return thinking.strip().removeprefix("<think>").strip(), rest.strip()
@@ -61,9 +64,10 @@ def split_thinking(text: str) -> tuple[str, str]:
 
 
 def find_calls(text: str, tools: Collection[str]) -> tuple[str, list[Call]] | None:
-    """The prose before call markup, and the calls in it: none if it is broken. None if there is no markup.
+    """Gives the prose before call markup and the calls in it, or None if there is no markup.
 
-    Without a marker, it must name a tool and be the whole text or its last code block: answers hold JSON too.
+    Broken markup gives no calls. Without a marker, it must name a tool and be the whole text or its last code
+    block, since answers hold JSON too.
     """
     if marker := _MARKERS.search(text):
         return text[: marker.start()].strip(), list(_marked_calls(text[marker.start() :]))
@@ -77,7 +81,7 @@ def find_calls(text: str, tools: Collection[str]) -> tuple[str, list[Call]] | No
 
 
 def json_values(text: str) -> Iterator[Any]:
-    """The JSON objects and lists of objects in a text, up to the first broken one."""
+    """Gives the JSON objects and lists of objects in a text, up to the first broken one."""
     position = 0
     while opening := _OPENING.search(text, position):
         try:
@@ -113,7 +117,7 @@ def _json_calls(text: str) -> Iterator[Call]:
 
 
 def _xml_value(text: str) -> object:
-    """Scalars stay text: only the tool's schema knows whether 007 is a number, and it coerces them."""
+    """Reads an XML argument. A scalar stays text, since only the tool's schema knows if 007 is a number."""
     try:
         return _DECODER.decode(text) if text.startswith(("{", "[")) else text
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""What the `code` dialect shows a model that has not been tuned on it.
+"""Holds the instructions and examples that the `code` dialect shows a model not tuned on it.
 
 All but the reminder is the same in every run, so a prefix cache reads it once. Try a change on the
 development service of benchmarks/real.
@@ -32,7 +32,7 @@ FUNCTIONS = (
 _MAX_TASK_CHARS = 400
 
 Episode = tuple[str, tuple[Step, ...], Turn]
-"""A task, its steps, and how it ends."""
+"""An episode is a task, its steps, and how it ends."""
 
 
 def _step(output: str, *lines: str) -> Step:
@@ -120,6 +120,6 @@ EPISODES: tuple[Episode, ...] = (
 
 
 def reminded(task: str, hints: list[str]) -> list[str]:
-    """After some output, a small model goes on with whatever it read last, and not with the task."""
+    """Repeats the task after some output, since a small model goes on with whatever it read last."""
     recalled = [f"The task is: {task}"] if len(task) <= _MAX_TASK_CHARS else []
     return [*recalled, *(hints or ["Answer if the output is enough. If not, write the next program."])]

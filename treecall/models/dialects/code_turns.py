@@ -1,4 +1,4 @@
-"""The `code` dialect: each turn is a Python program between `<code>` tags, or else the answer."""
+"""Implements the `code` dialect: each turn is a Python program between `<code>` tags, or else the answer."""
 
 import ast
 import re
@@ -42,7 +42,7 @@ _PREAMBLE_CHARS = 200
 
 
 class Code:
-    """A run that has no programs, such as one with a client's own tools, is in the `fallback` dialect."""
+    """Has the model write programs. A run that can have none, as with a client's tools, uses `fallback`."""
 
     tools_in_history = True
     programs: Programs = "only"
@@ -131,7 +131,7 @@ class Code:
         return Prompt(with_tail(messages, tail), fixed_messages=1 + len(self._examples) if is_own else 0)
 
     def _stubs(self, tools: Sequence[Tool], transcript: Transcript) -> list[str]:
-        """Every later prompt of a run has the same ones again."""
+        """Gives the tools' stubs, and remembers them, since every later prompt of a run has the same ones."""
         key = self, transcript.task, tuple(tools)
         if key not in transcript.rendered:
             transcript.rendered[key] = self._new_stubs(tools, transcript)
@@ -147,9 +147,10 @@ class Code:
 
 
 def _without_slips(transcript: Transcript) -> tuple[Transcript, list[str]]:
-    """With what the last ones teach. A small model that is shown its faulty program copies it.
+    """Takes faulty programs out of a transcript, and gives what the last ones teach.
 
-    If it makes the same slip again even so, it gets to see that one.
+    A small model that is shown its faulty program copies it. If it makes the same slip again even so, it gets
+    to see that one.
     """
     steps: list[Step] = []
     lessons: list[str] = []
@@ -165,7 +166,7 @@ def _without_slips(transcript: Transcript) -> tuple[Transcript, list[str]]:
 
 
 def _ending(code: str) -> Call | None:
-    """Giving up, or asking the user, if that is all that the code does."""
+    """Gives the call that gives up or asks the user, if that is all that the code does."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         match ast.parse(code).body:
             case [ast.Expr(ast.Call(ast.Name(name), given, named))] if name in _ENDINGS:
@@ -181,7 +182,7 @@ def _said(turn: Turn) -> Message:
 
 
 def _code(call: Call) -> str:
-    """An ordinary call, from an example or from a run in another dialect, becomes a line that prints it."""
+    """Gives a call as code. An ordinary one, from an example or another dialect, becomes a `print`."""
     if call.name == RUN_PROGRAM.name:
         return str(call.arguments.get("code", ""))
     if call.name in _ENDINGS:

@@ -1,4 +1,4 @@
-"""What a dialect is: a way to put tools and history into a prompt, and to read a turn out of the reply."""
+"""Defines a dialect: a way to put tools and history into a prompt, and to read a turn out of the reply."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,13 +22,13 @@ class Call:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
     id: str = ""
-    """The server's own id for the call, if it gave one."""
+    """This is the server's own id for the call, if it gave one."""
     problem: str = ""
-    """Why the arguments could not be read."""
+    """This says why the arguments could not be read."""
     handed_back: str = ""
-    """What the server gave with it to get back."""
+    """The server gave this with the call, and wants it back in later prompts."""
     numerals: tuple[str, ...] = field(default=(), compare=False)
-    """Its floats as they were written, if any would not be written so again."""
+    """These are the arguments' floats as they were written, if any would not be written so again."""
 
     def __post_init__(self) -> None:
         if numerals := numerals_in(self.arguments):
@@ -37,7 +37,7 @@ class Call:
 
     @property
     def as_written(self) -> dict[str, Any]:
-        """The arguments, for sending."""
+        """Gives the arguments for sending, with their numbers as they were written."""
         arguments: dict[str, Any] = with_numerals(self.arguments, self.numerals)
         return arguments
 
@@ -48,38 +48,38 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Guided:
-    """Where a turn stands among the narrow questions that a small model is asked about tables."""
+    """Says where a turn stands among the narrow questions that a small model is asked about tables."""
 
     table: str
     verb: Literal["select", "insert", "update", "delete", "call"] = "select"
     action: str = ""
     statement: str = ""
-    """In the model's own terms, as it was mended. It is empty while only the table has been chosen."""
+    """This is the mended statement in the model's own terms. It is empty while only the table is chosen."""
     odds: float | None = None
-    """The probability of the least likely token that the model wrote for it."""
+    """This is the probability of the least likely token that the model wrote for the statement."""
     doubt: str = ""
-    """Why it may not be what the task means. A write with a doubt waits for a person."""
+    """This says why the statement may not be what the task means. A write with a doubt waits for a person."""
     words: str = ""
-    """What a write does, for its answer."""
+    """These words say what a write does, for its answer."""
     blames: str = ""
-    """The column that has led to a dead end. Only with one is another statement worth a try."""
+    """This column has led to a dead end. Only with such a column is another statement worth a try."""
     is_whole: bool = False
-    """Its reason for giving up is an answer in itself, such as that there is no such record."""
+    """The turn's reason for giving up is an answer in itself, such as that there is no such record."""
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """One reply of the model, whatever the dialect."""
+    """A turn is one reply of the model, whatever the dialect."""
 
     kind: Literal["call", "answer", "question", "give_up", "malformed"]
     thought: str = ""
     calls: tuple[Call, ...] = ()
     text: str = ""
-    """The answer, the question for the user, the reason for giving up, or what was malformed."""
+    """This is the answer, the question for the user, the reason for giving up, or what was malformed."""
     reasoning: str = ""
-    """What the model thought first. `thought` is what it then said beside its calls, or else this."""
+    """This is what the model thought first. `thought` is what it then said beside its calls, or else this."""
     handed_back: str = ""
-    """What the server gave with it to get back."""
+    """The server gave this with the turn, and wants it back in later prompts."""
     is_cut: bool = False
     """The answer ran into the token limit."""
     guided: Guided | None = None
@@ -92,18 +92,18 @@ class Turn:
 class Step:
     turn: Turn
     observations: tuple[str, ...]
-    """One for each of the turn's calls."""
+    """There is one observation for each of the turn's calls."""
     new_tools: tuple[Tool, ...] = field(default=(), compare=False)
-    """Those that came on offer with this step."""
+    """These tools came on offer with this step."""
     is_slip: bool = field(default=False, compare=False)
-    """A program that failed by a mistake of its own, and changed nothing."""
+    """The step is a program that failed by a mistake of its own, and changed nothing."""
     rendered: dict[int, list[Message]] = field(default_factory=dict, init=False, compare=False, repr=False)
-    """By its depth. Every later prompt of its run has it again."""
+    """This keeps the step's messages by its depth, since every later prompt of its run has them again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One call of a demonstration."""
+    """An example is one call of a demonstration, with its result."""
 
     call: Call
     result: str
@@ -115,7 +115,7 @@ class Demonstration:
     calls: tuple[Example, ...]
     answer: str
     program_tools: tuple[str, ...] = ()
-    """Those that its programs called."""
+    """These are the tools that the demonstration's programs called."""
 
     @property
     def tools(self) -> list[str]:
@@ -124,30 +124,30 @@ class Demonstration:
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    """The stable part of a prompt. With one more step, it renders to the same text and then some."""
+    """A transcript is the stable part of a prompt. One more step only adds to the text that it renders to."""
 
     conversation: tuple[Message, ...]
     tools: tuple[Tool, ...]
     steps: tuple[Step, ...] = ()
     demonstrations: tuple[Demonstration, ...] = ()
     late_tools: tuple[Tool, ...] = ()
-    """On offer since some time in the run, and in no step of the history."""
+    """These tools came on offer during the run, and are in no step of the history."""
     withheld: frozenset[str] = frozenset()
-    """Not to be called in the next turn."""
+    """These tools are not to be called in the next turn."""
     must_call: tuple[str, ...] = ()
     """The next turn has to call one of these."""
     shapes: Mapping[str, Shape] = field(default_factory=dict, compare=False)
-    """Of replies in earlier runs, by tool, where its document gives none."""
+    """These are the shapes of replies in earlier runs, for each tool whose document gives none."""
     tables: str = ""
-    """Describes those that suit the task, where `run_sql` is on offer."""
+    """This describes the tables that suit the task, where `run_sql` is on offer."""
     brief: frozenset[str] = frozenset()
-    """The tools whose job a statement does too, which are defined in few words."""
+    """These tools are defined in few words, since a statement does their job too."""
     today: str = ""
-    """A sentence with the date and the time zone. It has no time of day, which would spoil a prefix."""
+    """This sentence gives the date and the time zone. It has no time of day, which would spoil a prefix."""
     rendered: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
-    """For a dialect to keep what it has worked out. The transcripts of one run share it."""
+    """A dialect keeps here what it has worked out. The transcripts of one run share it."""
     resources: "Tables | None" = field(default=None, compare=False, repr=False)
-    """They say what the records in the tools' replies are called, and which fields are keys and names."""
+    """These tables say what the records in replies are called, and which fields are keys and names."""
 
     @property
     def task(self) -> str:
@@ -159,7 +159,7 @@ class Transcript:
         return tuple(dict.fromkeys((*self.tools, *added, *self.late_tools)))
 
     def opening(self, instructions: str) -> list[Message]:
-        """The conversation under one leading system message, since some templates reject a second."""
+        """Gives the conversation under one leading system message, since some templates reject a second."""
         system = [instructions, *(m.content for m in self.conversation if m.role == "system")]
         text = "\n\n".join(filter(None, system))
         rest = [m for m in self.conversation if m.role != "system"]
@@ -167,7 +167,7 @@ class Transcript:
 
 
 Programs = Literal["never", "beside_calls", "only"]
-"""Whether a turn can be a program."""
+"""This says whether a dialect's turn can be a program."""
 
 
 class Dialect(Protocol):
@@ -176,22 +176,22 @@ class Dialect(Protocol):
     programs: Programs
 
     def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
-        """Hints go in the prompt's tail, which no later prompt repeats."""
+        """Gives the prompt for the next turn. Hints go in its tail, which no later prompt repeats."""
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn: ...
 
     def write(self, turn: Turn, depth: int) -> Message:
-        """The reply that parses as this turn, after so many steps: what a model is trained to say."""
+        """Gives the reply that parses as this turn after so many steps, which a model is trained to say."""
 
     def draft(self, text: str, prompt: Prompt) -> str:
-        """As much of the answer as an unfinished reply shows."""
+        """Gives as much of the answer as an unfinished reply shows."""
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
-        """Ask about the history, sharing its prefix. The reply parses as an answer."""
+        """Gives a prompt that asks about the history and shares its prefix. The reply parses as an answer."""
 
 
 def with_tail(messages: Sequence[Message], tail: Sequence[str]) -> tuple[Message, ...]:
-    """Add the user's words at the end. Some templates reject two user messages in a row."""
+    """Adds the user's words at the end, joining any before: some templates reject two in a row."""
     if not tail:
         return tuple(messages)
     if messages[-1].role == "user":
@@ -200,7 +200,7 @@ def with_tail(messages: Sequence[Message], tail: Sequence[str]) -> tuple[Message
 
 
 def as_step(turn: Turn) -> Step:
-    """A turn that is no answer, as calls: the reverse of `turn_of`."""
+    """Gives a turn that is no answer as a step of calls. It is the reverse of `turn_of`."""
     calls = {
         "question": (Call(ASK_USER, {"question": turn.text}),),
         "give_up": (Call(GIVE_UP, {"reason": turn.text}),),
@@ -209,7 +209,7 @@ def as_step(turn: Turn) -> Step:
 
 
 def turn_of(calls: Sequence[Call], thought: str) -> Turn:
-    """A turn of calls. Giving up, or asking the user, counts only when the model calls nothing else."""
+    """Makes a turn of calls. Giving up, or asking the user, counts only when the model calls nothing else."""
     if real := tuple(call for call in calls if call.name not in (GIVE_UP, ASK_USER)):
         return Turn("call", thought, real)
     if calls[0].name == ASK_USER and (question := calls[0].arguments.get("question")):

@@ -1,4 +1,4 @@
-"""The part of an unfinished reply that is sure to be the start of its answer."""
+"""Finds the part of an unfinished reply that is sure to be the start of its answer."""
 
 import json
 import re

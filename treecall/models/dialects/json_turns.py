@@ -1,4 +1,4 @@
-"""The `json` dialect: terse signatures in the prompt, and output constrained to the tools' schemas.
+"""Implements the `json` dialect: terse signatures in the prompt, and output held to the tools' schemas.
 
 A turn is one object: `{"calls": [...]}`, or a text under `answer`, `ask_user` or `give_up`.
 """
@@ -124,7 +124,7 @@ class Constrained:
         return drafts.in_json(text)
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
-        """A server that cannot constrain its output gets the benefit of the doubt about the wrapping."""
+        """Reads a turn from a reply, whatever a server that cannot constrain its output has wrapped it in."""
         thinking, text = split_thinking(completion.text)
         value = next(json_values(text), None)
         fields = value if isinstance(value, dict) else {}

@@ -1,4 +1,4 @@
-"""The `native` dialect: the server's own tool calling."""
+"""Implements the `native` dialect, which uses the server's own tool calling."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -54,7 +54,10 @@ _ASK_USER = function(
 
 
 class Native:
-    """With no tools on offer this is plain chat, which every server speaks."""
+    """Uses the server's tool calling.
+
+    With no tools on offer this is plain chat, which every server speaks.
+    """
 
     tools_in_history = False
     programs: Programs = "beside_calls"
@@ -116,7 +119,7 @@ class Native:
         return Turn("answer", thinking, text=text)
 
     def _functions(self, transcript: Transcript) -> list[dict[str, Any]]:
-        """Most steps have those of the step before."""
+        """Gives the tools' definitions, cached since most steps have those of the step before."""
         key = transcript.task, (tools := transcript.all_tools)
         if key not in transcript.rendered:
             transcript.rendered[key] = [_defined(tool, transcript) for tool in tools]
@@ -141,7 +144,7 @@ def _description(tool: Tool, transcript: Transcript) -> str:
 
 
 def _shown(demonstration: Demonstration) -> str:
-    """As text, since a model would take earlier turns for things that it had done and learned."""
+    """Shows an example as text, since a model would take earlier turns for things that it had done."""
     calls = (f"{example.call} -> {example.result}" for example in demonstration.calls)
     heading = f"An example of another task, whose results are out of date: {demonstration.task}"
     return "\n".join([heading, *calls, f"Answer: {demonstration.answer}"])

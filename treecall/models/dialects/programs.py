@@ -1,4 +1,4 @@
-"""The built-in tools `run_program` and `run_sql`, and the functions that a model is told a program has."""
+"""Defines the built-in tools `run_program` and `run_sql`, and tells a model of a program's functions."""
 
 from collections.abc import Iterable
 
@@ -69,12 +69,15 @@ def as_call(code: str) -> Call:
 
 
 def functions_among(tools: Iterable[Tool]) -> dict[str, Tool]:
-    """What a program can call. The client's tools, `read_reply` and `run_program` itself have no path."""
+    """Gives the tools that a program can call: those with a path, and so no client's or `read_reply`."""
     return functions_of(tool for tool in tools if tool.path)
 
 
 def program_description(transcript: Transcript) -> str:
-    """Beside the tools' own definitions, which have their arguments, and the tables of the brief ones."""
+    """Describes `run_program`, listing its functions briefly.
+
+    The tools' own definitions have their arguments, and the brief ones have their tables.
+    """
     functions = functions_among(transcript.all_tools)
     # A function whose name has had to change is still listed.
     functions = {name: tool for name, tool in functions.items() if name not in transcript.brief}

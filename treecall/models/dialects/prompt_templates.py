@@ -1,4 +1,7 @@
-"""System prompts as Jinja templates that a user can replace. Tools and tasks are only ever their data."""
+"""Renders system prompts from Jinja templates that a user can replace.
+
+Tools and tasks are only their data.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -50,7 +53,7 @@ class PromptTemplate:
             raise self._error(f"failed: {error}; its one variable is the list `functions`") from error
 
     def render_for(self, tools: Sequence[Tool]) -> str:
-        """For a dialect that has no format of its own for `functions`."""
+        """Renders the prompt for a dialect that has no format of its own for `functions`."""
         return self.render(
             [{"name": t.name, "description": t.description, "parameters": slim_schema(t)} for t in tools]
         )

@@ -1,4 +1,4 @@
-"""The `native` dialect for a chat template that silently shows only a turn's first call, as gpt-oss's."""
+"""Adapts the `native` dialect to a chat template that shows only a turn's first call, as gpt-oss's does."""
 
 from collections.abc import Sequence
 from dataclasses import replace

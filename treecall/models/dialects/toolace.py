@@ -1,4 +1,4 @@
-"""The `toolace` dialect: a bracketed list of Python-style calls, parsed and never evaluated.
+"""Implements the `toolace` dialect: a bracketed list of Python-style calls, parsed and never evaluated.
 
 Python's own parser will not do: the model writes names with spaces and dashes, `from=`, and JSON's `true`.
 """
@@ -97,7 +97,7 @@ class ToolAce:
         )
 
     def draft(self, text: str, prompt: Prompt) -> str:
-        """Only the whole reply tells an answer from a call."""
+        """Gives no draft, since only the whole reply tells an answer from a call."""
         return ""
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
@@ -120,14 +120,17 @@ class ToolAce:
 
 
 def _is_stray_call(text: str, names: Collection[str]) -> bool:
-    """A call in another format or in mid-line. A finished sentence may mention one."""
+    """Says whether a text has a call in another format or in mid-line.
+
+    A finished sentence may mention one.
+    """
     if find_calls(text[:_MARKUP_CHARACTERS], names):
         return True
     return not text.endswith((".", "!", "?")) and any(name in names for name in _INLINE.findall(text))
 
 
 class _Parser:
-    """One pass over a list of calls whose values are literals. Anything else is a `ValueError`."""
+    """Parses a list of calls whose values are literals, in one pass. Anything else is a `ValueError`."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -237,7 +240,7 @@ def _function(tool: Tool) -> dict[str, Any]:
 
 
 def _retyped(schema: dict[str, Any]) -> dict[str, Any]:
-    """A slim schema with the names of types that the model was tuned on."""
+    """Gives a slim schema the names of types that the model was tuned on."""
     retyped = {key: value for key, value in schema.items() if key != "additionalProperties"}
     if "type" in schema:
         retyped["type"] = _TYPES.get(schema["type"], schema["type"])
@@ -259,14 +262,14 @@ def _written(call: Call) -> str:
 
 
 def _result(call: Call, observation: str) -> str:
-    """An observation that is JSON goes in as it stands, so that its numbers keep their digits."""
+    """Writes a call's result. JSON goes in as it stands, so that its numbers keep their digits."""
     if not wire.is_json(observation):
         observation = _json(observation)
     return f'{{"name": {_json(call.name)}, "results": {observation}}}'
 
 
 def _shown(demonstration: Demonstration) -> str:
-    """As text, since a model would take earlier turns for things that it had done and learned."""
+    """Shows an example as text, since a model would take earlier turns for things that it had done."""
     calls = (f"[{_written(one.call)}]\n[{_result(one.call, one.result)}]" for one in demonstration.calls)
     heading = f"An example of another task, whose results are out of date: {demonstration.task}"
     return "\n".join([heading, *calls, demonstration.answer])

@@ -1,4 +1,4 @@
-"""The `toolllama` dialect: Thought, Action and Action Input, as in ToolBench's training data.
+"""Implements the `toolllama` dialect: Thought, Action and Action Input, as in ToolBench's training data.
 
 Results go in `tool` messages, which toolllama_chat.jinja shows under the model's `Function` role.
 """
@@ -72,7 +72,10 @@ class ToolLlama:
         return Prompt(with_tail(self._history(transcript), hints), sampling={"stop": [*_STOP]})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
-        """The model has no way to speak but Finish, so the reply is held to that call's input."""
+        """Asks a side question.
+
+        The model can speak only by Finish, so the reply is held to that call's input.
+        """
         tail = [text, f"To reply, {_HOW_TO_ANSWER}."]
         answer: dict[str, Any] = {"type": "string"}
         if choices:
@@ -94,7 +97,7 @@ class ToolLlama:
         return _exchange(as_step(turn), depth)[0]
 
     def draft(self, text: str, prompt: Prompt) -> str:
-        """Only the whole reply tells an answer from a call."""
+        """Gives no draft, since only the whole reply tells an answer from a call."""
         return ""
 
     def parse(self, completion: Completion, transcript: Transcript) -> Turn:
@@ -121,7 +124,7 @@ class ToolLlama:
 
 
 def _read(name: str, text: str) -> Call:
-    """Whatever follows a complete input is the model running on, and is dropped."""
+    """Reads a call's input. Whatever follows a complete one is the model running on, and is dropped."""
     with suppress(ValueError, RecursionError):
         text = text[: _DECODER.raw_decode(text)[1]]
     return read_call(name, text)
@@ -173,7 +176,7 @@ def _restated(message: Message) -> Message:
 
 
 def _shown(demonstration: Demonstration) -> str:
-    """As text, since a model would take earlier turns for things that it had done and learned."""
+    """Shows an example as text, since a model would take earlier turns for things that it had done."""
     calls = (f"{_action(one.call)}\nResult: {_result(one.result)}" for one in demonstration.calls)
     heading = f"An example of another task, whose results are out of date: {demonstration.task}"
     return "".join([heading, *calls, _answer(demonstration.answer)])

@@ -1,1 +1,1 @@
-"""What runs a model: a server, or treecall itself."""
+"""Holds the engines, which run a model on a server or inside treecall itself."""

@@ -1,4 +1,4 @@
-"""What an engine is: a prompt goes in, a completion comes out."""
+"""Defines what an engine is: a prompt goes in, and a completion comes out."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,13 +10,13 @@ TokenCounter = Callable[[str], int]
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """A call in a server's own tool-calling format. `arguments` is JSON text, if the model behaved."""
+    """Holds a call in a server's own tool-calling format. `arguments` is JSON text, if the model behaved."""
 
     id: str
     name: str
     arguments: str
     handed_back: str = ""
-    """As on a message."""
+    """This has the fields that a server gave with the call to get back, as `Message.handed_back` does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,41 +26,41 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
     handed_back: str = ""
-    """A JSON object: the fields that a server gave with this turn to get back, such as its reasoning."""
+    """This JSON object has the fields that a server gave with the turn to get back, such as its reasoning."""
 
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
     messages: tuple[Message, ...]
     tools: tuple[Mapping[str, Any], ...] = ()
-    """OpenAI function definitions, for the server's own tool calling."""
+    """These are OpenAI function definitions, for the server's own tool calling."""
     may_call: bool = True
     """False keeps `tools` in the prompt, and so in the prefix cache, but asks for text."""
     schema: Mapping[str, Any] | None = None
-    """A JSON Schema that the output has to follow."""
+    """The output has to follow this JSON Schema."""
     max_tokens: int | None = None
-    """None leaves it to the configuration."""
+    """None leaves the limit to the configuration."""
     sampling: Mapping[str, Any] = field(default_factory=dict)
-    """OpenAI-style options, such as `temperature` and `seed`, over the configured ones."""
+    """These OpenAI-style options, such as `temperature` and `seed`, override the configured ones."""
     session: str = ""
-    """The same for prompts that share a prefix, so that they can go to the same cache."""
+    """Prompts that share a prefix have the same session, so that they can go to the same cache."""
     fixed_messages: int = 0
-    """How many of the first messages are the same in every run, and hold nothing of any user's."""
+    """So many of the first messages are the same in every run, and hold nothing of any user's."""
     wants_odds: bool = False
-    """Asks for the completion's `first_tokens` and `odds`."""
+    """This asks for the completion's `first_tokens` and `odds`."""
     wants_adapter: bool = False
-    """The table adapter is to answer it, if the engine has one."""
+    """The table adapter is to answer this prompt, if the engine has one."""
     grammar: str = ""
-    """A GBNF grammar that the output has to follow, never given with `schema`. A server may not heed it."""
+    """The output has to follow this GBNF grammar, though a server may not heed it. It excludes `schema`."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
-    """Is shown the output so far, as it grows. After a retry it starts again."""
+    """This is shown the output so far, as it grows. After a retry it starts again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
     prompt: int = 0
     cached: int = 0
-    """The part of `prompt` that came from the prefix cache."""
+    """So many of the tokens in `prompt` came from the prefix cache."""
     completion: int = 0
 
 
@@ -71,15 +71,15 @@ class Completion:
     tool_calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
     handed_back: str = ""
-    """For the message that it becomes in a history."""
+    """This goes into the `handed_back` of the message that the completion becomes in a history."""
     cut_off: bool = False
     """The output ran into the token limit, or the server stopped it for repeating itself."""
     others: tuple["Completion", ...] = ()
-    """The further samples that `n` asked for. Their tokens are counted in this one's."""
+    """These are the further samples that `n` asked for. Their tokens are counted in this one's."""
     first_tokens: tuple[tuple[str, float], ...] = ()
-    """The likeliest, with their log probabilities. Not every server gives them."""
+    """These are the likeliest first tokens, with their log probabilities. Not every server gives them."""
     odds: tuple[tuple[str, float], ...] = ()
-    """Each token that was written, but for the one that ends the turn, with its log probability.
+    """These are the written tokens with their log probabilities, but for the one that ends the turn.
 
     The embedded model gives the probability from before a grammar or a schema ruled out other tokens, while
     a server may give the one from after. The bytes of a character that is split over tokens may be missing.
@@ -88,41 +88,47 @@ class Completion:
 
 @dataclass(frozen=True, slots=True)
 class Capabilities:
-    """What the rest of treecall may ask about an engine. None of it says how able the model is."""
+    """Holds what the rest of treecall may ask about an engine. None of it says how able the model is."""
 
     loads_weights: bool
     """Starting may mean downloading, converting and loading, which is not held against a run's time."""
     parses_calls: bool
-    """It may have tool calling of its own, which a probe can find."""
+    """The engine may have tool calling of its own, which a probe can find."""
     slots: int | None
-    """How many prompts it works on at once. None if a server's own queue decides."""
+    """The engine works on so many prompts at once. It is None if a server's own queue decides."""
     table_adapter: str = ""
-    """Tells the adapter for narrow questions from any other, and is empty if there is none.
+    """This tells the adapter for narrow questions from any other, and is empty if there is none.
 
     A server's is known only after `start`.
     """
 
 
 class Engine(Protocol):
-    """Every method raises `ModelError` when the model cannot serve."""
+    """An engine completes prompts. Every method raises `ModelError` when the model cannot serve."""
 
     @property
     def capabilities(self) -> Capabilities: ...
 
     @property
     def name(self) -> str:
-        """The model's. Unless it is configured, a server's is known only after `start`."""
+        """Gives the model's name. Unless it is configured, a server's is known only after `start`."""
 
     async def start(self) -> None:
-        """Connect or load. Calling it again is cheap, and tries again after a failure."""
+        """Connects or loads. Calling it again is cheap, and tries again after a failure."""
 
     async def check(self) -> None:
-        """Whether it could serve right now."""
+        """Raises `ModelError` unless the model could serve right now."""
 
     async def token_counter(self) -> TokenCounter:
-        """The model's own count where there is one. It needs no `start` and loads no weights."""
+        """Gives a token counter, the model's own if there is one.
+
+        It needs no `start` and loads no weights.
+        """
 
     async def complete(self, prompt: Prompt) -> Completion:
-        """Raises `ContextOverflow` for too long a prompt. Cancelling it stops the generation."""
+        """Completes a prompt, or raises `ContextOverflow` if it is too long.
+
+        Cancelling stops the generation.
+        """
 
     async def aclose(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The same history in plainer forms, for chat templates that refuse the usual one or lose a part of it."""
+"""Puts a history into plainer forms, for chat templates that refuse the usual one or lose a part of it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ _FILLER = "..."
 
 
 def one_call_a_turn(messages: Sequence[Message]) -> tuple[Message, ...]:
-    """A turn of several calls becomes several turns, each followed by its result."""
+    """Splits each turn of several calls into several turns, each followed by its result."""
     split: list[Message] = []
     waiting: list[Message] = []
     for message in messages:
@@ -25,7 +25,7 @@ def one_call_a_turn(messages: Sequence[Message]) -> tuple[Message, ...]:
 
 
 def alternating(messages: Sequence[Message]) -> tuple[Message, ...]:
-    """The user speaks first, and then only after the assistant has said something without a call.
+    """Has the user speak first, and then only after the assistant has said something without a call.
 
     Words that follow a result stay the user's: inside it, they would teach the model to obey results.
     """
@@ -44,5 +44,5 @@ def alternating(messages: Sequence[Message]) -> tuple[Message, ...]:
 
 
 def without_system(messages: Sequence[Message]) -> tuple[Message, ...]:
-    """The instructions open the user's first message."""
+    """Moves the instructions to the start of the user's first message."""
     return alternating([replace(one, role="user") if one.role == "system" else one for one in messages])

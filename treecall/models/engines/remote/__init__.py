@@ -1,1 +1,1 @@
-"""A model on a server with OpenAI's chat API."""
+"""Runs a model on a server with OpenAI's chat API."""

@@ -1,4 +1,4 @@
-"""OpenAI's chat format: written strictly, and read as loosely as the servers that copy it write it."""
+"""Writes OpenAI's chat format strictly, and reads it as loosely as the servers that copy it write it."""
 
 import re
 import secrets
@@ -18,7 +18,7 @@ REASONING = ("reasoning", "reasoning_content")
 # OpenRouter, LiteLLM and Gemini sign a turn's reasoning in these, and refuse a history without the signature.
 HANDED_BACK = (*REASONING, "reasoning_details", "thinking_blocks", "extra_content")
 GRAMMAR_OPTIONS = {"vllm": "structured_outputs", "llamacpp": "grammar", "sglang": "ebnf"}
-"""The option that takes a GBNF grammar, by the `owned_by` that a server lists its models with."""
+"""These options take a GBNF grammar, by the `owned_by` that a server lists its models with."""
 _END_OF_TURN = re.compile(r"(<.+>)?")
 _BROKEN_OFF = ("abort", "error", "insufficient_system_resource")
 _TOOL_OPTIONS = ("tools", "tool_choice", "parallel_tool_calls")
@@ -35,18 +35,18 @@ _OUTPUT = re.compile(r"max_(new_|completion_)?tokens|output tokens|(in|for) the 
 
 
 class Garbled(Exception):
-    """A reply that is not what the protocol promises."""
+    """A server's reply is not what the protocol promises."""
 
 
 @dataclass(frozen=True, slots=True)
 class Complaint:
-    """What a server said about a request that it did not serve."""
+    """Holds what a server said about a request that it did not serve."""
 
     message: str
     param: str = ""
     code: str = ""
     status: int = 0
-    """It is the HTTP status that the error itself states, as one does that comes inside a 200, or else 0."""
+    """This is the HTTP status that the error itself states, as one inside a 200 does, or else 0."""
 
     @classmethod
     def read(cls, body: bytes) -> Self:
@@ -82,7 +82,7 @@ class Complaint:
 
     @property
     def counts_output(self) -> bool:
-        """The server counted the room kept for the output, so the prompt alone may still fit."""
+        """Says whether the server counted the room kept for the output, so that the prompt alone may fit."""
         return self.param == "max_tokens" or bool(_OUTPUT.search(self.message))
 
 
@@ -94,7 +94,7 @@ def _status_in(error: Mapping[str, Any]) -> int:
 
 
 def write_request(prompt: Prompt, model: str, config: ModelConfig, owner: str = "") -> dict[str, Any]:
-    """`owner` is the `owned_by` of the model in the server's list."""
+    """Writes a prompt as a chat request. `owner` is the `owned_by` of the model in the server's list."""
     request = {"max_tokens": config.max_tokens, **config.sampling, **prompt.sampling}
     takes_grammar = bool(prompt.grammar) and owner in GRAMMAR_OPTIONS
     if config.thinking is not None or takes_grammar:  # Templates know the switch by one of two names.
@@ -154,7 +154,7 @@ def _write_call(call: ToolCall) -> dict[str, Any]:
 
 
 def read_models(body: bytes) -> list[dict[str, Any]]:
-    """The entries of a model list; none if the body is something else."""
+    """Gives the entries of a model list, or none if the body is something else."""
     try:
         listing = wire.load(body)
         models = listing if isinstance(listing, list) else listing["data"]
@@ -190,7 +190,10 @@ def read_first_tokens(written: Any) -> tuple[tuple[str, float], ...]:
 
 
 def read_odds(written: Any, text: str) -> tuple[tuple[str, float], ...]:
-    """Some servers list the token that ends the turn, by its name or as an empty text. It is left out."""
+    """Gives each written token with its log probability.
+
+    Some servers list the token that ends the turn, by its name or as an empty text, and that is left out.
+    """
     odds = _read_tokens(written)
     if odds and _END_OF_TURN.fullmatch(last := odds[-1][0]) and not (last and text.endswith(last)):
         return odds[:-1]
@@ -224,7 +227,7 @@ def read_completion(body: bytes, request: Mapping[str, Any]) -> Completion:
 
 
 def read_reasoning(message: Mapping[str, Any]) -> str:
-    """Mistral has it among the parts of the content."""
+    """Gives a message's reasoning, which Mistral has among the parts of the content."""
     parts = content if isinstance(content := message.get("content"), list) else []
     inline = (
         part.get("thinking") for part in parts if isinstance(part, dict) and part.get("type") == "thinking"

@@ -1,4 +1,4 @@
-"""The way to a model server: requests, what their failures mean, and retries."""
+"""Sends requests to a model server, says what their failures mean, and retries them."""
 
 import re
 import time
@@ -44,7 +44,7 @@ class Refused(ModelError):
 
 
 class _Unavailable(ModelError):
-    """A failure that may pass."""
+    """The server has failed in a way that may pass."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
@@ -122,13 +122,16 @@ class Connection:
         return Refused(f"{self} refused the request with {status}: {said}{fix}", status)
 
     def quote(self, text: str) -> str:
-        """A server's words as part of one line. Some servers repeat the key that they were sent."""
+        """Quotes a server's words on one line and without the key, which some servers repeat."""
         if self._key:
             text = text.replace(self._key, "***")
         return " ".join(text[:400].split())
 
     async def retried(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """The first attempt is made without tenacity, which costs as much as the request."""
+        """Retries an attempt while the server is unavailable.
+
+        The first is made without tenacity, which costs as much as the request.
+        """
         try:
             return await attempt()
         except _Unavailable as error:

@@ -1,4 +1,4 @@
-"""The engine for vLLM, and any other server with OpenAI's chat API."""
+"""Implements the engine for vLLM, and any other server with OpenAI's chat API."""
 
 import asyncio
 import logging
@@ -63,7 +63,7 @@ class RemoteEngine:
         self._refused_options: set[tuple[str, str]] = set()
         """The server has refused these options, each with this value, so they are not sent again."""
         self._forms: tuple[_Form, ...] = ()
-        """What the server's chat template has turned out to need done to a history."""
+        """The server's chat template has turned out to need these changes to a history."""
         self._watch = TruncationWatch(str(self._server), {})
         self._counter: TokenCounter | None = None
         self._choosing_counter = asyncio.Lock()
@@ -150,7 +150,7 @@ class RemoteEngine:
         return ""
 
     async def _choose_counter(self) -> TokenCounter | None:
-        """None while the server is down and might still offer something better than the estimate."""
+        """Finds the best token counter, or gives None while the server is down and might yet offer one."""
         if self._config.tokenizer:
             return await asyncio.to_thread(load_tokenizer, self._config.tokenizer)
         with suppress(ModelError):
@@ -168,7 +168,7 @@ class RemoteEngine:
         return (await self._with_room_to_think(replace(prompt, grammar=""))).tokens.prompt
 
     async def _with_room_to_think(self, prompt: Prompt, *, is_retry: bool = False) -> Completion:
-        """A model's first thought shows that it needs that room, from then on."""
+        """Completes a prompt, with extra room for thinking once the model's first thought shows the need."""
         owner = str(self._model.get("owned_by"))
         model = SERVED_AS if prompt.wants_adapter and self.capabilities.table_adapter else self._model["id"]
         request = {**write_request(prompt, model, self._config, owner), _PROMPT: prompt}
@@ -197,7 +197,10 @@ class RemoteEngine:
         )
 
     async def _probe(self, request: dict[str, Any]) -> Completion:
-        """For a reasoning model, some servers refuse a limit that leaves no room for an answer."""
+        """Sends a request with a tight token limit, and again without it if the server refuses that.
+
+        For a reasoning model, some refuse a limit that leaves no room for an answer.
+        """
         try:
             return await self._with_extras(request)
         except Refused as refusal:
@@ -206,7 +209,7 @@ class RemoteEngine:
             return await self._with_extras(_without(request, "max_tokens"))
 
     async def _with_extras(self, request: dict[str, Any]) -> Completion:
-        """Not every server takes these options, and a reply without them is better than none."""
+        """Sends a request, and again without the optional parts that the server may not take."""
         extras = [*["tool_choice"] * (request.get("tool_choice") == "required"), *request.keys() & _OPTIONAL]
         # A refusal that names an option is dealt with where it arrives. Here it has named none.
         others = [name for name in self._chosen_options(request, request[_PROMPT]) if name not in extras]
@@ -246,7 +249,7 @@ class RemoteEngine:
         return completion
 
     async def _in_accepted_form(self, request: dict[str, Any]) -> Completion:
-        """A refused history is sent in ever plainer forms. The one that is accepted is used from then on."""
+        """Sends a history in ever plainer forms until one is accepted, and uses that one from then on."""
         forms, messages = self._forms, request[_PROMPT].messages
         for form in forms:
             messages = form(messages)
@@ -318,7 +321,10 @@ class RemoteEngine:
         return [name for name in wanted if name in request and name not in configured]
 
     def _affinity(self, session: str) -> dict[str, str]:
-        """vLLM's routers hash the first header. Its own data parallelism heeds the second."""
+        """Gives the headers that keep a session on one cache.
+
+        vLLM's routers hash the first, and its own data parallelism heeds the second.
+        """
         headers = {"X-Session-ID": session} if session else {}
         if session and (ranks := self._config.data_parallel_size) > 1:
             headers["X-data-parallel-rank"] = str(zlib.crc32(session.encode()) % ranks)
@@ -326,7 +332,7 @@ class RemoteEngine:
 
 
 def _api_bases(url: str) -> tuple[str, ...]:
-    """Where the API may be, the likeliest first."""
+    """Gives the URLs at which the API may be, the likeliest first."""
     url = url.removesuffix("/chat/completions")
     return (url,) if re.search(r"/v\d", urlsplit(url).path) else (f"{url}/v1", url)
 

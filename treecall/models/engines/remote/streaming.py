@@ -1,4 +1,4 @@
-"""A completion that arrives as server-sent events, put together as if it had come whole."""
+"""Puts together a completion that arrives as server-sent events, as if it had come whole."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +20,7 @@ class Assembly:
         self._ended = False
 
     def take(self, body: bytearray) -> None:
-        """`body` is all that has arrived so far."""
+        """Reads the new events in `body`, which is all that has arrived so far."""
         before, end = self._message["content"], body.rfind(b"\n", self._read) + 1
         for line in body[self._read : end].splitlines():
             if line.startswith(b"data:"):
@@ -30,7 +30,7 @@ class Assembly:
             self._on_text(self._message["content"])
 
     def whole(self) -> bytes:
-        """The completion; or else the error that the stream held, or the words for one."""
+        """Gives the completion, or else the error that the stream held, or words that say it broke off."""
         if "error" in self._reply:
             return wire.dump(self._reply)
         if not (self._finish or self._ended):
@@ -73,7 +73,10 @@ class Assembly:
             self._add_to_call(part)
 
     def _add_to_call(self, part: dict[str, Any]) -> None:
-        """Some servers give no index, or 0 for every call; some repeat the id and the name in each piece."""
+        """Adds a piece to its tool call.
+
+        Some servers give no index, or 0 for every call, and some repeat the id and the name in each piece.
+        """
         function, index, given = part.get("function") or {}, part.get("index"), part.get("id")
         same = (call for call in reversed(self._calls) if index in (None, call["index"]))
         call = next((call for call in same if not given or call["id"] in (None, given)), None)

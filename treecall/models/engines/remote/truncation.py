@@ -31,16 +31,16 @@ logger = logging.getLogger(__name__)
 
 class TruncationWatch:
     def __init__(self, server: str, model: Mapping[str, Any]) -> None:
-        """`model` is the server's entry for it."""
+        """Watches one server. `model` is the entry in that server's list of models."""
         self._server = server
         # vLLM and SGLang state a length, and like llama.cpp they refuse a longer prompt.
         self._refuses = "max_model_len" in model or model.get("owned_by") == "llamacpp"
         self._is_ollama = model.get("owned_by") == "library"
         self._has_dropped = False
         self._fits = 0
-        """The most tokens that a prompt is known to have room for."""
+        """A prompt is known to have room for at least this many tokens."""
         self._last: dict[str, tuple[int, int]] = {}
-        """By session: the pieces and the reported tokens of its last whole prompt."""
+        """This has the pieces and the reported tokens of each session's last whole prompt."""
 
     async def check(self, prompt: Prompt, reported: int, count: Callable[[Prompt], Awaitable[int]]) -> None:
         """Raises `ContextOverflow` if the model saw only a part. `count` asks the server about a prompt."""
@@ -84,7 +84,7 @@ class TruncationWatch:
 
 
 def _pieces(text: str) -> int:
-    """Remembered by hash, since each step of a run sends its whole history again."""
+    """Counts a text's pieces, and remembers that by hash, since each step sends the whole history again."""
     if (key := hash(text)) not in _counted:
         if len(_counted) > _TEXTS:
             _counted.clear()

@@ -1,4 +1,4 @@
-"""The command that serves a model with vLLM."""
+"""Builds the command that serves a model with vLLM."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from treecall.errors import ConfigError
 from treecall.models.engines.table_adapter import SERVED_AS
 
 LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
-"""The values that vLLM takes for `--max-lora-rank`."""
+"""vLLM takes only these values for `--max-lora-rank`."""
 
 # A pattern in the model's name, its tool parser and its reasoning parser; the first match counts. A wrong
 # parser is worse than none, which only means the `json` dialect, so doubtful families get none.
@@ -58,7 +58,10 @@ def vllm_command(
     executable: Path | None = None,
     table_adapter: Path | None = None,
 ) -> list[str]:
-    """A flag in `extra` replaces ours. An adapter is served beside the model, under its folder's name."""
+    """Gives the command line for vLLM.
+
+    A flag in `extra` replaces ours, and an adapter is served beside the model, under its folder's name.
+    """
     given = {_flag_name(word) for word in extra if word.startswith("--")}
     flags = {"host": [host], "port": [str(port)], "enable-prompt-tokens-details": []}
     tool_parser, reasoning_parser = _parsers(name)
@@ -77,7 +80,7 @@ def vllm_command(
 
 
 def parser_flags(name: str) -> list[str]:
-    """For a model that is of this one's family, but does not have its name."""
+    """Gives the parser flags of this model's family, for a member that does not have its name."""
     pairs = zip(("--tool-call-parser", "--reasoning-parser"), _parsers(name), strict=True)
     return [word for flag, parser in pairs if parser for word in (flag, parser)]
 
@@ -90,7 +93,7 @@ def _find_vllm() -> str:
 
 
 def _flag_name(word: str) -> str:
-    """vLLM takes `--a-b x`, `--a_b=x` and `--no-a-b` for the same option."""
+    """Gives a flag's plain name, since vLLM takes `--a-b x`, `--a_b=x` and `--no-a-b` for one option."""
     return word.partition("=")[0].replace("_", "-").removeprefix("--").removeprefix("no-")
 
 
