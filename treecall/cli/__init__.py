@@ -1,4 +1,4 @@
-"""The `treecall` command. Commands import what they need when they run, so that `--help` is quick."""
+"""Defines the `treecall` command. Commands import what they need when they run, so `--help` is quick."""
 
 import io
 import os

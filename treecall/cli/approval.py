@@ -21,7 +21,7 @@ _ANSWERS = (
 
 
 def ask_about(pending: Pending, console: Console) -> Decision | None:
-    """Returns None if the input ends before an answer.
+    """Shows a plan and gives the user's decision, or None if the input ends before an answer.
 
     It blocks the event loop, on which nothing else is running, and takes Ctrl-C back from it.
     """

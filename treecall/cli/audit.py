@@ -1,4 +1,7 @@
-"""`treecall audit` and `treecall usage`. Whoever has the config has the store, and so sees everyone's."""
+"""Defines `treecall audit` and `treecall usage`.
+
+Whoever has the config has the store, and sees everyone's.
+"""
 
 import asyncio
 import sys

@@ -13,7 +13,7 @@ _MOST_SHOWN = 4000
 
 
 def add_source(config: Path, source: str) -> None:
-    """`source` is one commented item of a YAML list. Raises `ConfigError` and `OSError`."""
+    """Adds `source`, one commented item of a YAML list, to a config. Raises `ConfigError` and `OSError`."""
     import yaml
 
     from treecall.config.loading import MAX_CONFIG_BYTES
@@ -88,7 +88,7 @@ def _with_source(text: str, source: str, values: dict[str, Any]) -> str:
 
 
 def _replace(file: Path, text: str) -> None:
-    """Leaves the old file whole if the new one cannot be written."""
+    """Replaces a file's text, and leaves the old file whole if the new one cannot be written."""
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, file.name)
         draft.write_bytes(text.encode())

@@ -1,4 +1,4 @@
-"""`treecall data ...`: make, check and select training data."""
+"""Defines the `treecall data` commands, which make, check and select training data."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal

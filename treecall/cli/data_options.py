@@ -1,4 +1,4 @@
-"""The flags that the `treecall data` commands share, and the order that they add up to."""
+"""Defines the flags that the `treecall data` commands share, and the order that they add up to."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal

@@ -1,4 +1,4 @@
-"""`treecall demo`."""
+"""Defines `treecall demo`, which puts a question to an example API."""
 
 import importlib.machinery
 import importlib.util
@@ -36,7 +36,7 @@ def demo(
 
 
 def _example() -> ModuleType:
-    """A wheel carries a copy of examples/world; a checkout has the folder itself."""
+    """Imports examples/world, of which a wheel carries a copy and a checkout has the folder itself."""
     folders = [str(_PACKAGE / "_examples"), str(_PACKAGE.parent / "examples")]
     spec = importlib.machinery.PathFinder.find_spec("world", folders)
     assert spec is not None and spec.loader is not None

@@ -1,4 +1,4 @@
-"""`treecall doctor`."""
+"""Defines `treecall doctor`, which checks that a configuration works."""
 
 import typer
 

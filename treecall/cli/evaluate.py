@@ -1,4 +1,4 @@
-"""`treecall eval`."""
+"""Defines `treecall eval`, which scores planners and models on a suite of tasks."""
 
 from functools import partial
 from pathlib import Path

@@ -22,7 +22,7 @@ from treecall.server import create_app
 logger = logging.getLogger(__name__)
 
 _LAST_WORDS_SECONDS = 2
-"""For the replies to runs that a drain had to stop."""
+"""The replies to runs that a drain had to stop get this long to be sent."""
 
 
 def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no_auth: bool) -> None:
@@ -62,7 +62,7 @@ def serve_forever(read_config: Callable[[], Config], host: str, port: int, *, no
 
 
 def _allow_many_sockets() -> None:
-    """A run holds up to three, and the usual soft limit is 1,024."""
+    """Raises the limit on open files, since a run holds up to three sockets and the usual limit is 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
@@ -72,7 +72,7 @@ def _allow_many_sockets() -> None:
 
 @contextmanager
 def in_background(app: ASGIApp) -> Iterator[str]:
-    """Serve on a free loopback port, and yield the URL."""
+    """Serves an app on a free loopback port, and yields its URL."""
     server = _server(app, lifespan="on")
     with _listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

@@ -1,4 +1,4 @@
-"""`treecall init`: a first config, or one more source in a config, from an API's document."""
+"""Defines `treecall init`, which writes a first config, or one more source, from an API's document."""
 
 import json
 import os
@@ -88,7 +88,7 @@ retrieval: {ask_model: true}  # the model helps to find the tools, for one short
 
 
 def _quoted(text: object) -> str:
-    """A document's words must not become YAML's, nor name a variable of the environment."""
+    """Quotes a document's words, so that they neither become YAML nor name a variable of the environment."""
     plain = "".join(letter for letter in str(text) if letter.isprintable())
     return json.dumps(plain, ensure_ascii=False).replace("${", "$${")
 

@@ -1,4 +1,4 @@
-"""`treecall learn`."""
+"""Defines `treecall learn`, which makes examples for a small model from an API's own records."""
 
 from typing import Annotated
 

@@ -26,7 +26,7 @@ from treecall.tools.catalog import Wrap
 
 @asynccontextmanager
 async def open_classroom(config: Config, wrap: Wrap | None = None) -> AsyncIterator[Classroom]:
-    """Its runs go into a store that is deleted afterwards."""
+    """Opens a classroom whose runs go into a store that is deleted afterwards."""
     with TemporaryDirectory() as folder:
         async with open_runtime(config, wrap, store=await Store.open(Path(folder, "runs"))) as runtime:
             yield Classroom(runtime)

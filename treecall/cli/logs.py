@@ -1,4 +1,4 @@
-"""The service's log, as text or as one JSON object a line."""
+"""Writes the service's log, as text or as one JSON object a line."""
 
 import json
 import logging
@@ -30,7 +30,7 @@ def log_as(kind: Literal["text", "json"]) -> None:
 
 
 def show_progress_lines() -> None:
-    """For a command that keeps no log, so that a long first start is not silent without a terminal."""
+    """Prints progress for a command that keeps no log, so that a long start is never silent."""
     logger = logging.getLogger("treecall.progress")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler()], False

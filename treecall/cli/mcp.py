@@ -1,4 +1,4 @@
-"""`treecall mcp`."""
+"""Defines `treecall mcp`, which serves the catalog to an MCP client."""
 
 from treecall.cli.options import BaseUrl, ConfigFile, ModelName, ModelUrl, OpenApi, configure
 

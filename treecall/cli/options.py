@@ -1,4 +1,4 @@
-"""The flags that several commands share, and the configuration that they add up to."""
+"""Defines the flags that several commands share, and the configuration that they add up to."""
 
 import shlex
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ def configure(
     model_url: str | None = None,
     model: str | None = None,
 ) -> "Config":
-    """The file's settings, with the flags over them."""
+    """Gives the config file's settings, with the flags over them."""
     from treecall.config import is_url, load_config, parse_config
 
     if base_url and not openapi:
@@ -72,7 +72,7 @@ def undo_hint(file: Path | None, openapi: str | None) -> str:
 
 
 def with_model(file: Path | None, keys: Mapping[str, Any], *, needs_file: bool = False) -> "Config":
-    """The file's settings, or the defaults if there is none, with these keys over its `model`."""
+    """Gives the file's settings, or the defaults if there is none, with these keys over its `model`."""
     from treecall.config import load_config, parse_config
 
     overrides = {"model": dict(keys)} if keys else {}

@@ -1,4 +1,4 @@
-"""`treecall resources`."""
+"""Defines `treecall resources`, which shows the tables that were found in the APIs."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`treecall saved`."""
+"""Defines the `treecall saved` commands, which save, run, share and schedule tasks."""
 
 import asyncio
 import json

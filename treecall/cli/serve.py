@@ -1,4 +1,4 @@
-"""`treecall serve`."""
+"""Defines `treecall serve`, which serves the REST and OpenAI-compatible APIs."""
 
 import gc
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`treecall data tools` and `treecall data dialogues`: training data that needs no API."""
+"""Defines `treecall data tools` and `treecall data dialogues`, which make training data with no API."""
 
 from enum import StrEnum
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`treecall tools ...`: look at the catalog and try it, with no language model."""
+"""Defines the `treecall tools` commands, which show and try the catalog with no language model."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -106,7 +106,7 @@ def _propose(heading: str, proposals: "list[Proposal]") -> None:
 
 
 def _explain_what_is_missing(catalog: "Catalog") -> None:
-    """Writes to standard error, so that a list can still be piped."""
+    """Says why tools are missing, on standard error so that a list can still be piped."""
     if not catalog.sources:
         _say("There are no sources, so there are no tools; `treecall init` writes one.", err=True)
     with_tools = {tool.source for tool in catalog.tools.values()}

@@ -1,4 +1,4 @@
-"""`treecall train ...`: fine-tune on your own tools."""
+"""Defines the `treecall train` commands, which fine-tune on your own tools."""
 
 import json
 from dataclasses import astuple

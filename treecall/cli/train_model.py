@@ -1,4 +1,4 @@
-"""`treecall train model`."""
+"""Defines `treecall train model`, which fine-tunes a language model with LoRA."""
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""`treecall undo`."""
+"""Defines `treecall undo`, which puts back what a run changed."""
 
 from typing import Annotated
 
