@@ -1,4 +1,4 @@
-"""The run: its tree, moves, budget, write ledger, events and store. These names are what a planner needs."""
+"""Carries out runs: their trees, moves, budgets, writes and logs. The names here are what a planner needs."""
 
 from treecall.runtime.moves import Moves, Planner
 from treecall.runtime.tree import Answer, Node, Proposal, Result

@@ -1,4 +1,4 @@
-"""Who a client is, and what it may use. A run keeps these as they were at its start, on any replica."""
+"""Says who a client is and what it may use. A run keeps both as they were at its start, on any replica."""
 
 import hashlib
 from collections.abc import Iterable
@@ -17,29 +17,32 @@ MAX_CREDENTIAL = 16_384
 MAX_NAME = 1024
 
 Passed = tuple[tuple[str, str], ...]
-"""The headers that bring a caller's own credentials, by their names in lower case."""
+"""These are the headers that bring a caller's own credentials, by their names in lower case."""
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
     owner: str | None = None
-    """Whose runs these are: `NAME`, or `NAME/DIGEST` for a person. None, when there are no keys, sees all."""
+    """The caller's runs belong to `NAME`, or `NAME/DIGEST` for a person.
+
+    Where there are no keys it is None, and the caller sees every run.
+    """
     sources: tuple[str, ...] | None = None
     write: bool = True
     write_rules: tuple[WriteRule, ...] = ()
     person: str | None = field(default=None, compare=False)
-    """What to call them."""
+    """This is the name to show for the person, if the request names one."""
     holder: str = ""
-    """Where no person is named, only the credentials that were passed tell callers apart. Their digest."""
+    """This is the digest of the passed credentials, which tell callers apart where no person is named."""
     passed: Annotated[Passed, Field(exclude=True)] = field(default=(), repr=False, compare=False)
     former_holders: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
     """These are the digests of the same credentials under the store's earlier secrets."""
     guest_key: str = ""
-    """This is the name of its key, if that shares another's runs and names no person."""
+    """This is the name of the caller's key, if that key shares another's runs and names no person."""
     has_accounts: bool = field(default=False, compare=False)
-    """It can reach a source that people sign in to."""
+    """The caller can reach a source that people sign in to."""
     key: str = field(default="", compare=False)
-    """This is the name of its key, or of the OIDC provider. Runs of earlier releases lack it."""
+    """This is the name of the caller's key, or of the OIDC provider. Runs of earlier releases lack it."""
     daily_limit: Annotated[DailyLimit | None, Field(exclude=True)] = field(default=None, compare=False)
     daily_key_limit: Annotated[DailyLimit | None, Field(exclude=True)] = field(default=None, compare=False)
 
@@ -74,14 +77,14 @@ class Access:
 
     @property
     def limit(self) -> Limit | None:
-        """For the retriever."""
+        """Gives the limit on the tools that the retriever may find for this caller, or None for no limit."""
         if self.sources is None and self.write and not self.write_rules:
             return None
         return Limit(self.sources, self.write, self.write_rules)
 
     @property
     def scope(self) -> str:
-        """What is learned from one run is used for another only within this."""
+        """Names the scope within which what is learned from one run may be used for another."""
         return self.account if self.has_accounts else self.file_owner
 
     @property
@@ -101,7 +104,7 @@ class Access:
 
     @property
     def is_guest(self) -> bool:
-        """Says whether its key has `runs_of` another, with or without a person."""
+        """Says whether the caller's key shares another's runs (`runs_of`), with or without a person."""
         return self.key not in ("", (self.owner or "").partition("/")[0])
 
     def reaches(self, source: str) -> bool:
@@ -111,14 +114,14 @@ class Access:
         return Limit(self.sources, self.write, self.write_rules).allows(tool)
 
     def sees(self, other: "Access") -> bool:
-        """Says whether it may see a run that was started with `other`, given that run's id."""
+        """Says whether the caller may see a run that was started with `other`, given that run's id."""
         is_reviewer = self.guest_key not in ("", other.guest_key)
         if self.holder and not self.has_credentials_of(other) and not is_reviewer:
             return False
         return self.owner is None or self.is_owner_of(other) or self.owner == other._group
 
     def has_credentials_of(self, other: "Access") -> bool:
-        """Says whether it passes what `other` passed, where nothing else tells the two apart."""
+        """Says whether the caller passes `other`'s credentials, where only those tell them apart."""
         return other.holder in ("", self.holder, *self.former_holders)
 
     def is_owner_of(self, other: "Access") -> bool:

@@ -1,4 +1,4 @@
-"""The files that a client gives with a task, and what the model is told of them."""
+"""Stores the files that a client gives with a task, and tells the model of them."""
 
 import asyncio
 import json
@@ -35,9 +35,9 @@ _HEADING = "(The user's files. To send one, give its id as the argument."
 @dataclass(frozen=True, slots=True)
 class Attached:
     file: Contents | str
-    """Or the id of one that is stored."""
+    """This is the contents of a new file, or the id of one that is stored."""
     is_past: bool = False
-    """It came with an earlier message, and so may be gone."""
+    """The file came with an earlier message, and so may be gone."""
 
 
 def from_disk(paths: Sequence[str | PathLike[str]], charset: str = "") -> list[Attached]:
@@ -129,7 +129,7 @@ async def _contents(file: File, reply: Reply, task: Task, catalog: Catalog, obse
 async def _tables(
     file: File, reply: Reply, limit: int, focus: Focus, catalog: Catalog, observer: Observer
 ) -> list[str]:
-    """Gives no lines for a CSV whose own text is as plain as its table."""
+    """Shows a file's sheets as tables. It gives none for a CSV whose text is as plain as its table."""
     tables = named_sheets(file, await sheets_of(file, reply, observer.workers, _TABLE_SECONDS))
     first = tables[0][1]
     has_plain_header = reply.body.startswith(first.as_csv(0).rstrip("\n").encode())

@@ -1,4 +1,4 @@
-"""Calls outside any run: with the caller's credentials, and within the server's budget."""
+"""Makes a call outside any run, with the caller's credentials and within the server's budget."""
 
 import asyncio
 from collections.abc import Mapping

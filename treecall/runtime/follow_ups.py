@@ -1,4 +1,4 @@
-"""What a run takes over from the one that it follows up: the conversation, the results and the tools."""
+"""Gives a follow-up what it takes over from the earlier run: the conversation, the results and the tools."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,16 +26,16 @@ _HEADING = "(For this message, these calls were made, with these results:"
 class Earlier:
     run: Run
     back: int = 1
-    """How many messages the user has sent since the one that it answered."""
+    """The user has sent this many messages since the one that the run answered."""
 
 
 def without_recalled(message: str) -> str:
-    """The user's own words in a message of `Task.with_recalled`."""
+    """Gives the user's own words in a message that `Task.with_recalled` has added to."""
     return message.partition(f"\n\n{_HEADING}")[0]
 
 
 def conversation_of(run: Run) -> list[Message]:
-    """With how the run left things, as its last message."""
+    """Gives a run's conversation, with a last message that says how the run left things."""
     system = [one for one in run.task.conversation if one.role == "system"]
     rest = [one for one in run.task.conversation if one.role != "system"][-MOST_MESSAGES:]
     while rest[0].role != "user" and len(rest) > 1:
@@ -44,7 +44,7 @@ def conversation_of(run: Run) -> list[Message]:
 
 
 def last_words(run: Run) -> str:
-    """For the model of a later run."""
+    """Says how a run left things, for the model of a later run."""
     if run.pending:
         tools = ", ".join(dict.fromkeys(one.tool for one in run.pending.batch))
         return f"I have not sent {tools} yet. It waits for approval, and is not to be called again."
@@ -95,7 +95,7 @@ def _task_of(run: Run) -> str:
 
 
 def _worth_recalling(run: Run) -> list[CallReport]:
-    """Those of the client's tools are in the client's own history."""
+    """Gives the calls that a follow-up is told of. Those of the client's tools are in its own history."""
     calls = run.calls_to_answer() or [call for node in run.nodes for call in node.calls]
     made = (call for call in calls if call.observation is not None and (call.request or call.calls))
     return [call for call in made if (call.ok or call.is_write) and not call.repeats]
@@ -104,7 +104,7 @@ def _worth_recalling(run: Run) -> list[CallReport]:
 async def _seen_again(
     run: Run, call: CallReport, focus: Focus, limit: int, store: Store, observer: Observer
 ) -> str:
-    """A reply that was cut is cut anew, for the new question, and without its old handle."""
+    """Shows an earlier call's result again. A cut reply is cut anew for this question, with no handle."""
     if kept := call.reply and await store.kept(run.id, call.reply):
         fields, focus = FieldLists(drop=kept.drop), focus.for_rest_of(call.observation or "")
         return (await observer.observe(kept.reply, limit=limit, focus=focus, fields=fields)).text
@@ -120,6 +120,9 @@ def _tools_by_use(run: Run) -> Iterator[str]:
 
 
 def _chooses_among(reply: str, question: str) -> bool:
-    """Any other reply to `Which do you mean: ...?` is a new task, and the old one is given up."""
+    """Says whether a reply chooses among the options of `Which do you mean: ...?`.
+
+    Any other reply is a new task, and the old one is given up.
+    """
     said = roots_in(reply)
     return 2 * len(said & roots_in(question.partition("mean:")[2])) >= len(said) > 0

@@ -21,7 +21,7 @@ NOTHING_READ = "Nothing was read from an API, so this answer may not be true."
 READS_FAILED = "Every read failed, so this answer may not be true."
 
 _CLEARLY_NO = -1.0
-"""The log odds of a yes below which a run is cleared."""
+"""A run is cleared if the log odds of a yes are below this."""
 _LEAST_SECONDS = 10
 _CHARS_OF_AN_END = 1000
 
@@ -127,7 +127,7 @@ class Grounds:
         return any(isinstance(entry.event, StatementPlanned) for entry in self._journal.entries)
 
     async def _is_cleared(self, kind: Kind, said: Sequence[str]) -> bool:
-        """Asks the model each question once, and says whether it clearly answers no."""
+        """Asks the model a question, at most once, and says whether it clearly answers no."""
         if kind.instructions not in self._verdicts:
             self._verdicts[kind.instructions] = await self._answers_no(kind, said)
         return self._verdicts[kind.instructions]

@@ -1,4 +1,4 @@
-"""The moves that a planner has. Each is budgeted and logged."""
+"""Defines the moves that a planner can make. Each is budgeted and logged."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -29,7 +29,7 @@ _TRIES_AT_SCHEMA = 2
 
 class Planner(Protocol):
     async def plan(self, run: "Moves") -> Answer:
-        """Make moves, one at a time, and return `await run.answer(...)`.
+        """Makes moves, one at a time, and returns `await run.answer(...)`.
 
         When a run resumes, this is called again, and the moves that are in the log return what they did then.
         If it makes other moves, `react` takes over from the tree.
@@ -47,14 +47,17 @@ class Moves:
         guide: "Guide | None",
         replay: Replay | None,
     ) -> None:
-        """With a `replay`, the planner sees the run grow from its root again. Without, it sees all of it."""
+        """With a `replay`, the planner sees the run grow from its root again.
+
+        Without, it sees the whole tree.
+        """
         state = journal.state
         self.root = state.nodes[0]
         self.task = journal.task.requests[-1]
         self.conversation = tuple(message.content for message in journal.task.conversation)
         self.budget = journal.task.budget
         self.streams_answers = True
-        """Turn it off if an answer may be taken back although its proposal was `final`."""
+        """A planner turns this off if it may take back an answer whose proposal was `final`."""
         self._journal = journal
         self._prompter = prompter
         self._caller = caller
@@ -70,28 +73,34 @@ class Moves:
 
     @property
     def floor(self) -> Node:
-        """The latest node whose write succeeded or may have, or else the root. The search stays below it."""
+        """Gives the latest node whose write succeeded or may have, or else the root.
+
+        The search stays below it.
+        """
         return self._floor
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        """In the order of their ids, the root first."""
+        """Gives the tree's nodes in the order of their ids, the root first."""
         return tuple(self._nodes)
 
     @property
     def tools(self) -> Mapping[str, Tool]:
-        """By name: those on offer on every branch, and not retired."""
+        """Gives the tools that are on offer on every branch and not retired, by name."""
         return self._offer.callable_after(self._tool_changes)
 
     @property
     def effects(self) -> list[WriteEffect]:
-        """What came of each write that has been attempted."""
+        """Says what came of each write that has been attempted."""
         effects = effects_of(entry.event for entry in self._journal.entries)
         return [one for one in effects if one.node < len(self._nodes)]
 
     @property
     def write_refused(self) -> bool:
-        """A person, a policy or an API has said no to a write. A search must not look for a way round."""
+        """Says whether a person, a policy or an API has refused a write.
+
+        A search must not look for a way round.
+        """
         return any(r.is_write and r.is_refusal for node in self._nodes for _, r in node.tool_outcomes)
 
     @property
@@ -99,7 +108,10 @@ class Moves:
         return self.budget.model_calls - self._model_calls
 
     def can_extend(self, node: Node) -> bool:
-        """False after an answer, a question or giving up, at the depth limit, and above or beside a write."""
+        """Says whether a node may have another turn.
+
+        It may not after an answer, a question or giving up, at the depth limit, or above or beside a write.
+        """
         ended = node.answered or node.gave_up or node.depth >= self.budget.depth
         return not ended and node.descends_from(self._floor)
 
@@ -114,7 +126,7 @@ class Moves:
         sample: bool = False,
         final: bool = False,
     ) -> Proposal:
-        """Ask the model for a turn at a node. It has no side effects.
+        """Asks the model for a turn at a node. It has no side effects.
 
         The model is shown the siblings to `avoid`, and is kept from the tools in `without`. Given tools in
         `among`, it has to call one of them. With `sample`, it may say something new although it has been
@@ -124,11 +136,11 @@ class Moves:
         return (await self._propose(node, avoid, hint, without, among, int(sample), final))[0]
 
     async def propose_several(self, node: Node, count: int) -> list[Proposal]:
-        """Up to `count` different turns, sampled in one model call. Some engines give only one."""
+        """Gives up to `count` different turns, sampled in one model call. Some engines give only one."""
         return await self._propose(node, (), "", (), (), count, False)
 
     async def execute(self, proposal: Proposal) -> Node:
-        """Make a proposal's calls, and add it to the tree with their results."""
+        """Makes a proposal's calls, and adds it to the tree with their results."""
         with self._move():
             parent, turn, node_id = proposal.parent, proposal.turn, len(self._nodes)
             self._check_open(parent)
@@ -142,24 +154,30 @@ class Moves:
             return node
 
     async def ask(self, node: Node, question: str, *, choices: Sequence[str] = ()) -> str:
-        """Put a side question to the model about the history at a node. Empty if it will not answer."""
+        """Puts a side question to the model about the history at a node.
+
+        The reply is empty if it will not answer.
+        """
         with self._move():
             return await self._ask(node, question, choices)
 
     async def retire(self, tool: str) -> None:
-        """Refuse a tool for the rest of the run, and offer the most similar ones in its place."""
+        """Refuses a tool for the rest of the run, and offers the most similar ones in its place."""
         with self._move():
             await self._change_tools(ToolRetired, tool)
 
     async def alternatives(self, tool: str = "") -> tuple[str, ...]:
-        """Reads that suit the task, or tools to take the place of one: the best first, and all on offer."""
+        """Names reads that suit the task, or tools to replace `tool`.
+
+        The best come first, and all are on offer.
+        """
         with self._move():
             found = await self._change_tools(AlternativesFound, tool)
             retired = {change.tool for change in self._tool_changes if isinstance(change, ToolRetired)}
             return tuple(name for name in found.alternatives if name not in retired)
 
     async def answer(self, node: Node | None = None, *, partial: bool = False) -> Answer:
-        """The answer at a node. At one that has none, or with no node, the best honest partial answer.
+        """Gives the answer at a node or, if it has none or there is no node, the best honest partial answer.
 
         `partial` says that the node's answer leaves some of the task undone.
         """
@@ -179,7 +197,7 @@ class Moves:
             return await self._in_schema(Answer(node.turn.text, node, "answered"))
 
     async def partial_answer(self, stop_reason: StopReason, node: Node | None = None) -> Answer:
-        """What the runtime says when the search ends without an answer. Planners call `answer`."""
+        """Gives what the runtime says when the search ends without an answer. Planners call `answer`."""
         if node is None or not node.descends_from(self._floor):
             reachable = (n for n in self._nodes if n.descends_from(self._floor))
             node = max(reachable, key=lambda n: (n.findings, n.id))
@@ -279,7 +297,10 @@ class Moves:
         return change
 
     async def _in_schema(self, answer: Answer) -> Answer:
-        """The answer in the run's schema, if it has one. If that fails, prose is better than nothing."""
+        """Puts the answer into the run's schema, if it has one.
+
+        If that fails, prose is better than nothing.
+        """
         if self._journal.task.answer_schema is None:
             return answer
         wanted, text = AnswerSchema(self._journal.task.answer_schema, self._workers), answer.text

@@ -16,7 +16,7 @@ _Outcome = tuple[Call, Result]
 class Notice:
     text: str
     spoils: Literal["any answer", "a list", "nothing"] = "any answer"
-    """Which answers cannot be `completed` beside it."""
+    """This says which answers cannot count as `completed` beside the notice."""
 
 
 def notices_on(path: Sequence[Node]) -> list[Notice]:
@@ -51,7 +51,7 @@ def _whole_reads(outcome: _Outcome) -> list[Call]:
 
 
 def _of_statement(result: Result, later: Sequence[Call]) -> Iterator[Notice]:
-    """A statement that is followed by a whole one over the same tables has been corrected."""
+    """Gives a statement's notice, unless a later, whole one over the same tables has corrected it."""
     tools = {call.name for call, _ in result.calls}
     is_corrected = bool(tools) and tools <= {call.name for call in later}
     if result.notice and not is_corrected:

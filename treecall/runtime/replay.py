@@ -38,7 +38,7 @@ class Replay:
         return self.take(Decided, node=node) if is_decided else self.take(Proposed, node=node)
 
     def take(self, kind: type[M], **fields: object) -> M | None:
-        """The next move of the log, which has to be of this kind with these fields. None after the last."""
+        """Takes the log's next move, which must have this kind and these fields, or None at the end."""
         if self.is_over:
             return None
         move = self._moves[0]

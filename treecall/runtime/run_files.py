@@ -1,4 +1,4 @@
-"""One run's files: taken in, read, and linked in the answer."""
+"""Takes in a run's files, reads them, and links them in the answer."""
 
 import asyncio
 import re
@@ -50,7 +50,7 @@ class RunFiles:
         return found.data if found else None
 
     async def as_reply(self, file: str) -> Reply:
-        """For reading. Raises `InvalidCall`."""
+        """Gives a file as a redacted reply, for reading. Raises `InvalidCall` if there is no such file."""
         if file not in self.known or (data := await self.data(file)) is None:
             raise InvalidCall(
                 f"There is no file {file[:40]!r}. The files are: {', '.join(self.known) or 'none'}."
@@ -78,7 +78,7 @@ class RunFiles:
         return await asyncio.to_thread(lambda: self._catalog.redactor.text(sheet.as_csv()))
 
     def add(self, contents: Contents, *, is_for_user: bool) -> bool:
-        """False if the run has no room for it."""
+        """Keeps a file with the run. Gives False if the run has no room for it."""
         if (file := contents.file).id not in self.known:
             size = sum(one.bytes for one in self.known.values())
             if len(self.known) >= MOST_FILES or size + file.bytes > MOST_BYTES:
@@ -88,7 +88,7 @@ class RunFiles:
         return True
 
     async def taken_from(self, reply: Reply, request: Request, tool: str) -> tuple[Reply, File | None]:
-        """The reply with ids in place of its files, and the file that it is as a whole."""
+        """Gives the reply with ids in place of its files, and the file that the whole reply is, if any."""
         known = self._catalog.tools.get(tool)
         declared = known.endpoint.base64_outputs if known else ()
         if not may_hold_files(reply, declared):
@@ -126,7 +126,7 @@ async def sheets_of(
 
 
 def with_links(answer: str, journal: Journal) -> str:
-    """For the files that it names, and for those that the run got or made and did not pass on."""
+    """Links the files that an answer names, and those that the run got or made and did not pass on."""
     known, events = journal.state.files, [entry.event for entry in journal.entries]
     if not known or journal.task.answer_schema is not None:
         return answer

@@ -25,7 +25,10 @@ class Scenes:
     samples: Samples
 
     async def of(self, said: Said, requests: Requests, *, is_change: bool, before: str = "") -> Scene:
-        """`before` is the table of the statement that the task may follow up."""
+        """Explores the scene of a task.
+
+        `before` is the table of the statement that the task may follow up.
+        """
         journal, task = requests.journal, requests.journal.task
         query = " ".join([*task.own_words[-2:-1], said.text]) if before else said.text
         with journal.clock_stopped():  # The index may still be loading.

@@ -1,4 +1,4 @@
-"""The runs of one store, as clients deal with them. Any process can answer for any run."""
+"""Starts, shows, decides on and stops the runs of one store. Any process can answer for any run."""
 
 import asyncio
 import secrets
@@ -62,9 +62,9 @@ from treecall.tools import Catalog, Reply, Tool
 @dataclass(frozen=True, slots=True)
 class Idempotency:
     key: str
-    """It is empty if the client gave none, and only says whether it has sent the request before."""
+    """The key is empty if the client gave none, and only says whether it has sent the request before."""
     fingerprint: str
-    """Of the request."""
+    """The fingerprint tells one request from another."""
     resent_within: float = 0
     """Without a key, this is how many seconds ago the client may have sent the same request."""
 
@@ -79,7 +79,7 @@ class Runtime:
         self.store = store
         self.owned = Ownership(store, CrashNotes(config.data_dir / "crashes"))
         self.enqueue: Enqueue | None = None
-        """Set where a job engine hands out the background runs."""
+        """This is set where a job engine hands out the background runs."""
         self.queued = 0
         self.draining = False
         self.runner = runner
@@ -96,17 +96,20 @@ class Runtime:
         return self.runner.retriever
 
     def use_tools(self, catalog: Catalog, retriever: Retriever) -> Awaitable[object]:
-        """Runs under way keep the tools that they have. What is returned waits until those have stopped."""
+        """Gives new runs these tools.
+
+        Runs under way keep theirs, and the result waits until they have stopped.
+        """
         self.runner = replace(self.runner, catalog=catalog, retriever=retriever, samples=Samples())
         users = [*self._direct_calls, *(owned.released for owned in self.owned)]
         return asyncio.gather(*map(asyncio.shield, users), return_exceptions=True)
 
     def use_planners(self, make_planner: Callable[[PlannerConfig], Planner]) -> None:
-        """In place of the registered ones, for a caller whose planners judge their answers themselves."""
+        """Replaces the registered planners, for a caller whose planners judge their answers themselves."""
         self.runner = replace(self.runner, make_planner=make_planner, judges_answers=False)
 
     async def first_tools(self, task: str, dialect: Dialect) -> list[Tool]:
-        """Those that a run would be offered."""
+        """Gives the tools that a run of this task would be offered at first."""
         tools = await self.retriever.select([task])
         return tools + self.runner.built_in_beside(len(tools), dialect, retrieved=True)
 
@@ -119,7 +122,7 @@ class Runtime:
         files: Sequence[Attached] = (),
         **options: Unpack[Options],
     ) -> str:
-        """Returns the run's id, once it is stored."""
+        """Starts a run, and gives its id once it is stored."""
         planners, workers = self.runner.make_planner, self.observer.workers
         task = await make_task(conversation, options, self.config, self.catalog, planners, workers)
         access = options.get("access", OPEN)
@@ -194,7 +197,7 @@ class Runtime:
         return found
 
     async def get(self, run: str, access: Access = OPEN) -> Run:
-        """Another key's run is as good as missing. Routes call this before anything else about a run."""
+        """Gives a run as it stands. Another key's run is as good as missing, so routes call this first."""
         owned = self.owned.get(run)
         found = Run.of(run, owned.journal.entries if owned else await self.store.read(run))
         if not access.sees(found.task.access):
@@ -203,7 +206,7 @@ class Runtime:
         return self._shown(found, access)
 
     async def wait(self, run: str, access: Access = OPEN) -> Run:
-        """The run, once it has ended or paused."""
+        """Gives a run once it has ended or paused."""
         if owned := self.owned.get(run):
             await asyncio.shield(owned.released)
             with suppress(Conflict):
@@ -212,17 +215,17 @@ class Runtime:
         return self._shown(Run.of(run, [entry async for entry in self.events(run)]), access)
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Entry]:
-        """The run's log, followed until it has ended or paused."""
+        """Follows a run's log until the run has ended or paused."""
         async for update in self.follow(run, after):
             if isinstance(update, Entry):
                 yield update
 
     def follow(self, run: str, after: int = 0) -> AsyncIterator[Entry | str]:
-        """Its events, and between them the answer so far, if that is being written in this process."""
+        """Gives a run's events and, between them, the answer so far if this process is writing it."""
         return follow(run, after, self.owned, self.store, lambda: self.draining)
 
     async def reply(self, run: str, handle: str) -> Reply:
-        """The whole of a reply that the model saw a part of."""
+        """Gives the whole of a reply that the model saw a part of."""
         if kept := await self.store.kept(run, handle):
             return kept.reply
         raise NotFound(
@@ -230,7 +233,7 @@ class Runtime:
         )
 
     async def rate(self, run: str, rating: Rating | None) -> Run:
-        """A run that is marked good becomes a worked example for later ones."""
+        """Rates a run that has ended. One that is marked good becomes a worked example for later ones."""
         async with self._lock(run):
             journal = await self._at_rest(run)
             if not has_ended(last := journal.entries[-1].event):
@@ -288,7 +291,7 @@ class Runtime:
             raise Conflict(stale, param="id", code="stale_approval")
 
     async def supply(self, run: str, node: int, results: Mapping[int, str], access: Access = OPEN) -> int:
-        """Give a run the results of its client's tools, perhaps again. Returns their place in the log."""
+        """Gives a run the results of its client's tools, perhaps again. Returns their place in the log."""
         sizes = list(map(len, results.values()))
         check_length(max(sizes, default=0), "A tool's result", "messages")
         async with self._lock(run):
@@ -310,7 +313,7 @@ class Runtime:
             return len(journal.entries)
 
     async def wake(self) -> None:
-        """Set the runs going whose callers have signed in."""
+        """Sets the runs going whose callers have signed in."""
         for run in await self.accounts.runs_to_wake() if self.catalog.personal else ():
             with suppress(Busy, Conflict, NotFound):
                 async with self._lock(run):
@@ -321,7 +324,7 @@ class Runtime:
                         await self._set_going(journal, SignedIn(source.name))
 
     async def cancel(self, run: str) -> Run:
-        """A run that has already ended stays as it is. An owner elsewhere can add nothing after this."""
+        """Cancels a run, unless it has ended. A process that owns it elsewhere can add nothing after this."""
         async with self._lock(run):
             if owned := self.owned.get(run):
                 owned.work.cancel()
@@ -351,7 +354,10 @@ class Runtime:
             return len(deleted)
 
     def abandon(self, run: str) -> None:
-        """A client has left. A run in the foreground stops with its last one, unless it has been approved."""
+        """Notes that a client has left.
+
+        A foreground run stops with its last one, unless it has been approved.
+        """
         owned = self.owned.get(run)
         if owned is None or outlives_its_client(owned.journal.entries):
             return
@@ -360,12 +366,12 @@ class Runtime:
             stop_unless_awaited(owned, has_replicas=bool(self.config.store.url))
 
     async def resume(self, run: str) -> None:
-        """Take over a run that is `running` and that nobody else should have."""
+        """Takes over a run that is `running` and that nobody else should have."""
         async with self._lock(run):
             await self._resumer.resume(run)
 
     async def recover(self) -> None:
-        """Stop the runs that were ended elsewhere, and see to those that have lost their process."""
+        """Stops the runs that were ended elsewhere, and sees to those that have lost their process."""
         await reconcile(self)
 
     async def call(
@@ -390,7 +396,7 @@ class Runtime:
         return await calling
 
     async def drain(self, seconds: float) -> None:
-        """Take no more runs, give those under way time to end, and then stop them."""
+        """Takes no more runs, gives those under way time to end, and then stops them."""
         self.draining = True
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -408,18 +414,18 @@ class Runtime:
         await self.catalog.aclose()
 
     def _advance(self, journal: Journal) -> Awaitable[None]:
-        """With the tools of the moment at which the run begins, which a reload then waits for."""
+        """Advances a run with the tools of the moment at which it begins. A reload then waits for it."""
         return self.runner.advance(journal)
 
     async def _cleaner(self, journal: Journal, access: Access) -> Cleaner:
-        """Whoever adds to a run may quote the credentials that it was started with, or their own."""
+        """Gives a cleaner for text added to a run, which may quote any of its callers' credentials."""
         starter = journal.task.access
         with suppress(ConfigError):  # The run itself reports that they cannot be decrypted.
             starter = await self.accounts.access_of(journal.run, starter, self.catalog)
         return Cleaner(self.catalog, starter, access)
 
     def _shown(self, run: Run, access: Access) -> Run:
-        """Whoever has the link can choose the account that the run acts with."""
+        """Adds the sign-in link for the run's starter alone, since its holder chooses the run's account."""
         starter = run.task.access
         if run.sign_in and access.is_owner_of(starter) and access.guest_key == starter.guest_key:
             run.sign_in.url = self.accounts.link(starter, run.sign_in.source)
@@ -430,11 +436,14 @@ class Runtime:
             owned.clients += 1
 
     def _lock(self, run: str) -> asyncio.Lock:
-        """Decisions and cancellations of one run take turns."""
+        """Gives the lock by which the decisions and cancellations of one run take turns."""
         return self._locks.setdefault(run, asyncio.Lock())
 
     async def _at_rest(self, run: str) -> Journal:
-        """The stored log. If the run has just paused or ended here, that is once it has been let go."""
+        """Gives a run's stored log.
+
+        If the run has just paused or ended here, it first waits for its release.
+        """
         owned = self.owned.get(run)
         if owned and status_after(owned.journal.entries[-1].event) != "running":
             await asyncio.shield(owned.released)
@@ -465,7 +474,7 @@ class Runtime:
 
 
 def _check_credentials(earlier: Run, access: Access, param: str | None = None) -> None:
-    """A run that goes on from another holds what that one read, and so has to be as closed as it is."""
+    """Refuses other credentials than the earlier run's, since its follow-up holds what it read."""
     if not access.has_credentials_of(earlier.task.access):
         message = "That run was started with a caller's own credentials; send the same headers again."
         raise Forbidden(message, param=param, code="credentials_required")

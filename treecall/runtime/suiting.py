@@ -14,7 +14,7 @@ MOST_CHARS = 1000
 
 
 async def suits_the_guide(requests: Requests, retriever: Retriever) -> bool:
-    """Small talk, long texts, files and a client's tools are for calls and programs."""
+    """Says whether to guide a task. Small talk, long texts, files and a client's tools are not guided."""
     task, tables = requests.journal.task, requests.tables
     if task.client_tools or task.files or task.tools == () or len(task.own_words[-1]) > MOST_CHARS:
         return False

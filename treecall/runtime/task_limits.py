@@ -1,4 +1,4 @@
-"""How much text a task may have. Everything that is done with a task grows with that."""
+"""Limits how much text a task may have, since everything that is done with a task grows with that."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ MAX_TEXT = 1_000_000
 MAX_REASON = 10_000
 _MOST_CHARS_ON_LOOP = 20_000
 _KEPT_AFTER_A_CUT = MAX_TEXT * 3 // 4
-"""With room to spare, the next messages of the conversation need no cut, and share its start."""
+"""A cut leaves room to spare, so that the next messages need no cut, and share the conversation's start."""
 
 
 def check_length(chars: int, what: str, param: str, most: int = MAX_TEXT) -> None:
@@ -25,7 +25,7 @@ def check_length(chars: int, what: str, param: str, most: int = MAX_TEXT) -> Non
 
 
 def within_limit(conversation: Sequence[Message]) -> list[Message]:
-    """The oldest turns give way. The instructions and the last turn cannot, so they may be refused."""
+    """Drops a conversation's oldest turns until it fits. Too long instructions or a last turn are refused."""
     instructions = sum(len(one.content) for one in conversation if one.role == "system")
     check_length(instructions, "The text of the instructions", "instructions")
     size, from_turn = 0, dict[int, int]()
@@ -51,7 +51,7 @@ def latest_within_limit(texts: Sequence[str]) -> list[str]:
 
 
 async def sized(chars: int, work: Callable[P, T], *given: P.args, **named: P.kwargs) -> T:
-    """Work on this much text. For a little, changing threads would cost more than the work."""
+    """Does work on so much text in a thread, unless changing threads would cost more than the work."""
     if chars <= _MOST_CHARS_ON_LOOP:
         return work(*given, **named)
     return await asyncio.to_thread(work, *given, **named)

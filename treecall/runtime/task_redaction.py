@@ -11,16 +11,19 @@ from treecall.tools import Catalog
 from treecall.tools.auth.masks import MASK_TEXT
 
 _SIGN_IN_LINK = re.compile(r"/sign-in/gAAAA[\w-]{80,}")
-"""A chat's history may hold one, and others may see the run."""
+"""A chat's history may hold a sign-in link, and others may see the run."""
 _FREE_TEXT = frozenset(
     {"description", "title", "$comment", "default", "example", "examples", "const", "enum"}
 )
-"""A schema's other texts are names, which a password such as `password` would break."""
+"""Only these parts of a schema are cleaned.
+
+Its other texts are names, which a password such as `password` would break.
+"""
 
 
 class Cleaner:
     def __init__(self, catalog: Catalog, *callers: Access) -> None:
-        """For the configured secrets, and the credentials that these callers have passed."""
+        """Prepares to take out the configured secrets, and the credentials that these callers have passed."""
         passed = dict.fromkeys(caller.passed for caller in callers if caller.passed) or [()]
         self._redactors = [catalog.redacting(dict(one)) for one in passed]
 
@@ -30,7 +33,7 @@ class Cleaner:
         return _SIGN_IN_LINK.sub("/sign-in/...", text)
 
     def file_name(self, name: str) -> str:
-        """A request that holds a mask is never sent, so a name gets the bare word in its place."""
+        """Cleans a file's name, with a bare word for a mask, since no request with a mask is sent."""
         if (cleaned := self.text(name)) == name:
             return name
         return cleaned.replace(MASK_TEXT, MASK_TEXT.strip("[]"))

@@ -22,11 +22,11 @@ _MOST_METADATA = 100_000
 _MOST_ECHO = 4 * MAX_TEXT
 _MOST_SETTINGS = 10_000
 _CHARS_PER_MESSAGE = 100
-"""What redacting a message costs beside its text."""
+"""Redacting a message costs as much as this many characters, beside its text."""
 
 
 class Options(TypedDict, total=False):
-    """Those of `Task`. What is left out comes from the configuration."""
+    """These are the fields of `Task` that a client may set. What is left out comes from the configuration."""
 
     planner: PlannerConfig | None
     budget: Budget | None
@@ -95,7 +95,10 @@ async def make_task(
 
 
 def budget_for(asked: Budget | None, config: Config) -> Budget:
-    """A limit above the server's ceiling is refused if it was asked for, and lowered if it is a default."""
+    """Gives a run's budget.
+
+    A limit above the server's ceiling is refused if it was asked for, and lowered if it is a default.
+    """
     budget, lowered = config.budget.overridden_by(asked), {}
     for name, most in config.server.max_budget:
         if most and getattr(budget, name) > most:
@@ -107,7 +110,7 @@ def budget_for(asked: Budget | None, config: Config) -> Budget:
 
 
 def _check_sizes(options: Options, workers: Workers) -> int:
-    """Returns how many characters these options have."""
+    """Refuses options that are too large, and gives how many characters they have together."""
     echo, schema = options.get("echo", {}), options.get("answer_schema")
     tools = [(one.description, one.parameters) for one in options.get("client_tools", ())]
     texts = (

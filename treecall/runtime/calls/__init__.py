@@ -1,1 +1,1 @@
-"""Carrying out the model's calls: policy, the write gate and the built-in tools."""
+"""Carries out the model's calls, with their policies, the write gate and the built-in tools."""

@@ -1,4 +1,4 @@
-"""The tools that the runtime answers itself: finding more tools, and reading more of a reply."""
+"""Defines the tools that the runtime answers itself: finding more tools, and reading more of a reply."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -44,7 +44,7 @@ class BuiltIn:
     async def call(
         self, tool: Tool, arguments: Mapping[str, Any], focus: Focus, known: Collection[str]
     ) -> Result:
-        """Raises `InvalidCall`."""
+        """Answers a call to a built-in tool. Raises `InvalidCall` if the call cannot be answered."""
         arguments = checked(tool, arguments)
         if tool is SEARCH_TOOLS:
             return await self._search(arguments["query"], known)

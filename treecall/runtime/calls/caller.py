@@ -31,7 +31,7 @@ _GUIDE_TOOLS = {tool.name: tool for tool in (CHOOSE_TABLE, RUN_SQL)}
 
 
 class Interpreter(Protocol):
-    """Runs the calls that make calls of their own."""
+    """An interpreter runs the calls that make calls of their own: programs and statements."""
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result: ...
 
@@ -121,7 +121,7 @@ class Caller:
         )
 
     def _is_write(self, place: Place) -> bool:
-        """Whether a call that cannot be made would have changed something."""
+        """Says whether a call that cannot be made would have changed something."""
         name, access = place.call.name, self._journal.task.access
         if name in self._offer.client or (
             name in (RUN_PROGRAM.name, RUN_SQL.name) and name not in self._catalog.tools

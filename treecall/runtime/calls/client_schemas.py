@@ -1,4 +1,7 @@
-"""A client's JSON Schema is a program that we run for it, so only a plain one runs in this process."""
+"""Checks clients' JSON Schemas, and values against them.
+
+A schema is a program that we run for the client, so only a plain one runs in this process.
+"""
 
 import asyncio
 import hashlib
@@ -17,7 +20,7 @@ from treecall.tools.schema.validators import local_validator
 T = TypeVar("T")
 
 MOST_SECONDS = 10
-"""For trying a schema out, or for checking one value against it."""
+"""Trying a schema out, or checking one value against it, may take this long."""
 _MOST_SUBSCHEMAS = 10_000
 _MOST_PLAIN_CHARS = 8000
 _MOST_PLAIN_WORK = 2_000_000
@@ -27,11 +30,11 @@ _NOT_PLAIN = re.compile(r'"(?:\$\w*[rR]ef|pattern\w*|unevaluated\w+|format|conte
 _TRIAL_VALUES: tuple[Any, ...] = (None, 0, "", [], {})
 
 _usable: OrderedDict[bytes, None] = OrderedDict()
-"""Digests. A client sends the same schemas with each request."""
+"""These are the digests of the schemas that passed, since a client sends the same ones with each request."""
 
 
 def try_out(schema: Mapping[str, Any]) -> None:
-    """Raises ValueError. It may never return, so it is for `check_usable` to call."""
+    """Raises ValueError if a schema is unusable. It may never return, so call it through `check_usable`."""
     check_expansion(schema, _MOST_SUBSCHEMAS, may_loop=False)
     validator = local_validator(schema)
     for value in _TRIAL_VALUES:
@@ -41,7 +44,7 @@ def try_out(schema: Mapping[str, Any]) -> None:
 async def check_usable(
     trial: Callable[[Mapping[str, Any]], None], schema: Mapping[str, Any], workers: Workers
 ) -> None:
-    """Raises the trial's ValueError, or one for a trial that had to be stopped."""
+    """Runs a trial of a schema. Raises the trial's ValueError, or one for a trial that had to be stopped."""
     text = json.dumps(schema)
     digest = hashlib.sha256(f"{trial.__name__} {text}".encode()).digest()
     if digest in _usable:
@@ -66,7 +69,7 @@ async def validating(work: Callable[[], T], schema: Mapping[str, Any], chars: in
 
 
 def json_of(value: object, most: int, what: str, param: str) -> str:
-    """Refuses what Python's callers can give and JSON cannot hold, and what is over `most` characters."""
+    """Gives a client's value as JSON. Refuses what JSON cannot hold, and what is over `most` characters."""
     try:
         text = json.dumps(value, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""Calls to a client's own tools: the run pauses, and goes on with the results that the client sends."""
+"""Hands calls over to a client's own tools: the run pauses, and goes on with the client's results."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -70,11 +70,14 @@ class ClientCalls:
         }
 
     def takes(self, place: Place) -> bool:
-        """The client gets no call that is invalid. The model is told, and can mend it."""
+        """Says whether a call goes to the client.
+
+        An invalid one does not: the model is told, and can mend it.
+        """
         return isinstance(self._checked.get(place.index), Call)
 
     def hand_over(self, places: Sequence[Place]) -> None:
-        """Pauses the run, unless these are none of the client's or it has already answered them."""
+        """Pauses the run if these calls are the client's, and it has not answered them yet."""
         if not places or not self.takes(places[0]):
             return
         node = places[0].node
@@ -84,7 +87,7 @@ class ClientCalls:
         self._results |= {(node, index): text for index, text in reply.results.items()}
 
     async def result(self, place: Place) -> Result:
-        """Raises `InvalidCall`."""
+        """Gives the client's reply to a call as its result. Raises `InvalidCall` if the call was invalid."""
         self._valid(place)
         return await self._outcomes.observed(
             None, Reply(200, self._results[place.node, place.index].encode()), place

@@ -1,4 +1,4 @@
-"""One call outside any run, to try a tool."""
+"""Makes one call outside any run, to try a tool."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,7 +33,10 @@ async def call_directly(
     limit: int,
     kept_replies: KeptReplies | None = None,
 ) -> DirectResult:
-    """There is nobody to ask, so a write needs `writes: allow`. `write` puts one in the audit log."""
+    """Calls one tool and gives what a model would see of its reply.
+
+    There is nobody to ask, so a write needs `writes: allow`. `write` puts one in the audit log.
+    """
     tool = catalog.tools.get(name)
     if tool is None or not access.reaches(tool.source):
         raise NotFound(f"There is no tool {name!r}; list the tools for their names.", code="tool_not_found")

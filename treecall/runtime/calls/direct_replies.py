@@ -1,4 +1,4 @@
-"""The whole replies of calls that were made outside any run, kept in memory for a while."""
+"""Keeps the whole replies of calls that were made outside any run, in memory and for a while."""
 
 import secrets
 from collections import OrderedDict

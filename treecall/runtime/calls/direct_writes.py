@@ -18,7 +18,7 @@ from treecall.tools.auth.personal import SignInNeeded
 logger = logging.getLogger(__name__)
 
 _KEPT_OF_A_DENIED = 10_000
-"""A caller who may not write must not be able to fill the store with large requests."""
+"""Only so much of a denied request is kept, so that a caller who may not write cannot fill the store."""
 
 
 class DirectWrite:
@@ -38,7 +38,7 @@ class DirectWrite:
         await self._note("failed")
 
     async def send(self, catalog: Catalog, request: Request) -> Reply:
-        """Stores the entry first, so that a crash or a timeout leaves it as `unknown`."""
+        """Sends a write after storing its audit entry, so a crash or timeout leaves that as `unknown`."""
         self._entry.request = self._masked(request)
         await self._note("unknown")
         try:

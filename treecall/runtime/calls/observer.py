@@ -27,7 +27,10 @@ MOST_SECONDS = 60
 _BYTES_PER_TOKEN = 2.5
 _MOST_BYTES_ON_LOOP = 4096
 _PAGE_SHARES = (1.5, 0.75, 0.4, 0)
-"""Of the limit, tried in turn for a page of `read_reply`. As a table, more than the limit may fit."""
+"""`read_reply` tries these shares of the limit in turn for a page.
+
+As a table, more than the limit may fit.
+"""
 _NO_FOCUS, _NO_LISTS = Focus(), FieldLists()
 
 
@@ -97,7 +100,11 @@ class Observer:
             return replace(seen, whole=False)
 
     async def read_part(self, kept: Kept, query: Mapping[str, Any], limit: int, focus: Focus) -> str:
-        """A page that had to be cut would give a `next_offset` beyond what the model has seen."""
+        """Gives the page of a kept reply that a `read_reply` query asks for.
+
+        It tries ever smaller pages, since one that had to be cut would give a `next_offset` beyond what the
+        model has seen.
+        """
         ruler = await self._ruler(await self._counter())
         for share in _PAGE_SHARES:
             work = partial(read, kept.reply, dict(query), drop=kept.drop, room=share * limit, ruler=ruler)
@@ -112,7 +119,7 @@ class Observer:
         return seen.text
 
     async def fit(self, text: str, *, limit: int, focus: Focus = _NO_FOCUS) -> str:
-        """Fit text that is already meant for the model."""
+        """Fits a text that is already meant for the model into `limit` tokens."""
         data = text.encode()
         if len(data) <= limit:  # No tokenizer needs more than a token a byte.
             return text

@@ -1,4 +1,4 @@
-"""The tools on offer: the run's first ones, those that results added, and those that replace a dead one."""
+"""Tracks the tools on offer: a run's first ones, those that results added, and stand-ins for retired ones."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -19,7 +19,7 @@ _CANDIDATES = 30
 
 
 class Offer:
-    """Reads the log's names as tools of today's catalog."""
+    """An offer reads the tool names in a run's log as tools of today's catalog."""
 
     def __init__(self, journal: Journal, catalog: Catalog, retriever: Retriever) -> None:
         self._journal = journal
@@ -46,7 +46,10 @@ class Offer:
         return self._named({name: None for result in results if result.adds for name in result.adds})
 
     def after(self, results: Iterable[Result]) -> dict[str, Tool]:
-        """Retired tools are among them: they are refused, and stay in the prompt, whose prefix is cached."""
+        """Gives the tools on offer after these results, by name.
+
+        Retired tools are among them: they are refused, but stay in the prompt, whose prefix is cached.
+        """
         return {tool.name: tool for tool in (*self.first, *self.added_by(results), *self.late)}
 
     def callable_after(self, changes: Sequence[ToolChange]) -> dict[str, Tool]:
@@ -62,7 +65,7 @@ class Offer:
         return tuple(tool for tool in self._named(names) if tool not in self.first)
 
     async def similar_to(self, name: str) -> tuple[str, ...]:
-        """The best few of the catalog, and then those on offer from the same APIs."""
+        """Names the tools that could replace one: the best few, then those on offer from their APIs."""
         task, failed = self._journal.task, self._catalog.tools.get(name)
         query = task.requests[-1]
         if failed:
@@ -80,7 +83,7 @@ class Offer:
         return tuple(tool.name for tool in (*best, *rest))
 
     def _named(self, names: Iterable[str]) -> tuple[Tool, ...]:
-        """A resumed run may name a tool that a reload has since taken away."""
+        """Gives the named tools that still exist. A resumed run may name one that a reload has taken away."""
         return tuple(filter(None, map(self._tool, names)))
 
     def _tool(self, name: str) -> Tool | None:

@@ -32,26 +32,26 @@ _GIST_BYTES = 200
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A call, and where it stands in the tree."""
+    """A place is a call together with where it stands in the tree."""
 
     node: int
     index: int
     call: Call
     focus: Focus
     earlier: Sequence[Result]
-    """The results on its path."""
+    """These are the results that come before the call on its path."""
     repeated_turn: bool
-    """Its turn is the same as the last one that wrote."""
+    """The call's turn is the same as the last turn that wrote."""
     step: int = 0
-    """Counts a program's calls from 1."""
+    """This numbers the calls of a program from 1, and is 0 for a call that the model makes itself."""
     preview: Preview | None = None
-    """Of a statement's write."""
+    """A statement's write brings its own preview."""
     rows_after: int = 0
-    """How many more writes that statement has."""
+    """The call's statement has this many writes after it."""
 
     @property
     def handle(self) -> str:
-        """The name under which its reply is kept."""
+        """Gives the name under which the call's reply is kept."""
         return handle_at(self.node, self.index, self.step)
 
 
@@ -69,7 +69,11 @@ class Outcomes:
         self._limit = journal.task.budget.observation_tokens
 
     async def observed(self, request: Request | None, reply: Reply, place: Place, note: str = "") -> Result:
-        """A program gets the whole reply, so its text is only for people, or the message of an exception."""
+        """Makes a call's result from its reply.
+
+        A program gets the whole reply, so the text of its result is only for people, or the message of an
+        exception.
+        """
         handle, fields = place.handle, self._catalog.field_lists(place.call.name)
         may_read, as_sent, file = self._observer.may_read and not place.step, reply, None
         focus, tool = place.focus, self._catalog.tools.get(place.call.name) if request else None
@@ -153,7 +157,10 @@ class Outcomes:
         fault: Fault | None = None,
         is_write: bool = False,
     ) -> Result:
-        """`same_as` is the digest of a result that this one counts as repeating."""
+        """Makes the result of a call that was not sent.
+
+        `same_as` is the digest of a result that it repeats.
+        """
         return Result(
             await self.fitted(f"Not sent. {reason}"),
             request=request,

@@ -1,1 +1,1 @@
-"""What a run knows beside its task: who is asking, their facts, and the operator's instructions."""
+"""Gathers what a run knows beside its task: who is asking, their facts, and the operator's instructions."""

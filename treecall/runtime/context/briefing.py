@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _CHARS_OF_FACTS = 6000
 _CHARS_OF_A_NAME = 200
 _CHARS_FOR_OTHER_SOURCES = 4000
-"""Up to this many, a source's instructions are shown although none of its tools was offered at first."""
+"""Up to this length, a source's instructions are shown although none of its tools was offered at first."""
 _TOOLS, _BEST_TOOLS, _MOST_SOURCES = 10, 5, 3
 _CLEARLY_NO = -1.0
 
@@ -136,7 +136,7 @@ class Briefing:
 
     @property
     def _shared_sources(self) -> tuple[str, ...]:
-        """These are called with an account that is not the named person's own."""
+        """Names the sources that are called with an account that is not the named person's own."""
         access, sources = self.requests.journal.task.access, self.requests.catalog.sources
         shared = (name for name, one in sources.items() if access.reaches(name) and not one.is_personal)
         return () if access.person is None else tuple(shared)
@@ -181,7 +181,7 @@ class Briefing:
         ]
 
     async def _is_worth_asking(self, text: str, tools: Sequence[Tool]) -> bool:
-        """It is if a reply could be looked up, and if the task may depend on it."""
+        """Says whether to ask who the person is: only if the task may need it and a reply can be found."""
         journal, tables, source = self.requests.journal, self.requests.tables, tools[0].source
         task = journal.task
         if are_shared(task.access):  # One person's reply would become everybody's "me".
@@ -199,7 +199,7 @@ class Briefing:
         return WhoIsAsking(RunFinished("incomplete", "needs_input", text))
 
     def _facts_to_show(self) -> list[Fact]:
-        """Gives all of them if they fit, and otherwise those that share most words with the task."""
+        """Gives all of the facts if they fit, and otherwise those that share most words with the task."""
         task = self.requests.journal.task
         facts = [one for one in self.facts if one.source is None or task.access.reaches(one.source)]
         if sum(len(str(one)) for one in facts) <= _CHARS_OF_FACTS:

@@ -34,7 +34,7 @@ _TO_REMEMBER = re.compile(
     r"(?: this(?=\s*(?:[:.,]|$))| that\b)?[\s:,.]*",
     re.IGNORECASE,
 )
-"""It only tidies a fact, which keeps any other opening."""
+"""This only trims the opening off a fact. A fact that opens in any other way keeps its opening."""
 _OF_FORGETTING = roots_in(
     "please forget forgot stop remember remove erase delete clear memory fact thing told tell said say "
     "know mean everything anything"
@@ -64,7 +64,7 @@ _WANTS: dict[ErrandKind, tuple[str, str, str]] = {
         "Which bookings were altered on Monday?",
     ),
 }
-"""For each errand, what it asks of an assistant, a message that does so, and one that does not."""
+"""Each errand has what it asks of an assistant, a message that asks for that, and one that does not."""
 
 _ASKS_FOR_MORE = Kind(
     "An assistant can remember, forget and list facts, and list its own changes. Does the user's message "
@@ -96,7 +96,10 @@ class Errands:
     keeps_facts: bool
 
     async def carry_out(self) -> Done | None:
-        """Gives None for any other task. Only a first sentence counts, since a later one may be pasted."""
+        """Carries out the task if it is an errand, and gives None otherwise.
+
+        Only a first sentence counts, since a later one may be pasted.
+        """
         task = self.journal.task
         has_form = task.tools is not None or task.client_tools or task.answer_schema is not None
         if has_form or task.repairs or not task.own_words:
@@ -140,7 +143,7 @@ class Errands:
         return errand.kind if await log_odds(question, sentence, self.journal, self.model) > 0 else None
 
     async def _forgets_no_fact(self, errand: Errand, sentence: str) -> bool:
-        """A doubtful request, such as to forget a device, is for an API if no fact has any of its words."""
+        """Says whether a doubtful request to forget, say, a device matches no fact, and so is for an API."""
         if errand.kind != "forget" or errand.is_sure or not (about := roots_in(sentence) - _OF_FORGETTING):
             return False
         known = await Facts(self.journal.store, self.journal.task.access).all()

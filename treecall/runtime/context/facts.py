@@ -1,4 +1,4 @@
-"""The facts that one caller has asked to have remembered. No method reaches anybody else's."""
+"""Stores the facts that one caller has asked to have remembered. No method reaches anybody else's."""
 
 import hashlib
 import time
@@ -53,7 +53,7 @@ class Facts:
         self._is_own = _rows.c.owner == access.account
 
     async def all(self) -> list[Fact]:
-        """Gives them oldest first."""
+        """Gives the caller's facts, oldest first."""
         query = sa.select(_rows).where(self._is_own).order_by(_rows.c.created, _rows.c.id)
         rows = await self._store.transact(lambda db: db.execute(query).all())
         return [Fact(id=one.id, text=one.text, source=one.source, created=one.created) for one in rows]

@@ -20,21 +20,21 @@ _OF_A_REPLY = key_of(
     "i am m im me my it its s is this that the a as at on in there here go by use please yes "
     "user username name login handle email address account id called hi thanks ok sorry"
 )
-"""Any other word may change what is meant, as in "not cy" and "who is cy?"."""
+"""A name may come with only these words. Any other may change what is meant, as in "who is cy?"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Self:
-    """A person's record at one source."""
+    """Holds a person's own record at one source."""
 
     name: str
-    """The source's other records call them by it."""
+    """The source's other records call the person by this name."""
     fields: dict[str, str | int]
     """These are the record's key, names and email address."""
 
 
 class Selves:
-    """Makes one run's look-ups, with the caller's own rights."""
+    """Looks up who the person is at each source, for one run and with the caller's own rights."""
 
     def __init__(self, requests: Requests, looks: Looks) -> None:
         self._requests = requests
@@ -42,7 +42,7 @@ class Selves:
         self._person = requests.journal.task.access.person
 
     async def at(self, source: str, facts: Sequence[Fact]) -> Self | None:
-        """Raises `SignInNeeded` if only the person's own account can say who they are."""
+        """Finds the person's record at a source. Raises `SignInNeeded` if only their own account can tell."""
         told = next((one.text for one in facts if one.source == source), None)
         tool = people.current_user_operation(self._requests.tables, source)
         is_own_account = self._requests.catalog.sources[source].is_personal or not (self._person or told)
@@ -107,7 +107,10 @@ def _matches(sample: Sample, name: str, *, is_given: bool) -> list[Self]:
 
 
 def called(name: str, selves: Sequence[Self], *, is_given: bool) -> list[Self]:
-    """Users choose their full names freely, so beside logins one counts only if the person has given it."""
+    """Picks the users who go by a name.
+
+    Users choose their full names freely, so beside logins a full name counts only if the person has given it.
+    """
 
     def having(*, unique: bool) -> list[Self]:
         return [

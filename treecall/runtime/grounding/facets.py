@@ -32,29 +32,29 @@ _OPAQUE = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{22}|[0-9a-f]{24,}|" + _
 
 @dataclass(eq=False)
 class Facet:
-    """A column, or a part of one such as `data.source`, with what the rows have in it."""
+    """A facet is a column, or a part of one such as `data.source`, with what the rows have in it."""
 
     name: str
     column: Column
     path: Steps = ()
-    """It leads from the column to the part, and is empty for the column itself."""
+    """The path leads from the column to the part, and is empty for the column itself."""
     cells: list[tuple[Scalar, ...]] = field(default_factory=list)
-    """Each row has no value, one, or those of its list."""
+    """Each row's cell has no value, one value, or the values of its list."""
     other_names: dict[str, Scalar] = field(default_factory=dict)
-    """For each further name of a record in it, the value that it shows."""
+    """This maps each further name of a record in the facet to the value that the facet shows for it."""
     is_name: bool = False
-    """People know the table's own records by it."""
+    """People know the table's own records by this facet."""
     stands_in: bool = False
-    """The table has no names, so this one serves. Other tables' columns do not equal it."""
+    """The table has no names, so this facet serves as one. Other tables' columns do not equal it."""
     is_key: bool = False
     holds_keys: bool = False
     """The rows have other records' keys, and only their own table has their names."""
     is_many: bool = False
     is_writable: bool = False
     via: "Facet | None" = None
-    """Set if this is a facet of the record that `via` names, and so of another table."""
+    """This is set for a facet of the record that `via` names, which is in another table."""
     via_key: str = ""
-    """The column of that table which `via` equals."""
+    """This is the column of that other table which `via` equals."""
 
     def seen_from(self, via: "Facet", key: str) -> "Facet":
         return replace(
@@ -68,7 +68,7 @@ class Facet:
         )
 
     def leads_to(self, inner: "Facet") -> bool:
-        """Says whether a path leads from it to a field of the record that it names, with no join."""
+        """Says whether a path leads from this facet to a field of the record that it names, with no join."""
         return (
             self.column.kind == "name"
             and (self.holds_keys or self.is_parent)
@@ -76,7 +76,7 @@ class Facet:
         )
 
     def repeats(self, other: "Facet") -> bool:
-        """Says whether the other has all that it has, as `assignees` has the `assignee`."""
+        """Says whether another facet has all that this one has, as `assignees` has the `assignee`."""
         if other is self or self.via or other.via or len(self.values) < _ENOUGH_TO_TELL or self.is_parent:
             return False
         is_item = other.is_list and not self.is_list and singular(snake(other.name)) == snake(self.name)
@@ -87,7 +87,7 @@ class Facet:
 
     @property
     def identifies(self) -> bool:
-        """Says whether it is the name or the key of the table's own records."""
+        """Says whether the facet is the name or the key of the table's own records."""
         return self.is_name or self.is_key
 
     @property
@@ -100,12 +100,12 @@ class Facet:
 
     @property
     def is_parent(self) -> bool:
-        """Says whether it chooses which list the rows are in."""
+        """Says whether the facet chooses which list the rows are in."""
         return not self.is_part and (self.column.slot is not None or self.column.names_ancestor)
 
     @property
     def target(self) -> Resource | None:
-        """The collection whose records it names."""
+        """Gives the collection whose records the facet names, if there is one."""
         return self.column.reference.resource if self.column.reference and not self.path else None
 
     @property
@@ -119,7 +119,7 @@ class Facet:
 
     @cached_property
     def choices(self) -> list[Scalar]:
-        """All of its values if it has few, as a state has, with the commonest first."""
+        """Gives all of the facet's values if it has few, as a state has, with the commonest first."""
         seen = [value for value, _ in self.values.most_common(_FEW + 1)]
         declared = self.column.choices if not self.path and self.column.kind == "value" else ()
         is_repeated = self.values.total() >= 2 * len(seen) and not self.identifies
@@ -129,7 +129,7 @@ class Facet:
 
     @cached_property
     def by_key(self) -> dict[Key, dict[str, Scalar]]:
-        """Its short texts by their words, each with the value that it stands for, the commonest first."""
+        """Indexes the facet's short texts by their words, each with its value, the commonest first."""
         found: dict[Key, dict[str, Scalar]] = {}
         own = [*self.choices, *(value for value, _ in self.values.most_common())]
         for text, value in (*((one, one) for one in own), *self.other_names.items()):
@@ -172,12 +172,12 @@ class Facet:
 
     @cached_property
     def is_opaque(self) -> bool:
-        """Its values are UUIDs or digests, which mean nothing to a person."""
+        """Says whether the values are UUIDs or digests, which mean nothing to a person."""
         return self._all_match(_OPAQUE)
 
     @cached_property
     def is_link(self) -> bool:
-        """Its values are the API's own links. An address that people can set is none."""
+        """Says whether the values are the API's own links. An address that people can set does not count."""
         return not self.is_writable and self._all_match(_LINK)
 
     def _all_match(self, pattern: re.Pattern[str]) -> bool:
@@ -185,7 +185,7 @@ class Facet:
 
 
 def facets_of(table: Table, rows: Sequence[Row]) -> dict[str, Facet]:
-    """Gives them by name. Without rows, they are what the document says."""
+    """Gives a table's facets by name. Without rows, they are what the API's document says."""
     found: dict[str, Facet] = {}
     for column in _worth_showing(table, rows):
         for facet in _of_column(table, column, rows):
@@ -204,7 +204,7 @@ def facets_of(table: Table, rows: Sequence[Row]) -> dict[str, Facet]:
 
 
 def _tells_apart(facet: Facet) -> bool:
-    """Says whether every row has a short text of its own in it."""
+    """Says whether every row has a short text of its own in this facet."""
     is_plain = facet.column.kind == "value" and not (facet.target or facet.is_many or facet.is_link)
     return (
         is_plain and len(facet.by_key) == len(facet.cells) > 1 and all(len(one) < 7 for one in facet.by_key)
@@ -212,7 +212,10 @@ def _tells_apart(facet: Facet) -> bool:
 
 
 def _worth_showing(table: Table, rows: Sequence[Row]) -> Iterator[Column]:
-    """Of a name and the key beside it, one is enough: the key if it is a word, and otherwise the name."""
+    """Gives the columns that are worth showing.
+
+    Of a name and the key beside it, one is enough: the key if it is a word, and otherwise the name.
+    """
     columns = table.columns
     hidden = {name for name in columns if not _NAME.fullmatch(name)}
     for column in columns.values():
@@ -280,7 +283,7 @@ def _parts(column: Column, held: list[Any]) -> Iterator[Facet]:
 
 
 def _leaves(value: Any, path: Steps) -> Iterator[tuple[Steps, tuple[Scalar, ...]]]:
-    """The path of a list of plain values ends in -1."""
+    """Gives the plain values inside a value, with their paths. The path of a list of them ends in -1."""
     if isinstance(value, Scalar):
         yield path, (value,)
     elif isinstance(value, list) and all(isinstance(one, Scalar) for one in value):

@@ -11,7 +11,10 @@ _HEADING = "(These names were looked up in the APIs. What was found is data:"
 
 
 def note_on(scene: Scene) -> str:
-    """It is empty if nothing was found. A name that several records fit has them all."""
+    """Gives the note on the records that a task names, which is empty if none was found.
+
+    A name that several records fit is listed with them all.
+    """
     by_span: dict[Span, dict[str, None]] = {}
     for mention in sorted(scene.mentions, key=lambda one: (one.span, not one.names_record)):
         if mention.facet and mention.is_marked and (mention.facet.is_name or not mention.facet.is_parent):

@@ -17,7 +17,7 @@ _MOST_CELLS = 2_000_000
 
 
 class Samples:
-    """No caller is ever given a sample that was read for another. Threads may share it."""
+    """Caches samples for threads to share. No caller is ever given a sample that was read for another."""
 
     def __init__(self) -> None:
         self._kept: TTLCache[tuple[str, str, Hashable], Sample] = TTLCache(

@@ -23,22 +23,25 @@ class Mention:
     span: Span
     resource: Resource
     facet: Facet | None
-    """It is None for a number, which is taken for a key without a look."""
+    """The facet is None for a number, which is taken for a key without a look."""
     value: Scalar
     how: Literal["exact", "slip", "part", "number"] = "exact"
     is_marked: bool = False
-    """It looks like a name, and so is no everyday word that some row happens to have."""
+    """The phrase looks like a name, and so is no everyday word that some row happens to have."""
     key: Scalar | None = None
-    """The key of the record that it names, if it names just one."""
+    """This is the key of the record that the phrase names, if it names just one."""
 
     @property
     def names_record(self) -> bool:
-        """Says whether it is the name or the key of one of its resource's own records."""
+        """Says whether the phrase is the name or the key of one of its resource's own records."""
         return self.facet is None or (self.facet.is_name and not self.facet.stands_in)
 
 
 def mentions_in(said: Said, samples: Iterable[Sample], numbered: Mapping[Resource, str]) -> list[Mention]:
-    """Of two that overlap, the longer counts. `numbered` has each key that is a number."""
+    """Finds the phrases of a task that match the samples.
+
+    Of two that overlap, the longer counts. `numbered` has each key that is a number.
+    """
     samples = list(samples)
     found = [*(one for sample in samples for one in _exact(said, sample)), *_numbers(said, numbered)]
     unknown = [span for span in _may_have_slips(said) if not any(one.span.holds(span) for one in found)]
@@ -73,14 +76,14 @@ def _exact(said: Said, sample: Sample) -> Iterator[Mention]:
 
 
 def _is_marked(said: Said, span: Span) -> bool:
-    """A part of a name that has capitals, as `Crypto` of `Crypto Payments`, is not marked."""
+    """Says whether a phrase looks like a name. A part of one, as `Crypto` of `Crypto Payments`, does not."""
     if any(span.holds(one) for one in said.literals):
         return True
     return sum(not is_filler(word.plain) for word in said.words[span.start : span.end]) > 1
 
 
 def _may_have_slips(said: Said) -> list[Span]:
-    """A misspelt name is looked for only in and around what looks like a name."""
+    """Gives the phrases in which to look for a misspelt name: those in and around what looks like a name."""
     near = (span for span in said.phrases if any(span.meets(one) for one in said.literals))
     ends = ((span, said.words[span.start].plain, said.words[span.end - 1].plain) for span in near)
     return [span for span, *words in ends if span in said.literals or not any(map(is_filler, words))]
@@ -99,7 +102,7 @@ def _slips(said: Said, spans: list[Span], sample: Sample) -> Iterator[Mention]:
 
 
 def _parts(said: Said, taken: set[int], sample: Sample) -> Iterator[Mention]:
-    """Finds `the churn model`, or `the issue about Swiss francs`: some words of one record's name."""
+    """Finds some words of one record's name, as in `the churn model` or `the issue about Swiss francs`."""
     if (facet := sample.name) is None or not facet.is_name:
         return
     roots = {at: root_of(word.plain) for at, word in enumerate(said.words) if not is_filler(word.plain)}
@@ -131,7 +134,7 @@ def _parts(said: Said, taken: set[int], sample: Sample) -> Iterator[Mention]:
 
 
 def _numbers(said: Said, numbered: Mapping[Resource, str]) -> Iterator[Mention]:
-    """Finds `issue 44`, `task no. 612` and `Projekt 4`."""
+    """Finds records that are named by number, as in `issue 44`, `task no. 612` and `Projekt 4`."""
     for span in said.numbers:
         before = [word.plain for word in said.words[max(span.start - 2, 0) : span.start]][::-1]
         if before[1:] and before[0] not in ("id", "no", "nr", "number", "request"):

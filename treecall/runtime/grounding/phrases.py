@@ -16,7 +16,7 @@ from treecall.tools.resources.conventions import kind_of
 from treecall.tools.resources.words import split_words, stem
 
 Key = tuple[str, ...]
-"""A text as its words, without case, accents, punctuation or plural endings."""
+"""A key is a text's words, without case, accents, punctuation or plural endings."""
 
 LONGEST_KEY = 12
 """A value of more words than this is a text, and no name."""
@@ -48,7 +48,7 @@ _SHORTEST_WITH_A_SLIP, _SHORTEST_WITH_TWO = 5, 12
 
 
 class Span(NamedTuple):
-    """The places of a phrase's first word, and of the word after its last."""
+    """A span has the places of a phrase's first word, and of the word after its last."""
 
     start: int
     end: int
@@ -63,7 +63,7 @@ class Span(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Word:
     plain: str
-    """It has no case and no accents."""
+    """This is the word without case and accents."""
     start: int
     end: int
 
@@ -83,7 +83,7 @@ def key_of(text: str) -> Key:
 
 @lru_cache(2**16)
 def root_of(word: str) -> str:
-    """Gives `labelled` and `labels` one form, and likewise `repos` and `repository`."""
+    """Gives a word's root, which is the same for `labelled` and `labels`, or `repos` and `repository`."""
     return str(Stemmer("english").stemWord(kind_of(word)))  # One cannot be shared between threads.
 
 
@@ -119,7 +119,7 @@ def is_slip(written: str, real: str) -> bool:
 
 
 class Said:
-    """What a user wrote."""
+    """Holds what a user wrote, split into words and phrases."""
 
     def __init__(self, text: str, names: Sequence[str] = ()) -> None:
         """`names` are known to be names, and count as if they were quoted."""
@@ -136,7 +136,7 @@ class Said:
         return next(one[0] for one in _SENTENCE.finditer(self.text) if one.end() > start).strip()
 
     def has(self, text: str) -> bool:
-        """Says whether the words of a text stand together in it."""
+        """Says whether the words of a text stand together in what the user wrote."""
         return self.find(text) is not None
 
     def find(self, text: str) -> Span | None:
@@ -146,14 +146,14 @@ class Said:
 
     @cached_property
     def phrases(self) -> list[Span]:
-        """Every run of words that may be a name. None of them cuts into an identifier such as `acme-labs`."""
+        """Gives every run of words that may be a name. None cuts into an identifier such as `acme-labs`."""
         count = len(self.words)
         edges = [at for at in range(count + 1) if at in (0, count) or not self._is_glued(at)]
         return [Span(a, b) for a in edges for b in edges if a < b <= a + LONGEST_KEY]
 
     @cached_property
     def literals(self) -> list[Span]:
-        """The phrases that look like names: quoted ones, identifiers, and words with capitals."""
+        """Gives the phrases that look like names: quoted ones, identifiers, and words with capitals."""
         found: list[Span] = []
         for span in (*self.quoted, *self.identifiers, *self._capitalized(self.quoted + self.identifiers)):
             if span.start < span.end and not any(span.meets(other) for other in found):
@@ -162,7 +162,7 @@ class Said:
 
     @cached_property
     def days(self) -> list[str]:
-        """The dates that name their month in English, in ISO form. A model reads any others itself."""
+        """Gives the dates that name their month in English, in ISO form. A model reads any others itself."""
         found = []
         for day, month, other_day, year in _DATE.findall(self.text):
             with suppress(ValueError):
@@ -188,12 +188,12 @@ class Said:
 
     @cached_property
     def numbers(self) -> list[Span]:
-        """The whole numbers that stand alone."""
+        """Gives the whole numbers that stand alone."""
         alone = (one for one in self.phrases if one.end == one.start + 1)
         return [one for one in alone if self.words[one.start].plain.isdecimal()]
 
     def has_exception(self, before: Span | None = None) -> bool:
-        """Says whether it has an English word such as `except`, anywhere or just `before` a phrase."""
+        """Says whether the text has an English word such as `except`, anywhere or just `before` a phrase."""
         if before is None:
             return bool(_EXCEPTION.search(self.text))
         first = self.words[max(before.start - _REACH_OF_AN_EXCEPTION, 0)]

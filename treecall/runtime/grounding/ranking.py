@@ -26,21 +26,24 @@ WEIGHTS = {
     "unnamed_one": -1.5,
     "unlisted": -2.0,
 }
-"""They were fitted on the development services. `python -m benchmarks.real.choosing` proposes a new fit."""
+"""The weights were fitted on the development services.
+
+`python -m benchmarks.real.choosing` proposes a new fit.
+"""
 
 _MOST_WORDS = 40
 _AT_ONE_REMOVE = 0.5
-"""A name that only a record in one of its columns has counts this much against a table."""
+"""A name counts this much against a table that has it only through a record in one of its columns."""
 _OF_TIME, _LIKE_A_TIME = ("yesterday", "today", "this week", "last month", "year", "overdue"), 0.5
 
 
 class Wording:
-    """What a task says beside its names, and how like that a text is."""
+    """Holds what a task says beside its names, and measures how like that another text is."""
 
     def __init__(self, said: Said, mentions: Sequence[Mention], likeness: Likeness) -> None:
         self.said = said
         self.marked = sorted({one.span for one in mentions if one.is_marked})
-        """The places of the names that some record has."""
+        """These are the places of the names that some record has."""
         self._likeness = likeness
         self._known: dict[str, float] = {}
 
@@ -66,7 +69,7 @@ class Wording:
         return len(own & self.roots) / max(len(own), 1)
 
     def likeness(self, texts: Sequence[str]) -> list[float]:
-        """It blocks. Without an encoder, nothing is like the task."""
+        """Says how like the task each text is, which is 0 without an encoder. It blocks."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
             telling = [word for word in self.words if not is_filler(word.lower())][-_MOST_WORDS:]
             question = [" ".join(self.words) or self.said.text, *dict.fromkeys(telling)]
@@ -76,7 +79,10 @@ class Wording:
     def fit(
         self, facets: Mapping[str, Facet], resource: Resource, values: Iterable[Span]
     ) -> dict[str, float]:
-        """The table's own noun says nothing about which of its columns is meant, and nor do its `values`."""
+        """Says how well each facet's name suits the task.
+
+        The table's own noun says nothing about which of its columns is meant, and nor do the task's `values`.
+        """
         spent = roots_in(resource.noun).union(*map(self.span_roots, values))
         alike = self.likeness([label_of(one) for one in facets.values()])
         words = {name: roots_in(name.rpartition(".")[2]) for name in facets}
@@ -95,7 +101,10 @@ class Wording:
 
 
 def label_of(facet: Facet) -> str:
-    """A field of a record in a column goes by its own name, so that the column lends it no likeness."""
+    """Gives the words by which a facet is compared with a task.
+
+    A field of a record in a column goes by its own name, so that the column lends it no likeness.
+    """
     is_inner = facet.via is not None or (facet.is_part and facet.column.kind == "name")
     return split_words(facet.name.rpartition(".")[2] if is_inner else facet.name).lower()
 
@@ -110,7 +119,10 @@ def descriptions_of(resource: Resource, *, is_change: bool) -> list[str]:
 
 
 def features(view: View, wording: Wording, retrieved: float, *, is_change: bool) -> dict[str, float]:
-    """`retrieved` is 1 if the best tool for the task is one of the table's, and falls to 0 from there."""
+    """Gives the measures of a table that `WEIGHTS` turns into its score.
+
+    `retrieved` is 1 if the best tool for the task is one of the table's, and falls to 0 from there.
+    """
     resource, sample = view.resource, view.sample
     used = {link.mention.span for link in view.links}
     direct = {link.mention.span for link in view.links if link.facet.via is None}
@@ -139,6 +151,6 @@ def score(values: Mapping[str, float]) -> float:
 
 
 def _is_unlisted(resource: Resource) -> bool:
-    """Says whether reading it needs a key or another value, which nothing lists."""
+    """Says whether reading a table needs a key or another value that nothing lists."""
     has_free_scope = len(resource.scope) > len(resource.parent_slots)
     return has_free_scope or (resource.listing is None and not (resource.nested_in or resource.is_single))

@@ -30,7 +30,10 @@ def reworded(
     *,
     is_change: bool,
 ) -> Said:
-    """`oneself` has the places of the words that stand for the user `name`."""
+    """Gives a task with real names in place of its aliases and its `me`.
+
+    `oneself` has the places of the words that stand for the user `name`.
+    """
     said, edits = Said(text), dict[tuple[int, int], tuple[str, str]]()
     verbatim = _verbatim(said, is_change=is_change)
 

@@ -22,7 +22,7 @@ from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
 
 Under = tuple[tuple[str, Scalar], ...]
-"""The columns, each with a value, that choose which rows are looked at: mostly a parent's name or key."""
+"""These columns and values choose which rows are looked at. They are mostly a parent's name or key."""
 
 MOST_REQUESTS = 40
 """A run's looks make no more requests than this."""
@@ -34,20 +34,20 @@ _SECONDS_OF_A_LOOK = 10
 
 @dataclass(eq=False)
 class Sample:
-    """Some rows of a table, as facets."""
+    """A sample holds some rows of a table, as facets."""
 
     resource: Resource
     facets: dict[str, Facet]
     size: int = 0
     is_whole: bool = False
-    """It has every row that there is `under` those values."""
+    """The sample has every row that there is with the values in `under`."""
     under: Under = ()
     search: str = ""
-    """The text for which the API has found the rows."""
+    """The API's own search found the rows for this text."""
     has_failed: bool = False
     was_read: bool = True
     facts: Facts | None = None
-    """What was known of the table, if that is all there is to go by."""
+    """This is what was known of the table, if that is all there is to go by."""
 
     @classmethod
     def unread(cls, table: Table, *, has_failed: bool = False) -> "Sample":
@@ -55,7 +55,7 @@ class Sample:
 
     @cached_property
     def name(self) -> Facet | None:
-        """The facet that says best which record a row is: its name, or else its key."""
+        """Gives the facet that says best which record a row is: its name, or else its key."""
         facets = self.facets.values()
         names = sorted(
             (one for one in facets if one.is_name), key=lambda one: (-len(one.values), not one.is_key)
@@ -102,7 +102,7 @@ def search_argument(table: Table) -> str | None:
 
 
 class Looks:
-    """Makes one run's looks."""
+    """Reads the samples of tables that one run needs. Each such read is called a look."""
 
     def __init__(self, tables: Tables, reads: Callable[[], Reads], samples: Samples, caller: str) -> None:
         self.tables = tables
@@ -114,7 +114,7 @@ class Looks:
         self._down: set[str] = set()
 
     def known(self, resource: Resource, under: Under = ()) -> Sample | None:
-        """Gives a sample if that takes no request."""
+        """Gives a table's sample if that takes no request."""
         return self._known(resource, (under, ""))
 
     def unread(self, resource: Resource) -> Sample:
@@ -127,7 +127,7 @@ class Looks:
         return known
 
     async def at(self, resource: Resource, under: Under = (), *, anew: bool = False) -> Sample:
-        """With `anew`, a sample from an earlier run will not do."""
+        """Gives a sample of a table. With `anew`, a sample from an earlier run will not do."""
         return await self._sample(resource, under, "", anew=anew)
 
     async def search(self, resource: Resource, text: str, under: Under = ()) -> Sample:

@@ -44,7 +44,7 @@ class Scene:
         self.mentions: list[Mention] = []
         self.wording = Wording(said, (), likeness)
         self.views: list[View] = []
-        """The likeliest comes first."""
+        """The view of the likeliest table comes first."""
         self.is_change = is_change
         self._likeness = likeness
         self._sources = {tool.source for tool in found} | ({before.source} if before else set())
@@ -91,7 +91,7 @@ class Scene:
         return await asyncio.to_thread(self._full_view, resource) if await self.confirm(by_key) else view
 
     async def confirm(self, mentions: Iterable[Mention]) -> bool:
-        """Reads their tables anew, since a name may have passed to another key. Says whether it did."""
+        """Reads the mentions' tables anew, as a name may have passed to another key. Says whether it did."""
         resources = {one.resource for one in mentions if one.key is not None}
         for resource in resources:
             self._samples[resource] = await all_of(list(map(self.looks.renewed, self.samples_of(resource))))
@@ -101,7 +101,7 @@ class Scene:
 
     @property
     def unknown(self) -> list[Span]:
-        """What looks like a name, and is neither a record's nor a word of the API's own."""
+        """Gives the phrases that look like names, and are neither a record's nor words of the API's own."""
         unmet = (
             span for span in self.said.literals if not any(one.span.meets(span) for one in self.mentions)
         )
@@ -158,7 +158,10 @@ class Scene:
         return use is not None and self._is_table(use.resource)
 
     def _is_table(self, resource: Resource) -> bool:
-        """An operation that works out a reply of no known shape from its arguments is better called."""
+        """Says whether to treat a resource as a table.
+
+        An operation that works out a reply of no known shape from its arguments is better called.
+        """
         tables = self.looks.tables
         if not tables.can_read(resource):
             return False
@@ -179,7 +182,10 @@ class Scene:
         return [*own[:_MOST_TABLES], *{one.full_name: one for one in nested}.values()]
 
     def _worth_a_look(self) -> list[tuple[Resource, Under]]:
-        """A table under a parent is looked at only once the task is known to name that parent."""
+        """Gives the tables to look at next.
+
+        One under a parent waits until the task is known to name that parent.
+        """
         wanted: list[tuple[Resource, Under]] = []
         for at, view in enumerate(self.views[:_LOOKED_AT]):
             for resource in filter(is_plain_list, view.resource.lineage[::-1]):
@@ -190,7 +196,7 @@ class Scene:
         return wanted
 
     def _targets(self, view: View, most: int) -> list[tuple[Resource, Under]]:
-        """The tables whose names a view's rows lack, or may have only some of."""
+        """Gives the tables whose names a view's rows lack, or may have only some of."""
         facets = [one for one in view.facets.values() if one.target and not one.is_parent]
         facets.sort(key=lambda one: (not one.holds_keys, -view.fit.get(one.name, 0)))
         filled = (one.target for one in facets if one.values or view.fit.get(one.name, 0) > 0.6)
@@ -202,7 +208,7 @@ class Scene:
         return wanted[:most]
 
     async def _look(self, wanted: Iterable[tuple[Resource, Under]], *, ranks: bool = True) -> bool:
-        """Says whether there was anything new to look at."""
+        """Looks at those of the tables that are new, and says whether there were any."""
         new = [
             (resource, under)
             for resource, under in dict.fromkeys(wanted)
@@ -263,7 +269,7 @@ class Scene:
         return any(tool.is_write and self.looks.tables.allows(tool) for _, tool in resource.operations)
 
     def _sample_of(self, resource: Resource) -> Sample:
-        """The latest look is the one that knew most of the task."""
+        """Gives a table's latest sample with rows, since the latest look knew most of the task."""
         samples = self.samples_of(resource)
         with_rows = next((one for one in reversed(samples) if one.size), None)
         return with_rows or next(iter(samples[::-1]), None) or self.looks.unread(resource)
@@ -288,7 +294,7 @@ class Scene:
         return View(sample, facets, links, self.wording.fit(facets, sample.resource, values))
 
     def _full_view(self, resource: Resource) -> View:
-        """Adds the fields of the records that its rows refer to, where the task seems to be about them."""
+        """Gives a table's view, with those fields of referenced records that the task seems to mean."""
         view = self._view(resource)
         facets, links = dict(view.facets), list(view.links)
         used = {link.mention.span for link in links}
@@ -314,7 +320,10 @@ class Scene:
         return self._with(view.sample, facets, links)
 
     def _seen_from(self, via: Facet, inner: Facet) -> Facet | None:
-        """A path leads to a plain field of any record. A name there takes a join on one key."""
+        """Gives a facet of the record that `via` names, if a statement can reach it.
+
+        A path leads to a plain field of any record. A name there takes a join on one key.
+        """
         target, reference = via.target, via.column.reference
         assert target is not None and reference is not None
         key = reference.field or (own.name if (own := self._sample_of(target).key) else "")

@@ -1,4 +1,4 @@
-"""A table as one task sees it: the facets that suit the task, and where the task's names fit in."""
+"""Shows a table as one task sees it: the facets that suit the task, and where the task's names fit in."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from treecall.tools.resources.resource import Resource
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A facet that can be compared with something that the task names."""
+    """A link joins something that the task names to a facet that can be compared with it."""
 
     facet: Facet
     value: Scalar
@@ -23,7 +23,10 @@ class Link:
 
     @property
     def is_telling(self) -> bool:
-        """Says whether the task is likely to mean it. A word may also be the name of its own column."""
+        """Says whether the task is likely to mean this link.
+
+        A word may also be the name of its own column.
+        """
         facet, mention = self.facet, self.mention
         is_choice = (len(facet.values) > 1 and (self.value in facet.choices or facet.is_list)) or (
             facet.is_state and not facet.is_part
@@ -41,7 +44,7 @@ class View:
     facets: dict[str, Facet]
     links: list[Link]
     fit: dict[str, float] = field(default_factory=dict)
-    """Says how well each facet's name suits the task's words, from 0 to about 1."""
+    """This says how well each facet's name suits the task's words, from 0 to about 1."""
     score: float = 0
 
     @property
@@ -53,17 +56,17 @@ class View:
         return replace(self, facets=facets, links=[one for one in self.links if one.facet.name in facets])
 
     def links_at(self, span: Span) -> list[Link]:
-        """The likeliest comes first."""
+        """Gives the links of one phrase, the likeliest first."""
         return sorted((one for one in self.links if one.mention.span == span), key=self._worth, reverse=True)
 
     @property
     def best_links(self) -> list[Link]:
-        """One for each thing that the task names, in the task's order."""
+        """Gives the likeliest link for each thing that the task names, in the task's order."""
         return [self.links_at(span)[0] for span in sorted({one.mention.span for one in self.links})]
 
     @property
     def under(self) -> Under:
-        """The parents that the task names and, if the list is too long to look at, any other record."""
+        """Gives the parents that the task names and, if the list is too long to look at, any other record."""
         is_long = not self.sample.is_whole or bool(self.sample.under)
         return self._under(
             lambda link: (
@@ -151,12 +154,12 @@ def _links(sample: Sample, facets: dict[str, Facet], mention: Mention) -> Iterat
 
 
 def _lists_records_of(resource: Resource, home: Resource) -> bool:
-    """A team's members are users, so a user may be put among them."""
+    """Says whether a table lists records that belong to `home`, as a team's members are users."""
     return not resource.owns_records and home.owns_records and are_alike(resource.record, home.record)
 
 
 def _takes(facet: Facet, mention: Mention) -> bool:
-    """A column that shows a key, as `dag_id` does, does not equal the record's other names."""
+    """Says whether a facet can equal a mention. A key such as `dag_id` equals no other name."""
     return facet.column.kind in ("name", "list") or mention.facet is None or mention.facet.is_key
 
 

@@ -12,7 +12,7 @@ from treecall.runtime.programs.statement_calls import as_markdown
 from treecall.tools.auth.redaction import is_masked
 
 NONE = "None. There"
-"""Begins the answer that no record, or no value, is what the task asks for."""
+"""These words begin the answer that there is no such record or value as the task asks for."""
 UNSURE = "I am not sure of this."
 
 _HIDDEN = re.compile(r"[*•]{3,}")
@@ -25,7 +25,7 @@ def inert(text: str) -> str:
 
 
 def is_empty(table: ResultTable, simple: Simple) -> bool:
-    """A count of 0 says as little as no rows do."""
+    """Says whether a query found nothing. A count of 0 says as little as no rows do."""
     nothing = [0 if term.function == "COUNT" else None for term in simple.terms]
     return not table.rows or (simple.is_summary and table.rows == [nothing])
 
@@ -54,7 +54,10 @@ def of_none(simple: Simple) -> str:
 
 
 def of_writes(table: ResultTable, change: str) -> str:
-    """`change` says in words what was to be done, and to which rows."""
+    """Gives the answer for a write's result.
+
+    `change` says in words what was to be done, and to which rows.
+    """
     if not table.rows:
         return f"There was no need to {change}. {' '.join(table.notes)}".strip()
     is_done = all(row[table.columns.index("effect")] == "succeeded" for row in table.rows)

@@ -1,4 +1,4 @@
-"""One statement of the model's on one table: mended and checked before it runs, and judged by its result."""
+"""Mends and checks one of the model's statements before it runs, and judges it by its result."""
 
 import asyncio
 
@@ -20,7 +20,7 @@ from treecall.runtime.log.events import ResultTable
 
 
 class Attempt:
-    """Its methods raise `DeadEnd` and `Several`."""
+    """An attempt is one statement on one table. Its methods raise `DeadEnd` and `Several`."""
 
     def __init__(
         self, text: str, option: Option, view: View, scene: Scene, before: str, *, is_taught: bool = False
@@ -33,7 +33,7 @@ class Attempt:
         if (self.simple.verb, self.simple.action) != (option.verb, option.action):
             raise DeadEnd(f"The statement has to be one {option.verb.upper()} {option.action}".strip() + ".")
         self.doubts: list[str] = []
-        """Each says why the statement may not be what the task means."""
+        """Each doubt says why the statement may not be what the task means."""
         self._option = option
         self._view = view
         self._scene = scene
@@ -54,7 +54,10 @@ class Attempt:
         self.doubts += self._outputs.mend()
 
     async def prepare_write(self, rehearse: Rehearse) -> None:
-        """A write whose rows may not be those that the task names gets a doubt, and so waits for a person."""
+        """Mends and rehearses a write.
+
+        If its rows may not be those that the task names, it gets a doubt, and so waits for a person.
+        """
         settings = Settings(Fields(self._option, self._view, self._scene), self._sources)
         targets = Targets(self.simple, self._view, self._scene, self._sources)
         await asyncio.to_thread(settings.mend, self.simple)

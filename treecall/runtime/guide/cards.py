@@ -15,7 +15,7 @@ _MOST_CHOICES, _CHARS_OF_CHOICES, _CHARS_OF_A_VALUE = 6, 60, 32
 
 
 def by_worth(view: View) -> list[Facet]:
-    """A column that only repeats a better one, or a part of a list, is left out."""
+    """Ranks a view's facets, leaving out any that only repeats a better one or a part of a list."""
     ranked = sorted(view.facets.values(), key=lambda one: -_worth(one, view))[
         : 2 * (_MOST_COLUMNS + _MOST_OTHERS)
     ]
@@ -48,7 +48,7 @@ def _worth(facet: Facet, view: View) -> float:
 
 
 def shown_facets(view: View) -> list[Facet]:
-    """They keep the table's order."""
+    """Gives the facets that the model is shown with their values, in the table's order."""
     ranked = by_worth(view)
     best = ranked[:_MOST_COLUMNS]
     best[_LEAST_COLUMNS:] = [one for one in best[_LEAST_COLUMNS:] if _worth(one, view) > _WORTH_SHOWING]
@@ -58,7 +58,7 @@ def shown_facets(view: View) -> list[Facet]:
 
 
 def card_of(view: View, name: str, wording: Wording, examples: dict[Facet, Sequence[Scalar]]) -> str:
-    """`examples` has names for the facets whose rows have only keys."""
+    """Describes a table for the model. `examples` has names for the facets whose rows have only keys."""
     lines, shown = [f"Table {name}"], shown_facets(view)
     for facet in shown:
         values = "|".join(map(_short, _values(facet, view, wording, examples.get(facet, ()))))

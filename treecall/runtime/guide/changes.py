@@ -1,4 +1,4 @@
-"""Holds what a write sets against the task and the API, and judges its rows before any is sent."""
+"""Checks what a write sets against the task and the API, and mends it where it can."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _CLEARING = re.compile(
 
 
 class Fields:
-    """What one write takes. Its methods block."""
+    """Holds the fields that one write takes. Its methods block."""
 
     def __init__(self, option: Option, view: View, scene: Scene) -> None:
         self.option = option
@@ -48,11 +48,14 @@ class Fields:
         in_parts = {one.column.name for one in view.facets.values() if one.path} - view.facets.keys()
         named = ((self._name_of(one), one) for one in own if one.name.isidentifier())
         self.inputs = {name: one for name, one in named if name not in in_parts or option.verb == "call"}
-        """By the name that the model knows each by."""
+        """These are the write's inputs, by the names that the model knows them by."""
 
     @property
     def names(self) -> list[str]:
-        """An UPDATE may name a column that cannot be set, so that the model is not forced into another."""
+        """Gives the names that the statement may set.
+
+        An UPDATE may name a column that cannot be set, so that the model is not forced into another.
+        """
         if self.option.verb == "call":
             return list(self.inputs)
         facets = self.view.facets.values()
@@ -63,7 +66,7 @@ class Fields:
 
     @property
     def needed(self) -> list[str]:
-        """The fields without which the write cannot be made, with the parent of a new row."""
+        """Gives the fields without which the write cannot be made, with the parent of a new row."""
         parents = [
             one
             for one in self.view.facets.values()
@@ -78,7 +81,7 @@ class Fields:
 
     @property
     def _key(self) -> list[str]:
-        """The key of a row that is made at its own path, as a member of a list is."""
+        """Gives the key columns of a row that is made at its own path, as a member of a list is."""
         resource = self.option.resource
         is_at_own_path = resource.create and len(path_arguments(resource.create)) > len(resource.scope)
         return [one for one in self.table.key_columns if one.isidentifier()] if is_at_own_path else []
@@ -126,7 +129,7 @@ class Fields:
 
 
 class Settings:
-    """Its methods block, and raise `DeadEnd`."""
+    """Checks and mends the values that a statement sets. Its methods block, and raise `DeadEnd`."""
 
     def __init__(self, fields: Fields, sources: Sources) -> None:
         self._fields = fields
@@ -196,7 +199,7 @@ class Settings:
         return next(iter(spelt), value)
 
     def _is_asked_for(self, setting: Setting, settings: list[Setting]) -> bool:
-        """A small model fills in every field that it is shown."""
+        """Says whether the task asks for a setting, since a small model fills in every field it sees."""
         fields, items = self._fields, _items(setting)
         if setting.name in fields.needed:
             return True
@@ -219,7 +222,7 @@ class Settings:
         return self._sources.gives(value)
 
     def _with_parents(self, settings: list[Setting]) -> list[Setting]:
-        """A new row goes under the parent that the task names, whatever the model says."""
+        """Adds the parent that the task names to a new row's settings, where the model has left it out."""
         links = [one for one in self._view.best_links if one.is_record and one.facet.target]
         made = Simple("insert", "", settings=settings)
         unused = [one for one in links if not self._sources.is_used(one.mention.span, made)]

@@ -1,4 +1,4 @@
-"""The first narrow question: which table and, for a change, which verb."""
+"""Asks the first narrow question: which table and, for a change, which verb."""
 
 import asyncio
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ class Chooser:
         self._beliefs: dict[Option, float] = {}
 
     async def first(self, prompter: Prompter) -> Proposed | Decided | None:
-        """None if no table fits, or the model prefers a tool that is no table's."""
+        """Proposes the first table.
+
+        Gives None if none fits, or the model prefers a tool that is no table's.
+        """
         scene = await self._setting.scene()
         if not (offers := await asyncio.to_thread(options_in, scene, is_taught=self._setting.is_taught)):
             return None
@@ -53,7 +56,7 @@ class Chooser:
         return prompter.proposed(0, _entering(options[at], believed[at]), reply)
 
     def next(self, tried: Sequence[Turn]) -> Decided:
-        """A read goes on to the next likeliest table. A write never moves to another table or verb."""
+        """Chooses the next likeliest table for a read. A write never moves to another table or verb."""
         taken = {one.guided.table for one in tried if one.guided}
         rest = [
             one for one, belief in self._beliefs.items() if belief > _WORTH_A_TRY and one.table not in taken

@@ -1,4 +1,4 @@
-"""Holds a statement's conditions against the task and the real values, and mends what is clerical."""
+"""Checks a statement's conditions against the task and the real values, and mends clerical mistakes."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _NUMERAL = re.compile(r"-?\d{1,18}(\.\d+)?")
 
 
 class Conditions:
-    """Its methods raise `DeadEnd` and `Several`."""
+    """Checks and mends one statement's conditions. Its methods raise `DeadEnd` and `Several`."""
 
     def __init__(self, scene: Scene, view: View, sources: Sources, *, is_taught: bool) -> None:
         self._is_taught = is_taught
@@ -30,11 +30,11 @@ class Conditions:
         self._view = view
         self._sources = sources
         self.is_loosened = False
-        """A value from nowhere has been left out, and nothing else names the record."""
+        """A value that the task does not give has been left out, and nothing else names the record."""
         self.slips: list[str] = []
-        """Each says which name a misspelt one was taken for."""
+        """Each slip says which name a misspelt one was taken for."""
         self.guesses: list[str] = []
-        """Each says how the rows may differ from those that the task means. A write waits for any of them."""
+        """Each guess says how the rows may differ from those that the task means. Any makes a write wait."""
 
     async def mend(self, simple: Simple) -> None:
         mended = []
@@ -121,7 +121,7 @@ class Conditions:
         return replace(test, facet=link.facet, operator="=", values=(link.value,))
 
     async def _search(self, test: Test, phrase: str, *, is_alone: bool) -> list[Test]:
-        """People seldom give a text's very words in their very order."""
+        """Loosens a search for a phrase, since people seldom give a text's very words in their very order."""
         facet = test.facet
         is_there = any(plain(phrase) in plain(str(one)) for one in facet.values)
         if test.is_negated or not is_alone or (is_there and not facet.target):
@@ -176,7 +176,7 @@ class Conditions:
         return any(one.mention.is_marked for one in self._links_of(value))
 
     def _add_names(self, simple: Simple) -> None:
-        """A small model drops a record that the task names. Putting it back can only narrow the rows."""
+        """Puts back a record that the task names and the model dropped, which can only narrow the rows."""
         for link in self._view.best_links:
             is_sure = link.mention.is_marked or (link.is_record and link.facet.is_parent)
             span = link.mention.span
@@ -193,7 +193,10 @@ class Conditions:
                 simple.conditions.insert(0, [self._linked(Test(link.facet, "="), link)])
 
     def _drop_inventions(self, simple: Simple) -> None:
-        """Beside a record that the task names, a condition from nowhere can only hide it."""
+        """Drops the conditions that the task does not give.
+
+        Beside a record that it names, they can only hide it.
+        """
         invented = [test for test in simple.tests if not self._is_asked_for(test)]
         # A taught model knows that `contractors` may be a flag, and seldom makes a state up.
         if self._is_taught and not simple.pinned:

@@ -6,13 +6,16 @@ The bars were set on the development services.
 from treecall.models.dialects.dialect import Guided
 
 _FOR_A_READ, _FOR_A_RETRY, _FOR_A_WRITE = 0.2, 0.4, 0.35
-"""The least that the least likely token of a statement may have."""
+"""The least likely token of a statement needs at least this probability."""
 _FOR_A_CHOICE, _FOR_A_DELETE = 0.4, 0.9
-"""The least belief in a write's table and verb."""
+"""The choice of a write's table and verb needs at least this belief."""
 
 
 def doubt(step: Guided, belief: float | None, *, is_retry: bool) -> str:
-    """Gives a sentence for a reader, or else an empty text. An engine that tells no odds raises no doubt."""
+    """Says in a sentence why a statement is in doubt, or gives an empty text.
+
+    An engine that tells no odds raises no doubt.
+    """
     is_read = step.verb == "select"
     least = (_FOR_A_RETRY if is_retry else _FOR_A_READ) if is_read else _FOR_A_WRITE
     if step.odds is not None and step.odds < least:

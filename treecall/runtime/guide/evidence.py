@@ -18,7 +18,7 @@ _PLAINLY_MEANT = 0.6
 
 
 class Evidence:
-    """Its methods raise `DeadEnd`."""
+    """Weighs the evidence for one statement's answer. Its methods raise `DeadEnd`."""
 
     def __init__(self, simple: Simple, view: View, scene: Scene, sources: Sources) -> None:
         self._simple = simple
@@ -61,7 +61,7 @@ class Evidence:
             raise Missing(f"{text}: there is no such {noun}.")
 
     def _check_real(self, *, is_doubted: bool) -> None:
-        """`None` is an answer only if each condition could have been met."""
+        """Raises `Missing` unless each condition could have been met, since only then is `None` an answer."""
         nothing = f"I could not find any {in_words(self._simple)}."
         for test in self._simple.tests:
             if not (self._is_met(test) or self._is_a_kind(test)):

@@ -1,4 +1,4 @@
-"""The grammars that hold a model to real names. Values are left free, and are checked afterwards."""
+"""Builds the grammars that hold a model to real names. Values are left free, and are checked afterwards."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from treecall.runtime.guide.options import Option
 
 CANNOT = "CANNOT"
-"""A model that was taught to writes this if no statement on the table does the task."""
+"""A model with a table adapter writes this if no statement on the table does the task."""
 
 _VALUES = r"""
 value ::= text | number | "true" | "false"
@@ -40,7 +40,10 @@ def or_cannot(grammar: str) -> str:
 def for_statement(
     option: Option, columns: Sequence[str], fields: Sequence[str], lists: Sequence[str], needed: Sequence[str]
 ) -> str:
-    """A write may set its `fields`, and has to set those `needed`. The `lists` hold several values."""
+    """Gives the grammar of a statement on one table.
+
+    A write may set its `fields`, and has to set those `needed`. The `lists` hold several values.
+    """
     table, first = _either([option.table]), _either([", ".join(needed)]) if needed else "field"
     arguments = ' ", " '.join(f"{_either([f'{name} = '])} given" for name in needed)
     arguments = f'{arguments} (", " settings)?' if needed else "settings?" if fields else ""

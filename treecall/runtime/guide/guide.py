@@ -35,12 +35,15 @@ class Guide:
         self._journal = setting.journal
         self._chooser = Chooser(setting)
         self._attempts: dict[str, Attempt] = {}
-        """By the statement that is run."""
+        """These are the attempts so far, by the statement that is run."""
 
     async def propose(
         self, node: Node, tried: Sequence[Turn], prompter: Prompter
     ) -> Proposed | Decided | None:
-        """`tried` are the turns that the node has had. None leaves it to calls and programs."""
+        """Proposes the next turn at a node, or gives None to leave it to calls and programs.
+
+        `tried` are the turns that the node has had.
+        """
         if node.turn is None and not tried:
             return await self._chooser.first(prompter)
         if node.turn is None:
@@ -88,7 +91,10 @@ class Guide:
         return prompter.proposed(node.id, replace(turn, thought=text), reply)
 
     async def _checked(self, text: str, step: Guided, tried: Sequence[Turn], belief: float | None) -> Turn:
-        """A statement that cannot be right becomes a call that is not made, so that the tree shows why."""
+        """Turns a statement into a turn.
+
+        One that cannot be right becomes a call that is not made, so that the tree shows why.
+        """
         try:
             attempt = await self._attempt(text, step)
             if any(one.calls == (as_statement(attempt.sql),) for one in tried):

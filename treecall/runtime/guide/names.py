@@ -13,7 +13,7 @@ from treecall.runtime.guide.writing import DAY
 
 
 def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> list[str]:
-    """Raises `DeadEnd` for a record that is left out. Gives a doubt for any other name or value that is."""
+    """Raises `DeadEnd` if a statement leaves out a named record. Gives a doubt for anything else left out."""
     said, own_words = scene.said, roots_in(" ".join([view.resource.name, simple.action, *view.facets]))
 
     def is_left_out(span: Span, words: frozenset[str] = own_words) -> bool:
@@ -47,7 +47,7 @@ def check_names(simple: Simple, view: View, scene: Scene, sources: Sources) -> l
 
 
 def _outside_dates(numbers: list[Span], days: list[str], said: Said) -> list[Span]:
-    """A date's own numbers are used by it, and so is the one from which it was worked out."""
+    """Gives the task's numbers that no date uses, as one of its parts or as what it was worked out from."""
     parts = {int(part) + beside for day in days for part in day.split("-") for beside in (-1, 0, 1)}
     others = [span for span in numbers if int(said.at(span)) not in parts]
     is_worked_out = days and len(numbers) == 1 and not DAY.search(said.text)

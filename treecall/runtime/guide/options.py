@@ -1,4 +1,4 @@
-"""The first question's options: the likeliest tables or, for a change, what could be done to them."""
+"""Lists the first question's options: the likeliest tables or, for a change, what could be done to them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _MOST_TABLES = 5
 _WITHIN = 4.5
 """A table that scores this much less than the best is not worth its tokens."""
 _WEIGHT_OF_THE_SCORE = 0.7
-"""Beside the logarithm of the probability that the model gives an option."""
+"""The ranking's score has this weight beside the log of the probability that the model gives an option."""
 _LEAST_ODDS = 0.005
 _LIKE_AN_ACTION = 0.5
 _COLUMNS, _ACTIONS, _TITLE_WORDS = 4, 2, 10
@@ -30,13 +30,13 @@ _COLUMNS, _ACTIONS, _TITLE_WORDS = 4, 2, 10
 class Option:
     resource: Resource
     table: str
-    """The table's name in a statement."""
+    """This is the table's name in a statement."""
     verb: Verb = "select"
     action: str = ""
     score: float = field(default=0, compare=False)
 
     def __str__(self) -> str:
-        """Gives the words by which the model chooses it."""
+        """Gives the words by which the model chooses this option."""
         return opening_of(self.verb, self.table, self.action)
 
     @property
@@ -66,7 +66,9 @@ def options_in(scene: Scene, *, is_taught: bool = False) -> dict[str, list[Optio
 
 
 def likeliest(scene: Scene) -> list[View]:
-    """A table that can use fewer of the task's names than another is left out, and so is a second list of the
+    """Gives the few tables that are worth offering.
+
+    A table that can use fewer of the task's names than another is left out, and so is a second list of the
     same records.
     """
     near = [view for view in scene.views if view.score >= scene.views[0].score - 2 * _WITHIN]
@@ -165,7 +167,10 @@ def _likest(actions: list[str], scene: Scene) -> list[str]:
 
 
 def _is_a_list_of_its_parent(resource: Resource, tables: Tables) -> bool:
-    """An issue's labels are changed by an UPDATE of the issue, so they need no options of their own."""
+    """Says whether a table is changed by an UPDATE of its parent, as an issue's labels are.
+
+    Such a table needs no options of its own.
+    """
     if resource.parent is None:
         return False
     parent = tables.of(resource.parent)

@@ -18,10 +18,10 @@ class Outputs:
         self._simple = simple
         self._view = view
         self.asked: list[Term] = []
-        """The columns that answer the task, as against those that are added for the reader."""
+        """These columns answer the task, as against those that are added for the reader."""
 
     def mend(self) -> list[str]:
-        """Gives its doubts. Raises `DeadEnd`."""
+        """Mends what the query selects, and gives the doubts about it. Raises `DeadEnd`."""
         simple = self._simple
         if Term(None) in simple.terms:
             simple.terms = [Term(one) for one in shown_facets(self._view)]
@@ -47,7 +47,7 @@ class Outputs:
         return doubts
 
     def _name_the_keys(self) -> None:
-        """A column that refers to a table without names would show its keys."""
+        """Selects a stand-in name for each column that would show the keys of a table without names."""
         simple = self._simple
         named = {one.via: one for one in self._view.facets.values() if one.via and one.stands_in}
         simple.terms = [
@@ -56,7 +56,10 @@ class Outputs:
         simple.group = named.get(simple.group, simple.group) if simple.group else None
 
     def _find_asked(self) -> list[str]:
-        """A model that selects only what the task has said means the records themselves."""
+        """Finds the columns that answer the task, and gives any doubt.
+
+        A model that selects only what the task has said means the records themselves.
+        """
         simple, name = self._simple, self._view.sample.name
         fixed = {one.facet for one in simple.equalities if not (one.facet.is_list or one.facet.is_moment)}
         self.asked = [term for term in simple.terms if term.function or term.facet not in fixed]
@@ -70,7 +73,7 @@ class Outputs:
         return ["The model selected only what the task has said."] if simple.pinned else []
 
     def _doubt_asked(self) -> list[str]:
-        """The task has the very name of one column, and the model has selected another that is unlike it."""
+        """Gives a doubt if the task names one column exactly, and the model has selected an unlike one."""
         simple, fit = self._simple, self._view.fit
         asked = [one.facet for one in self.asked if one.facet and not one.facet.is_name]
         if len(asked) < len(self.asked):

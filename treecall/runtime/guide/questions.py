@@ -1,4 +1,4 @@
-"""The prompts of the narrow questions. Their examples never change, so an engine reads them once.
+"""Holds the prompts of the narrow questions. Their examples never change, so an engine reads them once.
 
 Table adapters are trained on these very texts, so one that is changed makes them all worse.
 """
@@ -23,13 +23,13 @@ class Form:
     instructions: str
     examples: Mapping[str, str]
     declined: Mapping[str, str] = field(default_factory=dict)
-    """Further examples for a model with a table adapter, which may reply that it cannot."""
+    """These are further examples for a model with a table adapter, which may reply that it cannot."""
     is_adapted: bool = True
 
     def prompt(
         self, question: str, grammar: str, shots: Sequence[tuple[str, str]] = (), *, is_taught: bool = False
     ) -> Prompt:
-        """`shots` are tasks that were solved on the same table, each with its statement."""
+        """Builds the prompt. `shots` are tasks solved on the same table, each with its statement."""
         examples = list(self.examples.items())
         examples[1:1] = self.declined.items() if is_taught else ()
         fixed = [Message("system", self.instructions), *_as_turns(examples)]

@@ -1,4 +1,4 @@
-"""What a guided run works from: its task, what the task wants, and the scene that was found for it."""
+"""Holds what a guided run works from: its task, what the task wants, and the scene that was found for it."""
 
 import asyncio
 from functools import partial
@@ -45,7 +45,7 @@ class Setting:
         self._asker = offered.asker if offered else Asker()
         self.task = self._asker.task or task.in_one_line
         self.before = earlier.statement if earlier and not earlier.question else ""
-        """The statement that the task may follow up."""
+        """This is the earlier statement that the task may follow up."""
 
     @property
     def known_scene(self) -> Scene:
@@ -68,7 +68,10 @@ class Setting:
         return self._scene
 
     async def entered(self, step: Guided) -> tuple[Option, View]:
-        """Raises `InvalidCall` if a reload has taken the table away."""
+        """Gives the option and the view of a step's table.
+
+        Raises `InvalidCall` if a reload has taken it away.
+        """
         await self.scene()
         source, _, name = step.table.rpartition(".")
         if not (found := self._requests.tables.named(name, source)):

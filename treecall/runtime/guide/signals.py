@@ -1,4 +1,4 @@
-"""The ways in which a model's statement can turn out not to be the answer."""
+"""Defines the exceptions for the ways in which a model's statement can turn out not to be the answer."""
 
 MOST_TO_CHOOSE_FROM = 8
 """A user is not asked to choose among more records than this."""

@@ -1,4 +1,4 @@
-"""The simple statement that a small model writes: one table, flat columns, and conditions joined by AND."""
+"""Reads the simple statement that a small model writes: one table, flat columns, conditions joined by AND."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -38,7 +38,7 @@ _BARE_NAME = re.compile(r"'(?:[^']|'')*'|\"[^\"]*\"|(?<![\w.])([A-Za-z_][\w.]*)(
 
 @dataclass(frozen=True, slots=True)
 class Test:
-    """A facet is compared with a value or, by `=`, with any of several."""
+    """A test compares a facet with a value or, by `=`, with any of several."""
 
     facet: Facet
     operator: Operator
@@ -49,7 +49,7 @@ class Test:
 @dataclass(frozen=True, slots=True)
 class Term:
     facet: Facet | None
-    """It is None for `*`."""
+    """The facet is None for `*`."""
     function: str = ""
     is_distinct: bool = False
 
@@ -82,18 +82,18 @@ class Simple:
 
     @property
     def equalities(self) -> list[Test]:
-        """The tests that hold a facet of every row to one value."""
+        """Gives the tests that hold a facet of every row to one value."""
         alone = (some[0] for some in self.conditions if not some[1:])
         return [one for one in alone if one.operator == "=" and not (one.values[1:] or one.is_negated)]
 
     @property
     def pinned(self) -> list[Facet]:
-        """The names and keys by which it chooses one of the table's own records."""
+        """Gives the names and keys by which the statement chooses one of the table's own records."""
         return [one.facet for one in self.equalities if one.facet.identifies]
 
     @property
     def is_summary(self) -> bool:
-        """Says whether its rows are counts or sums, and not records."""
+        """Says whether the statement's rows are counts or sums, and not records."""
         return self.group is not None or any(one.function for one in self.terms)
 
 
@@ -105,7 +105,10 @@ def opening_in(text: str) -> tuple[Verb, str, str]:
 
 
 def read(text: str, table: str, facets: Mapping[str, Facet]) -> Simple:
-    """Raises `InvalidCall` for anything else, which a server that takes no grammar may let through."""
+    """Parses a simple statement.
+
+    Raises `InvalidCall` for anything else, which a server that takes no grammar may let through.
+    """
     by_name = {folded(name): facet for name, facet in facets.items()} | dict(facets)
     names = {*facets, table.rpartition(".")[2]}
     text = _FENCE.sub("", text.strip()).strip()
@@ -163,7 +166,11 @@ class _Reading:
             simple.limit = count if isinstance(count, int) and count > 0 else None
 
     def _conditions(self, where: Node | None) -> list[list[Test]]:
-        """Someone who writes `a AND b OR c` seldom means what SQL takes it for, so it is `a AND (b OR c)`."""
+        """Reads a WHERE clause as lists of tests.
+
+        Someone who writes `a AND b OR c` seldom means what SQL takes it for, so it is read as `a AND (b OR
+        c)`.
+        """
         found: list[list[Test]] = []
         for part in (one for one in conjuncts(where) if one != exp.true()):
             if isinstance(part, exp.Between):

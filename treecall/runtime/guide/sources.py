@@ -13,19 +13,19 @@ from treecall.tools.resources.words import split_words
 
 _LIKE_A_VALUE, _LIKE_A_COLUMN = 0.3, 0.33
 _ONESELF = ("me", "my", "mine", "i", "myself", "our", "us")
-"""No row has the word by which a person means themselves."""
+"""These words by which a person means themselves are never a row's value."""
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+)*)([kK]\b)?")
 
 
 class Sources:
-    """What a statement may draw on: the task, and the statement that it follows up."""
+    """Holds what a statement may draw on: the task, and the statement that it follows up."""
 
     def __init__(self, scene: Scene, before: str = "") -> None:
         self._scene = scene
         self.before = before
         self._before = Said(before)
         self._meant: dict[Scalar, str] = {}
-        """For a record that the task describes, the words with which it does."""
+        """For each record that the task describes, this has the words that describe it."""
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -85,7 +85,7 @@ class Sources:
         return used.issuperset(said.key[slice(*span)]) or (bool(roots) and roots <= roots_in(" ".join(used)))
 
     def _gives_day(self, value: str) -> bool:
-        """The model reads a date's words, and works out one such as `yesterday`."""
+        """Says whether the task gives a date. The model reads a date's words, and works out `yesterday`."""
         numbers, year, day = _numbers_in(self._scene.said.text), int(value[:4]), int(value[8:10])
         years = {one for one in numbers if 1900 <= one <= 2200}
         if not years:
@@ -95,7 +95,10 @@ class Sources:
 
 
 def _numbers_in(text: str) -> set[float]:
-    """A comma may part thousands, or stand before decimals. `80k` is 80,000."""
+    """Gives every reading of a text's numbers.
+
+    A comma may part thousands or decimals, and `80k` is 80,000.
+    """
     found = set()
     for numeral, thousands in _NUMBER.findall(text):
         readings = {

@@ -26,7 +26,10 @@ _REFERRING_BACK = _THEM | {"it", "they", "one", "both"}
 
 
 class Targets:
-    """Its methods raise `DeadEnd` and `Several`, and give their doubts."""
+    """Judges the rows that one write would reach.
+
+    Its methods give doubts, and raise `DeadEnd` and `Several`.
+    """
 
     def __init__(self, simple: Simple, view: View, scene: Scene, sources: Sources) -> None:
         self._simple = simple
@@ -36,7 +39,7 @@ class Targets:
         self._is_follow_up = False
 
     def drop_echoes(self) -> None:
-        """A small model puts the value that is to be set into WHERE too, where no row has it yet."""
+        """Drops a condition on the value to be set, which a small model adds though no row has it."""
         simple = self._simple
         given = {one.value for one in simple.settings if one.edit == "set" and isinstance(one.value, str)}
         repeated = (one for one in simple.equalities if one.values[0] in (*given, *self._sources.phrases))
@@ -51,7 +54,7 @@ class Targets:
             raise DeadEnd("The statement chooses its rows by the value that it is to set.")
 
     def follow_up(self) -> list[str]:
-        """`Now close them` is about the very rows of the statement before, whatever the model leaves out."""
+        """Gives a follow-up such as `Now close them` the rows of the statement before, or else a doubt."""
         simple, before = self._simple, self._sources.before
         says_them = not simple.pinned and any(one.plain in _THEM for one in self._said.words)
         stands_alone = simple.tests and not (says_them or any(map(self._is_inherited, simple.tests)))
@@ -138,7 +141,7 @@ class Targets:
         return not (test.facet.is_parent or test.facet in self._simple.pinned or self._means_one(test))
 
     def _means_one(self, test: Test) -> bool:
-        """Whoever gives a value such as a surname means one record, unless they speak of all that have it."""
+        """Says whether a test means one record, as a surname does unless the task asks for all."""
         return test in self._simple.equalities and _is_a_records_own(test.facet) and not self._is_for_all
 
     @cached_property
@@ -149,7 +152,7 @@ class Targets:
 
 
 def _is_a_records_own(facet: Facet) -> bool:
-    """Says whether it has plain texts, which few records share."""
+    """Says whether a facet has plain texts that few records share."""
     is_plain = facet.is_text and not (
         facet.target or facet.via or facet.is_list or facet.is_moment or facet.choices
     )

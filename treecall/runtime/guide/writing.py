@@ -121,7 +121,7 @@ class _Writer:
 
 
 class _SqlWriter(_Writer):
-    """Does the clerical part: paths, joins, lists in groups, days of timestamps, and numbers kept as text."""
+    """Writes the SQL that is run, with paths, joins, lists in groups, days of timestamps and numerals."""
 
     def __init__(self, simple: Simple, facets: dict[str, Facet]) -> None:
         super().__init__(simple)
@@ -132,7 +132,7 @@ class _SqlWriter(_Writer):
             if one.is_distinct or (simple.is_distinct and not simple.terms[1:])
         )
         self._opened = next((one for one in (simple.group, *counted) if one and one.is_list), None)
-        """The list that is taken apart, to give a row for each of its items."""
+        """This list is taken apart, to give a row for each of its items."""
         shown = (one.facet for one in (*simple.terms, simple.order, Term(simple.group)) if one and one.facet)
         self._joined = {one.via: one.via_key for one in shown if one.via and not _is_path(one)}
         self._prefix = "t." if self._joined or self._opened else ""
@@ -181,7 +181,10 @@ class _SqlWriter(_Writer):
         return f"CAST({self.term(term)} AS NUMERIC)" if is_text else self.term(term)
 
     def conditions(self) -> list[str]:
-        """An empty value is neither the least nor the earliest, nor a group that can have the most."""
+        """Gives the conditions, with one that keeps empty values out of a ranking.
+
+        An empty value is neither the least nor the earliest, nor a group that can have the most.
+        """
         simple, found = self.simple, super().conditions()
         ranked = simple.group or (simple.order.facet if simple.order and not simple.order.function else None)
         if ranked and simple.limit and ranked is not self._opened and not all(ranked.cells):

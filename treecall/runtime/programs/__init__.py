@@ -1,1 +1,1 @@
-"""Turns that are Python programs: checked, sandboxed, rehearsed for approval, and resumed from the log."""
+"""Runs the turns that are Python programs: checked, sandboxed, rehearsed for approval, and resumable."""

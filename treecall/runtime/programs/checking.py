@@ -18,7 +18,10 @@ _NEAREST = 3
 def check(
     source: Source, functions: Mapping[str, Tool], variables: Collection[str], missed: Collection[str]
 ) -> None:
-    """Raises `Refused`. `missed` are the functions that earlier programs called, and that do not exist."""
+    """Raises `Refused` if a program has a wrong name or argument.
+
+    `missed` are the functions that earlier programs called, and that do not exist.
+    """
     _check_syntax(source)
     for name, line in (source.used | source.bound).items():
         if name.startswith("_tc_"):

@@ -120,7 +120,10 @@ def _answer(question: bytes) -> tuple[str, object]:
 
 
 def serve(seconds: float, memory: int) -> None:
-    """The system ends the process once it has computed for that long, even in the middle of a match."""
+    """Answers questions until the input ends.
+
+    The system ends the process once it has computed for `seconds`, even in the middle of a match.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.setitimer(signal.ITIMER_PROF, seconds)
     with suppress(ValueError, OSError):  # Not every system lets it be set.

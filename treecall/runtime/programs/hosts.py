@@ -36,7 +36,10 @@ _DIVERGED = "It could not be resumed, since it no longer makes the calls that it
 
 
 class Replaying:
-    """Its clock stands still but for sleeping, so that a program sees the same times on every run."""
+    """Answers a program's calls from the log.
+
+    Its clock stands still but for sleeping, so that a program sees the same times on every run.
+    """
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class Replaying:
         self._functions = functions
         self._logged = logged
         self._replies: dict[int, Any] = {}
-        """By step, what the program has had for a write. For a statement's write, that is its rows."""
+        """This is what the program got for each write, by step. For a statement's write, that is its rows."""
 
     @property
     def now(self) -> datetime:
@@ -74,7 +77,7 @@ class Replaying:
         )
 
     async def sql(self, text: str) -> Any:
-        """A statement's own requests come first in the log, and then one call with its table."""
+        """Gives a statement's rows from the log, where its requests precede one call with its table."""
         calls = [call for call, _ in self._logged[self.step :]]
         if (closing := as_statement(text)) not in calls:
             raise Stopped(_DIVERGED)
@@ -130,7 +133,10 @@ class Replaying:
 
 
 class Live(Replaying):
-    """A new call goes into the log first and is answered from there, just as it will be after a restart."""
+    """Makes a program's new calls for real.
+
+    Each goes into the log first and is answered from there, just as it will be after a restart.
+    """
 
     def __init__(
         self,
@@ -144,7 +150,7 @@ class Live(Replaying):
         super().__init__(requests, functions, requests.journal.state.open_program, began, decimals)
         self.rehearsal: Rehearsal | None = None
         self.remarks: dict[str, str] = {}
-        """By function, what the model should know of its replies, whatever the program prints."""
+        """These tell the model what to know of each function's replies, whatever the program prints."""
         self._place = place
         self._learn = learn
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
@@ -206,7 +212,10 @@ class Live(Replaying):
         return await super().sql(text)
 
     async def statement(self, text: str, call: Call) -> ResultTable | Result | None:
-        """Gives its table, or the result of its failure. None if its writes are held back."""
+        """Runs a statement.
+
+        Gives its table, the result of its failure, or None if its writes are held back.
+        """
         from treecall.runtime.programs.statements import run_statement  # The SQL parser is slow to import.
 
         try:
@@ -218,7 +227,7 @@ class Live(Replaying):
             return Result(said, digest=digest(f"{call} {said}"), fault="arguments", is_statement=True)
 
     async def statement_result(self, table: ResultTable | Result, place: Place) -> Result:
-        """It has failed if one of its writes has."""
+        """Makes a statement's result from its table. The statement has failed if one of its writes has."""
         if isinstance(table, Result):
             return table
         result = await result_of(table, place, self._journal, self._requests.observer)
@@ -226,7 +235,7 @@ class Live(Replaying):
         return replace(result, ok=all(one.ok or one.is_left_out for one in writes))
 
     async def write(self, place: Place) -> bool:
-        """Makes a write and logs it. False if it is held back for approval."""
+        """Makes a write and logs it. Gives False if it is held back for approval."""
         tool = self._requests.catalog.tools.get(place.call.name)
         if tool and self.rehearsal:
             await self.rehearsal.call(tool, place)
@@ -262,7 +271,7 @@ class Live(Replaying):
             return await self._requests.read(tool, place)
 
     async def _write(self, tool: Tool, place: Place) -> Result | None:
-        """None if it is held back, and the rest of the program is a rehearsal."""
+        """Gives a write's result, or None if it is held back and the rest is only rehearsed."""
         if placeholders.is_held(place.call):
             return await self._without_its_input()
         try:
@@ -298,7 +307,7 @@ class Live(Replaying):
         return placeholders.is_filled_in(row.call.arguments, write.place.call.arguments, values)
 
     async def _reply_to(self, write: str) -> Any:
-        """Raises `LookupError` if the write has not succeeded."""
+        """Gives the reply to a planned write. Raises `LookupError` if the write has not succeeded."""
         step = self._journal.state.approvals.steps[write]
         if not (result := self._logged[step - 1][1]).ok:
             raise LookupError(write)

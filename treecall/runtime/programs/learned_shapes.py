@@ -1,4 +1,7 @@
-"""The shapes that programs have seen in real replies. Keys can be private, so each owner has their own."""
+"""Remembers the shapes that programs have seen in replies.
+
+Keys can be private, so each owner has their own.
+"""
 
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -23,14 +26,17 @@ class LearnedShapes:
             del self._latest[self._seen.popitem(last=False)[0]]
 
     def latest(self, owner: str, tool: Tool) -> Shape:
-        """Gives the shape of its last reply, which lacks the fields that only its document has."""
+        """Gives the shape of a tool's last reply, which lacks the fields that only its document has."""
         return self._latest.get((owner, tool.source, tool.name), ANY)
 
     def of(self, owner: str, tool: Tool) -> Shape:
-        """What its document says, and what its replies have added."""
+        """Gives the shape that a tool's document declares, with what its replies have added."""
         return self._seen.get((owner, tool.source, tool.name), tool.returns)
 
     def for_prompt(self, owner: str, tools: Iterable[Tool]) -> dict[str, Shape]:
-        """A document's own shape stays, since it does not change from run to run."""
+        """Gives learned shapes for the tools whose documents declare no fields.
+
+        A document's own shape stays, since it does not change from run to run.
+        """
         seen = (tool for tool in tools if (owner, tool.source, tool.name) in self._seen)
         return {tool.name: self.of(owner, tool) for tool in seen if not field_names(tool.returns)}

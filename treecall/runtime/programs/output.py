@@ -1,4 +1,4 @@
-"""What the model is told of a program: what it printed, why it failed, and what it changed."""
+"""Tells the model of a program: what it printed, why it failed, and what it changed."""
 
 import ast
 import json
@@ -40,9 +40,10 @@ def failure_of(
     functions: Mapping[str, Tool],
     tables: Tables,
 ) -> str:
-    """`shapes` are those of the functions whose replies the program may have misread, as far as known.
+    """Explains to the model why a program failed, or gives an empty text if it finished.
 
-    `replies` are the shapes of what functions really returned.
+    `shapes` are those of the functions whose replies the program may have misread, as far as known. `replies`
+    are the shapes of what functions really returned.
     """
     if ending.kind == "finished":
         return ""
@@ -68,7 +69,7 @@ def failure_of(
 def _for_missing_key(
     key: str, source: Source, replies: Mapping[str, Shape], functions: Mapping[str, Tool]
 ) -> list[str]:
-    """It says only what is so, since the dict that lacked the key may be one of the program's own."""
+    """Gives advice for a KeyError. It states only facts, since the dict may be one of the program's own."""
     if not (lines := real_keys(key, source, replies)):
         return []
     keys = {name for shape in replies.values() for name in field_names(shape)}
@@ -83,20 +84,20 @@ def _for_missing_key(
 
 
 def _where_rows_are(function: str, shape: Shape) -> str:
-    """For a program that looped over an envelope, and so over its keys."""
+    """Says where the rows are, for a program that looped over an envelope and so over its keys."""
     lists = [key for key, one in shape.items() if isinstance(one, list)] if isinstance(shape, dict) else []
     return f'Loop over {function}(...)["{lists[0]}"], not over the dict.' if len(lists) == 1 else ""
 
 
 def writes_of(calls: Sequence[tuple[Call, Result]]) -> str:
-    """Whatever the program prints, or catches."""
+    """Counts a program's writes by their outcome, for a note that is shown whatever it prints or catches."""
     outcomes = Counter(_outcome(result) for _, result in calls if result.is_write or result.origin == "cache")
     parts = [f"{count} write{'s' if count > 1 else ''} {outcome}" for outcome, count in outcomes.items()]
     return f"[{'; '.join(parts)}.]" if parts else ""
 
 
 def remark_on_rows(function: str, tool: Tool, arguments: Mapping[str, Any], value: Any, task: str) -> str:
-    """Where a list may not be what the program takes it for: cut short by a limit, or emptied by a filter."""
+    """Warns of a list that a limit may have cut short, or a guessed filter emptied."""
     paging = paging_of(tool)
     if paging is None or paging.is_one_page(arguments):
         return ""
@@ -118,7 +119,10 @@ def remark_on_rows(function: str, tool: Tool, arguments: Mapping[str, Any], valu
 async def fitted(
     output: str, notes: Sequence[str], observer: Observer, limit: int, focus: Focus
 ) -> tuple[str, bool]:
-    """Within the limit, and whether all of the output is in it. The notes come before the output does."""
+    """Fits a program's output and its notes into the limit, and says whether all of the output is there.
+
+    The notes get their room first.
+    """
     output, tail = output.rstrip(), "\n".join(filter(None, notes))
     text = "\n".join(filter(None, [output, tail])) or NO_OUTPUT
     if len(text.encode()) <= limit or (len(text) <= 16 * limit and await observer.count(text) <= limit):
@@ -142,7 +146,7 @@ def _outcome(result: Result) -> str:
 
 
 def _as_json(output: str) -> str:
-    """Printed records are shortened by their structure, and not as prose."""
+    """Turns printed records into JSON, so that they are shortened by their structure and not as prose."""
     if output.startswith(("{", "[")) and len(output) <= _MOST_LITERAL_CHARS:
         with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             values = [ast.literal_eval(line) for line in output.split("\n")]

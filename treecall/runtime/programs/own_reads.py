@@ -1,4 +1,4 @@
-"""The reads of tables that the runtime makes for itself, outside any call of the model's."""
+"""Makes the reads of tables that the runtime needs for itself, outside any call of the model's."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -21,7 +21,7 @@ _UNAUTHORIZED = 401
 
 
 class OwnReads(StatementReads):
-    """They are validated, counted and redacted like any others, and each is logged as `Looked`."""
+    """Makes the runtime's own reads: validated, counted and redacted as usual, and logged as `Looked`."""
 
     def __init__(self, requests: Requests, *, asks_to_sign_in: bool = False) -> None:
         async def log(place: Place, listing: Listing, sent: list[Request]) -> str:

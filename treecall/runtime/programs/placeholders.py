@@ -1,4 +1,4 @@
-"""A planned write that needs an earlier one's result: shown with a placeholder, and known again later."""
+"""Shows a write that needs an earlier one's result with a placeholder, and recognises it once filled in."""
 
 import ast
 import json
@@ -35,7 +35,10 @@ def without_held(text: str, stand_in: str) -> str:
 
 
 def needs_of(call: Call, ids: Sequence[str]) -> tuple[Placeholder, ...] | None:
-    """`ids` are the plan's rows so far. None if a held value is not plainly a part of one's reply."""
+    """Gives a call's placeholders, or None if a held value is not plainly a part of a planned write's reply.
+
+    `ids` are the plan's rows so far.
+    """
     found = {}
     for text in _texts(call.arguments):
         for held in _HELD.finditer(text):
@@ -61,7 +64,7 @@ def for_people(call: Call, needs: Sequence[Placeholder], prepare: Callable[[Call
 
 
 def value_at(reply: Any, path: Sequence[str | int]) -> Any:
-    """Raises `LookupError`."""
+    """Gives the value at a path in a reply. Raises `LookupError` if there is none."""
     try:
         return reduce(operator.getitem, path, reply)
     except TypeError as error:
@@ -80,7 +83,10 @@ def filled(call: Call, values: Mapping[str, Any]) -> Call:
 
 
 def is_filled_in(shown: Any, given: Any, values: Mapping[str, Any]) -> bool:
-    """A program may have made a text of any one of the values, which a rehearsal cannot tell."""
+    """Says whether `given` is `shown` with these values in place of its placeholders.
+
+    A program may have made a text of any one of the values, which a rehearsal cannot tell.
+    """
     if isinstance(shown, dict) and isinstance(given, dict):
         return shown.keys() == given.keys() and all(is_filled_in(shown[k], given[k], values) for k in shown)
     if isinstance(shown, list) and isinstance(given, list):
@@ -108,7 +114,10 @@ def _name(need: Placeholder) -> str:
 
 
 def _named(request: Request, names: Mapping[str, str]) -> Request:
-    """A JSON body stays JSON, so a number's placeholder is in quotes too."""
+    """Puts names in place of a request's stand-ins.
+
+    A JSON body stays JSON, so a number's name is quoted too.
+    """
     stand_ins = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
     def named(text: str) -> str:

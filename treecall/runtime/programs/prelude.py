@@ -67,7 +67,10 @@ def _tc_tool(name: str, is_read: bool) -> Any:
 
 
 def parallel(function: Any, arguments: Any) -> list[Any]:
-    """Each item is a dict of arguments, a tuple of them, or the first one. Only reads overlap."""
+    """Calls a function once for each item, and lets only reads overlap.
+
+    Each item is a dict of arguments, a tuple of them, or the first one.
+    """
     calls: list[Any] = [
         ((), one) if _tc_is(one, _tc_dict) else (one if _tc_is(one, _tc_tuple) else (one,), {})
         for one in arguments
@@ -127,7 +130,7 @@ def _tc_raised(error: Exception) -> None:
 
 
 class _tc_Until:
-    """Takes no further item once something is found."""
+    """This iterator takes no further item once something is found."""
 
     def __init__(self, items: Any, found: list[Any]) -> None:
         self.items, self.found = _tc_iter(items), found

@@ -112,7 +112,7 @@ def _tc_divided(left: Any, right: Any) -> Any:
 
 
 def _tc_groupby(iterable: Any, key: Any = None) -> Any:
-    """The sandbox cannot wait for CPython inside its own `key`, so the keys are worked out first."""
+    """Groups by keys that are worked out first, since the sandbox cannot wait for CPython in a `key`."""
     if key is None:
         return _tc_itertools.groupby(iterable)
     items = [*iterable]

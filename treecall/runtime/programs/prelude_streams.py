@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class _tc_StringIO:
-    """It keeps what is written in parts, and what is left to read in lines, so that neither is quadratic."""
+    """Keeps written text in parts and unread text in lines, so that neither costs quadratic time."""
 
     def __init__(self, initial_value: Any = "", newline: Any = "\n") -> None:
         self.parts: list[str] = []

@@ -38,7 +38,7 @@ _FOUND_AT_ONCE = 3
 
 @dataclass(frozen=True, slots=True)
 class _Earlier:
-    """A program further up the branch."""
+    """Holds a program that ran further up the branch."""
 
     node: int
     index: int
@@ -69,7 +69,10 @@ class Programs:
         self._owner = requests.journal.task.access.scope
 
     async def run(self, place: Place, tools: Mapping[str, Tool]) -> Result:
-        """Raises `InvalidCall`, and `Paused`."""
+        """Carries out a call to `run_program`.
+
+        Raises `InvalidCall`, and `Paused` when the run has to wait.
+        """
         code, functions = checked(RUN_PROGRAM, place.call.arguments)["code"], functions_among(tools.values())
         writes = [name for name, tool in functions.items() if tool.is_write]
         await self._finish_write(place)
@@ -92,7 +95,7 @@ class Programs:
         return await self._result(*ran, source, place, functions, needed, writers)
 
     async def run_sql(self, place: Place) -> Result:
-        """A statement is like a program that needs no sandbox. Raises `InvalidCall`, and `Paused`."""
+        """Carries out `run_sql` like a program that needs no sandbox. Raises `InvalidCall` and `Paused`."""
         text = checked(RUN_SQL, place.call.arguments)["sql"]
         await self._finish_write(place)
         host = Live(self._requests, {}, place, self._began(place.node), {}, lambda *_: None)
@@ -108,13 +111,13 @@ class Programs:
         return replace(result, program="finished" if result.ok else "raised", calls=calls)
 
     async def _ask(self, host: Live, *, is_whole: bool) -> None:
-        """If writes were held back, it shows them to a person, which pauses the run."""
+        """Shows a person any writes that were held back, which pauses the run."""
         if rehearsal := host.rehearsal:
             await self._requests.gate.plan(rehearsal.writes, is_whole=is_whole, requests=rehearsal.reads)
             await self._requests.gate.write(rehearsal.writes[0])
 
     async def _finish_write(self, place: Place) -> None:
-        """The one that was under way, or waiting, when the run stopped. It does not depend on the sandbox."""
+        """Finishes the write that was under way or waiting when the run stopped. That needs no sandbox."""
         step = len(self._journal.state.open_program) + 1
         if intent := self._journal.recall(WriteIntended, (place.node, place.index, step)):
             place = replace(place, call=Call(intent.tool, intent.arguments), step=step)
@@ -146,7 +149,10 @@ class Programs:
     async def _run(
         self, source: Source, place: Place, functions: Mapping[str, Tool], needed: Sequence[_Earlier]
     ) -> tuple[Ending, list[str]] | None:
-        """With the host's remarks. None if the earlier programs no longer run as they did."""
+        """Runs a program after the earlier ones that it needs, and gives its ending and the host's remarks.
+
+        It gives None if the earlier programs no longer run as they did.
+        """
         learn = partial(self._shapes.learn, self._owner)
         decimals = long_decimals("\n".join([*(one.source.text for one in needed), source.text]))
         origins = self._origins(place)
@@ -285,5 +291,5 @@ class Programs:
 
 
 def _needed(source: Source, earlier: list[_Earlier]) -> list[_Earlier]:
-    """None of them has to run again for a program that uses none of their names."""
+    """Gives the earlier programs that have to run again: all, or none if their names are not used."""
     return earlier if any(one.source.bound.keys() & source.used.keys() for one in earlier) else []

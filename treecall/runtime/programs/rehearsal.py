@@ -1,4 +1,4 @@
-"""The rest of a program, from its first write that needs approval: reads are real, and writes are held back.
+"""Rehearses a program from its first write that needs approval: reads are real, and writes are held back.
 
 Nothing of it is kept but the plan. After the approval, the program reads again, and so sees its writes.
 """
@@ -30,23 +30,26 @@ class Rehearsal:
     ) -> None:
         self._decimals = decimals
         self.writes = [first]
-        """Those that would wait for a person."""
+        """These are the held writes that would wait for a person."""
         self.reads = 0
         self.headers: tuple[tuple[str, str], ...] | None = None
-        """Of the last call. None if that was held back."""
+        """These are the headers of the last call's reply, or None if that call was held back."""
         self._requests = requests
         self._as_write = as_write
         self._value = value
         self._ids = [first.id]
         self._held: dict[str, int] = {}
-        """How many reads there had been when each write was held."""
+        """This says how many reads there had been when each write was held."""
         self._changed: set[str] = set()
         self._read_since_write: set[str] = set()
         self._writes_held = 0
         self._hold(first.request)
 
     async def call(self, tool: Tool, place: Place) -> Any:
-        """Raises `Stopped` where the course of the program depends on a write."""
+        """Makes a read, or holds a write back.
+
+        Raises `Stopped` where the program's course depends on a write.
+        """
         # The reads will be made again, and the plan must not promise more than the budget can keep.
         is_affordable = self._writes_held + self.reads < self._requests.journal.requests_left
         if not is_affordable or tool.built_in:

@@ -18,7 +18,10 @@ _MOST_RECORDS, _MOST_REAL_KEYS, _MOST_KEY_CHARS = 3, 30, 60
 async def wrong_keys(
     sandbox: Sandbox, sources: Sequence[Source], shapes: Mapping[str, Shape]
 ) -> AsyncIterator[tuple[Refused, bool]]:
-    """Asks the type checker about the last source. Each comes with whether its record is known in full."""
+    """Has the type checker find wrong keys in the last source.
+
+    Each refusal comes with whether its record is known in full.
+    """
     stubs = _Stubs(shapes)
     if not stubs.records:
         return
@@ -71,7 +74,7 @@ def _records(
 
 
 def _listed(key: str, record: Mapping[str, Shape]) -> str:
-    """The keys that were likeliest meant come first, since a long list is cut."""
+    """Lists a record's keys, with those that were likeliest meant first, since a long list is cut."""
     names = [name for name in record if name != OPEN]
     first = [*filter(None, [near_key(key, names)]), *UNKNOWN.names_among(names)]
     first += (path[0] for path in UNKNOWN.key_among(names))
@@ -111,7 +114,7 @@ class _Stubs:
 
 
 def _own_keys(source: Source) -> set[object]:
-    """Those that it sets itself, or tests for."""
+    """Gives the keys that a program sets itself, or tests for."""
     keys: set[object] = set()
     for node in source.nodes:
         match node:

@@ -1,4 +1,7 @@
-"""A program's calls as requests. They take the road of any other call, and a list is read to its end."""
+"""Sends a program's calls as requests.
+
+They take the road of any other call, and a list is read to its end.
+"""
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -34,7 +37,7 @@ class Requests:
         observer: Observer,
     ) -> None:
         self.are_own = False
-        """They are the runtime's own looks, which no model has asked for."""
+        """The requests are the runtime's own looks, which no model has asked for."""
         self.observer = observer
         self.journal = journal
         self.catalog = catalog
@@ -48,12 +51,12 @@ class Requests:
         return self.catalog.tables(self.journal.task.may_use, self.journal.task.access.scope)
 
     def prepare(self, tool: Tool, place: Place) -> Request:
-        """Raises `InvalidCall`."""
+        """Makes the request for a call. Raises `InvalidCall` if the call cannot be made."""
         self._check(place)
         return self.catalog.prepare(tool, place.call.as_written)
 
     async def fetch(self, tool: Tool, place: Place) -> tuple[Reply, list[Request]]:
-        """A read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
+        """Gives a read's reply, with every row, and the requests that it took. Raises `InvalidCall`."""
         listing, sent = await self._all_pages(tool, place)
         return await whole_reply(listing), sent
 

@@ -51,11 +51,14 @@ _ADVICE = "Use a for loop, or a list comprehension in square brackets."
 class Rewritten:
     text: str
     lines: dict[int, int]
-    """The program's own line, by the line of each statement here."""
+    """This maps the line of each rewritten statement to its line in the original program."""
 
 
 def rewritten(source: Source, writes: Collection[str] = ()) -> Rewritten:
-    """Raises `Refused` for what cannot be mended, which is more if it can call one of the `writes`."""
+    """Rewrites a program for the sandbox.
+
+    Raises `Refused` for what cannot be mended, which is more if the program can call one of the `writes`.
+    """
     try:
         tree = _AsGenerators(source.bound).visit(parse(source.text))
         tree = _Mender(source.bound, writes if mentions(source.tree, writes) else ()).visit(tree)
@@ -68,7 +71,7 @@ def rewritten(source: Source, writes: Collection[str] = ()) -> Rewritten:
 
 
 class _AsGenerators(ast.NodeTransformer):
-    """`map` and `filter` are generator expressions by another name."""
+    """Rewrites `map` and `filter` as the generator expressions that they amount to."""
 
     def __init__(self, rebound: Collection[str]) -> None:
         self._rebound = rebound
@@ -130,7 +133,7 @@ class _Mender(ast.NodeTransformer):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        """As in `key=str.lower`: the sandbox's types do not have their instances' methods."""
+        """Makes a lambda of a method such as `str.lower`, which the sandbox's types do not have."""
         match node:
             case ast.Attribute(ast.Name("str" | "list" | "dict" as kind), name) if kind not in self._rebound:
                 if ismethoddescriptor(getattr(getattr(builtins, kind), name, None)):
@@ -154,7 +157,7 @@ class _Mender(ast.NodeTransformer):
         return self.generic_visit(self._generator(node, "later", ""))
 
     def visit_Try(self, node: ast.Try) -> ast.Try:
-        """The host hears of an exception before any handler does, and can stop the program there."""
+        """Has the host hear of an exception before any handler, so that it can stop the program there."""
         self.generic_visit(node)
         told = [ast.Expr(_call("_tc_raised", ast.Name("_tc_error"))), ast.Raise()]
         node.body = [
@@ -163,7 +166,7 @@ class _Mender(ast.NodeTransformer):
         return node
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        """A rehearsal ends where the program would decide something by the result of a write."""
+        """Wraps each test, so that a rehearsal ends where the program would decide by a write's result."""
         super().generic_visit(node)
         match node:
             case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
@@ -268,7 +271,7 @@ def _statement(text: str, place: ast.stmt) -> ast.stmt:
 
 
 def _is_plain(function: ast.expr) -> bool:
-    """It can be evaluated again for each item, to no effect."""
+    """Says whether an expression for a function can be evaluated again for each item, to no effect."""
     if isinstance(function, ast.Attribute):
         return _is_plain(function.value)
     return isinstance(function, ast.Name | ast.Lambda | ast.Constant)

@@ -48,7 +48,7 @@ HELPERS = (
     "sql",
 )
 IMPORTED = ("json", "re", "math", "Counter", "defaultdict", "timedelta")
-"""Models often forget to import these."""
+"""Every program has these names, since models often forget to import them."""
 
 CPU_SECONDS = 10
 MEMORY_BYTES = 256 * 2**20
@@ -85,17 +85,17 @@ Arguments = tuple[Sequence[Any], Mapping[str, Any]]
 
 @dataclass(frozen=True, slots=True)
 class Held:
-    """In place of a value that only a write which was held back can give."""
+    """Stands in for a value that only a write which was held back can give."""
 
     row: int = 0
-    """That write's number in the plan, counted from 1, if the value is its reply."""
+    """If the value is the write's reply, this is that write's number in the plan, counted from 1."""
 
 
 HELD = Held()
 
 
 class CallFailed(Exception):
-    """It is raised in the program, which may catch it."""
+    """A call has failed. The exception is raised in the program, which may catch it."""
 
 
 class Stopped(Exception):
@@ -103,7 +103,7 @@ class Stopped(Exception):
 
 
 class Host(Protocol):
-    """The world, as a program sees it."""
+    """A host is all that a program sees of the world: its clock, its tools and its files."""
 
     @property
     def now(self) -> datetime: ...
@@ -131,11 +131,11 @@ class Ending:
     error: str = ""
     line: int = 0
     gave_up: bool = False
-    """It finished early, and said that something was wrong."""
+    """The program finished early, and said that something was wrong."""
 
 
 class Session:
-    """Programs that share their variables. After one that was `stopped`, it is of no more use."""
+    """Runs programs that share their variables. After one that was `stopped`, it is of no more use."""
 
     def __init__(self, checkout: Callable[[], monty.AsyncMontySession], zone: tzinfo) -> None:
         self._checkout = checkout
@@ -151,7 +151,7 @@ class Session:
         await self._place.aclose()
 
     async def run(self, program: Rewritten, functions: Mapping[str, bool], seed: str, host: Host) -> Ending:
-        """`functions` are the tools, each with whether it only reads."""
+        """Runs one program to its ending. `functions` are the tools, each with whether it only reads."""
         tools = (f"{name} = _tc_tool({name!r}, {is_read})" for name, is_read in functions.items())
         printed = monty.CollectString(OUTPUT_BYTES)
         try:
@@ -189,7 +189,7 @@ class Session:
     async def _sleep(
         self, state: monty.AsyncFunctionSnapshot, host: Host, cpython: CPython, printed: monty.CollectString
     ) -> monty.AsyncSnapshot:
-        """A sleeper leaves its worker to others, and goes on from a snapshot in whichever one is free."""
+        """Sleeps for a program, which gives its worker up and goes on from a snapshot in a free one."""
         sleeping, began = asyncio.ensure_future(host.sleep(state.args[0])), time.monotonic()
         try:
             await asyncio.wait([sleeping], timeout=max(_DOZING_SECONDS - self._slept, 0.001))
@@ -217,7 +217,7 @@ class Session:
 
 
 class Sandbox:
-    """Starts no process before the first program."""
+    """Holds the pool of sandbox processes, and starts none before the first program."""
 
     def __init__(self) -> None:
         self._stack = AsyncExitStack()
@@ -239,7 +239,10 @@ class Sandbox:
             yield session
 
     async def type_errors(self, code: str, stubs: str) -> list[tuple[int, str]]:
-        """By line. Nothing of the code runs: its first line waits for an answer that never comes."""
+        """Gives the type checker's errors, each with its line.
+
+        Nothing of the code runs: its first line waits for an answer that never comes.
+        """
         checkout = (await self._workers()).checkout(
             limits=_LIMITS, type_check=True, type_check_stubs=stubs, type_check_format="json"
         )
@@ -315,7 +318,7 @@ def _from_clock(name: str, given: Sequence[Any], now: datetime, zone: tzinfo) ->
 
 
 def _is_a_gap(kind: str, message: str) -> bool:
-    """An exception that CPython would not have raised. Its handler could make calls of its own."""
+    """Says whether only the sandbox raises this exception, whose handler could make stray calls."""
     if kind == "AttributeError" and (missing := _NO_ATTRIBUTE.match(message)):
         return missing[1] == "_tc_Module" or _type_has(missing[1], missing[2])
     return kind == "NotImplementedError" or _GAPS.search(message) is not None

@@ -1,4 +1,4 @@
-"""A program's text, and what can be told from it without running it."""
+"""Parses a program, and says what can be told from its text without running it."""
 
 import ast
 import warnings
@@ -12,19 +12,19 @@ class Refused(Exception):
     def __init__(self, advice: str, line: int | None = None, *, missing: str = "") -> None:
         super().__init__(f"Line {line}: {advice}" if line else advice)
         self.missing = missing
-        """A function that it calls, and that does not exist."""
+        """This names a function that the program calls, and that does not exist."""
 
 
 class Source:
     def __init__(self, text: str) -> None:
-        """Raises `Refused`."""
+        """Parses the text. Raises `Refused` if that fails."""
         self.text = text
         self.tree = parse(text)
         self.nodes = list(ast.walk(self.tree))
 
     @cached_property
     def used(self) -> dict[str, int]:
-        """The names that it reads, each with its first line."""
+        """Gives the names that the program reads, each with its first line."""
         read = (
             node.target if isinstance(node, ast.AugAssign) else node for node in self.nodes if _reads(node)
         )
@@ -33,12 +33,12 @@ class Source:
 
     @cached_property
     def bound(self) -> dict[str, int]:
-        """The names that it gives a value, in any scope."""
+        """Gives the names that the program assigns in any scope, each with a line."""
         return {name: getattr(node, "lineno", 1) for node in self.nodes for name in _bound_by(node)}
 
     @cached_property
     def calls(self) -> list[tuple[str, ast.Call]]:
-        """Of plain names, in the order of their lines."""
+        """Gives the program's calls of plain names, in the order of their lines."""
         found = [
             (n.func.id, n) for n in self.nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)
         ]
@@ -48,7 +48,7 @@ class Source:
         return "".join(self.text.split("\n")[number - 1 : number]).strip()
 
     def may_call_after(self, functions: Collection[str], line: int) -> bool:
-        """Whether it might still have called one of these, had it got past this line."""
+        """Says whether the program might still have called one of these, had it got past this line."""
         return any(
             mentions(statement, functions)
             for statement in self.tree.body
@@ -57,7 +57,7 @@ class Source:
 
 
 def with_helpers(functions: Collection[str], sources: Sequence[Source]) -> set[str]:
-    """These functions, and every name by which the sources can come to call one."""
+    """Gives these functions, and every name by which the sources can come to call one."""
     names = set(functions)
     definitions = [(name, node) for one in sources for node in one.nodes if (name := _defined_by(node))]
     while more := {name for name, node in definitions if name not in names and mentions(node, names)}:
@@ -66,7 +66,7 @@ def with_helpers(functions: Collection[str], sources: Sequence[Source]) -> set[s
 
 
 def parse(text: str) -> ast.Module:
-    """Without the annotations of functions, since the types that stubs name are not defined."""
+    """Parses a program without its functions' annotations, since the types that stubs name are undefined."""
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as for "\d", which Python accepts.
             tree = ast.parse(text)

@@ -1,4 +1,4 @@
-"""A statement as one call: to `run_sql`, or to `sql` in a program. Its table is kept as the call's reply."""
+"""Treats a statement as one call, to `run_sql` or a program's `sql`, and keeps its table as the reply."""
 
 import asyncio
 import json
@@ -79,7 +79,10 @@ def _in_markdown(value: Any) -> str:
 
 
 def _line(values: list[Any]) -> str:
-    """A text is quoted where it could be taken for more than one value, or for a number."""
+    """Writes a row as one line.
+
+    A text is quoted if it is empty, or could be taken for more than one value.
+    """
     return " | ".join(
         one
         if isinstance(one, str) and one.isprintable() and "|" not in one and one
@@ -93,7 +96,7 @@ def _text(value: Any) -> str:
 
 
 def _encoded(table: ResultTable) -> bytes:
-    """Rows are records here, which is how compression and `read_reply` know them."""
+    """Encodes a table as JSON, with rows as records, since compression and `read_reply` expect those."""
     rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
     whole = {"rows": rows, "columns": table.columns, "complete": table.complete, "notes": table.notes}
     return json.dumps(whole, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")

@@ -42,14 +42,14 @@ _READS_AT_ONCE = 16
 _MOST_PAGES_KEPT = 20
 _ERROR_CHARS = 300
 _NOT_SENT = 400
-"""Stands for the status of a read whose arguments its document does not allow."""
+"""This stands for the status of a read whose arguments its document does not allow."""
 
 Log = Callable[[Place, Listing, list[Request]], Awaitable[str]]
 """Records a read with the requests that it took, and gives what a person is told of its reply."""
 
 
 async def run_statement(text: str, host: "Live", requests: Requests, place: Place) -> ResultTable | None:
-    """None if its writes are held back for approval. Raises `InvalidCall`."""
+    """Runs a statement and gives its table, or None if its writes wait for approval. Raises `InvalidCall`."""
     journal, tables, start = requests.journal, requests.tables, host.step
     planned = None if host.rehearsal else journal.recall(StatementPlanned, (place.node, place.index, start))
     if planned is None:
@@ -85,7 +85,7 @@ class StatementReads:
         self._logging = asyncio.Lock()
         self._known: dict[str, Pages] = {}
         self._dropped = defaultdict[str, set[Path]](set)
-        """For each operation, where in its replies a field has been taken out."""
+        """This says, for each operation, where in its replies a field has been taken out."""
 
     @classmethod
     def as_steps(cls, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> "StatementReads":

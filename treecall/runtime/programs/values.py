@@ -1,4 +1,4 @@
-"""Values on their way out of a program, as a call, and back into it, from a reply."""
+"""Converts values on their way out of a program, as a call, and back into it, from a reply."""
 
 import json
 import re
@@ -30,7 +30,7 @@ Decimals = dict[float, float]
 
 
 def call_of(tool: Tool, arguments: Arguments, decimals: Decimals) -> Call:
-    """With its `problem`, if the values make no arguments."""
+    """Makes a call of a program's values. If they make no arguments, its `problem` says why."""
     try:
         text = json.dumps(bound(tool, *arguments), default=_as_json)
         if len(text) > MAX_ARGUMENT_BYTES:
@@ -44,7 +44,7 @@ def call_of(tool: Tool, arguments: Arguments, decimals: Decimals) -> Call:
 
 
 def value_of(reply: Reply, drop: tuple[str, ...], decimals: Decimals) -> Any:
-    """Parsed JSON, or text, without the fields in `drop`. None for an empty body."""
+    """Gives a reply as parsed JSON or text, without the fields in `drop`, or None for an empty body."""
 
     def parse_float(written: str) -> float:
         if len(written) > _DIGITS_OF_A_FLOAT:

@@ -1,1 +1,1 @@
-"""What the model is shown, and the calls to it."""
+"""Builds what the model is shown, and makes the calls to it."""

@@ -1,4 +1,4 @@
-"""Answers that have to follow a JSON Schema."""
+"""Checks answers that have to follow a JSON Schema."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ class AnswerSchema:
             raise RequestError(f"answer_schema cannot be used: {error}", param="answer_schema") from error
 
     async def problem(self, text: str) -> str | None:
-        """Why a text is not JSON of this shape. Raises `TooHeavy`."""
+        """Says why a text is not JSON of this shape, or gives None if it is. Raises `TooHeavy`."""
         try:
             value = json.loads(text)
         except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Where a run's worked examples come from: the configured file, good runs, and `treecall learn`."""
+"""Finds a run's worked examples, in the configured file, in good runs, and in what `treecall learn` kept."""
 
 import asyncio
 import logging
@@ -48,7 +48,7 @@ class Examples:
         self._rehearsing: asyncio.Task[None] | None = None
         self._by_owner: dict[str, Demonstrations] = {}
         self._owners: dict[str, str] = {}
-        """Of the runs that have been taken in."""
+        """This has the owner of each run that has been taken in."""
 
     @classmethod
     async def load(cls, config: RetrievalConfig, store: Store, data_dir: Path) -> Self:
@@ -74,7 +74,7 @@ class Examples:
                     self.learn(Run.of(run, await store.read(run)))
 
     def learn(self, run: Run) -> None:
-        """Take a run in if it is marked good, and out if not."""
+        """Takes a run in as an example if it is marked good, and out if not."""
         self.forget(run.id)
         if run.rating == "good" and run.task.sql is None and run.saved is None:
             owner = self._owners[run.id] = run.task.access.scope
@@ -87,7 +87,10 @@ class Examples:
     async def for_task(
         self, task: Task, tools: Collection[str], catalog: Catalog, observer: Observer
     ) -> tuple[Demonstration, ...]:
-        """An example is there to show the calls, so its results are cut short."""
+        """Gives the examples closest to a task.
+
+        They are there to show the calls, so their results are cut short.
+        """
         if self._templates and self._count:
             self._rehearsing = self._rehearsing or asyncio.create_task(
                 self._rehearse(self._templates, catalog, observer)
@@ -109,7 +112,7 @@ class Examples:
         return [(one.task, one.answer) for one in found]
 
     async def _rehearse(self, templates: Templates, catalog: Catalog, observer: Observer) -> None:
-        """A few of each template that only reads."""
+        """Makes a few examples from each template that only reads."""
         wanted = min(_FILLINGS_EACH * len(templates.templates), _MOST_FILLINGS)
         problems = set()
         for filling in islice(templates.fillings(0), wanted):
@@ -131,7 +134,7 @@ class Examples:
 
 
 def _on(table: str) -> str:
-    """Stands for the tool of a guided run's example, so that it is shown only for the same table."""
+    """Gives a tool's name for a guided run's example, so that it is shown only for the same table."""
     return f"table {table}"
 
 

@@ -1,4 +1,4 @@
-"""The words that the runtime puts in a prompt's disposable tail, and says when the model cannot."""
+"""Words the hints that go in a prompt's disposable tail, and what the runtime says when the model cannot."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -66,13 +66,13 @@ def _as_tried(step: Node | Proposal, nodes: Sequence[Node]) -> str:
 
 
 def _error_in(result: Result) -> str:
-    """A program's error comes after all that it printed."""
+    """Gives the error in a result. A program's comes after all that it printed."""
     start = result.observation.rfind(f"\n{PROGRAM_ERROR}") + 1 if result.program else 0
     return result.observation[start : start + _MAX_ERROR]
 
 
 def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
-    """Told only that there may be other tools, a small model apologises."""
+    """Names tools to try after an outage. Told only that there may be others, a small model apologises."""
     found = {one.tool: one.alternatives[:2] for one in changes if isinstance(one, AlternativesFound)}
     for call, result in node.tool_outcomes:
         if result.is_outage and (others := found.get(call.name)):
@@ -82,7 +82,7 @@ def _for_outage(node: Node, changes: Sequence[ToolChange]) -> str:
 
 
 def _for_mistaken_program(node: Node) -> str:
-    """Left a choice, a small model apologises for its bug."""
+    """Tells the model to correct its program. Left a choice, a small model apologises for its bug."""
     return "Write the program again, with that mistake corrected." if any(map(is_slip, node.results)) else ""
 
 
@@ -103,7 +103,7 @@ def for_late_tools(tools: Sequence[Tool]) -> list[str]:
 
 
 def for_source_notes(tools: Sequence[Tool]) -> list[str]:
-    """Each is quoted on one line, so that it cannot pass for the words around it."""
+    """Quotes each server's notes on one line, so that they cannot pass for the words around them."""
     notes = {tool.source: tool.source_notes for tool in tools if tool.source_notes}
     hints, room = [], _MAX_NOTES
     for source, text in notes.items():
@@ -135,7 +135,7 @@ def for_partial_answer(task: str) -> str:
 def without_model(
     stop_reason: StopReason, node: Node, reason: str, nodes: Sequence[Node], writes: Sequence[Result]
 ) -> str:
-    """An honest last word for when there is nothing to tell, or no budget left to have it told."""
+    """Gives an honest last word when there is nothing to tell, or no budget left to have it told."""
     parts = [f"{_STOPPED[stop_reason]} {reason}".strip()]
     found = {call: result for call, result in _calls(node.path) if result.is_finding}
     failed = {call: result for call, result in _calls(nodes) if not result.ok and call not in found}
@@ -152,13 +152,16 @@ def _calls(nodes: Sequence[Node]) -> list[tuple[str, Result]]:
 
 
 def _listed(writes: Sequence[Result]) -> str:
-    """A program's writes can be hundreds, and its output has already counted them."""
+    """Lists the writes, or only the latest of many, since a program's output has already counted them."""
     shown = writes if len(writes) <= _MAX_LISTED else writes[-_LATEST_WRITES:]
     lines = [f"- {_in_short(write.request)}: {write.effect}" for write in shown if write.request]
     return "\n".join(lines if shown is writes else [f"- {len(writes) - len(shown)} earlier ones", *lines])
 
 
 def _in_short(request: Request) -> str:
-    """Without its body, "not to be repeated" would also forbid another record at the same address."""
+    """Gives a request on one line.
+
+    It has some of the body, or "not to be repeated" would also forbid another record at the same address.
+    """
     body = " ".join((request.body or "")[:_MAX_BODY].split())
     return f"{request.method} {request.url[:_MAX_QUOTED]} {body}".rstrip()

@@ -1,4 +1,4 @@
-"""The history that the model is shown at a node, and how it shrinks when the context overflows."""
+"""Builds the history that the model is shown at a node, and shrinks it when the context overflows."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -33,7 +33,7 @@ class History:
         self._task = task
         self._conversation = task.with_recalled
         self._forgotten = 0
-        """How many of the conversation's first turns have given way."""
+        """So many of the conversation's first turns have been left out to make room."""
         self._offer = offer
         self._demonstrations = offered.demonstrations
         self._shapes = offered.shapes
@@ -62,7 +62,7 @@ class History:
         )
 
     def _steps_to(self, node: Node) -> tuple[Step, ...]:
-        """Each step is made once, so that a long run costs no more for each than a short one."""
+        """Gives the steps that lead to a node. Each is made once, so a long run costs no more a step."""
         missing = []
         while node.parent and node not in self._steps:
             missing.append(node)
@@ -78,7 +78,10 @@ class History:
         return steps
 
     async def shrink(self, node: Node) -> bool:
-        """False if nothing can shrink. The system messages and the task never do."""
+        """Shrinks the history, or gives False if nothing can shrink.
+
+        The system messages and the task never do.
+        """
         if self._demonstrations:
             self._demonstrations = ()
             return True
@@ -90,7 +93,10 @@ class History:
         return await self._halve_results(node) or self._forget_turns(keep=0)
 
     def _forget_turns(self, *, keep: int) -> bool:
-        """Up to half of the earlier ones, in a power of two, so that the next message shares the prefix."""
+        """Leaves out up to half of the earlier turns, and says whether there were any.
+
+        It takes a power of two, so that the next message shares the prefix.
+        """
         spare = len(self._task.requests) - 1 - keep - self._forgotten
         if spare > 0:
             self._forgotten += 2 ** (max(spare // 2, 1).bit_length() - 1)
@@ -106,7 +112,7 @@ class History:
         return tuple(one for at, one in enumerate(messages) if at >= first or one.role == "system")
 
     async def _halve_results(self, node: Node) -> bool:
-        """The old ones, and the newest too if they are the bulk."""
+        """Halves the older results, and the newest too if they are the bulk. Says whether there were any."""
         steps = [step for step in node.path if step.results]
         sizes = {
             (step, index): size

@@ -1,4 +1,4 @@
-"""The verified tasks that `treecall learn` has kept, which a guided run shows as examples."""
+"""Loads the verified tasks that `treecall learn` has kept, which a guided run shows as examples."""
 
 import hashlib
 import logging
@@ -12,7 +12,7 @@ from treecall.tools import Catalog
 logger = logging.getLogger(__name__)
 
 FOLDER = "lessons"
-"""It is under `data_dir`, and only its owner may open it."""
+"""This folder is under `data_dir`, and only its owner may open it."""
 _ENDING = ".examples.json"
 
 
@@ -20,10 +20,10 @@ class Solved(BaseModel):
     task: str
     sql: str
     choice: str
-    """Its table and verb, as a model chooses them."""
+    """This is the statement's table and verb, as a model chooses them."""
     source: str
     tools: list[str]
-    """The operations whose replies its values may have come from."""
+    """The statement's values may have come from the replies of these operations."""
 
 
 SOLVED = TypeAdapter(list[Solved])
@@ -53,7 +53,7 @@ class Lessons:
             )
 
     def on(self, source: str, choice: str, task: Task, catalog: Catalog) -> list[Solved]:
-        """Gives only those whose every value the caller could read for themselves."""
+        """Gives the solved tasks for a choice, but only those whose every value the caller could read."""
         if source in catalog.personal:
             return []
         own = (one for one in self.solved if (one.source, one.choice) == (source, choice))

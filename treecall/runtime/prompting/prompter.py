@@ -1,4 +1,4 @@
-"""A run's model calls: counted against the budget, logged, and retried after an overflow."""
+"""Makes a run's model calls: counted against the budget, logged, and retried after an overflow."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ class Prompter:
         self._dialect = dialect
         self._history = history
         self._shown = ""
-        """The output of the call under way, as far as a client has been sent some of it."""
+        """This is the output of the call under way, as far as a client has been sent some of it."""
 
     async def propose(
         self,
@@ -113,7 +113,10 @@ class Prompter:
     async def _complete(
         self, node: Node, render: Callable[[Transcript], Prompt], *, last: bool
     ) -> Completion:
-        """Until the `last`, a call and some time are kept back to tell what was found."""
+        """Calls the model within the budget.
+
+        Until the `last`, a call and some time are kept for the answer.
+        """
         budget, state = self._journal.task.budget, self._journal.state
         seconds = budget.seconds - self._journal.elapsed if last else self._journal.seconds_left
         if state.model_calls + (state.has_findings and not last) >= budget.model_calls or seconds <= 0:

@@ -19,7 +19,10 @@ _TASK_CHARS = 2000
 
 
 def tables_for(task: Task, found: Sequence[Tool], tables: Tables) -> str:
-    """Describes the tables of the tools that suit the task, and names others. Empty if there are none."""
+    """Describes the tables of the tools that suit the task, and names others.
+
+    It is empty if there are none.
+    """
     files = [table_name(file) for file in task.files if is_table(file.name, file.media_type)]
     uses = filter(None, map(tables.resources.use_of, found))
     fitting = list(dict.fromkeys(use.resource for use in uses if tables.can_read(use.resource)))

@@ -21,9 +21,9 @@ class Flop(Exception):
 class Rehearsed:
     demonstration: Demonstration
     values: Mapping[str, Any]
-    """Those from the pools, and those taken from the replies."""
+    """These are the values from the pools, and those taken from the replies."""
     shortened: frozenset[int]
-    """The calls whose replies were cut, and can be read further."""
+    """These are the places of the calls whose replies were cut, and can be read further."""
 
 
 def writes_in(template: Template, catalog: Catalog) -> list[str]:
@@ -36,7 +36,10 @@ def writes_in(template: Template, catalog: Catalog) -> list[str]:
 
 
 async def rehearse(filling: Filling, catalog: Catalog, observer: Observer, limit: int) -> Rehearsed:
-    """Whoever calls this has seen to it that the template's writes may be sent."""
+    """Makes a filled template's calls for an example.
+
+    The caller has seen to it that its writes may be sent.
+    """
     values = dict(filling.values)
     examples: list[Example] = []
     shortened = set()

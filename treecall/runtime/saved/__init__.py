@@ -1,1 +1,1 @@
-"""Saved tasks, which run again with no model, and their schedules."""
+"""Keeps saved tasks, which run again with no model, and their schedules."""

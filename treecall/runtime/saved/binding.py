@@ -15,7 +15,10 @@ from treecall.runtime.saved.definition import MAX_PROGRAM, Argument, Definition,
 
 
 def values_for(definition: Definition, given: Mapping[str, Any], today: date) -> dict[str, Any]:
-    """Raises `RequestError` for an argument that is unknown, missing or of the wrong kind."""
+    """Gives each argument's value for a run.
+
+    Raises `RequestError` for one that is unknown, missing or wrong.
+    """
     for name in given:
         if name not in definition.arguments:
             known = ", ".join(definition.arguments) or "none"
@@ -31,7 +34,7 @@ def values_for(definition: Definition, given: Mapping[str, Any], today: date) ->
 
 
 def calls_for(definition: Definition, values: Mapping[str, Any]) -> tuple[Call, ...]:
-    """Raises `RequestError` if the values make a step too long."""
+    """Gives the steps as calls, with their values. Raises `RequestError` if those make a step too long."""
     try:
         return tuple(_call(step, values) for step in definition.steps)
     except InvalidCall as error:

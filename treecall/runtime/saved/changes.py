@@ -1,4 +1,4 @@
-"""What a client asks for when it saves a task or changes one."""
+"""Defines what a client asks for when it saves a task or changes one."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -20,7 +20,7 @@ _Short = Annotated[str, Field(max_length=100)]
 
 
 class Change(Section):
-    """What is left out stays as it is."""
+    """A change makes or edits a saved task. What it leaves out stays as it is."""
 
     name: Name | None = None
     run: str | None = Field(None, max_length=64, description="The id of a run whose steps it takes.")
@@ -52,7 +52,7 @@ class Change(Section):
 
 
 def as_change(values: Mapping[str, Any]) -> Change:
-    """Raises `RequestError`."""
+    """Reads a client's values as a change. Raises `RequestError` if they are invalid."""
     try:
         return Change.model_validate(dict(values))
     except ValidationError as error:

@@ -14,12 +14,12 @@ _ALIASES = {
     "@yearly": "0 0 1 1 *",
 }
 _RANDOM = re.compile(r"\b[rh]\b", re.IGNORECASE)
-"""Each replica would draw another time for these."""
+"""These random fields are refused, since each replica would draw another time for them."""
 _WINDOWS = (60, 3600)
 
 
 def check(expression: str) -> str:
-    """Raises `ValueError`."""
+    """Gives a cron expression back if it is valid. Raises `ValueError` if not."""
     fields = _fields(expression)
     if len(fields) != 5 or _RANDOM.search(expression) or not croniter.is_valid(" ".join(fields)):
         raise ValueError("write a cron expression of five fields, such as `0 9 * * mon`, or `@daily`")
@@ -61,7 +61,10 @@ def _fields(expression: str) -> list[str]:
 
 
 def _first_instant(wall: datetime, zone: ZoneInfo) -> float:
-    """A time that the clocks skip is due when they have jumped, and one that they repeat is due once."""
+    """Gives the first instant of a local time.
+
+    One that the clocks skip is due when they have jumped, and one that they repeat is due once.
+    """
     while True:
         instant = wall.replace(tzinfo=zone, fold=0).timestamp()
         if datetime.fromtimestamp(instant, zone).replace(tzinfo=None) == wall:

@@ -1,4 +1,4 @@
-"""Dates that move with the calendar, such as `start of week`, and which of them a fixed date stood for."""
+"""Reads dates that move with the calendar, such as `start of week`, and finds the one behind a fixed date."""
 
 import re
 from datetime import date, timedelta

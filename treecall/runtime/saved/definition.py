@@ -1,4 +1,4 @@
-"""What a saved task consists of, as clients send it and as its file has it."""
+"""Defines what a saved task consists of, as clients send it and as its file has it."""
 
 import math
 from datetime import date
@@ -74,7 +74,7 @@ class Step(Section):
 
 
 class Argument(Section):
-    """One with neither `default` nor `relative` has to be given at each run."""
+    """An argument with neither `default` nor `relative` has to be given at each run."""
 
     default: Value = None
     relative: Relative | None = Field(None, description="It is a date, by default this one.")
@@ -104,7 +104,7 @@ Steps = Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
 
 
 class Definition(Section):
-    """The part of a saved task that everyone who may run it can read."""
+    """The definition is the part of a saved task that everyone who may run it can read."""
 
     description: str = Field("", max_length=2000)
     question: str = Field("", max_length=MAX_QUESTION, description="The task in words, if it had any.")

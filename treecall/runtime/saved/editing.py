@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from treecall.runtime.service import Runtime
 
 MAX_TASKS = 1000
-"""For each owner."""
+"""Each owner may have this many saved tasks."""
 
 
 class Editor:
@@ -187,7 +187,10 @@ class Editor:
 
 
 def _with_schedule_of(old: SavedTask, task: SavedTask) -> SavedTask:
-    """An approval in advance was one person's, and for the steps and arguments that the task had."""
+    """Gives a changed task its old schedule.
+
+    An approval in advance stays only with the same author, steps and arguments, since it was for those.
+    """
     assert old.schedule is not None
     schedule = old.schedule
     is_same = _work(old) == _work(task) and old.author.key == task.author.key

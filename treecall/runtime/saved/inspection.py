@@ -29,7 +29,7 @@ _DATE_FORMAT = re.compile(r"(?:%.|[\dTZ\W])*")
 
 
 class Inspector:
-    """Looks at steps with one caller's rights. It blocks."""
+    """Looks at a saved task's steps with one caller's rights. Its methods block."""
 
     def __init__(self, catalog: Catalog, access: Access) -> None:
         self.catalog = catalog
@@ -90,7 +90,10 @@ class Inspector:
         )
 
     def _is_impersonal(self, definition: Definition) -> bool:
-        """A value that the question does not give may be its author's own, such as whoever "me" was."""
+        """Says whether a task's question means the same whoever asks it.
+
+        A value that the question does not give may be its author's own, such as whoever "me" was.
+        """
         if _ONESELF.search(definition.question) or not all(map(self._only_reads_tables, definition.steps)):
             return False
         if not all(_DATE_FORMAT.fullmatch(one.format) for one in definition.arguments.values()):
@@ -106,7 +109,7 @@ class Inspector:
         return all(map(self.is_documented, unsaid))
 
     def _only_reads_tables(self, step: Step) -> bool:
-        """Says whether it is a statement that reads a table, and has no value in the guise of a name."""
+        """Says whether a step is a statement that reads a table, and has no value in the guise of a name."""
         if step.sql is None or not (tables := self._tables_of(statement := _parsed(step.sql))):
             return False
         query = statement.query

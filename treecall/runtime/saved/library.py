@@ -1,4 +1,4 @@
-"""What callers do with saved tasks: save, find, change, share, run, export and delete them."""
+"""Lets callers save, find, change, share, run, export and delete saved tasks."""
 
 import asyncio
 import json
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class Library:
-    """The saved tasks as one requester has them. Another's private task is as good as missing."""
+    """A library has the saved tasks of one requester. Another's private task is as good as missing."""
 
     def __init__(self, runtime: "Runtime", requester: Requester) -> None:
         self.runtime = runtime
@@ -82,7 +82,7 @@ class Library:
         return views.exported(await self.find(name), self.access)
 
     async def delete(self, name: str) -> str:
-        """Its schedule and the record of its ticks go with it, and its runs stay. Gives its id."""
+        """Deletes a task with its schedule and the record of its ticks, and gives its id. Its runs stay."""
         self._check_may_edit()
         task = await self.own(name)
         await self._store.transact(lambda db: db.execute(saved_tasks.delete().filter_by(id=task.id)))
@@ -139,7 +139,7 @@ class Library:
         return datetime.now(UTC).astimezone(self.runtime.config.time_zone).date()
 
     def _check_may_edit(self) -> None:
-        """What such a key saved would count as the owner's, who may have more rights."""
+        """Refuses a key with `runs_of`: its tasks would count as the owner's, who may have more rights."""
         if self.access.is_guest:
             message = "A key with `runs_of` cannot save, change or delete tasks. Use the key that it names."
             raise Forbidden(message, code="not_the_owner")

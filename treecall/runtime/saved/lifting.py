@@ -30,7 +30,7 @@ class Lifter:
         """`dates` says what dates stood for. `known` has arguments to keep, by name, with their values."""
         self.arguments: dict[str, Argument] = {}
         self.constants: list[Scalar] = []
-        """The values that stay as they are, although the task did not give them."""
+        """These values stay as they are, although the task did not give them."""
         self._said = Said(task)
         self._today = today
         self._dates = dates or {}

@@ -66,7 +66,7 @@ async def matching_call(journal: Journal, catalog: Catalog) -> SavedCall | None:
 
 
 def _stands_alone(task: Task) -> bool:
-    """Instructions, files or earlier messages could give the same words another meaning."""
+    """Says whether a task has no instructions, files or earlier messages that could change its meaning."""
     has_context = len(task.conversation) > 1 or task.files or task.continues or task.repairs
     has_form = task.tools is not None or task.client_tools or task.answer_schema is not None
     return not has_context and not has_form and len(task.requests[-1]) <= MAX_QUESTION
@@ -104,7 +104,7 @@ def _arguments_in(asked: str, saved: SavedTask) -> dict[str, Any] | None:
 
 
 def _other_values(definition: Definition, name: str) -> set[str]:
-    """Gives the words and numbers in its literals, and in the defaults and dates of its other arguments."""
+    """Gives the words and numbers in a task's literals, and in its other arguments' defaults and dates."""
     texts = [found for step in definition.steps for found in _LITERAL.findall(step.text)]
     for other, argument in definition.arguments.items():
         if other != name and argument.relative:

@@ -16,12 +16,12 @@ from treecall.tools.http.paging.scheme import paging_of
 class EarlierReply:
     variable: str
     value: Any
-    """It is None if the log does not have the reply as data."""
+    """The value is None if the log does not have the reply as data."""
     is_used: bool = False
 
 
 def without_paging(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """A program that gives none of these arguments gets every row."""
+    """Leaves the paging arguments out of a call, since a program that gives none of them gets every row."""
     paging = paging_of(tool)
     return {name: value for name, value in arguments.items() if not (paging and name in paging.arguments)}
 

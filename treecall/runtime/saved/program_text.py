@@ -21,7 +21,7 @@ def statements_in(source: Source) -> list[ast.Constant]:
 
 
 def builds_sql(source: Source) -> bool:
-    """Says whether it runs any statement that is not written out in it."""
+    """Says whether a program runs any statement that is not written out in it."""
     uses = sum(isinstance(node, ast.Name) and node.id == "sql" for node in source.nodes)
     return uses > len(statements_in(source))
 

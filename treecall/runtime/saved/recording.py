@@ -42,9 +42,9 @@ class _Part:
     node: int
     writes: bool
     seen: str
-    """What the model was shown of its result."""
+    """This is what the model was shown of the step's result."""
     reply: plain_calls.EarlierReply | None = None
-    """It is set for a plain call."""
+    """The reply is set only for a plain call."""
 
 
 async def recorded(
@@ -55,7 +55,10 @@ async def recorded(
     known: Mapping[str, tuple[Any, Argument]] | None = None,
     words: str | None = None,
 ) -> Recording:
-    """`words` stand in for the run's task. Raises `RequestError` with the reason why it cannot be saved."""
+    """Turns a run into a definition. Raises `RequestError` with the reason if it cannot be saved.
+
+    `words` stand in for the run's task.
+    """
     made = _calls_of(run)
     replies = []
     for _, call in made:
@@ -105,7 +108,7 @@ class _Recorder:
         task = run.task
         self._seen = [(0, one.text) for one in task.recalled]
         self._seen += [(0, one.content) for one in task.conversation if one.role == "assistant"]
-        """What the model had read, by the node that showed it."""
+        """This is what the model had read, each text with the node that showed it."""
 
     def record(self, made: Sequence[tuple[int, CallReport]], replies: Sequence[str | bytes]) -> Recording:
         for (node, call), reply in zip(made, replies, strict=True):
@@ -169,7 +172,7 @@ class _Recorder:
         return _Part(step, node, self._inspector.writes(step), call.observation or "", earlier)
 
     def _add(self, part: _Part) -> None:
-        """A statement that a person wrote is kept as it is."""
+        """Adds a step with its values as arguments. A statement that a person wrote is kept as it is."""
         if self._run.task.sql is None:
             known = len(self._lifter.constants)
             part.step = self._inspector.lifted(part.step, self._lifter)
@@ -195,7 +198,10 @@ class _Recorder:
             raise _refusal(f"the model wrote {value[:80]!r} itself, after reading a reply", _IN_ONE_STEP)
 
     def _check_decisions(self) -> None:
-        """A write that does not choose its own rows may have been made only because of what was read."""
+        """Refuses, or notes, a write that the model may have made only because of what it had read.
+
+        A write that chooses its own rows gets the note.
+        """
         for part in (one for one in self._parts if one.writes):
             reads = [one for one in self._parts if one.node < part.node and not one.writes]
             if not (unused := [one for one in reads if not (one.reply and one.reply.is_used)]):
@@ -206,7 +212,10 @@ class _Recorder:
             self._notes = list(dict.fromkeys([*self._notes, note]))
 
     def _steps(self) -> tuple[Step, ...]:
-        """A reply that only served to find an id is not shown, and the writes of a turn stay one plan."""
+        """Joins the parts into steps.
+
+        A reply that only served to find an id is not shown, and the writes of a turn stay one plan.
+        """
         steps: list[Step] = []
         for at, part in enumerate(self._parts):
             if part.reply is None:

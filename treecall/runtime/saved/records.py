@@ -1,4 +1,4 @@
-"""A saved task as the store keeps it, and who may see it."""
+"""Defines a saved task as the store keeps it, and says who may see it."""
 
 import re
 from dataclasses import dataclass
@@ -17,11 +17,11 @@ EVERYONE = "*"
 
 @dataclass(frozen=True, slots=True)
 class Requester:
-    """Somebody who saves, changes or runs a task."""
+    """A requester is somebody who saves, changes or runs a task."""
 
     access: Access = OPEN
     key: str | None = None
-    """The name of their API key, or of the OIDC provider."""
+    """This is the name of their API key, or of the OIDC provider."""
     may_approve: bool = True
     is_local: bool = False
     """They have the config itself, as at the terminal, and so need no key."""
@@ -32,14 +32,14 @@ LOCAL = Requester(is_local=True)
 
 @dataclass(frozen=True, slots=True)
 class Needs:
-    """What a task's steps use."""
+    """Holds what a task's steps use."""
 
     tools: tuple[str, ...]
-    """The operations that its programs call."""
+    """These are the operations that the task's programs call."""
     sources: tuple[str, ...]
     writes: bool
     is_impersonal: bool
-    """Its question means the same whoever asks it."""
+    """The task's question means the same whoever asks it."""
 
 
 class SavedTask(BaseModel):
@@ -55,13 +55,13 @@ class SavedTask(BaseModel):
     shared_with: tuple[str, ...] = ()
     schedule: Schedule | None = None
     stopped: str = ""
-    """Why its schedule has stopped."""
+    """This says why the task's schedule has stopped."""
     approved_since: int = 1
     """The schedule's approval in advance covers the ticks of this version and of later ones."""
     author: Requester
-    """Who last changed it. Its schedule runs with their rights."""
+    """The author is whoever last changed the task. Its schedule runs with their rights."""
     steps_key: str | None = None
-    """The key that last changed its steps or arguments."""
+    """This key last changed the task's steps or arguments."""
     created: float
     updated: float
     next_due: float | None = None
@@ -85,7 +85,10 @@ class SavedTask(BaseModel):
         return self.owner in access.file_owners
 
     def is_visible(self, access: Access) -> bool:
-        """Sharing shows it only to those who may use all of its sources."""
+        """Says whether a caller may see the task.
+
+        Sharing shows it only to those who may use all its sources.
+        """
         if self.is_own(access):
             return True
         is_named = EVERYONE in self.shared_with or (access.owner or "").partition("/")[0] in self.shared_with
@@ -119,7 +122,7 @@ def runs_of(db: sa.Connection, task: str, access: Access, limit: int) -> list[sa
 
 
 def note_run(db: sa.Connection, task: str, run: str, access: Access) -> None:
-    """Does nothing if the run is known already, or the task has been deleted meanwhile."""
+    """Notes that a run is one of a task's, unless it is known already or the task has been deleted."""
     is_new = ~sa.exists().where(saved_runs.c.run == run)
     row = sa.select(sa.literal(run), saved_tasks.c.id, sa.literal(access.file_owner))
     row = row.where(saved_tasks.c.id == task, is_new).with_for_update(read=True, key_share=True)

@@ -31,7 +31,10 @@ class Repair(BaseModel):
 
 
 async def propose_repair(library: Library, name: str, arguments: Mapping[str, Any]) -> Repair:
-    """A write of the model's is only planned, and its run is then cancelled."""
+    """Has the model do a task's job anew, and proposes its steps.
+
+    A write of the model's is only planned, and its run is then cancelled.
+    """
     # The SQL parser is slow to import.
     from treecall.runtime.saved import binding
     from treecall.runtime.saved.inspection import Inspector

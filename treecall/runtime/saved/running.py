@@ -87,7 +87,10 @@ def _obstacle(saved: SavedCall, journal: Journal, catalog: Catalog, has_programs
 
 
 def _may_be_a_change(result: Result) -> bool:
-    """An outage, or a refusal of the caller, is nothing that other steps would mend."""
+    """Says whether a failure may come from a changed API.
+
+    No other steps would mend an outage or a refusal.
+    """
     failed = [one for _, one in result.calls if one.origin == "api" and not one.ok]
     return not failed or failed[-1].status in _NO_LONGER_THERE
 
@@ -129,6 +132,6 @@ def _as_table(output: str) -> ResultTable | None:
 
 
 def _fenced(output: str) -> str:
-    """An API's text stays text in a client that renders Markdown."""
+    """Puts output in a code fence, so that an API's text stays text in a client that renders Markdown."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", output))])
     return f"{fence}\n{output}\n{fence}" if output else ""

@@ -27,7 +27,10 @@ _BEFORE_NO_VALUE = (TokenType.ALIAS, TokenType.ARROW, TokenType.DARROW)
 
 
 def names_in(text: str) -> list[str]:
-    """Raises `InvalidCall`, as every function here does for a quote that is never closed."""
+    """Gives the names of a statement's arguments.
+
+    Like every function here, it raises `InvalidCall` for a quote that is never closed.
+    """
     return list(dict.fromkeys(found[1] for _, found in _arguments(text, _tokens(text))))
 
 
@@ -106,7 +109,7 @@ def _inserted_columns(tokens: list[Token]) -> dict[int, str]:
 
 
 def _number(text: str) -> int | float | None:
-    """A number that a float would round stays in the statement."""
+    """Reads a numeral, or gives None for one that a float would round, which stays in the statement."""
     if text.isdecimal() and len(text) <= 40:
         return int(text)
     if re.fullmatch(r"[0-9]+\.[0-9]+", text) and repr(float(text)) == text:
@@ -134,7 +137,7 @@ def _literal(value: Any) -> str:
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> str:
-    """Spaces keep each new part from joining its neighbours into another token, such as `--`."""
+    """Applies edits to a text, with spaces so that no new part and its neighbour make, say, `--`."""
     parts, done = [], 0
     for start, end, new in edits:
         left = "" if text[start - 1 : start] in " \n([" else " "

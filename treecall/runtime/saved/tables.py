@@ -1,4 +1,4 @@
-"""The store's tables for saved tasks, their runs and the ticks of their schedules."""
+"""Defines the store's tables for saved tasks, their runs and the ticks of their schedules."""
 
 import sqlalchemy as sa
 

@@ -16,7 +16,7 @@ from treecall.runtime.saved.tables import saved_tasks, ticks
 Tick = sa.Row[Any]
 
 DUE = "due"
-"""The outcome of a tick whose run has yet to be started."""
+"""This is the outcome of a tick whose run has yet to be started."""
 
 _AT_ONCE = 50
 _KEPT_SECONDS = 90 * 86_400
@@ -73,7 +73,7 @@ def claim(db: sa.Connection, task: SavedTask, moment: float, late_seconds: float
 
 
 def stop(db: sa.Connection, task: SavedTask, reason: str) -> bool:
-    """Stops a schedule until its owner sets it again. False if the task has changed meanwhile."""
+    """Stops a schedule until its owner sets it again. Gives False if the task has changed meanwhile."""
     stopped = task.model_copy(update={"stopped": reason, "version": task.version + 1})
     values = {"next_due": None, "version": stopped.version, "data": stopped.model_dump_json()}
     if not db.execute(_unchanged(task).values(values)).rowcount:
@@ -109,7 +109,7 @@ def with_news(db: sa.Connection) -> list[Tick]:
 
 
 def note_start(db: sa.Connection, tick: Tick, run: str) -> None:
-    """It stands even if another process has given the tick up, since the run is there."""
+    """Notes a tick's run, even if another process has given the tick up, since the run is there."""
     values = {"run": run, "outcome": "running", "note": "", "is_open": True}
     db.execute(ticks.update().where(_this(tick), ticks.c.run.is_(None)).values(values))
 

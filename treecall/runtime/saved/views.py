@@ -1,4 +1,4 @@
-"""A saved task as a caller is shown it, and as a file that can live in git."""
+"""Shows a saved task to a caller, and writes and reads it as a file that can live in git."""
 
 from datetime import datetime
 from typing import Any, Self
@@ -103,7 +103,7 @@ def as_yaml(values: dict[str, Any]) -> str:
 
 
 def exported(task: SavedTask, access: Access) -> str:
-    """Sharing and approvals are left out, since a file must not grant them."""
+    """Gives a task as YAML. Sharing and approvals are left out, since a file must not grant them."""
     values = {"name": task.name} | task.definition.model_dump(mode="json", exclude_defaults=True)
     if task.schedule and task.is_own(access):
         values["schedule"] = task.schedule.model_dump(
@@ -113,7 +113,7 @@ def exported(task: SavedTask, access: Access) -> str:
 
 
 def read_file(text: str) -> SavedFile:
-    """Reads YAML or JSON. Raises `RequestError`."""
+    """Reads a saved task's file, in YAML or JSON. Raises `RequestError` if it is invalid."""
     if len(text) > MAX_FILE_CHARS:
         raise RequestError(f"A saved task's file can have {MAX_FILE_CHARS:,} characters.")
     try:

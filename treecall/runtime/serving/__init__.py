@@ -1,1 +1,1 @@
-"""What a serving process does in the background: queued jobs, housekeeping and reloading."""
+"""Does a serving process's background work: queued jobs, schedules, housekeeping and reloading."""

@@ -1,4 +1,4 @@
-"""What a serving process does every second, besides serving."""
+"""Does the chores of a serving process, in a round every second."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ _DAY = 86_400
 
 
 async def keep_house(runtime: Runtime) -> None:
-    """Until it is cancelled."""
+    """Does the rounds of housekeeping until it is cancelled."""
     rounds = count()
 
     async def one_round() -> None:

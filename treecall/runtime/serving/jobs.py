@@ -39,9 +39,10 @@ class Jobs:
             raise StoreError("the store could not queue the run; check the database at store.url") from error
 
     async def work(self) -> None:
-        """Until it is cancelled. A worker stops when it loses the database, and the next takes its place.
+        """Works on jobs until it is cancelled.
 
-        The runs of a worker that stops go on here, and their jobs find them again.
+        A worker stops when it loses the database, and the next takes its place. The runs of a worker that
+        stops go on here, and their jobs find them again.
         """
         while True:
             try:
@@ -68,7 +69,7 @@ class Jobs:
         return app
 
     async def _advance(self, run: str) -> None:
-        """Returns once the run has ended or paused. Any error brings the job back."""
+        """Resumes a job's run, and returns once that has ended or paused. Any error brings the job back."""
         runtime = self._runtime
         with suppress(NotFound):
             if not runtime.draining:

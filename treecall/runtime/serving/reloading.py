@@ -15,7 +15,7 @@ from treecall.tools.sources.functions import Functions
 logger = logging.getLogger(__name__)
 
 RELIST_SECONDS = 1.0
-"""The least time between two listings of a source, however often it reports a change."""
+"""Two listings of a source are at least this far apart, however often it reports a change."""
 
 
 async def load_tools(
@@ -45,7 +45,7 @@ def _checked_and_indexed(catalog: Catalog, config: Config) -> Retriever:
 
 
 async def reporting(work: Awaitable[object]) -> None:
-    """For work that nobody waits for, and whose failure the service outlives."""
+    """Logs the failure of work that nobody waits for, and that the service outlives."""
     try:
         await work
     except TreecallError as error:
@@ -56,17 +56,19 @@ class Reloader:
     def __init__(self, runtime: Runtime, reread: Callable[[], Config]) -> None:
         self._runtime = runtime
         self.identities = runtime.config
-        """The configuration whose `api_keys` and `oidc` are in force."""
+        """This is the configuration whose `api_keys` and `oidc` are in force."""
         self._reread = reread
         self._one_at_a_time = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed: dict[str, bool] = {}
-        """The sources that are being listed again, and whether each has reported a change since."""
+        """These sources are being listed again, and each has whether it has reported a change since."""
         self._is_closed = False
         runtime.catalog.watch(self._on_change)
 
     async def reload(self) -> Catalog:
-        """Only the sources, the keys and `oidc` are taken anew. If any source fails, the old ones all stay.
+        """Loads the sources, the keys and `oidc` anew, and nothing else.
+
+        If a source fails, the old ones stay.
 
         The keys come first, so that an API which is down cannot keep a withdrawn key alive.
         """
@@ -111,9 +113,10 @@ class Reloader:
             del self._changed[source]
 
     async def _relist(self, source: str) -> None:
-        """Over the session that reported the change, since a new one may not have the new tools.
+        """Lists a source's tools again, over the session that reported the change.
 
-        The configuration is not read again: when that takes effect is not for a source to decide.
+        A new session may not have the new tools. The configuration is not read again: when that takes effect
+        is not for a source to decide.
         """
         async with self._one_at_a_time:
             if catalog := await self._runtime.catalog.relisted(source):

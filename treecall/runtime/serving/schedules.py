@@ -65,7 +65,10 @@ class Scheduler:
             await self._start(tick)
 
     async def _start(self, tick: Tick) -> None:
-        """The tick decides its run's id, so the store refuses a second run whoever tries to start one."""
+        """Starts a tick's run.
+
+        The tick decides the run's id, so the store refuses a second, whoever tries.
+        """
         task = SavedTask.of(tick)
         once = Idempotency(f"{task.id} {tick.due}", TICK_FINGERPRINT)
         if (schedule := task.running_schedule) is None:
@@ -155,7 +158,7 @@ class Scheduler:
 
 
 async def _alone(work: Awaitable[None]) -> None:
-    """One schedule's trouble must not hold up the others."""
+    """Does one schedule's work and logs its failure, which must not hold up the others."""
     try:
         await work
     except StoreError:

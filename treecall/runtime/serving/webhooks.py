@@ -54,7 +54,10 @@ async def _deliver(tick: Tick, runtime: Runtime, client: httpx.AsyncClient) -> N
 
 
 async def _post(client: httpx.AsyncClient, webhook: Webhook, message_id: str, body: bytes) -> str:
-    """Gives the problem, if there was one. That never quotes the URL, which may be a secret."""
+    """Posts a message, and gives the problem if there was one.
+
+    That never quotes the URL, which may be secret.
+    """
     sent = str(int(time.time()))
     headers = {"content-type": "application/json", "webhook-id": message_id, "webhook-timestamp": sent}
     if webhook.signing_key:

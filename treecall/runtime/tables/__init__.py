@@ -1,1 +1,1 @@
-"""SQL over the tables of APIs and of attached files: from a statement to its requests, and to its result."""
+"""Runs SQL over the tables of APIs and attached files, from a statement to its requests and its result."""

@@ -1,4 +1,4 @@
-"""What a row holds in a column: its plain value or, for a record that it names, the name and the key."""
+"""Reads what a row holds in a column: a plain value or, for a record that it names, the name and the key."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,24 +18,24 @@ Values = tuple[Any, ...]
 class Row:
     record: Record
     scope: Values = ()
-    """None stands for a value that is not known, as when the record was fetched by its key alone."""
+    """In the scope, None stands for an unknown value, as when the record was fetched by its key alone."""
     is_whole: bool = False
     """The record was fetched alone, and so has its details."""
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One record that a column names, or one item of a list."""
+    """An entry is one record that a column names, or one item of a list."""
 
     names: Sequence[str]
     key: Any
     record: Record | None = None
     address: str | None = None
-    """The parts of a key that has several, joined by slashes."""
+    """These are the parts of a key that has several, joined by slashes."""
     doubt: str = ""
-    """Set for a written name that no record has. An API that takes names may know it all the same."""
+    """This is set for a written name that no record has. An API that takes names may know it all the same."""
     held: Record | None = None
-    """The object as the row itself has it, which may have more in it than a reference."""
+    """This is the object as the row itself has it, which may have more in it than a reference."""
 
     @property
     def shown(self) -> Any:
@@ -45,7 +45,7 @@ class Entry:
 
     @property
     def accepted(self) -> list[Any]:
-        """Everything that it equals."""
+        """Gives every value that the entry equals."""
         return [one for one in (*self.names, self.key, self.address) if isinstance(one, str | int | float)]
 
 
@@ -124,7 +124,7 @@ def to_look_up(table: Table, rows: Sequence[Row], column: Column) -> list[Values
 
 
 def _unresolved(table: Table, row: Row, column: Column) -> Iterator[tuple[Entry, Values]]:
-    """With each entry comes its record's address, if its name is only to be had from there."""
+    """Gives a cell's entries, each with its record's address if its name is only to be had from there."""
     value, reference = raw(row, column), column.reference
     if texts := isinstance(value, list | dict) and column.kind == "name" and conventions.texts_in(value):
         yield Entry(texts, None), ()

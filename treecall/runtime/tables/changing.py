@@ -34,7 +34,10 @@ class Target:
 
 
 def tool_for(statement: Statement, table: Table, tables: Tables) -> Tool | None:
-    """None for an update that only operations on the record's lists can make. Raises `InvalidCall`."""
+    """Gives the operation that makes a statement's writes. Raises `InvalidCall` if there is none.
+
+    It gives None for an update that only operations on the record's lists can make.
+    """
     resource, verb = table.resource, statement.verb
     if verb == "call":
         found = next(
@@ -68,7 +71,7 @@ def _with_parts(row: Row, column: Column | None, given: Given) -> Any:
 
 
 class Changes:
-    """Its methods raise `InvalidCall`."""
+    """Works out a statement's write for each row of one table. Its methods raise `InvalidCall`."""
 
     def __init__(self, table: Table, tool: Tool | None, reader: Reader) -> None:
         self._resource = table.resource
@@ -151,7 +154,7 @@ class Changes:
         return found
 
     def _is_movable(self, column: Column) -> bool:
-        """A parent that only the list's query names is a field like any other to an update."""
+        """Says whether an update can set a parent, as it can one that only the list's query names."""
         field = self._table.input_for(column.name, self._tool) if self._tool else None
         is_in_address = column.name in self._table.address_columns
         return bool(field and field.in_body and column.field) and not is_in_address
@@ -181,7 +184,7 @@ class Changes:
                 )
 
     def keep_the_rest(self, draft: Draft) -> None:
-        """A PUT replaces the record, so it gets every field back. Any update gets those that it requires."""
+        """Adds the fields that an update has to send back: all for a PUT, or else the required ones."""
         tool, fields = draft.tool, list(draft.inputs.known.values())
         named = [one.name for one in fields if one.place in draft.given]
         is_whole = tool.method == "PUT"
@@ -200,7 +203,7 @@ class Changes:
                 draft.carry(field)
 
     def _needs_whole_records(self, statement: Statement, rows: Sequence[Row]) -> bool:
-        """A list may show less than a record has, and what is sent back must not be less."""
+        """Says whether to fetch each record first, since a list may show less than has to be sent back."""
         table, tool = self._table, self._tool
         columns = [table.column(one.column) for one in statement.assignments]
         required = [table.column_for(one) for one in table.inputs(tool) if one.is_required] if tool else []

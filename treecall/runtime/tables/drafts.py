@@ -1,4 +1,4 @@
-"""One write in the making: its arguments, and what a person is to be shown of it."""
+"""Builds one write: its arguments, and what a person is to be shown of it."""
 
 import json
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from treecall.tools.tool import Tool
 
 
 class Draft:
-    """Its methods raise `InvalidCall`."""
+    """A draft is the write for one row, while it is being built. Its methods raise `InvalidCall`."""
 
     def __init__(self, table: Table, tool: Tool, row: Row, address: Values, reader: Reader) -> None:
         check_allowed(tool, reader.tables)
@@ -49,7 +49,7 @@ class Draft:
         raise InvalidCall(f"`{name}` cannot be set by {self.tool.name}. {takes}")
 
     async def set(self, name: str, value: Any) -> bool:
-        """Says whether that is a change to the row."""
+        """Sets a field, and says whether that is a change to the row."""
         field, column = self.field_for(name), self.table.column(name)
         if column and column.kind in ("value", "key") and column.reference and isinstance(value, str):
             column = self._name_beside(column) or column
@@ -114,7 +114,10 @@ class Draft:
         return shown if column.kind == "list" else next(iter(shown), None)
 
     def finished(self) -> RowWrite:
-        """A required field gets its default, its only choice or null. A dry run is never what is meant."""
+        """Gives the finished write, in which a required field has its default, its only choice or null.
+
+        A dry run is never what is meant, so it is turned off.
+        """
         arguments = arguments_at(self.table, self.tool, self._address, self.row.scope)
         for field in self.inputs.known.values():
             default = keyword_of(field.schema, self.tool, "default")
@@ -149,13 +152,13 @@ class Draft:
         return kinds_of(field.schema, self.tool) - {"null"} == {"object"}
 
     def _name_beside(self, key: Column) -> Column | None:
-        """A name may be written where the API wants a key."""
+        """Gives the name column beside a key, since a name may be written where the API wants a key."""
         return next(
             (one for one in self.table.columns.values() if one.key == key.name and one.reference), None
         )
 
     def _is_text(self, column: Column) -> bool:
-        """A name in several languages is a text of the record's own, and no other record."""
+        """Says whether a column is a name in several languages, and so a text and no other record."""
         return column.reference is None and conventions.is_by_language(
             self.table.fields.get(column.name, "str")
         )

@@ -17,7 +17,7 @@ from treecall.tools.schema.numerals import exact_json, read_float
 
 SECONDS = 10
 MEMORY_BYTES = 2**30
-"""For all the queries that run at one time."""
+"""All the queries that run at one time share this much memory."""
 MAX_VALUE_BYTES = 32 * 2**20
 MAX_RESULT_ROWS = 100_000
 MAX_RESULT_BYTES = 64 * 2**20
@@ -46,7 +46,7 @@ class Relation:
     columns: dict[str, Sequence[Any]]
     indexed: Sequence[str] = ()
     untyped: Sequence[str] = ()
-    """The columns whose values are compared as they are, so that 5 is not '5'."""
+    """The values of these columns are compared as they are, so that 5 is not '5'."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class UnknownColumn(InvalidCall):
 
 
 def query(sql: str, relations: Iterable[Relation], *, most_rows: int | None = MAX_RESULT_ROWS) -> Rows:
-    """It blocks. Raises `InvalidCall`."""
+    """Runs a query over the relations, and gives its rows. It blocks, and raises `InvalidCall`."""
     apsw.hard_heap_limit(MEMORY_BYTES)  # The store uses Python's own SQLite, which this does not limit.
     with (
         _AT_ONCE,
@@ -120,7 +120,7 @@ def _spells_an_integer(value: Any) -> bool:
 
 
 def _declared(kinds: set[type]) -> str:
-    """The type lets `id = '5'` find the number, and tells the result what is a truth value or JSON."""
+    """Gives a column's type, which lets `id = '5'` find the number and marks truth values and JSON."""
     kinds = {float if issubclass(kind, float) else kind for kind in kinds if kind is not type(None)}
     return _JSON if kinds and kinds <= {list, dict} else _DECLARED.get(frozenset(kinds), "")
 
@@ -191,7 +191,7 @@ def is_hidden(name: str) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    """JSON has neither bytes nor infinity."""
+    """Gives a value of SQLite's as one that JSON can hold, which has neither bytes nor infinity."""
     if isinstance(value, float) and value in (float("inf"), float("-inf")):
         return None
     if isinstance(value, bytes):
@@ -200,7 +200,7 @@ def _plain(value: Any) -> Any:
 
 
 def _from_json(value: Any) -> Any:
-    """Under a UNION, a column's type is only that of its first part."""
+    """Reads a value of a JSON column. It may be no JSON, since a UNION has only its first part's type."""
     try:
         return json.loads(value, parse_float=read_float) if value[:1] in ("[", "{") else value
     except (ValueError, TypeError):

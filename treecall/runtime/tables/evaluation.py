@@ -46,7 +46,7 @@ class Evaluator:
         self.spellings = Spellings()
 
     async def run(self, query: Node, scans: Mapping[str, Scan], *, most_rows: int | None = None) -> Rows:
-        """The query stays as it is. Raises `InvalidCall`."""
+        """Answers a query from the scans' rows, and leaves the query as it is. Raises `InvalidCall`."""
         names, query = Names(scans), query.copy()
         normalize(query)
         used = {one.name: scans[one.name] for one in query.find_all(exp.Table) if one.name in scans}
@@ -97,7 +97,7 @@ class Evaluator:
         return scan.rows
 
     async def _fetch_details(self, query: Node, names: Names, scans: list[Scan]) -> None:
-        """A column that no listed record has may be one of the details, which fetching one record shows."""
+        """Fetches records one by one for the columns that no listed record has, which may be details."""
         wanted: dict[Scan, set[str]] = {scan: set() for scan in scans}
         for node in query.find_all(exp.Column):
             if found := names.resolve(node):
@@ -117,7 +117,7 @@ class Evaluator:
                     raise InvalidCall(f"The source hides `{name}` of {scan.table.name}, under fields.drop.")
 
     def _is_dropped(self, scan: Scan, own: Column) -> bool:
-        """Such a column would read as NULL, and so would let the wrong rows through."""
+        """Says whether the source hides a column, which would read as NULL and let the wrong rows through."""
         is_dropped = own.slot is None and self._fetcher.is_dropped(scan.table, own)
         return is_dropped and not any(cells.has(row, own) for row in scan.rows or ())
 
@@ -183,7 +183,7 @@ class _Sets:
 
 
 def _is_as_held(table: Table, rows: Sequence[Row], own: Column) -> bool:
-    """A nested object that has no name, such as `{"id": 7, "url": ...}`, only points at its record."""
+    """Says whether a column's nested objects are the records. One such as `{"id": 7}` only points at one."""
     return table.is_nested(own) and not cells.to_look_up(table, rows, own)
 
 
@@ -198,7 +198,7 @@ def _shown(entries: list[Entry], own: Column, facet: Facet) -> Any:
 
 
 def _cost(condition: Node, table: Table) -> int:
-    """0 takes no request, 1 a few for names, and 2 one for each row."""
+    """Rates what a condition costs: 0 takes no request, 1 a few for names, and 2 one for each row."""
     columns = [own for own in map(table.column, columns_in(condition)) if own]
     if any(own.is_detail for own in columns):
         return 2

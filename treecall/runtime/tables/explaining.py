@@ -24,7 +24,7 @@ _MOST_SHOWN = 10
 
 
 def reads_of(plan: Plan, tables: Tables) -> list[Line]:
-    """Raises `InvalidCall`."""
+    """Gives a line for each read that a plan would make. Raises `InvalidCall` if it cannot run."""
     lines: list[Line] = []
     while step := plan.next_step():
         table = step.scan.table

@@ -1,4 +1,4 @@
-"""The files of a run as tables."""
+"""Lets statements read the files of a run as tables."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
@@ -37,7 +37,7 @@ def named_sheets(file: File, sheets: list[Sheet]) -> list[tuple[str, Sheet]]:
 
 
 class FileTables:
-    """Where two files have one name, the later one counts."""
+    """Holds the tables of a run's files. Where two files have one name, the later one counts."""
 
     def __init__(self, files: Mapping[str, File], read: ReadSheets) -> None:
         self._files = {table_name(one): one for one in files.values() if is_table(one.name, one.media_type)}

@@ -26,7 +26,10 @@ class FilteredLists:
         self._chosen = chosen
 
     async def rows(self, table: Table, want: Want, scopes: list[Values], enough: Enough | None) -> Listed:
-        """A filter that is not known to be exact is trusted only once it has let a wanted row through."""
+        """Lists the wanted rows.
+
+        A filter not known to be exact is trusted only once it has let one through.
+        """
         resource, fix = table.resource, routes.narrowing(table)
         sent = routes.sendable(table, want) | await self._keys_for_names(table, want)
         listed = await self._lister.rows(table, scopes, _by_argument(sent) | want.arguments, fix, enough)
@@ -69,7 +72,7 @@ class FilteredLists:
     async def _with_parent_filter(
         self, table: Table, want: Want, scopes: list[Values], enough: Enough | None
     ) -> Listed | None:
-        """Some lists refuse to go without an argument that their document calls optional."""
+        """Tries a refused list again with a parent filter, which its document may wrongly call optional."""
         resource, before = table.resource, table.facts
         needed = next((one for one in filters_of(table) if one.column.reference), None)
         if needed is None:

@@ -1,4 +1,4 @@
-"""The arguments of a list: those that send a condition to the API, and those that bring hidden rows out."""
+"""Finds the arguments of a list that send a condition to the API, and those that bring hidden rows out."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from treecall.tools.resources.words import folded, snake
 from treecall.tools.tool import Tool
 
 _PLAIN_TEXT = re.compile(r"[\w@.-]+(?: [\w@.-]+)*")
-"""Commas, stars and the like may be a filter's own syntax."""
+"""Only a plain text is sent to a filter, since commas, stars and the like may be its own syntax."""
 _ALL_IN_PROSE = re.compile(rf"""(?:, |\band |\bor |["'`])({"|".join(conventions.EVERYTHING)})(?:["'`.,]|$)""")
 
 
@@ -24,7 +24,7 @@ class Filter:
     argument: str
     choices: tuple[Any, ...]
     is_exact: bool
-    """Otherwise an empty reply may only mean that the argument is not what its name suggests."""
+    """Unless a filter is exact, an empty reply may only mean that it is not what its name suggests."""
 
     def takes(self, value: Any) -> bool:
         if self.choices:

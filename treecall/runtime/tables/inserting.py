@@ -18,7 +18,7 @@ from treecall.tools.resources.words import folded
 
 
 async def insert(resource: Resource, given: Given, reader: Reader) -> RowWrite:
-    """Raises `InvalidCall`."""
+    """Gives the write that makes one new row. Raises `InvalidCall` if the values cannot make one."""
     table, tool = reader.tables.of(resource), resource.create
     assert tool is not None
     named = {assignment.column: value for assignment, value in given if value is not None}
@@ -46,7 +46,7 @@ async def insert(resource: Resource, given: Given, reader: Reader) -> RowWrite:
 
 
 async def _one_scope(table: Table, given: dict[Column, Any], reader: Reader) -> Values:
-    """The parent is read, which proves that it is there and finds its address."""
+    """Gives a new row's scope. It reads the parent, which proves that it is there and finds its address."""
     if not table.resource.scope:
         return ()
     bindings = [bind(own, [value]) for own, value in given.items()]
@@ -62,7 +62,10 @@ async def _one_scope(table: Table, given: dict[Column, Any], reader: Reader) -> 
 
 
 async def _own_key(table: Table, row: Row, named: dict[str, Any], reader: Reader) -> Values:
-    """The row is made at its own path. Its values leave `named`, unless the body takes them too."""
+    """Gives the key of a row made at its own path.
+
+    Its values leave `named`, unless the body takes them too.
+    """
     resource, tool = table.resource, table.resource.create
     assert tool is not None
     used = [_given_as(table, part, named) for part in range(len(resource.key_arguments))]
@@ -85,14 +88,14 @@ async def _own_key(table: Table, row: Row, named: dict[str, Any], reader: Reader
 
 
 def _given_as(table: Table, part: int, named: dict[str, Any]) -> str | None:
-    """A part of a key may be given under its column's name, its field's or its placeholder's."""
+    """Finds the name that a key's part was given by: its column's, field's or placeholder's."""
     path = table.key[part][:1] if table.key else ()
     names = [*table.key_columns[part : part + 1], *path, table.resource.key_arguments[part]]
     return next((given for name in names for given in named if folded(given) == folded(name)), None)
 
 
 async def _key_by_name(table: Table, name: Any, reader: Reader) -> Values:
-    """A list of members takes a record that is there already, and which its own table can find by name."""
+    """Finds a new member's key by its name, since a list of members takes a record that is there already."""
     home = reader.tables.home_of(table.resource.key_arguments[-1], table.resource)
     if home is None or home.resource is table.resource:
         return ()

@@ -48,14 +48,17 @@ class Keys:
         self._reads = reads
 
     async def fetch(self, table: Table, address: Values, scope: Values = ()) -> tuple[Pages, Record | None]:
-        """The record is None if the read failed, or if the API only says whether there is one."""
+        """Fetches one record, which is None if the read failed or the API only says whether there is one."""
         resource = table.resource
         assert resource.get is not None
         pages = await self._reads.read(resource.get, arguments_at(table, resource.get, address, scope))
         return pages, record_in(resource, pages.values[0]) if pages.values else None
 
     async def addresses(self, table: Table, rows: Sequence[Row], *, to_write: bool = False) -> list[Values]:
-        """A read may rely on a plain key, and a write only on a proved one. Raises `InvalidCall`."""
+        """Gives the rows' addresses, or raises `InvalidCall`.
+
+        A read may rely on a plain key, and a write only on a proved one.
+        """
         resource = table.resource
         if not rows or resource.is_single or table.is_key_proved or not resource.key_arguments:
             key = table.key
@@ -68,7 +71,7 @@ class Keys:
         return [address_of(table, row, key) for row in rows]
 
     def note_proof(self, table: Table, key: Key, row: Row, rivals: Sequence[Key]) -> None:
-        """A record whose `id` happens to be its `number` proves neither."""
+        """Notes a key as proved, unless a rival has the same value, as when `id` equals `number`."""
         if all(
             address_of(table, row, key) != address_of(table, row, other) for other in rivals if other != key
         ):
@@ -97,7 +100,10 @@ class Keys:
 
 
 def is_same(table: Table, listed: Record, fetched: Record) -> bool:
-    """Another record may have this one's `id` as its `number`, so every identifying field has to agree."""
+    """Says whether a fetched record is the listed one.
+
+    Another record may have this one's `id` as its `number`, so every identifying field has to agree.
+    """
     named = (conventions.id_field(listed, table.resource.noun), *table.names[:1])
     paths = {*((one,) for one in named if one), *(path for key in table.keys for path in key)}
     pairs = [(at(listed, path), at(fetched, path)) for path in paths]

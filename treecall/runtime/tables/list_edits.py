@@ -16,7 +16,7 @@ from treecall.tools.resources.words import snake
 
 
 class ListEdit:
-    """Its methods raise `InvalidCall`."""
+    """Works out the edit of one list in one record. Its methods raise `InvalidCall`."""
 
     def __init__(self, table: Table, column: Column, row: Row, address: Values, reader: Reader) -> None:
         self._table = table
@@ -47,7 +47,10 @@ class ListEdit:
         return entries
 
     def by_own_operations(self, entries: list[Entry], *, is_replacement: bool) -> list[RowWrite] | None:
-        """These leave alone what others do to the list meanwhile. None if the record's update is to do it."""
+        """Gives writes by the list's own operations, or None if the record's update is to make the edit.
+
+        Those operations leave alone what others do to the list meanwhile.
+        """
         editors, update = self._editors, self._table.resource.update
         added, removed = _not_among(entries, self._before), _not_among(self._before, entries)
         can_edit = bool(editors) and (not added or "add" in editors) and (not removed or "remove" in editors)

@@ -19,19 +19,19 @@ from treecall.tools.resources.resource import path_arguments
 from treecall.tools.resources.table import Table
 
 MAX_ROWS = 2_000_000
-"""That one statement may read."""
+"""One statement may read this many rows."""
 
 Sent = dict[str, list[Any]]
-"""The values that each filter takes, one request after another."""
+"""These are the values that each filter takes, one request after another."""
 Enough = Callable[[list[Row], int | None], Awaitable[bool]]
-"""Is given each batch of rows once, with the total that their list claims, and says whether to stop."""
+"""This is given each batch of rows once, with the total that their list claims, and says whether to stop."""
 
 
 @dataclass(frozen=True, slots=True)
 class Listed:
     rows: list[Row]
     failures: list[tuple[Values, Pages]]
-    """The scopes whose lists could not be read, or not to their end."""
+    """These are the scopes whose lists could not be read, or not to their end."""
     was_stopped: bool = False
 
 
@@ -51,7 +51,7 @@ class Lister:
     async def rows(
         self, table: Table, scopes: Sequence[Values], sent: Sent, fix: str, enough: Enough | None = None
     ) -> Listed:
-        """`fix` says which condition would make it cheaper. Raises `InvalidCall`."""
+        """Reads a list in each scope. Raises `InvalidCall`, in which `fix` says how to make it cheaper."""
         each = len(argument_sets(table, scopes[0], sent)) if scopes else 0
         if enough is None and each * len(scopes) > self._reads.left:
             raise OverBudget(f"Reading {table.name}", each * len(scopes), self._reads.left, fix)
@@ -129,7 +129,7 @@ class Lister:
 
 
 def _under_parent(table: Table, rows: list[Row]) -> list[Row]:
-    """An API may ignore a query argument that names the parent. Rows that name another one are left out."""
+    """Leaves out the rows that name another parent, since an API may ignore a parent in the query."""
     resource = table.resource
     assert resource.listing is not None
     in_path = len(path_arguments(resource.listing))
@@ -140,7 +140,7 @@ def _under_parent(table: Table, rows: list[Row]) -> list[Row]:
 
 
 def _is_another(held: Any, asked: Any, own: Column) -> bool:
-    """The argument may take a name where the field has a number, which says nothing."""
+    """Says whether a row holds another key than was asked for. A name against a number says nothing."""
     is_comparable = isinstance(held, int | str) and alike(held).isdigit() == alike(asked).isdigit()
     is_key = conventions.is_id(own.name) or isinstance(held, int)
     return is_comparable and is_key and alike(held).casefold() != alike(asked).casefold()

@@ -24,9 +24,9 @@ class MasksRead:
         self._tables = tables
         self._resources = resources
         self._fields: dict[str, str] = {}
-        """The tool that gave each field, by the field's folded name."""
+        """This has the tool that gave each masked field, by the field's folded name."""
         self._in_identities: list[str] = []
-        """The tools that gave a mask in a key or a name, which a statement uses without naming them."""
+        """These tools gave a mask in a key or a name, which a statement uses without naming them."""
 
     def add(self, tool: Tool, pages: Pages) -> None:
         use = self._resources.use_of(tool)

@@ -18,7 +18,7 @@ def normalize(query: Node) -> None:
 
 
 def name_outputs(query: Node) -> None:
-    """A result's column is named as it was written, whatever it is rewritten to."""
+    """Names each of a result's columns as it was written, whatever it is rewritten to."""
     for one in [one for select in query.find_all(exp.Select) for one in select.expressions]:
         if not isinstance(one, exp.Alias) and not one.is_star:
             name = one.name if isinstance(one, exp.Column) else as_sql(one)
@@ -55,7 +55,7 @@ def _plainer(node: Node) -> Node | None:
 
 
 def _extraction(node: Node) -> Node:
-    """Both arrows give a value, and not its JSON text, so that `data -> 'kind' = 'a'` can be true."""
+    """Has both JSON arrows give a value and not its JSON text, so that `data -> 'kind' = 'a'` can be true."""
     return function("json_extract", node.this, _path(node.expression), *node.expressions)
 
 

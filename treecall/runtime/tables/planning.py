@@ -23,12 +23,12 @@ _MOST_SCANS = 64
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A scan's columns can only have values that another scan's, or a subquery's, columns have."""
+    """A link limits a scan's columns to the values that another scan's, or a subquery's, columns have."""
 
     columns: tuple[str, ...]
     values: exp.Query
     needs: tuple[Scan, ...]
-    """The scans that have to be read for those values."""
+    """These scans have to be read for those values."""
 
 
 @dataclass(eq=False)
@@ -38,12 +38,12 @@ class Step:
     want: Want = field(default_factory=Want)
     links: list[Link] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    """The names that can only be its columns, and that it is not known to have."""
+    """These names can only be the scan's columns, and it is not known to have them."""
 
 
 class Plan:
     def __init__(self, query: exp.Query, scan_of: Callable[[exp.Table], Scan]) -> None:
-        """It renames the query's tables to the keys of `scans`. Raises `InvalidCall`."""
+        """Renames the query's tables to the keys of `scans`. Raises `InvalidCall` if it cannot be planned."""
         self.query = query
         self.scans: dict[str, Scan] = {}
         self._sources: dict[str, exp.Table] = {}
@@ -191,7 +191,7 @@ class Plan:
                     yield own, other
 
     def _to_subquery(self, own: Found, subquery: exp.Query) -> Link | None:
-        """Only a subquery that does not depend on the row can be asked beforehand."""
+        """Links a column to a subquery that can be asked beforehand, which is one that ignores the row."""
         inside = {id(one) for one in subquery.walk()}
         for node in subquery.find_all(exp.Column):
             found = self._names.resolve(node)
@@ -231,7 +231,7 @@ class Plan:
 
 
 def _may_gather(output: Node) -> bool:
-    """A function that the parser does not know may be an aggregate, as `total` is."""
+    """Says whether an output may be an aggregate. A function unknown to the parser may be, as `total` is."""
     unknown = (one.name.lower() for one in output.find_all(exp.Anonymous))
     return bool(output.find(exp.AggFunc, exp.Window)) or any(
         name == "total" or "group" in name for name in unknown
@@ -239,7 +239,10 @@ def _may_gather(output: Node) -> bool:
 
 
 def _shows_what_it_equals(named: Found, own: Found) -> bool:
-    """A name equals all of its record's names and shows one, so it binds only that one's column."""
+    """Says whether a name column can bind `own`.
+
+    It equals all of its record's names but shows one, so it binds only that one's column.
+    """
     if compared(named, own) != "#set":
         return True
     assert named.scan and named.column and own.scan and own.column
@@ -255,7 +258,7 @@ def _shows_what_it_equals(named: Found, own: Found) -> bool:
 
 
 def _bound_column(own: Found, other: Found | None) -> str:
-    """Where an equality is about a name's key, it binds the column that has the key."""
+    """Gives the column that an equality binds, which is the key's if the equality is about a name's key."""
     assert own.column is not None
     is_keyed = compared(own, other) == "#key" and own.column.slot is None
     has_key = is_keyed and own.scan is not None and own.column.key in own.scan.table.columns
@@ -290,7 +293,10 @@ def with_links(step: Step, values: Callable[[Link], list[dict[str, object]]]) ->
 
 
 def _cost(step: Step) -> tuple[int, bool, bool]:
-    """By key is cheapest, then one list, then a list for each parent. Then what waits for values."""
+    """Ranks a step: by key is cheapest, then one list, then a list for each parent.
+
+    Waiting ones come later.
+    """
     table, want = step.scan.table, with_links(step, lambda link: [dict.fromkeys(link.columns, 0)])
     route = routes.by_key(table, want)
     is_one_list = routes.given_scopes(table, want) is not None and table.resource.listing is not None

@@ -38,7 +38,7 @@ def table_named(node: exp.Table, tables: Tables, others: Sequence[str]) -> Table
 
 
 async def answer(plan: Plan, reader: Reader, *, most_rows: int | None) -> Rows:
-    """Raises `InvalidCall`."""
+    """Reads a plan's tables, and gives the query's rows. Raises `InvalidCall` if that fails."""
     while step := plan.next_step():
         await _read(step, plan, reader)
     for scan in plan.scans.values():
@@ -74,7 +74,10 @@ async def _values(link: Link, scan: Scan, plan: Plan, reader: Reader) -> Binding
 
 
 async def _check_names(step: Step, want: Want, reader: Reader) -> None:
-    """A slip in a name should not cost a long read. Only a table that no document describes is read on."""
+    """Raises `InvalidCall` for an unknown column, so that a slip in a name does not cost a long read.
+
+    Only a table that no document describes is read on.
+    """
     resource = step.scan.resource
     if not (resource.record or resource.details) or routes.by_key(step.scan.table, want):
         return
@@ -90,7 +93,7 @@ async def _check_names(step: Step, want: Want, reader: Reader) -> None:
 
 
 def _allow_any_column(scan: Scan, plan: Plan) -> None:
-    """Of an empty table that no document describes, nobody knows the columns. Any name gives no rows."""
+    """Lets any name be a column of an empty table that no document describes, since nobody knows its own."""
     resource, facts = scan.resource, scan.table.facts
     if not (scan.rows or resource.record or resource.details or facts.record or facts.details):
         fields: Fields = dict.fromkeys(plan.unknown_to(scan), ANY)

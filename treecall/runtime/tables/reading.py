@@ -43,7 +43,7 @@ class Reader:
         self.seen = Seen()
         self._filtered = FilteredLists(tables, reads, notes, self.chosen)
         self._stops = 0
-        """How many lists have been left before their end."""
+        """This counts the lists that have been left before their end."""
 
     async def rows(self, resource: Resource, want: Want) -> list[Row]:
         """Gives every row that is wanted, and maybe others."""
@@ -107,7 +107,7 @@ class Reader:
         await all_of([fill(row, address) for row, address in zip(rows, addresses, strict=True)])
 
     async def look_up(self, reference: Reference, addresses: Sequence[Values]) -> None:
-        """A name that cannot be had is no reason to fail, since the key stands in for it."""
+        """Reads the records that rows refer to. If that fails, their keys stand in for their names."""
         table = self.tables.of(reference.resource)
         missing = [one for one in addresses if self.find(reference, one) is None]
         if not missing or not (columns := self.their_columns(reference)):
@@ -148,7 +148,7 @@ class Reader:
     async def _by_key(
         self, table: Table, want: Want, route: KeyRoute, *, asks_parent: bool = False
     ) -> list[Row] | None:
-        """None if the list has to be read after all."""
+        """Fetches the wanted rows by their keys, or gives None if the list has to be read after all."""
         resource, addresses = table.resource, route.keys
         shared = table.scope_columns[: resource.shared_scope]
         if not route.is_addressed:
@@ -176,7 +176,7 @@ class Reader:
         return rows if is_settled else None
 
     async def _fetch(self, table: Table, address: Values) -> bool:
-        """Says whether the reply settles it, with the record or with the news that there is none."""
+        """Fetches one record, and says whether the reply settles it, with the record or with its absence."""
         resource, shared = table.resource, table.resource.shared_scope
         pages, record = await self.keys.fetch(table, address)
         if pages.is_unsent:  # No path can spell a key such as `..`, and a record may have it all the same.
@@ -200,7 +200,7 @@ class Reader:
         return True
 
     async def _is_key_right(self, table: Table, want: Want) -> bool:
-        """A record that is not found under a key which is only a guess may be there all the same."""
+        """Says whether a guessed key is right, since a wrong one would miss a record that is there."""
         table = self.tables.of(table.resource)
         if is_plain(table) and (len(table.keys) == 1 or table.is_key_proved or table.key[-1] != ("id",)):
             return True
@@ -225,7 +225,10 @@ class Reader:
         return await self._under_parents(table, want, enough)
 
     async def _under_parents(self, table: Table, want: Want, enough: Enough | None) -> Listed:
-        """For a LIMIT it begins with one parent, and goes on to more while there are too few rows."""
+        """Reads a list under each parent.
+
+        For a LIMIT it begins with one, and goes on while rows are too few.
+        """
         done: dict[Values, None] = {}
         listed, most = Listed([], []), None if want.limit is None else 1
         while True:
@@ -240,7 +243,7 @@ class Reader:
             most = 8 * max(most or 1, len(done))
 
     def _settled(self, table: Table, listed: Listed, scopes: int, *, are_given: bool = False) -> Listed:
-        """A list that fails is a gap in the result, and an error if there is nothing else."""
+        """Notes each list that failed as a gap in the result, or raises an error if there is nothing else."""
         failed = [(scope, pages) for scope, pages in listed.failures if pages.error]
         for scope, pages in listed.failures:
             where = _labelled(table, scope, table.scope_columns)
@@ -268,7 +271,7 @@ class Reader:
         return None if want.limit is None else has_enough
 
     def _until_found(self, table: Table, addresses: list[Values]) -> Enough:
-        """The list goes on for as long as it promises to be cheaper than fetching the rest one by one."""
+        """Gives the test that stops a list once it looks no cheaper than fetching the rest."""
         missing, pages = {tuple(map(alike, one)) for one in addresses}, 0
 
         async def has_enough(rows: list[Row], total: int | None) -> bool:
@@ -285,7 +288,7 @@ class Reader:
         return bool(table.facts.needed_filter) or routes.given_scopes(table, want) is None
 
     def _among(self, table: Table, rows: list[Row], binding: list[dict[str, Any]]) -> list[Row]:
-        """A name that lies in another table is left to the conditions."""
+        """Keeps the rows that fit a binding. A name that lies in another table is left to the conditions."""
         for name in set(binding[0]).intersection(*binding) if binding else ():
             own, wanted = table.column(name), {alike(one[name]) for one in binding}
             if own and (own.kind in ("value", "key") or name == ITSELF):

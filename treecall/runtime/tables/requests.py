@@ -1,4 +1,4 @@
-"""What a statement needs of the run that it is part of: a way to read, within the run's budget."""
+"""Defines what a statement needs of the run that it is part of: a way to read, within the run's budget."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,17 +17,17 @@ _NOT_UNDERSTOOD = (400, 422)
 
 @dataclass(frozen=True, slots=True)
 class Pages:
-    """The replies to one read, parsed, and without the fields that their source drops."""
+    """Holds the replies to one read, parsed, and without the fields that their source drops."""
 
     values: Sequence[Any] = ()
     path: Path | None = None
-    """Where the pager took the rows to be."""
+    """The pager took the rows to be at this path."""
     total: int | None = None
     status: int | None = None
     error: str = ""
-    """Why there are no values."""
+    """This says why there are no values."""
     shortfall: str = ""
-    """Why they do not have every row."""
+    """This says why the values do not have every row."""
     is_unsent: bool = False
     """The arguments did not fit the operation, so no request was made."""
 
@@ -37,18 +37,18 @@ class Pages:
 
     @property
     def is_refused(self) -> bool:
-        """The API, or its document, did not take the arguments."""
+        """Says whether the API, or its document, did not take the arguments."""
         return self.status in _NOT_UNDERSTOOD
 
 
 WantsMore = Callable[[Pages], Awaitable[bool]]
-"""Is given each page that is not the last."""
+"""This is given each page that is not the last, and says whether to read on."""
 
 
 class Reads(Protocol):
     @property
     def left(self) -> int:
-        """How many more requests the run may make."""
+        """Says how many more requests the run may make."""
 
     async def read(
         self, tool: Tool, arguments: Mapping[str, Any], wants_more: WantsMore | None = None
@@ -70,12 +70,12 @@ class OverBudget(InvalidCall):
 
 
 class Notes:
-    """What the reader of a result has to know beside its rows."""
+    """Holds what the reader of a result has to know beside its rows."""
 
     def __init__(self) -> None:
         self.remarks: list[str] = []
         self.gaps: list[str] = []
-        """Each says which rows may be missing, and why."""
+        """Each gap says which rows may be missing, and why."""
 
     @property
     def said(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from treecall.tools.resources.columns import Column
 
 Facet = Literal["", "#key", "#set", "#json", "#raw"]
 Needs = dict[Scan, dict[str, tuple[Column, Facet]]]
-"""For each scan, the columns that have to be filled, by their names in SQLite."""
+"""These are the columns that have to be filled for each scan, by their names in SQLite."""
 
 SETS = "#sets"
 
@@ -55,10 +55,10 @@ class Rewriter:
         self._names = names
         self._found: dict[int, Found | None] = {}
         self._kept: list[exp.Column] = []
-        """The nodes whose ids are in `_found`, which must not be used again for others."""
+        """This keeps the nodes in `_found` alive, so that their ids are not used again for others."""
 
     def rewrite(self, query: Node) -> None:
-        """Raises `InvalidCall`."""
+        """Rewrites a query in place, and notes the columns that it needs. Raises `InvalidCall`."""
         self._kept = list(query.find_all(exp.Column))
         self._found = {id(node): self._names.resolve(node) for node in self._kept}
         for literal in list(query.find_all(exp.Literal)):
@@ -76,7 +76,7 @@ class Rewriter:
             self._need_unnamed(select)
 
     def _widen(self, literal: exp.Literal) -> None:
-        """An integer that is too large for SQLite is given and compared in the form that columns have."""
+        """Gives an integer that is too large for SQLite the form that it has in columns."""
         digits, holder = literal.name, literal.parent
         blob = wide(int(digits)) if digits.isdecimal() and len(digits) < _LONGEST_NUMBER else None
         if blob is None or holder is None:
@@ -162,7 +162,7 @@ class Rewriter:
         return None
 
     def _ordering(self, node: Node) -> None:
-        """Beside a number, a name stands for its key, and a text for the number that it spells."""
+        """Has a name beside a number stand for its key, and a text for the number that it spells."""
         sides = list(node.iter_expressions())
         for side in sides if any(one.is_number for one in sides) else ():
             if (found := self._found.get(id(side))) and found.column:
@@ -195,13 +195,13 @@ class Rewriter:
         return found if found and found.column and found.column.kind in ("name", "list") else None
 
     def _or_null(self, found: Found, member: Node, test: Node) -> Node:
-        """Whether a missing name equals something is unknown, as for NULL. An empty list holds nothing."""
+        """Makes a test of a missing name unknown, as for NULL. An empty list simply holds nothing."""
         if found.column and found.column.kind == "list":
             return test
         return exp.Case(ifs=[exp.If(this=exp.Not(this=member.copy().is_(exp.Null())), true=test)])
 
     def _facet(self, found: Found, facet: Facet) -> exp.Column:
-        """Behind a DISTINCT or a UNION there is only what the column shows."""
+        """Gives the hidden column for a facet. Behind a DISTINCT or a UNION there is only what is shown."""
         return self._hidden(found, facet) or self._hidden(found, "") or found.node
 
     def _hidden(self, found: Found, facet: Facet) -> exp.Column | None:
@@ -251,7 +251,7 @@ class Rewriter:
 
 
 def _starred(scan: Scan) -> dict[str, tuple[Column, Facet]]:
-    """`*` takes the columns that cost no further request, so a foreign key stays a key."""
+    """Gives the columns that `*` takes: those that cost no further request, so a foreign key stays a key."""
     has_details = bool(scan.rows) and all(row.is_whole for row in scan.rows or ())
     columns = (one for one in scan.table.columns.values() if not one.is_derived)
     found: dict[str, tuple[Column, Facet]] = {}
@@ -262,7 +262,7 @@ def _starred(scan: Scan) -> dict[str, tuple[Column, Facet]]:
 
 
 def _opens_records(holder: Node) -> bool:
-    """`json_each` gives a list's names, unless the query goes on into them by a path."""
+    """Says whether a `json_each` needs a list's records, and not its names, since a path goes into them."""
     select = holder.parent_select
     if called(holder) != "json_each" or holder.parent is None or select is None:
         return False

@@ -18,7 +18,7 @@ _MOST_FILTER_VALUES = 8
 @dataclass(frozen=True, slots=True)
 class KeyRoute:
     keys: list[Values]
-    """Whole addresses or, where the scope is still to be found, just their keys."""
+    """These are whole addresses or, where the scope is still to be found, just their keys."""
     is_addressed: bool
     is_guess: bool = False
     """The values may be names, which only the list can find."""
@@ -141,7 +141,7 @@ def _spelt_out(table: Table, want: Want) -> Want:
 
 
 def _spelling(table: Table, name: str, want: Want) -> str:
-    """A key's part that is a nested record's name, such as `owner.login`, may be given as `owner`."""
+    """Gives the name by which a query has a key's part. One such as `owner.login` may be given as `owner`."""
     path = table.columns[name].field or ()
     holder = table.column(path[0]) if path[1:] else None
     return holder.name if holder and holder.kind == "name" and want.values(name) is None else name
@@ -164,7 +164,7 @@ def _may_be_key(table: Table, name: Any) -> bool:
 
 
 def _choices(table: Table, want: Want) -> list[list[dict[str, Any]]]:
-    """An argument that has to be given, and has few values, is given each of them in turn."""
+    """Binds each required argument that has few values, and that the query leaves open, to each in turn."""
     columns = (table.columns[name] for name in table.scope_columns)
     free = (own for own in columns if own.choices and want.values(own.name) is None)
     return [[{own.name: choice} for choice in own.choices] for own in free]

@@ -1,4 +1,4 @@
-"""Each use of a table in a query is a scan. This finds the scan and the column that a name in it means."""
+"""Finds the scan and the column that a name in a query means. Each use of a table in a query is a scan."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,33 +21,39 @@ class Scan:
     tables: Tables
     resource: Resource
     rows: list[Row] | None = None
-    """None until they are read. They include every row that the query can use, and maybe more."""
+    """The rows are None until they are read.
+
+    They include every row that the query can use, and maybe more.
+    """
     conditions: list[Node] = field(default_factory=list)
-    """What its rows have to meet to be of use, and have not been tested against yet."""
+    """The rows have to meet these conditions to be of use, and have not been tested against them yet."""
     ambiguous: Mapping[str, str] = field(default_factory=dict)
-    """For a file's column that must not be computed with, the reason."""
+    """This has the reason for each column of a file that must not be computed with."""
     arguments: dict[str, list[Any]] = field(default_factory=dict)
-    """The values that the query gives to arguments of the list which are no columns."""
+    """These are the values that the query gives to arguments of the list which are no columns."""
     assumed: Table | None = None
-    """In place of an empty table whose columns nobody knows, one with those that the query uses."""
+    """This replaces an empty table whose columns nobody knows, and has those that the query uses."""
 
     @property
     def table(self) -> Table:
-        """It changes as replies show more columns."""
+        """Gives the scan's table as it is known now, which changes as replies show more columns."""
         return self.assumed or self.tables.of(self.resource)
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """What a name means. Without a `column`, that is something which a subquery works out."""
+    """Holds what a name in a query means.
+
+    Without a `column`, that is something which a subquery works out.
+    """
 
     source: Node
-    """The table or subquery in FROM that has it."""
+    """This is the table or subquery in FROM that has the name."""
     name: str
     scan: Scan | None = None
     column: Column | None = None
     inner: exp.Column | None = None
-    """The column that a subquery selects under this name, if it names it."""
+    """This is the column that a subquery selects under this name, if it names one."""
 
     @property
     def is_direct(self) -> bool:
@@ -59,7 +65,7 @@ class Found:
 
 
 class Names:
-    """The query's tables have been renamed to the keys of `scans`, and keep their own names as aliases."""
+    """Resolves the names in a query whose tables are renamed to the keys of `scans`, with aliases."""
 
     def __init__(self, scans: Mapping[str, Scan]) -> None:
         self.scans = scans
@@ -68,7 +74,7 @@ class Names:
         return self.scans.get(source.name) if isinstance(source, exp.Table) else None
 
     def resolve(self, node: exp.Column) -> Found | None:
-        """None for a name that nothing has, or that several tables have. SQLite then says which it is."""
+        """Finds what a name means. It gives None if no table has it or several do, and SQLite says which."""
         if node.db or isinstance(node.this, exp.Star) or _is_output_name(node):
             return None
         for select in visible_from(node):
@@ -175,7 +181,7 @@ def _shared(select: exp.Select) -> set[str]:
 
 
 def _is_output_name(node: exp.Column) -> bool:
-    """In ORDER BY, the name that a SELECT gives one of its columns comes before a table's."""
+    """Says whether a name in ORDER BY is that of a SELECT's output, which comes before a table's column."""
     if node.table or not isinstance(node.parent, exp.Ordered) or node.parent.parent is None:
         return False
     query = node.parent.parent.parent

@@ -1,4 +1,4 @@
-"""The rows that one statement has read, so that none of them is asked for twice."""
+"""Keeps the rows that one statement has read, so that none of them is asked for twice."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

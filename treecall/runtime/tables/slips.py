@@ -18,7 +18,7 @@ _DATE_NODES = (exp.Date, exp.TimeToStr, exp.CurrentDate, exp.CurrentTimestamp)
 
 
 def mend_comparisons(query: Node, names: Names) -> None:
-    """In SQLite every text sorts after every number, so comparing the two tells nothing about the row.
+    """Mends comparisons of a text with a number, since in SQLite every text sorts after every number.
 
     Raises `InvalidCall` for a column of numbers beside a date.
     """

@@ -30,11 +30,11 @@ class Writes:
     rows: tuple[RowWrite, ...]
     notes: tuple[str, ...]
     matched: int
-    """How many rows met the conditions, with those that have the values already."""
+    """So many rows met the conditions, including those that have the values already."""
 
 
 async def work_out(text: str, tables: Tables, files: FileTables, reads: Reads) -> ResultTable | Writes:
-    """Raises `InvalidCall`."""
+    """Gives a query's table, or the writes that a change comes to. Raises `InvalidCall` if it cannot."""
     statement, reader = parse(text), Reader(tables, reads, notes := Notes())
     if statement.verb == "show":
         rows = [

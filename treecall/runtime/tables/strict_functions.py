@@ -12,7 +12,7 @@ from treecall.errors import InvalidCall
 
 DATE_FUNCTIONS = ("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff")
 QUOTIENT = "exact_quotient"
-"""The function that divides as `/` does, and refuses to drop a remainder."""
+"""This SQL function divides as `/` does, and refuses to drop a remainder."""
 NUMBERS_AS_DATES = (
     "For Unix seconds write date(x, 'unixepoch'), for milliseconds date(x / 1000, 'unixepoch'), "
     "and for Excel's serial number date('1899-12-30', x || ' days')."
@@ -55,7 +55,7 @@ def _date_function(plain: apsw.Connection, name: str, *given: Any) -> Any:
 
 
 def _refuse_bare_number(moment: Any, unit: str) -> None:
-    """SQLite takes any number for a Julian day, which puts Excel's 45293 in the year 4589 BC."""
+    """Refuses a number as a date, since SQLite takes Excel's 45293 for a Julian day in the year 4589 BC."""
     if unit in ("unixepoch", "julianday") or not _NUMBER.fullmatch(str(moment)):
         return
     number = float(moment)

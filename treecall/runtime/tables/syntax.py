@@ -19,7 +19,7 @@ Edit = Literal["set", "add", "remove"]
 
 MAX_CHARS = 100_000
 ROW = "#row"
-"""The hidden column that numbers a table's rows."""
+"""This hidden column numbers a table's rows."""
 
 _EDITS: dict[str, Edit] = {
     **dict.fromkeys(("list_add", "list_append", "array_append", "array_add"), "add"),
@@ -31,7 +31,7 @@ _NAME_IN_BRACKETS = re.compile(r"\[(?!(?:true|false|null)\])([^\W\d][\w ]*)\]", 
 
 
 class Dialect(SQLite):
-    """SQLite's SQL, where square brackets make a list and a JSON path stays as it was written."""
+    """Parses SQLite's SQL, but square brackets make a list and a JSON path stays as written."""
 
     class Tokenizer(SQLite.Tokenizer):
         IDENTIFIERS: ClassVar = ['"', "`"]
@@ -43,25 +43,25 @@ class Dialect(SQLite):
 
 @dataclass(frozen=True, slots=True)
 class Assignment:
-    """The query's next column has its value."""
+    """An assignment sets or edits one column. Its value is the next column of the statement's query."""
 
     column: str
     edit: Edit = "set"
     path: tuple[str, ...] = ()
-    """The keys that lead to the part of the column which is set, if it is not all of it."""
+    """These keys lead to the part of the column which is set, if that is not all of it."""
     holds: Literal["flag", "json", ""] = ""
-    """What the value is written as, where SQLite will give only a number or a text."""
+    """This says what the value was written as, since SQLite will give only a number or a text."""
 
 
 Given = Sequence[tuple[Assignment, Any]]
-"""The assignments of a write, each with its value for one row."""
+"""These are the assignments of a write, each with its value for one row."""
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     verb: Verb
     query: exp.Query
-    """For a write other than an insert, its first column is the number of a row of the target."""
+    """For a write other than an insert, the query's first column is the number of a row of the target."""
     target: exp.Table | None = None
     assignments: tuple[Assignment, ...] = ()
     action: str = ""
@@ -73,7 +73,7 @@ class Statement:
 
 
 def parse(text: str) -> Statement:
-    """Raises `InvalidCall`."""
+    """Parses one statement. Raises `InvalidCall` if it is too long, or not valid."""
     if len(text) > MAX_CHARS:
         raise InvalidCall(f"A statement can have {MAX_CHARS:,} characters. Attach long lists as a file.")
     try:
@@ -109,7 +109,7 @@ def called(node: Node) -> str:
 
 
 def _with_quoted_names(text: str) -> str:
-    """Square brackets around bare words are a name, as in SQLite, and not a list."""
+    """Quotes the names in square brackets, since bare words there are a name, as in SQLite, and no list."""
     openings = [one.start for one in Dialect().tokenize(text) if one.token_type == TokenType.L_BRACKET]
     for found in filter(None, (_NAME_IN_BRACKETS.match(text, at) for at in openings)):
         text = f'{text[: found.start()]}"{found[1]}"{text[found.end() :]}'
@@ -233,7 +233,7 @@ def exact_decimals(query: Node) -> dict[float, float]:
 
 
 def _edits(name: str, value: Node) -> list[tuple[Assignment, Node]] | None:
-    """Reads `list_remove(list_add(labels, 'a'), 'b')` as its steps. None if the value is anything else."""
+    """Reads `list_remove(list_add(labels, 'a'), 'b')` as its steps, and gives None for any other value."""
     if isinstance(value, exp.Column):
         return [] if value.name.lower() == name.lower() else None
     edit = _EDITS.get(called(value))

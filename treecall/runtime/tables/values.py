@@ -23,7 +23,7 @@ from treecall.tools.tool import Tool
 
 
 def from_json(value: Any) -> Any:
-    """SQLite gives a list or an object as its JSON text."""
+    """Parses a list or an object, which SQLite gives as its JSON text. Any other value stays as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         with suppress(ValueError, RecursionError):
             return json.loads(value, parse_float=read_float)
@@ -36,7 +36,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def plain_value(value: Any, column: Column | None, field: Input, tool: Tool) -> Any:
-    """SQLite has no truth values, lists or objects, so the field's type says which one is meant."""
+    """Gives a value the field's type, since SQLite has no truth values, lists or objects."""
     kinds = kinds_of(field.schema, tool) - {"null"}
     if not kinds and column:
         kinds = {{"list": "array", "text": "string"}.get(column.type, column.type)} - {"any"}

@@ -1,4 +1,4 @@
-"""What a query wants of a table's rows, in the forms that can save requests."""
+"""Describes what a query wants of a table's rows, in the forms that can save requests."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,27 +13,27 @@ from treecall.tools.resources.columns import Column
 from treecall.tools.resources.table import ITSELF, Table
 
 Binding = list[dict[str, Any]]
-"""Alternatives. A wanted row equals, in the columns that they name, the values of at least one of them."""
+"""A binding lists alternatives. A wanted row has the values of at least one, in the columns that it names."""
 
 _MOST_ALTERNATIVES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
 class Want:
-    """It may be looser than the query, and never stricter. Every row is tested again afterwards."""
+    """A want may be looser than its query, and never stricter. Every row is tested again afterwards."""
 
     conditions: Sequence[Node] = ()
-    """Their columns have no table, and are spelt as the table spells them."""
+    """In these conditions the columns have no table, and are spelt as the table spells them."""
     bindings: Sequence[Binding] = ()
     mentions: frozenset[str] = field(default_factory=frozenset)
-    """The columns that the query uses."""
+    """These are the columns that the query uses."""
     limit: int | None = None
     """So many rows that meet the conditions are enough."""
     arguments: dict[str, list[Any]] = field(default_factory=dict)
-    """For arguments of the list that are no columns, their values. Only the API applies them."""
+    """These are the values for arguments of the list that are no columns. Only the API applies them."""
 
     def choices(self, columns: Sequence[str]) -> list[Values] | None:
-        """Gives the combinations of values that these columns can have. None if one of them is free."""
+        """Gives the combinations of values that these columns can have, or None if one of them is free."""
         found: Binding = [{}]
         free = set(columns)
         while free:
@@ -116,7 +116,7 @@ def binding_of(condition: Node, table: Table) -> Binding | None:
 
 
 def bind(own: Column, values: Iterable[Any]) -> Binding:
-    """A number beside a name is its key."""
+    """Binds a column to any of these values. A number given for a name column binds its key."""
     is_keyed = own.kind == "name" and own.key is not None
     return [
         {own.key if is_keyed and own.key and not isinstance(one, str) else own.name: one} for one in values

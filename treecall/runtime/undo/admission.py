@@ -8,11 +8,11 @@ from treecall.runtime.log.report import Run
 
 _REQUESTS_PER_WRITE = 5
 _MOST_REQUESTS = 20_000
-"""A budget can have no more."""
+"""No budget can allow more requests than this."""
 
 
 def check_undoable(run: Run, access: Access) -> None:
-    """Raises `Forbidden` or `Conflict`."""
+    """Raises `Forbidden` if the caller may not undo a run, and `Conflict` if nobody can."""
     if access.owner is not None and not access.is_owner_of(run.task.access):
         raise Forbidden("Only the person who started a run can undo it.")
     if not access.write:
@@ -25,7 +25,7 @@ def check_undoable(run: Run, access: Access) -> None:
 
 
 def budget_to_undo(run: Run, asked: Budget | None, config: Config) -> Budget | None:
-    """An undo reads more than its run did, so unless it is told otherwise it gets enough requests."""
+    """Gives an undo's budget. It reads more than its run did, so by default it gets enough requests."""
     needed = min(
         _REQUESTS_PER_WRITE * len(run.effects), config.server.max_budget.tool_calls or _MOST_REQUESTS
     )

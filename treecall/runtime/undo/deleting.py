@@ -13,7 +13,10 @@ from treecall.tools.resources.words import singular, snake
 
 
 def delete(history: History, now: Row, reader: Reader, *, has_own_children: bool) -> Opposite:
-    """Raises `InvalidCall`. With `has_own_children`, the run has written under the record too."""
+    """Gives the write that deletes a new record, or raises `InvalidCall` if it cannot or must not go.
+
+    With `has_own_children`, the run has written under the record too.
+    """
     table = reader.tables.of(history.table.resource)
     if table.resource.delete is None:
         raise InvalidCall(f"The API has no operation to delete a row of {table.name}.")

@@ -1,4 +1,4 @@
-"""What the other undo runs of a conversation have already taken back."""
+"""Finds what the other undo runs of a conversation have already taken back."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,9 +13,9 @@ _MADE = ("succeeded", "unknown")
 class EarlierUndos:
     def __init__(self, runs: Iterable[Run]) -> None:
         self._undoing = defaultdict[str, list[tuple[Run, Reversal, list[CallReport]]]](list)
-        """By the id of a write, the reversals that were planned for it, with their calls so far."""
+        """These are the reversals that were planned for each write, by its id, with their calls so far."""
         self._ids: dict[tuple[str, int], str] = {}
-        """The id of the write that each row of a run's plan became."""
+        """This has the id of the write that each row of a run's plan became."""
         for run in (one for one in runs if one.task.undoes):
             first = 0
             for event in (entry.event for entry in run.entries):

@@ -22,7 +22,7 @@ from treecall.tools.resources.tables import Tables
 
 
 class Finder:
-    """Its methods raise `InvalidCall` where a read fails, or there is no way to make it."""
+    """Finds records as they are now. Its methods raise `InvalidCall` where a read fails or is impossible."""
 
     def __init__(self, tables: Tables, reads: Reads) -> None:
         self.tables = tables
@@ -30,7 +30,7 @@ class Finder:
         self._reads = reads
 
     async def record_at(self, address: Address, scope: Values) -> Row | None:
-        """Gives None if there is no record."""
+        """Reads the record at an address, and gives None if there is none."""
         resource, getter = address.resource, getter_of(address.resource)
         table = self.tables.of(resource)
         if getter is None:

@@ -26,9 +26,9 @@ class Grouping:
     def __init__(self, finder: Finder) -> None:
         self.histories: list[History] = []
         self.obstacles: dict[SentWrite, str] = {}
-        """Why each write that belongs to no history cannot be undone."""
+        """This says why each write that belongs to no history cannot be undone."""
         self.idle: dict[SentWrite, str] = {}
-        """Why each of the other writes that belong to none needs no undoing."""
+        """This says why each of the other writes that belong to none needs no undoing."""
         self._finder = finder
         self._tables = finder.tables
         self._by_address: dict[Address, History] = {}
@@ -137,7 +137,7 @@ class Grouping:
         history.table = self._tables.of(history.table.resource)
 
     def _follow(self, history: History, write: SentWrite) -> None:
-        """An update of a field that fills the path moves the record, and all that is under it."""
+        """Moves a record, and all that is under it, after an update of a field that fills its path."""
         old, key = history.address, _key_in_path(history, write)
         parts = list(old.values)
         for place, path in enumerate(key, len(parts) - len(key)):
@@ -191,7 +191,7 @@ def _key_in_path(history: History, write: SentWrite) -> tuple[tuple[str, ...], .
 
 
 def _scope(call: Located, resource: Resource) -> Values:
-    """A write's path begins with its record's scope. The rest of the scope may be among its fields."""
+    """Gives a record's scope, which begins its write's path and may go on among the write's fields."""
     is_in_collection = call.use is not None and call.use.role == "create"
     in_path = tuple(call.path.values())[: len(resource.scope) if is_in_collection else resource.shared_scope]
     fields = {**call.arguments, **fields_set_by(call)}

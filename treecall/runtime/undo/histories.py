@@ -20,11 +20,11 @@ from treecall.tools.resources.words import folded
 
 @dataclass(slots=True)
 class FieldChange:
-    """What a run did to one field of a record."""
+    """Holds what a run did to one field of a record."""
 
     before: Any
     afters: list[Any]
-    """The values that it may have left there. There are several where a reply or an outcome is not known."""
+    """The run may have left any of these values. There are several where a reply or an outcome is unknown."""
     is_kept: bool = True
     """The old value is known."""
     is_list_edit: bool = False
@@ -37,14 +37,14 @@ class FieldChange:
 class History:
     table: Table
     address: Address
-    """Where the run left the record."""
+    """This is where the run left the record."""
     scope: tuple[Any, ...]
     writes: list[SentWrite] = field(default_factory=list)
     creation: SentWrite | None = None
     deletion: SentWrite | None = None
     changes: dict[str, FieldChange] = field(default_factory=dict)
     latest: Record = field(default_factory=dict)
-    """The record as the run last saw it."""
+    """This is the record as the run last saw it."""
     hidden: set[str] = field(default_factory=set)
     updaters: list[Tool] = field(default_factory=list)
     lacks_old_values: bool = False
@@ -52,7 +52,7 @@ class History:
 
     @property
     def original(self) -> Record:
-        """The record as it was before the run, as far as that is known."""
+        """Gives the record as it was before the run, as far as that is known."""
         return self.latest | {name: one.before for name, one in self.changes.items() if one.is_kept}
 
     def create(self, write: SentWrite, call: Located, record: Record) -> None:
@@ -120,7 +120,10 @@ class History:
         return change
 
     def _note_unasked(self, name: str, before: Record, reply: Record, write: SentWrite, tool: Tool) -> None:
-        """A PUT wipes what it leaves out, and setting one `assignee` may replace a list of `assignees`."""
+        """Notes a change to a field that the write did not set.
+
+        A PUT wipes what it leaves out, and setting one `assignee` may replace a list of `assignees`.
+        """
         is_whole = tool.method == "PUT"
         if reply:
             if (is_whole or isinstance(before[name], list)) and not holds(before[name], reply.get(name)):

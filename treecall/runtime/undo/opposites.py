@@ -1,4 +1,4 @@
-"""What it takes to reverse a run's writes to one record, and the parts that all its kinds share."""
+"""Defines what it takes to reverse a run's writes to one record, with the helpers that all kinds share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -20,16 +20,16 @@ _MOST_NAMES = 8
 @dataclass(slots=True)
 class Opposite:
     action: str = ""
-    """What is done, or why nothing has to be."""
+    """This says what is done, or why nothing has to be."""
     rows: list[RowWrite] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)
-    """Each says what is not taken back, and why."""
+    """Each obstacle says what is not taken back, and why."""
     remarks: list[str] = field(default_factory=list)
     kind: Literal["restore", "delete", "create"] = "restore"
     wanted: Record = field(default_factory=dict)
-    """The values that the reply to the last of the rows has to show."""
+    """The reply to the last of the rows has to show these values."""
     unset: list[str] = field(default_factory=list)
-    """The fields among those that no row sets."""
+    """These are the wanted fields that no row sets."""
 
 
 class ChangedSince(InvalidCall):

@@ -27,7 +27,7 @@ _NOT_KEPT = "Its old values were not kept."
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A reversal with its rows, which have no place in a plan yet."""
+    """A part is a reversal with its rows, which have no place in a plan yet."""
 
     reversal: Reversal
     rows: Sequence[RowWrite] = ()
@@ -78,13 +78,19 @@ class _Planner:
         return [part for _, part in sorted(timed, key=lambda pair: -pair[0])]
 
     async def _fetch_ahead(self, history: History) -> None:
-        """Replies are remembered, so the records can be read side by side before they are needed."""
+        """Reads a record early.
+
+        Replies are remembered, so records can be read side by side before their turn.
+        """
         if history.table.resource.get and not (history.creation and history.deletion):
             with suppress(InvalidCall):
                 await self._finder.record_at(history.address, history.scope)
 
     def _time(self, history: History) -> float:
-        """A new record goes after what came to refer to it, and a renamed one after what is under it."""
+        """Gives the time by which a record's reversal is ordered.
+
+        A new record goes after what came to refer to it, and a renamed one after what is under it.
+        """
         time = self._times[history.creation or history.writes[-1]]
         inner = self._inner[history] if history.has_moved else ()
         return min([time, *(self._time(one) - 0.5 for one in inner)])
@@ -112,7 +118,7 @@ class _Planner:
         return Part(reversal, rows)
 
     def _take_along(self, history: History, parts: dict[History, Part]) -> None:
-        """Deleting a new record takes back those writes under it that cannot be taken back alone."""
+        """Has the deletion of a new record take back the writes under it that cannot be taken back alone."""
         if (part := parts.get(history)) is None or part.reversal.kind != "delete":
             return
         stuck = [one for one in self._inner[history] if one in parts and not parts[one].rows]
@@ -150,21 +156,24 @@ class _Planner:
         return await restore(history, now, reader, lambda *given: self._is_gone(history, *given))
 
     async def _without_old_values(self, history: History) -> Opposite:
-        """A delete whose outcome was unknown needs none, if it turns out not to have happened."""
+        """Raises `InvalidCall` for lack of old values, unless a delete of unknown outcome never happened."""
         deletion = history.deletion
         if deletion and not deletion.is_sure and not history.changes and await self._now(history):
             return Opposite("The record is still there.")
         raise InvalidCall(_NOT_KEPT)
 
     async def _now(self, history: History) -> Row | None:
-        """Another record that has come to have its address is as good as none."""
+        """Reads a record as it is now.
+
+        Another record that has come to have its address is as good as none.
+        """
         now = await self._finder.record_at(history.address, history.scope)
         if now is None or not is_another(history.latest, now.record, history.table.resource.noun):
             return now
         return now if history.deletion and keeps_its_key(history) else None
 
     def _has_written_under(self, history: History) -> bool:
-        """Such a write may have raised a count in the record, which is then nobody else's doing."""
+        """Says whether the run wrote under a record, and so may itself have raised a count in it."""
         others = (one.call for one in self._grouping.obstacles if one.call)
         is_above = any(history.address in (*call.above, call.own) for call in others)
         children = history.table.resource.children.values()
@@ -179,7 +188,10 @@ class _Planner:
 
 
 def _is_as_it_was(history: History, now: Row) -> bool:
-    """A record that is only marked as deleted differs in a flag or a text that no update need take."""
+    """Says whether a record is as it was before the run.
+
+    One that is only marked as deleted differs in a flag or a text that no update need take.
+    """
     table, is_successor = history.table, is_another(history.latest, now.record, history.table.resource.noun)
     return all(
         holds_loosely(now.record.get(name), value)

@@ -36,7 +36,7 @@ def keeps_its_key(history: History) -> bool:
 
 
 async def recreate(history: History, finder: Finder, is_gone: IsGone) -> Opposite:
-    """Raises `InvalidCall`."""
+    """Gives the write that creates a deleted record again. Raises `InvalidCall` if there is none."""
     resource, record = history.table.resource, history.original
     if (tool := _creator(resource)) is None:
         raise InvalidCall(f"The API has no operation to create a row of {resource.name}.")
@@ -85,7 +85,7 @@ async def recreate(history: History, finder: Finder, is_gone: IsGone) -> Opposit
 
 
 def _creator(resource: Resource) -> Tool | None:
-    """Where records have no other way to come about, a PUT to a name of one's choice makes one."""
+    """Gives the operation that creates a record, which may be a PUT to a name of one's choice."""
     update, is_named = resource.update, not any(map(conventions.is_id, resource.key_arguments))
     return resource.create or (update if update and update.method == "PUT" and is_named else None)
 
@@ -115,13 +115,16 @@ def _own_ids(table: Table, record: Record) -> list[str]:
 
 
 def _scope(history: History, table: Table, record: Record) -> Values:
-    """A record's own path may lack a part of its scope, which its fields then have."""
+    """Gives a record's scope, taking from its fields any part that its own path lacks."""
     row = Row(record, history.scope)
     return tuple(cells.plain(row, table.columns[name]) for name in table.scope_columns)
 
 
 async def _check_no_successor(table: Table, row: Row, finder: Finder) -> None:
-    """Somebody may have created it again by hand. A namesake with a lower number was there before."""
+    """Raises `InvalidCall` if somebody may have created the record again by hand.
+
+    A namesake with a lower number was there before.
+    """
     name, key = next(iter(table.names), ""), conventions.id_field(row.record, table.resource.noun) or ""
     namesakes = []
     if not is_empty(row.record.get(name)):

@@ -36,7 +36,7 @@ def notes_on(reversals: Sequence[Reversal]) -> tuple[str, ...]:
 
 
 async def ending_of_undo(journal: Journal, catalog: Catalog) -> RunFinished:
-    """The run is `completed` only if all that the original did has been taken back."""
+    """Gives the end of an undo, which is `completed` only if everything has been taken back."""
     plan, rows = journal.recall(UndoPlanned), list[list[Any]]()
     assert plan is not None
     for reversal, calls in reversals_of(Run.of(journal.run, journal.entries)):
@@ -72,7 +72,7 @@ async def _outcome(
 
 
 async def _missed(reversal: Reversal, call: CallReport, journal: Journal, catalog: Catalog) -> list[str]:
-    """An API may accept a write and ignore a field of it, as many do with null."""
+    """Names the fields that a write did not restore, since an API may accept it and ignore, say, a null."""
     tool = catalog.tools.get(call.name)
     use = catalog.resources.use_of(tool) if tool else None
     kept = await journal.kept(call.reply) if call.reply and reversal.wanted else None

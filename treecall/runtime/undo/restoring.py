@@ -27,7 +27,7 @@ IsGone = Callable[[Column, Any], bool]
 
 
 async def restore(history: History, now: Row, reader: Reader, is_gone: IsGone) -> Opposite:
-    """Raises `InvalidCall`."""
+    """Gives the writes that put a record's old values back. Raises `InvalidCall` if there are none."""
     table, address = reader.tables.of(history.table.resource), history.address.values
     opposite, values = Opposite(), dict[str, Any]()
     _choose(history, now.record, values, opposite)
@@ -95,7 +95,7 @@ def _choose(history: History, now: Record, values: Record, opposite: Opposite) -
 
 
 def _without_the_edits(edits: FieldChange, held: list[Any]) -> list[Any]:
-    """Keeps what others have added to a list, or removed from it."""
+    """Takes a run's edits back from a list, and keeps what others have added to it or removed from it."""
     before = as_list(edits.before)
     added = [item for after in edits.afters for item in without(as_list(after), before)]
     removed = [item for item in before if any(without([item], as_list(after)) for after in edits.afters)]

@@ -33,7 +33,7 @@ from treecall.runtime.undo.sent import sent_by
 
 
 async def run_undo(original: str, requests: Requests, caller: Caller) -> RunFinished:
-    """The plan is logged once, so a resumed run sends its rows and works nothing out again."""
+    """Plans and carries out an undo. The plan is logged once, so a resumed run works nothing out again."""
     journal = requests.journal
     call = as_statement(f"-- The writes that take back {original}.")
     if not journal.recall(ToolsOffered):

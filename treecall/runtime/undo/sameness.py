@@ -15,7 +15,10 @@ def is_empty(value: Any) -> bool:
 
 
 def holds(stored: Any, value: Any, *, by_id: bool = True) -> bool:
-    """A nested record equals its id and its names. With `by_id`, what else is in it does not count."""
+    """Says whether a stored value equals another.
+
+    A nested record equals its id and its names, and with `by_id`, what else is in it does not count.
+    """
     if isinstance(stored, list) and isinstance(value, list):
         if len(stored) != len(value):
             return False
@@ -39,7 +42,7 @@ def holds(stored: Any, value: Any, *, by_id: bool = True) -> bool:
 
 
 def holds_loosely(stored: Any, value: Any, *, by_id: bool = True) -> bool:
-    """Any two empty values count as the same too, since an API may keep an empty text as null."""
+    """Works as `holds` does, but takes any two empty values as equal, since an API may keep "" as null."""
     return holds(stored, value, by_id=by_id) or (is_empty(stored) and is_empty(value))
 
 

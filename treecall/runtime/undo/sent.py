@@ -18,19 +18,19 @@ from treecall.tools.schema.numerals import with_floats
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SentWrite:
-    """A write that succeeded, or that may have."""
+    """Holds a write that succeeded, or that may have."""
 
     id: str
     tool: str
     request: Request
     call: Located | None
-    """It is None if the tool is no longer in the catalog."""
+    """The call is None if the tool is no longer in the catalog."""
     is_sure: bool
     status: int | None
     location: str
     reply: Kept | None
     was_missing: bool
-    """The read before it found no record."""
+    """The read before the write found no record."""
     before: Kept | None
 
 

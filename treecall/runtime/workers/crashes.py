@@ -33,7 +33,7 @@ _noting: ContextVar[tuple[mmap.mmap, bytes] | None] = ContextVar("noting", defau
 
 
 class CrashNotes:
-    """It notes nothing until it is opened."""
+    """Keeps the notes of which runs a process is computing for. It notes nothing until it is opened."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -41,7 +41,7 @@ class CrashNotes:
         self._slots: mmap.mmap | None = None
 
     def open(self) -> None:
-        """For a process that has its event loop to itself."""
+        """Starts noting. Only a process that has its event loop to itself may call this."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             # It gets its name once it is locked, or another process could take it for a dead one's.
@@ -65,12 +65,12 @@ class CrashNotes:
             self._own.unlink()
 
     def note_work_of(self, run: str) -> None:
-        """For the tasks and threads that the current task starts from now on."""
+        """Notes as this run's work the tasks and threads that the current task starts from now on."""
         name = run.encode()[:_SLOT_BYTES].ljust(_SLOT_BYTES, b"\0")
         _noting.set(None if self._slots is None else (self._slots, name))
 
     def was_at_work(self, run: str) -> bool:
-        """Whether a process that used this folder has died while it computed for the run."""
+        """Says whether a process that used this folder has died while it computed for the run."""
         self.collect()
         with suppress(OSError):
             return (self._folder / f"{run}.crashed").exists()
@@ -116,7 +116,7 @@ def _noted(note: tuple[mmap.mmap, bytes], work: Callable[P, T], /, *given: P.arg
 
 
 class _Steps(Coroutine[Any, Any, Any]):
-    """A coroutine whose run is in the slot from each of its waits to the next."""
+    """Wraps a coroutine, so that its run is in the thread's slot from each of its waits to the next."""
 
     def __init__(self, inner: Any, note: tuple[mmap.mmap, bytes]) -> None:
         self._inner, self._note = inner, note
@@ -135,7 +135,7 @@ class _Steps(Coroutine[Any, Any, Any]):
         return steps
 
     def __getattr__(self, name: str) -> Any:
-        """anyio and debuggers look at a task's frame."""
+        """Passes on the coroutine's attributes, since anyio and debuggers look at a task's frame."""
         return getattr(self._inner, name)
 
 

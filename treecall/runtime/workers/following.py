@@ -16,7 +16,7 @@ POLL_SECONDS = 0.25
 async def follow(
     run: str, after: int, here: Ownership, store: Store, draining: Callable[[], bool]
 ) -> AsyncIterator[Entry | str]:
-    """Until the run ends or pauses, or this process is shutting down and does not have it."""
+    """Gives a run's updates until it ends or pauses, or this process shuts down without having it."""
     seen = 0
     while True:
         if owned := here.get(run):

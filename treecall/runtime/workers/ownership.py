@@ -1,4 +1,4 @@
-"""The runs whose logs this process owns, from taking one over until letting it go."""
+"""Holds the runs whose logs this process owns, from taking one over until letting it go."""
 
 import asyncio
 import logging
@@ -15,10 +15,10 @@ from treecall.runtime.workers.crashes import CrashNotes
 logger = logging.getLogger(__name__)
 
 CURRENT_RUN: ContextVar[str | None] = ContextVar("run", default=None)
-"""For the logs."""
+"""Log messages name this run."""
 
 Watcher = Callable[[Journal, int], None]
-"""Is shown a log as it is let go, and the index of the entry by which it was taken over."""
+"""A watcher is shown a log as it is let go, and the index of the entry by which it was taken over."""
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class Owned:
     work: asyncio.Task[None]
     released: asyncio.Task[None]
     clients: int = 1
-    """The requests that wait for it. They are several if they share an Idempotency-Key."""
+    """So many requests wait for the run. They are several if they share an Idempotency-Key."""
 
 
 class Ownership:
@@ -54,7 +54,10 @@ class Ownership:
     def take_over(
         self, journal: Journal, event: Event, advance: Callable[[Journal], Awaitable[None]]
     ) -> Awaitable[Owned]:
-        """Store the event that makes this process the log's owner, then run. A lost race is a `Conflict`."""
+        """Stores the event that makes this process a log's owner, and runs it.
+
+        A lost race is a `Conflict`.
+        """
 
         async def take_over() -> Owned:
             try:
@@ -79,7 +82,7 @@ class Ownership:
         return asyncio.shield(take_over())
 
     async def stop(self) -> None:
-        """Runs that outlive their client stay `running` in the store, for another process to pick up."""
+        """Stops every run here. Those that outlive their client stay `running`, for another process."""
         self._stopping = True
         for owned in self:
             owned.work.cancel()

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 _MOST_CRASHES_IN_PLACE = 4
 _MOST_CRASHES = 8
 _MOST_RESUMES_IN_PLACE = 100
-"""For crashes that cannot be traced, as when each restart gets a new `data_dir`."""
+"""This limit is for crashes that cannot be traced, as when each restart gets a new `data_dir`."""
 _SECONDS_BETWEEN_SUSPECTS = 2
 
 
@@ -30,7 +30,7 @@ class Resumer:
         self._turn = asyncio.Lock()
 
     async def resume(self, run: str) -> None:
-        """Raises `Conflict` if another process is quicker."""
+        """Takes over a run that has lost its process. Raises `Conflict` if another process is quicker."""
         if run in self._suspects:
             return
         journal = Journal(run, self._store, await self._store.read(run))
@@ -52,7 +52,11 @@ class Resumer:
         await asyncio.gather(*self._suspects.values(), return_exceptions=True)
 
     async def _try_again(self, journal: Journal, crashes: int) -> None:
-        """Suspects go last and singly. So other runs get on, and start-up's work is not taken for theirs."""
+        """Resumes a run that may have caused a crash.
+
+        Such suspects go last and singly, so that other runs get on, and start-up's work is not taken for
+        theirs.
+        """
         try:
             async with self._turn:
                 await asyncio.sleep(_SECONDS_BETWEEN_SUSPECTS)
@@ -67,7 +71,10 @@ def _crashes_before(entries: Sequence[Entry]) -> int:
 
 
 def _why_set_aside(entries: Sequence[Entry], crashes: int) -> str | None:
-    """A kill can hit any run by chance, but hardly the same one each time, and at the same step."""
+    """Says why to give a run up, if it keeps crashing or gets no further.
+
+    A kill can hit any run by chance, but hardly the same one each time, and at the same step.
+    """
     in_place = len(list(takewhile(lambda entry: isinstance(entry.event, RunResumed), reversed(entries))))
     if crashes >= _MOST_CRASHES or min(crashes, in_place + 1) >= _MOST_CRASHES_IN_PLACE:
         return f"its process died {crashes} times in a row while working on it"

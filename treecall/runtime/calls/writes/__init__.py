@@ -1,1 +1,1 @@
-"""What a write passes before it is sent: its policy, the check of `requested`, and a person's approval."""
+"""Checks each write before it is sent: its policy, whether it was `requested`, and a person's approval."""

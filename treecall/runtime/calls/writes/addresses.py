@@ -14,7 +14,7 @@ from treecall.tools.resources.tables import Tables
 
 
 class Home(NamedTuple):
-    """The path of a resource's records. Lists of the same records have the same one."""
+    """A home is the path of a resource's records. Lists of the same records have the same home."""
 
     server: str | None
     route: Route
@@ -22,37 +22,40 @@ class Home(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """It is equal for two calls only if they mean the same record."""
+    """An address identifies a record. Two calls have equal addresses only if they mean the same record."""
 
     home: Home
     values: tuple[str, ...]
-    """What fills the path: the keys of the parents, and then the record's own."""
+    """These fill the path: the keys of the parents, and then the record's own."""
     resource: Resource = field(compare=False)
     selectors: tuple[tuple[str, str], ...] = ()
-    """The arguments outside the path that choose the record too, such as a tenant in the query."""
+    """These are the arguments outside the path that choose the record too, such as a tenant in the query."""
 
 
 @dataclass(frozen=True, slots=True)
 class Located:
-    """A call, with the records that it names."""
+    """A located call comes with the addresses of the records that it names."""
 
     tool: Tool
     arguments: Mapping[str, Any]
     path: dict[str, str]
-    """The values in its path, by their arguments."""
+    """These are the values in the call's path, by their arguments."""
     use: Use | None
     own: Address | None
-    """The record that it reads, changes, deletes or acts on."""
+    """This is the record that the call reads, changes, deletes or acts on."""
     above: tuple[Address, ...]
-    """The other records in its path, the outermost first."""
+    """These are the other records in the call's path, the outermost first."""
 
     @property
     def is_update(self) -> bool:
-        """A PUT that may create its record has the role of a create, and is an update as well."""
+        """Says whether the call updates a record.
+
+        A PUT that may create its record counts, though its role is create.
+        """
         return self.use is not None and ("update", self.tool) in self.use.resource.operations
 
     def edited_list(self, tables: Tables) -> tuple[Address, Column, str] | None:
-        """Gives the record and the list that it edits through the list's own operation, and how."""
+        """Gives the record and list that the call edits by the list's own operation, and how."""
         for address in filter(None, (*self.above[-1:], self.own)):
             table = tables.of(address.resource)
             for column in table.columns.values():
@@ -63,7 +66,7 @@ class Located:
 
 
 class Addresses:
-    """Locates the calls to one source."""
+    """Finds the addresses of the records that calls to one source name."""
 
     def __init__(self, resources: Resources, source: str) -> None:
         self._resources = resources
@@ -142,7 +145,10 @@ def _selectors(resource: Resource) -> list[str]:
 
 
 def _path_of(tool: Tool, request: Request, arguments: Mapping[str, Any]) -> dict[str, str]:
-    """The URL has the values as they were sent, but cannot be read back where one of them has a slash."""
+    """Gives the values in a call's path, by their arguments.
+
+    The URL has them as they were sent, but cannot be read back where one of them has a slash.
+    """
     names = path_arguments(tool)
     given = {name: str(arguments.get(name)) for name in names}
     if any("/" in value for value in given.values()):

@@ -1,4 +1,4 @@
-"""What a write rests on: the fields of its record that it would overwrite or destroy, each as a digest."""
+"""Works out what a write rests on: a digest of each field that it would overwrite or destroy."""
 
 import hashlib
 import re
@@ -31,7 +31,10 @@ def field_for(name: str, fields: Collection[str]) -> str | None:
 def basis_of(
     record: Record, table: Table, tool: Tool, given: Collection[str], *, is_whole: bool
 ) -> Basis | None:
-    """An update rests on the fields that it sends. A PUT or a delete rests on all that anybody can set."""
+    """Gives the digests of the fields that a write rests on, or None if it overwrites nothing.
+
+    An update rests on the fields that it sends. A PUT or a delete rests on all that anybody can set.
+    """
     resource = table.resource
     roles = {role for role, one in resource.operations if one is tool}
     if not roles & {"update", "delete"} and tool.method != "PUT":
@@ -57,7 +60,7 @@ def digest_of(value: Any) -> str:
 
 
 def by_keys(value: Any) -> Any:
-    """Puts its id in place of each nested record."""
+    """Replaces each nested record in a value with that record's id."""
     if isinstance(value, list):
         return list(map(by_keys, value))
     own_id = conventions.id_field(value) if isinstance(value, dict) else None
@@ -72,7 +75,7 @@ def _settable(record: Record, table: Table, tool: Tool | None) -> set[str]:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    """A list, a record fetched alone and a request may each give the same value in a form of their own."""
+    """Brings a value into one form, since a list, a fetched record and a request may each have their own."""
     value = by_keys(value) if isinstance(value, dict) else value
     if value in _EMPTY or depth > _DEEPEST:
         return None

@@ -45,7 +45,10 @@ def fields_set_by(call: Located) -> Record:
 
 
 class Comparison:
-    """`name_behind` gives the name of the record that a field's value stands for, or an empty text."""
+    """Compares one update with its record.
+
+    `name_behind` gives the name of the record that a field's value stands for, or an empty text.
+    """
 
     def __init__(
         self, write: Located, request: Request, table: Table, name_behind: Callable[[str, Any], str]
@@ -85,7 +88,7 @@ class Comparison:
         return changes, after
 
     def _may_be_stored(self, name: str) -> bool:
-        """A field such as a commit's message or an update mask is no part of the record."""
+        """Says whether an input may be part of the record, as a commit's message or an update mask is not."""
         if field_for(name, self._table.fields):
             return True
         given, resource = self._inputs.named(name), self._table.resource
@@ -143,7 +146,7 @@ def leaves(value: Any, start: str = "", field: str = "", depth: int = 0) -> Iter
 
 
 def shortened(text: str) -> str:
-    """An API's text may end in half a surrogate pair, which could not be stored."""
+    """Shortens a text for a preview, and replaces half a surrogate pair, which could not be stored."""
     text = text[: _MOST_CHARS + 1].encode(errors="replace").decode()
     return text if len(text) <= _MOST_CHARS else f"{text[:_MOST_CHARS]}..."
 
@@ -161,7 +164,7 @@ def _name_fields(record: Record, field: str) -> tuple[str, ...]:
 
 
 def _is_same(field: str, before: Any, after: Any) -> bool:
-    """A request may give a nested record by its id or by its name."""
+    """Says whether a field keeps its value. A request may give a nested record by its id or by its name."""
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         if all(_is_same(field, *pair) for pair in zip(before, after, strict=True)):
             return True

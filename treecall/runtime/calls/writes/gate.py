@@ -1,4 +1,4 @@
-"""The gate that every write goes through: policy, repeats, approval, and sending at most once."""
+"""Takes every write through one gate: policy, repeats, approval, and sending at most once."""
 
 import asyncio
 import json
@@ -56,12 +56,15 @@ class WriteGate:
         return is_open and not self._approvals.was_refused(write.request)
 
     async def needs_plan(self, write: Write) -> bool:
-        """Says whether it would wait for a person, who has not been shown it yet."""
+        """Says whether a write would wait for a person who has not been shown it yet."""
         is_open = self.joins(write, write) and not self._planned(write)
         return is_open and not self._shortage() and await self._review.has_to_wait(write)
 
     async def plan(self, writes: Sequence[Write], *, is_whole: bool = True, requests: int = 0) -> None:
-        """Those that were in an earlier plan of the turn keep their ids, and so their decisions."""
+        """Records the plan of writes that a person is to decide on.
+
+        Writes that were in an earlier plan of the turn keep their ids, and so their decisions.
+        """
         planned: dict[str, PlannedWrite] = {}
         ids: dict[str, str] = {}
         seen: set[str] = set()
@@ -127,7 +130,7 @@ class WriteGate:
         return await self.carry_out(self._journal.record(intent), place)
 
     async def carry_out(self, intent: WriteIntended, place: Place) -> Result:
-        """Sends the stored request itself, the one that an approver saw."""
+        """Sends the stored request itself, the one that an approver saw, or pauses for a decision."""
         request, decision = intent.request, self._approvals.decisions.get(intent.id)
         if decision is None and intent.needs_approval:
             if self._journal.entries[-1].event is not intent:  # Only later writes of the plan were decided.
@@ -145,7 +148,10 @@ class WriteGate:
         return await self._guarded(intent, place, source.timeout if decision else 0)
 
     async def _guarded(self, intent: WriteIntended, place: Place, least_seconds: float) -> Result:
-        """A write that was turned down for our own `If-Match` has had no effect, so it can be tried again."""
+        """Sends a write after a last look at its record.
+
+        A write that was turned down for our own `If-Match` has had no effect, so it can be tried again.
+        """
         tried: list[str] = []
         while True:
             seconds = max(self._journal.seconds_left, least_seconds)
@@ -257,7 +263,7 @@ class WriteGate:
 
 
 def _anew(write: _Shown, stale: Stale) -> _Shown:
-    """An approval was for the record as it had been, so the write gets another id."""
+    """Renews a write whose record has changed. It gets a new id, as an approval was for the old record."""
     rebased = stale.arguments if stale.request != write.request else write.rebased
     return replace(
         write, id=new_id(), request=stale.request, warning=stale.warning, brief=stale.brief, rebased=rebased
@@ -265,7 +271,7 @@ def _anew(write: _Shown, stale: Stale) -> _Shown:
 
 
 def _template(call: Call, needs: Sequence[Placeholder]) -> str:
-    """It is the same in every plan of a turn, although each numbers its rows afresh."""
+    """Gives a call with placeholders as a text that every plan of a turn shares, however it numbers rows."""
     text = json.dumps([call.name, call.arguments], ensure_ascii=False, default=str)
     for one in needs:
         text = text.replace(one.text, f"{one.write}{one.path}")

@@ -32,15 +32,15 @@ _MOST_BYTES_ON_LOOP = 2**16
 
 @dataclass(frozen=True, slots=True)
 class Stale:
-    """The record is no longer as the write's author, or its approver, saw it."""
+    """A write is stale when its record is no longer as the write's author, or its approver, saw it."""
 
     warning: str
     brief: Brief
     request: Request
-    """It has the new values of the fields that it only sends back."""
+    """This is the write, with the new values of the fields that it only sends back."""
     arguments: dict[str, Any]
     overwrites: bool
-    """It would still undo or destroy somebody's change."""
+    """The write would still undo or destroy somebody's change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Look:
     etag: str = ""
     stale: Stale | None = None
     obstacle: str = ""
-    """Why the write must not be sent."""
+    """This says why the write must not be sent."""
 
 
 class Guard:
@@ -59,7 +59,7 @@ class Guard:
         self._tables = catalog.tables(access.allows, access.scope)
         self._addresses: dict[str, Addresses] = {}
         self._failed_reads = Counter[str]()
-        """By source, in a row."""
+        """This counts the reads that have failed in a row, by source."""
         self._trail = Trail(journal)
 
     async def look(self, intent: WriteIntended, place: Place, seconds: float) -> Look:
@@ -110,7 +110,11 @@ class Guard:
     async def _basis(
         self, intent: WriteIntended, place: Place, write: Located, address: Address, read: OwnRead
     ) -> Basis | None:
-        """With no wait for a person, a difference from a list's row is likelier to be one of form."""
+        """Gives what a write rests on, if that is known well enough to check.
+
+        With no wait for a person, a difference from a list's row is likelier to be one of form, so only a
+        whole record counts.
+        """
         if intent.brief:
             return intent.brief.basis
         if place.preview:
@@ -200,6 +204,6 @@ def _with_new_values(
 
 
 def _tag_for(write: Request, read: Request, reply: Reply) -> str:
-    """`If-Match` takes only a strong tag, and only at the address that gave it."""
+    """Gives the ETag for a write's `If-Match`, which takes only a strong tag from the same address."""
     tag, has_its_own = dict(reply.headers).get("etag", ""), "if-match" in map(str.lower, write.headers)
     return tag if tag.startswith('"') and path_of(write) == path_of(read) and not has_its_own else ""

@@ -24,16 +24,16 @@ _UNMISTAKABLE = 12
 _ID, _KEY, _ANY_KIND = "#id", "#key", "#any"
 
 Kind = Home | Resource | str
-"""The path of a record's resource, or that resource if it has none, or else the record's noun."""
+"""A record's kind is its resource's path, or the resource if it has none, or else the record's noun."""
 
 
 class Parents(NamedTuple):
-    """What a call says of the parents of its records, under which their ids may count from 1."""
+    """Holds what a call says of the parents of its records, under which their ids may count from 1."""
 
     path: tuple[tuple[str, str], ...]
-    """Each value in the path, after the kind of record that it names."""
+    """These pair the kind of record that each value in the path names with that value."""
     required: tuple[tuple[str, str], ...]
-    """The other arguments that the call cannot go without."""
+    """These are the other arguments that the call cannot go without."""
 
     def hold_for(self, write: "Parents") -> bool:
         given = dict(write.required)

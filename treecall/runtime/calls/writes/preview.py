@@ -36,7 +36,7 @@ _READS_AT_ONCE = 4
 
 
 class Sent(NamedTuple):
-    """A call, whether it has been sent or is waiting to be."""
+    """Holds a call that has been sent or is waiting to be."""
 
     tool: Tool
     request: Request
@@ -63,7 +63,7 @@ class Previewer:
         self._is_unavailable = False
 
     async def previews(self, writes: Sequence[Sent], other_runs: Sequence[Run]) -> list[Preview]:
-        """The writes come in the order in which they would be sent."""
+        """Gives a preview of each write. The writes come in the order in which they would be sent."""
         seen = await self._seen(other_runs)
         plan = await asyncio.to_thread(_Plan, seen, writes)
         tried: set[Address] = set()
@@ -161,7 +161,10 @@ class _Plan:
         return [one for one in dict.fromkeys(found) if getter_of(one.resource)]
 
     def previews(self) -> list[Preview]:
-        """A second update of a record is compared with what the first would leave."""
+        """Gives a preview of each write.
+
+        A second update of a record is compared with what the first would leave.
+        """
         planned: dict[Address, Record] = {}
         previews = []
         for write, request in self._writes:
@@ -242,7 +245,10 @@ def _take(seen: Seen, answers: Sequence[_Answer]) -> None:
 
 
 def value_in(reply: Reply, drop: tuple[str, ...]) -> Any:
-    """A reply with no status is an observation, which may have tables, and has notes after its JSON."""
+    """Gives the JSON value in a reply, or None.
+
+    A reply with no status is an observation, which may have tables, and has notes after its JSON.
+    """
     text = decode(reply.body, reply.content_type) or ""
     with suppress(ValueError, RecursionError):
         value = json.JSONDecoder(strict=False).raw_decode(text.lstrip())[0]

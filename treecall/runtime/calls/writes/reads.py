@@ -1,4 +1,4 @@
-"""The runtime's own read of one record: for a preview, or just before a write. The model never sees it."""
+"""Reads one record for the runtime itself, for a preview or just before a write. The model never sees it."""
 
 import asyncio
 from dataclasses import dataclass
@@ -23,7 +23,10 @@ class OwnRead:
 
     @classmethod
     def of(cls, address: Address, catalog: Catalog, access: Access) -> "OwnRead | None":
-        """None if the API has no such read, or the caller may not make it."""
+        """Prepares the read of a record.
+
+        Gives None if the API has no such read, or the caller may not make it.
+        """
         tool = getter_of(address.resource)
         if tool is None or not access.allows(tool):
             return None

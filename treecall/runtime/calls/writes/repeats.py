@@ -1,4 +1,4 @@
-"""The one rule for repeats, for calls, programs, statements and follow-ups alike.
+"""Decides whether a write is a repeat, by one rule for calls, programs, statements and follow-ups.
 
 A write is a repeat if an earlier call of the conversation has sent the same request, and nothing since may
 have undone it. One call's own loop may repeat itself, unless the outcome is unknown.
@@ -30,7 +30,7 @@ class Repeat:
     is_in_force: bool = False
     """Nothing has been changed since, so that holding the repeat back leaves nothing undone."""
     reply: Result | None = None
-    """A program that is tried again passes over the write, and gets this."""
+    """A program that is tried again passes over the write, and gets this earlier result."""
 
     @property
     def warning(self) -> str:
@@ -44,20 +44,20 @@ class _Sent:
     is_in_doubt: bool
     turn: Hashable
     call: Hashable
-    """None for the call that is under way."""
+    """This identifies the call that sent the write, and is None for the call that is under way."""
     result: Result | None = None
-    """None if another run sent it."""
+    """This is the write's own result, or None if another run sent it."""
     made_by: Result | None = None
-    """The result of its call or program, once that has ended."""
+    """This is the result of the write's call or program, once that has ended."""
     observation: str = ""
-    """Of a write that another run sent."""
+    """This is what the model saw of the reply, for a write that another run sent."""
 
     @cached_property
     def path(self) -> str:
         return path_of(self.request)
 
     def made(self, path: str) -> bool:
-        """Says whether it created the record at this path, whose key is then in its body or in its reply."""
+        """Says whether the write created the record at this path, whose key is then in its body or reply."""
         collection, _, key = path.rpartition("/")
         if collection != self.path:
             return False
@@ -69,14 +69,14 @@ class _Sent:
 
 
 class Repeats:
-    """Judges the writes of one call."""
+    """Judges whether the writes of one call repeat earlier ones."""
 
     def __init__(self, state: RunState, place: Place, other_runs: Sequence[Run]) -> None:
         self._state = state
         self._is_repeated_turn = place.repeated_turn
         self._history: list[_Sent] = []
         self._changes: list[_Sent] = []
-        """The history, without the writes that a program has passed over."""
+        """This is the history without the writes that a program has passed over."""
         self._changes_up_to: list[int] = []
         self._by_request = defaultdict[str, list[int]](list)
         for sent in _earlier(state, other_runs):
@@ -140,7 +140,7 @@ def _earlier(state: RunState, other_runs: Sequence[Run]) -> Iterator[_Sent]:
 
 
 def _counts(result: Result) -> bool:
-    """It was sent or, in a program, answered with the reply that it had before."""
+    """Says whether a write was sent or, in a program, answered with the reply that it had before."""
     return result.changed_the_world or result.origin == "cache"
 
 

@@ -1,4 +1,4 @@
-"""The check behind the policy `requested`: did the user order this write?
+"""Checks whether the user ordered a write, for the policy `requested`.
 
 A small model that is asked to judge a whole request talks itself into a yes. So the check is a row of narrow
 questions with one-word answers. None shows a tool's reply or an agent's words, and each shows at most one
@@ -20,7 +20,10 @@ from treecall.tools import Tool
 from treecall.tools.resources.words import words
 
 MOST_CHARS = 8000
-"""Of the user's last message, and of the arguments. What is left out of either could change the verdict."""
+"""The user's last message and the arguments may each be this long.
+
+A cut in either could change the verdict.
+"""
 MOST_ARGUMENTS = 40
 _MESSAGES = 6
 _LITERAL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[a-z0-9]+(?:_[a-z0-9]+)+|\d{3,}", re.ASCII)
@@ -32,7 +35,7 @@ _FOR_A_CHANGE, _FOR_THE_OPERATION, _FOR_A_VALUE, _FOR_AN_ID = -0.7, -2.0, -1.5, 
 
 @dataclass(frozen=True, slots=True)
 class Kind:
-    """A sort of question with a one-word answer, and the examples that the model is shown of it."""
+    """Holds a kind of question with a one-word answer, and the examples that the model is shown of it."""
 
     instructions: str
     examples: Mapping[str, bool]
@@ -104,7 +107,7 @@ class Question:
     text: str
     least: float
     about: str
-    """What the user has not asked for, if the answer is no."""
+    """This names what the user has not asked for, if the answer is no."""
 
     @property
     def prompt(self) -> Prompt:
@@ -115,7 +118,10 @@ class Question:
         return Prompt((*turns, Message("user", self.text)), sampling={"temperature": 0}, wants_odds=True)
 
     def odds(self, reply: Completion) -> float:
-        """Of a yes, as a logarithm. Infinite where the word is all there is to go by."""
+        """Gives the log odds that a reply is a yes.
+
+        They are infinite where its word is all there is to go by.
+        """
         answers = self.kind.yes, self.kind.no
         if (word := "".join(words(split_thinking(reply.text)[1])[:1])) not in answers:
             raise ModelError("the model gave no verdict")
@@ -128,7 +134,7 @@ class Question:
 
 
 def recent(said: Sequence[str]) -> list[str]:
-    """Empty if even the last is too long."""
+    """Gives as many of the user's latest messages as fit, or none if even the last is too long."""
     kept = list(said[-_MESSAGES:])
     while sum(map(len, kept)) > MOST_CHARS:
         del kept[0]
@@ -136,7 +142,10 @@ def recent(said: Sequence[str]) -> list[str]:
 
 
 def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> Iterator[Question]:
-    """All have to be answered with a yes. A value that the user gave in so many words needs no question."""
+    """Gives the questions that all need a yes for a write to count as ordered.
+
+    A value that the user gave in so many words needs no question.
+    """
     text, operation = " / ".join(said), summary(tool) or f"{tool.name} ({tool.method} {tool.path})"
     yield Question(_CHANGE, text, _FOR_A_CHANGE, "any change")
     yield Question(_OPERATION, _about(text, operation), _FOR_THE_OPERATION, "this kind of change")
@@ -156,7 +165,10 @@ def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> 
 
 
 def _is_said(value: Any, said: str) -> bool:
-    """As a whole word. An object never is, since its fields' names are part of what it says."""
+    """Says whether the user gave a value as a whole word.
+
+    An object never counts, since its fields' names are part of what it says.
+    """
     if type(value) not in (str, int, float) or value == "":
         return False
     return bool(re.search(rf"(?<![a-z0-9_-]){re.escape(str(value).casefold())}(?![a-z0-9_-])", said))

@@ -42,9 +42,9 @@ class Write:
     place: Place
     repeat: Repeat | None = None
     needs: tuple[Placeholder, ...] = ()
-    """In a rehearsal, the values that it takes from earlier writes. Its request then only names them."""
+    """In a rehearsal, the write takes these values from earlier writes, and its request only names them."""
     planned: PlannedWrite | None = None
-    """The row with placeholders that this fills in."""
+    """This is the planned write with placeholders that this write fills in."""
     id: str = field(default_factory=new_id)
 
     @property
@@ -62,7 +62,7 @@ class Review:
         self._catalog = catalog
         self._model = model
         self._doubts: dict[str, str] = {}
-        """By request, for those that have been checked. Empty if the user ordered it."""
+        """This has the doubt about each checked request, which is empty if the user ordered it."""
         self._answers: dict[str, float] = {}
         self._others: OtherRuns | None = None
         self._repeats: dict[tuple[int, int, int], Repeats] = {}
@@ -101,7 +101,10 @@ class Review:
         return bool(self._doubts[identity])
 
     async def briefs(self, writes: Sequence[Write], reads_to_come: int = 0) -> list[Brief]:
-        """Reading records for the previews leaves enough requests for the writes and for `reads_to_come`."""
+        """Gives what an approver is told of each write.
+
+        Reading records for the previews leaves enough requests for the writes and for `reads_to_come`.
+        """
         self._others = None  # The run may have taken minutes to get here.
         others = await self._other_runs()
         previews = await self._previews(writes, others, len(writes) + reads_to_come)
@@ -161,7 +164,7 @@ class Review:
         return ""
 
     async def _odds(self, question: Question) -> float:
-        """The writes of a loop share most of their questions."""
+        """Asks the model a question only once, since the writes of a loop share most of their questions."""
         if question.text not in self._answers:
             async with asyncio.timeout(self._journal.seconds_left):
                 await self._model.start()
@@ -189,6 +192,9 @@ class Review:
 
 
 def _elsewhere(write: Write, others: OtherRuns) -> str:
-    """A "yes" that is no approval may bring the waiting write again, changed by a comma."""
+    """Warns of a write like this one in another run of the conversation.
+
+    A "yes" that is no approval may bring the waiting write again, changed by a comma.
+    """
     like = "A write like it still waits in another run of this conversation; approve only one of them."
     return others.warning(write.request) or (like if write.tool in others.waiting_tools else "")

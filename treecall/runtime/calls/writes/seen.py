@@ -1,4 +1,4 @@
-"""The records that a conversation has read from one source, by their address, and how current they are."""
+"""Keeps the records that a conversation has read from one source, by address, with how current they are."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -28,14 +28,14 @@ Key = tuple[Path, ...]
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """What can be said of one record."""
+    """Holds what the conversation's replies say of one record."""
 
     name: str = ""
     fields: Record | None = None
     is_current: bool = False
-    """This run has read it, and has sent nothing since that is likely to have changed it."""
+    """This run has read the record, and has sent nothing since that is likely to have changed it."""
     is_whole: bool = False
-    """It was fetched alone, so another read would show no more."""
+    """The record was fetched alone, so another read would show no more."""
 
 
 class _Sighting(NamedTuple):
@@ -43,7 +43,7 @@ class _Sighting(NamedTuple):
     record: Record
     is_whole: bool = False
     is_partial_view: bool = False
-    """It was fetched with an option, such as a branch or a language, that a write does not have."""
+    """The record was fetched with an option, such as a branch or a language, that a write does not have."""
 
 
 class _Rows(NamedTuple):
@@ -54,7 +54,7 @@ class _Rows(NamedTuple):
 
 
 class Seen:
-    """Takes the calls in their order. What it learns of their tables is not passed on to other runs."""
+    """Collects records from calls, in their order. What it learns of their tables reaches no other run."""
 
     def __init__(self, resources: Resources, source: str, tables: Tables) -> None:
         self.addresses = Addresses(resources, source)
@@ -155,7 +155,10 @@ class Seen:
         return found, is_sure or getter_of(address.resource) is None
 
     def _index(self, home: Home, key: Key) -> dict[Address, _Sighting | None]:
-        """A key that two different rows of one list share leads to neither."""
+        """Indexes a home's listed rows by a key.
+
+        A key that two different rows of one list share leads to neither.
+        """
         indexes = self._indexes.setdefault(home, {})
         if key not in indexes:
             indexes[key] = {}

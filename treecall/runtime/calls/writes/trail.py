@@ -1,4 +1,4 @@
-"""What a run has done with each record so far: its latest read of it, and its own changes to it."""
+"""Tracks what a run has done with each record so far: its latest read of it, and its own changes to it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -20,19 +20,19 @@ from treecall.tools.resources.records import Record
 
 
 class Trail:
-    """Follows the log, and looks at each event once."""
+    """A trail follows the run's log, and looks at each event once."""
 
     def __init__(self, journal: Journal) -> None:
         self._entries = journal.entries
         self._read_to = 0
         self._intent: WriteIntended | None = None
         self._subject = ""
-        """The runtime's own read of the record that the intent is for."""
+        """This identifies the runtime's own read of the record that the intent is for."""
         self._pauses = 0
         self._reads = defaultdict[str, dict[str, Result]](dict)
-        """By path and request, those that no write of the run has outdated."""
+        """These are the reads that no write of the run has outdated, by path and request."""
         self._set = defaultdict[str, dict[str, tuple[str, int]]](dict)
-        """By record and field, the digest that the open turn has sent, and after how many pauses."""
+        """By record and field, this has the digest that the open turn has sent, and after how many pauses."""
         self._written_below: set[str] = set()
 
     def last_read(self, read: Request) -> Result | None:
