@@ -8,9 +8,8 @@ from treecall.config import ModelConfig
 from treecall.models.dialects.code_turns import Code
 from treecall.models.dialects.dialect import Dialect
 from treecall.models.dialects.json_turns import Constrained
-from treecall.models.dialects.native import Native
+from treecall.models.dialects.native import Native, SerialNative
 from treecall.models.dialects.prompt_templates import PromptTemplate
-from treecall.models.dialects.serial_calls import SerialNative
 from treecall.models.dialects.toolace import ToolAce
 from treecall.models.dialects.toolllama import ToolLlama
 from treecall.models.engines.choice import engine_for

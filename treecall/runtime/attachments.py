@@ -17,7 +17,7 @@ from treecall.runtime.log.events import Task
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
 from treecall.runtime.run_files import sheets_of
-from treecall.runtime.tables.files import named_sheets
+from treecall.runtime.tables.file_tables import named_sheets
 from treecall.runtime.task_redaction import Cleaner
 from treecall.tools import Catalog, Reply
 from treecall.tools.files import FILE_ID, Contents, File

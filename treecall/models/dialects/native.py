@@ -22,6 +22,7 @@ from treecall.models.dialects.dialect import (
 from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL, program_description
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt, ToolCall
+from treecall.models.engines.histories import one_call_a_turn
 from treecall.tools import Tool, slim_schema
 from treecall.tools.schema.numerals import exact_json
 from treecall.tools.schema.slim import bare_schema, first_sentence
@@ -129,6 +130,14 @@ class Native:
     def _instructions(self, transcript: Transcript) -> str:
         text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
         return "\n\n".join(filter(None, [text, transcript.today, *map(_shown, transcript.demonstrations)]))
+
+
+class SerialNative(Native):
+    """Sends one call a turn, for a chat template that silently shows only the first, as gpt-oss's does."""
+
+    def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
+        prompt = super().next_turn(transcript, hints)
+        return replace(prompt, messages=one_call_a_turn(prompt.messages))
 
 
 def _defined(tool: Tool, transcript: Transcript) -> dict[str, Any]:

@@ -264,7 +264,7 @@ def _of_column(table: Table, column: Column, rows: Sequence[Row]) -> Iterator[Fa
     yield from (one for one in parts if is_data or one.path not in (shown, ("id",)))
 
 
-def _lack_names(entries: list[cells.Entry]) -> bool:
+def _lack_names(entries: list[cells.CellEntry]) -> bool:
     return any(not one.names and not one.address for one in entries)
 
 

@@ -7,7 +7,7 @@ from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide.changes import Fields, Settings
 from treecall.runtime.guide.conditions import Conditions
-from treecall.runtime.guide.evidence import Evidence
+from treecall.runtime.guide.evidence import ResultJudge
 from treecall.runtime.guide.names import check_names
 from treecall.runtime.guide.options import Option
 from treecall.runtime.guide.outputs import Outputs
@@ -42,7 +42,7 @@ class Attempt:
             self._sources.allow(link.value, scene.said.at(link.mention.span))
         self._conditions = Conditions(scene, view, self._sources, is_taught=is_taught)
         self._outputs = Outputs(self.simple, view)
-        self._evidence = Evidence(self.simple, view, scene, self._sources)
+        self._evidence = ResultJudge(self.simple, view, scene, self._sources)
 
     @property
     def sql(self) -> str:

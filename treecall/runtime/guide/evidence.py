@@ -17,7 +17,7 @@ from treecall.tools.resources.words import split_words
 _PLAINLY_MEANT = 0.6
 
 
-class Evidence:
+class ResultJudge:
     """Weighs the evidence for one statement's answer. Its methods raise `DeadEnd`."""
 
     def __init__(self, simple: Simple, view: View, scene: Scene, sources: Sources) -> None:

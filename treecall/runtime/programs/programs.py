@@ -24,7 +24,7 @@ from treecall.runtime.programs.placeholders import without_held
 from treecall.runtime.programs.reply_keys import wrong_keys
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.rewriting import rewritten
-from treecall.runtime.programs.sandbox import Ending, Sandbox, Session, Stopped
+from treecall.runtime.programs.sandbox import Ending, Sandbox, SandboxSession, Stopped
 from treecall.runtime.programs.source import Refused, Source, with_helpers
 from treecall.runtime.programs.statement_calls import is_for_a_model
 from treecall.runtime.tree import Result
@@ -171,7 +171,7 @@ class Programs:
 
     async def _feed(
         self,
-        session: Session,
+        session: SandboxSession,
         source: Source,
         node: int,
         index: int,

@@ -134,7 +134,7 @@ class Ending:
     """The program finished early, and said that something was wrong."""
 
 
-class Session:
+class SandboxSession:
     """Runs programs that share their variables. After one that was `stopped`, it is of no more use."""
 
     def __init__(self, checkout: Callable[[], monty.AsyncMontySession], zone: tzinfo) -> None:
@@ -225,7 +225,7 @@ class Sandbox:
         self._opening = asyncio.Lock()
 
     @asynccontextmanager
-    async def session(self, zone: tzinfo = UTC) -> AsyncIterator[Session]:
+    async def session(self, zone: tzinfo = UTC) -> AsyncIterator[SandboxSession]:
         """`zone` is the programs' local time, and is either a `ZoneInfo` or a fixed offset."""
         policy: monty.OSPolicy = {"datetime": "call_host", "sleep": "call_host", "random_start": {"seed": 0}}
         if isinstance(zone, ZoneInfo):
@@ -234,7 +234,7 @@ class Sandbox:
             offset = zone.utcoffset(None) or timedelta()
             policy["timezone"] = {"offset_seconds": int(offset.total_seconds()), "name": str(zone)}
         checkout = partial((await self._workers()).checkout, limits=_LIMITS, os_policy=policy)
-        async with aclosing(Session(checkout, zone)) as session:
+        async with aclosing(SandboxSession(checkout, zone)) as session:
             await session.open()
             yield session
 

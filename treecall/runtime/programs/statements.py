@@ -19,7 +19,7 @@ from treecall.runtime.log.events import ResultTable, RowWrite, StatementPlanned
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.values import value_of
 from treecall.runtime.run_files import sheets_of
-from treecall.runtime.tables.files import FileTables
+from treecall.runtime.tables.file_tables import FileTables
 from treecall.runtime.tables.masks import MasksRead
 from treecall.runtime.tables.requests import Pages, WantsMore
 from treecall.runtime.tables.statements import Writes, work_out

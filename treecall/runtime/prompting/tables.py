@@ -6,7 +6,7 @@ from itertools import islice
 
 from treecall.parsing.sheets import is_table
 from treecall.runtime.log.events import Task
-from treecall.runtime.tables.files import table_name
+from treecall.runtime.tables.file_tables import table_name
 from treecall.tools import Tool
 from treecall.tools.resources import descriptions
 from treecall.tools.resources.resource import Resource

@@ -20,7 +20,7 @@ from treecall.runtime.saved.changes import Change
 from treecall.runtime.saved.definition import Argument, Definition, Schedule, Step
 from treecall.runtime.saved.matching import wording_of
 from treecall.runtime.saved.records import Needs, Requester, SavedTask
-from treecall.runtime.saved.tables import saved_tasks
+from treecall.runtime.saved.store_tables import saved_tasks
 from treecall.runtime.task_redaction import Cleaner
 
 if TYPE_CHECKING:

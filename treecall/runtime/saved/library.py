@@ -18,7 +18,7 @@ from treecall.runtime.saved import records, ticks, views
 from treecall.runtime.saved.changes import Change, as_change
 from treecall.runtime.saved.editing import Editor
 from treecall.runtime.saved.records import Requester, SavedTask
-from treecall.runtime.saved.tables import saved_tasks
+from treecall.runtime.saved.store_tables import saved_tasks
 from treecall.runtime.saved.views import Saved, TickReport
 from treecall.runtime.task_redaction import Cleaner
 

@@ -12,7 +12,7 @@ from treecall.runtime.log.journal import Journal
 from treecall.runtime.saved import records
 from treecall.runtime.saved.definition import MAX_QUESTION, Definition
 from treecall.runtime.saved.records import SavedTask
-from treecall.runtime.saved.tables import saved_tasks
+from treecall.runtime.saved.store_tables import saved_tasks
 from treecall.tools import Catalog
 
 _VALUE = re.compile(r"[0-9]{1,18}|[^\W_][\w.-]*[/@_][\w./@-]*[^\W_]")

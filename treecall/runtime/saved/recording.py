@@ -31,7 +31,7 @@ _IN_ONE_STEP = "Ask for it again as one statement or program, or save a statemen
 
 
 @dataclass(frozen=True, slots=True)
-class Recording:
+class RecordedTask:
     definition: Definition
     notes: tuple[str, ...]
 
@@ -54,7 +54,7 @@ async def recorded(
     dates: Mapping[str, str],
     known: Mapping[str, tuple[Any, Argument]] | None = None,
     words: str | None = None,
-) -> Recording:
+) -> RecordedTask:
     """Turns a run into a definition. Raises `RequestError` with the reason if it cannot be saved.
 
     `words` stand in for the run's task.
@@ -110,7 +110,7 @@ class _Recorder:
         self._seen += [(0, one.content) for one in task.conversation if one.role == "assistant"]
         """This is what the model had read, each text with the node that showed it."""
 
-    def record(self, made: Sequence[tuple[int, CallReport]], replies: Sequence[str | bytes]) -> Recording:
+    def record(self, made: Sequence[tuple[int, CallReport]], replies: Sequence[str | bytes]) -> RecordedTask:
         for (node, call), reply in zip(made, replies, strict=True):
             if call.ok is False:
                 self._pass_over(call)
@@ -137,7 +137,7 @@ class _Recorder:
             arguments=self._lifter.arguments,
             steps=self._steps(),
         )
-        return Recording(definition, tuple(self._notes))
+        return RecordedTask(definition, tuple(self._notes))
 
     def _pass_over(self, call: CallReport) -> None:
         if any(one.effect in ("succeeded", "unknown") for one in call.tool_calls):

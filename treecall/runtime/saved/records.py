@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.log.database import runs
 from treecall.runtime.saved.definition import NAME, Definition, Schedule
-from treecall.runtime.saved.tables import saved_runs, saved_tasks
+from treecall.runtime.saved.store_tables import saved_runs, saved_tasks
 
 EVERYONE = "*"
 

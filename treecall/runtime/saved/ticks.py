@@ -11,7 +11,7 @@ from treecall.runtime.log.events import UNENDED
 from treecall.runtime.saved import cron
 from treecall.runtime.saved.definition import Occasion, Schedule
 from treecall.runtime.saved.records import SavedTask
-from treecall.runtime.saved.tables import saved_tasks, ticks
+from treecall.runtime.saved.store_tables import saved_tasks, ticks
 
 Tick = sa.Row[Any]
 

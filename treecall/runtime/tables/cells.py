@@ -24,7 +24,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CellEntry:
     """An entry is one record that a column names, or one item of a list."""
 
     names: Sequence[str]
@@ -49,7 +49,7 @@ class Entry:
         return [one for one in (*self.names, self.key, self.address) if isinstance(one, str | int | float)]
 
 
-Find = Callable[[Reference, Values], Entry | None]
+Find = Callable[[Reference, Values], CellEntry | None]
 """Gives the record at an address, if it has been read."""
 
 
@@ -96,13 +96,13 @@ def address_of(table: Table, row: Row, key: Sequence[conventions.Path] | None = 
     return (*row.scope[: table.resource.shared_scope], *parts)
 
 
-def itself(table: Table, row: Row) -> Entry:
+def itself(table: Table, row: Row) -> CellEntry:
     parts = [at(row.record, path) for path in table.key]
     joined = "/".join(map(str, parts)) if parts[1:] else None
-    return Entry(names_of(row.record, table.names), parts[-1] if parts else None, row.record, joined)
+    return CellEntry(names_of(row.record, table.names), parts[-1] if parts else None, row.record, joined)
 
 
-def entries(table: Table, row: Row, column: Column, find: Find) -> list[Entry]:
+def entries(table: Table, row: Row, column: Column, find: Find) -> list[CellEntry]:
     """Gives the one entry of a name, or those of a list."""
     if column.name == ITSELF:
         return [itself(table, row)]
@@ -110,9 +110,9 @@ def entries(table: Table, row: Row, column: Column, find: Find) -> list[Entry]:
     for entry, address in _unresolved(table, row, column):
         other = find(column.reference, address) if column.reference and address else None
         if other:
-            entry = Entry(other.names, entry.key, other.record, other.address, held=entry.held)
+            entry = CellEntry(other.names, entry.key, other.record, other.address, held=entry.held)
         if column.slot is not None:  # It shows the key, and equals the names as well.
-            entry = Entry([entry.key, *entry.names], entry.key, entry.record, entry.address)
+            entry = CellEntry([entry.key, *entry.names], entry.key, entry.record, entry.address)
         found.append(entry)
     return found
 
@@ -123,11 +123,11 @@ def to_look_up(table: Table, rows: Sequence[Row], column: Column) -> list[Values
     return [one for one in dict.fromkeys(found) if one]
 
 
-def _unresolved(table: Table, row: Row, column: Column) -> Iterator[tuple[Entry, Values]]:
+def _unresolved(table: Table, row: Row, column: Column) -> Iterator[tuple[CellEntry, Values]]:
     """Gives a cell's entries, each with its record's address if its name is only to be had from there."""
     value, reference = raw(row, column), column.reference
     if texts := isinstance(value, list | dict) and column.kind == "name" and conventions.texts_in(value):
-        yield Entry(texts, None), ()
+        yield CellEntry(texts, None), ()
         return
     is_ancestor = reference is not None and reference.field is None
     if is_ancestor and reference and (not isinstance(value, dict) or column.slot is not None):
@@ -135,19 +135,19 @@ def _unresolved(table: Table, row: Row, column: Column) -> Iterator[tuple[Entry,
         if None not in address:
             parts = len(reference.resource.key_arguments)
             joined = "/".join(map(str, address[-parts:])) if parts > 1 else None
-            yield Entry((), address[-1], address=joined), address
+            yield CellEntry((), address[-1], address=joined), address
         return
     for item in value if isinstance(value, list) else [] if value is None else [value]:
-        entry = _nested(item, column) if isinstance(item, dict) else Entry((), item)
+        entry = _nested(item, column) if isinstance(item, dict) else CellEntry((), item)
         if reference and not entry.names and isinstance(entry.key, str | int):
             yield entry, (*(plain(row, table.columns[name]) for name in reference.columns[:-1]), entry.key)
         else:
             yield entry, ()
 
 
-def _nested(record: Record, column: Column) -> Entry:
+def _nested(record: Record, column: Column) -> CellEntry:
     names, key = _fields_of(tuple(record), column.field[-1] if column.field else column.name)
-    return Entry(names_of(record, names), record[key] if key else None, record, held=record)
+    return CellEntry(names_of(record, names), record[key] if key else None, record, held=record)
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from treecall.runtime.calls.writes.basis import basis_of
 from treecall.runtime.calls.writes.changes import shortened
 from treecall.runtime.log.events import Change, Named, Preview, RowWrite
 from treecall.runtime.tables import cells, values
-from treecall.runtime.tables.cells import Entry, Row, Values
+from treecall.runtime.tables.cells import CellEntry, Row, Values
 from treecall.runtime.tables.keys import arguments_at
 from treecall.runtime.tables.reading import Reader
 from treecall.tools.auth.redaction import is_masked
@@ -74,7 +74,7 @@ class Draft:
         self.changes.append(change(column.name if column else name, shown, value))
         return column is None or not _is_equal(shown if column.kind == "key" else before, value)
 
-    def set_entries(self, column: Column, entries: Sequence[Entry]) -> bool:
+    def set_entries(self, column: Column, entries: Sequence[CellEntry]) -> bool:
         field, before = self.field_for(column.name), self.entries(column)
         self.given[field.place] = values.as_input(entries, self.table, column, field, self.tool)
         shown = [one.shown for one in entries]
@@ -104,7 +104,7 @@ class Draft:
         if value is not None or field.is_required or takes_null:
             self.given[field.place] = value
 
-    def entries(self, column: Column) -> list[Entry]:
+    def entries(self, column: Column) -> list[CellEntry]:
         return cells.entries(self.table, self.row, column, self._reader.find)
 
     def shown(self, column: Column) -> Any:
@@ -169,7 +169,7 @@ def check_allowed(tool: Tool, tables: Tables) -> None:
         raise InvalidCall(f"That takes the operation {tool.name}, which is not on offer to you.")
 
 
-def identity(entry: Entry) -> Any:
+def identity(entry: CellEntry) -> Any:
     return entry.shown if entry.key is None else cells.alike(entry.key)
 
 

@@ -10,11 +10,11 @@ from sqlglot import exp
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells, engine
-from treecall.runtime.tables.cells import Entry, Row, Values
+from treecall.runtime.tables.cells import CellEntry, Row, Values
 from treecall.runtime.tables.engine import Relation, Rows, UnknownColumn
 from treecall.runtime.tables.normalizing import normalize
 from treecall.runtime.tables.rewriting import SETS, Facet, Rewriter
-from treecall.runtime.tables.scans import Names, Scan, aliases_in
+from treecall.runtime.tables.scans import NameResolver, Scan, aliases_in
 from treecall.runtime.tables.slips import Spellings, guard_divisions, mend_comparisons
 from treecall.runtime.tables.syntax import ROW, Node, as_sql, column
 from treecall.runtime.tables.wants import columns_in
@@ -34,7 +34,7 @@ class Fetcher(Protocol):
     async def look_up(self, reference: Reference, addresses: Sequence[Values]) -> None:
         """Reads the records that rows refer to, so that `find` has them."""
 
-    def find(self, reference: Reference, address: Values) -> Entry | None: ...
+    def find(self, reference: Reference, address: Values) -> CellEntry | None: ...
 
     def is_dropped(self, table: Table, column: Column) -> bool:
         """Says whether the source has taken a column's field out of the records."""
@@ -47,7 +47,7 @@ class Evaluator:
 
     async def run(self, query: Node, scans: Mapping[str, Scan], *, most_rows: int | None = None) -> Rows:
         """Answers a query from the scans' rows, and leaves the query as it is. Raises `InvalidCall`."""
-        names, query = Names(scans), query.copy()
+        names, query = NameResolver(scans), query.copy()
         normalize(query)
         used = {one.name: scans[one.name] for one in query.find_all(exp.Table) if one.name in scans}
         await self._fetch_details(query, names, list(used.values()))
@@ -96,7 +96,7 @@ class Evaluator:
         scan.rows = await self.keep(scan, scan.rows or [], now)
         return scan.rows
 
-    async def _fetch_details(self, query: Node, names: Names, scans: list[Scan]) -> None:
+    async def _fetch_details(self, query: Node, names: NameResolver, scans: list[Scan]) -> None:
         """Fetches records one by one for the columns that no listed record has, which may be details."""
         wanted: dict[Scan, set[str]] = {scan: set() for scan in scans}
         for node in query.find_all(exp.Column):
@@ -166,7 +166,7 @@ class _Sets:
     def __init__(self) -> None:
         self._numbers: dict[tuple[Any, ...], int] = {}
 
-    def number(self, entries: list[Entry], own: Column) -> int | None:
+    def number(self, entries: list[CellEntry], own: Column) -> int | None:
         if not entries and own.kind == "name":
             return None
         values = tuple(value for entry in entries for value in entry.accepted)
@@ -187,7 +187,7 @@ def _is_as_held(table: Table, rows: Sequence[Row], own: Column) -> bool:
     return table.is_nested(own) and not cells.to_look_up(table, rows, own)
 
 
-def _shown(entries: list[Entry], own: Column, facet: Facet) -> Any:
+def _shown(entries: list[CellEntry], own: Column, facet: Facet) -> Any:
     if facet == "#json":
         values = [
             entry.key if entry.record is None else entry.record | (entry.held or {}) for entry in entries

@@ -3,7 +3,7 @@
 from treecall.errors import InvalidCall
 from treecall.runtime.log.events import RowWrite
 from treecall.runtime.tables import cells, values
-from treecall.runtime.tables.cells import Entry, Row, Values
+from treecall.runtime.tables.cells import CellEntry, Row, Values
 from treecall.runtime.tables.drafts import Draft, change, identity
 from treecall.runtime.tables.reading import Reader
 from treecall.runtime.tables.syntax import Given
@@ -26,7 +26,7 @@ class ListEdit:
         self._reader = reader
         self._editors = table.list_editors(column)
 
-    async def entries_after(self, given: Given) -> list[Entry]:
+    async def entries_after(self, given: Given) -> list[CellEntry]:
         table, column, name = self._table, self._column, self._column.name
         if column.reference:
             await self._reader.look_up(column.reference, cells.to_look_up(table, [self._row], column))
@@ -46,7 +46,7 @@ class ListEdit:
             entries = [*kept, *_not_among(new, kept)]
         return entries
 
-    def by_own_operations(self, entries: list[Entry], *, is_replacement: bool) -> list[RowWrite] | None:
+    def by_own_operations(self, entries: list[CellEntry], *, is_replacement: bool) -> list[RowWrite] | None:
         """Gives writes by the list's own operations, or None if the record's update is to make the edit.
 
         Those operations leave alone what others do to the list meanwhile.
@@ -66,10 +66,10 @@ class ListEdit:
         return [self._write("replace", entries)]
 
     @property
-    def _before(self) -> list[Entry]:
+    def _before(self) -> list[CellEntry]:
         return cells.entries(self._table, self._row, self._column, self._reader.find)
 
-    def _write(self, role: str, entries: list[Entry]) -> RowWrite:
+    def _write(self, role: str, entries: list[CellEntry]) -> RowWrite:
         table, column, tool = self._table, self._column, self._editors[role]
         draft = Draft(table, tool, self._row, self._address, self._reader)
         if in_path := path_arguments(tool)[len(self._address) :]:
@@ -86,7 +86,7 @@ class ListEdit:
         draft.changes.append(change(column.name, before, after[role]))
         return draft.finished()
 
-    def _member_key(self, entry: Entry) -> object:
+    def _member_key(self, entry: CellEntry) -> object:
         """Gives what stands for an item in its own path, under the record's."""
         child = self._table.resource.children.get(snake(self._column.name))
         paths = self._reader.tables.of(child).key if child else ()
@@ -103,6 +103,6 @@ class ListEdit:
         raise InvalidCall(f"It is not known which field of {draft.tool.name} takes `{name}`. Call that tool.")
 
 
-def _not_among(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+def _not_among(entries: list[CellEntry], others: list[CellEntry]) -> list[CellEntry]:
     known = list(map(identity, others))
     return [one for one in entries if identity(one) not in known]

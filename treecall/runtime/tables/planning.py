@@ -9,7 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables import routes
 from treecall.runtime.tables.normalizing import name_outputs, normalize
 from treecall.runtime.tables.rewriting import compared
-from treecall.runtime.tables.scans import Found, Names, Scan, aliases_in, definition_of, sources_of
+from treecall.runtime.tables.scans import Found, NameResolver, Scan, aliases_in, definition_of, sources_of
 from treecall.runtime.tables.syntax import ROW, Node, column
 from treecall.runtime.tables.wants import Want, binding_of, conjuncts
 from treecall.tools.resources import conventions
@@ -22,7 +22,7 @@ _MOST_SCANS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class ScanLink:
     """A link limits a scan's columns to the values that another scan's, or a subquery's, columns have."""
 
     columns: tuple[str, ...]
@@ -32,11 +32,11 @@ class Link:
 
 
 @dataclass(eq=False)
-class Step:
+class ScanStep:
     name: str
     scan: Scan
     want: Want = field(default_factory=Want)
-    links: list[Link] = field(default_factory=list)
+    links: list[ScanLink] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     """These names can only be the scan's columns, and it is not known to have them."""
 
@@ -50,7 +50,7 @@ class Plan:
         name_outputs(query)
         for node in [one for one in query.find_all(exp.Table) if definition_of(one) is one]:
             self._take(node, scan_of)
-        self._names = Names(self.scans)
+        self._names = NameResolver(self.scans)
         normalize(query)
         for join in query.find_all(exp.Join):
             if join.method.upper() == "NATURAL":
@@ -59,7 +59,7 @@ class Plan:
             if scan.rows is not None:  # A file's rows are there from the start.
                 scan.conditions = self._conditions(self._sources[name])[0]
 
-    def next_step(self) -> Step | None:
+    def next_step(self) -> ScanStep | None:
         """Gives the cheapest of the scans that are still to be read, given those that have been."""
         steps = [self._step(name) for name, scan in self.scans.items() if scan.rows is None]
         return min(steps, key=_cost, default=None)
@@ -110,8 +110,8 @@ class Plan:
         node.set("db", None)
         node.set("catalog", None)
 
-    def _step(self, name: str) -> Step:
-        step, source = Step(name, self.scans[name]), self._sources[name]
+    def _step(self, name: str) -> ScanStep:
+        step, source = ScanStep(name, self.scans[name]), self._sources[name]
         mentions = set()
         aliases = aliases_in(self.query)
         for node in (one for one in self.query.find_all(exp.Column) if not one.is_star):
@@ -162,7 +162,7 @@ class Plan:
             node.replace(column(name))
         return own
 
-    def _links(self, source: exp.Table) -> Iterator[Link]:
+    def _links(self, source: exp.Table) -> Iterator[ScanLink]:
         joined: dict[str, list[tuple[str, str]]] = {}
         for own, other in self._equalities(source):
             if isinstance(other, exp.Query):
@@ -175,7 +175,7 @@ class Plan:
         for name, pairs in joined.items():
             values = exp.Select(expressions=[column(theirs) for _, theirs in pairs], distinct=exp.Distinct())
             values = values.from_(exp.table_(name, quoted=True))
-            yield Link(tuple(own for own, _ in pairs), values, (self.scans[name],))
+            yield ScanLink(tuple(own for own, _ in pairs), values, (self.scans[name],))
 
     def _equalities(self, source: exp.Table) -> Iterator[tuple[Found, Found | exp.Query]]:
         for condition, _ in _restrictions(source):
@@ -190,7 +190,7 @@ class Plan:
                 if own and own.source is source and isinstance(other, Found | exp.Query):
                     yield own, other
 
-    def _to_subquery(self, own: Found, subquery: exp.Query) -> Link | None:
+    def _to_subquery(self, own: Found, subquery: exp.Query) -> ScanLink | None:
         """Links a column to a subquery that can be asked beforehand, which is one that ignores the row."""
         inside = {id(one) for one in subquery.walk()}
         for node in subquery.find_all(exp.Column):
@@ -210,7 +210,7 @@ class Plan:
         ):
             return None
         needs = tuple(self.scans[one.name] for one in tables if one.name in self.scans)
-        return Link((_bound_column(own, other),), query, needs) if isinstance(query, exp.Query) else None
+        return ScanLink((_bound_column(own, other),), query, needs) if isinstance(query, exp.Query) else None
 
     def _limit(self, source: exp.Table) -> int | None:
         select = source.parent_select
@@ -285,14 +285,14 @@ def _restrictions(source: exp.Table) -> Iterator[tuple[Node, bool]]:
                 yield condition, join is source.parent or not is_optional
 
 
-def with_links(step: Step, values: Callable[[Link], list[dict[str, object]]]) -> Want:
+def with_links(step: ScanStep, values: Callable[[ScanLink], list[dict[str, object]]]) -> Want:
     """Gives the step's want, with the values of those links whose scans have been read."""
     ready = [link for link in step.links if all(scan.rows is not None for scan in link.needs)]
     mentions = step.want.mentions.union(*(link.columns for link in ready))
     return replace(step.want.bound(*map(values, ready)), mentions=mentions)
 
 
-def _cost(step: Step) -> tuple[int, bool, bool]:
+def _cost(step: ScanStep) -> tuple[int, bool, bool]:
     """Ranks a step: by key is cheapest, then one list, then a list for each parent.
 
     Waiting ones come later.

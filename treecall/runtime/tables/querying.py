@@ -9,7 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables import routes
 from treecall.runtime.tables.engine import Rows
 from treecall.runtime.tables.evaluation import no_such_column
-from treecall.runtime.tables.planning import Link, Plan, Step, with_links
+from treecall.runtime.tables.planning import Plan, ScanLink, ScanStep, with_links
 from treecall.runtime.tables.reading import Reader
 from treecall.runtime.tables.scans import Scan
 from treecall.runtime.tables.wants import Binding, Want, bind
@@ -46,7 +46,7 @@ async def answer(plan: Plan, reader: Reader, *, most_rows: int | None) -> Rows:
     return await reader.evaluator.run(plan.query, plan.scans, most_rows=most_rows)
 
 
-async def _read(step: Step, plan: Plan, reader: Reader) -> None:
+async def _read(step: ScanStep, plan: Plan, reader: Reader) -> None:
     scan, want = step.scan, step.want
     if step.links:
         values = {id(link): await _values(link, scan, plan, reader) for link in step.links if _is_ready(link)}
@@ -58,11 +58,11 @@ async def _read(step: Step, plan: Plan, reader: Reader) -> None:
         scan.rows = (await reader.evaluator.narrow(scan, unless_costly=False))[: want.limit]
 
 
-def _is_ready(link: Link) -> bool:
+def _is_ready(link: ScanLink) -> bool:
     return all(scan.rows is not None for scan in link.needs)
 
 
-async def _values(link: Link, scan: Scan, plan: Plan, reader: Reader) -> Binding:
+async def _values(link: ScanLink, scan: Scan, plan: Plan, reader: Reader) -> Binding:
     for other in link.needs:
         await reader.evaluator.narrow(other, unless_costly=False)
     columns, binding = [scan.table.columns[name] for name in link.columns], []
@@ -73,7 +73,7 @@ async def _values(link: Link, scan: Scan, plan: Plan, reader: Reader) -> Binding
     return binding
 
 
-async def _check_names(step: Step, want: Want, reader: Reader) -> None:
+async def _check_names(step: ScanStep, want: Want, reader: Reader) -> None:
     """Raises `InvalidCall` for an unknown column, so that a slip in a name does not cost a long read.
 
     Only a table that no document describes is read on.

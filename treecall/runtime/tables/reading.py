@@ -9,7 +9,7 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells, routes
-from treecall.runtime.tables.cells import Entry, Row, Values, address_of, alike
+from treecall.runtime.tables.cells import CellEntry, Row, Values, address_of, alike
 from treecall.runtime.tables.evaluation import Evaluator
 from treecall.runtime.tables.filtered_lists import FilteredLists
 from treecall.runtime.tables.keys import Keys, is_plain, is_same
@@ -17,7 +17,7 @@ from treecall.runtime.tables.listing import MAX_ROWS, Enough, Listed, all_of
 from treecall.runtime.tables.requests import Notes, OverBudget, Pages, Reads
 from treecall.runtime.tables.routes import KeyRoute
 from treecall.runtime.tables.scans import Scan
-from treecall.runtime.tables.seen import Seen
+from treecall.runtime.tables.seen import SeenRows
 from treecall.runtime.tables.wants import Want, for_parent, one_of
 from treecall.tools.resources.columns import Column, Reference
 from treecall.tools.resources.records import as_records, at
@@ -40,7 +40,7 @@ class Reader:
         self.notes = notes
         self.keys = Keys(tables, reads)
         self.evaluator = Evaluator(self)
-        self.seen = Seen()
+        self.seen = SeenRows()
         self._filtered = FilteredLists(tables, reads, notes, self.chosen)
         self._stops = 0
         """This counts the lists that have been left before their end."""
@@ -119,7 +119,7 @@ class Reader:
         except InvalidCall as error:
             self.notes.gaps.append(f"Keys stand in for the names of {table.name}. {error}")
 
-    def find(self, reference: Reference, address: Values) -> Entry | None:
+    def find(self, reference: Reference, address: Values) -> CellEntry | None:
         table = self.tables.of(reference.resource)
         row = self.seen.find(table, self.their_columns(reference), address)
         return cells.itself(table, row) if row else None

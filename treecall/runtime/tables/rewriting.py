@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables.engine import wide
-from treecall.runtime.tables.scans import Found, Names, Scan, first_select, sources_of
+from treecall.runtime.tables.scans import Found, NameResolver, Scan, first_select, sources_of
 from treecall.runtime.tables.syntax import Node, called, column, function
 from treecall.tools.resources.columns import Column
 
@@ -50,7 +50,7 @@ def _has_key(own: Column) -> bool:
 
 
 class Rewriter:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: NameResolver) -> None:
         self.needs: Needs = {}
         self._names = names
         self._found: dict[int, Found | None] = {}

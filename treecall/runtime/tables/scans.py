@@ -64,7 +64,7 @@ class Found:
         return column(self.name, self.source.alias_or_name)
 
 
-class Names:
+class NameResolver:
     """Resolves the names in a query whose tables are renamed to the keys of `scans`, with aliases."""
 
     def __init__(self, scans: Mapping[str, Scan]) -> None:

@@ -10,7 +10,7 @@ from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
 
 
-class Seen:
+class SeenRows:
     def __init__(self) -> None:
         self._rows = defaultdict[Resource, list[Row]](list)
         self._indexes: dict[tuple[Resource, tuple[str, ...]], tuple[int, dict[Values, Row]]] = {}

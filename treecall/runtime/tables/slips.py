@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells
-from treecall.runtime.tables.scans import Names
+from treecall.runtime.tables.scans import NameResolver
 from treecall.runtime.tables.strict_functions import DATE_FUNCTIONS, NUMBERS_AS_DATES, QUOTIENT
 from treecall.runtime.tables.syntax import Node, as_sql, called, function
 
@@ -17,7 +17,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_NODES = (exp.Date, exp.TimeToStr, exp.CurrentDate, exp.CurrentTimestamp)
 
 
-def mend_comparisons(query: Node, names: Names) -> None:
+def mend_comparisons(query: Node, names: NameResolver) -> None:
     """Mends comparisons of a text with a number, since in SQLite every text sorts after every number.
 
     Raises `InvalidCall` for a column of numbers beside a date.
@@ -54,7 +54,7 @@ class Spellings:
             if (name, text) not in self._met
         ]
 
-    def watch(self, query: Node, names: Names, find: cells.Find) -> None:
+    def watch(self, query: Node, names: NameResolver, find: cells.Find) -> None:
         """Takes in the rows that the query's tables have now, which may be only some of them."""
         for comparison in query.find_all(exp.EQ, exp.NEQ, exp.In):
             sides = list(comparison.iter_expressions())
@@ -73,7 +73,7 @@ class Spellings:
                 self._nearly_met[name, text] = by_folded[text.casefold()]
 
 
-def _values(node: exp.Column, names: Names, find: cells.Find) -> Iterator[Any]:
+def _values(node: exp.Column, names: NameResolver, find: cells.Find) -> Iterator[Any]:
     """Gives everything that a column equals in some row."""
     found = names.resolve(node)
     if not (found and found.scan and found.column):
@@ -99,7 +99,7 @@ def _is_formatted(node: Node) -> bool:
     return isinstance(node, exp.TimeToStr) or called(node) == "strftime"
 
 
-def _refuse_numbers(side: Node, names: Names) -> None:
+def _refuse_numbers(side: Node, names: NameResolver) -> None:
     found = names.resolve(side) if isinstance(side, exp.Column) else None
     if not (found and found.scan and found.column and found.column.kind == "value"):
         return

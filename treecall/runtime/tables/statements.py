@@ -11,7 +11,7 @@ from treecall.runtime.log.events import ResultTable, RowWrite
 from treecall.runtime.tables import engine, explaining
 from treecall.runtime.tables.changing import Changes, Target, tool_for
 from treecall.runtime.tables.drafts import check_allowed
-from treecall.runtime.tables.files import SOURCE, FileTables
+from treecall.runtime.tables.file_tables import SOURCE, FileTables
 from treecall.runtime.tables.inserting import insert
 from treecall.runtime.tables.planning import Plan
 from treecall.runtime.tables.querying import answer, table_named

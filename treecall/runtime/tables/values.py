@@ -8,7 +8,7 @@ from typing import Any
 
 from treecall.errors import InvalidCall
 from treecall.runtime.tables import cells
-from treecall.runtime.tables.cells import Entry, Row
+from treecall.runtime.tables.cells import CellEntry, Row
 from treecall.runtime.tables.reading import Reader
 from treecall.runtime.tables.syntax import Assignment
 from treecall.runtime.tables.wants import one_of
@@ -49,14 +49,14 @@ def plain_value(value: Any, column: Column | None, field: Input, tool: Tool) -> 
 
 async def entries_for(
     values: Sequence[Any], table: Table, row: Row, column: Column, reader: Reader
-) -> list[Entry]:
+) -> list[CellEntry]:
     """Finds the records that the values name. One that is not found has only what was written."""
     present = cells.entries(table, row, column, reader.find) if column.kind in ("name", "list") else []
     found = []
     for value in map(from_json, values):
         own = [one for one in present if value in one.accepted]
         if isinstance(value, dict | list):
-            found.append(Entry((), None, value) if isinstance(value, dict) else Entry((), value))
+            found.append(CellEntry((), None, value) if isinstance(value, dict) else CellEntry((), value))
         elif len(own) == 1:
             found += own
         else:
@@ -64,16 +64,16 @@ async def entries_for(
     return found
 
 
-async def _looked_up(value: Any, table: Table, row: Row, column: Column, reader: Reader) -> Entry:
+async def _looked_up(value: Any, table: Table, row: Row, column: Column, reader: Reader) -> CellEntry:
     reference = column.reference
     if not isinstance(value, str):
-        return Entry((), value)
+        return CellEntry((), value)
     if conventions.choice_field(table.inner_fields(column)):
         rows_read = reader.seen.of(table.resource)
         choices = (one for other in rows_read for one in cells.entries(table, other, column, reader.find))
-        return next((one for one in choices if value in one.accepted), Entry((), value))
+        return next((one for one in choices if value in one.accepted), CellEntry((), value))
     if reference is None or not (theirs := reader.their_columns(reference)):
-        return Entry([value], None) if table.is_nested(column) else Entry((), value)
+        return CellEntry([value], None) if table.is_nested(column) else CellEntry((), value)
     scope = tuple(cells.plain(row, table.columns[name]) for name in reference.columns[:-1])
     want = one_of((*theirs[:-1], ITSELF), [(*scope, value)])
     remarks = list(reader.notes.remarks)
@@ -85,12 +85,12 @@ async def _looked_up(value: Any, table: Table, row: Row, column: Column, reader:
             f"{len(rows)} rows of {other.name} are called {value!r}. Write the key of one: {keys}."
         )
     if not rows:
-        return Entry([value], None, doubt=" ".join(missing))
+        return CellEntry([value], None, doubt=" ".join(missing))
     entry = cells.itself(other, rows[0])
-    return Entry(entry.names, cells.plain(rows[0], other.columns[theirs[-1]]), entry.record)
+    return CellEntry(entry.names, cells.plain(rows[0], other.columns[theirs[-1]]), entry.record)
 
 
-def as_input(entries: Sequence[Entry], table: Table, column: Column, field: Input, tool: Tool) -> Any:
+def as_input(entries: Sequence[CellEntry], table: Table, column: Column, field: Input, tool: Tool) -> Any:
     """Gives each record as the field wants it: by its key, by its name, or as an object."""
     kinds = kinds_of(field.schema, tool) - {"null"}
     is_list = "array" in kinds or (not kinds and column.kind == "list")
@@ -101,7 +101,7 @@ def as_input(entries: Sequence[Entry], table: Table, column: Column, field: Inpu
     return items if is_list else next(iter(items), None)
 
 
-def as_item(entry: Entry, table: Table, column: Column, field: Input, schema: Schema, tool: Tool) -> Any:
+def as_item(entry: CellEntry, table: Table, column: Column, field: Input, schema: Schema, tool: Tool) -> Any:
     kinds = kinds_of(schema, tool) - {"null"}
     name = entry.names[0] if entry.names else None
     choice = conventions.choice_field(table.inner_fields(column))
@@ -171,7 +171,7 @@ def with_part(whole: Any, assignment: Assignment, value: Any) -> Any:
     return whole
 
 
-def _as_object(entry: Entry, column: Column, schema: Schema, tool: Tool) -> Any:
+def _as_object(entry: CellEntry, column: Column, schema: Schema, tool: Tool) -> Any:
     fields = keyword_of(schema, tool, "properties") or {}
     required = keyword_of(schema, tool, "required") or ()
     key, names = (
@@ -192,7 +192,7 @@ def _has_schema(field: Input) -> bool:
     return bool(field.schema.keys() - {"description"})
 
 
-def _no_key(entry: Entry, column: Column) -> InvalidCall:
+def _no_key(entry: CellEntry, column: Column) -> InvalidCall:
     if entry.doubt:
         return InvalidCall(entry.doubt)
     return InvalidCall(f"The API wants a key for `{column.name}`, and nothing lists what {entry.shown!r} is.")

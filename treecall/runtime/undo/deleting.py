@@ -4,7 +4,7 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables.cells import Row
 from treecall.runtime.tables.drafts import Draft
 from treecall.runtime.tables.reading import Reader
-from treecall.runtime.undo.histories import History, is_bookkeeping
+from treecall.runtime.undo.histories import RecordHistory, is_bookkeeping
 from treecall.runtime.undo.opposites import ChangedSince, Opposite, column_of, listed
 from treecall.runtime.undo.sameness import holds_loosely
 from treecall.tools.resources.records import Record
@@ -12,7 +12,7 @@ from treecall.tools.resources.table import Table
 from treecall.tools.resources.words import singular, snake
 
 
-def delete(history: History, now: Row, reader: Reader, *, has_own_children: bool) -> Opposite:
+def delete(history: RecordHistory, now: Row, reader: Reader, *, has_own_children: bool) -> Opposite:
     """Gives the write that deletes a new record, or raises `InvalidCall` if it cannot or must not go.
 
     With `has_own_children`, the run has written under the record too.
@@ -57,7 +57,7 @@ def is_writable(table: Table, name: str) -> bool:
     return column is not None and table.is_writable(column) and not is_bookkeeping(name)
 
 
-def _is_changed(history: History, table: Table, name: str, now: Record) -> bool:
+def _is_changed(history: RecordHistory, table: Table, name: str, now: Record) -> bool:
     own = history.changes.get(name)
     if not is_writable(table, name) or (own is None and name not in history.latest):
         return False

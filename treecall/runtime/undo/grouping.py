@@ -12,7 +12,7 @@ from treecall.runtime.tables.cells import Values, alike
 from treecall.runtime.tables.listing import all_of
 from treecall.runtime.tables.values import as_list
 from treecall.runtime.undo.finding import Finder, places_of
-from treecall.runtime.undo.histories import History, as_fields
+from treecall.runtime.undo.histories import RecordHistory, as_fields
 from treecall.runtime.undo.sameness import is_another
 from treecall.runtime.undo.sent import SentWrite, record_of
 from treecall.tools.resources.columns import Column
@@ -24,14 +24,14 @@ _CREATED = 201
 
 class Grouping:
     def __init__(self, finder: Finder) -> None:
-        self.histories: list[History] = []
+        self.histories: list[RecordHistory] = []
         self.obstacles: dict[SentWrite, str] = {}
         """This says why each write that belongs to no history cannot be undone."""
         self.idle: dict[SentWrite, str] = {}
         """This says why each of the other writes that belong to none needs no undoing."""
         self._finder = finder
         self._tables = finder.tables
-        self._by_address: dict[Address, History] = {}
+        self._by_address: dict[Address, RecordHistory] = {}
         self._addresses: dict[str, Addresses] = {}
         self._seen_at: dict[Address, list[SentWrite]] = {}
 
@@ -121,22 +121,22 @@ class Grouping:
             return await self._finder.proved(places, record, _scope(call, resource)) if places else None
         return None
 
-    def _history(self, address: Address, call: Located) -> History:
+    def _history(self, address: Address, call: Located) -> RecordHistory:
         if address not in self._by_address:
             resource = address.resource
             is_own = call.use is not None and call.use.resource is resource
             shared = address.values[: len(address.values) if resource.is_single else resource.shared_scope]
             given = _scope(call, resource) if is_own else (None,) * len(resource.scope)
-            history = History(self._tables.of(resource), address, (*shared, *given[len(shared) :]))
+            history = RecordHistory(self._tables.of(resource), address, (*shared, *given[len(shared) :]))
             self.histories.append(history)
             self._by_address[address] = history
         return self._by_address[address]
 
-    def _learn(self, history: History, record: Record) -> None:
+    def _learn(self, history: RecordHistory, record: Record) -> None:
         self._tables.learn_from(history.table.resource, [record] if record else [], are_details=True)
         history.table = self._tables.of(history.table.resource)
 
-    def _follow(self, history: History, write: SentWrite) -> None:
+    def _follow(self, history: RecordHistory, write: SentWrite) -> None:
         """Moves a record, and all that is under it, after an update of a field that fills its path."""
         old, key = history.address, _key_in_path(history, write)
         parts = list(old.values)
@@ -180,7 +180,7 @@ def _made_it(write: SentWrite, call: Located) -> bool:
     return may_create and (write.was_missing or (write.before is None and write.status == _CREATED))
 
 
-def _key_in_path(history: History, write: SentWrite) -> tuple[tuple[str, ...], ...]:
+def _key_in_path(history: RecordHistory, write: SentWrite) -> tuple[tuple[str, ...], ...]:
     """Gives the fields whose values the write's path had."""
     record, values = record_of(write.before, history.table.resource), history.address.values
     for key in history.table.keys if record and not history.table.resource.is_single else ():

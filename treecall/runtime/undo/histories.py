@@ -34,7 +34,7 @@ class FieldChange:
 
 
 @dataclass(slots=True, eq=False)
-class History:
+class RecordHistory:
     table: Table
     address: Address
     """This is where the run left the record."""

@@ -9,7 +9,7 @@ from treecall.models.dialects.dialect import Call
 from treecall.runtime.log.events import RowWrite
 from treecall.runtime.tables import cells
 from treecall.runtime.tables.cells import Row
-from treecall.runtime.undo.histories import History
+from treecall.runtime.undo.histories import RecordHistory
 from treecall.tools.resources.columns import Column
 from treecall.tools.resources.records import Record
 from treecall.tools.resources.table import Table
@@ -43,7 +43,7 @@ def column_of(table: Table, name: str) -> Column | None:
     return found if found and found.field == (name,) else next(own, None)
 
 
-def with_selectors(row: RowWrite, history: History) -> RowWrite:
+def with_selectors(row: RowWrite, history: RecordHistory) -> RowWrite:
     """Adds the arguments outside the path that chose the record, such as a tenant."""
     resource = history.table.resource
     tools = (tool for one in (resource, *resource.children.values()) for _, tool in one.operations)
@@ -52,7 +52,7 @@ def with_selectors(row: RowWrite, history: History) -> RowWrite:
     return replace(row, call=Call(row.call.name, row.call.as_written | more)) if more else row
 
 
-def label_of(history: History) -> str:
+def label_of(history: RecordHistory) -> str:
     """Gives the words by which a person knows the record, as in `issue acme/billing/7 "Refund fails"`."""
     names = cells.itself(history.table, Row(history.original, history.scope)).names
     place = "/".join(history.address.values)

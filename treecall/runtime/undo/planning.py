@@ -12,7 +12,7 @@ from treecall.runtime.tables.listing import all_of
 from treecall.runtime.undo.deleting import delete, is_writable
 from treecall.runtime.undo.finding import Finder
 from treecall.runtime.undo.grouping import Grouping, is_under
-from treecall.runtime.undo.histories import History
+from treecall.runtime.undo.histories import RecordHistory
 from treecall.runtime.undo.opposites import ChangedSince, Opposite, label_of, with_selectors
 from treecall.runtime.undo.recreating import keeps_its_key, recreate
 from treecall.runtime.undo.restoring import restore
@@ -26,14 +26,14 @@ _NOT_KEPT = "Its old values were not kept."
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class PlanPart:
     """A part is a reversal with its rows, which have no place in a plan yet."""
 
     reversal: Reversal
     rows: Sequence[RowWrite] = ()
 
 
-async def plan(writes: Sequence[SentWrite], finder: Finder) -> list[Part]:
+async def plan(writes: Sequence[SentWrite], finder: Finder) -> list[PlanPart]:
     await (grouping := Grouping(finder)).take(writes)
     return await _Planner(grouping, writes, finder).parts()
 
@@ -44,9 +44,9 @@ class _Planner:
         self._finder = finder
         self._times = {write: time for time, write in enumerate(writes)}
         self._histories = grouping.histories
-        self._inner: dict[History, list[History]] = {one: [] for one in self._histories}
-        self._outer: dict[History, list[History]] = {one: [] for one in self._histories}
-        by_values: dict[tuple[str, ...], list[History]] = {}
+        self._inner: dict[RecordHistory, list[RecordHistory]] = {one: [] for one in self._histories}
+        self._outer: dict[RecordHistory, list[RecordHistory]] = {one: [] for one in self._histories}
+        by_values: dict[tuple[str, ...], list[RecordHistory]] = {}
         for one in self._histories:
             by_values.setdefault(one.address.values, []).append(one)
         for one in self._histories:
@@ -55,7 +55,7 @@ class _Planner:
                     if is_under(one.address, other.address):
                         self._inner[other].append(one)
                         self._outer[one].append(other)
-        self._changed_since: set[History] = set()
+        self._changed_since: set[RecordHistory] = set()
         self._lost_keys = {
             (one.table.resource.source, conventions.kind_of(one.table.resource.noun), alike(key))
             for one in self._histories
@@ -63,7 +63,7 @@ class _Planner:
             if (key := one.latest.get(conventions.id_field(one.latest, one.table.resource.noun) or ""))
         }
 
-    async def parts(self) -> list[Part]:
+    async def parts(self) -> list[PlanPart]:
         await all_of([self._fetch_ahead(one) for one in self._histories])
         parts = {one: await self._part(one) for one in sorted(self._histories, key=self._time, reverse=True)}
         for history in self._histories:
@@ -71,13 +71,13 @@ class _Planner:
         timed = [(self._time(history), part) for history, part in parts.items()]
         for write, reason in self._grouping.obstacles.items():
             timed.append(
-                (self._times[write], Part(Reversal(_label(write), (write.id,), obstacles=(reason,))))
+                (self._times[write], PlanPart(Reversal(_label(write), (write.id,), obstacles=(reason,))))
             )
         for write, reason in self._grouping.idle.items():
-            timed.append((self._times[write], Part(Reversal(_label(write), (write.id,), action=reason))))
+            timed.append((self._times[write], PlanPart(Reversal(_label(write), (write.id,), action=reason))))
         return [part for _, part in sorted(timed, key=lambda pair: -pair[0])]
 
-    async def _fetch_ahead(self, history: History) -> None:
+    async def _fetch_ahead(self, history: RecordHistory) -> None:
         """Reads a record early.
 
         Replies are remembered, so records can be read side by side before their turn.
@@ -86,7 +86,7 @@ class _Planner:
             with suppress(InvalidCall):
                 await self._finder.record_at(history.address, history.scope)
 
-    def _time(self, history: History) -> float:
+    def _time(self, history: RecordHistory) -> float:
         """Gives the time by which a record's reversal is ordered.
 
         A new record goes after what came to refer to it, and a renamed one after what is under it.
@@ -95,7 +95,7 @@ class _Planner:
         inner = self._inner[history] if history.has_moved else ()
         return min([time, *(self._time(one) - 0.5 for one in inner)])
 
-    async def _part(self, history: History) -> Part:
+    async def _part(self, history: RecordHistory) -> PlanPart:
         try:
             opposite = await self._opposite(history)
             rows = [with_selectors(row, history) for row in opposite.rows]
@@ -115,18 +115,18 @@ class _Planner:
             wanted=opposite.wanted,
             unset=tuple(opposite.unset),
         )
-        return Part(reversal, rows)
+        return PlanPart(reversal, rows)
 
-    def _take_along(self, history: History, parts: dict[History, Part]) -> None:
+    def _take_along(self, history: RecordHistory, parts: dict[RecordHistory, PlanPart]) -> None:
         """Has the deletion of a new record take back the writes under it that cannot be taken back alone."""
         if (part := parts.get(history)) is None or part.reversal.kind != "delete":
             return
         stuck = [one for one in self._inner[history] if one in parts and not parts[one].rows]
         stuck = [one for one in stuck if parts[one].reversal.obstacles]
         writes = [write for one in stuck for write in parts.pop(one).reversal.writes]
-        parts[history] = Part(replace(part.reversal, writes=(*part.reversal.writes, *writes)), part.rows)
+        parts[history] = PlanPart(replace(part.reversal, writes=(*part.reversal.writes, *writes)), part.rows)
 
-    async def _opposite(self, history: History) -> Opposite:
+    async def _opposite(self, history: RecordHistory) -> Opposite:
         deletion, reader = history.deletion, self._finder.reader
         if history.creation and deletion and deletion.is_sure:
             return Opposite("The run created it and deleted it again.")
@@ -155,14 +155,14 @@ class _Planner:
             raise InvalidCall("A record is at its address again, with other values, and is left alone.")
         return await restore(history, now, reader, lambda *given: self._is_gone(history, *given))
 
-    async def _without_old_values(self, history: History) -> Opposite:
+    async def _without_old_values(self, history: RecordHistory) -> Opposite:
         """Raises `InvalidCall` for lack of old values, unless a delete of unknown outcome never happened."""
         deletion = history.deletion
         if deletion and not deletion.is_sure and not history.changes and await self._now(history):
             return Opposite("The record is still there.")
         raise InvalidCall(_NOT_KEPT)
 
-    async def _now(self, history: History) -> Row | None:
+    async def _now(self, history: RecordHistory) -> Row | None:
         """Reads a record as it is now.
 
         Another record that has come to have its address is as good as none.
@@ -172,14 +172,14 @@ class _Planner:
             return now
         return now if history.deletion and keeps_its_key(history) else None
 
-    def _has_written_under(self, history: History) -> bool:
+    def _has_written_under(self, history: RecordHistory) -> bool:
         """Says whether the run wrote under a record, and so may itself have raised a count in it."""
         others = (one.call for one in self._grouping.obstacles if one.call)
         is_above = any(history.address in (*call.above, call.own) for call in others)
         children = history.table.resource.children.values()
         return is_above or any(one.creation and one.table.resource in children for one in self._histories)
 
-    def _is_gone(self, history: History, column: Column, item: Any) -> bool:
+    def _is_gone(self, history: RecordHistory, column: Column, item: Any) -> bool:
         key = item.get(conventions.id_field(item)) if isinstance(item, dict) else item
         noun = column.reference.resource.noun if column.reference else conventions.without_id(column.name)
         is_reference = column.reference is not None or isinstance(item, dict)
@@ -187,7 +187,7 @@ class _Planner:
         return is_reference and place in self._lost_keys
 
 
-def _is_as_it_was(history: History, now: Row) -> bool:
+def _is_as_it_was(history: RecordHistory, now: Row) -> bool:
     """Says whether a record is as it was before the run.
 
     One that is only marked as deleted differs in a flag or a text that no update need take.

@@ -10,7 +10,7 @@ from treecall.runtime.tables.drafts import Draft, change
 from treecall.runtime.tables.values import as_list
 from treecall.runtime.undo.deleting import counts_of_children, is_writable, unseen_children
 from treecall.runtime.undo.finding import Finder
-from treecall.runtime.undo.histories import History
+from treecall.runtime.undo.histories import RecordHistory
 from treecall.runtime.undo.opposites import Opposite, listed
 from treecall.runtime.undo.restoring import IsGone
 from treecall.runtime.undo.sameness import is_empty
@@ -23,7 +23,7 @@ from treecall.tools.resources.table import Table
 from treecall.tools.resources.words import folded
 
 
-def keeps_its_key(history: History) -> bool:
+def keeps_its_key(history: RecordHistory) -> bool:
     """Says whether a record that is created again has its old address, since its creator chooses that."""
     table, tool = history.table, _creator(history.table.resource)
     if tool is None:
@@ -35,7 +35,7 @@ def keeps_its_key(history: History) -> bool:
     return any(one and (one.is_required or folded(one.name) != "id") for one in fields)
 
 
-async def recreate(history: History, finder: Finder, is_gone: IsGone) -> Opposite:
+async def recreate(history: RecordHistory, finder: Finder, is_gone: IsGone) -> Opposite:
     """Gives the write that creates a deleted record again. Raises `InvalidCall` if there is none."""
     resource, record = history.table.resource, history.original
     if (tool := _creator(resource)) is None:
@@ -90,7 +90,7 @@ def _creator(resource: Resource) -> Tool | None:
     return resource.create or (update if update and update.method == "PUT" and is_named else None)
 
 
-def _say_what_is_lost(opposite: Opposite, history: History, sent: set[str], hidden: set[str]) -> None:
+def _say_what_is_lost(opposite: Opposite, history: RecordHistory, sent: set[str], hidden: set[str]) -> None:
     table, record = history.table, history.original
     own = {name for name in record if is_writable(table, name)} - hidden - {*_own_ids(table, record)}
     opposite.wanted = {name: value for name, value in record.items() if name in own}
@@ -114,7 +114,7 @@ def _own_ids(table: Table, record: Record) -> list[str]:
     return [one for one in found if one and one not in table.names]
 
 
-def _scope(history: History, table: Table, record: Record) -> Values:
+def _scope(history: RecordHistory, table: Table, record: Record) -> Values:
     """Gives a record's scope, taking from its fields any part that its own path lacks."""
     row = Row(record, history.scope)
     return tuple(cells.plain(row, table.columns[name]) for name in table.scope_columns)

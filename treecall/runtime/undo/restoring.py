@@ -11,7 +11,7 @@ from treecall.runtime.tables.drafts import Draft, change
 from treecall.runtime.tables.list_edits import ListEdit
 from treecall.runtime.tables.reading import Reader
 from treecall.runtime.tables.values import as_list
-from treecall.runtime.undo.histories import FieldChange, History
+from treecall.runtime.undo.histories import FieldChange, RecordHistory
 from treecall.runtime.undo.opposites import Opposite, column_of, listed
 from treecall.runtime.undo.sameness import holds, holds_loosely, is_empty, without
 from treecall.tools import Tool
@@ -26,7 +26,7 @@ IsGone = Callable[[Column, Any], bool]
 """Says whether an item in a column names a record that the run deleted, and whose key does not come back."""
 
 
-async def restore(history: History, now: Row, reader: Reader, is_gone: IsGone) -> Opposite:
+async def restore(history: RecordHistory, now: Row, reader: Reader, is_gone: IsGone) -> Opposite:
     """Gives the writes that put a record's old values back. Raises `InvalidCall` if there are none."""
     table, address = reader.tables.of(history.table.resource), history.address.values
     opposite, values = Opposite(), dict[str, Any]()
@@ -67,7 +67,7 @@ async def restore(history: History, now: Row, reader: Reader, is_gone: IsGone) -
     return opposite
 
 
-def _choose(history: History, now: Record, values: Record, opposite: Opposite) -> None:
+def _choose(history: RecordHistory, now: Record, values: Record, opposite: Opposite) -> None:
     """Fills `values` with what each field is to hold again, and says which fields are left alone."""
     unkept, changed_since = [], []
     for name, one in history.changes.items():
@@ -103,7 +103,7 @@ def _without_the_edits(edits: FieldChange, held: list[Any]) -> list[Any]:
     return before if not without(items, before) and not without(before, items) else items
 
 
-def _updater(history: History, table: Table, values: Record) -> Tool | None:
+def _updater(history: RecordHistory, table: Table, values: Record) -> Tool | None:
     """Picks the operation that takes the most of the fields: the table's own, or one that the run used."""
     tools = filter(None, (table.resource.update, *history.updaters))
     return max(tools, key=lambda one: sum(bool(table.input_for(name, one)) for name in values), default=None)

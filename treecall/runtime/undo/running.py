@@ -27,7 +27,7 @@ from treecall.runtime.programs.statements import StatementReads
 from treecall.runtime.tables.masks import MasksRead
 from treecall.runtime.undo.earlier import EarlierUndos
 from treecall.runtime.undo.finding import Finder
-from treecall.runtime.undo.planning import Part, plan
+from treecall.runtime.undo.planning import PlanPart, plan
 from treecall.runtime.undo.reporting import ending_of_undo, notes_on
 from treecall.runtime.undo.sent import sent_by
 
@@ -64,7 +64,7 @@ async def run_undo(original: str, requests: Requests, caller: Caller) -> RunFini
     return await ending_of_undo(journal, requests.catalog)
 
 
-def _in_one_plan(parts: Sequence[Part], earlier: EarlierUndos) -> tuple[list[Reversal], list[RowWrite]]:
+def _in_one_plan(parts: Sequence[PlanPart], earlier: EarlierUndos) -> tuple[list[Reversal], list[RowWrite]]:
     reversals, rows = list[Reversal](), list[RowWrite]()
     for part in parts:
         planned = replace(part.reversal, rows=tuple(range(len(rows), len(rows) + len(part.rows))))

@@ -17,7 +17,7 @@ from tests.support.scripted import ScriptedModel, call, calls, say
 from tests.support.servers import serving
 from treecall.config import parse_config
 from treecall.runtime.calls.writes.preview import Previewer, Sent, _Plan
-from treecall.runtime.calls.writes.seen import Seen
+from treecall.runtime.calls.writes.seen import SeenRecords
 from treecall.runtime.log.events import Change, Named
 from treecall.tools import Catalog
 from treecall.tools.sources.functions import Functions
@@ -333,7 +333,7 @@ def previewed(catalog, replies, name, **arguments):
         return Sent(catalog.tools[name], catalog.prepare(catalog.tools[name], arguments), arguments)
 
     write = sent(name, arguments)
-    seen = Seen(catalog.resources, write.tool.source, catalog.tables())
+    seen = SeenRecords(catalog.resources, write.tool.source, catalog.tables())
     for read, given_arguments, reply in replies:
         seen.take(seen.addresses.locate(*sent(read, given_arguments)), reply)
     plan = _Plan(seen, [write])

@@ -44,7 +44,7 @@ def fields_set_by(call: Located) -> Record:
     return fields
 
 
-class Comparison:
+class UpdateComparison:
     """Compares one update with its record.
 
     `name_behind` gives the name of the record that a field's value stands for, or an empty text.

@@ -12,10 +12,10 @@ from treecall.errors import InvalidCall
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.addresses import Address, Addresses, Located
 from treecall.runtime.calls.writes.basis import basis_of, by_keys, changed_since, digest_of
-from treecall.runtime.calls.writes.changes import Comparison, fields_set_by
+from treecall.runtime.calls.writes.changes import UpdateComparison, fields_set_by
 from treecall.runtime.calls.writes.preview import value_in
 from treecall.runtime.calls.writes.reads import OwnRead, is_unavailable
-from treecall.runtime.calls.writes.trail import Trail
+from treecall.runtime.calls.writes.trail import RecordTrail
 from treecall.runtime.log.events import Basis, Brief, RecordRead, WriteIntended
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.mending import path_of
@@ -60,7 +60,7 @@ class Guard:
         self._addresses: dict[str, Addresses] = {}
         self._failed_reads = Counter[str]()
         """This counts the reads that have failed in a row, by source."""
-        self._trail = Trail(journal)
+        self._trail = RecordTrail(journal)
 
     async def look(self, intent: WriteIntended, place: Place, seconds: float) -> Look:
         request, tool = intent.request, self._catalog.tools.get(intent.tool)
@@ -166,7 +166,7 @@ class Guard:
                 write = replace(write, arguments=arguments)
         changes = brief.changes
         if write.is_update:
-            changes = tuple(Comparison(write, request, table, lambda *_: "").with_record(record)[0])
+            changes = tuple(UpdateComparison(write, request, table, lambda *_: "").with_record(record)[0])
         basis_now = basis_of(record, table, write.tool, fields_set_by(write), is_whole=True)
         warning = f"The record has been edited meanwhile, in: {', '.join(sorted(changed))}."
         warning += (

@@ -42,7 +42,7 @@ class Parents(NamedTuple):
         return write.path[: len(self.path)] == self.path
 
 
-class Names:
+class RecordNames:
     """Holds the names that have been seen in one source, by the kind of record and its id."""
 
     def __init__(self, resources: Resources, addresses: Addresses) -> None:

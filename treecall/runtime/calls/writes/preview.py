@@ -15,9 +15,9 @@ from treecall.compression.formats.tables import untabulated
 from treecall.errors import InvalidCall
 from treecall.runtime.calls.writes.addresses import Address, Located, getter_of
 from treecall.runtime.calls.writes.basis import basis_of
-from treecall.runtime.calls.writes.changes import Comparison, fields_set_by, leaves, shortened
+from treecall.runtime.calls.writes.changes import UpdateComparison, fields_set_by, leaves, shortened
 from treecall.runtime.calls.writes.reads import OwnRead, is_unavailable
-from treecall.runtime.calls.writes.seen import Seen
+from treecall.runtime.calls.writes.seen import SeenRecords
 from treecall.runtime.log.events import Basis, Change, Named, Preview, PreviewRead
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import CallReport, Run
@@ -81,7 +81,7 @@ class Previewer:
                 self._journal.record(PreviewRead(self._requests))
         return await asyncio.to_thread(plan.previews)
 
-    async def _seen(self, other_runs: Sequence[Run]) -> Seen:
+    async def _seen(self, other_runs: Sequence[Run]) -> SeenRecords:
         journal, room = self._journal, _MOST_BYTES
         await journal.stored()
         own = await asyncio.to_thread(Run.of, journal.run, journal.entries)
@@ -98,9 +98,9 @@ class Previewer:
             answer = _Answer(Sent(tool, call.request, call.arguments), reply, kept.drop if kept else ())
             (current if run is own else earlier).append(answer)
 
-        def in_order() -> Seen:
+        def in_order() -> SeenRecords:
             tables = self._catalog.tables(self._access.allows, self._access.scope)
-            seen = Seen(self._catalog.resources, self._source, tables)
+            seen = SeenRecords(self._catalog.resources, self._source, tables)
             _take(seen, earlier[::-1])
             seen.age()
             _take(seen, current[::-1])
@@ -137,7 +137,7 @@ class Previewer:
 class _Plan:
     """Holds the writes of a batch against the records that have been seen. Its methods block."""
 
-    def __init__(self, seen: Seen, writes: Sequence[Sent]) -> None:
+    def __init__(self, seen: SeenRecords, writes: Sequence[Sent]) -> None:
         self._seen = seen
         self._writes = [(seen.addresses.locate(*_as_checked(one)), one.request) for one in writes]
 
@@ -193,10 +193,10 @@ class _Plan:
         is_key_the_name = bool(table.names) and table.key == (table.names[:1],)
         return not is_key_the_name and (bool(table.names) or not is_documented)
 
-    def _comparison(self, write: Located, request: Request) -> Comparison:
+    def _comparison(self, write: Located, request: Request) -> UpdateComparison:
         assert write.own is not None
         name_behind = partial(self._seen.names.of, write=write)
-        return Comparison(write, request, self._seen.table(write.own.resource), name_behind)
+        return UpdateComparison(write, request, self._seen.table(write.own.resource), name_behind)
 
     def _names(self, write: Located) -> Iterator[Named]:
         arguments, others = list(write.path), dict(write.path)
@@ -239,7 +239,7 @@ def _answered(run: Run, source: str) -> Iterator[CallReport]:
             yield call
 
 
-def _take(seen: Seen, answers: Sequence[_Answer]) -> None:
+def _take(seen: SeenRecords, answers: Sequence[_Answer]) -> None:
     for call, reply, drop in answers:
         seen.take(seen.addresses.locate(*call), value_in(reply, drop))
 

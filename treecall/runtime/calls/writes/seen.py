@@ -13,7 +13,7 @@ from treecall.runtime.calls.writes.addresses import (
     without_selectors,
 )
 from treecall.runtime.calls.writes.changes import fields_set_by
-from treecall.runtime.calls.writes.names import Names, name_of
+from treecall.runtime.calls.writes.names import RecordNames, name_of
 from treecall.tools.resources.conventions import Path
 from treecall.tools.resources.index import Resources
 from treecall.tools.resources.learned import Learned
@@ -53,12 +53,12 @@ class _Rows(NamedTuple):
     records: list[Record]
 
 
-class Seen:
+class SeenRecords:
     """Collects records from calls, in their order. What it learns of their tables reaches no other run."""
 
     def __init__(self, resources: Resources, source: str, tables: Tables) -> None:
         self.addresses = Addresses(resources, source)
-        self.names = Names(resources, self.addresses)
+        self.names = RecordNames(resources, self.addresses)
         self._shared = tables
         self._tables = Tables(resources, Learned())
         self._has_learned: set[Resource] = set()

@@ -19,7 +19,7 @@ from treecall.tools import Request
 from treecall.tools.resources.records import Record
 
 
-class Trail:
+class RecordTrail:
     """A trail follows the run's log, and looks at each event once."""
 
     def __init__(self, journal: Journal) -> None:
