@@ -54,7 +54,7 @@ from treecall.runtime.withdrawals import withdraw_twins
 from treecall.runtime.workers.crashes import CrashNotes
 from treecall.runtime.workers.following import POLL_SECONDS, follow
 from treecall.runtime.workers.ownership import Ownership
-from treecall.runtime.workers.recovery import reconcile
+from treecall.runtime.workers.recovery import Recovery
 from treecall.runtime.workers.resuming import Resumer
 from treecall.tools import Catalog, Reply, Tool
 
@@ -84,6 +84,7 @@ class Runtime:
         self.draining = False
         self.runner = runner
         self._resumer = Resumer(store, self.owned, self._advance)
+        self._recovery = Recovery(store, self.owned, self.resume, lambda: self.draining)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._direct_calls: set[asyncio.Task[object]] = set()
 
@@ -372,7 +373,10 @@ class Runtime:
 
     async def recover(self) -> None:
         """Stops the runs that were ended elsewhere, and sees to those that have lost their process."""
-        await reconcile(self)
+        before = list(self.owned)
+        census = await self.store.census()
+        self.queued = census.queued
+        await self._recovery.reconcile(census, before, has_jobs=self.enqueue is not None)
 
     async def call(
         self,

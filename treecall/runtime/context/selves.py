@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from treecall.runtime.context.facts import Fact
+from treecall.runtime.grounding.facets import Sample
 from treecall.runtime.grounding.phrases import Said, key_of
-from treecall.runtime.grounding.samples import Looks, Sample, is_plain_list, search_argument
+from treecall.runtime.grounding.samples import Looks, is_plain_list, search_argument
 from treecall.runtime.programs.own_reads import OwnReads
 from treecall.runtime.programs.requests import Requests
 from treecall.tools import Tool

@@ -2,9 +2,8 @@
 
 from collections.abc import Set
 
-from treecall.runtime.grounding.facets import Facet
+from treecall.runtime.grounding.facets import Facet, Sample
 from treecall.runtime.grounding.phrases import roots_in
-from treecall.runtime.grounding.samples import Sample
 
 _CHARS_OF_A_TEXT = 2000
 _MOST_OF_IT = 0.6

@@ -12,12 +12,15 @@ from treecall.runtime.tables import cells
 from treecall.runtime.tables.cells import Row
 from treecall.tools.resources import conventions
 from treecall.tools.resources.columns import Column
+from treecall.tools.resources.learned import Facts
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.words import folded, singular, snake
 
 Scalar = str | int | float | bool
 Steps = tuple[str | int, ...]
+Under = tuple[tuple[str, Scalar], ...]
+"""These columns and values choose which rows are looked at. They are mostly a parent's name or key."""
 
 _DEPTH, _MOST_PARTS = 4, 16
 _MOST_CHARS_OF_A_NAME = 120
@@ -182,6 +185,48 @@ class Facet:
 
     def _all_match(self, pattern: re.Pattern[str]) -> bool:
         return bool(self.values) and all(isinstance(one, str) and pattern.match(one) for one in self.values)
+
+
+@dataclass(eq=False)
+class Sample:
+    """A sample holds some rows of a table, as facets."""
+
+    resource: Resource
+    facets: dict[str, Facet]
+    size: int = 0
+    is_whole: bool = False
+    """The sample has every row that there is with the values in `under`."""
+    under: Under = ()
+    search: str = ""
+    """The API's own search found the rows for this text."""
+    has_failed: bool = False
+    was_read: bool = True
+    facts: Facts | None = None
+    """This is what was known of the table, if that is all there is to go by."""
+
+    @classmethod
+    def unread(cls, table: Table, *, has_failed: bool = False) -> "Sample":
+        return cls(table.resource, facets_of(table, ()), has_failed=has_failed, was_read=False)
+
+    @cached_property
+    def name(self) -> Facet | None:
+        """Gives the facet that says best which record a row is: its name, or else its key."""
+        facets = self.facets.values()
+        names = sorted(
+            (one for one in facets if one.is_name), key=lambda one: (-len(one.values), not one.is_key)
+        )
+        return next(iter(names), None) or self.key
+
+    @cached_property
+    def key(self) -> Facet | None:
+        return next((one for one in self.facets.values() if one.is_key), None)
+
+    def key_of(self, facet: Facet, value: Scalar) -> Scalar | None:
+        """Gives the key of the record that has this name, if just one has it."""
+        if not (facet.is_name and self.key and facet.values[value] == 1):
+            return None
+        keys = next(key for key, cell in zip(self.key.cells, facet.cells, strict=True) if value in cell)
+        return next(iter(keys), None)
 
 
 def facets_of(table: Table, rows: Sequence[Row]) -> dict[str, Facet]:

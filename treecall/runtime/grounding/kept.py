@@ -3,14 +3,11 @@
 import threading
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 
+from treecall.runtime.grounding.facets import Sample
 from treecall.tools.resources.resource import Resource
-
-if TYPE_CHECKING:
-    from treecall.runtime.grounding.samples import Sample
 
 _SECONDS = 1800
 _MOST_CELLS = 2_000_000
@@ -25,13 +22,13 @@ class Samples:
         )
         self._lock = threading.Lock()
 
-    def get(self, caller: str, resource: Resource, what: Hashable) -> "Sample | None":
+    def get(self, caller: str, resource: Resource, what: Hashable) -> Sample | None:
         with self._lock:
             found = self._kept.get((caller, resource.identity, what))
         # The resource of a nested list is made anew for each run.
         return replace(found, resource=resource) if found and found.resource is not resource else found
 
-    def keep(self, caller: str, what: Hashable, sample: "Sample") -> None:
+    def keep(self, caller: str, what: Hashable, sample: Sample) -> None:
         if _cells(sample) <= _MOST_CELLS:
             with self._lock:
                 self._kept[caller, sample.resource.identity, what] = sample
@@ -43,5 +40,5 @@ class Samples:
                 self._kept.pop(key, None)
 
 
-def _cells(sample: "Sample") -> int:
+def _cells(sample: Sample) -> int:
     return (sample.size + 1) * (len(sample.facets) + 1)

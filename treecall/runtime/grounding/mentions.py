@@ -8,9 +8,8 @@ from typing import Literal
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from treecall.runtime.grounding.facets import Facet, Scalar
+from treecall.runtime.grounding.facets import Facet, Sample, Scalar
 from treecall.runtime.grounding.phrases import Said, Span, is_filler, is_slip, root_of, roots_in
-from treecall.runtime.grounding.samples import Sample
 from treecall.tools.resources.conventions import is_id, is_plural
 from treecall.tools.resources.resource import Resource
 

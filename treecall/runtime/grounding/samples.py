@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 from treecall.errors import InvalidCall
-from treecall.runtime.grounding.facets import Facet, Scalar, facets_of
+from treecall.runtime.grounding.facets import Sample, Under, facets_of
 from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.tables.cells import Row
 from treecall.runtime.tables.reading import Reader
@@ -16,13 +15,9 @@ from treecall.runtime.tables.wants import Want, bind
 from treecall.tools import Tool
 from treecall.tools.resources import conventions
 from treecall.tools.resources.inputs import kinds_of
-from treecall.tools.resources.learned import Facts
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
-
-Under = tuple[tuple[str, Scalar], ...]
-"""These columns and values choose which rows are looked at. They are mostly a parent's name or key."""
 
 MOST_REQUESTS = 40
 """A run's looks make no more requests than this."""
@@ -30,48 +25,6 @@ MOST_REQUESTS = 40
 _ROWS, _ROWS_OF_ANY_PARENT = 200, 20
 _REQUESTS_OF_A_LOOK = 6
 _SECONDS_OF_A_LOOK = 10
-
-
-@dataclass(eq=False)
-class Sample:
-    """A sample holds some rows of a table, as facets."""
-
-    resource: Resource
-    facets: dict[str, Facet]
-    size: int = 0
-    is_whole: bool = False
-    """The sample has every row that there is with the values in `under`."""
-    under: Under = ()
-    search: str = ""
-    """The API's own search found the rows for this text."""
-    has_failed: bool = False
-    was_read: bool = True
-    facts: Facts | None = None
-    """This is what was known of the table, if that is all there is to go by."""
-
-    @classmethod
-    def unread(cls, table: Table, *, has_failed: bool = False) -> "Sample":
-        return cls(table.resource, facets_of(table, ()), has_failed=has_failed, was_read=False)
-
-    @cached_property
-    def name(self) -> Facet | None:
-        """Gives the facet that says best which record a row is: its name, or else its key."""
-        facets = self.facets.values()
-        names = sorted(
-            (one for one in facets if one.is_name), key=lambda one: (-len(one.values), not one.is_key)
-        )
-        return next(iter(names), None) or self.key
-
-    @cached_property
-    def key(self) -> Facet | None:
-        return next((one for one in self.facets.values() if one.is_key), None)
-
-    def key_of(self, facet: Facet, value: Scalar) -> Scalar | None:
-        """Gives the key of the record that has this name, if just one has it."""
-        if not (facet.is_name and self.key and facet.values[value] == 1):
-            return None
-        keys = next(key for key, cell in zip(self.key.cells, facet.cells, strict=True) if value in cell)
-        return next(iter(keys), None)
 
 
 def is_plain_list(resource: Resource) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from treecall.compression.focus import Likeness
 from treecall.runtime.grounding import ranking
-from treecall.runtime.grounding.facets import Facet, Scalar
+from treecall.runtime.grounding.facets import Facet, Sample, Scalar, Under
 from treecall.runtime.grounding.mentions import Mention, mentions_in
 from treecall.runtime.grounding.phrases import Said, Span, roots_in
 from treecall.runtime.grounding.ranking import Wording
-from treecall.runtime.grounding.samples import Looks, Sample, Under, is_plain_list, is_proved, search_argument
+from treecall.runtime.grounding.samples import Looks, is_plain_list, is_proved, search_argument
 from treecall.runtime.grounding.views import Link, View, is_same_kind, links_of
 from treecall.runtime.tables.listing import all_of
 from treecall.tools import Tool

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from treecall.runtime.grounding.facets import Facet, Scalar
+from treecall.runtime.grounding.facets import Facet, Sample, Scalar, Under
 from treecall.runtime.grounding.mentions import Mention
 from treecall.runtime.grounding.phrases import Span
-from treecall.runtime.grounding.samples import Sample, Under
 from treecall.tools.resources.conventions import are_alike, kind_of
 from treecall.tools.resources.resource import Resource
 

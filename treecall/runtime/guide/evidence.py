@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from treecall.runtime.grounding.facets import Facet
-from treecall.runtime.grounding.samples import Sample
+from treecall.runtime.grounding.facets import Facet, Sample
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide import answers

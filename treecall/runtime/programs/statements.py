@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from treecall.errors import InvalidCall
 from treecall.models.dialects.dialect import Call
 from treecall.parsing.sheets import Sheet
 from treecall.runtime.calls.results import Place
 from treecall.runtime.log.events import ResultTable, RowWrite, StatementPlanned
+from treecall.runtime.programs.rehearsal import Rehearsal
 from treecall.runtime.programs.requests import Requests
 from treecall.runtime.programs.values import value_of
 from treecall.runtime.run_files import sheets_of
@@ -35,9 +36,6 @@ from treecall.tools.resources.conventions import Path
 from treecall.tools.resources.table import Table
 from treecall.tools.resources.tables import Tables
 
-if TYPE_CHECKING:
-    from treecall.runtime.programs.hosts import Live
-
 _READS_AT_ONCE = 16
 _MOST_PAGES_KEPT = 20
 _ERROR_CHARS = 300
@@ -48,7 +46,20 @@ Log = Callable[[Place, Listing, list[Request]], Awaitable[str]]
 """Records a read with the requests that it took, and gives what a person is told of its reply."""
 
 
-async def run_statement(text: str, host: "Live", requests: Requests, place: Place) -> ResultTable | None:
+class StatementHost(Protocol):
+    """A statement's host logs its reads and makes its writes, as the steps of a program."""
+
+    step: int
+    rehearsal: Rehearsal | None
+
+    async def write(self, place: Place) -> bool: ...
+
+    def log(self, place: Place, result: Result, requests: int) -> None: ...
+
+
+async def run_statement(
+    text: str, host: StatementHost, requests: Requests, place: Place
+) -> ResultTable | None:
     """Runs a statement and gives its table, or None if its writes wait for approval. Raises `InvalidCall`."""
     journal, tables, start = requests.journal, requests.tables, host.step
     planned = None if host.rehearsal else journal.recall(StatementPlanned, (place.node, place.index, start))
@@ -88,7 +99,9 @@ class StatementReads:
         """This says, for each operation, where in its replies a field has been taken out."""
 
     @classmethod
-    def as_steps(cls, host: "Live", requests: Requests, place: Place, masks: MasksRead) -> "StatementReads":
+    def as_steps(
+        cls, host: StatementHost, requests: Requests, place: Place, masks: MasksRead
+    ) -> "StatementReads":
         return cls(requests, place, masks, partial(_log, host, requests))
 
     @property
@@ -145,7 +158,9 @@ class StatementReads:
             return await self._log_alone(place, listing, sent)
 
 
-async def _log(host: "Live", requests: Requests, place: Place, listing: Listing, sent: list[Request]) -> str:
+async def _log(
+    host: StatementHost, requests: Requests, place: Place, listing: Listing, sent: list[Request]
+) -> str:
     """Logs a read as a step of its statement. A long list is not kept, since nothing reads it again."""
     place = replace(place, step=len(requests.journal.state.open_program) + 1)
     if host.rehearsal:
