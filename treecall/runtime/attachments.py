@@ -1,4 +1,4 @@
-"""The files that a client gives with a task, and what the model is told of them."""
+"""Stores the files that a client gives with a task, and tells the model of them."""
 
 import asyncio
 import json
@@ -17,7 +17,7 @@ from treecall.runtime.log.events import Task
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.store import Store
 from treecall.runtime.run_files import sheets_of
-from treecall.runtime.tables.files import named_sheets
+from treecall.runtime.tables.file_tables import named_sheets
 from treecall.runtime.task_redaction import Cleaner
 from treecall.tools import Catalog, Reply
 from treecall.tools.files import FILE_ID, Contents, File
@@ -35,9 +35,9 @@ _HEADING = "(The user's files. To send one, give its id as the argument."
 @dataclass(frozen=True, slots=True)
 class Attached:
     file: Contents | str
-    """Or the id of one that is stored."""
+    """This is the contents of a new file, or the id of one that is stored."""
     is_past: bool = False
-    """It came with an earlier message, and so may be gone."""
+    """The file came with an earlier message, and so may be gone."""
 
 
 def from_disk(paths: Sequence[str | PathLike[str]], charset: str = "") -> list[Attached]:
@@ -129,7 +129,7 @@ async def _contents(file: File, reply: Reply, task: Task, catalog: Catalog, obse
 async def _tables(
     file: File, reply: Reply, limit: int, focus: Focus, catalog: Catalog, observer: Observer
 ) -> list[str]:
-    """Gives no lines for a CSV whose own text is as plain as its table."""
+    """Shows a file's sheets as tables. It gives none for a CSV whose text is as plain as its table."""
     tables = named_sheets(file, await sheets_of(file, reply, observer.workers, _TABLE_SECONDS))
     first = tables[0][1]
     has_plain_header = reply.body.startswith(first.as_csv(0).rstrip("\n").encode())

@@ -1,4 +1,4 @@
-"""The `native` dialect: the server's own tool calling."""
+"""Implements the `native` dialect, which uses the server's own tool calling."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +22,7 @@ from treecall.models.dialects.dialect import (
 from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL, program_description
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt, ToolCall
+from treecall.models.engines.histories import one_call_a_turn
 from treecall.tools import Tool, slim_schema
 from treecall.tools.schema.numerals import exact_json
 from treecall.tools.schema.slim import bare_schema, first_sentence
@@ -54,7 +55,10 @@ _ASK_USER = function(
 
 
 class Native:
-    """With no tools on offer this is plain chat, which every server speaks."""
+    """Uses the server's tool calling.
+
+    With no tools on offer this is plain chat, which every server speaks.
+    """
 
     tools_in_history = False
     programs: Programs = "beside_calls"
@@ -116,7 +120,7 @@ class Native:
         return Turn("answer", thinking, text=text)
 
     def _functions(self, transcript: Transcript) -> list[dict[str, Any]]:
-        """Most steps have those of the step before."""
+        """Gives the tools' definitions, cached since most steps have those of the step before."""
         key = transcript.task, (tools := transcript.all_tools)
         if key not in transcript.rendered:
             transcript.rendered[key] = [_defined(tool, transcript) for tool in tools]
@@ -126,6 +130,14 @@ class Native:
     def _instructions(self, transcript: Transcript) -> str:
         text = self._template.render_for(transcript.tools) if self._template else _INSTRUCTIONS
         return "\n\n".join(filter(None, [text, transcript.today, *map(_shown, transcript.demonstrations)]))
+
+
+class SerialNative(Native):
+    """Sends one call a turn, for a chat template that silently shows only the first, as gpt-oss's does."""
+
+    def next_turn(self, transcript: Transcript, hints: Sequence[str]) -> Prompt:
+        prompt = super().next_turn(transcript, hints)
+        return replace(prompt, messages=one_call_a_turn(prompt.messages))
 
 
 def _defined(tool: Tool, transcript: Transcript) -> dict[str, Any]:
@@ -141,7 +153,7 @@ def _description(tool: Tool, transcript: Transcript) -> str:
 
 
 def _shown(demonstration: Demonstration) -> str:
-    """As text, since a model would take earlier turns for things that it had done and learned."""
+    """Shows an example as text, since a model would take earlier turns for things that it had done."""
     calls = (f"{example.call} -> {example.result}" for example in demonstration.calls)
     heading = f"An example of another task, whose results are out of date: {demonstration.task}"
     return "\n".join([heading, *calls, f"Answer: {demonstration.answer}"])

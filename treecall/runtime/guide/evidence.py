@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from treecall.runtime.grounding.facets import Facet
-from treecall.runtime.grounding.samples import Sample
+from treecall.runtime.grounding.facets import Facet, Sample
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
 from treecall.runtime.guide import answers
@@ -17,8 +16,8 @@ from treecall.tools.resources.words import split_words
 _PLAINLY_MEANT = 0.6
 
 
-class Evidence:
-    """Its methods raise `DeadEnd`."""
+class ResultJudge:
+    """Weighs the evidence for one statement's answer. Its methods raise `DeadEnd`."""
 
     def __init__(self, simple: Simple, view: View, scene: Scene, sources: Sources) -> None:
         self._simple = simple
@@ -61,7 +60,7 @@ class Evidence:
             raise Missing(f"{text}: there is no such {noun}.")
 
     def _check_real(self, *, is_doubted: bool) -> None:
-        """`None` is an answer only if each condition could have been met."""
+        """Raises `Missing` unless each condition could have been met, since only then is `None` an answer."""
         nothing = f"I could not find any {in_words(self._simple)}."
         for test in self._simple.tests:
             if not (self._is_met(test) or self._is_a_kind(test)):

@@ -1,4 +1,4 @@
-"""One write in the making: its arguments, and what a person is to be shown of it."""
+"""Builds one write: its arguments, and what a person is to be shown of it."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from treecall.runtime.calls.writes.basis import basis_of
 from treecall.runtime.calls.writes.changes import shortened
 from treecall.runtime.log.events import Change, Named, Preview, RowWrite
 from treecall.runtime.tables import cells, values
-from treecall.runtime.tables.cells import Entry, Row, Values
+from treecall.runtime.tables.cells import CellEntry, Row, Values
 from treecall.runtime.tables.keys import arguments_at
 from treecall.runtime.tables.reading import Reader
 from treecall.tools.auth.redaction import is_masked
@@ -26,7 +26,7 @@ from treecall.tools.tool import Tool
 
 
 class Draft:
-    """Its methods raise `InvalidCall`."""
+    """A draft is the write for one row, while it is being built. Its methods raise `InvalidCall`."""
 
     def __init__(self, table: Table, tool: Tool, row: Row, address: Values, reader: Reader) -> None:
         check_allowed(tool, reader.tables)
@@ -49,7 +49,7 @@ class Draft:
         raise InvalidCall(f"`{name}` cannot be set by {self.tool.name}. {takes}")
 
     async def set(self, name: str, value: Any) -> bool:
-        """Says whether that is a change to the row."""
+        """Sets a field, and says whether that is a change to the row."""
         field, column = self.field_for(name), self.table.column(name)
         if column and column.kind in ("value", "key") and column.reference and isinstance(value, str):
             column = self._name_beside(column) or column
@@ -74,7 +74,7 @@ class Draft:
         self.changes.append(change(column.name if column else name, shown, value))
         return column is None or not _is_equal(shown if column.kind == "key" else before, value)
 
-    def set_entries(self, column: Column, entries: Sequence[Entry]) -> bool:
+    def set_entries(self, column: Column, entries: Sequence[CellEntry]) -> bool:
         field, before = self.field_for(column.name), self.entries(column)
         self.given[field.place] = values.as_input(entries, self.table, column, field, self.tool)
         shown = [one.shown for one in entries]
@@ -104,7 +104,7 @@ class Draft:
         if value is not None or field.is_required or takes_null:
             self.given[field.place] = value
 
-    def entries(self, column: Column) -> list[Entry]:
+    def entries(self, column: Column) -> list[CellEntry]:
         return cells.entries(self.table, self.row, column, self._reader.find)
 
     def shown(self, column: Column) -> Any:
@@ -114,7 +114,10 @@ class Draft:
         return shown if column.kind == "list" else next(iter(shown), None)
 
     def finished(self) -> RowWrite:
-        """A required field gets its default, its only choice or null. A dry run is never what is meant."""
+        """Gives the finished write, in which a required field has its default, its only choice or null.
+
+        A dry run is never what is meant, so it is turned off.
+        """
         arguments = arguments_at(self.table, self.tool, self._address, self.row.scope)
         for field in self.inputs.known.values():
             default = keyword_of(field.schema, self.tool, "default")
@@ -149,13 +152,13 @@ class Draft:
         return kinds_of(field.schema, self.tool) - {"null"} == {"object"}
 
     def _name_beside(self, key: Column) -> Column | None:
-        """A name may be written where the API wants a key."""
+        """Gives the name column beside a key, since a name may be written where the API wants a key."""
         return next(
             (one for one in self.table.columns.values() if one.key == key.name and one.reference), None
         )
 
     def _is_text(self, column: Column) -> bool:
-        """A name in several languages is a text of the record's own, and no other record."""
+        """Says whether a column is a name in several languages, and so a text and no other record."""
         return column.reference is None and conventions.is_by_language(
             self.table.fields.get(column.name, "str")
         )
@@ -166,7 +169,7 @@ def check_allowed(tool: Tool, tables: Tables) -> None:
         raise InvalidCall(f"That takes the operation {tool.name}, which is not on offer to you.")
 
 
-def identity(entry: Entry) -> Any:
+def identity(entry: CellEntry) -> Any:
     return entry.shown if entry.key is None else cells.alike(entry.key)
 
 

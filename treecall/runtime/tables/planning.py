@@ -9,7 +9,7 @@ from treecall.errors import InvalidCall
 from treecall.runtime.tables import routes
 from treecall.runtime.tables.normalizing import name_outputs, normalize
 from treecall.runtime.tables.rewriting import compared
-from treecall.runtime.tables.scans import Found, Names, Scan, aliases_in, definition_of, sources_of
+from treecall.runtime.tables.scans import Found, NameResolver, Scan, aliases_in, definition_of, sources_of
 from treecall.runtime.tables.syntax import ROW, Node, column
 from treecall.runtime.tables.wants import Want, binding_of, conjuncts
 from treecall.tools.resources import conventions
@@ -22,35 +22,35 @@ _MOST_SCANS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
-    """A scan's columns can only have values that another scan's, or a subquery's, columns have."""
+class ScanLink:
+    """A link limits a scan's columns to the values that another scan's, or a subquery's, columns have."""
 
     columns: tuple[str, ...]
     values: exp.Query
     needs: tuple[Scan, ...]
-    """The scans that have to be read for those values."""
+    """These scans have to be read for those values."""
 
 
 @dataclass(eq=False)
-class Step:
+class ScanStep:
     name: str
     scan: Scan
     want: Want = field(default_factory=Want)
-    links: list[Link] = field(default_factory=list)
+    links: list[ScanLink] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    """The names that can only be its columns, and that it is not known to have."""
+    """These names can only be the scan's columns, and it is not known to have them."""
 
 
 class Plan:
     def __init__(self, query: exp.Query, scan_of: Callable[[exp.Table], Scan]) -> None:
-        """It renames the query's tables to the keys of `scans`. Raises `InvalidCall`."""
+        """Renames the query's tables to the keys of `scans`. Raises `InvalidCall` if it cannot be planned."""
         self.query = query
         self.scans: dict[str, Scan] = {}
         self._sources: dict[str, exp.Table] = {}
         name_outputs(query)
         for node in [one for one in query.find_all(exp.Table) if definition_of(one) is one]:
             self._take(node, scan_of)
-        self._names = Names(self.scans)
+        self._names = NameResolver(self.scans)
         normalize(query)
         for join in query.find_all(exp.Join):
             if join.method.upper() == "NATURAL":
@@ -59,7 +59,7 @@ class Plan:
             if scan.rows is not None:  # A file's rows are there from the start.
                 scan.conditions = self._conditions(self._sources[name])[0]
 
-    def next_step(self) -> Step | None:
+    def next_step(self) -> ScanStep | None:
         """Gives the cheapest of the scans that are still to be read, given those that have been."""
         steps = [self._step(name) for name, scan in self.scans.items() if scan.rows is None]
         return min(steps, key=_cost, default=None)
@@ -110,8 +110,8 @@ class Plan:
         node.set("db", None)
         node.set("catalog", None)
 
-    def _step(self, name: str) -> Step:
-        step, source = Step(name, self.scans[name]), self._sources[name]
+    def _step(self, name: str) -> ScanStep:
+        step, source = ScanStep(name, self.scans[name]), self._sources[name]
         mentions = set()
         aliases = aliases_in(self.query)
         for node in (one for one in self.query.find_all(exp.Column) if not one.is_star):
@@ -162,7 +162,7 @@ class Plan:
             node.replace(column(name))
         return own
 
-    def _links(self, source: exp.Table) -> Iterator[Link]:
+    def _links(self, source: exp.Table) -> Iterator[ScanLink]:
         joined: dict[str, list[tuple[str, str]]] = {}
         for own, other in self._equalities(source):
             if isinstance(other, exp.Query):
@@ -175,7 +175,7 @@ class Plan:
         for name, pairs in joined.items():
             values = exp.Select(expressions=[column(theirs) for _, theirs in pairs], distinct=exp.Distinct())
             values = values.from_(exp.table_(name, quoted=True))
-            yield Link(tuple(own for own, _ in pairs), values, (self.scans[name],))
+            yield ScanLink(tuple(own for own, _ in pairs), values, (self.scans[name],))
 
     def _equalities(self, source: exp.Table) -> Iterator[tuple[Found, Found | exp.Query]]:
         for condition, _ in _restrictions(source):
@@ -190,8 +190,8 @@ class Plan:
                 if own and own.source is source and isinstance(other, Found | exp.Query):
                     yield own, other
 
-    def _to_subquery(self, own: Found, subquery: exp.Query) -> Link | None:
-        """Only a subquery that does not depend on the row can be asked beforehand."""
+    def _to_subquery(self, own: Found, subquery: exp.Query) -> ScanLink | None:
+        """Links a column to a subquery that can be asked beforehand, which is one that ignores the row."""
         inside = {id(one) for one in subquery.walk()}
         for node in subquery.find_all(exp.Column):
             found = self._names.resolve(node)
@@ -210,7 +210,7 @@ class Plan:
         ):
             return None
         needs = tuple(self.scans[one.name] for one in tables if one.name in self.scans)
-        return Link((_bound_column(own, other),), query, needs) if isinstance(query, exp.Query) else None
+        return ScanLink((_bound_column(own, other),), query, needs) if isinstance(query, exp.Query) else None
 
     def _limit(self, source: exp.Table) -> int | None:
         select = source.parent_select
@@ -231,7 +231,7 @@ class Plan:
 
 
 def _may_gather(output: Node) -> bool:
-    """A function that the parser does not know may be an aggregate, as `total` is."""
+    """Says whether an output may be an aggregate. A function unknown to the parser may be, as `total` is."""
     unknown = (one.name.lower() for one in output.find_all(exp.Anonymous))
     return bool(output.find(exp.AggFunc, exp.Window)) or any(
         name == "total" or "group" in name for name in unknown
@@ -239,7 +239,10 @@ def _may_gather(output: Node) -> bool:
 
 
 def _shows_what_it_equals(named: Found, own: Found) -> bool:
-    """A name equals all of its record's names and shows one, so it binds only that one's column."""
+    """Says whether a name column can bind `own`.
+
+    It equals all of its record's names but shows one, so it binds only that one's column.
+    """
     if compared(named, own) != "#set":
         return True
     assert named.scan and named.column and own.scan and own.column
@@ -255,7 +258,7 @@ def _shows_what_it_equals(named: Found, own: Found) -> bool:
 
 
 def _bound_column(own: Found, other: Found | None) -> str:
-    """Where an equality is about a name's key, it binds the column that has the key."""
+    """Gives the column that an equality binds, which is the key's if the equality is about a name's key."""
     assert own.column is not None
     is_keyed = compared(own, other) == "#key" and own.column.slot is None
     has_key = is_keyed and own.scan is not None and own.column.key in own.scan.table.columns
@@ -282,15 +285,18 @@ def _restrictions(source: exp.Table) -> Iterator[tuple[Node, bool]]:
                 yield condition, join is source.parent or not is_optional
 
 
-def with_links(step: Step, values: Callable[[Link], list[dict[str, object]]]) -> Want:
+def with_links(step: ScanStep, values: Callable[[ScanLink], list[dict[str, object]]]) -> Want:
     """Gives the step's want, with the values of those links whose scans have been read."""
     ready = [link for link in step.links if all(scan.rows is not None for scan in link.needs)]
     mentions = step.want.mentions.union(*(link.columns for link in ready))
     return replace(step.want.bound(*map(values, ready)), mentions=mentions)
 
 
-def _cost(step: Step) -> tuple[int, bool, bool]:
-    """By key is cheapest, then one list, then a list for each parent. Then what waits for values."""
+def _cost(step: ScanStep) -> tuple[int, bool, bool]:
+    """Ranks a step: by key is cheapest, then one list, then a list for each parent.
+
+    Waiting ones come later.
+    """
     table, want = step.scan.table, with_links(step, lambda link: [dict.fromkeys(link.columns, 0)])
     route = routes.by_key(table, want)
     is_one_list = routes.given_scopes(table, want) is not None and table.resource.listing is not None

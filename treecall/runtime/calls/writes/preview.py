@@ -15,9 +15,9 @@ from treecall.compression.formats.tables import untabulated
 from treecall.errors import InvalidCall
 from treecall.runtime.calls.writes.addresses import Address, Located, getter_of
 from treecall.runtime.calls.writes.basis import basis_of
-from treecall.runtime.calls.writes.changes import Comparison, fields_set_by, leaves, shortened
+from treecall.runtime.calls.writes.changes import UpdateComparison, fields_set_by, leaves, shortened
 from treecall.runtime.calls.writes.reads import OwnRead, is_unavailable
-from treecall.runtime.calls.writes.seen import Seen
+from treecall.runtime.calls.writes.seen import SeenRecords
 from treecall.runtime.log.events import Basis, Change, Named, Preview, PreviewRead
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import CallReport, Run
@@ -36,7 +36,7 @@ _READS_AT_ONCE = 4
 
 
 class Sent(NamedTuple):
-    """A call, whether it has been sent or is waiting to be."""
+    """Holds a call that has been sent or is waiting to be."""
 
     tool: Tool
     request: Request
@@ -63,7 +63,7 @@ class Previewer:
         self._is_unavailable = False
 
     async def previews(self, writes: Sequence[Sent], other_runs: Sequence[Run]) -> list[Preview]:
-        """The writes come in the order in which they would be sent."""
+        """Gives a preview of each write. The writes come in the order in which they would be sent."""
         seen = await self._seen(other_runs)
         plan = await asyncio.to_thread(_Plan, seen, writes)
         tried: set[Address] = set()
@@ -81,7 +81,7 @@ class Previewer:
                 self._journal.record(PreviewRead(self._requests))
         return await asyncio.to_thread(plan.previews)
 
-    async def _seen(self, other_runs: Sequence[Run]) -> Seen:
+    async def _seen(self, other_runs: Sequence[Run]) -> SeenRecords:
         journal, room = self._journal, _MOST_BYTES
         await journal.stored()
         own = await asyncio.to_thread(Run.of, journal.run, journal.entries)
@@ -98,9 +98,9 @@ class Previewer:
             answer = _Answer(Sent(tool, call.request, call.arguments), reply, kept.drop if kept else ())
             (current if run is own else earlier).append(answer)
 
-        def in_order() -> Seen:
+        def in_order() -> SeenRecords:
             tables = self._catalog.tables(self._access.allows, self._access.scope)
-            seen = Seen(self._catalog.resources, self._source, tables)
+            seen = SeenRecords(self._catalog.resources, self._source, tables)
             _take(seen, earlier[::-1])
             seen.age()
             _take(seen, current[::-1])
@@ -137,7 +137,7 @@ class Previewer:
 class _Plan:
     """Holds the writes of a batch against the records that have been seen. Its methods block."""
 
-    def __init__(self, seen: Seen, writes: Sequence[Sent]) -> None:
+    def __init__(self, seen: SeenRecords, writes: Sequence[Sent]) -> None:
         self._seen = seen
         self._writes = [(seen.addresses.locate(*_as_checked(one)), one.request) for one in writes]
 
@@ -161,7 +161,10 @@ class _Plan:
         return [one for one in dict.fromkeys(found) if getter_of(one.resource)]
 
     def previews(self) -> list[Preview]:
-        """A second update of a record is compared with what the first would leave."""
+        """Gives a preview of each write.
+
+        A second update of a record is compared with what the first would leave.
+        """
         planned: dict[Address, Record] = {}
         previews = []
         for write, request in self._writes:
@@ -190,10 +193,10 @@ class _Plan:
         is_key_the_name = bool(table.names) and table.key == (table.names[:1],)
         return not is_key_the_name and (bool(table.names) or not is_documented)
 
-    def _comparison(self, write: Located, request: Request) -> Comparison:
+    def _comparison(self, write: Located, request: Request) -> UpdateComparison:
         assert write.own is not None
         name_behind = partial(self._seen.names.of, write=write)
-        return Comparison(write, request, self._seen.table(write.own.resource), name_behind)
+        return UpdateComparison(write, request, self._seen.table(write.own.resource), name_behind)
 
     def _names(self, write: Located) -> Iterator[Named]:
         arguments, others = list(write.path), dict(write.path)
@@ -236,13 +239,16 @@ def _answered(run: Run, source: str) -> Iterator[CallReport]:
             yield call
 
 
-def _take(seen: Seen, answers: Sequence[_Answer]) -> None:
+def _take(seen: SeenRecords, answers: Sequence[_Answer]) -> None:
     for call, reply, drop in answers:
         seen.take(seen.addresses.locate(*call), value_in(reply, drop))
 
 
 def value_in(reply: Reply, drop: tuple[str, ...]) -> Any:
-    """A reply with no status is an observation, which may have tables, and has notes after its JSON."""
+    """Gives the JSON value in a reply, or None.
+
+    A reply with no status is an observation, which may have tables, and has notes after its JSON.
+    """
     text = decode(reply.body, reply.content_type) or ""
     with suppress(ValueError, RecursionError):
         value = json.JSONDecoder(strict=False).raw_decode(text.lstrip())[0]
