@@ -66,6 +66,8 @@ class Desk:
         self.page = page
         self.received = []
         self.faults = {}
+        self.locked = set()
+        """A ticket with one of these ids can be read, and answers a change with 409."""
         self.delay = 0
         self.most_at_once = self._at_once = 0
 
@@ -108,6 +110,8 @@ class Desk:
                 return web.json_response({"detail": "No such ticket"}, status=404)
             case "POST", ["tickets", _, "notes"]:
                 return web.json_response({"note": len(self.writes)}, status=201)
+            case "PATCH", ["tickets", number] if int(number) in self.locked:
+                return web.json_response({"detail": "The ticket is locked"}, status=409)
             case _, ["tickets", number]:
                 self.tickets[int(number) - 1] |= body or {}
                 return web.json_response(self.tickets[int(number) - 1])

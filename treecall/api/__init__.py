@@ -12,7 +12,21 @@ from treecall.api.access import Doorkeeper, allowed_origins
 from treecall.api.body_limit import BodyLimit
 from treecall.api.mcp.endpoint import McpEndpoint
 from treecall.api.openai import chat, models, responses
-from treecall.api.routes import accounts, audit, facts, files, health, resources, runs, saved, sign_in, tools
+from treecall.api.routes import (
+    accounts,
+    audit,
+    conversations,
+    facts,
+    files,
+    health,
+    resources,
+    runs,
+    saved,
+    sign_in,
+    spreadsheets,
+    suggestions,
+    tools,
+)
 from treecall.api.telemetry import metrics
 from treecall.api.telemetry.tracing import TraceContext
 from treecall.config import Config
@@ -26,7 +40,7 @@ def build_app(lifespan: Lifespan[FastAPI], config: Config | None = None) -> Fast
         title="treecall", version=version("treecall"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     services = (runs, saved, facts, files, chat, responses, models, tools, resources, accounts, sign_in)
-    for routes in (*services, audit, health, metrics, console):
+    for routes in (*services, conversations, spreadsheets, suggestions, audit, health, metrics, console):
         app.include_router(routes.router)
     app.routes.append(Route("/mcp", McpEndpoint(), include_in_schema=False))
     errors.install(app)

@@ -117,7 +117,8 @@ class Runner:
         except (StoreError, Conflict):
             raise  # Nothing more can be recorded.
         except TreecallError as error:
-            journal.record(RunFinished("failed", "error", error=str(error)))
+            is_model_error = isinstance(error, ModelError)
+            journal.record(RunFinished("failed", "error", error=str(error), is_model_error=is_model_error))
         except Exception as error:
             logger.exception("Run %s failed", journal.run)
             message = f"an unexpected {type(error).__name__}; the log has the details"

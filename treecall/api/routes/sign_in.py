@@ -71,7 +71,8 @@ async def finish(
         if memory is None or memory["state"] != state:
             raise RequestError("This sign-in is too old, or began in another browser. Open its link again.")
         if error or not code:
-            raise RequestError(f"The provider did not let you in ({error[:100] or 'no code'}).")
+            cause = "access was declined" if error == "access_denied" else error[:100] or "no code"
+            raise RequestError(f"The provider did not let you in ({cause}).")
         page = await (
             _connect(memory, code, runtime) if "source" in memory else _enter(memory, code, request, runtime)
         )
@@ -156,6 +157,6 @@ def _page(title: str, text: str, more: str = "", status: int = 200) -> Response:
 
 def _failure(error: TreecallError) -> Response:
     text = str(error)
-    return _page(
-        "Not signed in", text[0].upper() + text[1:], status=400 if isinstance(error, RequestError) else 502
-    )
+    way_on = '<p><a class="button primary" href="../">Go back to the console and try again</a></p>'
+    status = 400 if isinstance(error, RequestError) else 502
+    return _page("Not signed in", text[0].upper() + text[1:], way_on, status)

@@ -99,7 +99,8 @@ class Accounts:
 
         await self._store.transact(put)
 
-    async def disconnect(self, owner: str, source: SourceConfig) -> None:
+    async def disconnect(self, owner: str, source: SourceConfig) -> str | None:
+        """Erases the tokens. If the provider did not revoke them, it gives the reason."""
         _, token = await self._read(owner, source)
         await self._store.transact(lambda db: db.execute(accounts.delete().where(_of(owner, source))))
         try:
@@ -107,6 +108,8 @@ class Accounts:
                 await self.provider(source).revoke(token)
         except NoToken as error:
             logger.warning("A token for %s was erased, but not revoked: %s", source.name, error)
+            return str(error)
+        return None
 
     async def runs_to_wake(self) -> list[str]:
         """Those that wait for a sign-in, and whose owner has an account."""

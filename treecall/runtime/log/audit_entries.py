@@ -94,7 +94,7 @@ class RunAudit:
         started, task = self._start
         # An idempotency key gives a deleted run's id to a new run, which must leave the old entries alone.
         digest = hashlib.sha256(ascii((self._run, started, place)).encode()).hexdigest()[:24]
-        entry = new_entry(digest, at, task.access, _via(task), write.tool)
+        entry = new_entry(digest, at, task.access, via_of(task), write.tool)
         entry.run, entry.undoes = self._run, task.undoes
         entry.request, entry.effect, entry.status = write.request, write.effect, write.status
         if task.saved:
@@ -105,7 +105,7 @@ class RunAudit:
         return Audited(entry, task.access)
 
 
-def _via(task: Task) -> Via:
+def via_of(task: Task) -> Via:
     if task.undoes:
         return "undo"
     if task.saved:

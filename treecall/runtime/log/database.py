@@ -21,6 +21,8 @@ _ALEMBIC = threading.Lock()
 _MIGRATING = 0x7472_6565
 """Replicas that start together take turns under this advisory lock."""
 _SEARCHED = 1000
+SEARCHED_IN_ANSWER = 20_000
+MAX_TITLE = 200
 _BUSY_SECONDS = 30
 _NO_HANGING = {
     "connect_timeout": 10,
@@ -52,6 +54,13 @@ runs = sa.Table(
     # These two are those of the run's `Access`.
     sa.Column("account", sa.String(128), nullable=False, server_default=""),
     sa.Column("holder", sa.String(32), nullable=False, server_default=""),
+    # These let conversations be listed and searched without reading a log. See `conversation_list`.
+    sa.Column("title", sa.Text),
+    sa.Column("name", sa.Text),
+    sa.Column("searched_name", sa.Text),  # SQLite itself folds the case of ASCII letters only.
+    sa.Column("person", sa.Text),
+    sa.Column("via", sa.Text),
+    sa.Column("answer", sa.Text),
     sa.Index("ix_runs_owner", "owner", "position"),
 )
 
@@ -149,8 +158,17 @@ segment_uses = sa.Table(
 )
 
 
-def searchable(text: str) -> str:
-    return " ".join(text[:_SEARCHED].replace("\0", " ").casefold().split()).encode(errors="replace").decode()
+def searchable(text: str, most: int = _SEARCHED) -> str:
+    return _in_one_line(text[:most].casefold())
+
+
+def title_of(text: str) -> str:
+    return _in_one_line(text[:_SEARCHED])[:MAX_TITLE]
+
+
+def _in_one_line(text: str) -> str:
+    """PostgreSQL can store neither a NUL nor half a surrogate pair."""
+    return " ".join(text.replace("\0", " ").split()).encode(errors="replace").decode()
 
 
 def insert_into(db: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

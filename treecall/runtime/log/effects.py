@@ -12,11 +12,15 @@ from pydantic.json_schema import SkipJsonSchema
 from treecall.models.dialects.dialect import Call
 from treecall.runtime.log.events import (
     ApprovalDecided,
+    Brief,
     CallFinished,
+    Change,
     Event,
+    Named,
     NodeAdded,
     ProgramCalled,
     RunFinished,
+    StatementPlanned,
     WriteIntended,
     WriteSending,
     WritesPlanned,
@@ -32,6 +36,7 @@ _Place = tuple[int, int, int | str]
 """A node, one of its calls, and the step of a program or the id of a planned write."""
 
 _MAX_URL_CHARS = 300
+_MAX_CAUSE_CHARS = 500
 _MAX_LISTED = 20
 _MOST_CANDIDATES = 25
 _IN_WORDS: dict[Outcome, str] = {
@@ -52,6 +57,11 @@ class WriteEffect(BaseModel):
     call: int = Field(description="An index into that node's calls.")
     status: int | None = Field(None, description="Of the API's reply.")
     decided_by: str | None = Field(None, description="Who approved or refused it, if anybody did.")
+    left_out: bool = Field(False, description="A person has left it out of a plan that they approved.")
+    cause: str = Field("", description="Why it did not succeed: the API's words, ours, or a person's reason.")
+    summary: str = Field("", description="What the operation does, if a person was asked.")
+    names: list[Named] = Field(default_factory=list, description="The names behind its ids, where known.")
+    changes: list[Change] = Field(default_factory=list, description="Its fields before and after, if known.")
     decision: SkipJsonSchema[ApprovalDecided | None] = Field(None, exclude=True, repr=False)
     plan: SkipJsonSchema[int] = Field(0, exclude=True, repr=False)
     """Rises with each turn, and with each plan that a turn makes."""
@@ -61,6 +71,12 @@ class WriteEffect(BaseModel):
 
     def take(self, decision: ApprovalDecided | None) -> None:
         self.decision, self.decided_by = decision, decision.by if decision else None
+        if decision and not decision.approved:
+            self.cause, self.left_out = decision.reason[:_MAX_CAUSE_CHARS], bool(decision.left_out)
+
+    def describe(self, brief: Brief | None) -> None:
+        if brief:
+            self.summary, self.names, self.changes = brief.summary, list(brief.names), list(brief.changes)
 
     def __str__(self) -> str:
         target = f" ({self.request.method} {self.request.url[:_MAX_URL_CHARS]})" if self.request else ""
@@ -84,6 +100,8 @@ class Effects:
         """The programs that failed before their writes were done. One that had written has its text here."""
         self._resumed = defaultdict[tuple[int, int], set[str]](set)
         """By program, the tools of the writes that it passed over because they had been made."""
+        self._rows: dict[_Place, Brief] = {}
+        """What a statement knows of its rows, which says more than a write that nobody is asked about."""
         self._turn: NodeAdded | None = None
         self._plans = 0
 
@@ -100,18 +118,29 @@ class Effects:
         match event:
             case NodeAdded():
                 self._turn, self._plans = event, self._plans + 1
+            case StatementPlanned(node, index, first_step=first_step, rows=rows):
+                for step, row in enumerate(rows, first_step):
+                    self._rows[node, index, step] = Brief(
+                        names=row.preview.names, changes=row.preview.changes
+                    )
             case WritesPlanned(node, writes):
                 self._plans += 1
                 decided = {key: one for key, one in self._planned.items() if key in self._decided}
                 planned = {w.id: self._new((node, w.index, w.id), w.tool, w.request) for w in writes}
                 self._planned = planned | decided
-                for key, one in planned.items():
-                    one.take(self._decided.get(key))
+                for one in writes:
+                    planned[one.id].take(self._decided.get(one.id))
+                    planned[one.id].describe(one.brief)
             case WritesRenewed(renewed):
                 for old, new in renewed.items():
                     self._planned[new.id] = self._planned.pop(old)
                     self._planned[new.id].request = new.request
                     self._planned[new.id].take(None)
+                    self._planned[new.id].describe(new.brief)
+            case ApprovalDecided(first, approved=False):
+                # A plan that is refused as a whole has no rows that count as left out.
+                for write in (first, *event.others, *event.left_out):
+                    self._decide(write, replace(event, left_out=()))
             case ApprovalDecided(first, others=others, left_out=left_out):
                 for write in (first, *others):
                     self._decide(write, event)
@@ -123,6 +152,7 @@ class Effects:
                 self._writes[place] = self._new(place, tool, request)
                 self._writes[place].plan = known.plan if known else self._plans
                 self._writes[place].take(self._decided.get(write))
+                self._writes[place].describe(event.brief)
                 self._waiting.add(place)
             case WriteSending(write):
                 self._writes[self._places[write]].effect = "unknown"
@@ -156,9 +186,11 @@ class Effects:
         self._news |= {place: self._writes[place] for place in places}
 
     def _new(self, place: _Place, tool: str, request: Request | None) -> WriteEffect:
-        return WriteEffect(
+        write = WriteEffect(
             tool=tool, request=request, effect="unsent", node=place[0], call=place[1], plan=self._plans
         )
+        write.describe(self._rows.get(place))
+        return write
 
     def _finish(self, place: _Place, tool: str, result: Result) -> None:
         # An open breaker, say, fails a write that is still waiting to leave.
@@ -166,7 +198,9 @@ class Effects:
         write = self._writes.setdefault(place, self._new(place, tool, None))
         write.request, write.effect = result.request, "unsent" if never_left else _outcome(result)
         write.status, write.complaint = result.status, "" if result.ok else result.observation
-        if write.effect == "refused" and write.decision is None and write.request:
+        if write.effect != "refused":
+            write.cause, write.left_out = write.complaint[:_MAX_CAUSE_CHARS], result.is_left_out
+        elif write.decision is None and write.request:
             write.take(self._refusals.get(write.request.identity))
         self._waiting.discard(place)
         self._tell(place)
@@ -187,6 +221,7 @@ class Effects:
         elif result.program not in (None, "refused") and result.is_write and not result.ok:
             self._writes[place] = self._new(place, call.name, None)
             self._writes[place].effect = "failed"
+            self._writes[place].cause = result.observation[-_MAX_CAUSE_CHARS:]
             self._broken_off[place] = str(call.arguments) if tools else None
 
     def _take_over(self, tools: set[str], *, is_program: bool) -> None:

@@ -645,6 +645,8 @@ class RunFinished:
     result: ResultTable | None = None
     caveat: str = ""
     """What the reader has to be told beside the answer, such as that nothing was changed."""
+    is_model_error: bool = False
+    """The run failed because the model could not be reached or loaded, or refused a request."""
     type: Literal["run_finished"] = "run_finished"
 
 

@@ -9,6 +9,7 @@ from treecall.config import Budget
 from treecall.models.dialects.dialect import Guided
 from treecall.models.engines.engine import Tokens
 from treecall.runtime.log.approvals import Approvals
+from treecall.runtime.log.audit_entries import Via, via_of
 from treecall.runtime.log.effects import Effects, WriteEffect, as_lines, unsettled
 from treecall.runtime.log.events import (
     AlternativesFound,
@@ -136,6 +137,7 @@ class Run(BaseModel):
     status: Status = "running"
     input: str = ""
     person: str | None = Field(None, description="Who asked: a person, or else the name of the API key.")
+    via: Via = Field("task", description="How it was started.")
     saved: str | None = Field(None, description="The name of the saved task that it carries out.")
     continues: str | None = Field(None, description="The run that it follows up.")
     undoes: str | None = Field(None, description="The run whose writes it takes back.")
@@ -153,6 +155,7 @@ class Run(BaseModel):
     files: list[FileReport] = Field(default_factory=list)
     stop_reason: StopReason | None = None
     error: str | None = None
+    is_model_error: bool = Field(False, description="It failed because the model could not be used.")
     tools: list[str] = Field(default_factory=list)
     nodes: list[NodeReport] = Field(default_factory=list)
     pending: Pending | None = None
@@ -256,6 +259,7 @@ class Run(BaseModel):
                 self.conversation, self._task = task.first_run or self.id, task
                 self.files = [FileReport.of(file, "task", task) for file in task.files]
                 self.person, self.saved = task.access.name, task.saved.name if task.saved else None
+                self.via = via_of(task)
             case SavedTaskMatched(saved):
                 self.saved = saved.name
             case (
@@ -316,7 +320,7 @@ class Run(BaseModel):
             case RunFinished():
                 self.answer, self.answer_node = event.answer, event.node or None
                 self.stop_reason, self.error, self.result = event.stop_reason, event.error, event.result
-                self.caveat = event.caveat or None
+                self.caveat, self.is_model_error = event.caveat or None, event.is_model_error
                 self.evidence = [
                     Evidence(node=node, call=index, name=self.nodes[node - 1].calls[index].name)
                     for node, index in event.evidence

@@ -14,8 +14,9 @@ from treecall.config import Config
 from treecall.errors import ConfigError, Conflict, NotFound, StoreError
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.log import audit, file_rows, histories, usage
-from treecall.runtime.log.audit_entries import Audited, RunAudit
+from treecall.runtime.log.audit_entries import Audited, RunAudit, via_of
 from treecall.runtime.log.database import (
+    SEARCHED_IN_ANSWER,
     cause_of,
     claims,
     empty_write_ahead_log,
@@ -25,6 +26,7 @@ from treecall.runtime.log.database import (
     replies,
     runs,
     searchable,
+    title_of,
 )
 from treecall.runtime.log.encoding import decoded, encoded
 from treecall.runtime.log.events import (
@@ -437,7 +439,12 @@ def _insert(db: sa.Connection, batch: Sequence[_Append], process: str) -> None:
             append.enqueue(db, append.run)
         if isinstance(last := append.entries[-1].event, RunRated):
             db.execute(_UPDATE_RUN, {"run": append.run, "rating": last.rating})
-    if ended := [{"run": a.run, "passed": None} for a in batch if type(a.entries[-1].event) is RunFinished]:
+    ended = [
+        {"run": a.run, "passed": None, "answer": searchable(end.answer or "", SEARCHED_IN_ANSWER)}
+        for a in batch
+        if isinstance(end := a.entries[-1].event, RunFinished)
+    ]
+    if ended:
         db.execute(_UPDATE_RUN, ended)
     if kept := [_reply_row(append.run, one) for append in batch for one in append.kept]:
         _insert_replies(db, kept)
@@ -460,6 +467,7 @@ def _to_store(db: sa.Connection, run: str, event: Event) -> Event:
 def _run_row(append: _Append, process: str) -> dict[str, object]:
     first = append.entries[0]
     task = first.event.task if isinstance(first.event, RunStarted) else None
+    said = task.own_words[-1] if task and task.own_words else ""
     return {
         "id": append.run,
         "status": "running",
@@ -467,7 +475,10 @@ def _run_row(append: _Append, process: str) -> dict[str, object]:
         "process": process,
         **starter_columns(task.access if task else OPEN),
         "conversation": task and task.first_run,
-        "input": searchable(task.own_words[-1]) if task and task.own_words else "",
+        "input": searchable(said),
+        "title": title_of(said),
+        "person": title_of(task.access.name) if task and task.access.name else None,
+        "via": task and via_of(task),
         "passed": append.passed,
     }
 
