@@ -1,5 +1,6 @@
 """Serves the console: plain files, with nothing to build and nothing fetched from elsewhere."""
 
+import base64
 import hashlib
 from collections.abc import Iterator
 from functools import cache
@@ -13,10 +14,17 @@ from treecall.errors import NotFound
 
 router = APIRouter(include_in_schema=False)
 
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+# No other page may frame it, or a click could be stolen for the button that approves a write.
+_POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
 HEADERS = {
-    # No other page may frame it, or a click could be stolen for the button that approves a write.
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
@@ -25,7 +33,9 @@ HEADERS = {
 
 @router.get("/")
 async def page(request: Request) -> Response:
-    return await asset("index.html", request)
+    response = await asset("index.html", request)
+    response.headers["Content-Security-Policy"] = f"{_POLICY}; script-src 'self' '{_import_map_digest()}'"
+    return response
 
 
 @router.get("/console/{name:path}")
@@ -37,6 +47,14 @@ async def asset(name: str, request: Request) -> Response:
     if request.headers.get("If-None-Match") == tag:
         return Response(status_code=304, headers=headers)
     return Response(content, media_type=_TYPES[PurePath(name).suffix], headers=headers)
+
+
+@cache
+def _import_map_digest() -> str:
+    """A browser takes an import map only from within the page, so the policy has to name that one script."""
+    text = _assets()["index.html"][0].partition(b'<script type="importmap">')[2].partition(b"</script>")[0]
+    as_parsed = text.replace(b"\r\n", b"\n")
+    return f"sha256-{base64.b64encode(hashlib.sha256(as_parsed).digest()).decode()}"
 
 
 @cache

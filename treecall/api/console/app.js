@@ -1,78 +1,46 @@
-// Picks the view by the address, and shows whatever goes wrong in one place.
+// Starts the console: it finds out who is there, and shows either the sign-in page or the rest.
 
-import { accountView } from "./account.js";
-import { conversationView } from "./conversation.js";
-import { el, fill } from "./dom.js";
-import { homeView } from "./home.js";
-import { fetchMe, nameOf } from "./me.js";
-import { clearNotices, notify } from "./notices.js";
-import { runsView } from "./runs.js";
-import { signInView } from "./sign-in.js";
-import { recall } from "./tab.js";
-import { toolsView } from "./tools.js";
+import { render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { useFetch } from "./core/hooks.js";
+import { fetchMe, Me } from "./core/me.js";
+import { clearNotices, notify } from "./core/notices.js";
+import { SignIn } from "./pages/sign-in.js";
+import { Notices } from "./shell/notices.js";
+import { Shell } from "./shell/shell.js";
+import { html, Pending } from "./ui/basics.js";
 
-const VIEWS = new Map([["runs", runsView], ["tools", toolsView], ["account", accountView]]);
+function Session({ restart }) {
+  const fetched = useFetch((signal) => fetchMe({ signal }), []);
+  const { data: me, error } = fetched;
+  useEffect(() => {
+    // The page stays as it is, since the person may be in the middle of reading or typing.
+    const offer = () => notify("expired", "You are no longer signed in.", { label: "Sign in again", act: restart });
+    if (me) addEventListener("unauthorized", offer);
+    return () => removeEventListener("unauthorized", offer);
+  }, [me]);
 
-const view = document.getElementById("view");
-let leaving = new AbortController();
-let me = null;
+  if (me) return html`<${Me.Provider} value=${me}><${Shell} /><//>`;
+  if ([401, 403].includes(error?.status)) return html`<${SignIn} refusal=${error} retry=${restart} />`;
+  return html`<main class="sign-in"><${Pending} of=${fetched} /></main>`;
+}
 
-async function route() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  const [path, ...search] = location.hash.split("?");
-  const [, page = "", id, node] = path.split("/");
-  const loading = el("p.column.muted.loading", {}, "Loading…");
-  clearNotices();
-  fill(view, loading).focus({ preventScroll: true });
-  document.title = "treecall";
-  try {
-    drawTop(page, id);
-    me ??= await fetchMe({ signal });
-    drawTop(page, id);
-    const open = page === "runs" && id ? conversationView : (VIEWS.get(page) ?? homeView);
-    await open(view, { id, node: Number(node) || null, query: new URLSearchParams(search.join("?")), me, signal });
-  } catch (error) {
-    if (signal.aborted || !loading.isConnected) throw error;
-    if (error.status === 401 || (error.status === 403 && !me)) {
-      clearNotices();
-      drawTop(page, id);
-      return signInView(view, { refusal: error, retry: route, signal });
-    }
-    fill(view, el(".column", {}, el("h1", {}, "This cannot be shown"), el("p.muted", {}, error.message), el(".bar", {}, el("button", { onclick: route }, "Try again"))));
+function App() {
+  const [session, setSession] = useState(0);
+  function restart() {
+    clearNotices();
+    setSession((count) => count + 1);
   }
+  return html`<${Session} key=${session} restart=${restart} /><${Notices} />`;
 }
 
-function drawTop(page, id) {
-  for (const link of document.querySelectorAll("[data-page]")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
-  // From a run, the link leads back to the list as it was left.
-  document.querySelector('[data-page="runs"]').href = (id && recall("list")) || "#/runs";
-  const [who, name] = [document.getElementById("who"), me && nameOf(me)];
-  who.hidden = !me || !(name || me.accounts.length || me.headers.length);
-  who.ariaLabel = name ? `Account: ${name}` : "Account";
-  fill(who, el("b", {}, [...(name || "Account")][0].toUpperCase()), el("span", {}, name || "Account"));
-}
-
-// The page stays as it is, since the person may be in the middle of reading or typing.
-addEventListener("unauthorized", () => {
-  me = null;
-  notify("expired", "You are no longer signed in.", el("button.primary", { onclick: route }, "Sign in again"));
-});
 addEventListener("unhandledrejection", (event) => {
   const { name, status, message } = event.reason;
   if (name === "AbortError" || status !== undefined) event.preventDefault();
   if (name !== "AbortError" && status !== 401) notify("problem", message);
 });
 addEventListener("click", () => clearNotices("problem"), { capture: true });
-addEventListener("hashchange", route);
 // Back can bring a page out of the browser's memory, as it was before a sign-out.
-addEventListener("pageshow", ({ persisted }) => persisted && ((me = null), route()));
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-const root = document.documentElement;
-root.dataset.theme = localStorage.getItem("theme") ?? "";
-document.getElementById("theme").onclick = () => {
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.setItem("theme", (root.dataset.theme = dark ? "light" : "dark"));
-};
-
-route();
+render(html`<${App} />`, document.getElementById("app"));

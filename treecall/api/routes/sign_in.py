@@ -33,7 +33,7 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · treecall</title>
 <link rel="icon" href="../console/icon.svg">
-<link rel="stylesheet" href="../console/base.css">
+<link rel="stylesheet" href="../console/styles/base.css">
 <main class="sign-in"><h1>{title}</h1><p>{text}</p>{more}</main>
 </html>
 """
@@ -117,7 +117,7 @@ async def _enter(memory: Mapping[str, str], code: str, request: Request, runtime
     token = str((await provider.finish(code, memory)).get("id_token"))
     access = await issuer.access_for(token, memory["nonce"])
     key = await runtime.accounts.sessions.begin(access.account, token, expiry_of(token))
-    script = f'<script type="module" src="../console/signed-in.js" data-token="{escape(key)}"></script>'
+    script = f'<script type="module" src="../console/core/signed-in.js" data-token="{escape(key)}"></script>'
     return _page("Signed in", "The console opens in a moment.", script)
 
 

@@ -1,0 +1,38 @@
+// Says where a run stands, and what its calls are.
+
+/** Each status has its everyday name and a tone. */
+export const STATUSES = {
+  running: ["Working", "live"],
+  waiting_approval: ["Needs approval", "write"],
+  waiting_sign_in: ["Needs a sign-in", "write"],
+  waiting_client: ["Waiting for its app", "plain"],
+  completed: ["Done", "good"],
+  incomplete: ["Partly done", "plain"],
+  failed: ["Failed", "bad"],
+  cancelled: ["Stopped", "plain"],
+};
+
+export const hasEnded = ({ status }) => status !== "running" && !status.startsWith("waiting");
+export const hasChangedSomething = (run) => run.effects.some(({ effect }) => effect === "succeeded" || effect === "unknown");
+export const isQuestion = (run) => run.stop_reason === "needs_input";
+export const needsPerson = (run) => Boolean(run.pending || run.sign_in);
+
+/** Counts the writes that have left and have no reply. In a run that has ended, they never will. */
+export function unanswered(run) {
+  const calls = run.nodes.flatMap((node) => node.calls).flatMap((call) => [call, ...call.calls]);
+  return calls.filter((call) => call.effect === "unknown" && call.ok === null).length;
+}
+
+/** Gives the steps on the way to the answer, or to the latest step if there is no answer. */
+export function pathOf(run) {
+  const nodes = [];
+  for (let id = run.answer_node ?? run.nodes.length; id && run.nodes[id - 1]; id = run.nodes[id - 1].parent) nodes.unshift(run.nodes[id - 1]);
+  return nodes;
+}
+
+/** Gives the `kind` and the `text` of a call that is a statement or a program, and null for any other. */
+export function scriptOf({ name, request, arguments: { sql, code } }) {
+  if (!request && name === "run_sql" && typeof sql === "string") return { kind: "Statement", text: sql };
+  if (!request && name === "run_program" && typeof code === "string") return { kind: "Program", text: code };
+  return null;
+}

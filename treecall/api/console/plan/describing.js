@@ -1,0 +1,64 @@
+// Works out what to say of a write: what it does, to which record, and with which values.
+// A write that waits and its effect afterwards have the same fields, so both are described here.
+
+import { parseIfJson, stringify, textOf } from "../core/exact.js";
+import { inWords } from "../core/text.js";
+
+const ROUTINE_HEADERS = ["accept", "content-type", "if-match", "idempotency-key"];
+const EMPTY = "(empty)";
+
+export const actionOf = ({ summary, tool }) => summary || inWords(tool);
+
+/** Drops JSON's quotes and brackets, unless the value could then be taken for another. */
+function forPeople(text) {
+  const value = parseIfJson(text);
+  const isPlain = (one) => typeof one === "string" && /^[^\s(](.*\S)?$/s.test(one) && parseIfJson(textOf(one)) === undefined;
+  if (value === null || (Array.isArray(value) && value.length === 0)) return EMPTY;
+  if (Array.isArray(value) && value.every((one) => isPlain(one) && !one.includes(","))) return value.join(", ");
+  return isPlain(value) ? value : text;
+}
+
+function addressOf(request) {
+  const [, path = "", query = ""] = request?.url.match(/^(?:[a-z]+:\/\/[^/]*)?([^?]*)\??(.*)$/is) ?? [];
+  return { path, query: [...new URLSearchParams(query)] };
+}
+
+function bodyOf({ request }) {
+  if (!request?.body) return [];
+  const value = parseIfJson(request.body);
+  const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
+  return isRecord ? Object.entries(value).map(([field, own]) => [field, stringify(own)]) : [["Content", request.body]];
+}
+
+/** Gives the `names` of the records in the write's address, the outermost first, and its `fields`. */
+export function describe(write) {
+  const { path, query } = addressOf(write.request);
+  const body = bodyOf(write);
+  const isOfField = ({ argument }) => [...body, ...query].some(([field]) => field === argument.split(/[.[]/)[0]);
+  const inAddress = write.names.filter((one) => !isOfField(one));
+
+  function given([field, text]) {
+    const names = write.names.filter(({ argument }) => argument === field).map(({ name, id }) => `${name} (${id})`);
+    const isNamed = names.length === [parseIfJson(text)].flat().length && names.length > 0;
+    return { field, after: isNamed ? names.join(", ") : forPeople(text) };
+  }
+  const changes = write.changes.map(({ field, before, after }) => ({ field, before: forPeople(before), after: forPeople(after) }));
+  const headers = Object.entries(write.request?.headers ?? {}).filter(([name]) => !ROUTINE_HEADERS.includes(name.toLowerCase()));
+  return {
+    path,
+    names: inAddress,
+    fields: [...(changes.length ? changes : body.map(given)), ...query.map(given), ...headers.map(given)],
+  };
+}
+
+/** Gives the name and the id of a described write's record, or its address if no name is known. */
+export function recordOf({ path, names }) {
+  const { id = "" } = names.at(-1) ?? {};
+  const name = names.map((one) => one.name || one.id).join(" › ") || path;
+  // What follows the last known id may name a record too, as in /issues/7/labels/3, so it must not be hidden.
+  const segment = `/${id.split("/").at(-1)}/`;
+  const rest = names.length && path.includes(segment) ? path.slice(path.lastIndexOf(segment) + segment.length - 1) : "";
+  return { name, id: `${name.endsWith(id) ? "" : id} ${rest}`.trim() };
+}
+
+export const changeInWords = ({ before, after }) => (before === undefined ? after : `${before} → ${after}`);
