@@ -12,6 +12,21 @@ export const STATUSES = {
   cancelled: ["Stopped", "plain"],
 };
 
+/** Each outcome of a write has its label and its tone. They are counted in this order. */
+export const OUTCOMES = {
+  succeeded: ["Done", "good"],
+  sending: ["Being sent", "live"],
+  left_out: ["Left out", "plain"],
+  refused: ["Refused", "plain"],
+  failed: ["Failed", "bad"],
+  unknown: ["Not confirmed", "bad"],
+  denied: ["Not allowed", "write"],
+  unsent: ["Not sent", "write"],
+};
+
+/** These are the ways in which a run can have been started. */
+export const ORIGINS = { task: "Chat", statement: "SQL", saved_task: "Saved task", schedule: "Schedule", undo: "Undo", direct_call: "Tool call" };
+
 export const hasEnded = ({ status }) => status !== "running" && !status.startsWith("waiting");
 export const hasChangedSomething = (run) => run.effects.some(({ effect }) => effect === "succeeded" || effect === "unknown");
 export const isQuestion = (run) => run.stop_reason === "needs_input";

@@ -2,22 +2,10 @@
 
 import { useMemo } from "preact/hooks";
 import { parseIfJson } from "../core/exact.js";
-import { hasEnded, unanswered } from "../core/status.js";
+import { hasEnded, OUTCOMES, unanswered } from "../core/status.js";
 import { counted, number, visible } from "../core/text.js";
 import { Chip, html } from "../ui/basics.js";
 import { Gist, Write, Writes } from "./writes.js";
-
-// Each outcome has its label and its tone. The headline counts them in this order.
-const OUTCOMES = {
-  succeeded: ["Done", "good"],
-  sending: ["Being sent", "live"],
-  left_out: ["Left out", "plain"],
-  refused: ["Refused", "plain"],
-  failed: ["Failed", "bad"],
-  unknown: ["Not confirmed", "bad"],
-  denied: ["Not allowed", "write"],
-  unsent: ["Not sent", "write"],
-};
 
 /** Picks the API's own sentence out of a cause such as `HTTP 409: {"detail": "It is locked"}`. */
 function causeOf({ cause }) {

@@ -43,7 +43,7 @@ export function Write({ write, more = [] }) {
   const described = describe(write);
   const fields = described.fields.map((one) => [one.field, html`<${Change} ...${one} />`]);
   return html`
-    <div class="stack write">
+    <div class="stack">
       <${Facts} pairs=${[[described.names.length ? "Record" : "Address", described.path && html`<${Record} ...${recordOf(described)} />`], ...fields, ...more]} />
       ${write.request && html`<${Fold} title="Exact request"><${Code}>${requestText(write.request)}<//><//>`}
     </div>

@@ -1,15 +1,16 @@
 // A box for one SQL statement, which completes the names of tables and columns.
 
-import { useId, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Form, html, Problem } from "./basics.js";
 import { completions } from "./completion.js";
 
 const CLOSED = { options: [] };
 
 /** `action` is from `useAction`, and is started with the text. The children stand beside the Run button. */
-export function SqlEditor({ text, setText, tables = [], action, children }) {
+export function SqlEditor({ text, setText, tables = [], action, takesFocus, children }) {
   const [box, id] = [useRef(), useId()];
   const [{ start, options, at = 0 }, setOffer] = useState(CLOSED);
+  useLayoutEffect(() => void (takesFocus && box.current.focus()), []);
 
   function onInput({ target }) {
     setText(target.value);
