@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 import httpx
+from aiohttp import web
 from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
@@ -81,12 +82,12 @@ async def test_a_message_whose_reply_is_lost_makes_one_run(console):
 
     await console.page.route("**/v1/runs", losing_replies(3))
     await console.reply("And then?")
-    await expect(console(".composer")).to_contain_text("will not start a second run")
+    await expect(console(".composer")).to_contain_text("will not start it twice")
     await console.page.reload()
     await expect(console(".answer")).to_have_text(["One.", "Two."])
-    await expect(console.box("Reply")).to_have_value("And then?")
+    await expect(console.box("Message")).to_have_value("And then?")
     await console.button("Send").click()
-    await expect(console.box("Reply")).to_have_value("")
+    await expect(console.box("Message")).to_have_value("")
     assert (await console.api.get("/runs")).json()["total"] == 2
 
     await console.reply("And then?")  # Now it is a new message.
@@ -109,3 +110,46 @@ async def test_a_low_rate_limit_is_waited_out(console):
     assert 429 in statuses
     assert sent[1] - sent[0] > 0.8
     assert len(console.shop.writes) == 1
+
+
+async def test_a_decision_whose_reply_is_lost_is_not_sent_again(console):
+    await console.start(call("create_order", item=1), say("Ordered."))
+    sent = []
+    console.page.on("request", lambda made: made.url.endswith("/approval") and sent.append(made))
+    await console.page.route("**/approval", losing_replies(1))
+    await console.ask("Order item 1.")
+    await console.button("Approve").click()
+    await expect(console("#notices")).to_contain_text("Your decision may have arrived.")
+    await expect(console(".answer")).to_have_text("Ordered.")
+    assert (len(sent), len(console.shop.writes)) == (1, 1)
+
+
+async def test_a_daily_limit_is_said_and_not_waited_out(console):
+    await console.start(top={"api_keys": [{"name": "app", "key": "app", "daily_limit": {"runs": 0}}]})
+    await console.ask("Hello.", key="app")
+    await expect(console(".composer [role=alert]")).to_contain_text("limit")
+    await expect(console.box("Message")).to_have_value("Hello.")
+
+
+async def test_a_model_that_fails_is_explained_and_can_be_asked_again(console):
+    await console.start()
+    console.model.otherwise = lambda _: web.json_response({}, status=500)
+    await console.ask()
+    await expect(console(".response")).to_contain_text("The model did not answer.")
+    await expect(console(".response")).not_to_contain_text("http://")
+    console.model.otherwise = say("It costs 30.")
+    await console.button("Try again").click()
+    await expect(console(".answer")).to_have_text("It costs 30.")
+
+
+async def test_a_search_that_fails_says_so_and_can_be_tried_again(console):
+    await console.start()
+    await console.run("Price of item 1")
+    failure = {"status": 500, "json": {"error": {"message": "The index is broken."}}}
+    for place, route in (("tools?q=price", "**/tools/search"), ("runs?q=price", "**/conversations?q=*")):
+        await console.page.route(route, lambda asked: asked.fulfill(**failure), times=1)
+        await console.open(place)
+        await expect(console("main [role=alert]")).to_contain_text("The index is broken.")
+        await expect(console("main")).not_to_contain_text("Searching…")
+        await console.button("Try again").click()
+        await expect(console(".item").first).to_be_visible()

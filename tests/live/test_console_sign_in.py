@@ -45,8 +45,9 @@ async def test_a_key_is_asked_for_and_signing_out_forgets_everything(console):
     await expect(console("main")).to_contain_text("That key was not accepted.")
     await expect(console.link(ORGANISATION)).to_have_count(0)
     await console.enter("API key", "right")
-    await console.enter("Task", "A private task.")
-    await console.box("Reply").fill("Half a thought")
+    await console.enter("Message", "A private task.")
+    await expect(console(".answer")).to_have_text("A secret.")
+    await console.box("Message").fill("Half a thought")
     await console.link("Account: app").click()
     await console.button("Sign out").click()
     await expect(console.box("API key")).to_be_visible()
@@ -62,12 +63,12 @@ async def test_signing_out_ends_the_session_on_the_server_and_in_other_tabs(cons
     await console.open("account")
     await console.link(ORGANISATION).click()
     await authorize(page, "alice")
-    await expect(console("#who")).to_contain_text("alice")
+    await expect(console(".who")).to_contain_text("alice")
     key = await page.evaluate("JSON.parse(sessionStorage.getItem('treecall.key'))")
     async with page.context.expect_page() as opened:
         await page.evaluate("void open(location.href)")
     other = await opened.value
-    await expect(other.locator("#who")).to_contain_text("alice")
+    await expect(other.locator(".who")).to_contain_text("alice")
 
     await console.button("Sign out").click()
 
@@ -86,23 +87,26 @@ async def test_signing_in_comes_back_to_the_same_place_and_keeps_a_typed_reply(c
     await console.link(ORGANISATION).click()
     await authorize(page, "alice")
     await expect(console(".answer")).to_have_text("One.")
-    await expect(console("#who")).to_contain_text("alice")
+    await expect(console(".who")).to_contain_text("alice")
     assert page.url == f"{console.url}/#/{place}"
 
     # To the console, a token with a bad signature is the same as one that has expired.
+    await console.box("Message").fill("And then?")
     await page.evaluate("(key) => sessionStorage.setItem('treecall.key', JSON.stringify(key))", token[:-8])
-    await console.reply("And then?")
+    await console.button("Send").click()
     await console.button("Sign in again").click()
     await expect(console("main")).to_contain_text("Your sign-in has expired")
     await console.link(ORGANISATION).click()
     await authorize(page, "alice")
-    await expect(console.box("Reply")).to_have_value("And then?")
+    await expect(console.box("Message")).to_have_value("And then?")
     await console.button("Send").click()
     await expect(console(".answer")).to_have_text(["One.", "Two."])
 
 
-async def test_a_run_goes_on_after_a_sign_in_and_the_account_can_be_changed(console, issuer):
-    await console.start(call("get_item", id=3), say("It costs 30."), auth=sign_in_settings(issuer))
+async def test_a_run_goes_on_after_a_sign_in_and_a_failed_revocation_is_explained(console, issuer):
+    auth = sign_in_settings(issuer)
+    auth["sign_in"]["revocation_url"] = f"{issuer}/no-such-page"
+    await console.start(call("get_item", id=3), say("It costs 30."), auth=auth)
     await console.ask()
     await connect(console, "Sign in to shop", "alice")
     await expect(console(".answer")).to_have_text("It costs 30.")
@@ -110,6 +114,8 @@ async def test_a_run_goes_on_after_a_sign_in_and_the_account_can_be_changed(cons
 
     await console.link("Account").click()
     await console.button("Disconnect").click()
+    await expect(console("main [role=alert]")).to_contain_text("could not revoke it")
+    await expect(console("main [role=alert]")).to_contain_text("remove treecall in the settings")
     await connect(console, "Connect", "bob")
     await expect(console(".items .chip")).to_have_text("Connected")
 
@@ -123,10 +129,9 @@ async def test_a_reviewer_can_neither_sign_in_for_a_person_nor_reply_for_them(co
     console.api.headers["X-User"] = "alice"
     await console.open(f"runs/{(await console.run(key='chat'))['id']}", key="reviewer")
     await expect(console(".turn .card")).to_contain_text("the person who started it")
-    await expect(console(".turn a")).to_have_count(0)
-    await console.reply("Hurry up.")
-    await expect(console(".composer")).to_contain_text("Only the person who started a run")
-    await expect(console.box("Reply")).to_have_value("Hurry up.")
+    await expect(console(".card a")).to_have_count(0)
+    await expect(console("main")).to_contain_text("Only alice can reply")
+    await expect(console.box("Message")).to_have_count(0)
 
 
 async def test_a_persons_own_credentials_are_sent_with_their_runs(console):
@@ -135,7 +140,18 @@ async def test_a_persons_own_credentials_are_sent_with_their_runs(console):
     await console.open()
     await console.link("Add them").click()
     await console.enter("Authorization", "Bearer mine")
+    await expect(console("main")).to_contain_text("Saved for this tab.")
     await console.page.reload()
     await console.ask()
     await expect(console(".answer")).to_have_text("30.")
     assert console.shop.credentials == ["Bearer mine"]
+
+
+async def test_a_sign_in_that_is_declined_says_so_and_leads_back(console, issuer):
+    await console.start(top=oidc(issuer))
+    await console.open()
+    await console.link(ORGANISATION).click()
+    await console.page.get_by_role("button", name="Deny").click()
+    await expect(console("main.sign-in")).to_contain_text("access was declined")
+    await console.link("Go back to the console and try again").click()
+    await expect(console.link(ORGANISATION)).to_be_visible()

@@ -13,6 +13,8 @@ from tests.support.scripted import call, say
 pytest_plugins = ["tests.support.browser"]
 pytestmark = IN_A_BROWSER
 
+CLOSE_ALL = "UPDATE tickets SET state = 'closed' WHERE true"
+
 
 async def press_again_and_again(console, button):
     """Clicks and Enters 250 ms apart, for longer than a button takes to become ready."""
@@ -30,12 +32,12 @@ async def test_quick_presses_decide_only_the_write_that_was_read(console):
     approve = console.button("Approve")
     await approve.dblclick(delay=120)
     await press_again_and_again(console, approve)
-    await expect(console(".plan")).to_contain_text('"item": 2')
+    await expect(console(".approval ins")).to_have_text("2")
     assert console.shop.writes == [("POST", "/orders", {"item": 1})]
 
     await expect(approve).to_be_enabled()
     await approve.press("Enter")
-    await expect(console(".plan")).to_contain_text('"item": 3')
+    await expect(console(".approval ins")).to_have_text("3")
     await expect(approve).not_to_be_focused()
     assert len(console.shop.writes) == 2
 
@@ -48,37 +50,75 @@ async def test_a_write_that_somebody_else_decided_gives_way_to_one_that_has_to_b
     await console.api.post(f"/runs/{run['id']}/approval", json={"id": run["pending"]["id"], "approve": True})
     # In the page, so that the click comes at the very moment, however slow the machine is.
     await console.page.wait_for_function(
-        """() => document.querySelector(".plan")?.textContent.includes('"item": 2')
+        """() => document.querySelector(".approval ins")?.textContent === "2"
             && (document.querySelector(".decision .primary").click(), true)"""
     )
     await expect(console.button("Approve")).to_be_enabled()
     assert len(console.shop.writes) == 1
 
 
-async def test_a_batch_is_explained_and_trimmed_in_one_decision(console):
-    console.shop = Desk()
-    code = 'for one in list_tickets()["tickets"][:4]:\n    edit_ticket(one["id"], "closed")'
+async def test_two_of_forty_are_left_out_by_keyboard_in_one_decision(console):
+    console.shop, page = Desk(40, page=40), console.page
+    code = 'for one in list_tickets()["tickets"]:\n    edit_ticket(one["id"], "closed")'
     await console.start(program(code), say("I closed them."))
-    await console.ask("Close the four oldest tickets.")
-    writes = console(".plan li")
-    await expect(writes).to_have_count(4)
-    await expect(writes.nth(1)).to_contain_text(f"PATCH {console.shop_url}/tickets/2")
-    await expect(writes.nth(1).locator("dd")).to_have_text(["Ticket 2", '"open" → "closed"'])
-    await writes.nth(1).get_by_text("Exact request").click()
-    await expect(writes.nth(1)).to_contain_text("Content-Type: application/json")
+    await console.ask("Close all tickets.")
+    await expect(console(".gist")).to_contain_text("Edit ticket: set state to closed · 40 rows")
+    await expect(console.column(2)).to_have_text([f"Ticket {n}" for n in range(1, 41)])
+    await expect(console.column(3)).to_have_text(["open → closed"] * 40)
+    assert (await console(".approval").bounding_box())["height"] < 2 * page.viewport_size["height"]
+    await expect(console.button("Approve all 40")).to_be_in_viewport()
 
-    await console(".all input").uncheck()
+    await console.tab_to(console.box("The changes"), "ArrowDown", "ArrowDown", "Space", "Enter")
+    await console.tab_to(console("dialog summary"), "Enter")
+    await expect(console("dialog")).to_contain_text(f"PATCH {console.shop_url}/tickets/3")
+    await console.press("Escape")
+    await console.tab_to(console.box("The changes"), "PageDown", "PageDown", "Space")
+    await console.tab_to(console.box("Reason"))
+    await page.keyboard.type("Still needed.")
+    await console.tab_to(console.button("Approve 38, leave out 2"), "Enter")
+
+    await expect(console(".effects .bar").first).to_contain_text(re.compile("38 changes made.*2 left out"))
+    await expect(console(".answer")).to_have_text("I closed them.")
+    await expect(console(".effects .row").nth(3)).to_contain_text(
+        re.compile("Ticket 3.*Left outStill needed")
+    )
+    await expect(console("main :is(.approval, .bad, .troubled, .callout)")).to_have_count(0)
+    assert console.shop.written == [n for n in range(1, 41) if n not in (3, 23)]
+    assert [one["reason"] for one in await decisions_in(console)] == ["Still needed."]
+
+
+async def test_ticks_last_and_enter_in_the_reason_box_never_decides(console):
+    console.shop, page = Desk(8, page=8), console.page
+    await console.start()
+    await console.sql(CLOSE_ALL)
+    await expect(console.button("Approve all 8")).to_be_enabled()
+    await console.enter("Reason", "Not yet.")
+    await console.box("All rows shown").uncheck()
     await expect(console.button("Approve 0")).to_be_disabled()
-    await console(".all input").check()
-    await expect(console(".row-number")).to_have_text(["1.", "2.", "3.", "4."])
-    await writes.last.get_by_role("checkbox").uncheck()
-    await console.enter("A reason for refusing", "Four is still needed.")
-    await expect(console.button("Refuse all 4")).to_be_visible()
-    await console.button("Approve 3, leave out 1").click()
-    await expect(console(".effects .chip")).to_have_text(["Refused, not sent", *["Succeeded"] * 3])
-    assert console.shop.written == [1, 2, 3]
-    assert [one["reason"] for one in await decisions_in(console)] == ["Four is still needed."]
-    assert "Four is still needed." in console.model.prompt(-1)
+    await console.box("All rows shown").check()
+    await console.box("Row 2").uncheck()
+    await console.enter("Reason", "Not that one.")
+    await console.box("Filter the rows").fill("ticket 7")
+    await console.box("All rows shown").uncheck()
+
+    await page.reload()
+    await expect(console.column(2, ".approval").and_(console(".off *"))).to_have_text(
+        ["Ticket 2", "Ticket 7"]
+    )
+    await console.link("Tools").click()
+    await page.go_back()
+    await expect(console.button("Approve 6, leave out 2")).to_be_enabled()
+    assert await decisions_in(console) == []
+
+
+async def test_a_row_that_fails_names_its_record_and_its_cause(console):
+    console.shop = Desk(3)
+    console.shop.locked.add(2)
+    await console.start(writes="allow")
+    await console.sql(CLOSE_ALL)
+    await expect(console(".effects .bar").first).to_contain_text(re.compile("2 changes made.*1 failed"))
+    cells = ["2", "Ticket 2", "open → closed", "Failed", "The ticket is locked (HTTP 409)"]
+    await expect(console(".rows .row").nth(1).locator(".cell")).to_have_text(cells)
 
 
 async def decisions_in(console):
@@ -89,18 +129,11 @@ async def decisions_in(console):
 async def test_a_range_of_a_thousand_rows_is_ticked_off(console):
     console.shop = Desk(1000, page=1000)
     await console.start()
-    run = await console.run(
-        None, sql="UPDATE tickets SET state = 'closed' WHERE true", budget={"tool_calls": 3000}
-    )
-    await console.open(f"runs/{run['id']}")
-    boxes = console(".plan input")
-    await expect(boxes).to_have_count(1000)
-    await boxes.nth(2).click()
-    await boxes.last.click(modifiers=["Shift"])
-    # Not by role, and not with `expect` while it waits: both make the browser lay out every row, one by one.
-    await console(".decision button:text-is('Approve 2, leave out 998')").click()
-    await console(".effects.unsettled").wait_for()
-    await expect(console(".effects")).to_contain_text("Only 2 of 1000")
+    await console.sql(CLOSE_ALL, budget={"tool_calls": 3000})
+    await console.box("Row 3").click()
+    await console.press("End", "Shift+Space")
+    await console.button("Approve 2, leave out 998").click()
+    await expect(console(".effects")).to_contain_text(re.compile("2 changes made.*998 left out"))
     assert (console.shop.written, len(await decisions_in(console))) == ([1, 2], 1)
 
 
@@ -111,18 +144,18 @@ async def test_a_write_says_why_it_waits_and_warns_of_a_repeat(console):
     console.model.script += [call("create_order", item=1)]
     again = await console.run("Go on.", continues=run["id"])
     await console.open(f"runs/{again['id']}")
-    await expect(console(".plan strong")).to_have_text(["Order an item"] * 2)
-    await expect(console(".plan .why").first).to_have_text(run["pending"]["why"])
-    await expect(console(".plan .warning")).to_have_text(again["pending"]["warning"])
+    await expect(console(".gist strong")).to_have_text(["Order an item"] * 2)
+    await expect(console(".remarks").first).to_contain_text(run["pending"]["why"])
+    await expect(console(".remarks").last).to_contain_text(again["pending"]["warning"])
 
 
 async def test_an_answer_that_claims_a_refused_write_has_the_log_beside_it(console):
     await console.start(call("create_order", item=1), say("It has been ordered."))
     await console.ask("Order item 1.")
-    await expect(console.button("Refuse")).to_be_enabled()
-    await console.enter("A reason for refusing", "Too dear.")
+    await console.box("Reason").fill("Too dear.")
+    await console.tab_to(console.button("Refuse"), "Enter")
     await expect(console(".response")).to_contain_text(
-        re.compile("It has been ordered.*No change was made.*Refused, not sent.*create_order")
+        re.compile("It has been ordered.*No change was made.*Order an item.*Refused.*Too dear")
     )
     assert (console.shop.writes, "Too dear." in console.model.prompt(-1)) == ([], True)
 
@@ -133,29 +166,28 @@ async def test_cancelling_after_a_write_has_left_says_that_its_outcome_is_unknow
     await console.ask("Order item 1.")
     await until(lambda: console.shop.writes)
     await expect(console(".effects")).to_contain_text("Being sent")
-    await console.button("Cancel").click()
-    await expect(console(".effects")).to_contain_text(
-        re.compile("may have been carried out.*Outcome unknown")
-    )
-    await expect(console(".tree")).to_contain_text("outcome unknown")
-    await expect(console(".steps header")).to_contain_text("1 tool call")
+    await console.tab_to(console.button("Stop"), "Enter")
+    await expect(console(".effects")).to_contain_text(re.compile("may have been made.*Not confirmed"))
+    await console.link("1 step").click()
+    await expect(console(".tree")).to_contain_text("not confirmed")
+    await expect(console(".tree-area")).to_contain_text("1 request")
 
 
 async def test_a_key_that_may_not_approve_can_only_refuse(console):
     top = {"api_keys": [{"name": "app", "key": "app", "approve": False}]}
     await console.start(call("create_order", item=1), top=top)
     await console.ask("Order item 1.", key="app")
-    await expect(console(".pending")).to_contain_text("somebody else has to approve")
-    await expect(console(".pending button")).to_have_text(["Refuse"])
+    await expect(console(".approval")).to_contain_text("somebody else has to approve")
+    await expect(console(".approval button")).to_have_text(["Refuse"])
 
 
 async def test_quick_presses_send_a_tried_write_once(console):
     await console.start(writes="allow")
     await console.open("tools")
     await console(".item:has-text('create_order')").click()
-    await console.button("Send the write").click()
-    await press_again_and_again(console, console.button("Send the write"))
-    await expect(console(".panel .chip")).to_have_text("201")
+    await console.button("Send the change").click()
+    await press_again_and_again(console, console.button("Send the change"))
+    await expect(console("dialog .chip")).to_have_text("201")
     assert len(console.shop.writes) == 1
 
 
@@ -166,11 +198,11 @@ async def test_a_turn_is_undone_after_its_notes_are_read(console):
     await expect(console(".answer")).to_have_text("Done.")
     await console.reply("Hello.")
     await expect(console(".answer")).to_have_count(2)
-    await console.button("Undo").dblclick()
-    await expect(console(".pending .notes")).to_contain_text("Not undone")
+    await console.tab_to(console.button("Undo"), "Enter")
+    await expect(console(".remarks")).to_contain_text("Not undone")
     await expect(console(".turn")).to_have_count(3)
     assert console.shop.tickets[0]["state"] == "closed"
 
     await console.button("Approve").click()
-    await expect(console(".turn").last.locator(".effects .chip")).to_have_text("Succeeded")
+    await expect(console(".turn").last.locator(".effects .chip")).to_have_text("Done")
     assert console.shop.tickets[0]["state"] == "open"

@@ -42,8 +42,9 @@ def assert_serves_the_console(treecall, folder, world):
         port,
     )
     with running([treecall, "serve", *flags], folder, f"{url}/healthz"):
-        for file in (ROOT / "treecall/api/console").glob("*.[hjcs]*"):
-            path = "" if file.name == "index.html" else f"console/{file.name}"
+        console = ROOT / "treecall/api/console"
+        for file in console.rglob("*.*[sgl]"):
+            path = "" if file.name == "index.html" else f"console/{file.relative_to(console)}"
             assert httpx.get(f"{url}/{path}", trust_env=False).status_code == 200, file
 
 

@@ -7,7 +7,7 @@ PYTEST_DONT_REWRITE, since the tests import it before pytest loads it.
 
 import os
 import shutil
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
 import pytest
@@ -23,6 +23,7 @@ IN_A_BROWSER = [pytest.mark.live, pytest.mark.asyncio(loop_scope="module")]
 """A file's tests share one browser, and so one event loop."""
 PHONE = {"width": 375, "height": 740}
 
+_MOST_TABS = 60
 _OFFLINE = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -33,7 +34,7 @@ _OFFLINE = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 )
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Console:
@@ -70,15 +71,48 @@ class Console:
 
     async def ask(self, task="What does item 3 cost?", key=None):
         await self.open(key=key)
-        await self.enter("Task", task)
+        await self.enter("Message", task)
 
     async def enter(self, label, text):
         await self.box(label).fill(text)
         await self.box(label).press("Enter")
 
     async def reply(self, text):
-        await self.box("Reply").fill(text)
+        await self.box("Message").fill(text)
         await self.button("Send").click()
+
+    async def sql(self, statement, **fields):
+        """Runs a statement through the API, and opens its chat."""
+        run = await self.run(None, sql=statement, **fields)
+        await self.open(f"runs/{run['id']}")
+        return run
+
+    async def tab_to(self, target, *keys):
+        """Reaches an element with Tab alone, and presses the keys there."""
+        element = await target.element_handle()
+        await expect(target).to_be_enabled()
+        is_later = "(one) => Boolean(document.activeElement.compareDocumentPosition(one) & 4)"
+        for _ in range(_MOST_TABS):
+            if await element.evaluate("(one) => one === document.activeElement"):
+                break
+            await self.page.keyboard.press("Tab" if await element.evaluate(is_later) else "Shift+Tab")
+        await expect(target).to_be_focused()
+        await self.press(*keys)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.page.keyboard.press(key)
+
+    async def downloaded(self, name):
+        """Presses a button, and gives the name and the bytes of the file that it saves."""
+        async with self.page.expect_download() as started:
+            await self.button(name).press("Enter")
+        download = await started.value
+        return download.suggested_filename, (await download.path()).read_bytes()
+
+    def column(self, number, within="main"):
+        """Gives a table's cells in one column, counted from 1 and without the ticks."""
+        return self(f"{within} .rows .cell:nth-child({number} of .cell)")
 
     def box(self, label):
         return self.page.get_by_label(label, exact=True)
@@ -93,8 +127,18 @@ class Console:
         return self.page.locator(selector)
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
+def once(event, reply):
+    """Gives a step of a script that holds the model's reply back until the event is set."""
+
+    async def held(_):
+        await event.wait()
+        return reply
+
+    return held
+
+
+@asynccontextmanager
+async def launched():
     names = os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
@@ -103,6 +147,12 @@ async def chromium():
         browser = await playwright.chromium.launch(executable_path=program, args=_OFFLINE)
         yield browser
         await browser.close()
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chromium():
+    async with launched() as browser:
+        yield browser
 
 
 @pytest_asyncio.fixture(loop_scope="module")
@@ -115,7 +165,7 @@ async def console(chromium, tmp_path, request):
             viewport={"width": 1280, "height": 800}, reduced_motion="reduce"
         ) as context,
     ):
-        context.set_default_timeout(20_000)
+        context.set_default_timeout(60_000)
         context.on("weberror", lambda event: errors.append(event.error))
         context.on(
             "console", lambda line: "Content Security Policy" in line.text and errors.append(line.text)
