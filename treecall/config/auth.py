@@ -121,10 +121,27 @@ class SignInAuth(Section):
 
 class AuthConfig(Section):
     bearer: Secret | None = None
+    """This token is sent as `Authorization: Bearer`."""
     basic: BasicAuth | None = None
+    """This is HTTP Basic."""
     oauth2: OAuth2Auth | None = None
+    """This is the client credentials grant.
+
+    The secret goes by HTTP Basic, or in the form if that is refused. All calls share one token, which is
+    renewed shortly before it expires and after a 401.
+    """
     sign_in: SignInAuth | None = None
+    """Each person signs in once, by OAuth with PKCE.
+
+    If the provider ends the grant, a run waits for a new sign-in, and its approved writes stay approved. If
+    the provider is away, the account is kept, and its token is used until it expires.
+    """
     api_key: Several[ApiKeyAuth] = ()
+    """Give one key or a list. `in` may be `header`, `query`, `cookie` or `body`.
+
+    A key in the body is a top-level field of JSON, a form or a multipart body. A POST, PUT or PATCH with no
+    body gets a JSON one for it, and any other request goes without that key.
+    """
 
     @model_validator(mode="after")
     def _one_authorization(self) -> Self:

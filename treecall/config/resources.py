@@ -12,25 +12,40 @@ Operation = str | Literal[False] | None
 
 class ResourceConfig(Section):
     listing: str | None = Field(None, alias="list")
-    """With an operation that no table has, this adds a table. With one that a table has, it renames that."""
+    """Naming another table's list renames that table. Any other operation adds one."""
     get: Operation = None
+    """This operation fetches one record. `false` means none, here and below."""
     create: Operation = None
+    """This operation creates a record."""
     update: Operation = None
+    """This operation changes a record."""
     delete: Operation = None
+    """This operation deletes a record."""
     actions: dict[str, str | Literal[False]] = Field(default_factory=dict)
+    """Map each action's name to an operation."""
     parent: str | Literal[False] | None = None
+    """Name the parent's table."""
     parent_argument: str | None = None
-    """The list's argument that takes the parent's key, if that is not in its path."""
+    """This argument takes the parent's key, if the path does not."""
     key: Several[str] = ()
-    """The fields that fill the placeholders of a record's path, dotted if they are nested."""
+    """These fields fill a record's path. They count as proved.
+
+    Nested fields are dotted.
+    """
     names: Several[str] = ()
+    """People know a record by these fields, the best first."""
     rows: str | None = None
-    """The dotted path of the records in the list's reply."""
+    """This dotted path leads to the list's records."""
     single: bool | None = None
+    """The list's reply is one record."""
     references: dict[str, str | Literal[False]] = Field(default_factory=dict)
-    """By field, the table whose records it names."""
+    """Map a field to the table that it refers to.
+
+    A table of another source is written `source.table`.
+    """
     filters: dict[str, str | Literal[False]] = Field(default_factory=dict)
-    """By column, the list's argument that filters exactly by it."""
+    """Map a column to the argument that filters exactly by it."""
     arguments: dict[str, str | int | bool | None] = Field(default_factory=dict)
-    """Sent whenever the table is listed. Null keeps an argument from being sent."""
+    """These go with every listing. Null withholds one."""
     hidden: bool = False
+    """The table is left out."""

@@ -28,31 +28,46 @@ class Rights(Section):
     """What the holder of a key may do, or everyone who comes with a token of the OIDC provider."""
 
     name: str = Field(pattern=_NAME)
+    """Runs belong to this name."""
     sources: Several[str] | None = None
-    """None means all."""
+    """Only these sources may be used. The default is all."""
     write: bool = True
+    """False forbids sending and approving writes."""
     write_rules: Several[WriteRule] = ()
-    """They can only make a source's policy stricter."""
+    """These rules can only tighten a source's policy."""
     approve: bool = True
+    """False allows refusing writes, but not approving them."""
     rate_limit: float | None = Field(None, gt=0)
-    """Requests a second, for each person."""
+    """This limits each person's requests a second."""
     daily_limit: DailyLimit | None = None
-    """It holds for each person, or for the key if that names none."""
+    """This limits each person, or the key if it names none."""
     daily_key_limit: DailyLimit | None = None
-    """It holds for all of its people together."""
+    """This limits all its people together."""
 
 
 class OidcConfig(Rights):
     name: str = Field("oidc", pattern=_NAME)
+    """`runs_of` and sharing call these people by this name."""
     issuer: HttpUrl
+    """This is the provider's URL."""
     audience: Several[str] = ()
+    """A token has to be for one of these."""
     user_claim: str = "sub"
+    """This claim identifies a person."""
     require: dict[str, Several[str | bool]] = Field(default_factory=dict)
-    """By claim, the values of which a token has to have one."""
+    """A token needs one listed value of each claim. Without it, everyone gets in.
+
+    `scope` and `scp` may be a string of words.
+    """
     client_id: str | None = None
-    """For signing in to the console. Tokens that are meant for it are accepted too."""
+    """This lets people sign in to the console.
+
+    Tokens that are meant for it are accepted too.
+    """
     client_secret: SecretStr | None = None
+    """This secret goes with `client_id`."""
     scopes: Several[str] = ("openid", "profile", "email")
+    """The console asks for these scopes."""
 
     @model_validator(mode="after")
     def _has_an_audience(self) -> Self:
@@ -63,14 +78,25 @@ class OidcConfig(Rights):
 
 class ApiKey(Rights):
     key: SecretStr
+    """Clients send this as a bearer token."""
     admin: bool = False
     """It may reload the sources and the keys."""
     auditor: bool = False
-    """It sees everyone's audit entries and usage."""
+    """It sees everyone's audit entries and usage.
+
+    It cannot open their runs. With `sources`, it sees others' writes to those sources only.
+    """
     runs_of: str | None = Field(None, max_length=64)
-    """It shares the runs of the key with this name, in place of having its own."""
+    """It shares the named key's runs, but not its accounts.
+
+    An empty name means the runs that were made without a key. It can read and run that key's saved tasks, but
+    cannot save, change or delete any.
+    """
     user_header: str | None = None
-    """It is a front end's, which says in this header whom it acts for."""
+    """A front end names its user in this header.
+
+    A request without the header is refused.
+    """
 
     @model_validator(mode="after")
     def _audits_alone(self) -> Self:
@@ -107,17 +133,33 @@ class Ceiling(Section):
 
 class ServerConfig(Section):
     max_runs: int = Field(2048, ge=1, le=1_000_000)
-    """At once, in one process."""
+    """One process takes this many runs at once. More get a 429.
+
+    The same number may wait in PostgreSQL's queue.
+    """
     max_body_bytes: int = Field(16 * 2**20, ge=1024, le=2**30)
+    """A larger request gets a 413."""
     max_budget: Ceiling = Ceiling()
+    """A request that asks for more gets a 400.
+
+    A larger default is lowered to it. Its `seconds` and `observation_tokens` also bind direct calls.
+    """
     origins: Several[HttpUrl] = ()
-    """Web pages elsewhere that may use the service."""
+    """These web pages may use the service, with CORS."""
     hosts: Several[str] = ()
-    """More names under which a service without keys answers. `*.example.com` and `*` are patterns."""
+    """A service without keys also answers under these names.
+
+    `*.example.com` and `*` are patterns.
+    """
     public_url: BaseUrl | None = None
-    """Where people's browsers find the service, for signing in."""
+    """Browsers find the service here. Signing in needs it.
+
+    Links to files start with it, or else with the address that the client used.
+    """
     drain_seconds: float = Field(30, ge=0, le=86_400)
+    """Runs get this long to finish after SIGTERM."""
     log_format: Literal["text", "json"] = "text"
+    """`json` writes one object a line."""
 
     @field_validator("hosts")
     @classmethod
@@ -131,11 +173,16 @@ class Webhook(Section):
     """An address that schedules may send their results to."""
 
     name: str = Field(pattern=_NAME)
+    """Schedules use this name."""
     url: SecretStr
+    """Messages are posted here."""
     secret: SecretStr | None = None
-    """Each message is signed with it."""
+    """Messages are signed with it, as Standard Webhooks are."""
     only_for: Several[str] | None = None
-    """The names of the API keys, or of the OIDC provider, whose schedules may use it. None means all."""
+    """Only these keys' schedules may use it. The default is all.
+
+    The name of the OIDC provider counts as a key's.
+    """
 
     @field_validator("url")
     @classmethod
@@ -164,14 +211,15 @@ class Webhook(Section):
 
 class SavedConfig(Section):
     match: bool = True
-    """A new task in the words of a saved one's question is answered with it."""
+    """A saved task answers a new task in the same words."""
     max_schedules: int = Field(200, ge=0, le=1000)
-    """For each owner."""
+    """Each owner may have this many running schedules."""
     catch_up_hours: float = Field(24, ge=0.1, le=24 * 31)
-    """A tick is still run when it is this late."""
+    """A tick still runs when it is this late."""
     absence_days: float = Field(30, gt=0, le=3650)
-    """A person's schedules stop when they have not used the service for so long."""
+    """A person's schedules stop after this long without using treecall."""
     webhooks: tuple[Webhook, ...] = ()
+    """Schedules may send results to these addresses."""
 
     @model_validator(mode="after")
     def _distinct_webhooks(self) -> Self:
@@ -187,14 +235,18 @@ class SavedConfig(Section):
 
 class StoreConfig(Section):
     url: SecretStr | None = None
-    """PostgreSQL, in place of SQLite under `data_dir`."""
+    """This PostgreSQL URL replaces SQLite in `data_dir`."""
     retention_days: float | None = Field(None, gt=0, le=36_500)
+    """Older runs are deleted, unless running, waiting for approval or rated good.
+
+    Older uploads are deleted too.
+    """
     audit_retention_days: float | None = Field(None, gt=0, le=36_500)
-    """Audit entries and counts of usage are kept for this long, whatever becomes of their runs."""
+    """Older audit entries and usage counts are deleted."""
     failover_seconds: float = Field(30, ge=2, le=3600)
-    """A replica that is silent for this long loses its background runs."""
+    """A replica that is silent this long loses its background runs."""
     secret: Several[SecretStr] = ()
-    """People's credentials are encrypted with the first. The others only decrypt."""
+    """The first secret encrypts people's credentials. Others only decrypt."""
 
     @field_validator("secret")
     @classmethod

@@ -40,41 +40,90 @@ def _under(defaults: Defaults, values: Mapping[str, Any]) -> dict[str, Any]:
 
 class ModelConfig(Section):
     engine: Literal["auto", "remote", "llamacpp", "transformers"] = "auto"
-    """`auto` is `remote` with a `url`. Without one, it is llama.cpp if that can run the model."""
+    """`auto` is `remote` with a `url`, and otherwise `llamacpp` if that can run the model."""
     profile: Literal["standard", "small"] = "standard"
+    """The embedded model defaults to `small`."""
     url: BaseUrl | None = None
+    """Give a server's address, or nothing for the embedded model."""
     name: str | None = None
+    """The default is the server's first model, or the embedded default."""
     api_key: SecretStr | None = None
+    """This key is sent to the server."""
     dialect: Literal["auto", "native", "json", "code", "toolllama", "toolace"] = "auto"
+    """This is the format of tools and calls in a prompt."""
     prompt_template: Location | None = None
-    """A Jinja file in place of the dialect's system instructions."""
+    """This Jinja file replaces the system instructions.
+
+    It is tried at start-up, and runs in Jinja's sandbox. Demonstrations and a client's system messages follow
+    it. `json` and `code` keep their worked examples, which do not show `ask_user`. For ToolACE, take
+    `system_prompt` from the model card. For ToolLLaMA, take a `system` message of ToolBench's training data,
+    without its numbered list of tools. Write `{{ functions }}` for the list of APIs.
+    """
     tokenizer: str | None = None
+    """This Hugging Face name or folder counts tokens.
+
+    Without it, treecall uses the model's tokenizer if that is on disk, or else the server's `/tokenize`, or
+    else an estimate that errs high.
+    """
     sampling: Numeric[dict[str, Any]] = Field(default_factory=dict)
+    """These options go with every request, such as `{temperature: 0.2}`.
+
+    It is an error if the server refuses one. An option that treecall or a client chose is dropped instead,
+    and the log names the cause.
+    """
     max_tokens: int = Field(2048, ge=1, le=1_000_000)
+    """This limits each reply of the model."""
     thinking: bool | None = None
-    """Tells the chat template. None leaves it to the server."""
+    """This sets the chat template's thinking switch.
+
+    None leaves it to the server. A grammar binds from the first token, so a request with one switches
+    thinking off unless this is true. If it is true, llama.cpp is sent no grammar.
+    """
     thinking_tokens: int = Field(16_384, ge=0, le=1_000_000)
-    """Added to `max_tokens`, for a served model that thinks."""
+    """A served model that thinks gets these on top of `max_tokens`.
+
+    If it is still thinking after them, the run fails.
+    """
     parallel_calls: int = Field(8, ge=1, le=64)
+    """This limits a turn's calls in the `json` dialect."""
     grounded_arguments: bool = True
-    """A model that writes its own calls is told which records the task names."""
+    """The model is told which records the task names."""
     worked_example: bool = True
-    """The `json` and `code` dialects open with some. A tuned model does not need it."""
+    """The `json` and `code` prompts open with examples.
+
+    False is for tuned models, and that prompt stays the same from release to release. It shows full
+    signatures, drops the reminder of the task, and keeps failed programs in the history. They are otherwise
+    left out, because a small model copies them.
+    """
     date: bool | None = None
-    """Prompts say what day it is. None is yes, unless the model looks tuned."""
+    """Prompts give the date. By default they do, unless the model looks tuned.
+
+    The dialects `toolllama` and `toolace` never give it.
+    """
     adapter: Location | None = None
-    """A LoRA adapter for the embedded model."""
+    """The embedded model loads this LoRA adapter."""
     table_adapter: bool | Location = True
-    """The adapter for a guided run's questions. True is the one that ships, or that the server has."""
+    """Guided runs use this adapter. True takes one that ships or is served.
+
+    A server has to list it as `treecall-tables`.
+    """
     quantization: Literal["auto", "q4_k_m", "q4_0", "q8_0", "f16"] = "auto"
+    """The embedded model is stored in this form."""
     context_tokens: int | None = Field(None, ge=256, le=2**20)
+    """This is the embedded model's context, for each slot."""
     threads: int | None = Field(None, ge=1, le=512)
+    """llama.cpp uses this many threads."""
     slots: int = Field(1, ge=1, le=64)
-    """Prompts that llama.cpp works on at once, each with a context of its own."""
+    """llama.cpp works on this many prompts at once."""
     timeout: float = Field(300, gt=0, le=86_400)
+    """One call may take this many seconds, retries included."""
     retries: int = Field(4, ge=0, le=20)
+    """A failed call is retried this often.
+
+    That covers connection errors, 408, 429, 5xx, and replies that are unreadable or were aborted.
+    """
     data_parallel_size: int = Field(1, ge=1, le=4096)
-    """vLLM's own setting. Above 1, each run keeps to one rank, and so to one prefix cache."""
+    """Repeat vLLM's setting here, so that each run keeps to one prefix cache."""
 
     @field_validator("quantization", mode="before")
     @classmethod
@@ -145,13 +194,23 @@ class PlannerConfig(Section):
 
 class Budget(Section):
     depth: int = Field(8, ge=1, le=200)
+    """This limits the turns on one path."""
     model_calls: int = Field(40, ge=1, le=10_000)
+    """This limits the model calls, including the answer."""
     seconds: float = Field(300, gt=0, le=86_400)
+    """Waits for approval or for the model to load do not count. The embedded model gets 900."""
     observation_tokens: int = Field(1024, ge=16, le=1_000_000)
+    """The model sees this much of one reply."""
     tool_calls: int = Field(1000, ge=1, le=20_000)
-    """Requests to APIs, pages included."""
+    """This limits requests to APIs, pages included.
+
+    Automatic retries do not count, and an approved write is sent even beyond it.
+    """
     unasked_writes: int = Field(100, ge=0, le=20_000)
-    """A person is asked about the writes beyond these, whatever their policy allows."""
+    """Further writes wait for a person under any policy.
+
+    A statement that would pass the number asks before its first write.
+    """
 
     def overridden_by(self, other: "Budget | None") -> "Budget":
         """This budget, with the limits that `other` sets explicitly in place of its own."""
@@ -164,22 +223,37 @@ _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L1
 
 class RetrievalConfig(Section):
     encoder: str = _ENGLISH_ENCODER
+    """Name a sentence-transformers model or folder.
+
+    An E5 model is given the prefixes that it expects.
+    """
     encoder_url: BaseUrl | None = None
-    """An OpenAI-compatible server that has `encoder`, in place of running it here."""
+    """This server's `/v1/embeddings` runs the encoder.
+
+    If you put another model behind the same name, delete `index/vectors` under `data_dir`.
+    """
     encoder_api_key: SecretStr | None = None
+    """This key is sent to that server."""
     encoder_prompts: dict[Literal["query", "document"], str] = Field(default_factory=dict)
-    """What a served encoder expects before a task, and before a tool's text."""
+    """A served encoder gets these prefixes, `query` and `document`."""
     multilingual_encoder: str | None = "auto"
-    """For the tasks that `encoder` cannot read. `auto` has one only beside the default encoder."""
+    """This encoder reads other languages. Null turns it off.
+
+    `auto` has one only beside the default encoder. Keywords are matched as English in any case.
+    """
     k: int = Field(10, ge=1, le=128)
+    """This many tools are offered."""
     ask_model: bool = False
-    """Before a run's first search, the model guesses which operation the task needs."""
+    """The model first guesses which operation the task needs.
+
+    The call counts in `usage`, but not against the budget. A run goes on without it if it fails.
+    """
     search_tool: bool = True
     """The model may search for more tools."""
     demonstrations: Location | None = None
-    """A file of worked examples, beside the runs that are marked good."""
+    """This file holds demonstrations or templates."""
     examples: int = Field(2, ge=0, le=16)
-    """The most that go into one prompt."""
+    """One prompt gets at most this many demonstrations."""
 
     @model_validator(mode="after")
     def _served_encoder(self) -> Self:
@@ -202,30 +276,52 @@ class RetrievalConfig(Section):
 
 class Config(Section):
     model: ModelConfig = ModelConfig()
+    """This is the model that does the tasks."""
     sources: tuple[SourceConfig, ...] = ()
+    """Each source is one API."""
     instructions: Instructions = ""
+    """This text is added to treecall's own instructions."""
     facts: bool = True
     """People can have facts remembered."""
     planner: PlannerConfig = PlannerConfig(name="adaptive")
+    """Give a planner's name, or its name and options."""
     answer_checks: Several[PlannerConfig] = Field((), max_length=16)
-    """Written like a planner: a name, and perhaps options."""
+    """These checks run on each answer, in order."""
     budget: Budget = Budget()
+    """These are a run's limits. A request can override them."""
     retrieval: RetrievalConfig = RetrievalConfig()
+    """This sets how tools are picked for a task."""
     compression: Literal["relevance", "truncate"] = "relevance"
+    """A long reply keeps its relevant parts, or only its start.
+
+    `truncate` ignores a source's `fields.keep`.
+    """
     read_reply: bool = True
-    """The model may read more of a reply that was shortened."""
+    """The model may read more of a shortened reply.
+
+    The small profile turns it off, because a small model keeps reading when it has the answer.
+    """
     programs: bool = True
-    """The model may write a program in place of calls."""
+    """The model may write programs."""
     sql: bool = True
-    """The model is offered `run_sql`, where a source has tables."""
+    """The model may use SQL. False also turns guided runs off."""
     time_zone: ZoneInfo | None = None
-    """The users'. None is the machine's."""
+    """Name a zone such as `Europe/Berlin`. The default is the machine's.
+
+    The model is told the zone and the day, but not the time, which would spoil the prefix cache.
+    """
     data_dir: Path = Field(Path(".treecall"), validate_default=True)
+    """This folder holds runs, indexes and caches."""
     store: StoreConfig = StoreConfig()
+    """This sets where runs are kept."""
     server: ServerConfig = ServerConfig()
+    """This configures `treecall serve`."""
     saved: SavedConfig = SavedConfig()
+    """This configures saved tasks."""
     api_keys: tuple[ApiKey, ...] = ()
+    """Clients need one of these keys."""
     oidc: OidcConfig | None = None
+    """People may come with this provider's tokens."""
 
     @property
     def knows_its_callers(self) -> bool:

@@ -26,9 +26,19 @@ class McpConfig(Section):
     """A URL for streamable HTTP, or a command for stdio. The command never goes through a shell."""
 
     url: HttpUrl | None = None
+    """This server speaks streamable HTTP."""
     command: Several[str] = ()
+    """This command is run without a shell.
+
+    Its standard error is discarded, but a failed start shows the last line, with secrets masked.
+    """
     env: dict[str, Variable] = Field(default_factory=dict)
+    """The command gets only these variables, and basics such as `PATH`.
+
+    A value is a secret unless it is a path or a short word, under a name that does not look secret.
+    """
     cwd: Location = Field(".", validate_default=True)
+    """The command runs in this folder."""
 
     @model_validator(mode="before")
     @classmethod
@@ -111,14 +121,15 @@ class PagingConfig(Section):
     """How a list is paged, where the names of its arguments and fields do not show that."""
 
     style: Literal["offset", "page", "cursor", "last_id", "link", "none"]
+    """`none` reads one reply only."""
     argument: str | None = None
-    """The one that takes the offset, the page's number, the cursor or the last id."""
+    """This argument chooses the page."""
     size: str | None = None
-    """The argument for the size of a page."""
+    """This argument sets the page's size."""
     next: str | None = None
-    """The dotted path, in a reply, of the next cursor or URL."""
+    """This dotted path leads to the next cursor or URL."""
     rows: str | None = None
-    """The dotted path of the rows."""
+    """This dotted path leads to the rows."""
 
     @model_validator(mode="after")
     def _argument_suits_style(self) -> Self:
@@ -131,64 +142,137 @@ class PagingConfig(Section):
 
 class BreakerConfig(Section):
     failures: int = Field(5, ge=1, le=10_000)
-    """This many failures in a row open the circuit."""
     seconds: float = Field(30, gt=0, le=3600)
 
 
 class SourceConfig(Section):
     name: str
+    """Each source needs its own name."""
     openapi: Location | None = None
+    """Give a file, folder, glob or URL.
+
+    A folder gives every `.json`, `.yaml` and `.yml` file that is an API document and is not hidden.
+    """
     postman: Location | None = None
+    """Give a collection in the same way.
+
+    Folders become tags. A variable with no value and a `:name` in a path become required arguments. Literal
+    values, disabled entries and placeholders such as `<string>` become optional ones. A literal query value
+    is sent by default, unless it picks a later page. Approvals and the log show `{{$guid}}` and not its
+    value, so that a repeated write is still recognised. Text in a call's arguments is never expanded.
+    """
     toolbench: Location | None = None
+    """Give ToolBench's tool or query files.
+
+    Query files have no URLs, so calling their tools needs a `relay`.
+    """
     mcp: McpConfig | None = None
+    """Give an MCP server's URL or command.
+
+    A server that has died or has forgotten the session is started or joined again. A read is then repeated. A
+    write checks the session first, and is never repeated. The model sees the server's `instructions` quoted
+    as data, outside the system message. A change in its tools is noticed, unless the source has
+    `listing_auth` or callers' own credentials: then it needs a reload.
+    """
     http: HttpConfig | None = None
+    """Describe one endpoint."""
 
     overlays: Several[Location] = Field((), max_length=32)
-    """Files of OpenAPI Overlay 1.0, which are applied to the document in this order."""
+    """These OpenAPI Overlay 1.0 files apply in order.
+
+    `extends` is ignored. A target does not follow `$ref`, so in a document with operations behind one, each
+    `remove` has to name one node that exists. A faulty overlay keeps the source from loading. Settings that
+    name a tool need its new name.
+    """
     instructions: Instructions = ""
+    """Callers who may use the source get this text too."""
 
     base_url: BaseUrl | None = None
+    """Calls go here, in place of the document's server.
+
+    If it has no path, the document's is kept. Without it, the first usable server of the operation, its path
+    or the document counts.
+    """
     variables: dict[str, str] = Field(default_factory=dict)
-    """For a Postman collection's variables, and an OpenAPI server's."""
+    """These fill Postman's variables or an OpenAPI server's."""
     relay: RelayConfig | None = None
+    """This StableToolBench server makes the calls."""
     auth: AuthConfig = AuthConfig()
+    """These credentials go with each call."""
     listing_auth: AuthConfig | None = None
-    """In place of `auth`, for reading its document or listing its tools, which is done for no caller."""
+    """These credentials only fetch the document or list the tools."""
     headers: dict[str, str] = Field(default_factory=dict)
-    """Sent with every call, and not secret."""
+    """These headers go with every call."""
 
     include: Selection = Selection()
+    """A tool has to match every key given.
+
+    Case is ignored.
+    """
     exclude: Selection = Selection()
+    """A tool is dropped if it matches any."""
     fixed: dict[str, JsonValue] = Field(default_factory=dict)
+    """These arguments are always sent, and the model cannot set them."""
     fields: dict[str, FieldLists] = Field(default_factory=dict)
-    """By a pattern of tool names."""
+    """Choose reply fields, by a pattern of tool names.
+
+    The model never sees a field under `drop`. `keep` applies when a successful reply is too long. A reply
+    that is not JSON, NDJSON, XML or CSV is withheld if its text has a dropped field's name.
+    """
     paging: dict[str, PagingConfig] = Field(default_factory=dict)
-    """By a pattern too. The first that fits a tool counts."""
+    """Describe paging, by a pattern of tool names.
+
+    The first entry counts whose pattern matches a tool that has the arguments named.
+    """
     writes: Policy = "ask"
+    """This is the write policy."""
     write_rules: Several[WriteRule] = ()
-    """The first that matches a tool counts, in place of `writes`."""
+    """The first matching rule replaces `writes`."""
     read_only: Several[str] = ()
+    """These operations are reads.
+
+    An entry is a tool's name or `METHOD /path`. `*` is any text, and paths and names are case-sensitive.
+    """
     mutating: Several[str] = ()
-    """These operations are writes, whatever their method. It outranks `read_only`."""
+    """These operations are writes, even if `read_only` matches."""
     resources: dict[str, ResourceConfig] = Field(default_factory=dict)
-    """By a table's name."""
+    """Correct inferred tables, by name."""
 
     cookies: bool = False
-    """Each run keeps the cookies that the API sets, and sends them back."""
+    """Each run keeps the API's cookies, encrypted.
+
+    The model never sees them, and a follow-up starts with none.
+    """
     timeout: float = Field(30, gt=0, le=3600)
+    """One attempt may take this many seconds."""
     max_wait: float = Field(60, ge=0, le=3600)
-    """Seconds that one read may go on polling for work that is not done yet."""
+    """One read may poll for this many seconds.
+
+    It also stops at half of the run's remaining time. Each poll counts in `budget.tool_calls`.
+    """
     max_reply_bytes: int = Field(32 * 2**20, ge=1, le=2**30)
+    """This limits a reply, before and after decompression."""
     retries: int = Field(2, ge=0, le=20)
+    """A failed read is retried this often."""
     concurrency: int = Field(256, ge=1, le=100_000)
+    """This limits requests at once, in each process."""
     rate_limit: float | None = Field(None, gt=0)
-    """Requests a second."""
+    """This limits requests a second, in each process.
+
+    They are evenly spaced, and retries count. A call that is held up here or by `concurrency` waits until the
+    run's deadline, or for `timeout` outside a run, and is then not sent.
+    """
     breaker: BreakerConfig = BreakerConfig()
+    """After failures in a row, calls pause.
+
+    The breaker blocks one operation after 5xx replies, timeouts or dropped connections. It blocks a whole
+    host only if that cannot be reached, or if several operations give a 502, 503, 504 or no reply.
+    """
 
     allow_redirects: Several[HttpUrl] = ()
-    """Other origins that a read may be redirected to. They get no credentials."""
+    """Reads may be redirected to these origins, without credentials."""
     allow_references: Several[Location] = ()
-    """Other folders and URL prefixes that a document's references may point into."""
+    """A `$ref` may point into these folders or URLs."""
 
     @field_validator("name")
     @classmethod
