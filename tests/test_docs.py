@@ -47,6 +47,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
 
 
+def test_the_architecture_page_names_real_paths():
+    paths = re.findall(r"`([\w/]+(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text())
+
+    assert paths
+    for path in paths:
+        assert (ROOT / "treecall" / path).exists() or (ROOT / path).exists(), path
+
+
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_yaml_is_valid(text, tmp_path):
     values = yaml.safe_load(text.replace("${TREECALL_SECRET}", "s" * 32))
@@ -74,7 +82,7 @@ def test_commands_parse(text):
         assert command.make_context("treecall", words).params
 
 
-@pytest.mark.parametrize("text", blocks("python", "openai.md", "python.md"))
+@pytest.mark.parametrize("text", blocks("python", "clients.md"))
 async def test_python_runs(rig, text):
     rig.model.otherwise = say("It works.")
     (rig.folder / "treecall.yaml").write_text(yaml.safe_dump(rig.settings()))
@@ -90,7 +98,7 @@ async def test_python_runs(rig, text):
 async def test_the_curl_commands_start_approve_and_rate_a_run(rig):
     lines = [
         re.search(r"^curl .*", (ROOT / name).read_text(), re.M)[0]
-        for name in ("README.md", "docs/writes.md", "docs/demonstrations.md")
+        for name in ("README.md", "docs/writes.md", "docs/retrieval.md")
     ]
     rig.model.script += [call("create_order", item=1), say("Ordered.")]
     known = {}
