@@ -42,7 +42,7 @@ class SignedOut(BaseModel):
 
 @router.get("/me")
 async def me(runtime: TheRuntime, client: TheClient) -> Me:
-    access = client.access
+    access, saved = client.access, runtime.config.saved
     sources = [one for one in runtime.catalog.personal.values() if access.reaches(one.name)]
     return Me(
         key=client.name,
@@ -52,7 +52,7 @@ async def me(runtime: TheRuntime, client: TheClient) -> Me:
         is_admin=client.is_admin,
         is_auditor=client.is_auditor,
         may_save=not access.is_guest,
-        webhooks=[one.name for one in runtime.config.saved.webhooks if one.is_for(client.name)],
+        webhooks=[one.name for one in saved.webhooks if saved.webhook_for(one.name, client.name)],
         accounts=[await _account(runtime, access, one) for one in sources if one.auth.sign_in],
         headers=list(dict.fromkeys(name for one in sources for name in one.passed_headers)),
     )

@@ -76,7 +76,10 @@ def last_wait_began(db: sa.Connection, access: Access) -> float | None:
     """Gives the latest time at which one of the runs that now wait for approval began to wait."""
     last_event = sa.select(events.c.at).where(events.c.run == runs.c.id).order_by(events.c.seq.desc())
     query = sa.select(sa.func.max(last_event.limit(1).scalar_subquery())).select_from(runs)
-    return db.scalar(query.where(runs.c.status == "waiting_approval", visible_to(runs, access)))
+    began: float | None = db.scalar(
+        query.where(runs.c.status == "waiting_approval", visible_to(runs, access))
+    )
+    return began
 
 
 def _listed(
