@@ -47,6 +47,14 @@ def replies(size):
     return [wire.dump({"offers": [offer() for _ in range(offers)]}) for _ in range(_BYTES_OF_REPLIES // size)]
 
 
+def variants_of(task):
+    """Each has two words of its own, so that no run finds its task in a cache."""
+    words = sorted(set(re.findall(r" ([a-z]{4,6}) ", " ".join(topics.values()))))
+    draw = random.Random(0)
+    while True:
+        yield task.replace("five", " ".join(["five", *draw.choices(words, k=2)]))
+
+
 def turn(messages, tools):
     results = [message["content"] for message in messages if message["role"] == "tool"]
     task = str(next(m["content"] for m in messages if m["role"] == "user"))

@@ -38,12 +38,12 @@ async def treecall(settings, folder, task):
         replica(settings, folder) as server,
         aiohttp.ClientSession(connector=connector, timeout=timeout) as session,
     ):
-        process = psutil.Process(server.process.pid)
+        process, tasks = psutil.Process(server.process.pid), fakes.variants_of(task)
         while (await (await session.get(f"{server.url}/readyz")).json())["index"] == "building":  # noqa: ASYNC110
             await asyncio.sleep(1)
 
         async def one():
-            async with session.post(f"{server.url}/v1/runs", json={"input": task}) as reply:
+            async with session.post(f"{server.url}/v1/runs", json={"input": next(tasks)}) as reply:
                 run = await reply.json()
             assert (run["answer"], run["usage"]["tool_calls"]) == (fakes.ANSWER, fakes.GETS), run
 

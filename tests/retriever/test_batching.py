@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from treecall.retriever.backends.batching import Batcher
+from treecall.retriever.backends.recent import RecentVectors
 
 
 def behind_a_slow_one(*requests):
@@ -42,3 +43,17 @@ def test_a_bad_text_fails_only_its_own_request():
     assert good.result().tolist() == [[1]]
     with pytest.raises(ValueError, match="no number"):
         bad.result()
+
+
+def test_a_recent_text_is_not_encoded_again_and_a_caller_cannot_spoil_it():
+    batches = []
+
+    def encode(texts):
+        batches.append(list(texts))
+        return np.array([[float(text)] for text in texts])
+
+    recent = RecentVectors(encode)
+    recent(["1", "2", "1"])[:] = 0
+
+    assert recent(["3", "2", "1"]).ravel().tolist() == [3, 2, 1]
+    assert batches == [["1", "2"], ["3"]]

@@ -15,6 +15,7 @@ from treecall.extras import is_installed, require
 from treecall.retriever.backends.batching import Batcher
 from treecall.retriever.backends.model_files import HubUnreachableError, ModelFiles, fingerprint
 from treecall.retriever.backends.onnx_bert import OnnxBert
+from treecall.retriever.backends.recent import RecentVectors
 from treecall.retriever.backends.torch_model import TorchModel
 from treecall.retriever.mix import Mix, mix_of
 
@@ -87,7 +88,7 @@ class Encoder:
                 "model's name or folder."
             ) from error
         self.fingerprint = fingerprint(name)
-        self._batcher = Batcher(partial(self._backend.encode, role="query"))
+        self._few = RecentVectors(Batcher(partial(self._backend.encode, role="query")))
 
     def reads(self, text: str) -> bool:
         """Says whether an English encoder can read a text: most of its words must be whole in the
@@ -102,7 +103,7 @@ class Encoder:
         return self._backend.encode(texts, "document")
 
     def encode_queries(self, texts: Sequence[str]) -> Floats:
-        return self._batcher(texts) if len(texts) <= _FEW_TEXTS else self._backend.encode(texts, "query")
+        return self._few(texts) if len(texts) <= _FEW_TEXTS else self._backend.encode(texts, "query")
 
     def _load(self) -> OnnxBert | TorchModel:
         prompts = usual_prompts(self.name)

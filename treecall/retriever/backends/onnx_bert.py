@@ -71,7 +71,7 @@ class OnnxBert:
     def encode(self, texts: Sequence[str], role: str) -> Floats:
         prompt = self._prompts.get(role) or ""
         packs = list(_packs([self._tokenizer.encode(prompt + text).ids for text in texts]))
-        if (threads := min(len(packs), _threads())) > 1:
+        if len(packs) > 1 and (threads := min(len(packs), _threads())) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 pooled = list(pool.map(self._encode_pack, packs))
         else:
