@@ -1,1 +1,1 @@
-"""A run's events: how they are stored, and the state, effects and report that are folded from them."""
+"""Stores a run's events, and folds its state, effects and report from them."""

@@ -1,4 +1,4 @@
-"""Which writes a person has been shown, and what they decided."""
+"""Tracks which writes a person has been shown, and what they decided."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,15 +23,15 @@ class Approvals:
     def __init__(self) -> None:
         self.decisions: dict[str, ApprovalDecided] = {}
         self.plan: WritesPlanned | None = None
-        """The open turn's latest."""
+        """This is the open turn's latest plan."""
         self.unasked = 0
-        """How many writes have left with no person's decision."""
+        """This many writes have been sent with no person's decision."""
         self.steps: dict[str, int] = {}
-        """By id, where in its program each write of the open turn stands, once that has come to it."""
+        """By id, this is the program step of each write that the open turn has reached."""
         self._unreached: dict[str, PlannedWrite] = {}
         self._by_request = defaultdict[str, list[str]](list)
         self._as_made: dict[str, str] = {}
-        """By id, the request that a renewed row's call makes, which may not be the one that is sent."""
+        """By id, this is the request that a renewed row's call makes. Another may be sent instead."""
         self._requests: dict[str, Request] = {}
         self._refused: set[str] = set()
         self._left_out: set[str] = set()
@@ -66,7 +66,7 @@ class Approvals:
         return (one for one in same if one.index == index and not one.needs)
 
     def ready(self, index: int, tool: str) -> Iterator[PlannedWrite]:
-        """Gives those with placeholders whose values the turn has had by now."""
+        """Gives a call's planned writes that have placeholders, if the turn has the values for them."""
         own = (
             one for one in self._unreached.values() if one.needs and (one.index, one.tool) == (index, tool)
         )

@@ -1,4 +1,4 @@
-"""The audit log's table. An entry is added, is given its outcome, and goes only when it expires."""
+"""Stores the audit log. An entry is added, is given its outcome, and is deleted only when it expires."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -18,7 +18,7 @@ MAX_FILTER = 1024
 _DELETED_AT_ONCE = 1000
 _NAMES = ("person", "key", "decided_by", "run", "source", "tool", "via", "effect")
 
-# It has no foreign key, because an entry outlives its run.
+# The table has no foreign key, because an entry outlives its run.
 audit = sa.Table(
     "audit",
     metadata,
@@ -39,7 +39,7 @@ audit = sa.Table(
 Name = Annotated[str | None, Field(max_length=MAX_FILTER)]
 Moment = Annotated[float | None, BeforeValidator(unix_time, json_schema_input_type=str)]
 Cursor = tuple[float, int]
-"""The time and the position of the last entry that has been read."""
+"""A cursor is the time and the position of the last entry that has been read."""
 
 
 class AuditFilter(Section):
@@ -81,7 +81,10 @@ def note(db: sa.Connection, news: Sequence[Audited]) -> None:
 
 
 def matching(wanted: AuditFilter, reader: Access, *, is_auditor: bool = False) -> sa.ColumnElement[bool]:
-    """An auditor sees everyone's writes to the sources that it may use."""
+    """Builds the condition for the entries that match a filter and that the reader may see.
+
+    An auditor also sees everyone's writes to the sources that it may use.
+    """
     conditions = []
     if not is_auditor:
         conditions.append(visible_to(audit, reader))

@@ -1,4 +1,4 @@
-"""An entry of the audit log, and how a run's events give its entries."""
+"""Defines the entries of the audit log, and derives them from a run's events."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -39,7 +39,7 @@ class AuditEntry(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Audited:
-    """An entry, with the access that decides who may see it."""
+    """Pairs an audit entry with the access that decides who may see it."""
 
     entry: AuditEntry
     access: Access

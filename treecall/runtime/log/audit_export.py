@@ -24,7 +24,10 @@ _COLUMNS = (*(name for name in AuditEntry.model_fields if name != "request"), *_
 async def exported(
     store: Store, where: sa.ColumnElement[bool], layout: Layout, limit: int | None = None, offset: int = 0
 ) -> AsyncIterator[str]:
-    """Entries that are added meanwhile neither shift the others nor repeat them."""
+    """Yields the matching entries as text, newest first.
+
+    Entries that are added meanwhile neither shift the others nor repeat them.
+    """
     heading, cursor, done = _as_csv([_COLUMNS]) if layout == "csv" else "", None, 0
     while True:
         size = _AT_ONCE if limit is None else min(_AT_ONCE, limit - done)

@@ -1,4 +1,4 @@
-"""What the other runs of a conversation have done with a write, and which of them may send it."""
+"""Finds what the other runs of a conversation have done with a write, and decides which may send it."""
 
 import hashlib
 from collections import defaultdict
@@ -22,7 +22,7 @@ _SENT_ELSEWHERE = "Another run of this conversation has sent the same write."
 class OtherRuns:
     def __init__(self, runs: list[Run], claimed: dict[str, int]) -> None:
         self.runs = runs
-        """The oldest first."""
+        """The runs are in order, oldest first."""
         self.waiting_tools = {one.tool for run in runs if run.pending for one in run.pending.batch}
         self._claimed = claimed
         self._warnings = defaultdict[str, str](str)
@@ -45,7 +45,7 @@ class OtherRuns:
             .where(claims.c.conversation == first, claims.c.run != journal.run)
             .group_by(claims.c.request)
         )
-        # Before the logs: a write that is sent between the two must either be warned of or lose its claim.
+        # Claims are read before logs, so a write sent in between is warned of or loses its claim.
         claimed = await store.transact(lambda db: {row[0]: row[1] for row in db.execute(query)})
         runs = []
         for run in reversed((await store.page(conversation=first, limit=_MOST_RUNS))[0]):
@@ -62,7 +62,7 @@ class OtherRuns:
 
 
 class Claim:
-    """The right to send a write, which only one run of a conversation gets for each number."""
+    """A claim is the right to send a write. Only one run of a conversation gets each number."""
 
     def __init__(self, journal: Journal, request: Request, number: int) -> None:
         self._store, self._run = journal.store, journal.run
@@ -80,13 +80,13 @@ class Claim:
         return await self._store.transact(lambda db: bool(db.scalar(holder) == self._run))
 
     async def give_back(self) -> None:
-        """For a write that certainly had no effect."""
+        """Releases a newly taken claim, after a write that certainly had no effect."""
         if self._is_new:
             await self._store.transact(lambda db: db.execute(claims.delete().filter_by(**self._key)))
 
 
 async def warn_of_twins(run: Run, store: Store) -> None:
-    """Of the waiting writes that another run has sent since this one paused."""
+    """Puts a warning on each waiting write that another run has sent since this one paused."""
     if run.pending:
         query = sa.select(claims.c.request).where(
             claims.c.conversation == run.conversation, claims.c.run != run.id

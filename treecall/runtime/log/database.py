@@ -1,4 +1,4 @@
-"""The store's tables, and how its database is opened and brought up to date."""
+"""Defines the store's tables, opens its database and brings that up to date."""
 
 import sqlite3
 import threading
@@ -47,11 +47,11 @@ runs = sa.Table(
         "owner", sa.String(128).with_variant(sa.String(64), "sqlite"), nullable=False, server_default=""
     ),
     sa.Column("conversation", sa.String(64), index=True),
-    # The start of the task, as `searchable` gives it.
+    # This is the start of the task, as `searchable` gives it.
     sa.Column("input", sa.Text),
-    # The caller's own credentials, encrypted, until the run ends.
+    # These are the caller's own credentials, which are kept encrypted until the run ends.
     sa.Column("passed", sa.Text),
-    # These two are those of the run's `Access`.
+    # These two columns come from the run's `Access`.
     sa.Column("account", sa.String(128), nullable=False, server_default=""),
     sa.Column("holder", sa.String(32), nullable=False, server_default=""),
     # These let conversations be listed and searched without reading a log. See `conversation_list`.
@@ -75,7 +75,7 @@ events = sa.Table(
     sa.Column("data", sa.Text, nullable=False),
 )
 
-# The whole of each reply that a model saw only a part of.
+# This table holds the whole of each reply that a model saw only a part of.
 replies = sa.Table(
     "replies",
     metadata,
@@ -87,7 +87,7 @@ replies = sa.Table(
     sa.Column("hidden", sa.JSON, nullable=False),
 )
 
-# People's tokens for the sources that they have signed in to, encrypted.
+# This table holds people's tokens for the sources that they have signed in to, encrypted.
 accounts = sa.Table(
     "accounts",
     metadata,
@@ -140,13 +140,13 @@ file_uses = sa.Table(
     sa.Column("owner", sa.String(128), nullable=False),
 )
 
-# The messages of conversations, which their runs share. See `histories`.
+# This table holds the messages of conversations, which their runs share. See `histories`.
 segments = sa.Table(
     "segments",
     metadata,
     sa.Column("id", sa.String(32), primary_key=True),
     sa.Column("parent", sa.String(32), sa.ForeignKey("segments.id"), index=True),
-    # The items of a JSON array, without its brackets.
+    # The data is the items of a JSON array, without its brackets.
     sa.Column("data", sa.Text, nullable=False),
 )
 segment_uses = sa.Table(
@@ -167,7 +167,7 @@ def title_of(text: str) -> str:
 
 
 def _in_one_line(text: str) -> str:
-    """PostgreSQL can store neither a NUL nor half a surrogate pair."""
+    """Puts text on one line, without the NULs and lone surrogates that PostgreSQL cannot store."""
     return " ".join(text.replace("\0", " ").split()).encode(errors="replace").decode()
 
 
@@ -209,7 +209,7 @@ def open_postgresql(url: str) -> sa.Engine:
 
 
 def empty_write_ahead_log(db: sa.Connection) -> None:
-    """Waits only briefly for SQLite's other readers, since a backup must not hold up every run."""
+    """Empties SQLite's log, but waits only briefly for readers: a backup must not hold up every run."""
     db.exec_driver_sql("PRAGMA busy_timeout=1000")
     try:
         db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
@@ -259,6 +259,6 @@ def _make_private(path: Path) -> None:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    # FULL, because a write's intent has to outlive a power cut, not just the process.
+    # Syncing is FULL, because a write's intent has to outlive a power cut, not just the process.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -1,4 +1,4 @@
-"""What came of each write that a run attempted. It is read from the log, whatever the model claims."""
+"""Works out what came of each write that a run attempted. It trusts the log, not the model."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,7 +33,7 @@ from treecall.tools import Request
 
 Outcome = Literal["succeeded", "failed", "unknown", "refused", "denied", "unsent"]
 _Place = tuple[int, int, int | str]
-"""A node, one of its calls, and the step of a program or the id of a planned write."""
+"""A place is a node, one of its calls, and the step of a program or the id of a planned write."""
 
 _MAX_URL_CHARS = 300
 _MAX_CAUSE_CHARS = 500
@@ -64,9 +64,9 @@ class WriteEffect(BaseModel):
     changes: list[Change] = Field(default_factory=list, description="Its fields before and after, if known.")
     decision: SkipJsonSchema[ApprovalDecided | None] = Field(None, exclude=True, repr=False)
     plan: SkipJsonSchema[int] = Field(0, exclude=True, repr=False)
-    """Rises with each turn, and with each plan that a turn makes."""
+    """This number rises with each turn, and with each plan that a turn makes."""
     is_retry: SkipJsonSchema[bool] = Field(False, exclude=True, repr=False)
-    """It has taken the place of the same row in an earlier plan, which was not sent."""
+    """The write has taken the place of the same row in an earlier plan, which was not sent."""
     complaint: SkipJsonSchema[str] = Field("", exclude=True, repr=False)
 
     def take(self, decision: ApprovalDecided | None) -> None:
@@ -84,24 +84,27 @@ class WriteEffect(BaseModel):
 
 
 class Effects:
-    """A write that still waits, for a person or for its turn, is listed only if the run ends so."""
+    """Folds a run's events into the outcomes of its writes.
+
+    A write that still waits, for a person or for its turn, is listed only if the run ends so.
+    """
 
     def __init__(self) -> None:
         self._writes: dict[_Place, WriteEffect] = {}
         self._places: dict[str, _Place] = {}
         self._waiting: set[_Place] = set()
         self._planned: dict[str, WriteEffect] = {}
-        """Those that their turn has not come to."""
+        """By id, these are the planned writes that their turn has not reached yet."""
         self._decided: dict[str, ApprovalDecided] = {}
         self._refusals: dict[str, ApprovalDecided] = {}
-        """By request. A write that has been refused once is refused again without asking."""
+        """By request, these are the refusals. A write that was refused is refused again without asking."""
         self._news: dict[_Place, WriteEffect] = {}
         self._broken_off: dict[_Place, str | None] = {}
-        """The programs that failed before their writes were done. One that had written has its text here."""
+        """These programs failed before their writes were done. One that had written maps to its text."""
         self._resumed = defaultdict[tuple[int, int], set[str]](set)
-        """By program, the tools of the writes that it passed over because they had been made."""
+        """By program, these are the tools of the writes that it skipped because they had been made."""
         self._rows: dict[_Place, Brief] = {}
-        """What a statement knows of its rows, which says more than a write that nobody is asked about."""
+        """These are a statement's previews of its rows. A write that nobody is asked about has no other."""
         self._turn: NodeAdded | None = None
         self._plans = 0
 
@@ -225,7 +228,11 @@ class Effects:
             self._broken_off[place] = str(call.arguments) if tools else None
 
     def _take_over(self, tools: set[str], *, is_program: bool) -> None:
-        """Nobody knows how much a program had left to do. Only another with the same writes can finish it."""
+        """Forgets the broken-off programs whose job a later, successful call has taken over.
+
+        Nobody knows how much a program that had begun to write had left to do, so only another program with
+        the same writes can finish it.
+        """
         for place, text in list(self._broken_off.items()):
             if text is None or (is_program and ("sql(" in text or any(tool in text for tool in tools))):
                 del self._broken_off[place], self._writes[place]
@@ -237,7 +244,7 @@ class Effects:
 
 
 def _each_once(writes: list[WriteEffect]) -> list[WriteEffect]:
-    """A row that was not sent gives way to the same row of a later plan."""
+    """Drops each row that was not sent if a later plan has the same row."""
     open_ones = defaultdict[str, list[WriteEffect]](list)
     for one in writes:
         if one.effect in ("unsent", "refused") and one.request:
@@ -259,9 +266,10 @@ def effects_of(events: Iterable[Event]) -> list[WriteEffect]:
 
 
 def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
-    """Gives those that keep a run from being `completed`.
+    """Gives the writes that keep a run from being `completed`.
 
-    Only a write of a later plan that does the same job mends one, and it mends only one of each plan.
+    A write is mended only by one of a later plan that does the same job, and that one mends at most one write
+    of each plan.
     """
     open_ones = [one for one in effects if one.effect != "succeeded"]
     near = defaultdict[str, list[WriteEffect]](list)
@@ -279,7 +287,7 @@ def unsettled(effects: Sequence[WriteEffect]) -> list[WriteEffect]:
         groups = sorted((near.get(key, []) for key in keys), key=len)
         alike = chain.from_iterable(groups)
         free = (one for one in alike if one.plan > write.plan and (id(one), write.plan) not in used)
-        # A retry is another row's own.
+        # A retry already stands for an earlier row, so it mends only the very same request.
         for later in islice((one for one in free if exactly or not one.is_retry), _MOST_CANDIDATES):
             if exactly or _mends(later, write):
                 used.add((id(later), write.plan))

@@ -1,4 +1,4 @@
-"""Events as stored: JSON, with the version of its format. An older format is upgraded as it is read."""
+"""Stores events as JSON with the version of their format, and upgrades older formats as they are read."""
 
 import json
 from collections.abc import Callable
@@ -15,11 +15,11 @@ def _mark_writes(event: dict[str, Any]) -> None:
 
 
 def _unchanged(event: dict[str, Any]) -> None:
-    """The next version only adds events and fields, which an older treecall must not pass over."""
+    """Changes nothing: the next version only adds events and fields that older code must not skip."""
 
 
 _UPGRADES: tuple[Callable[[dict[str, Any]], None], ...] = (_mark_writes, _unchanged)
-"""The first takes an event from version 1, which has no `version`, to 2. Add one for each new version."""
+"""Each function upgrades an event by one version. Version 1 has no `version` field."""
 
 VERSION = len(_UPGRADES) + 1
 _OPENING = f'{{"version":{VERSION},'

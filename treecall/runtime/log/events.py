@@ -1,4 +1,4 @@
-"""Everything that can happen in a run. These are stored, so a new meaning needs a new format version."""
+"""Defines all that can happen in a run. Events are stored, so a new meaning needs a new format version."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ Rating = Literal["good", "bad"]
 
 @dataclass(frozen=True, slots=True)
 class ClientTool:
-    """A tool that the client calls for us."""
+    """Describes a tool that the client calls on the run's behalf."""
 
     name: str
     description: str
@@ -41,21 +41,21 @@ class ClientTool:
 
 @dataclass(frozen=True, slots=True)
 class Recalled:
-    """The calls that an earlier run of the conversation made, and their results."""
+    """Holds the calls that an earlier run of the conversation made, and their results."""
 
     back: int
-    """How many of the user's messages have come since the one that they were for."""
+    """This many of the user's messages have come since the one that the calls were for."""
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class LastStep:
-    """The statement with which an earlier run of the conversation ended."""
+    """Holds the statement with which an earlier run of the conversation ended."""
 
     table: str
     statement: str
     question: str = ""
-    """That run's task, if it ended by asking which record was meant."""
+    """This is that run's task, if it ended by asking which record was meant."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class SelfAsked:
 
 @dataclass(frozen=True, slots=True)
 class Alias:
-    """A phrase that a fact or an instruction gives as another name for something."""
+    """Holds a phrase that a fact or an instruction gives as another name for something."""
 
     phrase: str
     meant: str
@@ -77,7 +77,7 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class Asker:
-    """What a task's words mean for the person who is asking. Their other facts are never logged."""
+    """Says what a task's words mean for the person who is asking. Their other facts are never logged."""
 
     task: str = ""
     """This is the earlier task, if the last message only says who they are."""
@@ -91,7 +91,7 @@ class Asker:
     shared: tuple[str, ...] = ()
     """The task speaks of the person, and these sources are called with somebody else's account."""
     remark: str = ""
-    """It is added to the answer, to say what the run has remembered or forgotten."""
+    """This text is added to the answer, to say what the run has remembered or forgotten."""
 
     def is_misled_by(self, tool: Tool) -> bool:
         """Says whether a tool would answer for a shared account in place of the person."""
@@ -100,23 +100,23 @@ class Asker:
 
 @dataclass(frozen=True, slots=True)
 class SavedCall:
-    """A saved task as one run carries it out, whatever becomes of that task afterwards."""
+    """Holds a saved task as one run carries it out, whatever becomes of that task afterwards."""
 
     id: str
     name: str
     calls: tuple[Call, ...]
-    """Its statements and programs, with the values of their arguments in them."""
+    """These are the task's statements and programs, with the values of their arguments in them."""
     tools: tuple[str, ...]
-    """The operations that its programs call."""
+    """These are the operations that the task's programs call."""
     arguments: dict[str, Any]
     always_asks: bool
-    """Its writes wait for a decision even where their policy allows them."""
+    """The task's writes wait for a decision even where their policy allows them."""
     shared_by: str = ""
-    """Its author, if a new task has matched somebody else's."""
+    """This is the saved task's author, if a new task has matched somebody else's."""
 
 
 class Task(BaseModel):
-    """All that a run needs in order to start, or to start again."""
+    """Holds all that a run needs in order to start, or to start again."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -124,15 +124,15 @@ class Task(BaseModel):
     planner: PlannerConfig
     budget: Budget
     sql: str | None = None
-    """A statement to run with no model. It is the conversation's last message too."""
+    """This statement is run with no model. It is the conversation's last message too."""
     undoes: str | None = None
-    """The run whose writes this one takes back, with no model. All of its own writes wait for a person."""
+    """This names the run whose writes are taken back, with no model. Every write then waits for a person."""
     saved: SavedCall | None = None
-    """A saved task to run with no model."""
+    """This saved task is run with no model."""
     repairs: str | None = None
-    """The saved task whose job the model does anew. All of its writes wait for a person."""
+    """The model does the job of this saved task anew. All of the run's writes wait for a person."""
     tools: tuple[str, ...] | None = None
-    """Names, in place of retrieval."""
+    """The tools with these names are offered, in place of retrieved ones."""
     sampling: dict[str, Any] = {}
     answer_schema: dict[str, Any] | None = None
     background: bool = False
@@ -143,37 +143,40 @@ class Task(BaseModel):
     streams: bool = False
     """Somebody wants to read the answer as it is written."""
     fingerprint: str = ""
-    """Of the request, if that had an idempotency key."""
+    """This is the fingerprint of the request, if that had an idempotency key."""
     echo: dict[str, Any] = {}
-    """What the route that started the run has to say about it later."""
+    """The route that started the run keeps here what it has to say about the run later."""
     said: tuple[str, ...] | None = None
-    """The user's own words, where their messages also hold the results of the client's tools."""
+    """These are the user's own words, where their messages also hold the results of the client's tools."""
     continues: str | None = None
     first_run: str | None = None
-    """Of the conversation, if that is another."""
+    """This is the id of the conversation's first run, unless this run is the first."""
     recalled: tuple[Recalled, ...] = ()
     last_step: LastStep | None = None
     self_asked: SelfAsked | None = None
     """The last message may be the reply to this question."""
     carried_tools: tuple[str, ...] = ()
-    """Those of the earlier runs, the most useful first."""
+    """These tools are carried over from the earlier runs, the most useful first."""
     time_zone: str | None = None
     has_local_clock: bool = False
     """Programs of runs from 0.2.0 saw `datetime.now()` in UTC, and have to see it so when they resume."""
     files: tuple[File, ...] = ()
-    """Those that came with the task, or with the conversation before it."""
+    """These files came with the task, or with the conversation before it."""
     note_on_files: str = ""
-    """What the model is told of them."""
+    """The model is told this about the files."""
     service_url: str = ""
-    """Where the client finds the service, for links to files."""
+    """The client finds the service at this URL, which links to files are built on."""
 
     @property
     def requests(self) -> list[str]:
-        """What the user said, oldest first."""
+        """Gives the user's messages, oldest first."""
         return [message.content for message in self.conversation if message.role == "user"]
 
     def may_use(self, tool: Tool) -> bool:
-        """Says whether a statement may. A task that names its tools, and not `run_sql`, keeps it to those."""
+        """Says whether a statement may use a tool.
+
+        A task that names its tools, and not `run_sql`, keeps statements to the tools that it names.
+        """
         is_named = self.tools is None or tool.name in self.tools or RUN_SQL.name in self.tools
         return is_named and self.access.allows(tool)
 
@@ -191,7 +194,7 @@ class Task(BaseModel):
 
     @property
     def with_recalled(self) -> tuple[Message, ...]:
-        """The conversation, with what was found for each of the user's earlier messages."""
+        """Gives the conversation, with what was found for each of the user's earlier messages."""
         messages = list(self.conversation)
         users = [at for at, message in enumerate(messages) if message.role == "user"][::-1]
         for one in (one for one in self.recalled if one.back < len(users)):
@@ -211,7 +214,7 @@ class RunResumed:
     """A process has picked the run up: from the queue, or after a stop or a crash."""
 
     crashes: int = 0
-    """How many processes in a row have died while they were computing for this run."""
+    """This many processes in a row have died while they were computing for the run."""
     type: Literal["run_resumed"] = "run_resumed"
 
 
@@ -233,7 +236,7 @@ class SavedTaskMatched:
 
 @dataclass(frozen=True, slots=True)
 class Consulted:
-    """A model call of the runtime's own. It is paid for, but is no part of the planner's budget."""
+    """The runtime has made a model call of its own. It is paid for, but not from the planner's budget."""
 
     about: Literal["tools", "write", "status", "intent", "table", "context"]
     text: str
@@ -248,7 +251,7 @@ class Looked:
     call: Call
     status: int | None
     requests: int
-    """One for each page."""
+    """Each page counts as one request."""
     type: Literal["looked"] = "looked"
 
 
@@ -257,13 +260,13 @@ class ToolsOffered:
     tools: tuple[str, ...]
     demonstrations: tuple[Demonstration, ...] = ()
     shapes: dict[str, Any] = field(default_factory=dict)
-    """Of replies in earlier runs, by tool, where its document gives none."""
+    """By tool, these are the shapes of replies in earlier runs, where the tool's document gives none."""
     tables: str = ""
-    """What the model is told of the tables that suit the task."""
+    """The model is told this about the tables that suit the task."""
     brief: tuple[str, ...] = ()
-    """The tools whose job a statement does too, which are defined in few words."""
+    """These tools are defined in few words, because a statement does their job too."""
     records: str = ""
-    """What the model is told of the records that the task names."""
+    """The model is told this about the records that the task names."""
     is_guided: bool = False
     """The model is first asked for a table and a statement, and gets the tools only if no table fits."""
     asker: Asker = field(default_factory=Asker)
@@ -280,21 +283,21 @@ class ToolRetired:
 @dataclass(frozen=True, slots=True)
 class AlternativesFound:
     tool: str
-    """The one that failed, or empty."""
+    """This is the tool that failed, or empty if none did."""
     alternatives: tuple[str, ...]
-    """The best first. They are on offer from now on, if they were not."""
+    """These tools, best first, are on offer from now on."""
     type: Literal["alternatives_found"] = "alternatives_found"
 
 
 @dataclass(frozen=True, slots=True)
 class Proposed:
     number: int
-    """Counts the run's model calls from 1."""
+    """The run's model calls are numbered from 1."""
     node: int
     turn: Turn
     tokens: Tokens
     others: tuple[Turn, ...] = ()
-    """Siblings from the same model call."""
+    """These sibling turns came from the same model call."""
     type: Literal["proposed"] = "proposed"
 
 
@@ -309,7 +312,7 @@ class Decided:
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    """A side question, or the request to write the answer."""
+    """The model has answered a side question, or the request to write the answer."""
 
     number: int
     node: int
@@ -342,7 +345,7 @@ class Named:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """With its values as JSON text."""
+    """Shows a field's value before and after a write, as JSON text."""
 
     field: str
     before: str
@@ -351,16 +354,16 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Basis:
-    """The state of a record that a write was worked out from, or shown with."""
+    """Holds the state of a record that a write was worked out from, or shown with."""
 
     digests: dict[str, str]
-    """By field."""
+    """By field, these are the digests of the record's values."""
     is_whole: bool
     """The record was fetched alone. A list may show a field in another way."""
 
 
 class Preview(NamedTuple):
-    """The records that a write is about, and how their fields would change."""
+    """Names the records that a write is about, and says how their fields would change."""
 
     names: tuple[Named, ...] = ()
     changes: tuple[Change, ...] = ()
@@ -369,17 +372,17 @@ class Preview(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """What a person is told of a write, beside its request."""
+    """Holds what a person is told of a write, beside its request."""
 
     summary: str = ""
     why: str = ""
-    """It waits, although its policy is not `ask`."""
+    """This says why the write waits, although its policy is not `ask`."""
     names: tuple[Named, ...] = ()
     changes: tuple[Change, ...] = ()
     elsewhere: str = ""
-    """A warning that another run of the conversation has the same write."""
+    """This warns that another run of the conversation has the same write."""
     claim: int = 0
-    """How often other runs of the conversation had been let send it. Only one can use each number."""
+    """Other runs of the conversation had claimed the write this often. Only one can use each number."""
     basis: Basis | None = None
 
 
@@ -393,13 +396,13 @@ class WriteIntended:
     needs_approval: bool
     warning: str = ""
     step: int = 0
-    """Counts a program's calls from 1. It is 0 outside a program."""
+    """A program's calls are numbered from 1. The step is 0 outside a program."""
     arguments: dict[str, Any] = field(default_factory=dict)
-    """Of a program's call, which no other event has yet."""
+    """These are the arguments of a program's call, which no other event has yet."""
     brief: Brief | None = None
-    """Set if a person has to decide, or has."""
+    """The brief is set if a person has to decide, or has decided."""
     rebased: dict[str, Any] | None = None
-    """The request's arguments, if they are no longer the call's because the record has changed."""
+    """These are the request's arguments, if a change to the record has made them differ from the call's."""
     type: Literal["write_intended"] = "write_intended"
 
 
@@ -408,12 +411,12 @@ class RecordRead:
     """The runtime has read the record that a write is about to change. The latest for a write counts."""
 
     id: str
-    """Of the write."""
+    """This is the id of the write."""
     call: Call
-    """The read."""
+    """This call read the record."""
     status: int | None
     reply: str | None
-    """The name under which the reply is kept, if it is a success."""
+    """The reply is kept under this name, if the read succeeded."""
     type: Literal["record_read"] = "record_read"
 
 
@@ -422,13 +425,13 @@ class Placeholder:
     """Stands in a planned write for a value that only the reply to an earlier write can give."""
 
     text: str
-    """As the call has it."""
+    """This is the placeholder as the call spells it."""
     write: str
     path: tuple[str | int, ...]
 
     @property
     def row(self) -> int:
-        """The number that its write had in the plan."""
+        """Gives the number that the earlier write had in the plan."""
         return int(self.text.partition("<")[2].partition("/")[0].rstrip(">"))
 
 
@@ -442,21 +445,24 @@ class PlannedWrite:
     brief: Brief | None = None
     needs: tuple[Placeholder, ...] = ()
     call: Call | None = None
-    """Set if it has a basis or placeholders. With placeholders, `request` is only for people to read."""
+    """The call is kept if the write has a basis or placeholders.
+
+    With placeholders, `request` is only for people to read.
+    """
     rebased: dict[str, Any] | None = None
-    """The request's arguments, if they are no longer the call's because the record has changed."""
+    """These are the request's arguments, if a change to the record has made them differ from the call's."""
 
 
 @dataclass(frozen=True, slots=True)
 class WritesPlanned:
-    """The writes that a turn means to make, so that a person can decide on them together."""
+    """A turn means to make these writes, which a person can decide on together."""
 
     node: int
     writes: tuple[PlannedWrite, ...]
     is_whole: bool = True
-    """False if a program's rehearsal could not go on to its end."""
+    """This is false if a program's rehearsal could not go on to its end."""
     requests: int = 0
-    """The reads that the rehearsal made."""
+    """The rehearsal made this many reads."""
     type: Literal["writes_planned"] = "writes_planned"
 
 
@@ -465,7 +471,7 @@ class WritesRenewed:
     """The records of some approved rows have been edited since, so each has to be approved anew."""
 
     writes: dict[str, PlannedWrite]
-    """By the id of the row whose place it takes."""
+    """Each write is keyed by the id of the row whose place it takes."""
     type: Literal["writes_renewed"] = "writes_renewed"
 
 
@@ -482,17 +488,17 @@ class RowWrite:
     call: Call
     preview: Preview
     record: dict[str, Any]
-    """The key and the name of its row, by column."""
+    """By column, these are the key and the name of the row that is written."""
 
 
 @dataclass(frozen=True, slots=True)
 class StatementPlanned:
-    """The writes that a statement has come to. They are its next calls, whatever happens meanwhile."""
+    """A statement has come to these writes. They are its next calls, whatever happens meanwhile."""
 
     node: int
     index: int
     after_step: int
-    """How many calls its program had made before it."""
+    """The statement's program had made this many calls before it."""
     first_step: int
     rows: tuple[RowWrite, ...]
     notes: tuple[str, ...] = ()
@@ -501,30 +507,30 @@ class StatementPlanned:
 
 @dataclass(frozen=True, slots=True)
 class Reversal:
-    """How the writes that another run made to one record are taken back."""
+    """Says how the writes that another run made to one record are taken back."""
 
     record: str
     writes: tuple[str, ...]
-    """The ids of those writes."""
+    """These are the ids of the writes that are taken back."""
     action: str = ""
-    """What is done, or why nothing has to be."""
+    """This says what is done, or why nothing has to be."""
     obstacles: tuple[str, ...] = ()
     """Each says what is not taken back, and why."""
     remarks: tuple[str, ...] = ()
     kind: Literal["restore", "delete", "create"] = "restore"
     rows: tuple[int, ...] = ()
-    """Where the run's `StatementPlanned` has the writes that do it."""
+    """The writes that do the reversal are at these places in the run's `StatementPlanned`."""
     wanted: dict[str, Any] = field(default_factory=dict)
-    """The old values that the reply to the last of them has to show."""
+    """The reply to the reversal's last write has to show these old values."""
     unset: tuple[str, ...] = ()
-    """The fields among those that no write sets, so that only a reply can show them to be back."""
+    """No write sets these fields of `wanted`, so only a reply can show them to be back."""
 
 
 @dataclass(frozen=True, slots=True)
 class UndoPlanned:
     reversals: tuple[Reversal, ...]
     unmade: tuple[str, ...] = ()
-    """The other run's writes that certainly changed nothing, in words."""
+    """These describe the other run's writes that certainly changed nothing."""
     type: Literal["undo_planned"] = "undo_planned"
 
 
@@ -533,7 +539,7 @@ class ResultTable:
     columns: list[str]
     rows: list[list[Any]]
     complete: bool = True
-    """False if rows may be missing, and then `notes` says why."""
+    """This is false if rows may be missing, and then `notes` says why."""
     notes: tuple[str, ...] = ()
 
 
@@ -543,17 +549,17 @@ class ApprovalDecided:
     approved: bool
     reason: str = ""
     others: tuple[str, ...] = ()
-    """More writes that were decided with this one."""
+    """These further writes were decided in the same way."""
     left_out: tuple[str, ...] = ()
-    """The rest of the plan, refused in the same decision."""
+    """These writes are the rest of the plan, which the same decision refused."""
     by: str | None = None
-    """Who decided, if that is known."""
+    """This names who decided, if that is known."""
     type: Literal["approval_decided"] = "approval_decided"
 
 
 @dataclass(frozen=True, slots=True)
 class WriteSending:
-    """Stored before the request leaves. With no result after it, the write's outcome is unknown."""
+    """A write is about to leave. With no result after this event, its outcome is unknown."""
 
     id: str
     type: Literal["write_sending"] = "write_sending"
@@ -583,7 +589,7 @@ class SignedIn:
 class ClientCalled:
     node: int
     calls: dict[int, Call]
-    """By their index in the turn."""
+    """The calls are keyed by their index in the turn."""
     type: Literal["client_called"] = "client_called"
 
 
@@ -596,7 +602,7 @@ class ClientReplied:
 
 @dataclass(frozen=True, slots=True)
 class ProgramCalled:
-    """A call that a program made. Its reply is kept, so that the program can run again over it."""
+    """A program has made a call. The reply is kept, so that the program can run again over it."""
 
     node: int
     index: int
@@ -604,7 +610,7 @@ class ProgramCalled:
     call: Call
     result: Result
     requests: int
-    """One for each page."""
+    """Each page counts as one request."""
     type: Literal["program_called"] = "program_called"
 
 
@@ -612,7 +618,7 @@ class ProgramCalled:
 class FileAdded:
     file: File
     is_for_user: bool
-    """It was downloaded, or made by a program, and is not just one field of some record."""
+    """The file was downloaded, or made by a program, and is not just one field of some record."""
     type: Literal["file_added"] = "file_added"
 
 
@@ -620,7 +626,7 @@ class FileAdded:
 class CookiesKept:
     source: str
     sealed: str
-    """The run's whole jar for the source, encrypted."""
+    """This is the run's whole cookie jar for the source, encrypted."""
     type: Literal["cookies_kept"] = "cookies_kept"
 
 
@@ -638,13 +644,13 @@ class RunFinished:
     stop_reason: StopReason | None = None
     answer: str | None = None
     node: int | None = None
-    """Where the answer was given."""
+    """The answer was given at this node."""
     error: str | None = None
     evidence: tuple[tuple[int, int], ...] = ()
-    """The calls that the answer rests on, by node and index."""
+    """The answer rests on these calls, each given by its node and index."""
     result: ResultTable | None = None
     caveat: str = ""
-    """What the reader has to be told beside the answer, such as that nothing was changed."""
+    """The reader has to be told this beside the answer: that nothing was changed, for example."""
     is_model_error: bool = False
     """The run failed because the model could not be reached or loaded, or refused a request."""
     type: Literal["run_finished"] = "run_finished"
@@ -652,7 +658,7 @@ class RunFinished:
 
 @dataclass(frozen=True, slots=True)
 class RunRated:
-    """A person's verdict on a run that has ended. It is the only event that follows the end."""
+    """A person has rated a run that has ended. No other event follows the end."""
 
     rating: Rating | None
     status: Status
@@ -701,19 +707,19 @@ EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="ty
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """An event in its place in the log."""
+    """Holds an event in its place in the log."""
 
     seq: int
-    """Counts from 1, without gaps."""
+    """Entries are numbered from 1, without gaps."""
     at: float
-    """Unix time."""
+    """The event happened at this Unix time."""
     elapsed: float
-    """Seconds of the budget spent so far."""
+    """The run had spent this many seconds of its budget by then."""
     event: Event
 
 
 def lookup_key(event: Event) -> Hashable:
-    """What tells an event apart from the others of its type, where the runtime has to find it again."""
+    """Gives what tells an event from others of its type, where the runtime has to find it again."""
     match event:
         case WriteIntended():
             return event.node, event.index, event.step
@@ -741,7 +747,10 @@ def status_after(event: Event) -> Status:
 
 
 def outlives_its_client(entries: Sequence[Entry]) -> bool:
-    """A run in the background does, and so does one that a person has set going again."""
+    """Says whether a run goes on after its client has left.
+
+    A run in the background does, and so does one that a person has set going again.
+    """
     first = entries[0].event
     is_background = isinstance(first, RunStarted) and first.task.background
     return is_background or any(isinstance(entry.event, ApprovalDecided | SignedIn) for entry in entries)

@@ -1,7 +1,8 @@
-"""Files in the store. Each function is one step of a transaction, and sees only one owner's files.
+"""Stores files.
 
-An owner is `NAME`, or `NAME#HOLDER` for a caller who is known only by the credentials that they pass. Such a
-caller also has the files of `NAME`. A caller who passes none reaches a holder's file only by its id.
+Each function is one step of a transaction, and all but the clean-up see one owner's. An owner is `NAME`, or
+`NAME#HOLDER` for a caller who is known only by the credentials that they pass. Such a caller also has the
+files of `NAME`. A caller who passes none reaches a holder's file only by its id.
 """
 
 import time
@@ -19,7 +20,7 @@ _DESCRIPTION = [files.c[one.name] for one in fields(File)]
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A run has a file. Without `data`, that is in the store already."""
+    """Says that a run uses a file. Without `data`, the file is in the store already."""
 
     owner: str
     file: File
@@ -41,7 +42,7 @@ def use(db: sa.Connection, run: str, one: Use) -> None:
 
 
 def described(db: sa.Connection, owner: str, ids: Sequence[str]) -> list[tuple[File, float]]:
-    """Each with the time at which it last came."""
+    """Describes the files with these ids, each with the time at which it was last saved."""
     query = sa.select(*_DESCRIPTION, files.c.touched).where(_among(owner, ids))
     return [(File(*row[:-1]), row.touched) for row in db.execute(query)]
 

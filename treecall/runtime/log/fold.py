@@ -1,4 +1,4 @@
-"""The state of a run, as a fold over its events. No planner has a part in it."""
+"""Folds a run's events into its state. No planner has a part in that."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -32,13 +32,13 @@ ToolChange = ToolRetired | AlternativesFound
 class RunState:
     def __init__(self) -> None:
         self.nodes = [Node()]
-        """In the order of their ids. A turn joins them once all of its calls have a result."""
+        """Nodes are in the order of their ids. A turn joins them once all of its calls have a result."""
         self.floor = self.nodes[0]
         self.open_turn: NodeAdded | None = None
-        """The turn whose calls are under way, or were when the run stopped."""
+        """This turn's calls are under way, or were when the run stopped."""
         self.open_results: list[Result] = []
         self.open_program: list[tuple[Call, Result]] = []
-        """The calls so far of the program that is under way."""
+        """The program that is under way has made these calls so far."""
         self.model_calls = 0
         self.requests = 0
         self.has_findings = False

@@ -20,11 +20,14 @@ from treecall.runtime.log.events import Task
 _MESSAGE = TypeAdapter(Message)
 _MESSAGES = TypeAdapter(tuple[Message, ...])
 _MOST_NEW = 500
-"""How far from a list's end a stored start of it is looked for."""
+"""A stored start of a list is looked for at most this many items from the list's end."""
 
 
 def stow(db: sa.Connection, run: str, task: Task) -> Task:
-    """Returns what is left of the task. Its instructions stay, since they may differ from run to run."""
+    """Stores a task's messages as segments, and returns what is left of the task.
+
+    Its instructions stay in it, since they may differ from run to run.
+    """
     own = tuple(takewhile(lambda message: message.role == "system", task.conversation))
     shared = task.conversation[len(own) :]
     lists = {
@@ -39,7 +42,7 @@ def stow(db: sa.Connection, run: str, task: Task) -> Task:
 
 
 def restore(db: sa.Connection, run: str, task: Task) -> Task:
-    """The task as it was before `stow`. One that was stored whole stays as it is."""
+    """Gives the task as it was before `stow`. One that was stored whole stays as it is."""
     uses = sa.select(
         segment_uses.c.list, segment_uses.c.segment, sa.literal_column("0", sa.Integer).label("back")
     )
@@ -62,13 +65,13 @@ def used_by(db: sa.Connection, runs: Sequence[str] | sa.Select[Any]) -> set[str]
 
 
 def delete_unused(db: sa.Connection, ends: set[str]) -> None:
-    """These segments and those before them, as far as no run needs them."""
+    """Deletes these segments and those before them, as far as no run needs them."""
     later = segments.alias()
     unused = sa.select(segments.c.id, segments.c.parent).where(
         ~sa.exists().where(segment_uses.c.segment == segments.c.id),
         ~sa.exists().where(later.c.parent == segments.c.id),
     )
-    # One that is locked is just being continued by another replica.
+    # A segment that is locked is just being continued by another replica.
     unused = unused.with_for_update(skip_locked=True)
     while ends and (rows := db.execute(unused.where(segments.c.id.in_(ends))).all()):
         db.execute(segments.delete().where(segments.c.id.in_([row.id for row in rows])))

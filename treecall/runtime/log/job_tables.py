@@ -1,4 +1,4 @@
-"""The tables of the job queue, which replicas keep in PostgreSQL beside the runs."""
+"""Creates and upgrades the job queue's tables, which replicas keep in PostgreSQL beside the runs."""
 
 from pathlib import Path
 

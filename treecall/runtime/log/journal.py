@@ -1,4 +1,4 @@
-"""One run's log, in the hands of its owner: appended to, stored behind, followed live, and folded."""
+"""Holds a run's log for its owner: appends events, stores them behind, folds them and feeds followers."""
 
 import asyncio
 import time
@@ -39,7 +39,7 @@ class Journal:
         # The clock goes on from the last event, so waiting for approval spends none of the budget.
         self._started = time.monotonic() - (entries[-1].elapsed if entries else 0)
         self.requests_left = self.task.budget.tool_calls - self.state.requests if entries else 0
-        """It falls as each request sets out, which is before the log has it."""
+        """This count falls as each request sets out, which is before the log has that request."""
         self._storing: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
         self._changed = asyncio.Event()
@@ -49,9 +49,9 @@ class Journal:
         self._audit: RunAudit | None = None
         self._draft = ""
         self.enqueue: Enqueue | None = None
-        """Set when what is recorded hands the run to the job engine."""
+        """This is set when what is recorded hands the run to the job engine."""
         self.passed: str | None = None
-        """The caller's credentials, encrypted, to be stored with the first event."""
+        """These are the caller's credentials, encrypted, to be stored with the first event."""
 
     @property
     def task(self) -> Task:
@@ -63,7 +63,7 @@ class Journal:
 
     @property
     def seconds_left(self) -> float:
-        """For the search. The rest of the budget is kept back, to answer with."""
+        """Gives the seconds left for the search. The rest of the budget is kept back, to answer with."""
         return self.task.budget.seconds * (1 - _TIME_KEPT_TO_ANSWER) - self.elapsed
 
     def local_time(self, at: float) -> datetime:
@@ -79,11 +79,11 @@ class Journal:
             self._started = time.monotonic() - elapsed
 
     def recall(self, kind: type[E], key: Hashable = None) -> E | None:
-        """The latest event of a kind with this `lookup_key`."""
+        """Gives the latest event of a kind with this `lookup_key`."""
         return cast(E | None, self._by_key.get((kind, key)))
 
     def record(self, event: E) -> E:
-        """Append an event. It is stored in the background; `stored` waits for that."""
+        """Appends an event. It is stored in the background; `stored` waits for that."""
         if self._failure is not None:
             raise self._failure
         self.entries.append(Entry(len(self.entries) + 1, time.time(), self.elapsed, event))
@@ -94,11 +94,11 @@ class Journal:
         return event
 
     def keep(self, kept: Kept) -> None:
-        """It is stored with the next event, and not held in memory after that."""
+        """Has a whole reply stored with the next event, after which it is not held in memory."""
         self._unstored_replies.append(kept)
 
     def keep_file(self, use: Use) -> None:
-        """It too is stored with the next event."""
+        """Has a file stored with the next event."""
         self._unstored_files.append(use)
 
     async def kept(self, handle: str) -> Kept | None:
@@ -112,13 +112,13 @@ class Journal:
             raise self._failure
 
     def draft(self, answer: str) -> None:
-        """The answer so far. It is for those who follow the run, and is not stored."""
+        """Shows the answer so far to those who follow the run. The draft is not stored."""
         if answer != self._draft:
             self._draft = answer
             self._wake_followers()
 
     async def follow(self, after: int = 0) -> AsyncIterator[Entry | str]:
-        """Entries as they are stored, and drafts, until the owner lets go.
+        """Yields entries as they are stored, and drafts, until the owner lets go.
 
         No reader sees an entry that a crash could undo.
         """

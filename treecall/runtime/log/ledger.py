@@ -1,4 +1,4 @@
-"""What a run knows about the world, which backtracking cannot undo: its writes, and the reads since."""
+"""Tracks what backtracking cannot undo: a run's writes, and what it has read since the last one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ _PASSING_4XX = frozenset({408, 425, 429})
 class Ledger:
     def __init__(self) -> None:
         self.writes: list[Result] = []
-        """Those that succeeded or may have, in order."""
+        """These writes succeeded or may have. They are in order."""
         self._reads: dict[str, Result] = {}
         self._rejected: dict[str, Result] = {}
 
@@ -35,11 +35,11 @@ class Ledger:
             self._rejected[identity] = result
 
     def note_new_session(self) -> None:
-        """What was forbidden without a cookie may be allowed with it."""
+        """Forgets what was forbidden, since a new cookie may allow it."""
         self._rejected = {key: one for key, one in self._rejected.items() if one.status not in FORBIDDEN}
 
     def rejection(self, request: Request) -> Result | None:
-        """The lasting 4xx that this very request has had since the last write."""
+        """Gives the lasting 4xx that this very request has had since the last write."""
         return self._rejected.get(request.identity)
 
     def shared_read(self, request: Request) -> Result | None:
@@ -48,7 +48,7 @@ class Ledger:
 
 
 def latest_on_path(results: Sequence[Result], request: Request | None, digest: str = "") -> Result | None:
-    """This call's last result among a path's results, unless a write has come since.
+    """Gives a call's last result among a path's results, unless a write has come since.
 
     A call that was not valid has no request, and is known by its digest.
     """

@@ -25,7 +25,7 @@ class Presence(Protocol):
     id: str
 
     def renew(self) -> None:
-        """Take the lock again, if it has been lost."""
+        """Takes the lock again, if it has been lost."""
 
     def is_alive(self, process: str, db: sa.Connection) -> bool: ...
 
@@ -40,7 +40,7 @@ class FilePresence:
         self._lock.acquire()
 
     def renew(self) -> None:
-        """A file's lock lasts as long as the process."""
+        """Does nothing, because a file's lock lasts as long as the process."""
 
     def is_alive(self, process: str, db: sa.Connection) -> bool:
         try:

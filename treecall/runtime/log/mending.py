@@ -1,4 +1,4 @@
-"""Says whether one write does the job of another, which failed or was not sent. It goes by the requests."""
+"""Judges by their requests whether one write does the job of another, which failed or was not sent."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def path_of(request: Request) -> str:
 
 
 def fields_of(request: Request) -> dict[str, Any]:
-    """Gives the values of its query and its body, out of any envelope."""
+    """Gives the values of a request's query and body, out of any envelope."""
     return _fields(request.url.partition("?")[2], request.body or "")
 
 
@@ -36,7 +36,10 @@ def ids_differ(one: Request, other: Request, *, in_body: bool) -> bool:
 
 
 def does_the_job(later: Request, failed: Request, status: int | None, complaint: str) -> bool:
-    """`status` and `complaint` are the API's. What no correction can mend takes the same request again."""
+    """Says whether a later request does the job of one that got this status and complaint from the API.
+
+    After an error that no correction can mend, only the same request does.
+    """
     if later == failed:
         return True
     if later.source != failed.source or (status and status >= 400 and status not in _CORRECTABLE):
@@ -57,7 +60,7 @@ def does_the_job(later: Request, failed: Request, status: int | None, complaint:
 
 
 def is_readdressed(later: Request, failed: Request, status: int | None) -> bool:
-    """The first went to a record that is not there, and the same change has been made to one that is."""
+    """Says whether a change that went to a missing record has since been made at another address."""
     return status in _WRONG_ADDRESS and fields_of(later) == fields_of(failed)
 
 
@@ -68,7 +71,11 @@ def _is_at(request: Request, path: str) -> bool:
 
 
 def _is_corrected(later: dict[str, Any], failed: dict[str, Any], complaint: str, *, is_update: bool) -> bool:
-    """What the API has complained of may go. Of the rest, what says which record is meant has to stay."""
+    """Says whether the later fields are a correction of the failed ones.
+
+    A field that the API has complained of may go. Of the rest, those that say which record is meant have to
+    stay.
+    """
     identifying = {conventions.id_field(failed)}
     if not is_update:
         identifying |= {name for name in failed if conventions.is_id(name)}

@@ -1,4 +1,4 @@
-"""A run as clients see it, worked out from its log."""
+"""Works out from a run's log the report that clients see."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -68,7 +68,7 @@ class CallReport(BaseModel):
 
     @property
     def tool_calls(self) -> list["CallReport"]:
-        """Itself or, if it is a program, the calls that it made."""
+        """Gives this call or, if it is a program, the calls that it made."""
         return self.calls if self.calls or self.program else [self]
 
     def take(self, result: Result) -> None:
@@ -184,7 +184,7 @@ class Run(BaseModel):
 
     @property
     def entries(self) -> Sequence[Entry]:
-        """The log that `of` was given."""
+        """Gives the log that the report was made from."""
         return self._entries
 
     @property
@@ -193,7 +193,7 @@ class Run(BaseModel):
 
     @property
     def is_guided(self) -> bool:
-        """Says whether its model answered narrow questions about tables, and so wrote no calls."""
+        """Says whether the run's model answered narrow questions about tables, and so wrote no calls."""
         return any(isinstance(one.event, NodeAdded) and one.event.turn.guided for one in self._entries)
 
     @property
@@ -213,11 +213,11 @@ class Run(BaseModel):
         return "\n".join(said)
 
     def with_writes(self, error: str) -> str:
-        """Whoever gets an error may send the task again, and has to know what it has already changed."""
+        """Adds the run's writes to an error, since whoever gets that may send the task again."""
         return f"{error}\nIts writes:\n{as_lines(self.effects)}" if self.effects else error
 
     def calls_to_answer(self) -> list[CallReport]:
-        """The model's calls on the way to the answer, in order. A program is one."""
+        """Gives the model's calls on the way to the answer, in order. A program counts as one call."""
         path, node = [], self.answer_node
         while node is not None:
             path.append(self.nodes[node - 1])
@@ -225,7 +225,7 @@ class Run(BaseModel):
         return [call for step in reversed(path) for call in step.calls]
 
     def useful_calls(self) -> list[CallReport]:
-        """The APIs' successful calls on the way to the answer, in order and without repeats."""
+        """Gives the successful calls to APIs on the way to the answer, in order and without repeats."""
         calls: dict[str, CallReport] = {}
         for call in (call for made in self.calls_to_answer() for call in made.tool_calls):
             if call.ok and call.request:

@@ -11,9 +11,10 @@ _HALF = 12
 
 
 def id_for(key: str, access: Access) -> str:
-    """The first half depends only on the owner and the key. The second takes any passed credentials too.
+    """Gives a run's id, whose first half depends only on the owner and the key.
 
-    Whoever has a run's id can read and approve it, so those who lack the credentials must not work it out.
+    The second half takes any passed credentials too. Whoever has a run's id can read and approve it, so those
+    who lack the credentials must not be able to work it out.
     """
     digest = _digest(access.owner or "", key)
     if access.holder:

@@ -54,7 +54,7 @@ Enqueue = Callable[[sa.Connection, str], None]
 SQLITE_FILE = "runs.sqlite"
 
 _QUEUED = ""
-"""In place of a process."""
+"""A queued run has this in place of the id of a process."""
 _DELETED_AT_ONCE = 200
 _REST_SECONDS = 1
 _INSERT_RUN, _INSERT_EVENT, _INSERT_REPLY = runs.insert(), events.insert(), replies.insert()
@@ -70,46 +70,46 @@ _DELETE_REPLY = replies.delete().where(
 
 @dataclass(frozen=True, slots=True)
 class Kept:
-    """A whole reply, of which a model saw a part."""
+    """Holds a whole reply, of which a model saw a part."""
 
     handle: str
     reply: Reply
     drop: tuple[str, ...]
-    """The fields that the model is never shown."""
+    """The model is never shown these fields."""
 
 
 @dataclass(frozen=True, slots=True)
 class Accounting:
-    """What is stored with a run's new events, and outlives the run."""
+    """Holds what is stored with a run's new events and outlives the run: its usage and audit entries."""
 
     task: Task
-    """Its caller is charged for the events."""
+    """This task's caller is charged for the events."""
     writes: Sequence[Audited]
 
 
 @dataclass(frozen=True, slots=True)
 class Census:
-    """The runs that are `running`, by who has them."""
+    """Sorts the runs that are `running` by which process has them."""
 
     own: frozenset[str]
     orphans: tuple[str, ...]
-    """Their process has ended."""
+    """The process that had these runs has ended."""
     queued: int
 
 
 class Wanted(TypedDict, total=False):
-    """What runs can be listed by. None stands for any."""
+    """Holds the filters by which runs can be listed. None stands for any value."""
 
     status: Status | None
     rating: Rating | None
     owner: str | None
     with_people: bool
-    """Also the runs of those whom the owner names."""
+    """The runs of the people whom the owner names are listed too."""
     listed_for: Access
     """This leaves out the runs that were started with credentials which this caller does not pass."""
     conversation: str | None
     words: str | None
-    """All of them are in the task."""
+    """A run's task has to contain all of these words."""
     input: str | None
     id_starts: str | None
 
@@ -184,7 +184,7 @@ class Store:
             found = _log_of(db, run, after)
             if found and isinstance(first := found[0].event, RunStarted) and first.task.first_run:
                 if not (task := histories.restore(db, run, first.task)).requests:
-                    return None  # Another process has just deleted it.
+                    return None  # Another process has just deleted the run.
                 found[0] = replace(found[0], event=RunStarted(task))
             return found if found or db.scalar(sa.select(runs.c.id).where(runs.c.id == run)) else None
 
@@ -194,7 +194,7 @@ class Store:
         return entries
 
     async def keep(self, run: str, kept: Kept) -> None:
-        """In a transaction of its own, between which and the next the other runs get their turn."""
+        """Stores a reply in a transaction of its own, so that other runs get their turn between replies."""
         await self.transact(lambda db: _insert_replies(db, [_reply_row(run, kept)]))
 
     async def kept(self, run: str, handle: str) -> Kept | None:
@@ -209,7 +209,7 @@ class Store:
     async def page(
         self, *, limit: int | None = None, offset: int = 0, **wanted: Unpack[Wanted]
     ) -> tuple[list[str], int]:
-        """The ids of runs, newest first, and how many there are in all."""
+        """Gives the ids of the matching runs, newest first, and how many there are in all."""
         where = sa.and_(sa.true(), *_conditions(wanted))
         ids = sa.select(runs.c.id).where(where).order_by(runs.c.position.desc()).limit(limit).offset(offset)
         total = sa.select(sa.func.count()).select_from(runs).where(where)
@@ -268,7 +268,7 @@ class Store:
             await self.transact(empty_write_ahead_log)
 
     async def expire(self, before: float) -> None:
-        """Delete the runs from before then, unless they are running, await approval or are examples."""
+        """Deletes the runs from before then, unless they are running, await approval or are examples."""
         kept = runs.c.status.in_(["running", "waiting_approval"]) | runs.c.rating.is_not_distinct_from("good")
         some = sa.select(runs.c.id).where(runs.c.created < before, ~kept).limit(_DELETED_AT_ONCE)
 
@@ -294,7 +294,10 @@ class Store:
             await self.scrub()
 
     async def check(self) -> None:
-        """A full or read-only disk still answers reads, so after a failed write only a write will do."""
+        """Raises `StoreError` if the store does not work.
+
+        A full or read-only disk still answers reads, so after a failed write the check writes too.
+        """
 
         def write_and_take_back(db: sa.Connection) -> None:
             _insert(db, [probe], self._presence.id)
@@ -382,7 +385,7 @@ def no_such_run(run: str) -> NotFound:
 
 
 def _is_key(text: str) -> bool:
-    """PostgreSQL answers a NUL with an error."""
+    """Says whether a text is safe to look up. PostgreSQL answers a NUL with an error."""
     return text.isascii() and text.isprintable()
 
 
@@ -392,14 +395,14 @@ def _log_of(db: sa.Connection, run: str, after: int = 0) -> list[Entry]:
 
 
 def _audit_waiting_writes(db: sa.Connection, doomed: sa.ColumnElement[bool]) -> None:
-    """Deleting a paused run must not hide what it meant to write, or who had decided on that."""
+    """Audits the waiting writes of paused runs, so that deleting the runs does not hide them."""
     is_paused = runs.c.status.in_(UNENDED) & (runs.c.status != "running")
     for run in db.scalars(sa.select(runs.c.id).where(doomed, is_paused)).all():
         audit.note(db, RunAudit(run, _log_of(db, run)).news_at_deletion(time.time()))
 
 
 def _check_continued(db: sa.Connection, first: Event) -> None:
-    """A follow-up quotes the run before it, and must not outlive a deletion that has come in between."""
+    """Refuses a follow-up of a run that has just been deleted, since it would quote that run."""
     if isinstance(first, RunStarted) and (earlier := first.task.continues):
         query = sa.select(runs.c.id).where(runs.c.id == earlier)
         if db.scalar(query.with_for_update(read=True, key_share=True)) is None:

@@ -1,4 +1,4 @@
-"""The error for a store that fails under a run which has written, when a retry would write again."""
+"""Reports that the store has failed under a run which has written, so that a retry would write again."""
 
 from collections.abc import Sequence
 

@@ -19,7 +19,7 @@ from treecall.runtime.log.moments import day_of
 from treecall.runtime.log.visibility import starter_columns, visible_to
 
 LIMIT_REACHED = "daily_limit_reached"
-"""This is the code of the error."""
+"""This is the code of the error that a caller gets at a daily limit."""
 
 _DAY = 86_400
 _ADMITTING = 0x7573_6167
@@ -78,7 +78,7 @@ def charge(db: sa.Connection, logs: Iterable[tuple[Task, Iterable[Entry]]]) -> N
             # No limit may keep somebody from taking a mistake back.
             if "runs" in used and (access.daily_limit or access.daily_key_limit) and not task.undoes:
                 limited.append((task, entry.at))
-    if db.dialect.name != "sqlite":  # There, the transaction's first write has locked the whole store.
+    if db.dialect.name != "sqlite":  # In SQLite, the first write has locked the whole store.
         for number in sorted({zlib.crc32(task.access.key.encode()) >> 1 for task, _ in limited}):
             db.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADMITTING, number)))
     _add(db, [_row(place, callers[place], counts[place]) for place in sorted(counts)])
@@ -152,7 +152,10 @@ def _add(db: sa.Connection, rows: list[dict[str, object]]) -> None:
 
 
 def _check(db: sa.Connection, task: Task, at: float) -> None:
-    """The new run has been counted already. Passing other credentials gives a caller no new allowance."""
+    """Raises `Busy` if a new run, which has been counted already, is beyond a daily limit.
+
+    Passing other credentials gives a caller no new allowance.
+    """
     access = task.access
     tokens = sa.func.sum(usage.c.prompt_tokens + usage.c.completion_tokens)
     of_key = sa.select(sa.func.sum(usage.c.runs), tokens).where(

@@ -20,7 +20,7 @@ def owned_by(table: sa.Table, owner: str, *, with_people: bool) -> sa.ColumnElem
 def open_to(table: sa.Table, caller: Access) -> sa.ColumnElement[bool]:
     """Leaves out what was done with credentials that the caller does not pass."""
     is_open: sa.ColumnElement[bool] = table.c.holder.in_(["", caller.holder, *caller.former_holders])
-    if caller.guest_key:  # It reviews the runs that other keys have started.
+    if caller.guest_key:  # A guest reviews the runs that other keys have started.
         is_open |= table.c.account != f"{caller.guest_key}#" + table.c.holder
     return is_open
 

@@ -1,4 +1,4 @@
-"""The writes that wait for a person, as that person is shown them."""
+"""Describes the writes that wait for a person, as that person is shown them."""
 
 import json
 import re
@@ -15,9 +15,9 @@ from treecall.runtime.log.events import Brief, Change, Named, PlannedWrite, Writ
 from treecall.tools import Request
 
 LOST = "(lost)"
-"""It stands for the new value of a field that a PUT leaves out."""
+"""This stands for the new value of a field that a PUT leaves out."""
 UNKNOWN = "(unknown)"
-"""It stands for the old value of a field that the record does not show."""
+"""This stands for the old value of a field that the record does not show."""
 
 
 class WaitingWrite(BaseModel):
@@ -33,7 +33,7 @@ class WaitingWrite(BaseModel):
 
     @property
     def text(self) -> str:
-        """All but `warning` and `why`, which are the runtime's own words and are shown apart."""
+        """Describes the write without `warning` and `why`, the runtime's own words, which are shown apart."""
         request = self.request
         head = [
             *([self.summary] if self.summary else []),
@@ -66,7 +66,7 @@ class Pending(WaitingWrite):
 
 
 def _renumbered(write: PlannedWrite, rows: Mapping[str, int]) -> PlannedWrite:
-    """Rows that have been decided are no longer shown, so the others move up."""
+    """Renumbers a write's placeholders, since decided rows are no longer shown and the others move up."""
     now = {one.row: rows.get(one.write) for one in write.needs}
     if all(row == new for row, new in now.items()):
         return write
@@ -106,7 +106,7 @@ def _in_words(change: Change) -> str:
 
 
 def _laid_out(request: Request) -> str | None:
-    """As it is, unless the new layout says exactly the same."""
+    """Lays out a request's body for reading, but only if the new layout says exactly the same."""
     if not (body := request.body):
         return body
     with suppress(ValueError, RecursionError):
