@@ -1,4 +1,4 @@
-"""The HTTP service."""
+"""Builds the HTTP service from its routes and middleware."""
 
 from importlib.metadata import version
 
@@ -33,7 +33,7 @@ from treecall.config import Config
 
 
 def build_app(lifespan: Lifespan[FastAPI], config: Config | None = None) -> FastAPI:
-    """The lifespan has to set `app.state.runtime` and `app.state.reloader`."""
+    """Builds the app, whose lifespan has to set `app.state.runtime` and `app.state.reloader`."""
     config = config or Config()
     # FastAPI's own documentation pages load scripts from the internet; /openapi.json does not.
     app = FastAPI(

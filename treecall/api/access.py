@@ -1,4 +1,4 @@
-"""Who may come in: a caller that it knows; or, where it knows none, anyone but a foreign web page."""
+"""Admits the callers that the service knows or, where it knows none, anyone but a foreign web page."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -34,13 +34,16 @@ class Client:
     may_approve: bool = True
     is_admin: bool = True
     name: str | None = None
-    """Of its key, or of the OIDC provider."""
+    """This is the name of the client's key, or of the OIDC provider."""
     service_url: str = ""
-    """By which it has reached us."""
+    """The client has reached the service at this URL."""
     is_auditor: bool = False
 
     def cannot_approve(self, run: Run, ids: Collection[str], catalog: Catalog) -> str:
-        """Why not. Anyone who sees a run may refuse its writes."""
+        """Says why the client may not approve these writes, or gives "" if it may.
+
+        Anyone who sees a run may refuse its writes.
+        """
         if not self.may_approve:
             return "You may not approve writes; that takes a key with `approve` and `runs_of` this one."
         named = set(ids)
@@ -61,7 +64,7 @@ TheClient = Annotated[Client, Depends(_client)]
 
 
 def identities_of(app: Starlette) -> Identities:
-    """As of the last reload."""
+    """Gives the callers that the service knows, as of the last reload."""
     known: Identities | None = getattr(app.state, "identities", None)
     if known is None or known.config is not app.state.reloader.identities:
         known = app.state.identities = Identities(app.state.reloader.identities, known)
@@ -69,7 +72,7 @@ def identities_of(app: Starlette) -> Identities:
 
 
 class Doorkeeper:
-    """It decides before a byte of the body is read."""
+    """Admits or refuses a request before a byte of its body is read."""
 
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app = app
@@ -102,7 +105,7 @@ class Doorkeeper:
         if identities.config.knows_its_callers:
             rights, access = await identities.of(headers)
             await self._count(rights, access)
-            if isinstance(rights, ApiKey):  # It is ours, whatever a source asks for.
+            if isinstance(rights, ApiKey):  # That header holds our own key, whatever a source asks for.
                 offered = [(name, value) for name, value in offered if name != "authorization"]
                 client = Client(access, rights.approve, rights.admin, rights.name, is_auditor=rights.auditor)
             else:
@@ -122,7 +125,7 @@ class Doorkeeper:
         await limiter.acquire()
 
     def _check_origin(self, headers: Headers) -> None:
-        """A browser names the page behind each request that could change something."""
+        """Refuses a foreign web page. A browser names the page behind any request that could write."""
         origin = headers.get("origin", "").lower()
         if not origin or origin in self._origins:
             return

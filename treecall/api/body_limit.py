@@ -4,7 +4,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_VALUES = 200_000
-"""Parsing and validating cost by the value, far more than by the byte."""
+"""Values are limited too, because parsing and validating cost far more by the value than by the byte."""
 
 
 class BodyLimit:

@@ -1,4 +1,4 @@
-"""What a person has decided about a plan, in the form in which the runtime takes it."""
+"""Holds what a person has decided about a plan, in the form in which the runtime takes it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

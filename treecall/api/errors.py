@@ -50,7 +50,10 @@ def refusal(error: RequestError) -> JSONResponse:
 
 
 def outage(error: TreecallError) -> tuple[int, dict[str, Any]]:
-    """The status and the body. A 503 invites a retry, which after a write would write again."""
+    """Gives the status and the body for an error that is not the client's.
+
+    A 503 invites a retry, so a store that fails after a write gives a 500.
+    """
     if not isinstance(error, UnrecordedWrites):
         return 503, error_body(503, str(error))
     effects = [one.model_dump(mode="json") for one in error.effects]

@@ -1,4 +1,4 @@
-"""Who a request comes from: the holder of a key, a person that a front end names, or one with a token."""
+"""Finds who a request comes from: a key's holder, a person that a front end names, or one with a token."""
 
 import hashlib
 
@@ -15,7 +15,7 @@ from treecall.runtime.accounts.sessions import PREFIX, Sessions
 class Identities:
     def __init__(self, config: Config, before: "Identities | None" = None) -> None:
         self.config = config
-        # By digest, so that the time of a lookup tells nothing about a key.
+        # Keys are found by their digests, so that the time of a lookup tells nothing about a key.
         self._keys = {_digest(key.key.get_secret_value()): key for key in config.api_keys}
         self.issuer: Issuer | None = Issuer(config.oidc) if config.oidc else None
         if before and before.config.oidc == config.oidc:
@@ -49,7 +49,10 @@ def _bearer(headers: Headers) -> str:
 
 
 def _user(key: ApiKey, headers: Headers) -> str | None:
-    """A request without one is refused, or all such would share their runs and accounts."""
+    """Gives the user that a request names, if its key has a `user_header`.
+
+    A request that names none is refused, or all such requests would share their runs and accounts.
+    """
     if key.user_header is None:
         return None
     named = {one.strip() for one in headers.getlist(key.user_header)}

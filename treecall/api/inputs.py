@@ -1,4 +1,4 @@
-"""What the routes share about their inputs."""
+"""Defines the dependencies and the base classes that the routes share for their inputs."""
 
 import hashlib
 import json
@@ -54,7 +54,7 @@ Offset = Annotated[int, Query(ge=0, le=2**31)]
 
 
 class Storable(BaseModel):
-    """A body that holds only what JSON can: Python's parser lets more through."""
+    """Refuses a body that holds what JSON cannot, since Python's parser lets more through."""
 
     @model_validator(mode="before")
     @classmethod
@@ -70,4 +70,4 @@ class Storable(BaseModel):
 
 
 class Body(Section, Storable):
-    """A body of our own API, where an unknown key is an error."""
+    """This is the base of the bodies of treecall's own API, where an unknown key is an error."""

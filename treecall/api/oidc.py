@@ -18,14 +18,17 @@ from treecall.tools.http.transport import tls_context
 
 logger = logging.getLogger(__name__)
 
-# None with a shared secret: the provider's keys are public.
+# No algorithm with a shared secret is allowed, because the provider's keys are public.
 _ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)] + ["EdDSA"]
 _FRESH_SECONDS = 600
 _SECONDS_BETWEEN_FETCHES = 5
 _CLOCK_SKEW_SECONDS = 30
 _NAME_CHARS = 200
 SCOPE_CLAIMS = ("scope", "scp")
-"""These hold several values as one string of words (RFC 8693). A group's name may have a space."""
+"""These claims hold several values as one string of words (RFC 8693).
+
+Others are not split, since a group's name may have a space.
+"""
 
 
 class Issuer:
@@ -87,7 +90,7 @@ class Issuer:
         raise _invalid("the provider has not signed it")
 
     async def _refresh(self, *, is_needed: bool) -> None:
-        """The keys that it has stay in use while the provider is away."""
+        """Fetches the provider's keys when they are due. The old ones stay in use while it is away."""
         is_due = is_needed or time.monotonic() > self._fetched + _FRESH_SECONDS
         if is_due and (is_needed or not self._keys or not self._fetching.locked()):
             async with self._fetching:

@@ -1,4 +1,4 @@
-"""A plan as numbered text, for the terminal, a chat and an MCP client.
+"""Shows a plan as numbered text, for the terminal, a chat and an MCP client.
 
 A short plan is shown in full. A long one is shortened, but every row is counted under its operation, and so
 is every warning. The interface then has to say how to see the rest.

@@ -34,5 +34,5 @@ def _service_url(request: Request) -> str:
 
 
 def _resource_path(request: Request) -> str:
-    """A client checks that the resource is the very address that it was given."""
+    """Gives the resource's path, since a client checks that it is the very address that it was given."""
     return "/mcp" if request.scope["path"].rstrip("/").endswith("/mcp") else ""

@@ -1,4 +1,4 @@
-"""The numbers by which a person picks rows of a plan, such as `2, 5-7`. A plan's first row is 1."""
+"""Reads and writes the numbers by which a person picks a plan's rows, such as `2, 5-7`. The first is 1."""
 
 import re
 from collections.abc import Collection, Iterable

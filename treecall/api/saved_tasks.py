@@ -1,4 +1,4 @@
-"""What the routes, the chats and the terminal share about saved tasks."""
+"""Holds what the routes, the chats and the terminal share about saved tasks."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Keeping a client company while its run goes on, and stopping the run when it leaves."""
+"""Keeps a client's connection open while its run goes on, and stops the run when the client leaves."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -16,7 +16,7 @@ KEEP_ALIVE_SECONDS = 10.0
 
 
 def frame(data: bytes, event: str | None = None, event_id: int | None = None) -> bytes:
-    """One server-sent event. `data` is JSON, which has no line breaks."""
+    """Builds one server-sent event. `data` is JSON, which has no line breaks."""
     fields = (
         f"{name}: {value}\n" for name, value in (("id", event_id), ("event", event)) if value is not None
     )
@@ -24,7 +24,7 @@ def frame(data: bytes, event: str | None = None, event_id: int | None = None) ->
 
 
 class EventStream(Response):
-    """Server-sent events, with comments between them so that no proxy gives up during a slow tool."""
+    """Sends server-sent events, with comments in between so that no proxy gives up during a slow tool."""
 
     media_type = "text/event-stream"
 
@@ -63,7 +63,7 @@ class EventStream(Response):
 
 
 async def attend(request: Request, runtime: Runtime, run: str) -> Run:
-    """Wait for a foreground run, and stop it if the client leaves."""
+    """Waits for a foreground run, and stops it if the client leaves."""
 
     async def stop_on_departure() -> None:
         await _departure(request.receive)

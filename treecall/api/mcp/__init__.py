@@ -1,1 +1,1 @@
-"""treecall as an MCP server."""
+"""Serves treecall as an MCP server."""

@@ -28,13 +28,13 @@ class Question:
     run: Run
     pending: Pending
     rows: Sequence[int] = ()
-    """The person has asked to see these."""
+    """The person has asked to see these rows."""
     problem: str = ""
     """This says what was wrong with their last answer."""
 
     @property
     def key(self) -> str:
-        """It names the run and the writes, so that any replica can take the answer."""
+        """Names the run and the writes, so that any replica can take the answer."""
         return f"{self.run.id} {code_for(self.run, self.pending.batch)}"
 
     @property
@@ -70,7 +70,7 @@ def asks_by_result(context: Context) -> bool:
 
 
 def question_about(run: Run, context: Context, client: Client, runtime: Runtime) -> Question | None:
-    """Returns None if nothing waits, or if this client cannot ask or may not approve."""
+    """Gives the question about a run's waiting writes, or None if the client cannot ask or approve."""
     if not run.pending or client.cannot_approve(run, [one.id for one in run.pending.batch], runtime.catalog):
         return None
     ways = context.client_capabilities.elicitation if context.client_capabilities else None

@@ -1,4 +1,4 @@
-"""/mcp: streamable HTTP. It keeps no session, so any replica can answer."""
+"""Serves /mcp over streamable HTTP. It keeps no session, so any replica can answer."""
 
 import asyncio
 from importlib import import_module
@@ -9,7 +9,7 @@ from treecall.runtime.service import Runtime
 
 
 class McpEndpoint:
-    """The SDK is loaded by the first request, so that those who do not use it do not wait for it."""
+    """Loads the MCP SDK at the first request, so that those who do not use it do not wait for it."""
 
     def __init__(self) -> None:
         self._ready: asyncio.Future[ASGIApp] | None = None

@@ -1,4 +1,4 @@
-"""What an MCP client is told of a run. It is a model, and gets no more than a prompt has room for."""
+"""Reports a run to an MCP client's model, in no more text than a prompt has room for."""
 
 import json
 from collections import Counter
@@ -58,7 +58,7 @@ def _plan(pending: Pending) -> dict[str, object]:
 
 
 def _effects(effects: Sequence[WriteEffect]) -> list[str]:
-    """Of very many, it lists first those that did not succeed, and counts the rest."""
+    """Describes the writes. Of very many, it lists first those that did not succeed, and counts the rest."""
     if len(effects) <= _MOST_EFFECTS:
         return list(map(str, effects))
     ranked = sorted(effects, key=lambda one: one.effect == "succeeded")

@@ -1,4 +1,4 @@
-"""The whole catalog behind a few MCP tools. Importing this imports the SDK, which takes a second."""
+"""Puts the whole catalog behind a few MCP tools. Importing this imports the SDK, which takes a second."""
 
 import asyncio
 import json
@@ -204,7 +204,10 @@ async def _list_undo_for_writers(
 
 
 def _client(context: ServerRequestContext[Any, Any]) -> Client:
-    """Over stdio there is no request, and whoever can start the process has the config anyway."""
+    """Gives the client behind a call, which over stdio has every right.
+
+    Whoever can start the process has the config anyway.
+    """
     client: Client = Client() if context.request is None else context.request.scope["treecall.client"]
     return client
 

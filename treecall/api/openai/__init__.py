@@ -1,1 +1,1 @@
-"""OpenAI's chat, responses and models routes."""
+"""Serves OpenAI's chat, responses and models routes."""

@@ -1,4 +1,4 @@
-"""/v1/chat/completions: a run, dressed as one reply of an OpenAI model."""
+"""Serves /v1/chat/completions, which presents a run as one reply of an OpenAI model."""
 
 import time
 from collections.abc import AsyncIterator

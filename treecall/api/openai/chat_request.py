@@ -1,4 +1,4 @@
-"""OpenAI's chat request."""
+"""Reads OpenAI's chat request into a dialog and the options of a run."""
 
 from typing import Annotated, Any, Literal
 

@@ -26,7 +26,7 @@ _CARRIED_CHARS = 1000
 
 
 def call_id(run: str, node: int, index: int) -> str:
-    """It names the run, so that the call's result finds its way back to it on any replica."""
+    """Gives a call an id that names its run, so that its result finds the way back on any replica."""
     return f"call_{run.removeprefix('run_')}_{node}_{index}"
 
 
@@ -38,7 +38,7 @@ async def set_going(
     once: Idempotency | None,
     earlier: Earlier | None = None,
 ) -> Leg:
-    """Obey a command; or go on with the run that the last results are for, if it can; or else start one."""
+    """Obeys a command, or goes on with the run that the last results are for, or else starts a run."""
     if dialog.command:
         return await obey(dialog.command, runtime, client, is_resent=bool(once and once.resent_within))
     check_length(max(map(len, dialog.last_results.values()), default=0), "A tool's result", "messages")
@@ -51,7 +51,8 @@ async def set_going(
         with suppress(NotFound):  # It has expired, and the conversation says what there is to know.
             run = await runtime.get(f"run_{named[0][1]}", options["access"])
     if run is None:
-        within_limit(dialog.messages)  # Before any work is done for a task that will be refused.
+        # This is checked before any work is done for a task that will be refused.
+        within_limit(dialog.messages)
         earlier = earlier or await earlier_in(dialog, runtime, client.access)
         # A front end that offers no tools wants a title or the like, and is not relaying a person.
         typed = dialog.typed if options.get("tools") != () else ""
@@ -78,7 +79,7 @@ async def set_going(
 
 
 def _is_same_task(run: Run, dialog: Dialog, options: Options, clean: Cleaner) -> bool:
-    """What a request leaves out stays as it was."""
+    """Says whether a request asks for the run's task still. What it leaves out stays as it was."""
     task = run.task
     before, now = (
         [m.content for m in ms if m.role == "system"] for ms in (task.conversation, dialog.messages)
@@ -94,7 +95,10 @@ def _is_same_task(run: Run, dialog: Dialog, options: Options, clean: Cleaner) ->
 
 
 def _has_room(run: Run, node: int) -> bool:
-    """The client decides how long its loop is, so that must not run into the budget of one run."""
+    """Says whether the run has half of its budget left, or else a new run has to take over.
+
+    The client decides how long its loop is, so that must not run into the budget of one run.
+    """
     depth, budget = 0, run.task.budget
     at = node if 0 < node <= len(run.nodes) else None
     while at is not None:

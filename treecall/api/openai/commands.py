@@ -1,4 +1,7 @@
-"""The replies by which a person decides in a chat. They are matched as text, and no model sees them."""
+"""Reads and offers the commands by which a person decides in a chat.
+
+No model sees them: they are matched as text.
+"""
 
 import hashlib
 import json
@@ -28,7 +31,7 @@ _CONTEXT_TAGS = ("context", "source", "user_query", "attached_files")
 class Command:
     verb: str
     run: str
-    """The start of its id."""
+    """This is the start of the run's id."""
     code: str
     reason: str
     rows: str | None = None
@@ -36,7 +39,10 @@ class Command:
 
     @classmethod
     def read(cls, text: str) -> Self | None:
-        """An approval with words after it, other than `except`, may have a condition, and is none."""
+        """Reads a message as a command, if it is one.
+
+        An approval with words after it, other than `except`, may have a condition, and so is no command.
+        """
         text = after_context(text)
         if len(text) > _MOST_CHARS or not (found := _COMMAND.fullmatch(text)):
             return None
@@ -51,7 +57,7 @@ class Command:
         return None if rest and verb != "refuse" else cls(verb, name, code, rest)
 
     def writes_in(self, run: Run) -> list[str]:
-        """Those that it names, if exactly these still wait."""
+        """Gives the ids of the writes that the command names, if exactly these still wait."""
         batch = run.pending.batch if run.pending else []
         named = (some for some in (batch, *([one] for one in batch)) if code_for(run, some) == self.code)
         return [one.id for one in next(named, [])]
@@ -64,7 +70,10 @@ def undo_in(text: str) -> str | None:
 
 
 def after_context(text: str) -> str:
-    """Only what follows the last block is the user's, since a file may itself hold a closing tag."""
+    """Gives what the user has typed, without the blocks that a front end has put before it.
+
+    Only what follows the last block is the user's, since a file may itself hold a closing tag.
+    """
     start = 0
     for tag in _CONTEXT_TAGS:
         before, closing, _ = text.rpartition(f"</{tag}>")
@@ -74,7 +83,7 @@ def after_context(text: str) -> str:
 
 
 def runs_named_in(reply: str) -> list[str]:
-    """The start of the id of the last run for which it spells out a command."""
+    """Gives the start of the id of the last run for which a reply spells out a command, if any."""
     return [f"run_{start}" for start in _SPELLED.findall(reply)[-1:]]
 
 
@@ -88,7 +97,7 @@ def code_for(run: Run, writes: Sequence[WaitingWrite]) -> str:
 
 
 def how_to_approve(run: Run, pending: Pending, *, may_approve: bool, rows: Sequence[int] = ()) -> str:
-    """With `rows`, it shows those in place of the whole plan."""
+    """Shows a plan, or only these `rows` of it, and says how to decide on it in a chat."""
     plan, batch, code = PlanText(pending), pending.batch, code_for(run, pending.batch)
     opening, them, more = "This write needs approval before it is sent.", "it", ""
     if batch[1:]:

@@ -1,4 +1,4 @@
-"""A message's content: its text, and the files among its parts."""
+"""Reads a message's content into its text and the files among its parts."""
 
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ _FILE_PARTS = ("file", "input_file", "image_url", "input_image", "input_audio")
 
 
 class Part(BaseModel):
-    """Chat nests what the responses API has flat."""
+    """This is one part of a message's content. Chat nests the fields that the responses API has flat."""
 
     type: str
     text: str = ""
@@ -35,7 +35,7 @@ Content = str | Annotated[list[Part], Field(fail_fast=True)] | None
 def read_content(
     content: Content, param: str, clean: Cleaner, *, is_past: bool = False
 ) -> tuple[str, list[Attached]]:
-    """What cannot be read in a chat's past must not block its present."""
+    """Gives a message's text and files. An unreadable attachment is an error, unless it is in the past."""
     if not isinstance(content, list):
         return content or "", []
     texts, files = [], []

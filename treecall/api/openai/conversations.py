@@ -28,7 +28,10 @@ _RECOGNISED_BY = 200
 
 
 async def obey(command: Command, runtime: Runtime, client: Client, *, is_resent: bool = False) -> Leg:
-    """A command that a client has sent again by itself finds its own work done, which needs no notice."""
+    """Carries out a command, and gives the leg that follows it.
+
+    A command that a client has sent again by itself finds its own work done, which needs no notice.
+    """
     found, _ = await runtime.page(limit=_CANDIDATES, access=client.access, id_starts=command.run)
     if not found:
         raise NotFound(
@@ -55,7 +58,7 @@ async def obey(command: Command, runtime: Runtime, client: Client, *, is_resent:
 
 
 async def _decide(command: Command, run: Run, pending: Pending, runtime: Runtime, client: Client) -> str:
-    """Returns the notice for a person who may not approve."""
+    """Makes a command's decision, or returns the notice for a person who may not approve."""
     decision = Decision(command.writes_in(run), approve=command.verb == "approve")
     if command.rows is not None:
         if not decision.approve or len(decision.ids) < len(pending.batch):
@@ -117,7 +120,7 @@ async def start_saved(
 
 
 async def earlier_in(dialog: Dialog, runtime: Runtime, access: Access) -> Earlier | None:
-    """The same caller's run that gave one of the last replies in a history."""
+    """Finds the same caller's run that gave one of the last replies in a history."""
     asked = ((back, turn) for back, turn in enumerate(dialog.turns[::-1][:_TURNS_TO_A_CODE]) if back)
     for back, turn in asked:
         # A run that waited is known by its code, however a front end has changed the rest.
@@ -151,12 +154,15 @@ async def _by_words(
 
 
 async def _settled(run: Run, back: int, runtime: Runtime) -> Earlier:
-    """It goes on by itself after a sign-in, or an approval from elsewhere."""
+    """Waits for an earlier run that is going on by itself, after a sign-in or an approval elsewhere."""
     return Earlier(await runtime.wait(run.id) if run.status == "running" else run, back)
 
 
 def _gave(run: Run, said: list[str], replies: list[str]) -> bool:
-    """A front end may drop old messages, and add to a reply or cut it short."""
+    """Says whether a run was asked these messages and gave one of these replies.
+
+    A front end may drop old messages, and add to a reply or cut it short.
+    """
     if any(ours != theirs for ours, theirs in zip(run.task.own_words[::-1], said[::-1], strict=False)):
         return False
     answer = (run.answer or "").strip()[:_RECOGNISED_BY]

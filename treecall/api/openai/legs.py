@@ -1,4 +1,4 @@
-"""A run that waits, for a person or for the client's tools, answers several requests."""
+"""Divides a run into legs, since one that waits for a person or the client answers several requests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from treecall.runtime.log.report import Run
 
 @dataclass(frozen=True, slots=True)
 class Leg:
-    """The part of a run that answers one request: up to its end, or until it next waits."""
+    """A leg is the part of a run that answers one request: up to its end, or until it next waits."""
 
     run: str
     start: int
-    """The number of its first event."""
+    """This is the number of the leg's first event."""
     client: Client
     notice: str = ""
-    """Why a command had no effect."""
+    """This says why a command had no effect."""
     rows: Sequence[int] = ()
     """A command has asked to see these rows of the plan."""
 

@@ -1,4 +1,4 @@
-"""/v1/models: a model id picks the planner."""
+"""Serves /v1/models, where a model's id picks the planner."""
 
 from typing import Any
 

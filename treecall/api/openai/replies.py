@@ -1,4 +1,4 @@
-"""What an OpenAI client is told of a run, whichever of the two protocols it speaks."""
+"""Works out what an OpenAI client is told of a run, whichever of the two protocols it speaks."""
 
 import asyncio
 import json
@@ -19,7 +19,7 @@ from treecall.runtime.service import Runtime
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """Where the client wants the answer to end. Calls are never cut, since half a write must not go out."""
+    """Says where the client wants the answer to end. Calls are never cut: half a write must not go out."""
 
     stop: Sequence[str] = ()
     tokens: int | None = None
@@ -36,7 +36,7 @@ class Told:
 
     @property
     def error(self) -> tuple[int, str, None, str] | None:
-        """The status, message, param and code, if there is nothing else to tell."""
+        """Gives an error's status, message, param and code, if there is nothing else to tell."""
         if self.kind == "cancelled":
             return 409, self.text, None, "run_cancelled"
         return (502, self.text, None, "run_failed") if self.kind in ("failure", "unfinished") else None
@@ -105,7 +105,7 @@ async def tell(runtime: Runtime, run: Run, leg: Leg, cut: Cut) -> Told:
 
 
 async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta | Told]:
-    """Progress and the answer as they come, and last of all the whole."""
+    """Yields progress and the answer as they come, and last of all the whole reply."""
     sent, unsure = "", max(map(len, cut.stop), default=1) - 1
     # A token is at least a byte, so the answer needs counting only once it has grown by the tokens to spare.
     fits = cut.tokens or math.inf
@@ -117,7 +117,7 @@ async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta |
                 fits = size + spare if spare >= 0 else 0
             if not fits:
                 continue
-            # Its end may be the start of a stop sequence.
+            # The end of the text is held back, since it may be the start of a stop sequence.
             if (text := text[: max(len(text) - unsure, 0)]).startswith(sent) and text != sent:
                 yield Delta("text", text[len(sent) :])
                 sent = text
@@ -136,7 +136,7 @@ async def narrate(runtime: Runtime, leg: Leg, cut: Cut) -> AsyncIterator[Delta |
 
 
 def progress_in(entry: Entry) -> str:
-    """The calls that we make are only progress. As `tool_calls`, the client would make them again."""
+    """Describes the runtime's own calls as progress. As `tool_calls`, the client would make them again."""
     if isinstance(entry.event, NodeAdded) and (turn := entry.event.turn).calls:
         return f"{turn.thought}\n{turn}\n".lstrip()
     return ""

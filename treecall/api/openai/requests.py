@@ -1,4 +1,4 @@
-"""What a chat request and a responses request have in common."""
+"""Reads what a chat request and a responses request have in common."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ class Function(BaseModel):
 
 
 class Asking(Storable):
-    """Unknown keys are ignored, as OpenAI's clients expect."""
+    """Holds the fields that both kinds of request have. Unknown keys are ignored, as clients expect."""
 
     model: str = "treecall"
     stream: bool | None = None
@@ -49,7 +49,7 @@ class Asking(Storable):
     def options(
         self, functions: Sequence[Function], form: Mapping[str, Any] | None, access: Access
     ) -> Options:
-        """`form` has the `type` of the answer, and perhaps a `schema`."""
+        """Gives the run's options. `form` has the `type` of the answer, and perhaps a `schema`."""
         options = options_of(self.model)
         choice = self.tool_choice
         if isinstance(choice, dict):
@@ -75,7 +75,7 @@ class Asking(Storable):
 
 
 def _chosen(choice: dict[str, Any]) -> tuple[Literal["auto", "required"], list[object]]:
-    """The mode, and the names of the functions. Chat nests what the responses API has flat."""
+    """Reads the mode and the functions' names from a `tool_choice`, nested as in chat or flat."""
 
     def inner(value: Any, key: str) -> dict[str, Any]:
         value = value if isinstance(value, dict) else {}
@@ -102,34 +102,34 @@ def _answer_schema(form: Mapping[str, Any]) -> Mapping[str, Any] | None:
 @dataclass(frozen=True, slots=True)
 class Exchange:
     said: str
-    """The user's own words."""
+    """These are the user's own words."""
     replies: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Dialog:
-    """A conversation. The client's earlier tool calls and their results are in it as text."""
+    """Collects a request's conversation, with the client's earlier tool calls and their results as text."""
 
     clean: Cleaner
-    """A file's name is masked before it is cut at a slash, which a secret may hold."""
+    """This masks a file's name before that is cut at a slash, which a secret may hold."""
     messages: list[Message] = field(default_factory=list)
     last_results: dict[str, str] = field(default_factory=dict)
-    """By call id: the results with which it ends, if it does."""
+    """By call id, these are the tool results with which the dialog ends, if it ends with any."""
     turns: list[Exchange] = field(default_factory=list)
     command: Command | None = None
-    """The one with which it ends, if it does."""
+    """This is the command with which the dialog ends, if it ends with one."""
     files: list[Attached] = field(default_factory=list)
     _calls: dict[str, str] = field(default_factory=dict)
 
     @property
     def typed(self) -> str:
-        """If it ends with a message of the user's, this is what they typed, and otherwise it is empty."""
+        """Gives what the user has typed, if the dialog ends with their message, and otherwise ""."""
         if not self.turns or self.turns[-1].replies or self.last_results:
             return ""
         return after_context(self.turns[-1].said)
 
     def text_of(self, content: Content, param: str, *, is_past: bool) -> str:
-        """Takes its files in."""
+        """Gives a message's text, and adds its files to the dialog's."""
         text, files = read_content(content, param, self.clean, is_past=is_past)
         self.files += files
         return text
@@ -161,7 +161,7 @@ class Dialog:
         self.add(f"The result of {self._calls.pop(call_id, 'a tool call')}:\n{text}")
 
     def add(self, text: str) -> None:
-        """To the user's last message: some chat templates refuse two in a row."""
+        """Adds text to the user's last message, since some chat templates refuse two in a row."""
         if self.messages and self.messages[-1].role == "user":
             if len(self.messages[-1].content) > MAX_TEXT:
                 return  # It will be refused or give way, and each addition would copy it.

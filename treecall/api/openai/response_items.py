@@ -1,4 +1,4 @@
-"""The items of /v1/responses. Their ids name a run, so they are read from its log and need no storage."""
+"""Reads the items of /v1/responses from the log of the run that their ids name, so none is stored."""
 
 import json
 import re
@@ -52,7 +52,7 @@ class Item(BaseModel):
 
 
 def input_items(run: Run, start: int) -> list[dict[str, Any]]:
-    """What the leg that begins at this event was given, oldest first."""
+    """Gives the items that the leg which begins at this event was given, oldest first."""
     items = []
     for at, message in enumerate(run.task.conversation[bool(run.task.echo.get("instructions")) :]):
         part: dict[str, Any] = {"type": "input_text", "text": message.content}
@@ -64,7 +64,7 @@ def input_items(run: Run, start: int) -> list[dict[str, Any]]:
 
 
 async def dereferenced(items: Sequence[Item], runtime: Runtime, client: Client) -> list[Item]:
-    """Each `item_reference` becomes the item that it names, if that is the client's own."""
+    """Replaces each `item_reference` with the item that it names, which has to be the client's own."""
     if sum(item.type == "item_reference" for item in items) > MAX_REFERENCES:
         message = f"There are over {MAX_REFERENCES:,} item references; send fewer, or the items themselves."
         raise RequestError(message, param="input")

@@ -1,4 +1,4 @@
-"""A run in the words of /v1/responses: as one object, or as a stream of events."""
+"""Presents a run in the format of /v1/responses: as one object, or as a stream of events."""
 
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -27,7 +27,7 @@ _DEFAULTS: Json = {
 }
 _WORD = re.compile(r"\s*\S{1,16}|\s+")
 _STATUS = {"unfinished": "in_progress", "failure": "failed", "cancelled": "cancelled"}
-# For each kind of text: its part's type, the field that holds it, and the stem of its events' names.
+# Each kind of text has its part's type, the field that holds it, and the stem of its events' names.
 _PARTS: dict[_Kind, tuple[str, str, str]] = {
     "progress": ("summary_text", "text", "reasoning_summary_text"),
     "text": ("output_text", "text", "output_text"),
@@ -67,7 +67,7 @@ def response_of(told: Told, leg: Leg, echo: Mapping[str, Any], output: list[Json
 async def events_of(
     updates: AsyncIterator[Delta | Told], run: Run, leg: Leg, echo: Mapping[str, Any], after: int = -1
 ) -> AsyncIterator[bytes]:
-    """Those whose sequence number is above `after`."""
+    """Yields the events of a response's stream whose sequence number is above `after`."""
     stream = _Stream(leg, after)
     begun = response_of(Told(run, "unfinished"), leg, echo) | {"status": "in_progress"}
     yield stream.event("created", response=begun) + stream.event("in_progress", response=begun)
@@ -162,7 +162,7 @@ class _Stream:
 
 
 def _item(kind: _Kind, text: str | None, leg: Leg, at: int) -> Json:
-    """With no text, as it is when it has just been opened."""
+    """Builds an output item. With no text, the item is one that has just been opened."""
     parts = [] if text is None else [_part(kind, text)]
     head = {"id": _item_id(kind, leg, at), "status": "in_progress" if text is None else "completed"}
     if kind == "progress":

@@ -1,4 +1,4 @@
-"""/v1/responses: A response is one leg of a run, so it needs no storage of its own."""
+"""Serves /v1/responses. A response is one leg of a run, so it needs no storage of its own."""
 
 import json
 import re
@@ -183,7 +183,7 @@ async def _find(
 
 
 async def _recall(runtime: Runtime, response: str, client: Client, dialog: Dialog) -> Run:
-    """Put an earlier response's conversation into a dialog. As with OpenAI, its instructions stay behind."""
+    """Puts an earlier response's conversation into a dialog, but as with OpenAI not its instructions."""
     told, leg = await _find(runtime, response, client, "previous_response_id")
     if told.kind == "unfinished":
         if told.run.task.background or len(starts(told.run)) == 1:

@@ -1,1 +1,1 @@
-"""treecall's own routes: runs, tools and health."""
+"""Serves treecall's own HTTP API, with one module for each group of routes."""

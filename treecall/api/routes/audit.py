@@ -1,4 +1,4 @@
-"""/v1/audit and /v1/usage: who has written what, and who has used how much. Neither can be changed."""
+"""Serves /v1/audit and /v1/usage, which say who has written what and used how much. Both only read."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""/v1/facts: what the caller has asked to have remembered. Nobody else can read or change it."""
+"""Serves /v1/facts, which the caller has asked to have remembered. Nobody else can read or change them."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""/v1/files, in the shapes of OpenAI's API. Nobody but its owner can tell that a file exists."""
+"""Serves /v1/files, in the shapes of OpenAI's API. Nobody but its owner can tell that a file exists."""
 
 import asyncio
 import base64
@@ -22,7 +22,7 @@ router = APIRouter(prefix="/v1/files")
 
 
 def inline_file(data: str, name: str, media_type: str, param: str, charset: str = "") -> Contents:
-    """`data` is base64, or a `data:` URL."""
+    """Reads a file that a request gives in base64, or as a `data:` URL."""
     if data.startswith("data:"):
         head, _, data = data.removeprefix("data:").partition(",")
         media_type = media_type or head

@@ -1,4 +1,4 @@
-"""Liveness and readiness."""
+"""Serves the checks of liveness and readiness."""
 
 import asyncio
 

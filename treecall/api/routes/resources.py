@@ -1,4 +1,4 @@
-"""/v1/resources: the tables that statements can use."""
+"""Serves /v1/resources, which lists the tables that statements can use."""
 
 import asyncio
 
@@ -18,6 +18,6 @@ class TablePage(BaseModel):
 
 @router.get("")
 async def list_resources(runtime: TheRuntime, client: TheClient) -> TablePage:
-    """The columns are those of the document, and those that replies have shown so far."""
+    """Lists the tables, with the columns of their documents and those that replies have shown so far."""
     tables = runtime.catalog.tables(client.access.allows, client.access.scope)
     return TablePage(data=await asyncio.to_thread(lambda: [TableReport.of(one, tables) for one in tables]))

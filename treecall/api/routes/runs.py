@@ -1,4 +1,4 @@
-"""/v1/runs: start a task, follow it, approve its writes, cancel it, undo it."""
+"""Serves /v1/runs, where a client starts a task, follows it, approves its writes, cancels or undoes it."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -180,7 +180,10 @@ async def follow_run(
 
 @router.post("/{run}/approval")
 async def decide(run: OwnRun, body: Approval, runtime: TheRuntime, client: TheClient) -> Run:
-    """A foreground run is returned when it next stops; a background run at once."""
+    """Decides on waiting writes.
+
+    A foreground run is returned when it next stops, a background run at once.
+    """
     ids = dict.fromkeys(body.ids or [body.id or ""])
     if body.approve and (why := client.cannot_approve(run, ids, runtime.catalog)):
         raise Forbidden(why, code="approval_not_allowed")
@@ -223,7 +226,7 @@ async def rate(run: OwnRun, body: Feedback, runtime: TheRuntime) -> Run:
 @router.get("/{run}/replies/{handle}")
 async def whole_reply(run: OwnRun, handle: str, runtime: TheRuntime) -> Response:
     reply = await runtime.reply(run.id, handle)
-    # As a download, so that no browser runs an API's page as if it were ours.
+    # The reply is a download, so that no browser runs an API's page as if it were ours.
     headers = {"X-Content-Type-Options": "nosniff", "Content-Disposition": "attachment"}
     if reply.content_type.isascii() and reply.content_type.isprintable():
         headers["X-Reply-Content-Type"] = reply.content_type
@@ -241,7 +244,7 @@ async def reply_to_start(
 
 
 async def _frames(runtime: Runtime, run: str, access: Access, after: int = 0) -> AsyncIterator[bytes]:
-    """The log's events, then the run as it stands."""
+    """Yields the log's events, and then the run as it stands."""
     prefix = f'{{"run":"{run}",'
     async for entry in runtime.events(run, after):
         yield frame((prefix + encoded(entry.event)[1:]).encode(), entry.event.type, entry.seq)

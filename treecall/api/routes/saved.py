@@ -1,4 +1,4 @@
-"""/v1/saved: save a run or a statement, run it again with no model, share it and schedule it."""
+"""Serves /v1/saved, where a client saves a task, runs it again with no model, shares and schedules it."""
 
 from typing import Annotated
 
@@ -114,7 +114,7 @@ async def run_saved(
 
 @router.get("/{name}/runs")
 async def list_saved_runs(name: str, library: TheLibrary, limit: Limit = 10) -> SavedRuns:
-    """Gives the caller's own runs of it, the latest first."""
+    """Gives the caller's own runs of a saved task, the latest first."""
     return SavedRuns(data=await library.runs(name, limit))
 
 

@@ -1,4 +1,4 @@
-"""/v1/tools: browse the catalog, search it, and try a call."""
+"""Serves /v1/tools, where a client browses the catalog, searches it, and tries a call."""
 
 import asyncio
 import json

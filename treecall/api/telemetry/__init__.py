@@ -1,1 +1,1 @@
-"""Metrics and traces."""
+"""Reports on the service with metrics and traces."""

@@ -1,4 +1,4 @@
-"""/metrics, for Prometheus. What it says of runs is read from their logs, each time one ends or pauses."""
+"""Serves /metrics, for Prometheus. Runs are counted from their logs, each time one ends or pauses."""
 
 import logging
 import time
@@ -93,7 +93,7 @@ class CountRequests:
 
         async def counted(message: Message) -> None:
             if message["type"] == "http.response.start":
-                # By the route's pattern, since every path that a client makes up would be a new series.
+                # The label is the route's pattern, since each made-up path would be a new series.
                 route = getattr(scope.get("route"), "path", "other")
                 self._metrics.requests.labels(route, message["status"]).observe(time.monotonic() - started)
             await send(message)

@@ -1,4 +1,4 @@
-"""OpenTelemetry spans by the GenAI conventions, made from a run's log. They hold none of its text."""
+"""Makes OpenTelemetry spans from a run's log, by the GenAI conventions. They hold none of its text."""
 
 import os
 from collections.abc import Mapping
