@@ -10,7 +10,7 @@ __all__ = ["Agent", "Pending", "Run"]
 
 
 def __getattr__(name: str) -> object:
-    """They are imported when first used, so that the command starts quickly."""
+    """Imports the public names when they are first used, so that the command starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'treecall' has no attribute {name!r}")
     return getattr(import_module("treecall.agent"), name)

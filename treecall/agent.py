@@ -1,4 +1,4 @@
-"""The runtime inside a Python program, with no server."""
+"""Runs the runtime inside a Python program, with no server."""
 
 import asyncio
 import inspect
@@ -86,10 +86,11 @@ class Agent:
         files: Sequence[str | PathLike[str]] = (),
         charset: str = "",
     ) -> Run:
-        """The run, once it has ended or is waiting for a person. Cancelling this cancels the run.
+        """Starts a task, and returns the run once it has ended or is waiting for a person.
 
-        `continues` is a run to follow up. `headers` has the credentials that sources take `from_header`.
-        `files` are the paths of those that go with the task, and `charset` is that of their text.
+        Cancelling this cancels the run. `continues` is a run to follow up. `headers` has the credentials that
+        sources take `from_header`. `files` are the paths of the files that go with the task, and `charset` is
+        that of their text.
         """
         search, limits = _validated(PlannerConfig, planner), _validated(Budget, budget)
         runtime = self._runtime
@@ -116,7 +117,10 @@ class Agent:
         files: Sequence[str | PathLike[str]] = (),
         charset: str = "",
     ) -> Run:
-        """Runs one statement with no model. The run's `result` has its table. A write waits as any does."""
+        """Runs one statement with no model.
+
+        The run's `result` has its table. Its writes wait for approval as those of any run do.
+        """
         runtime = self._runtime
         access = self._access(headers)
         attached = await asyncio.to_thread(from_disk, files, charset)
@@ -153,7 +157,7 @@ class Agent:
         budget: Mapping[str, float] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Run:
-        """Runs a saved task with no model. A write waits as any does."""
+        """Runs a saved task with no model. Its writes wait for approval as those of any run do."""
         task, limits = await self._library().find(name), _validated(Budget, budget)
         return await self._see_through(
             await self._library(headers).start(task, arguments or {}, budget=limits)
@@ -166,7 +170,10 @@ class Agent:
         return await self._library().get(name)
 
     async def change_saved(self, name: str, /, run: Run | str | None = None, **fields: Any) -> Saved:
-        """The keywords are those of `PATCH /v1/saved/{name}`, such as `schedule` and `shared_with`."""
+        """Changes a saved task.
+
+        The keywords are those of `PATCH /v1/saved/{name}`, such as `schedule` and `shared_with`.
+        """
         return await self._library().change(name, as_change({"run": _id_of(run), **fields}))
 
     async def delete_saved(self, name: str) -> None:
@@ -193,10 +200,10 @@ class Agent:
         refuse_rest: bool = False,
         by: str | None = None,
     ) -> Run:
-        """Approve or refuse a run's pending write, or some of `pending.batch` by `ids`, and go on.
+        """Approves or refuses a run's pending write, or some of `pending.batch` by `ids`, and goes on.
 
-        With `refuse_rest`, the other writes that wait are left out in the same decision. `by` names
-        whoever has decided, for the audit log.
+        With `refuse_rest`, the other writes that wait are left out in the same decision. `by` names whoever
+        has decided, for the audit log.
         """
         if ids is not None and (isinstance(ids, str) or not ids):
             raise RequestError("`ids` is a list with at least one id from `run.pending.batch`.")
@@ -205,7 +212,7 @@ class Agent:
         return await self._see_through(run.id)
 
     async def read_file(self, file: str) -> bytes:
-        """`file` is the id of one of a run's `files`."""
+        """Gives the contents of one of a run's `files`, by its id."""
         return (await contents_of(file, "", self._runtime.store)).data
 
     @property

@@ -1,8 +1,8 @@
-"""Errors, sorted by who has to act. Each message is one line that names the cause and the fix."""
+"""Defines the errors, by who has to act. Each message is one line that names the cause and the fix."""
 
 
 class TreecallError(Exception):
-    """The base of every error that treecall raises on purpose."""
+    """This is the base of every error that treecall raises on purpose."""
 
 
 class ConfigError(TreecallError):

@@ -36,11 +36,11 @@ _NICENESS = 5
 _STARTED = -1
 
 on_behalf_of: ContextVar[Hashable] = ContextVar("on_behalf_of", default=None)
-"""Whose work it is. Each has one job at a time in the queue, so they take turns."""
+"""This says whose work a job is. Each owner has one job at a time in the queue, so owners take turns."""
 
 
 def yielding(fields: T) -> T:
-    """A hook for parsing JSON on a thread. Other threads only run when the parser calls into Python."""
+    """Changes nothing, but as a JSON parser's hook it lets other threads run during a long parse."""
     return fields
 
 
@@ -50,7 +50,7 @@ class TooHeavy(Exception):
 
 @dataclass(frozen=True, slots=True)
 class AtHome(Generic[P, T]):
-    """A function that stays in this process, where the work calls back to it."""
+    """Wraps a function that stays in this process, where the work calls back to it."""
 
     function: Callable[P, T]
 
@@ -59,7 +59,7 @@ class AtHome(Generic[P, T]):
 
 
 class Workers:
-    """Starts no process before the first job."""
+    """Runs jobs in a pool of processes, none of which is started before the first job."""
 
     def __init__(self, size: int | None = None) -> None:
         size = size or min(max((os.cpu_count() or 1) // 2, 1), _MOST_PROCESSES)
@@ -69,7 +69,10 @@ class Workers:
         self._idle: dict[_Worker, asyncio.TimerHandle] = {}
 
     async def run(self, work: Callable[[], T], seconds: float) -> T:
-        """`work` and its result have to pickle. Raises `TooHeavy`, or whatever the work raises."""
+        """Does the work in another process, so both it and its result have to pickle.
+
+        Raises `TooHeavy`, or whatever the work raises.
+        """
         loop = asyncio.get_running_loop()
         async with self._turns.setdefault(on_behalf_of.get(), asyncio.Lock()), self._slots:
             worker, timer = self._idle.popitem() if self._idle else (_Worker(), None)
@@ -158,7 +161,7 @@ def _pickled(work: object, at_home: list[Callable[..., object]]) -> bytes:
 
 
 def serve(descriptor: int) -> None:
-    """A worker's life. It ends when the process that started it does."""
+    """Does jobs in a worker process, until the process that started it ends."""
     connection = Connection(descriptor)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(_NICENESS)
@@ -178,7 +181,7 @@ def serve(descriptor: int) -> None:
         while True:
             work = Unpickler(io.BytesIO(connection.recv_bytes())).load()
             connection.send((_STARTED,))
-            signal.alarm(_ORPHAN_SECONDS)  # For when nobody is left to stop it.
+            signal.alarm(_ORPHAN_SECONDS)  # This ends a job that nobody is left to stop.
             try:
                 connection.send((None, False, work()))
             except Exception as error:

@@ -39,7 +39,7 @@ async def open_runtime(
     functions: Functions | None = None,
     store: Store | None = None,
 ) -> AsyncIterator[Runtime]:
-    """The documents are read and the store is opened. The model and the index load when first needed."""
+    """Reads the documents and opens the store. The model and the index load when first needed."""
     checked_planner = partial(make_planner, checks=config.answer_checks)
     checked_planner(config.planner)
     async with AsyncExitStack() as stack:
@@ -68,7 +68,7 @@ async def open_runtime(
 
 
 def create_app(config: Config, *, reread: Callable[[], Config] | None = None) -> FastAPI:
-    """A reload takes the sources and the keys that `reread` gives; without it, the same ones again."""
+    """Builds the service. A reload takes the sources and keys from `reread`, or else the same again."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -101,6 +101,6 @@ def create_app(config: Config, *, reread: Callable[[], Config] | None = None) ->
             try:
                 yield
             finally:
-                await runtime.stop_runs()  # Before any tools that the runs use are closed.
+                await runtime.stop_runs()  # Runs stop before the tools that they use are closed.
 
     return build_app(lifespan, config)

@@ -77,7 +77,10 @@ logger = logging.getLogger(__name__)
 _GRACE_SECONDS = 1
 _SHARE_FOR_A_GUESS = 0.2
 _SUBSTITUTE = PlannerConfig(name="react")
-"""It needs nothing but the tree, and goes on from the last node that is no dead end."""
+"""This planner replaces a lost one.
+
+It needs only the tree, and goes on from the last node that is no dead end.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +143,10 @@ class Runner:
         return Scenes(self.retriever, self.likeness, self.samples)
 
     async def _finish(self, journal: Journal, catalog: Catalog) -> RunFinished:
-        """`catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples."""
+        """Takes the run to its ending.
+
+        `catalog` sends with the caller's credentials. `self.catalog` has none, and makes the examples.
+        """
         task, requests = journal.task, self.requests_of(journal, catalog)
         offer = requests.offer
         parts = journal, requests.catalog, offer, requests.gate, requests.outcomes, requests.built_in
@@ -151,7 +157,7 @@ class Runner:
             from treecall.runtime.undo.running import run_undo  # The SQL parser is slow to import.
 
             return await run_undo(task.undoes, requests, caller)
-        # First of all, so that an approved write depends on neither the planner nor the model.
+        # This comes first, so that an approved write depends on neither the planner nor the model.
         await caller.finish_turn()
         if task.sql is not None:
             return await run_statement(task.sql, journal, caller)
@@ -237,12 +243,12 @@ class Runner:
         return replace(offered, is_guided=is_guided)
 
     async def _check_schemas(self, task: Task, offer: Offer) -> None:
-        """Again, since an earlier release may have stored a run that would now be refused."""
+        """Checks a task's schemas again, since an earlier release may have stored one that is now refused."""
         if task.answer_schema is not None:
             await AnswerSchema(task.answer_schema, self.observer.workers).check()
         if offer.client:
             await check_client_tools(task.client_tools, self.observer.workers)
-            # They are cached, so that no prompt has to make them on the loop.
+            # Slim schemas are cached, so that no prompt has to make them on the loop.
             await asyncio.to_thread(list, map(slim_schema, offer.client.values()))
 
     def _today(self, journal: Journal) -> str:
@@ -261,7 +267,10 @@ class Runner:
         return await self.make_planner(_SUBSTITUTE).plan(moves(None))
 
     async def _plan_as_before(self, journal: Journal, moves: Callable[[Replay | None], Moves]) -> Answer:
-        """Raises `Diverged` if the run's planner is gone, or does not get to the end of the log."""
+        """Replays the run's own planner over the log, and lets it go on.
+
+        Raises `Diverged` if that planner is gone, or does not get to the end of the log.
+        """
         try:
             planner = self.make_planner(journal.task.planner)
         except ConfigError as error:
@@ -281,7 +290,10 @@ class Runner:
         return answer
 
     async def _guess(self, journal: Journal) -> Guess | None:
-        """A run can do without it, so it gets only a part of the time, and its failure is not the run's."""
+        """Asks the model for a guess that helps to find the tools.
+
+        A run can do without the guess, so it gets only a part of the time, and its failure is not the run's.
+        """
         task = journal.task
         with journal.clock_stopped():
             prompt = task.tools is None and await self.retriever.ask_for_guess(
@@ -342,5 +354,5 @@ class Runner:
         suits = dialect.programs == "beside_calls" or (dialect.programs == "only" and not client)
         is_name_free = RUN_PROGRAM.name not in client and RUN_PROGRAM.name not in self.catalog.tools
         tools += [RUN_PROGRAM] if self.offers_programs and suits and offered and is_name_free else []
-        # Otherwise it comes on offer when a reply is first cut, which here would cost the prefix cache.
+        # Otherwise `read_reply` is offered when a reply is first cut, which here would cost the prefix cache.
         return tools if dialect.tools_in_history or not self.observer.may_read else [*tools, READ_REPLY]

@@ -44,7 +44,7 @@ class Accounts:
         self._busy_until: dict[str, float] = {}
 
     def with_passed(self, access: Access, catalog: Catalog, headers: Iterable[tuple[str, str]]) -> Access:
-        """With the credentials among a request's headers."""
+        """Gives the access with the credentials that a request's headers pass for its sources."""
         sources = [source for name, source in catalog.personal.items() if access.reaches(name)]
         passed = passed_among(headers, (name for one in sources for name in one.passed_headers))
         access = replace(access, passed=passed, has_accounts=any(one.auth.sign_in for one in sources))
@@ -57,7 +57,7 @@ class Accounts:
         return self.vault.seal(run, access.passed) if access.passed else None
 
     async def access_of(self, run: str, access: Access, catalog: Catalog) -> Access:
-        """With the credentials that the run was started with."""
+        """Gives the access with the credentials that the run was started with."""
         if not catalog.personal or (sealed := await self._store.passed(run)) is None:
             return access
         if (passed := self.vault.open(run, sealed)) is None:
@@ -100,7 +100,7 @@ class Accounts:
         await self._store.transact(put)
 
     async def disconnect(self, owner: str, source: SourceConfig) -> str | None:
-        """Erases the tokens. If the provider did not revoke them, it gives the reason."""
+        """Erases and revokes a person's tokens. If the provider did not revoke them, it gives the reason."""
         _, token = await self._read(owner, source)
         await self._store.transact(lambda db: db.execute(accounts.delete().where(_of(owner, source))))
         try:
@@ -112,7 +112,7 @@ class Accounts:
         return None
 
     async def runs_to_wake(self) -> list[str]:
-        """Those that wait for a sign-in, and whose owner has an account."""
+        """Gives the runs that wait for a sign-in, and whose owner has an account."""
         has_one = runs.c.account.in_(sa.select(accounts.c.owner).where(accounts.c.sealed != _ENDED))
         query = sa.select(runs.c.id).where(runs.c.status == "waiting_sign_in", has_one)
         return await self._store.transact(lambda db: list(db.scalars(query)))
@@ -127,7 +127,7 @@ class Accounts:
             if is_renewed or (is_accepted and not _is_due(token)):
                 return str(token["access_token"])
             try:
-                # Shielded: many providers take a refresh token only once, so the new one must not get lost.
+                # Many providers take a refresh token only once, so a cancellation must not lose the new one.
                 is_renewed = await asyncio.shield(self._renew(owner, source, sealed, token))
             except NoToken as error:
                 if is_accepted and _seconds_left(token) > 0:
@@ -138,7 +138,7 @@ class Accounts:
                 ) from None
 
     async def _renew(self, owner: str, source: SourceConfig, sealed: str, token: Token) -> bool:
-        """False if another run, on any replica, is at it."""
+        """Renews a token, or marks it as ended. Gives False if another run, on any replica, is at it."""
         row, now = _of(owner, source) & (accounts.c.sealed == sealed), time.time()
         if (wait := self._busy_until.get(source.name, 0) - now) > 0:
             raise NoToken(f"the sign-in provider has asked for a pause of {math.ceil(wait)} s")
@@ -178,7 +178,10 @@ def _of(owner: str, source: SourceConfig) -> sa.ColumnElement[bool]:
 
 
 def _purpose(owner: str, source: SourceConfig) -> str:
-    """A token is good for nobody else, and for no other provider that later takes the source's name."""
+    """Names what a token is sealed for: one owner, at one source, with one provider.
+
+    So it is of no use to a provider that later takes the source's name.
+    """
     settings = source.auth.sign_in
     return ascii((owner, source.name, settings and (settings.token_url, settings.client_id)))
 

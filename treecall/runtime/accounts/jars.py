@@ -1,4 +1,4 @@
-"""A run's cookies. They are in its log, encrypted, so that a session outlasts a wait for approval."""
+"""Keeps a run's cookies in its log, encrypted, so that a session outlasts a wait for approval."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -49,7 +49,7 @@ class Provider:
     redirect_uri: str
 
     async def begin(self) -> tuple[str, dict[str, str]]:
-        """Where the browser goes, and what has to be remembered for its return."""
+        """Gives the URL that the browser goes to, and what has to be remembered for its return."""
         memory = {name: secrets.token_urlsafe(48) for name in ("state", "code_verifier", "nonce")}
         sent = {name: text for name, text in memory.items() if name != "nonce" or "openid" in self._scopes}
         async with self._client(self.settings.client_id) as client:
@@ -111,7 +111,7 @@ class Provider:
 
     @asynccontextmanager
     async def _client(self, name: str, secret: str = "") -> AsyncIterator[Any]:
-        """Raises `NoToken` if the provider gives no answer that can be read."""
+        """Opens an OAuth client, and raises `NoToken` if the provider gives no answer that can be read."""
         import httpx2
         from authlib.common.errors import AuthlibBaseError
         from authlib.integrations.httpx_client import AsyncOAuth2Client

@@ -14,7 +14,10 @@ _LATEST_IN_SECONDS = 1e11
 
 
 def token_in(fields: Mapping[str, Any]) -> Token:
-    """Gives the parts that are kept, with the expiry as a Unix time. Raises `ValueError` if there is none."""
+    """Gives the parts of a reply that are kept, with the expiry as a Unix time.
+
+    Raises `ValueError` if the reply has no usable access token.
+    """
     access = fields.get("access_token")
     if not isinstance(access, str) or not access or not (access.isascii() and access.isprintable()):
         raise ValueError
@@ -36,7 +39,7 @@ def moment_of(value: object) -> float:
 
 
 def _positive(value: Any) -> float:
-    """Providers write 0 or -1 for a token that does not expire."""
+    """Reads a positive number, or else gives infinity: providers write 0 or -1 for no expiry."""
     with suppress(ValueError, TypeError, OverflowError):
         if (number := float(value)) > 0:
             return number

@@ -28,7 +28,11 @@ class Vault:
         return self._cipher.encrypt(json.dumps([purpose, value]).encode()).decode().rstrip("=")
 
     def open(self, purpose: str, sealed: str, seconds: int | None = None) -> Any:
-        """None if it is older than `seconds`, or was sealed for another purpose or with another secret."""
+        """Decrypts a sealed value.
+
+        It gives None if that is older than `seconds`, or was sealed for another purpose or with another
+        secret.
+        """
         try:
             meant_for, value = json.loads(self._cipher.decrypt(sealed + "=" * (-len(sealed) % 4), seconds))
         except (InvalidToken, ValueError):
@@ -36,7 +40,10 @@ class Vault:
         return value if meant_for == purpose else None
 
     def digests(self, value: object) -> list[str]:
-        """Gives one for each secret, the present one first. They are no help in guessing a password."""
+        """Digests a value with each secret, the present one first.
+
+        The digests are no help in guessing a password.
+        """
         return [_derived(secret, json.dumps(["digest", value])).hex()[:32] for secret in self._secrets]
 
     @cached_property
@@ -45,7 +52,10 @@ class Vault:
 
     @cached_property
     def _secrets(self) -> list[str]:
-        """The file is made when it is first needed, and still decrypts once there is a `store.secret`."""
+        """Gives the secrets of `store.secret`, and then that of the key file.
+
+        The file is made only if there is no `store.secret`, and still decrypts once there is one.
+        """
         store, file = self._config.store, self._config.data_dir / KEY_FILE
         given = [one.get_secret_value().strip() for one in store.secret]
         try:
