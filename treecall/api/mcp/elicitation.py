@@ -24,7 +24,7 @@ _REASON_CHARS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class PlanQuestion:
     run: Run
     pending: Pending
     rows: Sequence[int] = ()
@@ -69,18 +69,18 @@ def asks_by_result(context: Context) -> bool:
     return (context.protocol_version or "") >= _ASKS_BY_RESULT
 
 
-def question_about(run: Run, context: Context, client: Client, runtime: Runtime) -> Question | None:
+def question_about(run: Run, context: Context, client: Client, runtime: Runtime) -> PlanQuestion | None:
     """Gives the question about a run's waiting writes, or None if the client cannot ask or approve."""
     if not run.pending or client.cannot_approve(run, [one.id for one in run.pending.batch], runtime.catalog):
         return None
     ways = context.client_capabilities.elicitation if context.client_capabilities else None
     has_forms = ways is not None and (ways.form is not None or ways.url is None)
     if has_forms and (asks_by_result(context) or context.session.can_send_request):
-        return Question(run, run.pending)
+        return PlanQuestion(run, run.pending)
     return None
 
 
-async def ask(question: Question, context: Context) -> ElicitResult:
+async def ask(question: PlanQuestion, context: Context) -> ElicitResult:
     try:
         answer: ElicitResult = await context.session.elicit_form(
             question.message, question.form, context.request_id
@@ -92,29 +92,31 @@ async def ask(question: Question, context: Context) -> ElicitResult:
 
 async def answer_in(
     context: Context, runtime: Runtime, client: Client
-) -> tuple[Run, Question | None, ElicitResult] | None:
+) -> tuple[Run, PlanQuestion | None, ElicitResult] | None:
     """Finds the answer that this call brings. Its question is None if those writes no longer wait."""
     for key, answer in (context.input_responses or {}).items():
         run = await runtime.get(key.partition(" ")[0], client.access)
-        question = Question(run, run.pending) if run.pending else None
+        question = PlanQuestion(run, run.pending) if run.pending else None
         if not isinstance(answer, ElicitResult):
             answer = ElicitResult(action="cancel")
         return run, question if question and question.key == key else None, answer
     return None
 
 
-async def act_on(answer: ElicitResult, asked: Question, runtime: Runtime, client: Client) -> Question | None:
+async def act_on(
+    answer: ElicitResult, asked: PlanQuestion, runtime: Runtime, client: Client
+) -> PlanQuestion | None:
     """Carries the decision out, or returns the question that has to be put first."""
     run, batch, form = asked.run, asked.pending.batch, answer.content or {}
     decision = Decision.refusing(batch)
     if answer.action == "accept":
         try:
             if rows := _rows_in(form.get("show"), len(batch)):
-                return Question(run, asked.pending, rows)
+                return PlanQuestion(run, asked.pending, rows)
             if form.get("approve") is True:
                 decision = Decision.approving(batch, _rows_in(form.get("leave_out"), len(batch)))
         except UnclearRows as error:
-            return Question(run, asked.pending, problem=f"Nothing was decided. {error}")
+            return PlanQuestion(run, asked.pending, problem=f"Nothing was decided. {error}")
     if why := client.cannot_approve(run, [write.id for write in batch], runtime.catalog):
         raise Forbidden(why, code="approval_not_allowed")
     reason = str(form.get("reason") or "")[:_REASON_CHARS]
