@@ -1,4 +1,4 @@
-"""Stores files.
+"""Stores files. Each function is one step of a transaction, and a caller reaches only their own files.
 
 Each function is one step of a transaction, and all but the clean-up see one owner's. An owner is `NAME`, or
 `NAME#HOLDER` for a caller who is known only by the credentials that they pass. Such a caller also has the

@@ -96,7 +96,7 @@ class Task(BaseModel):
     streams: bool = False
     """Somebody wants to read the answer as it is written."""
     fingerprint: str = ""
-    """This is the fingerprint of the request, if that had an idempotency key."""
+    """This tells whether a repeated request is the same one. A schedule's runs have `TICK_FINGERPRINT`."""
     echo: dict[str, Any] = {}
     """The route that started the run keeps here what it has to say about the run later."""
     said: tuple[str, ...] | None = None
