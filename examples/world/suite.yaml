@@ -1,4 +1,12 @@
-# Model-labelled tasks for the example API. docs/evaluation.md says how to run them.
+# Model-labelled tasks for the example API, in the format of docs/evaluation.md. To run them in a clone:
+#
+#   uvicorn examples.world:app --port 8001 &
+#   cat > world.yaml <<EOF
+#   sources:
+#     - {name: world, openapi: "http://127.0.0.1:8001/openapi.json", base_url: "http://127.0.0.1:8001", writes: allow}
+#   EOF
+#   treecall eval examples/world/suite.yaml --config world.yaml --out results
+#
 tasks:
   - id: time-zone
     input: Which time zone is the city of Arequipa in?

@@ -42,7 +42,7 @@ class Rights(Section):
     daily_limit: DailyLimit | None = None
     """This limits each person, or the key if it names none."""
     daily_key_limit: DailyLimit | None = None
-    """This limits all its people together."""
+    """This limits all of the key's people together."""
 
 
 class OidcConfig(Rights):
@@ -140,7 +140,7 @@ class ServerConfig(Section):
     max_body_bytes: int = Field(16 * 2**20, ge=1024, le=2**30)
     """A larger request gets a 413."""
     max_budget: Ceiling = Ceiling()
-    """A request that asks for more gets a 400.
+    """A request that asks for a larger budget gets a 400.
 
     A larger default is lowered to it. Its `seconds` and `observation_tokens` also bind direct calls.
     """

@@ -96,14 +96,15 @@ class ModelConfig(Section):
     left out, because a small model copies them.
     """
     date: bool | None = None
-    """Prompts give the date. By default they do, unless the model looks tuned.
+    """Prompts give the date. By default they do, except with a tuned model's settings.
 
-    The dialects `toolllama` and `toolace` never give it.
+    Those are `adapter`, `prompt_template` and `worked_example: false`. The dialects `toolllama` and `toolace`
+    never give it.
     """
     adapter: Location | None = None
     """The embedded model loads this LoRA adapter."""
     table_adapter: bool | Location = True
-    """Guided runs use this adapter. True takes one that ships or is served.
+    """Guided runs use the adapter in this folder. True takes treecall's own or the server's, if any.
 
     A server has to list it as `treecall-tables`.
     """
@@ -198,16 +199,16 @@ class Budget(Section):
     model_calls: int = Field(40, ge=1, le=10_000)
     """This limits the model calls, including the answer."""
     seconds: float = Field(300, gt=0, le=86_400)
-    """Waits for approval or for the model to load do not count. The embedded model gets 900."""
+    """This limits a run's time, less waits for approval or loading. The embedded model gets 900."""
     observation_tokens: int = Field(1024, ge=16, le=1_000_000)
-    """The model sees this much of one reply."""
+    """The model sees this many tokens of one API reply."""
     tool_calls: int = Field(1000, ge=1, le=20_000)
     """This limits requests to APIs, pages included.
 
     Automatic retries do not count, and an approved write is sent even beyond it.
     """
     unasked_writes: int = Field(100, ge=0, le=20_000)
-    """Further writes wait for a person under any policy.
+    """This limits the writes that nobody has approved. Further ones wait for a person.
 
     A statement that would pass the number asks before its first write.
     """

@@ -205,12 +205,12 @@ class SourceConfig(Section):
     """These headers go with every call."""
 
     include: Selection = Selection()
-    """A tool has to match every key given.
+    """A tool is kept if it matches every key here.
 
     Case is ignored.
     """
     exclude: Selection = Selection()
-    """A tool is dropped if it matches any."""
+    """A tool is dropped if it matches any key here."""
     fixed: dict[str, JsonValue] = Field(default_factory=dict)
     """These arguments are always sent, and the model cannot set them."""
     fields: dict[str, FieldLists] = Field(default_factory=dict)
