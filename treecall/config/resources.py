@@ -12,7 +12,7 @@ Operation = str | Literal[False] | None
 
 class ResourceConfig(Section):
     listing: str | None = Field(None, alias="list")
-    """Naming another table's list renames that table. Any other operation adds one."""
+    """This operation lists the records. If it is another table's, that table is renamed."""
     get: Operation = None
     """This operation fetches one record. `false` means none, here and below."""
     create: Operation = None

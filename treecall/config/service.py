@@ -80,14 +80,14 @@ class ApiKey(Rights):
     key: SecretStr
     """Clients send this as a bearer token."""
     admin: bool = False
-    """It may reload the sources and the keys."""
+    """The key may reload the sources and the keys."""
     auditor: bool = False
-    """It sees everyone's audit entries and usage.
+    """The key sees everyone's audit entries and usage.
 
     It cannot open their runs. With `sources`, it sees others' writes to those sources only.
     """
     runs_of: str | None = Field(None, max_length=64)
-    """It shares the named key's runs, but not its accounts.
+    """The key shares the runs of the key with this name, but not its accounts.
 
     An empty name means the runs that were made without a key. It can read and run that key's saved tasks, but
     cannot save, change or delete any.

@@ -46,7 +46,7 @@ class ModelConfig(Section):
     url: BaseUrl | None = None
     """Give a server's address, or nothing for the embedded model."""
     name: str | None = None
-    """The default is the server's first model, or the embedded default."""
+    """This names the model. The default is the server's first, or SmolLM3-3B."""
     api_key: SecretStr | None = None
     """This key is sent to the server."""
     dialect: Literal["auto", "native", "json", "code", "toolllama", "toolace"] = "auto"

@@ -149,12 +149,12 @@ class SourceConfig(Section):
     name: str
     """Each source needs its own name."""
     openapi: Location | None = None
-    """Give a file, folder, glob or URL.
+    """Give an OpenAPI document as a file, folder, glob or URL.
 
     A folder gives every `.json`, `.yaml` and `.yml` file that is an API document and is not hidden.
     """
     postman: Location | None = None
-    """Give a collection in the same way.
+    """Give a Postman collection in the same way.
 
     Folders become tags. A variable with no value and a `:name` in a path become required arguments. Literal
     values, disabled entries and placeholders such as `<string>` become optional ones. A literal query value
