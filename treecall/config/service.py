@@ -42,7 +42,7 @@ class Rights(Section):
     daily_limit: DailyLimit | None = None
     """This limits each person, or the key if it names none."""
     daily_key_limit: DailyLimit | None = None
-    """This limits all its people together."""
+    """This limits all of the key's people together."""
 
 
 class OidcConfig(Rights):
@@ -80,14 +80,14 @@ class ApiKey(Rights):
     key: SecretStr
     """Clients send this as a bearer token."""
     admin: bool = False
-    """It may reload the sources and the keys."""
+    """The key may reload the sources and the keys."""
     auditor: bool = False
-    """It sees everyone's audit entries and usage.
+    """The key sees everyone's audit entries and usage.
 
     It cannot open their runs. With `sources`, it sees others' writes to those sources only.
     """
     runs_of: str | None = Field(None, max_length=64)
-    """It shares the named key's runs, but not its accounts.
+    """The key shares the runs of the key with this name, but not its accounts.
 
     An empty name means the runs that were made without a key. It can read and run that key's saved tasks, but
     cannot save, change or delete any.
@@ -140,7 +140,7 @@ class ServerConfig(Section):
     max_body_bytes: int = Field(16 * 2**20, ge=1024, le=2**30)
     """A larger request gets a 413."""
     max_budget: Ceiling = Ceiling()
-    """A request that asks for more gets a 400.
+    """A request that asks for a larger budget gets a 400.
 
     A larger default is lowered to it. Its `seconds` and `observation_tokens` also bind direct calls.
     """
