@@ -49,11 +49,17 @@ def assert_names_the_extras(treecall, folder, world):
     (folder / "transformers.json").write_text(
         json.dumps({"model": {"name": MODEL, "engine": "transformers"}})
     )
+    row = {
+        "prompt": [{"role": "user", "content": "Hi."}],
+        "completion": [{"role": "assistant", "content": "Hi."}],
+    }
+    (folder / "rows.jsonl").write_text(json.dumps(row))
     source = ("--openapi", world.source["openapi"])
     for extra, *words in (
         ("train", "train", "model", MODEL, "--sft", "rows.jsonl", "--out", "tuned"),
         ("train", "train", "retriever", "--from-runs", "--out", "tuned"),
         ("train", "learn", "--tune", *source),
+        ("torch", "data", "select", "rows.jsonl", "--model", MODEL, "--out", "kept.jsonl"),
         ("torch", "run", "Search countries for Kenya.", "--config", "transformers.json", *source),
     ):
         done = subprocess.run([treecall, *words], cwd=folder, capture_output=True, text=True)

@@ -9,6 +9,7 @@ from treecall.cli import synthesis
 from treecall.cli.data_options import Concurrency, Dialect, Out, TeacherSpec, order_of
 from treecall.cli.options import ConfigFile, with_model
 from treecall.errors import ConfigError
+from treecall.extras import require
 
 if TYPE_CHECKING:
     from treecall.learning.data.commands import Order
@@ -174,6 +175,7 @@ def select(
     if low >= high:
         raise ConfigError("--low has to be below --high")
     rows = read_rows(file)
+    require("train" if adapter else "torch", "selecting rows")
 
     from treecall.learning.model.scoring import losses
 
