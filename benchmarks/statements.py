@@ -29,11 +29,12 @@ def serve_orders(port: int, rows: int, page: int) -> None:
         {"name": "offset", "in": "query", "schema": number},
         {"name": "limit", "in": "query", "schema": number | {"maximum": page}},
     ]
+    key = {"name": "id", "in": "path", "required": True, "schema": number}
     listing = {"parameters": parameters, "responses": {"200": {"description": "OK"}}}
     document = {
         "openapi": "3.0.3",
         "info": {"title": "", "version": "1"},
-        "paths": {"/orders": {"get": listing}},
+        "paths": {"/orders": {"get": listing}, "/orders/{id}": {"get": listing | {"parameters": [key]}}},
     }
 
     def order(at):
@@ -54,11 +55,15 @@ def serve_orders(port: int, rows: int, page: int) -> None:
             {"total": rows, "data": list(map(order, range(start, min(start + size, rows))))}
         )
 
+    async def one_order(request):
+        return web.json_response(order(int(request.match_info["id"])))
+
     async def openapi(_):
         return web.json_response(document)
 
     app = web.Application()
-    app.add_routes([web.get("/orders", orders), web.get("/openapi.json", openapi)])
+    app.add_routes([web.get("/orders", orders), web.get("/orders/{id}", one_order)])
+    app.router.add_get("/openapi.json", openapi)
     web.run_app(app, host=HOST, port=port, print=None, access_log=None)
 
 
