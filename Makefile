@@ -6,7 +6,7 @@ UV_FLAGS := --quiet --compile-bytecode $(if $(PIP_FIND_LINKS),--find-links "$(PI
 # Two workers. By default torch's threads spin while they wait, which starves the other one.
 PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2
 
-.PHONY: install demo test lint test-live constraints
+.PHONY: install demo bytecode test lint test-live constraints
 
 install: $(VENV)/.installed
 
@@ -30,10 +30,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# Many tests start treecall as a process. Where Python may not write bytecode, each would compile it anew.
+bytecode: install
+	$(BIN)/python -m compileall -q treecall
+
+test: lint bytecode
 	$(PYTEST) --ignore tests/live
 
-test-live: install
+test-live: bytecode
 	scripts/live-env.sh
 	$(PYTEST) -m live tests/live --dist loadgroup --durations 10
 

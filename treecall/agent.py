@@ -15,6 +15,7 @@ from treecall.api.decisions import Decision
 from treecall.config import Budget, PlannerConfig, explain, load_config, parse_config
 from treecall.errors import ConfigError, RequestError
 from treecall.models.engines.engine import Message
+from treecall.opening import open_runtime
 from treecall.runtime.access import OPEN, Access
 from treecall.runtime.attachments import contents_of, from_disk
 from treecall.runtime.log.report import Run
@@ -26,7 +27,6 @@ from treecall.runtime.saved.repairs import Repair, propose_repair
 from treecall.runtime.saved.views import Saved
 from treecall.runtime.service import Runtime
 from treecall.runtime.tasks import Options
-from treecall.server import open_runtime
 from treecall.tools.sources.functions import Function, Functions
 
 __all__ = ["Agent", "Pending", "Run"]

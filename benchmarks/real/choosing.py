@@ -17,6 +17,7 @@ from scipy.special import logsumexp
 
 from benchmarks.real.stage import SERVICES, staged
 from treecall.config import parse_config
+from treecall.opening import open_runtime
 from treecall.retriever.meanings import Meanings
 from treecall.runtime.access import OPEN
 from treecall.runtime.grounding.kept import Samples
@@ -26,7 +27,6 @@ from treecall.runtime.grounding.samples import Looks
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.programs.own_reads import OwnReads
 from treecall.runtime.programs.requests import Requests
-from treecall.server import open_runtime
 
 DEVELOPMENT = [name for name, folder in SERVICES.items() if folder.parent.name == "development"]
 PENALTY = 0.03

@@ -19,9 +19,9 @@ from aiohttp import web
 
 from treecall.config import parse_config
 from treecall.models.engines.engine import Completion, Message, ToolCall
+from treecall.opening import open_runtime
 from treecall.runtime.calls.writes.requested import INSTRUCTIONS
 from treecall.runtime.log.events import Consulted
-from treecall.server import open_runtime
 
 HERE = Path(__file__).parent
 

@@ -4,7 +4,7 @@ import pytest
 
 from treecall.config import parse_config
 from treecall.evaluation.command import Flags, evaluate
-from treecall.server import open_runtime
+from treecall.opening import open_runtime
 
 
 class Evaluator:

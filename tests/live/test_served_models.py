@@ -21,7 +21,7 @@ from treecall.models.engines.remote.engine import RemoteEngine
 from treecall.models.engines.remote.vllm_command import _FAMILIES
 from treecall.models.model import Model
 from treecall.models.tokens import padding
-from treecall.server import open_runtime
+from treecall.opening import open_runtime
 
 pytestmark = pytest.mark.live
 

@@ -18,7 +18,7 @@ from treecall.learning.model import tuning
 from treecall.learning.model.scoring import losses
 from treecall.learning.model.sequences import Tokenizing
 from treecall.models.engines.engine import Message
-from treecall.server import open_runtime
+from treecall.opening import open_runtime
 
 pytestmark = pytest.mark.live
 

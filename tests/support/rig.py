@@ -13,7 +13,8 @@ from tests.support.scripted import ScriptedModel
 from tests.support.shop import Shop
 from treecall.config import Budget, PlannerConfig, parse_config
 from treecall.models.engines.engine import Message
-from treecall.server import create_app, open_runtime
+from treecall.opening import open_runtime
+from treecall.server import create_app
 
 
 @dataclass

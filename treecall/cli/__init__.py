@@ -1,5 +1,6 @@
 """Defines the `treecall` command. Commands import what they need when they run, so `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -57,6 +58,8 @@ app.add_typer(train.app, name="train")
 def main() -> None:
     # Read when numpy is imported. Its idle threads would otherwise spin after every search.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # A command's imports and its catalog make a million objects, and next to no garbage.
+    gc.set_threshold(20_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal's charset may lack a letter of a row.
     try:
@@ -66,3 +69,5 @@ def main() -> None:
         sys.exit(1)
     except BrokenPipeError:  # Piped into `head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        gc.freeze()  # Otherwise Python looks through all of them again on its way out.

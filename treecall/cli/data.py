@@ -85,7 +85,7 @@ def templates(
     import asyncio
 
     from treecall.learning.data.commands import from_templates
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     order = order_of(config, dialect, judge, examples=out)
     making = from_templates(order, open_runtime, file, count, seed, writes=allow_writes, hold_out=hold_out)
@@ -107,7 +107,7 @@ def suite(
     import asyncio
 
     from treecall.learning.data.commands import from_templates
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     order, held = order_of(config, "json", None), part == "held-out"
     making = from_templates(
@@ -147,7 +147,7 @@ def teach(
     from treecall.evaluation.variants import model_keys
     from treecall.learning.data.commands import from_teacher
     from treecall.models.engines.choice import tasks_at_once
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     order = order_of(config, dialect, judge, examples=out, pairs=pairs)
     teaching = with_model(config, model_keys(teacher, "--teacher") if teacher else {})

@@ -58,7 +58,7 @@ def evaluate(
     import logging
 
     from treecall.evaluation import command
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     # With a model and no sources, there are still benchmarks to score.
     configure = partial(with_model, config, needs_file=not model)

@@ -18,9 +18,9 @@ from treecall.learning.lessons.command import Learned, Learning, sources_to_lear
 from treecall.learning.lessons.teaching import base_to_teach, teach
 from treecall.learning.synthesis.teacher import Teacher, kept_replies, start_as
 from treecall.models.model import Model
+from treecall.opening import open_runtime
 from treecall.runtime.log.store import Store
 from treecall.runtime.prompting.lessons import FOLDER
-from treecall.server import open_runtime
 from treecall.tools.catalog import Wrap
 
 

@@ -16,8 +16,8 @@ def mcp(
 
     from treecall.api.mcp.tools import mcp_server
     from treecall.cli.logs import log_as
+    from treecall.opening import open_runtime
     from treecall.runtime.serving.reloading import Reloader
-    from treecall.server import open_runtime
 
     settings = configure(config, openapi, base_url, model_url, model)
     log_as(settings.server.log_format)

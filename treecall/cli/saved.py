@@ -237,9 +237,9 @@ def stop(
 
 
 def _with_library(config: Path | None, work: Callable[["Library"], Awaitable[T]]) -> T:
+    from treecall.opening import open_runtime
     from treecall.runtime.saved.library import Library
     from treecall.runtime.saved.records import LOCAL
-    from treecall.server import open_runtime
 
     async def main() -> T:
         async with open_runtime(configure(config, None, None)) as runtime:

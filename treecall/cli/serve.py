@@ -1,6 +1,5 @@
 """Defines `treecall serve`, which serves the REST and OpenAI-compatible APIs."""
 
-import gc
 from typing import Annotated
 
 import typer
@@ -22,8 +21,6 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the REST and OpenAI-compatible APIs. SIGHUP reloads the sources."""
-    # Before the imports: they and the catalog make a million objects, and next to no garbage.
-    gc.set_threshold(20_000, 20, 20)
     from treecall.cli.hosting import serve_forever
 
     serve_forever(lambda: configure(config, openapi, base_url, model_url, model), host, port, no_auth=no_auth)

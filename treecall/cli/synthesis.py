@@ -103,7 +103,7 @@ def dialogues(
     from treecall.learning.synthesis.dialogues.command import Recipe, synthesize_dialogues
     from treecall.learning.synthesis.dialogues.complexity import Student
     from treecall.models.engines.choice import tasks_at_once
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     files = [path.resolve() for path in (file, out, unverified, pairs) if path]
     for is_wrong, message in (

@@ -11,9 +11,9 @@ from treecall.cli.rows import aligned
 from treecall.config import Budget, Config
 from treecall.errors import RequestError
 from treecall.models.engines.engine import Message
+from treecall.opening import open_runtime
 from treecall.runtime.log.report import Run
 from treecall.runtime.service import Runtime
-from treecall.server import open_runtime
 from treecall.tools.resources import descriptions
 from treecall.tools.resources.reports import TableReport
 from treecall.tools.resources.resource import Resource

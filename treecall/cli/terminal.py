@@ -21,6 +21,7 @@ from treecall.cli.rows import print_rows
 from treecall.config import Config, PlannerConfig
 from treecall.errors import TreecallError
 from treecall.models.engines.engine import Message
+from treecall.opening import open_runtime
 from treecall.progress import STDERR
 from treecall.runtime.attachments import Attached, contents_of, from_disk
 from treecall.runtime.log.events import UNENDED
@@ -28,7 +29,6 @@ from treecall.runtime.log.report import Run
 from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.records import LOCAL
 from treecall.runtime.service import Runtime
-from treecall.server import open_runtime
 from treecall.tools.files import Contents
 
 INCOMPLETE = 3

@@ -124,7 +124,7 @@ def _explain_what_is_missing(catalog: "Catalog") -> None:
 def _using(config: "Config", work: Callable[["Runtime"], Awaitable[T]]) -> T:
     import asyncio
 
-    from treecall.server import open_runtime
+    from treecall.opening import open_runtime
 
     async def main() -> T:
         async with open_runtime(config) as runtime:

@@ -18,7 +18,7 @@ from treecall.learning.synthesis.blueprints import Blueprint, as_document
 from treecall.learning.synthesis.dialogues import complexity
 from treecall.models.engines.embedded.grammar import grammar_of
 from treecall.models.engines.engine import Message
-from treecall.server import open_runtime
+from treecall.opening import open_runtime
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
 COMMAND = "dialogues tools.json --out sft.jsonl"

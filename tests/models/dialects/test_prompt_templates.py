@@ -9,7 +9,7 @@ from treecall.models.dialects.dialect import Transcript
 from treecall.models.dialects.prompt_templates import MAX_BYTES, PromptTemplate
 from treecall.models.engines.engine import Message
 from treecall.models.model import Model
-from treecall.server import open_runtime
+from treecall.opening import open_runtime
 from treecall.tools import Tool
 
 

@@ -16,6 +16,7 @@ from treecall import Agent
 from treecall.config import parse_config
 from treecall.config.service import DailyLimit
 from treecall.errors import Forbidden, RequestError
+from treecall.opening import open_runtime
 from treecall.runtime.access import Access
 from treecall.runtime.log import audit
 from treecall.runtime.saved import ticks
@@ -24,7 +25,6 @@ from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.records import Requester
 from treecall.runtime.serving import webhooks
 from treecall.runtime.serving.schedules import Scheduler
-from treecall.server import open_runtime
 
 HOUR = 3600
 SECRET = base64.b64encode(b"s" * 32).decode()

@@ -9,9 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from jinja2 import StrictUndefined, TemplateSyntaxError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
 from treecall.errors import ConfigError
 from treecall.parsing import decoded, read_file
 from treecall.tools import Tool, slim_schema
@@ -29,6 +26,9 @@ class PromptTemplate:
     """Reads and tries a file at once, so that a mistake in it stops the start and not a run."""
 
     def __init__(self, path: Path, *, must_show_tools: bool = True) -> None:
+        from jinja2 import StrictUndefined, TemplateSyntaxError
+        from jinja2.sandbox import ImmutableSandboxedEnvironment
+
         self._path = path
         environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
         # Jinja's own is for HTML: it sorts keys and escapes apostrophes.

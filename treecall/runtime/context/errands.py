@@ -35,7 +35,7 @@ _TO_REMEMBER = re.compile(
     re.IGNORECASE,
 )
 """This only trims the opening off a fact. A fact that opens in any other way keeps its opening."""
-_OF_FORGETTING = roots_in(
+_OF_FORGETTING = (
     "please forget forgot stop remember remove erase delete clear memory fact thing told tell said say "
     "know mean everything anything"
 )
@@ -144,7 +144,7 @@ class Errands:
 
     async def _forgets_no_fact(self, errand: Errand, sentence: str) -> bool:
         """Says whether a doubtful request to forget, say, a device matches no fact, and so is for an API."""
-        if errand.kind != "forget" or errand.is_sure or not (about := roots_in(sentence) - _OF_FORGETTING):
+        if errand.kind != "forget" or errand.is_sure or not (about := _subject_of(sentence)):
             return False
         known = await Facts(self.journal.store, self.journal.task.access).all()
         return not any(one.id in sentence or about & roots_in(str(one)) for one in known)
@@ -181,13 +181,13 @@ async def _forget(said: str, facts: Facts) -> RunFinished:
     """Forgets a fact only if it is the one that has all the words that were given."""
     if not (known := await facts.all()):
         return _answer("I remember nothing for you, so there is nothing to forget.")
-    about = roots_in(said) - _OF_FORGETTING
+    about = _subject_of(said)
     if not about and _EVERYTHING.search(said):
         await facts.forget(*(one.id for one in known))
         return _answer(f"I have forgotten all of your facts:\n\n{_bullets(known)}")
     fitting = [one for one in known if one.id in said]
     fitting = fitting or [one for one in known if about and about <= roots_in(str(one))]
-    fitting = [one for one in fitting if roots_in(str(one)) - _OF_FORGETTING == about] or fitting
+    fitting = [one for one in fitting if _subject_of(str(one)) == about] or fitting
     if len(fitting) == 1:
         await facts.forget(fitting[0].id)
         return _answer(f"I have forgotten: {fitting[0].in_an_answer}")
@@ -223,3 +223,8 @@ def _question(text: str) -> RunFinished:
 
 def _gave_up(text: str) -> RunFinished:
     return RunFinished("incomplete", "gave_up", text)
+
+
+def _subject_of(text: str) -> frozenset[str]:
+    """Gives the roots of a text's words, without those that only ask to forget."""
+    return roots_in(text) - roots_in(_OF_FORGETTING)

@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from filelock import FileLock
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -232,7 +229,7 @@ def cause_of(error: Exception) -> str:
 def _explained(store: str, setting: str) -> Iterator[None]:
     try:
         yield
-    except CommandError as error:
+    except _IsNewer as error:
         raise StoreError(
             f"{store} was written by a newer treecall; upgrade, or use another {setting}"
         ) from error
@@ -240,11 +237,32 @@ def _explained(store: str, setting: str) -> Iterator[None]:
         raise StoreError(f"cannot open the store {store}: {cause_of(error)}; check {setting}") from error
 
 
+class _IsNewer(Exception):
+    """The store has had a migration that this release does not know."""
+
+
 def _upgrade(connection: sa.Connection) -> None:
+    if _is_current(connection):  # Alembic is slow to import, and loads every migration.
+        return
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "treecall.runtime.log:migrations")
-    with _ALEMBIC:
-        command.upgrade(config, "head")
+    try:
+        with _ALEMBIC:
+            command.upgrade(config, "head")
+    except CommandError as error:
+        raise _IsNewer from error
+
+
+def _is_current(connection: sa.Connection) -> bool:
+    """Says whether the store has had the last migration. Each file's name begins with its revision."""
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return False
+    last = max(Path(__file__).parent.glob("migrations/versions/[0-9]*.py")).name.partition("_")[0]
+    return bool(connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == last)
 
 
 def _make_private(path: Path) -> None:

@@ -2,7 +2,6 @@
 
 import re
 
-from bs4.dammit import UnicodeDammit
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 _BINARY_TYPE = re.compile(r"(image|audio|video|font)/(?!.*\+xml)|application/(pdf|zip|gzip)$")
@@ -20,6 +19,8 @@ def media_type(content_type: str) -> str:
 
 def charset_of(data: bytes) -> str | None:
     """Gives the charset of a file that names none, or None for UTF-8."""
+    from bs4.dammit import UnicodeDammit  # It is slow to import.
+
     found = UnicodeDammit(data, user_encodings=_USUAL_CHARSETS).original_encoding
     if found == "utf-8":
         return None
