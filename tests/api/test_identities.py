@@ -85,6 +85,18 @@ async def test_a_required_claim(rig, issuer):
         assert [await status_with(url, token) for token in tokens] == [200, 403]
 
 
+@pytest.mark.parametrize(("is_verified", "person"), [(True, "boss@example.com"), (False, "newcomer")])
+async def test_only_a_verified_email_address_names_a_person(rig, issuer, is_verified, person):
+    async with client_for(issuer) as http:
+        await http.put("/users/newcomer", json={"email": "boss@example.com", "email_verified": is_verified})
+    token = (await tokens_of(issuer, "newcomer"))["id_token"]
+    async with (
+        rig.service(top={"oidc": {"issuer": issuer, "audience": "treecall"}}) as url,
+        bearing(url, token) as client,
+    ):
+        assert (await client.get("/v1/me")).json()["person"] == person
+
+
 async def test_a_provider_that_is_away_is_named(rig, issuer):
     oidc = {"issuer": f"http://127.0.0.1:{free_port()}", "audience": "treecall"}
     token = (await tokens_of(issuer, "alice"))["id_token"]

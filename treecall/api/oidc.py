@@ -46,7 +46,8 @@ class Issuer:
         user = claims.get(config.user_claim)
         if type(user) not in (str, int) or user == "":
             raise _invalid(f"it has no claim `{config.user_claim}`")
-        if config.user_claim == "email" and claims.get("email_verified") in (False, "false"):
+        is_unverified = claims.get("email_verified") in (False, "false")
+        if config.user_claim == "email" and is_unverified:
             raise _invalid("its email address is not verified")
         for name, wanted in config.require.items():
             has = claims.get(name)
@@ -56,7 +57,9 @@ class Issuer:
                 raise Forbidden(
                     f"Your account lacks the `{name}` that this service needs.", code="claim_required"
                 )
-        called = claims.get("email") or claims.get("preferred_username") or claims.get("name") or user
+        # Anybody can claim a colleague's address, and the audit log would then name the colleague.
+        email = None if is_unverified else claims.get("email")
+        called = email or claims.get("preferred_username") or claims.get("name") or user
         return Access.of(config, str(user), str(called)[:_NAME_CHARS].encode(errors="replace").decode())
 
     async def for_console(self) -> SignInAuth:
