@@ -78,6 +78,13 @@ async def test_markdown_is_rendered_and_is_still_only_text(console):
     assert all(url.startswith(f"{console.url}/") for url in asked)
 
 
+async def test_markdown_hides_no_part_of_an_answer(console):
+    await console.start(say("30.\n\n[note]: late\n\n2. Second"))
+    await console.ask()
+    await expect(console(".markdown p")).to_have_text(["30.", "[note]: late"])
+    await expect(console(".markdown ol[start='2']")).to_have_text("Second")
+
+
 async def test_whatever_is_returned_is_text(console):
     console.shop = Desk()
     console.shop.tickets[0] |= {"title": MARKUP, "state": MARKUP + "\u202e", "owner": f"**a** {LINK}"}
@@ -112,7 +119,7 @@ async def test_a_long_number_is_exact_wherever_it_is_shown(console):
 
     await console.link("Tools").click()
     await console(".item:has-text('get_item')").click()
-    await console.box("Arguments").fill(f'{{"id": {LONG_ID}}}')
+    await console("dialog textarea").fill(f'{{"id": {LONG_ID}}}')
     await console.button("Call").click()
     await expect(console("dialog [aria-live]")).to_contain_text(f'"id": {LONG_ID}')
 
@@ -122,7 +129,7 @@ async def test_a_file_is_downloaded_with_the_key_under_its_own_name(console):
     await console.start(call("get_invoice"), say("Here."), top={"api_keys": [{"name": "ada", "key": "k3y"}]})
     run = await console.run(key="k3y", tools=["get_invoice"])
     await console.open(f"runs/{run['id']}", key="k3y")
-    await expect(console(".markdown")).to_have_text("Here. Rechnung März.pdf")
+    await expect(console(".markdown p")).to_have_text(["Here.", "Rechnung März.pdf"])
     await expect(console(".markdown a")).to_have_count(0)
     assert await console.downloaded("Download Rechnung März.pdf") == ("Rechnung März.pdf", PDF)
 

@@ -61,7 +61,7 @@ async def test_a_tool_search_outlasts_a_reload_and_a_tool_is_tried_by_keyboard(c
     await expect(console(".item").first).to_contain_text(re.compile("get_item.*by words"))
 
     await console.tab_to(console(".item").first, "Enter")
-    await console.tab_to(console.box("Arguments"), "Control+a")
+    await console.tab_to(console("dialog textarea"), "Control+a")
     await page.keyboard.type('{"id": 3}')
     await console.press("Tab", "Enter")
     await expect(console("dialog")).to_contain_text('"price": 30')

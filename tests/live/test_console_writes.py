@@ -2,11 +2,12 @@
 
 import asyncio
 import re
+from unittest.mock import patch
 
 from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
-from tests.support.desk import CLOSE_AND_NOTE, Desk, program
+from tests.support.desk import CLOSE_AND_NOTE, DOCUMENT, Desk, program
 from tests.support.rig import decisions, forever, until
 from tests.support.scripted import call, say
 
@@ -206,3 +207,18 @@ async def test_a_turn_is_undone_after_its_notes_are_read(console):
     await console.button("Approve").click()
     await expect(console(".turn").last.locator(".effects .chip")).to_have_text("Done")
     assert console.shop.tickets[0]["state"] == "open"
+
+
+async def test_what_an_update_sends_beside_its_changes_is_shown(console):
+    console.shop = Desk(2)
+    body = DOCUMENT["paths"]["/tickets/{id}"]["patch"]["requestBody"]["content"]["application/json"]
+    with patch.dict(body["schema"]["properties"], notify={"type": "boolean"}):
+        await console.start(call("edit_ticket", id=1, state="closed", notify=True))
+    await console.ask("Close ticket 1.")
+    await expect(console(".approval dt")).to_have_text(["Record", "state", "Also sent"])
+    await expect(console(".approval dd")).to_have_text(["Ticket 1", "open → closed", "notify: true"])
+
+    code = 'for n in (1, 2):\n    edit_ticket(n, "closed", notify=True)'
+    console.model.script += [program(code)]
+    await console.ask("Close both.")
+    await expect(console.column(4)).to_have_text(["notify: true"] * 2)

@@ -9,14 +9,20 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from tests.api.routes.test_audit import CLOSE, by, decide, fields, serve, store  # noqa: F401
+from tests.release import dumps
+from tests.release.harness import OWNERS
+from tests.release.releases import RELEASES, read_lines
 from tests.support.desk import Desk
 from tests.support.people import client_for
 from tests.support.scripted import call, say
 from tests.support.servers import serving
 from treecall.config import parse_config
+from treecall.runtime.access import Access
+from treecall.runtime.log import conversation_list
 from treecall.runtime.log.store import Store
 
 ORDER = call("create_order", item=1)
+ADA, BOB = {"X-Token": "a-token"}, {"X-Token": "b-token"}
 
 
 @pytest.fixture
@@ -31,6 +37,16 @@ async def desk(rig, serve):  # noqa: F811
     """Yields a client, with a help desk in the shop's place."""
     rig.shop = Desk()
     async with serving(rig.shop.__call__) as rig.shop_url, serve(rig) as client:
+        yield client
+
+
+@pytest.fixture
+async def passing(rig, store):  # noqa: F811
+    """Yields a client of a service that has no keys, and whose source takes each caller's own token."""
+    top = {"retrieval": {"encoder": str(rig.folder / "none")}}
+    top |= {"store": store["store"] | {"secret": "s" * 32}} if store else {}
+    auth = {"bearer": {"from_header": "X-Token"}}
+    async with rig.service(top=top, auth=auth) as url, client_for(f"{url}/v1") as client:
         yield client
 
 
@@ -103,16 +119,34 @@ async def test_only_its_person_and_their_reviewer_see_a_conversation(rig, http):
     assert (me["may_save"], me["is_auditor"], me["webhooks"]) == (False, False, [])
 
 
-async def test_passed_credentials_keep_conversations_apart(rig, store):  # noqa: F811
-    top = {"retrieval": {"encoder": str(rig.folder / "none")}}
-    top |= {"store": store["store"] | {"secret": "s" * 32}} if store else {}
-    auth, (ada, bob) = {"bearer": {"from_header": "X-Token"}}, ({"X-Token": f"{n}-token"} for n in "ab")
-    async with rig.service(top=top, auth=auth) as url, client_for(f"{url}/v1") as http:
-        place = f"/conversations/{(await ask(http, 'Private', ada))['id']}"
-        assert await titles(http, bob) == await titles(http) == []
-        assert (await http.patch(place, json={"title": "Mine"}, headers=bob)).status_code == 404
-        renamed = await http.patch(place, json={"title": "With a-token"}, headers=ada)
-        assert "a-token" not in renamed.raise_for_status().text
+async def test_the_reviewer_of_a_key_owns_only_what_they_started(rig, serve):  # noqa: F811
+    keys = [{"name": "app", "key": "key-app"}, {"name": "reviewer", "key": "key-reviewer", "runs_of": "app"}]
+    async with serve(rig, keys) as http:
+        place = f"/conversations/{(await ask(http, 'Theirs', by('app')))['id']}"
+        await ask(http, "Mine", by("reviewer"))
+        assert fields((await listed(http, by("reviewer")))["data"], "title", "person", "is_own") == [
+            ("Mine", "reviewer", True),
+            ("Theirs", "app", False),
+        ]
+        assert (await http.patch(place, json={"title": "Mine"}, headers=by("reviewer"))).status_code == 403
+
+
+async def test_passed_credentials_keep_conversations_apart(passing):
+    place = f"/conversations/{(await ask(passing, 'Private', ADA))['id']}"
+    assert await titles(passing, BOB) == await titles(passing) == []
+    assert (await passing.patch(place, json={"title": "Mine"}, headers=BOB)).status_code == 404
+    renamed = await passing.patch(place, json={"title": "With a-token"}, headers=ADA)
+    assert "a-token" not in renamed.raise_for_status().text
+
+
+async def test_a_title_that_was_given_with_credentials_shows_only_with_them(passing):
+    run = await ask(passing, "Open to all")
+    place = f"/conversations/{run['id']}"
+    await passing.patch(place, json={"title": "Zebras"})
+    await ask(passing, "And mine?", ADA, continues=run["id"])
+    await passing.patch(place, json={"title": "Apples"}, headers=ADA)
+    assert (await titles(passing, ADA), await titles(passing, BOB)) == (["Apples"], ["Zebras"])
+    assert await titles(passing, BOB, q="apples") == await titles(passing, BOB, q="mine") == []
 
 
 @pytest.mark.parametrize(
@@ -180,3 +214,31 @@ async def test_runs_from_before_titles_get_theirs(rig, serve, store):  # noqa: F
     async with serve(rig) as http:
         assert await listed(http) == before
         assert await titles(http, q="zanzibar") == ["Where Is It?"]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+async def test_the_runs_of_a_release_are_listed_and_found_by_their_answers(rig, store, release):  # noqa: F811
+    stored = release / "stores" / ("postgresql" if store else "sqlite")
+    if store:
+        dumps.restore_postgresql(stored.with_suffix(".sql"), store["store"]["url"], rig.shop_url)
+    else:
+        dumps.restore_sqlite(stored.with_suffix(".sql"), rig.folder / "data", rig.shop_url)
+    cases = [case for case in read_lines(stored.with_suffix(".jsonl")) if not case.get("token")]
+    firsts = [case for case in cases if not case["run"].get("continues")]
+    assert any(case["run"]["answer"] for case in firsts)
+
+    def check(db):
+        for case in firsts:
+            run, access = case["run"], Access(case["owner"])
+            found = conversation_list.find(db, run["id"], access)
+            assert (found.title, found.person, found.is_own) == (run["input"], case["owner"], True)
+            words = conversation_list.ConversationFilter(q=(run["answer"] or run["input"])[:100])
+            for owner in OWNERS:
+                matches, _ = conversation_list.page(db, words, Access(owner), 200, 0)
+                assert (run["id"] in [one.id for one in matches]) == (owner == case["owner"])
+
+    opened = await Store.of(parse_config(rig.settings(top=store)))
+    try:
+        await opened.transact(check)
+    finally:
+        await opened.aclose()

@@ -68,11 +68,12 @@ async def finish(
 ) -> Response:
     memory = runtime.accounts.vault.open("cookie", request.cookies.get(_cookie(state), ""), _COOKIE_SECONDS)
     try:
+        if error == "access_denied":  # Some providers leave out the state when they say so.
+            raise RequestError("The provider did not let you in (access was declined).")
         if memory is None or memory["state"] != state:
             raise RequestError("This sign-in is too old, or began in another browser. Open its link again.")
         if error or not code:
-            cause = "access was declined" if error == "access_denied" else error[:100] or "no code"
-            raise RequestError(f"The provider did not let you in ({cause}).")
+            raise RequestError(f"The provider did not let you in ({error[:100] or 'no code'}).")
         page = await (
             _connect(memory, code, runtime) if "source" in memory else _enter(memory, code, request, runtime)
         )

@@ -33,7 +33,7 @@ class Conversation(BaseModel):
     id: str = Field(description="The id of its first run.")
     title: str = Field(description="The title that it was given, or else the start of its first task.")
     person: str | None = Field(description="Who started it.")
-    is_own: bool = Field(description="The caller may follow it up and rename it.")
+    is_own: bool = Field(description="The caller started it, and is not just its reviewer.")
     via: Via = Field(description="How its first run was started.")
     runs: int
     status: Status = Field(description="That of its latest run.")
@@ -94,25 +94,26 @@ def _listed(
             sa.func.min(runs.c.position).label("first"),
             position.label("last"),
             sa.func.count().label("runs"),
-            sa.func.max(runs.c.name).label("name"),
+            sa.func.max(sa.case((runs.c.name.is_not(None), runs.c.position))).label("named"),
         )
         .where(visible_to(runs, access), _is_in(list(matches)))
         .group_by(_CONVERSATION)
     ).all()
-    positions = {one for span in spans for one in (span.first, span.last, matches.get(span.id))}
-    shown = (runs.c[name] for name in ("id", "owner", "title", "person", "via", "status", "created"))
-    rows = {
-        row.position: row
-        for row in db.execute(sa.select(runs.c.position, *shown).where(runs.c.position.in_(positions)))
-    }
+    needed = {span.id: {span.first, span.last, span.named or span.first, matches[span.id]} for span in spans}
+    shown = (
+        runs.c[name] for name in ("position", "id", "title", "name", "person", "via", "status", "created")
+    )
+    details = sa.select(*shown, _started_by(access).label("is_own"))
+    positions = {one for some in needed.values() for one in some}
+    rows = {row.position: row for row in db.execute(details.where(runs.c.position.in_(positions)))}
     # Another replica may have deleted a conversation between these queries.
-    whole = (span for span in spans if rows.keys() >= {span.first, span.last, matches.get(span.id)})
+    whole = (span for span in spans if rows.keys() >= needed[span.id])
     return [
         Conversation(
             id=span.id,
-            title=span.name or rows[span.first].title or "",
+            title=rows[span.named or span.first].name or rows[span.first].title or "",
             person=rows[span.first].person,
-            is_own=access.owner in (None, rows[span.first].owner),
+            is_own=rows[span.first].is_own,
             via=rows[span.first].via or "task",
             runs=span.runs,
             status=rows[span.last].status,
@@ -121,6 +122,18 @@ def _listed(
         )
         for span in sorted(whole, key=lambda span: -matches[span.id])
     ]
+
+
+def _started_by(access: Access) -> sa.ColumnElement[bool]:
+    """Matches the caller's own runs. A reviewer's key has the same owner as the runs that it reviews."""
+    own: sa.ColumnElement[bool] = runs.c.holder.in_(["", access.holder, *access.former_holders])
+    if access.owner is not None:
+        own &= runs.c.owner == access.owner
+    if access.guest_key:
+        own &= (runs.c.account == access.guest_key) | (
+            runs.c.account == f"{access.guest_key}#" + runs.c.holder
+        )
+    return own
 
 
 def _is_in(conversations: list[str]) -> sa.ColumnElement[bool]:

@@ -47,7 +47,7 @@ export function Actions({ run, refresh, started, continues, stop, isOwn, isLast,
   const retry = () => again(run.via === "statement" ? { sql: run.input } : { input: run.input });
   const mayRetry = isOver && isOwn && isLast && ["task", "statement"].includes(run.via);
   const maySave = me.may_save && isOwn && calls.length > 0 && !run.saved && !run.undoes && (run.status === "completed" || run.pending);
-  const hasStopElsewhere = isInChat && isOwn && isLast && run.status === "running";
+  const hasStopElsewhere = isInChat && isOwn !== false && isLast && run.status === "running";
 
   return html`
     <div class="bar actions">

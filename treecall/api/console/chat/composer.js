@@ -15,6 +15,9 @@ function encoded(file) {
   });
 }
 
+/** The box of a chat comes after its turns, so the person may already be busy with a plan or the steps. */
+const focusIfFree = (element) => void (document.activeElement.closest(".thread, .steps, dialog") || focusAtFirst(element));
+
 /** `name` is what the unsent text is kept under. While `stop` is given, a run is under way and nothing can be sent. */
 export function Composer({ name, placeholder, note, continues, started, stop }) {
   const [text, setText] = useKept(`draft.${name}`, "");
@@ -61,7 +64,7 @@ export function Composer({ name, placeholder, note, continues, started, stop }) 
       <div class="box">
         ${files.length > 0 && html`<ul class="attachments">${files.map(attached)}</ul>`}
         <textarea
-          ref=${focusAtFirst} name="message" rows="1" aria-label="Message" placeholder=${placeholder} value=${text} readonly=${sending.isBusy}
+          ref=${focusIfFree} name="message" rows="1" aria-label="Message" placeholder=${placeholder} value=${text} readonly=${sending.isBusy}
           onInput=${({ target }) => setText(target.value || null)} onKeyDown=${onKeyDown}
         />
         <input ref=${picker} type="file" multiple hidden onChange=${(event) => attachFrom(event, event.target)} />

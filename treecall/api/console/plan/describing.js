@@ -23,14 +23,29 @@ function addressOf(request) {
   return { path, query: [...new URLSearchParams(query)] };
 }
 
+const isRecord = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
 function bodyOf({ request }) {
   if (!request?.body) return [];
   const value = parseIfJson(request.body);
-  const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
-  return isRecord ? Object.entries(value).map(([field, own]) => [field, stringify(own)]) : [["Content", request.body]];
+  return isRecord(value) ? Object.entries(value).map(([field, own]) => [field, stringify(own)]) : [["Content", request.body]];
 }
 
-/** Gives the `names` of the records in the write's address, the outermost first, and its `fields`. */
+/** Gives the values of a body that none of the `changed` fields stands for. It looks inside an envelope. */
+function unchanged(value, changed) {
+  if (!isRecord(value)) return [];
+  const has = (one) => isRecord(one) && Object.entries(one).some(([field, own]) => changed.has(field) || has(own));
+  return Object.entries(value).flatMap(([field, own]) => {
+    if (changed.has(field)) return [];
+    return has(own) ? unchanged(own, changed) : [[field, stringify(own)]];
+  });
+}
+
+/**
+ * Gives the `names` of the records in the write's address, the outermost first, and its `fields`. `others` is a text
+ * with what an update sends beside its changes: values that stay the same, but also a password or a flag, which no
+ * record shows.
+ */
 export function describe(write) {
   const { path, query } = addressOf(write.request);
   const body = bodyOf(write);
@@ -44,9 +59,12 @@ export function describe(write) {
   }
   const changes = write.changes.map(({ field, before, after }) => ({ field, before: forPeople(before), after: forPeople(after) }));
   const headers = Object.entries(write.request?.headers ?? {}).filter(([name]) => !ROUTINE_HEADERS.includes(name.toLowerCase()));
+  const changed = new Set(changes.map(({ field }) => field.split(".")[0]));
+  const others = changes.length ? unchanged(parseIfJson(write.request?.body ?? ""), changed).map(given) : [];
   return {
     path,
     names: inAddress,
+    others: others.map(({ field, after }) => `${field}: ${after}`).join("; "),
     fields: [...(changes.length ? changes : body.map(given)), ...query.map(given), ...headers.map(given)],
   };
 }

@@ -42,9 +42,10 @@ function sharedValues(writes) {
 export function Write({ write, more = [] }) {
   const described = describe(write);
   const fields = described.fields.map((one) => [one.field, html`<${Change} ...${one} />`]);
+  const others = ["Also sent", described.others ? html`<span class="muted">${visible(described.others)}</span>` : null];
   return html`
     <div class="stack">
-      <${Facts} pairs=${[[described.names.length ? "Record" : "Address", described.path && html`<${Record} ...${recordOf(described)} />`], ...fields, ...more]} />
+      <${Facts} pairs=${[[described.names.length ? "Record" : "Address", described.path && html`<${Record} ...${recordOf(described)} />`], ...fields, others, ...more]} />
       ${write.request && html`<${Fold} title="Exact request"><${Code}>${requestText(write.request)}<//><//>`}
     </div>
   `;
@@ -87,6 +88,7 @@ function tableOf(writes, more) {
     { name: "Record", text: (index) => `${records[index].name} ${records[index].id}`.trim(), show: (index) => html`<${Record} ...${records[index]} />` },
     ...(writes.some(({ tool }) => tool !== writes[0].tool) ? [{ name: "Action", text: (index) => actionOf(writes[index]) }] : []),
     ...ofFields,
+    ...(described.some(({ others }) => others) ? [{ name: "Also sent", text: (index) => described[index].others }] : []),
     ...ofMore,
   ];
   return { columns, rows: writes.map((_, index) => columns.map(({ text }) => text(index))) };

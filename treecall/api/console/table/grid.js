@@ -56,6 +56,8 @@ export function Grid({ label, columns, rows, order, tallest, sort, setSort, tick
   function row(index, offset) {
     const at = first + offset;
     function onClick(event) {
+      // The keys go on working after a click on a checkbox, which may also be scrolled out of the page.
+      scroller.current.focus({ preventScroll: true });
       if (event.target.closest(".tick")) return tick(at, event.shiftKey);
       setActive(at);
       if (getSelection().isCollapsed && !event.target.closest("a")) open(index);

@@ -4,6 +4,7 @@ import DOMPurify from "dompurify";
 import { Marked } from "marked";
 
 const SAFE_ADDRESS = /^(https?:\/\/|mailto:)/i;
+const LONE_MARKER = /^ *(\d+[.)]|[-+*]) *(\n|$)/;
 const ALLOWED = {
   ALLOWED_TAGS: "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul".split(" "),
   ALLOWED_ATTR: ["href", "align", "start"],
@@ -16,8 +17,9 @@ const asText = ({ raw }) => raw.replace(/[&<>"']/g, (sign) => `&#${sign.charCode
 
 const marked = new Marked({
   breaks: true,
-  // A tokenizer that finds nothing leaves its signs to be read as text.
-  tokenizer: { html() {}, tag() {} },
+  // A tokenizer that finds nothing leaves its signs to be read as text, and one that returns false leaves them to the
+  // library. Markdown would hide a line such as "[note]: late", and take the answer "30." for an empty list.
+  tokenizer: { html() {}, tag() {}, def() {}, list: (text) => (LONE_MARKER.test(text) ? undefined : false) },
   // A renderer that returns false leaves the token to the library's own.
   renderer: {
     image: asText,
