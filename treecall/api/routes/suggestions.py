@@ -52,7 +52,7 @@ def _suggestions(tables: Tables, limit: int) -> list[Suggestion]:
 
 
 def _most_central(tables: Tables) -> list[Table]:
-    """Gives the lists that can be read with no value, those that most other tables point to first."""
+    """Gives one list for each kind of record that can be read with no value, the best connected first."""
     every = list(tables)
     pointed_to = Counter(
         target
@@ -64,7 +64,15 @@ def _most_central(tables: Tables) -> list[Table]:
         for one in every
         if one.resource.listing and not (one.resource.is_single or one.resource.scope or needed_columns(one))
     ]
-    return sorted(lists, key=lambda one: (-pointed_to[one.resource], len(one.name)))
+
+    def rank(table: Table) -> tuple[int, int]:
+        resource = table.resource
+        return -(pointed_to[resource] + len(resource.children) + len(resource.operations)), len(table.name)
+
+    by_kind: dict[tuple[str, str], Table] = {}
+    for table in sorted(lists, key=rank):
+        by_kind.setdefault((table.resource.source, table.resource.noun), table)
+    return list(by_kind.values())
 
 
 def _questions(table: Table) -> Iterator[str]:
@@ -77,11 +85,15 @@ def _questions(table: Table) -> Iterator[str]:
 
 
 def _column_to_group_by(table: Table) -> str | None:
-    """A column with documented choices has few values, and so has one that names another record."""
+    """Picks a column with few values: one that has documented choices, or that names another record.
+
+    A short name such as `state` or `owner` is likelier to matter than one such as `object_format_name`.
+    """
     own = [one for one in table.columns.values() if one.field and one.field[0] not in table.details]
     choices = (one for one in own if one.field and choices_in(at(table.fields, one.field)))
     references = (one for one in own if one.kind == "name" and one.reference)
-    return next((one.name for one in (*choices, *references)), None)
+    names = (one.name for one in (*choices, *references) if one.type != "list")
+    return min(names, key=lambda name: len(_in_words(name).split()), default=None)
 
 
 def _in_words(name: str) -> str:

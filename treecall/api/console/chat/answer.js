@@ -73,6 +73,9 @@ export function Answer({ run }) {
   `;
 }
 
+/** The server's messages have names in backticks. */
+const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+
 function Ending({ run }) {
   if (run.is_model_error) {
     return html`
@@ -83,7 +86,7 @@ function Ending({ run }) {
       </div>
     `;
   }
-  if (run.error) return html`<p class="callout bad"><span><strong>That did not work.</strong> ${visible(run.error)}</span></p>`;
+  if (run.error) return html`<p class="callout bad"><span><strong>That did not work.</strong> ${withCode(visible(run.error))}</span></p>`;
   if (run.status === "cancelled") return html`<p class="muted">It was stopped before it had an answer.</p>`;
   if (run.stop_reason === "budget") return html`<p class="callout write">It ran out of time or steps, so this may not be the whole answer.</p>`;
   const isUnexplained = run.stop_reason === "gave_up" && !run.caveat && !run.effects.length && run.result?.complete !== false;

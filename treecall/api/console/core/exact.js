@@ -30,6 +30,12 @@ export function textOf(value) {
   return typeof value === "object" && value !== null ? stringify(value) : String(value ?? "");
 }
 
+/** Gives a value as a cell shows it: a list of plain texts or numbers loses JSON's brackets and quotes. */
+export function cellText(value) {
+  const isPlain = (one) => typeof one === "number" || (typeof one === "string" && one.trim() !== "" && !one.includes(","));
+  return Array.isArray(value) && value.every(isPlain) ? value.map(textOf).join(", ") : textOf(value);
+}
+
 export const stringify = (value, indent) => JSON.stringify(value, null, indent).replace(MARKED, "$1");
 
 /** Indents JSON without parsing its values. Any other text stays as it is. */

@@ -6,7 +6,7 @@ import { path } from "../core/api.js";
 import { useAction, useKept, useTitle } from "../core/hooks.js";
 import { setQuery } from "../core/router.js";
 import { startRun } from "../core/starting.js";
-import { useTables } from "../core/tables.js";
+import { quoted, useTables } from "../core/tables.js";
 import { counted } from "../core/text.js";
 import { Table } from "../table/table.js";
 import { Empty, Fold, html, Pending } from "../ui/basics.js";
@@ -14,15 +14,18 @@ import { SqlEditor } from "../ui/sql-editor.js";
 
 const MOST_LISTED = 300;
 const FEW_ROWS = 10;
+const FEW_COLUMNS = 8;
+const TELLING = /^(state|status|type|email|description|amount|total|price|date|created(_?(at|on))?)$/i;
 
 export function Data({ id, query }) {
   const tables = useTables();
   const [filter, setFilter] = useState("");
-  const found = (tables.data ?? []).filter(({ title }) => title.includes(filter.trim().toLowerCase()));
+  const found = (tables.data ?? []).filter(({ title }) => title.toLowerCase().includes(filter.trim().toLowerCase())).sort((a, b) => a.title.localeCompare(b.title));
   const table = tables.data?.find(({ title }) => title === id);
   const link = ({ title }) => html`<li key=${title}><a href=${path`#/data/${title}`} aria-current=${title === id && "page"}>${title}</a></li>`;
   const group = ([source, own]) => html`<h2>${source}</h2><ul>${own.map(link)}</ul>`;
   useTitle(table?.title ?? "Data");
+  useEffect(() => document.querySelector('.tables [aria-current="page"]')?.scrollIntoView({ block: "nearest", inline: "nearest" }), [table]);
 
   // The list comes last for Tab, so that the box for SQL is not hundreds of links away.
   return html`
@@ -50,8 +53,18 @@ export function Data({ id, query }) {
 
 const about = ({ source, parent, key }) => [`In ${source}`, parent && `under ${parent}`, key.length && `known by ${key.join(" and ")}`].filter(Boolean).join(", ");
 
+/** Of a wide table it takes the columns that say most about a record, since `*` often begins with its settings. */
+function sampleOf({ inSql, columns, key, names }) {
+  const all = columns.map(({ name }) => name);
+  const naming = [...key, ...names.slice(0, 1)].filter((name) => all.includes(name));
+  const related = columns.filter(({ name, references }) => references && !name.includes("_") && !/[a-z]Id$/.test(name)).map(({ name }) => name);
+  const chosen = [...new Set([...naming, ...all.filter((name) => TELLING.test(name)), ...related])].slice(0, FEW_COLUMNS);
+  const isCut = all.length > FEW_COLUMNS && naming.length > 0 && chosen.length > 2;
+  return `SELECT ${isCut ? chosen.map(quoted).join(", ") : "*"} FROM ${inSql} LIMIT ${FEW_ROWS}`;
+}
+
 function Workbench({ table, tables, run }) {
-  const sample = table ? `SELECT * FROM ${table.inSql} LIMIT ${FEW_ROWS}` : "";
+  const sample = table ? sampleOf(table) : "";
   const [text, setText] = useKept(`sql.${table?.title ?? ""}`, sample);
   const [started, setStarted] = useState(null);
   const running = useAction(async (sql) => setStarted(await startRun("runs", { sql })));

@@ -2,6 +2,7 @@
 
 import { useMe } from "../core/me.js";
 import { counted, inWords, number, visible, when } from "../core/text.js";
+import { actionIn } from "../plan/describing.js";
 import { Chip, Empty, html, Pending } from "../ui/basics.js";
 import { Item, Page } from "../ui/page.js";
 import { More, usePaged } from "../ui/paging.js";
@@ -12,7 +13,7 @@ export function Inbox({ waiting }) {
   const about = useMe().may_approve ? "These changes wait for a decision." : "These changes wait for somebody who may approve them.";
 
   function item({ run, person, task, undoes, since, writes }) {
-    const kinds = Object.keys(writes).map((name) => visible(name.includes(" ") ? name : inWords(name)));
+    const kinds = Object.keys(writes).map((name) => visible(name.includes(" ") ? actionIn(name) : inWords(name)));
     const count = Object.values(writes).reduce((sum, one) => sum + one, 0);
     return html`
       <${Item} key=${run} href="#/runs/${run}" title=${undoes ? "Undo earlier changes" : visible(task)} facts=${[person && `Asked by ${person}`, when(since), kinds.join(", ")]}>

@@ -5,9 +5,12 @@ import { parseIfJson, stringify, textOf } from "../core/exact.js";
 import { inWords } from "../core/text.js";
 
 const ROUTINE_HEADERS = ["accept", "content-type", "if-match", "idempotency-key"];
+const API_ROOT = /^\/((api|rest|v[\d.]+)\/)*/;
 const EMPTY = "(empty)";
 
-export const actionOf = ({ summary, tool }) => summary || inWords(tool);
+/** Gives the first sentence of what an operation's document says of it. The rest is for programmers. */
+export const actionIn = (summary) => summary.replace(/(?<=\p{L}{2})\.(\s+\p{Lu}.*)?$/su, "");
+export const actionOf = ({ summary, tool }) => actionIn(summary) || inWords(tool);
 
 /** Drops JSON's quotes and brackets, unless the value could then be taken for another. */
 function forPeople(text) {
@@ -69,14 +72,20 @@ export function describe(write) {
   };
 }
 
-/** Gives the name and the id of a described write's record, or its address if no name is known. */
+/**
+ * Gives the `name` and the `id` of a described write's record, or its address if no name is known. `place` is where a
+ * named record lies, such as repos/acme/billing/issues, and is empty if that is only the name of a list.
+ */
 export function recordOf({ path, names }) {
   const { id = "" } = names.at(-1) ?? {};
   const name = names.map((one) => one.name || one.id).join(" › ") || path;
   // What follows the last known id may name a record too, as in /issues/7/labels/3, so it must not be hidden.
   const segment = `/${id.split("/").at(-1)}/`;
-  const rest = names.length && path.includes(segment) ? path.slice(path.lastIndexOf(segment) + segment.length - 1) : "";
-  return { name, id: `${name.endsWith(id) ? "" : id} ${rest}`.trim() };
+  const at = names.length ? `${path}/`.lastIndexOf(segment) : -1;
+  const rest = at < 0 ? "" : path.slice(at + segment.length - 1);
+  const place = path.slice(0, Math.max(at, 0)).replace(API_ROOT, "");
+  const shownId = /^\d+$/.test(id) ? `#${id}` : id;
+  return { name, id: `${name.endsWith(id) ? "" : shownId} ${rest}`.trim(), place: place.includes("/") ? place : "" };
 }
 
 export const changeInWords = ({ before, after }) => (before === undefined ? after : `${before} → ${after}`);

@@ -18,11 +18,11 @@ const Record = ({ name, id }) => html`${visible(name)} <span class="muted">${vis
 
 /** Says in one line for each operation what the writes do, with the values that all of its rows get. */
 export function Gist({ writes }) {
-  const groups = useMemo(() => [...Map.groupBy(writes, ({ tool }) => tool).values()].map((own) => [own, sharedValues(own)]), [writes]);
-  const line = ([own, values]) => html`
+  const groups = useMemo(() => [...Map.groupBy(writes, ({ tool }) => tool).values()].map((own) => [own, sharedValues(own), sharedPlace(own)]), [writes]);
+  const line = ([own, values, place]) => html`
     <li>
       <strong>${visible(actionOf(own[0]))}</strong>${values && `: ${visible(shortened(values, 120))}`}
-      <span class="muted">${writes.length > 1 && ` · ${counted(own.length, "row")}`}${own[0].request && ` · ${own[0].request.source}`} </span>
+      <span class="muted">${writes.length > 1 && ` · ${counted(own.length, "row")}`}${own[0].request && ` · ${own[0].request.source}`}${place && ` · ${visible(place)}`} </span>
       ${own[0].request?.method === "DELETE" && html`<${Chip} tone="bad">Deletes<//>`}
     </li>
   `;
@@ -36,6 +36,11 @@ function sharedValues(writes) {
   const [first, ...others] = writes.map((write) => describe(write).fields.map(({ field, after }) => `${field} to ${after}`));
   const shared = first.filter((value) => others.every((own) => own.includes(value)));
   return shared.length ? `set ${shared.join(", ")}` : "";
+}
+
+function sharedPlace(writes) {
+  const places = new Set(writes.map((write) => recordOf(describe(write)).place));
+  return places.size === 1 ? [...places][0] : "";
 }
 
 /** Shows one write with nothing cut short. `more` has further pairs of a name and a value. */
@@ -86,6 +91,7 @@ function tableOf(writes, more) {
   const columns = [
     { name: "#", isNarrow: true, text: (index) => index + 1, show: (index) => html`<span class="muted">${number(index + 1)}</span>` },
     { name: "Record", text: (index) => `${records[index].name} ${records[index].id}`.trim(), show: (index) => html`<${Record} ...${records[index]} />` },
+    ...(records.some(({ place }) => place !== records[0].place) ? [{ name: "In", text: (index) => records[index].place }] : []),
     ...(writes.some(({ tool }) => tool !== writes[0].tool) ? [{ name: "Action", text: (index) => actionOf(writes[index]) }] : []),
     ...ofFields,
     ...(described.some(({ others }) => others) ? [{ name: "Also sent", text: (index) => described[index].others }] : []),

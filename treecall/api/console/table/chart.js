@@ -1,7 +1,7 @@
 // Shows a grouped result as bars. It is made of text and boxes, so a screen reader gets the same figures.
 
 import { useState } from "preact/hooks";
-import { textOf } from "../core/exact.js";
+import { cellText } from "../core/exact.js";
 import { number, visible } from "../core/text.js";
 import { html, Select } from "../ui/basics.js";
 
@@ -27,7 +27,7 @@ export function Chart({ columns, rows, measures }) {
   const share = (value) => `${(100 * value) / span}%`;
 
   function bar(row, at) {
-    const label = visible(row.slice(0, measures[0]).map((value) => textOf(value) || "(empty)").join(" · "));
+    const label = visible(row.slice(0, measures[0]).map((value) => cellText(value) || "(empty)").join(" · "));
     return html`
       <li>
         <span class="label" title=${label}>${label}</span>

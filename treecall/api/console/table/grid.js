@@ -1,7 +1,7 @@
 // Draws the rows of a table that are in view, and no others. It is one stop for Tab, and the arrows move within it.
 
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { textOf } from "../core/exact.js";
+import { cellText } from "../core/exact.js";
 import { shortened, visible } from "../core/text.js";
 import { html } from "../ui/basics.js";
 import { hasNumbers } from "./order.js";
@@ -63,7 +63,7 @@ export function Grid({ label, columns, rows, order, tallest, sort, setSort, tick
       if (getSelection().isCollapsed && !event.target.closest("a")) open(index);
     }
     const cell = ({ show }, column) => html`
-      <div role="gridcell" class=${kinds[column]}>${show ? show(index) : visible(shortened(textOf(rows[index][column])))}</div>
+      <div role="gridcell" class=${kinds[column]}>${show ? show(index) : visible(shortened(cellText(rows[index][column])))}</div>
     `;
     const marks = `row ${at === active ? "active" : ""} ${ticks && !ticks.has(index) ? "off" : ""}`;
     return html`
@@ -74,7 +74,7 @@ export function Grid({ label, columns, rows, order, tallest, sort, setSort, tick
     `;
   }
 
-  const sizes = { "--row": `${ROW}px`, "--tracks": ticks ? `${TICK}px ${tracks}` : tracks, "--least": `${least + (ticks ? TICK : 0)}px` };
+  const sizes = { "--row": `${ROW}px`, "--tracks": ticks ? `${TICK}px ${tracks}` : tracks, "--least": `calc(${least} + ${ticks ? TICK : 0}px)` };
   return html`
     <div
       ref=${scroller} class="grid" role="grid" tabindex="0" aria-label=${label} aria-rowcount=${order.length + 1}

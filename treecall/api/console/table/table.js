@@ -2,7 +2,7 @@
 
 import { useMemo, useState } from "preact/hooks";
 import { download } from "../core/downloads.js";
-import { textOf } from "../core/exact.js";
+import { cellText } from "../core/exact.js";
 import { useAction } from "../core/hooks.js";
 import { counted, number, visible } from "../core/text.js";
 import { Button, html, Problem } from "../ui/basics.js";
@@ -60,7 +60,7 @@ export function Table({ label, columns: given, rows, tallest = 12, ticks, detail
         : html`<${Grid} key=${filter} ...${{ label, columns, rows, order, tallest, sort, setSort, ticks }} open=${setOpened} />`}
       ${rows[opened] && html`
         <${Dialog} title="Row ${number(opened + 1)}" close=${() => setOpened(null)}>
-          ${detail ? detail(opened) : html`<${Facts} pairs=${columns.map(({ name }, at) => [name, visible(textOf(rows[opened][at]))])} />`}
+          ${detail ? detail(opened) : html`<${Facts} pairs=${columns.map(({ name }, at) => [name, visible(cellText(rows[opened][at]))])} />`}
         <//>
       `}
     </div>
