@@ -166,3 +166,14 @@ async def test_a_chat_is_begun_copied_renamed_and_deleted_by_keyboard(console):
     await console.tab_to(console.button("Delete"), "Enter")
     await expect(console.box("Chats").get_by_role("link")).to_have_count(0)
     assert (await console.api.get("/runs")).json()["total"] == 0
+
+
+async def test_the_sidebar_notices_the_end_of_a_chat_that_is_not_open(console):
+    left = asyncio.Event()
+    await console.start(once(left, say("It costs 30.")))
+    await console.ask()
+    await expect(console(".thinking")).to_be_visible()
+    await console.link("New chat").click()
+    await expect(console.box("Chats").get_by_label("Working")).to_be_visible()
+    left.set()
+    await expect(console.box("Chats").get_by_label("Working")).to_have_count(0)

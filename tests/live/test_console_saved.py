@@ -19,7 +19,7 @@ async def test_an_answer_is_saved_run_and_scheduled_by_keyboard(console):
     await console.ask("How many hours have the tickets of over 10 hours?")
     await console.tab_to(console.button("Save as task"), "Enter")
     await expect(console.box("Name")).to_be_focused()
-    await page.keyboard.type("long-ones\n")
+    await page.keyboard.type("long ones\n")
     await console.tab_to(console.box("Hours"), "Control+a")
     await page.keyboard.type("11\n")
     await expect(console(".answer")).to_have_text("12")

@@ -101,3 +101,14 @@ async def test_a_table_is_browsed_and_queried_with_completion_by_keyboard(consol
     await console.button("Run").click()
     await expect(console(".response")).to_contain_text("That did not work.")
     await expect(console.box("Chats").get_by_role("link")).to_have_count(0)
+
+
+async def test_a_wide_table_is_sampled_by_its_telling_columns_and_a_list_has_no_brackets(console):
+    console.shop = Desk(2)
+    for ticket in console.shop.tickets:
+        ticket |= {f"allows_{n}": True for n in range(8)} | {"tags": ["late", "red"]}
+    await console.start()
+    await console.sql("SELECT id, tags FROM tickets")
+    await expect(console.column(2)).to_have_text(["late, red"] * 2)
+    await console.open("data/tickets")
+    await expect(console(".answer .head button")).to_have_text(["id", "title", "state"])

@@ -222,3 +222,44 @@ async def test_what_an_update_sends_beside_its_changes_is_shown(console):
     console.model.script += [program(code)]
     await console.ask("Close both.")
     await expect(console.column(4)).to_have_text(["notify: true"] * 2)
+
+
+async def test_a_plan_says_where_its_records_are(console):
+    console.shop = Desk(2)
+    await console.start()
+    run = await console.run(None, sql=CLOSE_ALL)
+
+    async def show(*repositories):
+        """Shows the run as if its writes went to an API with nested records and a wordy document."""
+        for write, repository in zip(run["pending"]["batch"], repositories, strict=True):
+            number = write["names"][0]["id"]
+            write["request"]["url"] = f"{console.shop_url}/api/v1/repos/{repository}/issues/{number}"
+            write["summary"], write["names"][0]["name"] = "Edit an issue. Dates are in UTC.", "Slow"
+        await console.page.route(f"**/v1/runs/{run['id']}", lambda route: route.fulfill(json=run))
+        await console.open(f"runs/{run['id']}")
+        await console.page.reload()
+
+    await show("shop", "shop")
+    gist = "Edit an issue: set state to closed · 2 rows · shop"
+    await expect(console(".gist")).to_have_text(f"{gist} · repos/shop/issues")
+    await expect(console.column(2)).to_have_text(["Slow #1", "Slow #2"])
+    await show("shop", "docs")
+    await expect(console(".gist")).to_have_text(gist)
+    await expect(console.column(3)).to_have_text(["repos/shop/issues", "repos/docs/issues"])
+
+
+async def test_a_plan_whose_rows_are_out_of_sight_cannot_be_approved(console):
+    console.shop = Desk(20, page=20)
+    await console.start(say("A line.\n\n" * 50))
+    await console.sql(CLOSE_ALL, continues=(await console.run())["id"])
+    await expect(console(".turn")).to_have_count(2)
+    await expect(console.button("Approve all 20")).to_be_enabled()
+    await console(".approval").evaluate(
+        """(plan) => {
+            const scroller = plan.closest(".scroller");
+            const edge = scroller.getBoundingClientRect().bottom;
+            scroller.scrollTop += plan.getBoundingClientRect().top - edge + 100;
+        }"""
+    )
+    await expect(console.button("Approve all 20")).to_be_in_viewport()
+    await expect(console.button("Approve all 20")).to_be_disabled()

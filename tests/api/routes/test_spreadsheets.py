@@ -2,11 +2,12 @@
 
 import csv
 import io
+from unittest.mock import patch
 
 import openpyxl
 import pytest
 
-from tests.support.desk import Desk
+from tests.support.desk import DOCUMENT, Desk
 from tests.support.people import client_for
 from tests.support.servers import serving
 
@@ -75,3 +76,16 @@ async def test_suggestions_are_about_the_tables_that_the_caller_may_read(http):
         "List all tickets by title.",
     ]
     assert (await http.get("/suggestions", headers=OTHER)).json() == {"data": []}
+
+
+async def test_a_suggestion_groups_by_the_column_with_the_plainest_name(rig):
+    ticket = DOCUMENT["components"]["schemas"]["Ticket"]
+    fields = {"object_format_name": {"type": "string", "enum": ["sha1", "sha256"]}} | ticket["properties"]
+    with patch.dict(ticket, properties=fields):
+        async with (
+            serving(Desk().__call__) as rig.shop_url,
+            rig.service(top={"retrieval": {"encoder": str(rig.folder / "none")}}) as url,
+            client_for(f"{url}/v1") as http,
+        ):
+            suggested = (await http.get("/suggestions")).json()["data"]
+    assert suggested[0]["question"] == "How many tickets are there for each state?"

@@ -58,7 +58,9 @@ export function Actions({ run, refresh, started, continues, stop, isOwn, isLast,
       ${isInChat && calls.length > 0 && !run.undoes && run.status !== "running" && html`
         <${Button} kind="quiet" icon="search" aria-expanded=${isExplained} onClick=${() => setExplained(!isExplained)}>How it was found<//>
       `}
-      <a class="button quiet steps-link" href="#/runs/${run.id}/steps"><${Icon} name="steps" />${counted(run.nodes.length, "step")}</a>
+      ${run.nodes.length > 0 && html`
+        <a class="button quiet steps-link" href="#/runs/${run.id}/steps"><${Icon} name="steps" />${counted(run.nodes.length, "step")}</a>
+      `}
       ${!isOver && !hasStopElsewhere && html`<${Button} kind="quiet" icon="stop" onClick=${() => acting.start(() => stop().then(refresh))}>Stop<//>`}
     </div>
     <${Problem} error=${acting.error} />

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { useAction } from "../core/hooks.js";
-import { scriptOf } from "../core/status.js";
+import { isTableChoice, scriptOf } from "../core/status.js";
 import { useTables } from "../core/tables.js";
 import { inWords, shortened, visible } from "../core/text.js";
 import { Button, Chip, Code, html } from "../ui/basics.js";
@@ -13,6 +13,7 @@ export function Method({ calls, rerun }) {
   function step(call) {
     const script = scriptOf(call);
     if (script?.kind === "Statement") return html`<li><${Statement} sql=${script.text} rerun=${rerun} /></li>`;
+    if (isTableChoice(call)) return null;
     if (script) return html`<li><${Code}>${visible(script.text)}<//></li>`;
     return html`
       <li>

@@ -7,7 +7,7 @@ import { useAction, useFetch } from "../core/hooks.js";
 import { useMe } from "../core/me.js";
 import { notices } from "../core/notices.js";
 import { startRun } from "../core/starting.js";
-import { hasChangedSomething, hasEnded, scriptOf } from "../core/status.js";
+import { hasChangedSomething, hasEnded, isTableChoice, scriptOf } from "../core/status.js";
 import { inWords, shortened } from "../core/text.js";
 import { Approval, planKey } from "../plan/approval.js";
 import { Effects } from "../plan/effects.js";
@@ -56,13 +56,18 @@ export function LinkedOutcome({ id, started }) {
   return html`<${Outcome} key=${id} run=${run} update=${update} started=${started} isOwn isInChat=${false} />`;
 }
 
+function activityOf(call) {
+  if (isTableChoice(call)) return `Looking at ${inWords(String(call.arguments.table)).toLowerCase()}`;
+  return scriptOf(call) ? `Running a ${scriptOf(call).kind.toLowerCase()}` : inWords(call.name);
+}
+
 function Progress({ run }) {
   const isOutOfTouch = notices.use().some(({ kind }) => kind === "offline" || kind === "expired");
   if (run.pending) return html`<p class="unseen">Changes wait for approval.</p>`;
   if (run.status === "waiting_client") return html`<p class="muted">It waits for the app that started it to run a tool.</p>`;
   if (run.status !== "running") return null;
   if (isOutOfTouch) return html`<p class="muted">Out of touch with this task. It may still be going on.</p>`;
-  const doing = run.nodes.at(-1)?.calls.map((call) => (scriptOf(call) ? `Running a ${scriptOf(call).kind.toLowerCase()}` : inWords(call.name)));
+  const doing = run.nodes.at(-1)?.calls.map(activityOf);
   return html`<p class="thinking"><span>Working…</span><small>${shortened(doing?.join(", ") ?? "", 80)}</small></p>`;
 }
 

@@ -51,3 +51,6 @@ export function scriptOf({ name, request, arguments: { sql, code } }) {
   if (!request && name === "run_program" && typeof code === "string") return { kind: "Program", text: code };
   return null;
 }
+
+/** A guided run chooses a table before it writes its statement. The statement then names that table. */
+export const isTableChoice = ({ name, request }) => !request && name === "choose_table";

@@ -8,6 +8,7 @@ import { useMe } from "../core/me.js";
 import { setQuery } from "../core/router.js";
 import { ORIGINS, OUTCOMES } from "../core/status.js";
 import { inWords, number, period, requestText, visible, when } from "../core/text.js";
+import { API_ROOT } from "../plan/describing.js";
 import { Chart } from "../table/chart.js";
 import { Facts, Table } from "../table/table.js";
 import { Button, Chip, Code, Empty, Field, html, Pending, Problem, Select } from "../ui/basics.js";
@@ -39,7 +40,7 @@ function Audit({ query }) {
   const log = usePaged("audit", filters, 1000);
   const entries = log.data?.rows ?? [];
   const exporting = useAction(() => download(withQuery("audit", { ...filters, format: "csv" }), "audit.csv"));
-  const target = ({ request }) => (request ? `${request.method} ${request.url.replace(/^\w+:\/\/[^/]*/, "")}` : "");
+  const target = ({ request }) => (request ? `${request.method} ${request.url.replace(/^\w+:\/\/[^/]*/, "").replace(API_ROOT, "/")}` : "");
   const rows = useMemo(
     () => entries.map((one) => [new Date(one.at * 1000).toISOString(), one.person, inWords(one.tool), target(one), OUTCOMES[one.effect][0], one.decided_by]),
     [log.data],

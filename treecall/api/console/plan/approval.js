@@ -60,7 +60,8 @@ export function Approval({ run, decided }) {
   const label = (verb, { length }) => (isSeveral ? `${verb} ${length === ids.length ? "all " : ""}${number(length)}` : verb);
 
   return html`
-    <section ref=${area} class="card approval" aria-label="Changes that wait for approval">
+    <section class="card approval" aria-label="Changes that wait for approval">
+      <div ref=${area} class="reading" />
       <header>
         <h2>${isSeveral ? `Make these ${number(batch.length)} changes?` : "Make this change?"}</h2>
         <${Gist} writes=${batch} />

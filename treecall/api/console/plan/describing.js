@@ -5,7 +5,8 @@ import { parseIfJson, stringify, textOf } from "../core/exact.js";
 import { inWords } from "../core/text.js";
 
 const ROUTINE_HEADERS = ["accept", "content-type", "if-match", "idempotency-key"];
-const API_ROOT = /^\/((api|rest|v[\d.]+)\/)*/;
+/** This part of a path is the same for a whole API, and says nothing of a record. */
+export const API_ROOT = /^\/((api|rest|v[\d.]+)\/)*/;
 const EMPTY = "(empty)";
 
 /** Gives the first sentence of what an operation's document says of it. The rest is for programmers. */

@@ -6,7 +6,21 @@ import { go } from "../core/router.js";
 import { Field, html } from "../ui/basics.js";
 import { FormDialog } from "../ui/dialog.js";
 
-export const NAME_RULE = { required: true, maxlength: 64, pattern: "[A-Za-z0-9][A-Za-z0-9_.\\-]*", title: "Letters, digits, dots, dashes and underscores" };
+/** A name has no spaces, so each becomes a dash as it is typed. */
+function dashSpaces({ target }) {
+  const { selectionStart: at, value } = target;
+  if (!value.includes(" ")) return;
+  target.value = value.replaceAll(" ", "-");
+  target.setSelectionRange(at, at);
+}
+
+export const NAME_RULE = {
+  required: true,
+  maxlength: 64,
+  pattern: "[A-Za-z0-9][A-Za-z0-9_.\\-]*",
+  title: "Letters, digits, dots, dashes and underscores",
+  onInput: dashSpaces,
+};
 
 const nameFrom = (text) => (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).slice(0, 6).join("-").slice(0, 64);
 

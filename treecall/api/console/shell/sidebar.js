@@ -1,5 +1,6 @@
 // The sidebar: the pages, the latest chats, and who is signed in.
 
+import { useEffect } from "preact/hooks";
 import { openChat } from "../chat/heading.js";
 import { nameOf, useMe } from "../core/me.js";
 import { chatEdits } from "../core/starting.js";
@@ -9,6 +10,7 @@ import { Button, html, Icon } from "../ui/basics.js";
 import { usePaged } from "../ui/paging.js";
 import { switchTheme } from "./theme.js";
 
+const POLL = 4000;
 const PAGES = [
   ["", "plus", "New chat"],
   ["runs", "search", "Search"],
@@ -30,6 +32,11 @@ export function Sidebar({ page, waiting, close }) {
   const name = nameOf(useMe());
   const current = openChat.use();
   const chats = usePaged("conversations", { via: "task" }, 40, { version: `${chatEdits.use()} ${waiting?.total}`, poll: true });
+  // Only the open chat is followed, so another would seem to work for ever.
+  useEffect(() => {
+    const timer = chats.data?.rows.some(({ id, status }) => status === "running" && id !== current) && setTimeout(chats.reload, POLL);
+    return () => clearTimeout(timer);
+  }, [chats.data, current]);
 
   const pageLink = ([own, icon, label]) => html`
     <li>
