@@ -1,6 +1,5 @@
 """Deciding writes in the console, and seeing what came of them."""
 
-import asyncio
 import re
 from unittest.mock import patch
 
@@ -17,22 +16,32 @@ pytestmark = IN_A_BROWSER
 CLOSE_ALL = "UPDATE tickets SET state = 'closed' WHERE true"
 
 
-async def press_again_and_again(console, button):
-    """Clicks and Enters 250 ms apart, for longer than a button takes to become ready."""
-    for _ in range(3):
-        box = await button.bounding_box()
-        await console.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        await asyncio.sleep(0.25)
-        await button.press("Enter")
-        await asyncio.sleep(0.25)
+async def press_again_and_again(console, selector):
+    """Double-clicks a button, and then presses it every 250 ms for longer than it takes to become ready.
+
+    The page keeps the time, so that a slow machine leaves no gap in which the button would be ready.
+    """
+    await console.page.evaluate(
+        """(selector) => addEventListener("click", async () => {
+            for (let presses = 0; presses < 8; ) {
+                await new Promise((done) => setTimeout(done, 250));
+                const button = document.querySelector(selector);
+                button?.click();
+                if (button) presses++;
+            }
+            document.body.dataset.pressed = "";
+        }, { once: true, capture: true })""",
+        selector,
+    )
+    await console(selector).dblclick(delay=120)
+    await expect(console("body[data-pressed]")).to_be_attached()
 
 
 async def test_quick_presses_decide_only_the_write_that_was_read(console):
     await console.start(*(call("create_order", item=n) for n in (1, 2, 3)))
     await console.ask("Order some items.")
     approve = console.button("Approve")
-    await approve.dblclick(delay=120)
-    await press_again_and_again(console, approve)
+    await press_again_and_again(console, ".decision .primary")
     await expect(console(".approval ins")).to_have_text("2")
     assert console.shop.writes == [("POST", "/orders", {"item": 1})]
 
@@ -186,8 +195,7 @@ async def test_quick_presses_send_a_tried_write_once(console):
     await console.start(writes="allow")
     await console.open("tools")
     await console(".item:has-text('create_order')").click()
-    await console.button("Send the change").click()
-    await press_again_and_again(console, console.button("Send the change"))
+    await press_again_and_again(console, "dialog .primary")
     await expect(console("dialog .chip")).to_have_text("201")
     assert len(console.shop.writes) == 1
 
