@@ -15,6 +15,8 @@ export function parse(text) {
 
 /** Gives undefined for a text that is not JSON. */
 export function parseIfJson(text) {
+  // A failed parse is slow, and a long plan has thousands of plain words.
+  if (!/^\s*([[{"\d-]|(true|false|null)\s*$)/.test(text)) return undefined;
   try {
     return parse(text);
   } catch {

@@ -9,6 +9,8 @@ const ROUTINE_HEADERS = ["accept", "content-type", "if-match", "idempotency-key"
 export const API_ROOT = /^\/((api|rest|v[\d.]+)\/)*/;
 const EMPTY = "(empty)";
 
+const descriptions = new WeakMap();
+
 /** Gives the first sentence of what an operation's document says of it. The rest is for programmers. */
 export const actionIn = (summary) => summary.replace(/(?<=\p{L}{2})\.(\s+\p{Lu}.*)?$/su, "");
 export const actionOf = ({ summary, tool }) => actionIn(summary) || inWords(tool);
@@ -51,6 +53,11 @@ function unchanged(value, changed) {
  * record shows.
  */
 export function describe(write) {
+  if (!descriptions.has(write)) descriptions.set(write, descriptionOf(write));
+  return descriptions.get(write);
+}
+
+function descriptionOf(write) {
   const { path, query } = addressOf(write.request);
   const body = bodyOf(write);
   const isOfField = ({ argument }) => [...body, ...query].some(([field]) => field === argument.split(/[.[]/)[0]);

@@ -7,7 +7,7 @@ import { html } from "../ui/basics.js";
 import { hasNumbers } from "./order.js";
 import { widthsOf } from "./widths.js";
 
-const ROW = 30;
+const ROW = 28;
 const TICK = 36;
 const SPARE_ROWS = 8;
 
