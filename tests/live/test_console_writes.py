@@ -1,12 +1,12 @@
 """Deciding writes in the console, and seeing what came of them."""
 
-import asyncio
 import re
+from unittest.mock import patch
 
 from playwright.async_api import expect
 
 from tests.support.browser import IN_A_BROWSER
-from tests.support.desk import CLOSE_AND_NOTE, Desk, program
+from tests.support.desk import CLOSE_AND_NOTE, DOCUMENT, Desk, program
 from tests.support.rig import decisions, forever, until
 from tests.support.scripted import call, say
 
@@ -16,22 +16,32 @@ pytestmark = IN_A_BROWSER
 CLOSE_ALL = "UPDATE tickets SET state = 'closed' WHERE true"
 
 
-async def press_again_and_again(console, button):
-    """Clicks and Enters 250 ms apart, for longer than a button takes to become ready."""
-    for _ in range(3):
-        box = await button.bounding_box()
-        await console.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        await asyncio.sleep(0.25)
-        await button.press("Enter")
-        await asyncio.sleep(0.25)
+async def press_again_and_again(console, selector):
+    """Double-clicks a button, and then presses it every 250 ms for longer than it takes to become ready.
+
+    The page keeps the time, so that a slow machine leaves no gap in which the button would be ready.
+    """
+    await console.page.evaluate(
+        """(selector) => addEventListener("click", async () => {
+            for (let presses = 0; presses < 8; ) {
+                await new Promise((done) => setTimeout(done, 250));
+                const button = document.querySelector(selector);
+                button?.click();
+                if (button) presses++;
+            }
+            document.body.dataset.pressed = "";
+        }, { once: true, capture: true })""",
+        selector,
+    )
+    await console(selector).dblclick(delay=120)
+    await expect(console("body[data-pressed]")).to_be_attached()
 
 
 async def test_quick_presses_decide_only_the_write_that_was_read(console):
     await console.start(*(call("create_order", item=n) for n in (1, 2, 3)))
     await console.ask("Order some items.")
     approve = console.button("Approve")
-    await approve.dblclick(delay=120)
-    await press_again_and_again(console, approve)
+    await press_again_and_again(console, ".decision .primary")
     await expect(console(".approval ins")).to_have_text("2")
     assert console.shop.writes == [("POST", "/orders", {"item": 1})]
 
@@ -185,8 +195,7 @@ async def test_quick_presses_send_a_tried_write_once(console):
     await console.start(writes="allow")
     await console.open("tools")
     await console(".item:has-text('create_order')").click()
-    await console.button("Send the change").click()
-    await press_again_and_again(console, console.button("Send the change"))
+    await press_again_and_again(console, "dialog .primary")
     await expect(console("dialog .chip")).to_have_text("201")
     assert len(console.shop.writes) == 1
 
@@ -206,3 +215,59 @@ async def test_a_turn_is_undone_after_its_notes_are_read(console):
     await console.button("Approve").click()
     await expect(console(".turn").last.locator(".effects .chip")).to_have_text("Done")
     assert console.shop.tickets[0]["state"] == "open"
+
+
+async def test_what_an_update_sends_beside_its_changes_is_shown(console):
+    console.shop = Desk(2)
+    body = DOCUMENT["paths"]["/tickets/{id}"]["patch"]["requestBody"]["content"]["application/json"]
+    with patch.dict(body["schema"]["properties"], notify={"type": "boolean"}):
+        await console.start(call("edit_ticket", id=1, state="closed", notify=True))
+    await console.ask("Close ticket 1.")
+    await expect(console(".approval dt")).to_have_text(["Record", "state", "Also sent"])
+    await expect(console(".approval dd")).to_have_text(["Ticket 1", "open → closed", "notify: true"])
+
+    code = 'for n in (1, 2):\n    edit_ticket(n, "closed", notify=True)'
+    console.model.script += [program(code)]
+    await console.ask("Close both.")
+    await expect(console.column(4)).to_have_text(["notify: true"] * 2)
+
+
+async def test_a_plan_says_where_its_records_are(console):
+    console.shop = Desk(2)
+    await console.start()
+    run = await console.run(None, sql=CLOSE_ALL)
+
+    async def show(*repositories):
+        """Shows the run as if its writes went to an API with nested records and a wordy document."""
+        for write, repository in zip(run["pending"]["batch"], repositories, strict=True):
+            number = write["names"][0]["id"]
+            write["request"]["url"] = f"{console.shop_url}/api/v1/repos/{repository}/issues/{number}"
+            write["summary"], write["names"][0]["name"] = "Edit an issue. Dates are in UTC.", "Slow"
+        await console.page.route(f"**/v1/runs/{run['id']}", lambda route: route.fulfill(json=run))
+        await console.open(f"runs/{run['id']}")
+        await console.page.reload()
+
+    await show("shop", "shop")
+    gist = "Edit an issue: set state to closed · 2 rows · shop"
+    await expect(console(".gist")).to_have_text(f"{gist} · repos/shop/issues")
+    await expect(console.column(2)).to_have_text(["Slow #1", "Slow #2"])
+    await show("shop", "docs")
+    await expect(console(".gist")).to_have_text(gist)
+    await expect(console.column(3)).to_have_text(["repos/shop/issues", "repos/docs/issues"])
+
+
+async def test_a_plan_whose_rows_are_out_of_sight_cannot_be_approved(console):
+    console.shop = Desk(20, page=20)
+    await console.start(say("A line.\n\n" * 50))
+    await console.sql(CLOSE_ALL, continues=(await console.run())["id"])
+    await expect(console(".turn")).to_have_count(2)
+    await expect(console.button("Approve all 20")).to_be_enabled()
+    await console(".approval").evaluate(
+        """(plan) => {
+            const scroller = plan.closest(".scroller");
+            const edge = scroller.getBoundingClientRect().bottom;
+            scroller.scrollTop += plan.getBoundingClientRect().top - edge + 100;
+        }"""
+    )
+    await expect(console.button("Approve all 20")).to_be_in_viewport()
+    await expect(console.button("Approve all 20")).to_be_disabled()

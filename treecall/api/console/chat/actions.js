@@ -47,7 +47,7 @@ export function Actions({ run, refresh, started, continues, stop, isOwn, isLast,
   const retry = () => again(run.via === "statement" ? { sql: run.input } : { input: run.input });
   const mayRetry = isOver && isOwn && isLast && ["task", "statement"].includes(run.via);
   const maySave = me.may_save && isOwn && calls.length > 0 && !run.saved && !run.undoes && (run.status === "completed" || run.pending);
-  const hasStopElsewhere = isInChat && isOwn && isLast && run.status === "running";
+  const hasStopElsewhere = isInChat && isOwn !== false && isLast && run.status === "running";
 
   return html`
     <div class="bar actions">
@@ -58,7 +58,9 @@ export function Actions({ run, refresh, started, continues, stop, isOwn, isLast,
       ${isInChat && calls.length > 0 && !run.undoes && run.status !== "running" && html`
         <${Button} kind="quiet" icon="search" aria-expanded=${isExplained} onClick=${() => setExplained(!isExplained)}>How it was found<//>
       `}
-      <a class="button quiet steps-link" href="#/runs/${run.id}/steps"><${Icon} name="steps" />${counted(run.nodes.length, "step")}</a>
+      ${run.nodes.length > 0 && html`
+        <a class="button quiet steps-link" href="#/runs/${run.id}/steps"><${Icon} name="steps" />${counted(run.nodes.length, "step")}</a>
+      `}
       ${!isOver && !hasStopElsewhere && html`<${Button} kind="quiet" icon="stop" onClick=${() => acting.start(() => stop().then(refresh))}>Stop<//>`}
     </div>
     <${Problem} error=${acting.error} />

@@ -15,6 +15,8 @@ export function parse(text) {
 
 /** Gives undefined for a text that is not JSON. */
 export function parseIfJson(text) {
+  // A failed parse is slow, and a long plan has thousands of plain words.
+  if (!/^\s*([[{"\d-]|(true|false|null)\s*$)/.test(text)) return undefined;
   try {
     return parse(text);
   } catch {
@@ -28,6 +30,12 @@ export const isLongInteger = (value) => typeof value === "string" && value.start
 export function textOf(value) {
   if (typeof value === "string") return isLongInteger(value) ? value.slice(MARK.length) : value;
   return typeof value === "object" && value !== null ? stringify(value) : String(value ?? "");
+}
+
+/** Gives a value as a cell shows it: a list of plain texts or numbers loses JSON's brackets and quotes. */
+export function cellText(value) {
+  const isPlain = (one) => typeof one === "number" || (typeof one === "string" && one.trim() !== "" && !one.includes(","));
+  return Array.isArray(value) && value.every(isPlain) ? value.map(textOf).join(", ") : textOf(value);
 }
 
 export const stringify = (value, indent) => JSON.stringify(value, null, indent).replace(MARKED, "$1");

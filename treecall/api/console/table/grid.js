@@ -1,13 +1,13 @@
 // Draws the rows of a table that are in view, and no others. It is one stop for Tab, and the arrows move within it.
 
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { textOf } from "../core/exact.js";
+import { cellText } from "../core/exact.js";
 import { shortened, visible } from "../core/text.js";
 import { html } from "../ui/basics.js";
 import { hasNumbers } from "./order.js";
 import { widthsOf } from "./widths.js";
 
-const ROW = 30;
+const ROW = 28;
 const TICK = 36;
 const SPARE_ROWS = 8;
 
@@ -56,12 +56,14 @@ export function Grid({ label, columns, rows, order, tallest, sort, setSort, tick
   function row(index, offset) {
     const at = first + offset;
     function onClick(event) {
+      // The keys go on working after a click on a checkbox, which may also be scrolled out of the page.
+      scroller.current.focus({ preventScroll: true });
       if (event.target.closest(".tick")) return tick(at, event.shiftKey);
       setActive(at);
       if (getSelection().isCollapsed && !event.target.closest("a")) open(index);
     }
     const cell = ({ show }, column) => html`
-      <div role="gridcell" class=${kinds[column]}>${show ? show(index) : visible(shortened(textOf(rows[index][column])))}</div>
+      <div role="gridcell" class=${kinds[column]}>${show ? show(index) : visible(shortened(cellText(rows[index][column])))}</div>
     `;
     const marks = `row ${at === active ? "active" : ""} ${ticks && !ticks.has(index) ? "off" : ""}`;
     return html`
@@ -72,7 +74,7 @@ export function Grid({ label, columns, rows, order, tallest, sort, setSort, tick
     `;
   }
 
-  const sizes = { "--row": `${ROW}px`, "--tracks": ticks ? `${TICK}px ${tracks}` : tracks, "--least": `${least + (ticks ? TICK : 0)}px` };
+  const sizes = { "--row": `${ROW}px`, "--tracks": ticks ? `${TICK}px ${tracks}` : tracks, "--least": `calc(${least} + ${ticks ? TICK : 0}px)` };
   return html`
     <div
       ref=${scroller} class="grid" role="grid" tabindex="0" aria-label=${label} aria-rowcount=${order.length + 1}
