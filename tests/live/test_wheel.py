@@ -56,7 +56,7 @@ def assert_names_the_extras(treecall, folder, world):
     (folder / "rows.jsonl").write_text(json.dumps(row))
     source = ("--openapi", world.source["openapi"])
     for extra, *words in (
-        ("train", "train", "model", MODEL, "--sft", "rows.jsonl", "--out", "tuned"),
+        ("train", "train", "model", "--model", MODEL, "--sft", "rows.jsonl", "--out", "tuned"),
         ("train", "train", "retriever", "--from-runs", "--out", "tuned"),
         ("train", "learn", "--tune", *source),
         ("torch", "data", "select", "rows.jsonl", "--model", MODEL, "--out", "kept.jsonl"),
