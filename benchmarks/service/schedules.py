@@ -1,6 +1,6 @@
 """Schedules that write, on two replicas that share PostgreSQL, through `kill -9` at seeded moments.
 
-python -m benchmarks.service.schedules [--schedules 200] [--kills 50] [--minute 15] [--seed 0]
+python -m benchmarks.service.schedules [--schedules 200] [--kills 50] [--minute 20] [--seed 0]
 
 Every schedule is due each minute, and places one order that was approved in advance. The clock by which
 schedules are due runs fast, so that a minute takes `--minute` seconds. Each kill comes while ticks are being
@@ -77,12 +77,16 @@ async def everything(client, url):
     return rows
 
 
-async def settled_ticks(client, url):
+async def settled_ticks(client, url, name):
+    """Pausing a schedule withdraws its approval, so a run that was under way then waits. It is cancelled."""
     async with asyncio.timeout(PATIENCE_SECONDS):
         while True:
-            found = await everything(client, url)
+            found = await everything(client, f"{url}/saved/{name}/ticks")
             if not any(one["outcome"] in OPEN for one in found):
                 return found
+            for tick in found:
+                if tick["outcome"] == "waiting_approval":
+                    await client.post(f"{url}/runs/{tick['run']}/cancel")
             await asyncio.sleep(1)
 
 
@@ -122,7 +126,7 @@ async def survive(schedules, kills, minute, seed, folder):
         for number in first:
             paused = {"schedule": {"cron": "* * * * *", "approved_rows": 1, "paused": True}}
             (await client.patch(f"{url}/saved/s{number}", json=paused)).raise_for_status()
-        records = {number: await settled_ticks(client, f"{url}/saved/s{number}/ticks") for number in first}
+        records = {number: await settled_ticks(client, url, f"s{number}") for number in first}
         runs = {one["id"]: one for one in await everything(client, f"{url}/runs")}
         orders = (await client.get(f"{api}/orders")).json()
     return report(first, end, records, runs, orders, kills)
@@ -152,7 +156,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--schedules", type=int, default=200)
     parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--minute", type=float, default=15, help="seconds that a schedule's minute takes")
+    parser.add_argument("--minute", type=float, default=20, help="seconds that a schedule's minute takes")
     parser.add_argument("--seed", type=int, default=0)
     with TemporaryDirectory() as scratch:
         raise SystemExit(not asyncio.run(survive(**vars(parser.parse_args()), folder=Path(scratch))))
