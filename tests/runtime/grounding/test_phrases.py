@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from treecall.runtime.grounding.phrases import Said, is_slip
+from treecall.runtime.grounding.phrases import Said, is_slip, root_of
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,19 @@ def test_any_text_has_spans_within_its_words():
         said = Said("".join(rng.choices(pieces, k=rng.randint(0, 25))))
         for span in (*said.phrases, *said.literals, *said.numbers, *said.quoted, *said.identifiers):
             assert said.at(span) in said.text and 0 <= span.start < span.end <= len(said.words)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "close closes closed closing",
+        "release releases released",
+        "publish publishes published",
+        "status statuses",
+        "movie movies",
+        "repo repos repository repositories",
+        "person people",
+    ],
+)
+def test_the_forms_of_a_word_have_one_root(forms):
+    assert len(set(map(root_of, forms.split()))) == 1

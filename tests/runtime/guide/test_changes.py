@@ -120,7 +120,7 @@ async def test_a_write_in_doubt_waits_for_a_person_even_under_allow(ask, agent, 
         (
             "Set the VIN of van-003 to X1.",
             "UPDATE vans SET vin = 'X1' WHERE name = 'van-003';",
-            "I cannot change the vin",
+            "I cannot change any van's vin",
         ),
         (
             "Retire the van that broke down.",
@@ -261,3 +261,13 @@ async def test_those_of_them_are_among_the_earlier_rows(ask, depot):
         "Delete those of them that are in repair.", statement, table="DELETE FROM vans", continues=first.id
     )
     assert len(depot.shop.writes) == 3
+
+
+async def test_a_state_that_no_record_has_yet_waits_if_the_task_names_it(ask, depot):
+    for van in depot.shop.records["vans"]:
+        van["notes"] = "waiting"
+    run = await ask(
+        "Wash van-003.", "UPDATE vans SET notes = 'washed' WHERE name = 'van-003';", table="UPDATE vans"
+    )
+    assert run.status == "waiting_approval" and "washed" in run.pending.request.body
+    assert depot.shop.writes == []

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
 
 from treecall.tools.resources.conventions import kind_of
-from treecall.tools.resources.words import split_words, stem
+from treecall.tools.resources.words import folded, split_words, stem
 
 Key = tuple[str, ...]
 """A key is a text's words, without case, accents, punctuation or plural endings."""
@@ -84,7 +84,10 @@ def key_of(text: str) -> Key:
 @lru_cache(2**16)
 def root_of(word: str) -> str:
     """Gives a word's root, which is the same for `labelled` and `labels`, or `repos` and `repository`."""
-    return str(Stemmer("english").stemWord(kind_of(word)))  # One cannot be shared between threads.
+    kind = kind_of(word)
+    # A kind that is only the word with an ending cut off would be cut twice: `close` would not fit `closed`.
+    whole = folded(word) if folded(word).startswith(kind) else kind
+    return str(Stemmer("english").stemWord(whole))  # One cannot be shared between threads.
 
 
 @lru_cache(2**16)

@@ -240,18 +240,21 @@ class Settings:
             if not tool or not fields.table.input_for(facet.column.name, tool):
                 noun = split_words(fields.option.resource.noun)
                 raise Impossible(
-                    f"I cannot change the {setting.name} of a {noun}: the API has no way to do that."
+                    f"I cannot change any {noun}'s {setting.name}: the API has no way to do that."
                 )
         is_blank = simple.verb == "update" and not any(one != "" for one in _items(setting))
         if is_blank and not _CLEARING.search(fields.scene.said.text):
             self.doubts.append(f"The task may not mean to empty {setting.name}.")
         for value in _items(setting):
             is_choice = isinstance(value, bool) or value in fields.choices(setting.name)
-            if not (is_choice or value == "" or self._is_given(value)):
+            if is_choice or value == "" or self._is_given(value):
+                continue
+            if not (fields.choices(setting.name) and self._sources.has_a_form_of(value)):
                 raise DeadEnd(
                     f"The task does not say that {setting.name} is to be {literal(value)}.",
                     "" if setting.name in fields.needed else setting.name,
                 )
+            self.doubts.append(f"No record was seen whose {setting.name} is {literal(value)}.")
 
 
 def _items(setting: Setting) -> list[Scalar]:

@@ -71,9 +71,7 @@ class Prefixes:
         """Has the model read `tokens` in the slot, saves its state, and returns how many were not cached."""
         request = {"prompt": tokens, "n_predict": 0, "id_slot": slot, "stream": True, "return_progress": True}
         is_long, cached = len(tokens) > _QUICKLY_READ, 0
-        with (
-            showing_progress("Reading instructions, once", len(tokens)) if is_long else nullcontext() as show
-        ):
+        with showing_progress("Reading new instructions", len(tokens)) if is_long else nullcontext() as show:
             async with aclosing(self._server.stream("/completion", {**request, **weights})) as events:
                 async for event in events:
                     if event.get("stop"):
