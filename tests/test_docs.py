@@ -48,11 +48,16 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_architecture_page_names_real_paths():
-    paths = re.findall(r"`([\w/]+(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text())
+    lines = (ROOT / "docs/architecture.md").read_text().splitlines()
+    named = [(line, re.findall(r"`([\w/]+(?:/|\.py|\.js|\.css))`", line)) for line in lines]
 
-    assert paths
-    for path in paths:
-        assert (ROOT / "treecall" / path).exists() or (ROOT / path).exists(), path
+    assert any(paths for _, paths in named)
+    for line, paths in named:
+        folders = [ROOT / "treecall", ROOT]
+        if paths and line.startswith("|"):  # A row's files are in the folder that it begins with.
+            folders = [ROOT / "treecall" / paths.pop(0)]
+        for path in paths:
+            assert any((folder / path).exists() for folder in folders), path
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

@@ -19,9 +19,8 @@ pytestmark = pytest.mark.live
 UV = Path(sys.executable).with_name("uv")
 
 
-def install(what, folder):
+def install(what, folder, *pins):
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder / "env"], check=True)
-    pins = ("--constraints", ROOT / "constraints.txt")
     subprocess.run([UV, "pip", "install", "--quiet", *pins, "--python", folder / "env", what], check=True)
     assert not list((folder / "env").glob("lib/*/site-packages/torch"))
     return folder / "env/bin/treecall"
@@ -69,6 +68,7 @@ def assert_names_the_extras(treecall, folder, world):
 
 def test_from_a_wheel(tmp_path, world):
     subprocess.run([UV, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
+    # With no pins, it gets the newest releases that pyproject.toml allows, as a user does.
     treecall = install(next(tmp_path.glob("*.whl")), tmp_path)
     # The 135M model seldom finds the answer, so this checks the path and not the quality.
     command = [treecall, "demo", "Search countries for Kenya.", "--model", MODEL]
@@ -82,4 +82,6 @@ def test_from_a_wheel(tmp_path, world):
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
 def test_from_a_git_url(tmp_path, world):
-    assert_serves_the_console(install(f"git+{ROOT.as_uri()}", tmp_path), tmp_path, world)
+    treecall = install(f"git+{ROOT.as_uri()}", tmp_path, "--constraints", ROOT / "constraints.txt")
+
+    assert_serves_the_console(treecall, tmp_path, world)

@@ -69,5 +69,8 @@ def main() -> None:
         sys.exit(1)
     except BrokenPipeError:  # Piped into `head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # Such as a full disk behind `>`.
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(1)
     finally:
         gc.freeze()  # Otherwise Python looks through all of them again on its way out.

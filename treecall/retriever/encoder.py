@@ -114,7 +114,7 @@ class Encoder:
         except Exception as error:  # sentence-transformers may know better, or else will say what is wrong.
             logger.debug("The encoder %s is left to sentence-transformers: %r", self.name, error)
             if not isinstance(error, OSError):  # A misspelt name is no reason to install anything.
-                require("torch", "it is not a plain BERT, and so it")
+                require("torch", f"ONNX Runtime cannot run it, because of {error}, and so it")
             elif not is_installed("torch"):
                 raise
         return TorchModel(self.name, prompts)
