@@ -3,8 +3,8 @@ VENV := .venv
 BIN := $(VENV)/bin
 # uv does not read pip's settings, and a local folder of wheels is how a CPU build of torch is offered.
 UV_FLAGS := --quiet --compile-bytecode $(if $(PIP_FIND_LINKS),--find-links "$(PIP_FIND_LINKS)")
-# Two workers. By default torch's threads spin while they wait, which starves the other one.
-PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2
+# Three workers keep two cores busy. By default torch's threads spin while they wait, which starves the others.
+PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 3
 
 .PHONY: install demo bytecode test lint test-live constraints
 

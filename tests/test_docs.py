@@ -84,7 +84,7 @@ def test_commands_parse(text):
         command = typer.main.get_command(app)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
-        assert command.make_context("treecall", words).params
+        assert not command.make_context("treecall", words).args
 
 
 @pytest.mark.parametrize("text", blocks("python", "clients.md"))

@@ -1,11 +1,12 @@
-import httpx
 import openai
 import pytest
+
+from tests.support.people import client_for
 
 
 @pytest.fixture
 async def client(rig):
-    async with rig.service() as url, httpx.AsyncClient(base_url=url, trust_env=False, timeout=60) as client:
+    async with rig.service() as url, client_for(url) as client:
         yield client
 
 

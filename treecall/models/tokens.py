@@ -11,6 +11,7 @@ import httpx
 
 from treecall.errors import ConfigError
 from treecall.models.engines.engine import TokenCounter
+from treecall.tools.http.transport import tls_context
 
 SERVER_SECONDS = 5.0
 SERVER_REST_SECONDS = 30.0
@@ -120,7 +121,8 @@ class ServerCounter:
         self._url = url
         self._model = model
         # Naming a transport leaves the environment's proxies out, as they are for completions.
-        self._client = httpx.Client(transport=httpx.HTTPTransport(), headers=headers, timeout=SERVER_SECONDS)
+        transport = httpx.HTTPTransport(verify=tls_context())
+        self._client = httpx.Client(transport=transport, headers=headers, timeout=SERVER_SECONDS)
         self._resting_until = 0.0
 
     @classmethod

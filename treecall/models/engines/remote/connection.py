@@ -24,6 +24,7 @@ from treecall.config import ModelConfig
 from treecall.errors import ConfigError, ContextOverflow, ModelError
 from treecall.models.engines.remote.chat_wire import Complaint
 from treecall.models.engines.remote.streaming import Assembly
+from treecall.tools.http.transport import tls_context
 
 T = TypeVar("T")
 
@@ -157,7 +158,8 @@ class Connection:
     def _transport(self) -> AiohttpTransport:
         # No cap on connections, since the server's own queue decides what runs. Idle ones are dropped
         # within uvicorn's five seconds. An httpx client would only add cookies and CPU time.
-        return AiohttpTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=4))
+        limits = httpx.Limits(max_connections=None, keepalive_expiry=4)
+        return AiohttpTransport(verify=tls_context(), limits=limits)
 
 
 def _cause(error: BaseException) -> str:

@@ -45,6 +45,7 @@ class Server:
             headers=self.headers,
             timeout=None,
             trust_env=False,
+            verify=False,  # It speaks plain HTTP on loopback, and certificates are slow to load.
             limits=httpx.Limits(max_keepalive_connections=0),
         )
 
