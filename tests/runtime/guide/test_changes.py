@@ -261,13 +261,3 @@ async def test_those_of_them_are_among_the_earlier_rows(ask, depot):
         "Delete those of them that are in repair.", statement, table="DELETE FROM vans", continues=first.id
     )
     assert len(depot.shop.writes) == 3
-
-
-async def test_a_state_that_no_record_has_yet_waits_if_the_task_names_it(ask, depot):
-    for van in depot.shop.records["vans"]:
-        van["notes"] = "waiting"
-    run = await ask(
-        "Wash van-003.", "UPDATE vans SET notes = 'washed' WHERE name = 'van-003';", table="UPDATE vans"
-    )
-    assert run.status == "waiting_approval" and "washed" in run.pending.request.body
-    assert depot.shop.writes == []

@@ -247,14 +247,11 @@ class Settings:
             self.doubts.append(f"The task may not mean to empty {setting.name}.")
         for value in _items(setting):
             is_choice = isinstance(value, bool) or value in fields.choices(setting.name)
-            if is_choice or value == "" or self._is_given(value):
-                continue
-            if not (fields.choices(setting.name) and self._sources.has_a_form_of(value)):
+            if not (is_choice or value == "" or self._is_given(value)):
                 raise DeadEnd(
                     f"The task does not say that {setting.name} is to be {literal(value)}.",
                     "" if setting.name in fields.needed else setting.name,
                 )
-            self.doubts.append(f"No record was seen whose {setting.name} is {literal(value)}.")
 
 
 def _items(setting: Setting) -> list[Scalar]:

@@ -58,10 +58,6 @@ class Sources:
         own = roots_in(value)
         return "%" in value and bool(own) and 2 * len(own & roots_in(said.text)) >= len(own)
 
-    def has_a_form_of(self, value: Scalar) -> bool:
-        """Says whether the task has a value's words in another form, as "close" is of `closed`."""
-        return isinstance(value, str) and bool(own := roots_in(value)) and own <= self.words
-
     def means(self, value: Scalar, facet: Facet, view: View) -> bool:
         """Says whether the task may mean one of a column's few values by other words."""
         if not isinstance(value, str):
