@@ -4,12 +4,16 @@ import random
 
 import pytest
 import torch
+from datasets import Dataset
 from peft import LoraConfig, get_peft_model
-from transformers import AutoConfig, AutoModelForCausalLM
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-from treecall.learning.model.gradients import add_gradients
+from treecall.learning.model.gradients import add_gradients, mean_loss
 from treecall.learning.model.openings import Openings
 from treecall.learning.model.sequences import Tokenized
+from treecall.learning.model.trainers import by_preference
 
 SIZES = {"vocab_size": 9, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
 HEADS = {"num_attention_heads": 2, "num_key_value_heads": 1}
@@ -73,4 +77,38 @@ def test_a_fixed_opening_gives_the_same_loss_in_batches_of_its_own():
 
     assert (set(order), len(order)) == (set(range(7)), 8)
     for some in ([rows[at] for at in order[first : first + 2]] for first in range(0, 8, 2)):
-        assert openings.add_gradients(model, some) == pytest.approx(add_gradients(model, some), rel=1e-4)
+        loss = mean_loss(openings.likelihoods(model, some), some)
+        assert loss.item() == pytest.approx(add_gradients(model, some), rel=1e-4)
+
+
+def test_pairs_after_fixed_openings_have_the_loss_that_trl_gives_them(tmp_path):
+    draw = random.Random(0)
+
+    def tokens(most):
+        return [draw.randrange(1, 9) for _ in range(draw.randint(2, most))]
+
+    pairs = [
+        {"prompt_ids": [1 + at % 2] * 100 + tokens(6), "chosen_ids": tokens(4), "rejected_ids": tokens(4)}
+        for at in range(6)
+    ]
+    words = Tokenizer(WordLevel({str(number): number for number in range(9)}, "0"))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, pad_token="0", eos_token="0")
+    settings = {"output_dir": str(tmp_path), "gradient_accumulation_steps": 3, "bf16": False}
+    settings |= {"activation_checkpointing": False, "dataloader_pin_memory": False}
+    kind, config = by_preference(settings, has_fixed_openings=True)
+    torch.manual_seed(0)
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model("llama", **SIZES, **HEADS))
+    lora = LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False, task_type="CAUSAL_LM")
+    model = get_peft_model(model, lora)
+    trainer = kind(
+        model=model, args=config, train_dataset=Dataset.from_list(pairs), processing_class=tokenizer
+    )
+    for weight in model.parameters():  # The model must differ from the reference.
+        weight.data *= 3 if weight.requires_grad else 1
+
+    batches = list(trainer.get_train_dataloader())
+
+    assert len(batches) == 2
+    for inputs in batches:
+        expected = trainer.compute_loss(model, inputs).item()
+        assert trainer.training_step(model, inputs).item() == pytest.approx(expected, rel=1e-4)

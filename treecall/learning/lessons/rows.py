@@ -9,7 +9,7 @@ from treecall.learning.lessons.dictation import About, Question
 from treecall.models.engines.embedded.chat import template_message
 from treecall.runtime.guide.questions import as_shots
 
-_SHARE_TAUGHT: dict[About, float] = {"table": 0.35, "statement": 1}
+_SHARE_TAUGHT: dict[About, float] = {"table": 0.6, "statement": 1}
 """This share of each kind of question is taught. Rows cost by their length, and statements teach the most."""
 _SHARE_WITH_AN_EXAMPLE = 0.1
 

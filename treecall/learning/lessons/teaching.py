@@ -33,7 +33,7 @@ def course_for(model: str, out: Path, held_out: Sequence[Row], seed: int = 0) ->
         layers=20,
         has_fixed_openings=True,
     )
-    return Course(recipe, dpo_learning_rate=3e-5, out=out, held_out=held_out)
+    return Course(recipe, dpo_learning_rate=1e-4, out=out, held_out=held_out)
 
 
 def base_to_teach(name: str) -> str:

@@ -26,7 +26,9 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     branches = can_branch(model)
     start = shared_start(batch) if branches else 0
     if branches and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
-        return in_one_pass(model, batch, start)
+        loss = mean_loss(likelihoods(model, batch), batch)
+        torch.autograd.backward(loss)
+        return loss.item()
     states = read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
     leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
@@ -45,32 +47,43 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     return total
 
 
-def in_one_pass(model: Any, batch: Sequence[Tokenized], start: int, states: States | None = None) -> float:
-    """Adds a batch's gradients in one pass, and gives its loss.
+def likelihoods(
+    model: Any, batch: Sequence[Tokenized], start: int = 0, states: States | None = None
+) -> torch.Tensor:
+    """Gives the log-probability of each sequence's taught tokens, from one pass.
 
-    What each sequence has after the shared start, or its `states`, goes in one row, and a mask hides each
-    from the others.
+    The sequences go in one row, with each start that some of them share only once, and a mask hides each
+    from the others. `states` are those after the first `start` tokens, which are then not read again.
     """
-    places = [(0, at) for at in range(start)]
-    places += ((row, at) for row, one in enumerate(batch) for at in range(start, len(one.tokens) - 1))
-    rows, positions = torch.tensor(places).T
-    is_visible = ((rows[:, None] == rows) | (positions < start)) & (positions[:, None] >= positions)
-    known = start if states else 0
-    mask = torch.where(is_visible[known:], 0, -torch.inf).to(model.dtype)
-    places, positions = places[known:], positions[known:]
+    places: dict[tuple[int, int], int] = {}  # A place is known by the one before it, and by its token.
+    paths = []
+    for one in batch:
+        path = [-1]
+        for token in one.tokens[:-1]:
+            path.append(places.setdefault((path[-1], token), len(places)))
+        paths.append(torch.tensor(path[1:]))
+    is_visible = torch.zeros(len(places), len(places), dtype=torch.bool)
+    for steps in paths:
+        is_visible[steps[:, None], steps] = torch.ones(len(steps), len(steps), dtype=torch.bool).tril()
+    taught = [torch.tensor(one.taught[1:]) for one in batch]
+    before = torch.cat([steps[marks] for steps, marks in zip(paths, taught, strict=True)])
+    wanted = torch.cat(
+        [torch.tensor(one.tokens[1:])[marks] for one, marks in zip(batch, taught, strict=True)]
+    )
     past = {"cache": DynamicCache(states), "use_cache": True} if states else {"use_cache": False}
-    taught = [place for place, (row, at) in enumerate(places) if batch[row].taught[at + 1]]
     logits = model(
-        input_ids=torch.tensor([[batch[row].tokens[at] for row, at in places]]),
-        position_ids=positions[None],
-        attention_mask=mask[None, None],
-        logits_to_keep=torch.tensor(taught),
+        input_ids=torch.tensor([[token for _, token in places][start:]]),
+        position_ids=is_visible[None, start:].sum(-1) - 1,
+        attention_mask=torch.where(is_visible[None, None, start:], 0, -torch.inf).to(model.dtype),
+        logits_to_keep=before - start,
         **past,
     ).logits[0]
-    wanted = torch.tensor([batch[row].tokens[at + 1] for row, at in map(places.__getitem__, taught)])
-    loss = torch.nn.functional.cross_entropy(logits.float(), wanted)
-    torch.autograd.backward(loss)
-    return loss.item()
+    each = -torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="none")
+    return torch.stack([some.sum() for some in torch.split(each, [int(marks.sum()) for marks in taught])])
+
+
+def mean_loss(likelihoods: torch.Tensor, batch: Sequence[Tokenized]) -> torch.Tensor:
+    return -likelihoods.sum() / sum(sum(one.taught[1:]) for one in batch)
 
 
 def can_branch(model: Any) -> bool:

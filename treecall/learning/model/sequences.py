@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from jinja2 import TemplateError
 
@@ -20,6 +20,10 @@ class Tokenized:
     tokens: list[int]
     taught: list[bool]
     """This marks the tokens that the loss is taken on."""
+
+    @classmethod
+    def of(cls, asked: list[int], said: list[int]) -> Self:
+        return cls(asked + said, [False] * len(asked) + [True] * len(said))
 
 
 class Tokenizing:
@@ -54,8 +58,7 @@ class Tokenizing:
         return asked, said
 
     def sequence(self, prompt: Prompt, reply: Message) -> Tokenized:
-        asked, said = self.split(prompt, reply)
-        return Tokenized(asked + said, [False] * len(asked) + [True] * len(said))
+        return Tokenized.of(*self.split(prompt, reply))
 
 
 def merged(sequences: Iterable[Tokenized]) -> list[Tokenized]:

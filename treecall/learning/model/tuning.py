@@ -14,14 +14,12 @@ from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
-from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import digest
 from treecall.learning.data.rows import Row
-from treecall.learning.model.gradients import add_gradients
-from treecall.learning.model.openings import Openings
-from treecall.learning.model.sequences import Tokenized, Tokenizing, merged
+from treecall.learning.model import trainers
+from treecall.learning.model.sequences import Tokenizing, merged
 from treecall.models.engines.embedded.files import adapter_hash, model_folder
 from treecall.models.engines.embedded.weights import adapted, for_training, has_bfloat16, read_model
 
@@ -34,7 +32,6 @@ _SECONDS_BETWEEN_LINES = 15
 _WARMUP = 0.05
 _RECIPE = "recipe.json"
 _HELD_OUT = "set of held-out rows"
-_IGNORED = -100
 _MOST_EAGER_TOKENS = 1536
 """Plain attention is used up to this length. In bfloat16 on a CPU it takes half the time of the fused kind,
 but quadratic memory."""
@@ -81,7 +78,8 @@ def train(
     tokenizer = AutoTokenizer.from_pretrained(folder)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     examples = _within(recipe.max_tokens, _EXAMPLES[method](rows, Tokenizing(tokenizer)))
-    kind, config = _trainer(method, _settings(recipe, len(examples), checkpoints))
+    settings = _settings(recipe, len(examples), checkpoints)
+    kind, config = _TRAINERS[method](settings, has_fixed_openings=recipe.has_fixed_openings)
     student = _student(folder, recipe, start)
     if config.use_cpu and max(map(_length, examples)) <= _MOST_EAGER_TOKENS:
         student.set_attn_implementation("eager")
@@ -92,8 +90,6 @@ def train(
         processing_class=tokenizer,
         callbacks=[_Pace(method)],
     )
-    if recipe.has_fixed_openings and isinstance(trainer, _FrugalSFT):
-        trainer.openings = Openings([_tokenized(one["input_ids"], one["labels"]) for one in examples])
     trainer.remove_callback(PrinterCallback)
     # The state is written last, so a checkpoint without it was cut short.
     whole = [file.parent for file in checkpoints.glob("checkpoint-*/trainer_state.json")]
@@ -139,7 +135,7 @@ def _supervised(rows: Sequence[Row], tokenizing: Tokenizing) -> list[dict[str, l
     return [
         {
             "input_ids": one.tokens,
-            "labels": [t if on else _IGNORED for t, on in zip(one.tokens, one.taught, strict=True)],
+            "labels": [t if on else trainers.IGNORED for t, on in zip(one.tokens, one.taught, strict=True)],
         }
         for one in merged(tokenizing.sequence(row.asked, row.taught) for row in rows)
     ]
@@ -158,6 +154,7 @@ def _preferences(rows: Sequence[Row], tokenizing: Tokenizing) -> list[dict[str, 
 
 
 _EXAMPLES = {"sft": _supervised, "dpo": _preferences}
+_TRAINERS = {"sft": trainers.supervised, "dpo": trainers.by_preference}
 
 
 def _within(limit: int, examples: list[dict[str, list[int]]]) -> list[dict[str, list[int]]]:
@@ -215,40 +212,6 @@ def _settings(recipe: Recipe, examples: int, checkpoints: Path) -> dict[str, Any
         "report_to": "none",
         "seed": recipe.seed,
     }
-
-
-def _trainer(method: Method, settings: dict[str, Any]) -> tuple[Any, Any]:
-    if method == "dpo":
-        # Without the supervised term, the better replies grow less likely too, and a model gives up on all.
-        return _TokenizedDPO, DPOConfig(**settings, loss_type=["sigmoid", "sft"])
-    if (config := SFTConfig(**settings)).device.type != "cpu":
-        return SFTTrainer, config
-    batch = {"per_device_train_batch_size": config.gradient_accumulation_steps}
-    return _FrugalSFT, SFTConfig(**settings | batch | {"gradient_accumulation_steps": 1})
-
-
-class _FrugalSFT(SFTTrainer):  # type: ignore[misc]
-    openings: Openings | None = None
-
-    def training_step(self, model: Any, inputs: dict[str, torch.Tensor], *_: Any, **__: Any) -> torch.Tensor:
-        padded = zip(inputs["input_ids"], inputs["labels"], inputs["attention_mask"].bool(), strict=True)
-        batch = [_tokenized(tokens[real].tolist(), labels[real].tolist()) for tokens, labels, real in padded]
-        step = self.openings.add_gradients if self.openings else add_gradients
-        return torch.tensor(step(model.train(), batch))
-
-    def _get_train_sampler(self, *arguments: Any) -> Any:
-        if self.openings:
-            return self.openings.in_batches(self.args.per_device_train_batch_size, self.args.seed)
-        return super()._get_train_sampler(*arguments)
-
-
-def _tokenized(tokens: list[int], labels: list[int]) -> Tokenized:
-    return Tokenized(tokens, [one != _IGNORED for one in labels])
-
-
-class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]
-    def _prepare_dataset(self, dataset: Any, *_: Any, **__: Any) -> Any:
-        return dataset
 
 
 class _Pace(TrainerCallback):  # type: ignore[misc]
