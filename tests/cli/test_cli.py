@@ -96,6 +96,17 @@ async def test_trouble_is_one_line(treecall, arguments, cause):
     assert cause.format(port=port) in err
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+async def test_a_full_disk_is_one_line():
+    with Path("/dev/full").open("w") as full:  # noqa: ASYNC230
+        process = await asyncio.create_subprocess_exec(TREECALL, "--help", stdout=full, stderr=PIPE)
+        said = (await process.communicate())[1].decode()
+
+    assert process.returncode != 0
+    assert said.startswith("error: No space left on device; free some space")
+    assert "Traceback" not in said
+
+
 async def test_serve_needs_no_file_and_stops_cleanly(rig):
     flags = [
         "--openapi",

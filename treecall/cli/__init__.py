@@ -1,5 +1,6 @@
 """Defines the `treecall` command. Commands import what they need when they run, so `--help` is quick."""
 
+import errno
 import gc
 import io
 import os
@@ -69,8 +70,10 @@ def main() -> None:
         sys.exit(1)
     except BrokenPipeError:  # Piped into `head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:  # Such as a full disk behind `>`.
-        typer.echo(f"error: {error}", err=True)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        typer.echo(f"error: {error.strerror}; free some space, and run the command again", err=True)
         sys.exit(1)
     finally:
         gc.freeze()  # Otherwise Python looks through all of them again on its way out.

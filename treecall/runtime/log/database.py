@@ -183,7 +183,7 @@ def open_database(path: Path) -> sa.Engine:
         with FileLock(f"{path}.lock"), engine.begin() as connection:
             # sqlite3 starts no transaction for DDL, and half a migration must not be kept.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
-            _upgrade(connection)
+            _upgrade(connection, str(path), "data_dir")
     return engine
 
 
@@ -200,7 +200,7 @@ def open_postgresql(url: str) -> sa.Engine:
     name = f"{settings.get('dbname', '')} on {settings.get('host', 'this machine')}"
     with _explained(name, "store.url"), engine.begin() as connection:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATING, 0)))
-        _upgrade(connection)
+        _upgrade(connection, name, "store.url")
         upgrade_job_tables(connection)
     return engine
 
@@ -229,19 +229,11 @@ def cause_of(error: Exception) -> str:
 def _explained(store: str, setting: str) -> Iterator[None]:
     try:
         yield
-    except _IsNewer as error:
-        raise StoreError(
-            f"{store} was written by a newer treecall; upgrade, or use another {setting}"
-        ) from error
     except (OSError, sa.exc.DBAPIError) as error:
         raise StoreError(f"cannot open the store {store}: {cause_of(error)}; check {setting}") from error
 
 
-class _IsNewer(Exception):
-    """The store has had a migration that this release does not know."""
-
-
-def _upgrade(connection: sa.Connection) -> None:
+def _upgrade(connection: sa.Connection, store: str, setting: str) -> None:
     if _is_current(connection):  # Alembic is slow to import, and loads every migration.
         return
     from alembic import command
@@ -254,7 +246,9 @@ def _upgrade(connection: sa.Connection) -> None:
         with _ALEMBIC:
             command.upgrade(config, "head")
     except CommandError as error:
-        raise _IsNewer from error
+        raise StoreError(
+            f"{store} was written by a newer treecall; upgrade, or use another {setting}"
+        ) from error
 
 
 def _is_current(connection: sa.Connection) -> bool:
