@@ -87,6 +87,7 @@ def test_a_table_adapter_is_served_under_the_name_that_treecall_looks_for(tmp_pa
     words = vllm_command("m", adapter=tmp_path, table_adapter=tmp_path, host="127.0.0.1", port=1, extra=())
     modules = words[words.index("--lora-modules") + 1 :][:2]
     assert [json.loads(one)["name"] for one in modules] == ["treecall-tables", tmp_path.name]
+    assert (value(words, "--max-loras"), value(words, "--max-lora-rank")) == ("2", "16")
 
 
 @pytest.mark.parametrize("settings", [None, "{", "[]", '{"r": null}', '{"r": 1024}'])

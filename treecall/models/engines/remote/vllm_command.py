@@ -10,8 +10,8 @@ from pathlib import Path
 from treecall.errors import ConfigError
 from treecall.models.engines.table_adapter import SERVED_AS
 
-LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
-"""vLLM takes only these values for `--max-lora-rank`."""
+LORA_RANKS = (16, 32, 64, 128, 256, 320, 512)
+"""vLLM takes only these values for `--max-lora-rank`, from its own default upwards."""
 
 # A pattern in the model's name, its tool parser and its reasoning parser; the first match counts. A wrong
 # parser is worse than none, which only means the `json` dialect, so doubtful families get none.
@@ -111,6 +111,7 @@ def _lora_flags(adapters: dict[str, Path]) -> dict[str, list[str]]:
         "enable-lora": [],
         # The short form, name=path, breaks on a path with a comma or an equals sign.
         "lora-modules": [json.dumps({"name": name, "path": str(path)}) for name, path in adapters.items()],
+        "max-loras": [str(len(adapters))],
         "max-lora-rank": [str(min(allowed for allowed in LORA_RANKS if allowed >= rank))],
     }
 
