@@ -31,7 +31,7 @@ def make(
     documents: Documents,
     out: Out,
     model: str = EMBEDDED_MODEL,
-    rows: Annotated[int, typer.Option(min=1, help="The most to train on.")] = 680,
+    rows: Annotated[int, typer.Option(min=1, help="The most to train on.")] = 510,
     dpo: bool = True,
     settings: Annotated[str, typer.Option(metavar="YAML", help="Keys of `model` for the practice.")] = "{}",
 ) -> None:
@@ -47,7 +47,7 @@ def make(
     held_out = _rows(played, _HELD_OUT, _ROWS_TO_SCORE, out / "held-out.jsonl")
     course = course_for(model, out / "stages" / Path(model).name, held_out)
     stages = course.run(examples, [], None)
-    if dpo:
+    if dpo and best_of(stages).adapter:
         student = {"name": model, "table_adapter": str(stages[-1].adapter), **yaml.safe_load(settings)}
         exams = [
             one
@@ -57,8 +57,9 @@ def make(
         typer.echo(
             f"After SFT, {sum(one.is_solved for one in exams)} of {len(exams)} practice tasks are solved."
         )
-        write_rows(out / "pairs.jsonl", balanced_pairs(exams))
-        stages = course.run(examples, read_rows(out / "pairs.jsonl", "chosen"), None)
+        if pairs := balanced_pairs(exams):
+            write_rows(out / "pairs.jsonl", pairs)
+            stages = course.run(examples, read_rows(out / "pairs.jsonl", "chosen"), None)
     typer.echo(verdict(stages, len(held_out)))
     if best := best_of(stages).adapter:
         pack(best, out / "adapter")

@@ -6,16 +6,22 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from pydantic import BaseModel
 
 from recipe.stand_in import StandIn
 from recipe.worlds import World
 from treecall.cli.learning import open_classroom
 from treecall.config import parse_config
 from treecall.evaluation.lines import Lines, digest
-from treecall.learning.lessons.classroom import Classroom, KeptPlay, Played
+from treecall.learning.lessons.classroom import Classroom, Played
 
 Documents = Annotated[Path, typer.Option("--documents", metavar="DIR", help="The folder of API documents.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="For all that is made. Reuse it to resume.")]
+
+
+class _Kept(BaseModel):
+    key: str
+    played: Played
 
 
 @asynccontextmanager
@@ -44,7 +50,7 @@ async def classroom_of(
 async def play(path: Path, documents: Path, out: Path) -> list[Played]:
     world = World.read(path)
     (folder := out / "played").mkdir(parents=True, exist_ok=True)
-    lines = Lines(folder / f"{path.stem}.jsonl", KeptPlay)
+    lines = Lines(folder / f"{path.stem}.jsonl", _Kept)
     known = {one.key: one.played for one in lines.found}
     tables = digest(world.model_dump(exclude={"lessons"}))
     talks = [
@@ -58,5 +64,5 @@ async def play(path: Path, documents: Path, out: Path) -> list[Played]:
         async with classroom_of(world, documents, out) as classroom:
             for key, lesson in (pair for talk in new for pair in talk.items()):
                 known[key] = await classroom.play(lesson)
-                await lines.add(KeptPlay(key=key, played=known[key]))
+                await lines.add(_Kept(key=key, played=known[key]))
     return [known[key] for talk in talks for key in talk]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
@@ -23,6 +24,9 @@ from treecall.runtime.log.store import Store
 from treecall.runtime.prompting.lessons import FOLDER
 from treecall.tools.catalog import Wrap
 
+_UNFINISHED = "unfinished"
+"""The command resumes from this folder. It is deleted at the end, so the next one reads the records anew."""
+
 
 @asynccontextmanager
 async def open_classroom(config: Config, wrap: Wrap | None = None) -> AsyncIterator[Classroom]:
@@ -43,20 +47,22 @@ async def learn_sources(
         * bool(teacher)
     )
     learned: list[Learned] = []
+    unfinished = folder / _UNFINISHED
     async with AsyncExitStack() as stack:
         classroom = await stack.enter_async_context(open_classroom(config))
-        model, replies = classroom.runtime.model, kept_replies(folder)
+        model, replies = classroom.runtime.model, kept_replies(unfinished)
         await model.engine.start()
         base = base_to_teach(model.name) if tune else ""
         wording = await stack.enter_async_context(aclosing(Model(teacher.model))) if teacher else model
         await start_as("teacher", wording)
         classroom.student = CachedEngine(model.engine, replies, model_settings(config))
-        learning = Learning(classroom, Teacher(wording, teacher or config, replies), folder, count, seed)
+        learning = Learning(classroom, Teacher(wording, teacher or config, replies), unfinished, count, seed)
         for source in sources:
             learned.append(await learning.learn(source))
             typer.echo(learned[-1].report)
     if tune:
         typer.echo(await asyncio.to_thread(_tuned, learned, config, base, folder, seed))
+    await asyncio.to_thread(shutil.rmtree, unfinished)
 
 
 def _tuned(learned: Sequence[Learned], config: Config, base: str, folder: Path, seed: int) -> str:

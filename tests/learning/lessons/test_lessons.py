@@ -115,11 +115,9 @@ async def test_every_drawn_query_finds_rows(classroom):
 async def test_learned_examples_reach_only_those_who_may_read_them(depot, capsys):
     config = parse_config(small(depot))
     depot.model.otherwise = student(lambda task, _: task)
-    await learn_sources(config, None, [], 8, 0, tune=False)
-    asked = len(depot.model.requests)
-    await learn_sources(config, None, [], 8, 0, tune=False)
+    await learn_sources(config, None, [], 16, 0, tune=False)
 
-    assert (len(depot.model.requests), depot.shop.writes) == (asked, [])  # It has resumed.
+    assert depot.shop.writes == []
     assert "holds records of shop" in capsys.readouterr().out
     assert stat.S_IMODE((config.data_dir / "lessons").stat().st_mode) == 0o700
     assert not (config.data_dir / "runs.sqlite").exists()
@@ -134,13 +132,25 @@ async def test_learned_examples_reach_only_those_who_may_read_them(depot, capsys
             return [one for one in replies if "FROM vans" in one["content"]]
 
         assert len(await shots(access=Access("ana"))) == 1
-        by_garage = Lesson(
-            task="Count the vans in Brighton.", sql="SELECT COUNT(*) FROM vans WHERE garage = 'Brighton'"
-        )
-        read = (await classroom.play(by_garage)).tools
-        for one in runtime.examples.lessons.solved:
-            one.tools = read
+        lessons = runtime.examples.lessons
+        lessons.solved = [one for one in lessons.solved if re.search("FROM vans .*garage = ", one.sql)]
         assert (len(await shots()), await shots(tools=["vans_list"])) == (1, [])
+
+
+async def test_learning_resumes_and_once_it_has_finished_starts_anew(depot, monkeypatch):
+    config = parse_config(small(depot))
+    depot.model.otherwise = student(lambda task, _: task)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("treecall.learning.lessons.command.writing", lambda _: 1 / 0)
+        await learn_sources(config, None, [], 6, 0, tune=False)
+    asked = len(depot.model.requests)
+
+    await learn_sources(config, None, [], 6, 0, tune=False)
+    assert len(depot.model.requests) == asked
+    assert list((config.data_dir / "lessons").iterdir()) == [file_for("shop", config.data_dir)]
+
+    await learn_sources(config, None, [], 6, 0, tune=False)
+    assert len(depot.model.requests) == 2 * asked
 
 
 async def test_examples_that_do_harm_are_not_kept(depot, capsys):

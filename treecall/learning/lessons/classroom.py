@@ -40,13 +40,6 @@ class Played(BaseModel):
     """These operations were read for the lesson."""
 
 
-class KeptPlay(BaseModel):
-    """A kept play is a line of the file from which a command resumes."""
-
-    key: str
-    played: Played
-
-
 class Classroom:
     """Runs lessons on a runtime, which has to be a guided one with a store of its own."""
 

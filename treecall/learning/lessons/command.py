@@ -14,7 +14,7 @@ from treecall.config import Config
 from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines, digest
 from treecall.learning.data.rows import writing
-from treecall.learning.lessons.classroom import Classroom, KeptPlay, Played
+from treecall.learning.lessons.classroom import Classroom, Played
 from treecall.learning.lessons.exams import Exam
 from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.sampling import Drawn, draw
@@ -34,6 +34,13 @@ class _Drawings(BaseModel):
     drawn: list[Drawn]
 
 
+class _Verdict(BaseModel):
+    key: str
+    played: Played | None = None
+    cause: str = ""
+    """This says why the lesson was discarded, if it was."""
+
+
 @dataclass(frozen=True, slots=True)
 class Learned:
     taught: list[Played]
@@ -46,7 +53,7 @@ class Learning:
         self._classroom = classroom
         classroom.keep_to_records()
         self._runtime = classroom.runtime
-        self._verdicts = Lines(folder / "verified.jsonl", KeptPlay)
+        self._verdicts = Lines(folder / "verdicts.jsonl", _Verdict)
         self._teacher = teacher
         self._drawings = Lines(folder / "drawn.jsonl", _Drawings)
         self._count = count
@@ -115,19 +122,27 @@ class Learning:
     async def _verified(self, source: str, drawn: Sequence[Drawn], discarded: Counter[str]) -> list[Played]:
         """Words and verifies the statements. Verdicts are kept, so training can go on although the records
         change."""
-        verified, known = [], {one.key: one.played for one in self._verdicts.found}
+        verified, known = [], {one.key: one for one in self._verdicts.found}
         with showing_progress("Wording and verifying tasks", len(drawn)) as show:
             for done, one in enumerate(drawn, 1):
-                try:
-                    lesson = await worded(one, self._teacher, self._seed)
-                    if (key := digest(source, lesson.model_dump())) not in known:
-                        known[key] = await self._checked(lesson)
-                        await self._verdicts.add(KeptPlay(key=key, played=known[key]))
-                    verified.append(known[key])
-                except Discarded as cause:
-                    discarded[str(cause)] += 1
+                if (key := digest(source, one.sql, self._seed, self._teacher.model.name)) not in known:
+                    known[key] = await self._verdict(key, one)
+                    await self._verdicts.add(known[key])
+                if played := known[key].played:
+                    verified.append(played)
+                else:
+                    discarded[known[key].cause] += 1
                 show(done)
         return verified
+
+    async def _verdict(self, key: str, drawn: Drawn) -> _Verdict:
+        try:
+            played = await self._checked(await worded(drawn, self._teacher, self._seed))
+        except Discarded as cause:
+            return _Verdict(key=key, cause=str(cause))
+        # A run is not seen to read what an earlier one has sampled.
+        tools = sorted({*played.tools, *drawn.tools})
+        return _Verdict(key=key, played=played.model_copy(update={"tools": tools}))
 
     async def _checked(self, lesson: Lesson) -> Played:
         """Plays a lesson, and discards it if its statement is mended or doubted, and so not what its words

@@ -12,7 +12,7 @@ from treecall.learning.lessons.rows import pair_of, taught_in
 from treecall.runtime.guide.grammars import CANNOT
 
 _MOST_OF_A_KIND = 0.2
-"""No kind of mistake has more than this share of the pairs, or a model learns its opposite for all tasks."""
+"""No kind gives more pairs than this share of all mistakes, or a model learns its opposite for all tasks."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,8 @@ _WORDS_OF_A_TEXT = 4
 class Drawn:
     kind: str
     sql: str
+    tools: tuple[str, ...]
+    """The statement's values may have come from the replies of these operations."""
 
 
 class _Unfit(Exception):
@@ -39,10 +41,17 @@ def draw(view: View, scene: Scene, count: int, random: Random) -> list[Drawn]:
             simple = _KINDS[kind := kinds.pop()](_Row(view, scene, random))
         except _Unfit:
             continue
-        found.setdefault(sql := as_written(simple), Drawn(kind, sql))
+        found.setdefault(sql := as_written(simple), Drawn(kind, sql, _readers_behind(simple, view)))
         if len(found) == count:
             break
     return list(found.values())
+
+
+def _readers_behind(simple: Simple, view: View) -> tuple[str, ...]:
+    """Names the operations that read a statement's table, the records that it names, and their parents."""
+    used = [*(one.facet for one in simple.tests), *(view.facets[one.name] for one in simple.settings)]
+    resources = [view.resource, *(one.target for one in used if one.target)]
+    return tuple(sorted({above.reader.name for one in resources for above in one.lineage if above.reader}))
 
 
 class _Row:

@@ -11,7 +11,7 @@ from treecall.learning.data.rows import Row
 from treecall.learning.lessons.classroom import Played
 from treecall.learning.lessons.rows import rows_of
 from treecall.models.engines.embedded.files import adapter_hash, model_file
-from treecall.models.engines.table_adapter import shipped_for
+from treecall.models.engines.table_adapter import chosen_for
 
 if TYPE_CHECKING:
     from treecall.learning.model.stages import Course
@@ -62,7 +62,7 @@ def teach(
     rows, scored = ([as_row(one) for some in part for one in rows_of(some)] for part in (taught, held_out))
     if not (rows and scored):
         raise ConfigError("there are too few verified tasks to train on and score; raise --count")
-    start = Path(config.table_adapter) if isinstance(config.table_adapter, str) else shipped_for(base)
+    start = chosen_for(base, config)
     out = folder / f"adapter-{digest(base, adapter_hash(start), [row.record for row in rows])[:8]}"
     stages = course_for(base, out, scored, seed).run(rows, [], start)
     best = best_of(stages)

@@ -13,7 +13,12 @@ def shipped_for(name: str | None) -> Path | None:
     return SHIPPED if name in (None, EMBEDDED_MODEL) and SHIPPED.is_dir() else None
 
 
+def chosen_for(name: str | None, config: ModelConfig) -> Path | None:
+    """Gives the folder that `model.table_adapter` stands for, with the model of this name."""
+    if config.table_adapter is True:
+        return shipped_for(name)
+    return Path(config.table_adapter) if config.table_adapter else None
+
+
 def to_embed(config: ModelConfig) -> Path | None:
-    if not (config.table_adapter and config.is_guided) or config.engine == "transformers":
-        return None
-    return shipped_for(config.name) if config.table_adapter is True else Path(config.table_adapter)
+    return chosen_for(config.name, config) if config.is_guided and config.engine != "transformers" else None
