@@ -17,7 +17,7 @@ from benchmarks.public_data import listed_documents
 from treecall.config import SourceConfig
 from treecall.evaluation.intervals import wilson
 from treecall.tools import Catalog
-from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.learned import LearnedFacts
 from treecall.tools.resources.tables import Tables
 
 ROLES = ("get", "create", "update", "delete")
@@ -42,7 +42,7 @@ def mistakes(label: dict, catalog: Catalog) -> dict:
     if (resource := lists.get(label["list"])) is None:
         return {"list": None}
     parents = label["parent"] if isinstance(label["parent"], list) else [label["parent"]]
-    key = [".".join(path) for path in Tables(catalog.resources, Learned()).of(resource).key]
+    key = [".".join(path) for path in Tables(catalog.resources, LearnedFacts()).of(resource).key]
     found = {
         "parent": (operation(resource.parent and resource.parent.listing), parents),
         "key": (key, label["key"] or [key]),
@@ -77,7 +77,7 @@ async def timed(folder: Path) -> None:
             seconds["import"] += (read := time.process_time()) - began
             count += len(resources := list(catalog.resources))
             seconds["inference"] += (inferred := time.process_time()) - read
-            tables = Tables(catalog.resources, Learned())
+            tables = Tables(catalog.resources, LearnedFacts())
             for resource in resources:
                 assert tables.of(resource).columns is not None
             seconds["every table's columns"] += time.process_time() - inferred

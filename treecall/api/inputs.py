@@ -69,5 +69,5 @@ class Storable(BaseModel):
         return values
 
 
-class Body(Section, Storable):
+class StrictBody(Section, Storable):
     """This is the base of the bodies of treecall's own API, where an unknown key is an error."""

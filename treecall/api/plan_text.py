@@ -20,7 +20,7 @@ _MOST_REMARKS = 20
 _LINE_CHARS = 240
 
 
-class Part(NamedTuple):
+class PlanSection(NamedTuple):
     heading: str
     """These are our own words."""
     text: str
@@ -41,7 +41,7 @@ class PlanText:
     def is_long(self) -> bool:
         return len(self.batch) > MOST_IN_FULL
 
-    def parts(self, rows: Sequence[int] = ()) -> list[Part]:
+    def parts(self, rows: Sequence[int] = ()) -> list[PlanSection]:
         """Shows these rows, or else the whole plan, at a length that a person can read."""
         shown = rows or range(1, len(self.batch) + 1)
         if len(shown) <= MOST_IN_FULL:
@@ -51,14 +51,14 @@ class PlanText:
         if rows or self.is_long:
             parts.append(self.overview())
         if self.pending.notes:
-            parts.append(Part("Before you decide", "\n".join(self.pending.notes)))
+            parts.append(PlanSection("Before you decide", "\n".join(self.pending.notes)))
         return parts
 
-    def in_full(self, row: int) -> Part:
+    def in_full(self, row: int) -> PlanSection:
         write = self.batch[row - 1]
-        return Part(f"Write {row}", f"{write.remarks}\n\n{write.text}".strip(), row)
+        return PlanSection(f"Write {row}", f"{write.remarks}\n\n{write.text}".strip(), row)
 
-    def overview(self) -> Part:
+    def overview(self) -> PlanSection:
         """Counts the rows of each operation, and says which rows have each warning."""
         operations, remarks = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
         for row, write in enumerate(self.batch, 1):
@@ -70,20 +70,20 @@ class PlanText:
         lines += (f"{named(rows).capitalize()}: {_one_line(text)}" for text, rows in said[:_MOST_REMARKS])
         if others := sorted(row for _, rows in said[_MOST_REMARKS:] for row in rows):
             lines.append(f"There are other warnings on {named(others)}.")
-        return Part("The whole plan", "\n".join(lines))
+        return PlanSection("The whole plan", "\n".join(lines))
 
     def _samples(self, rows: Sequence[int]) -> list[int]:
         """Picks the first row of each operation."""
         firsts = {self.batch[row - 1].tool: row for row in reversed(rows)}
         return sorted(firsts.values())[:_MOST_SAMPLES]
 
-    def _lines(self, rows: Sequence[int]) -> Part:
+    def _lines(self, rows: Sequence[int]) -> PlanSection:
         listed, unlisted = rows[:_MOST_LINES], rows[_MOST_LINES:]
         heading = f"{named(listed).capitalize()} in short"
         if unlisted:
             heading += f", with {named(unlisted)} not listed"
         lines = (f"{row}. {_one_line('  '.join(_gist(self.batch[row - 1])))}" for row in listed)
-        return Part(heading, "\n".join(lines))
+        return PlanSection(heading, "\n".join(lines))
 
 
 def undo_heading(run: Run) -> str:

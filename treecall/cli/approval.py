@@ -9,7 +9,7 @@ from rich.prompt import Confirm
 from rich.text import Text
 
 from treecall.api.decisions import Decision
-from treecall.api.plan_text import Part, PlanText, indented
+from treecall.api.plan_text import PlanSection, PlanText, indented
 from treecall.api.row_numbers import UnclearRows, read_rows
 from treecall.cli.drawing import printable
 from treecall.runtime.log.waiting import Pending
@@ -65,7 +65,7 @@ def _ask_about_several(plan: PlanText, console: Console) -> Decision:
             console.print(Text(str(error), style="red"))
 
 
-def _print(parts: Iterable[Part], console: Console) -> None:
+def _print(parts: Iterable[PlanSection], console: Console) -> None:
     for heading, text, _ in parts:
         console.print(Text(f"\n{heading}:", style="bold yellow"))
         print(indented(printable(text)), file=sys.stderr)

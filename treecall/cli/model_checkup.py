@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from treecall.errors import ContextOverflow, TreecallError
-from treecall.models.dialects.dialect import Step, Transcript, Turn
+from treecall.models.dialects.dialect import Transcript, TranscriptStep, Turn
 from treecall.models.dialects.programs import RUN_PROGRAM
 from treecall.models.engines.engine import Message
 from treecall.models.model import Model
@@ -42,7 +42,7 @@ async def exchange(model: Model) -> AsyncIterator[Finding]:
         if not call.calls or f"{_TOOL.name}(" not in str(call):
             yield "warn", "dialect", f"the model made no test call in {name} ({call}); {fix}"
             return
-        transcript = replace(transcript, steps=(Step(call, (_RESULT,) * len(call.calls)),))
+        transcript = replace(transcript, steps=(TranscriptStep(call, (_RESULT,) * len(call.calls)),))
         answer = await next_turn()
     except ContextOverflow as error:
         yield "FAIL", "dialect", f"{error}; serve the model with a longer context"

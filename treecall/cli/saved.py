@@ -13,7 +13,7 @@ from treecall.cli.sql import Format
 from treecall.errors import RequestError
 
 if TYPE_CHECKING:
-    from treecall.runtime.saved.changes import Change
+    from treecall.runtime.saved.changes import TaskChange
     from treecall.runtime.saved.library import Library
     from treecall.runtime.saved.views import Saved
 
@@ -248,7 +248,7 @@ def _with_library(config: Path | None, work: Callable[["Library"], Awaitable[T]]
     return asyncio.run(main())
 
 
-def _change(values: dict[str, Any]) -> "Change":
+def _change(values: dict[str, Any]) -> "TaskChange":
     from treecall.runtime.saved.changes import as_change
 
     return as_change(values)

@@ -12,7 +12,7 @@ from treecall.errors import ConfigError
 from treecall.extras import require
 
 
-class Kind(StrEnum):
+class DialogueKind(StrEnum):
     SINGLE = "single"
     PARALLEL = "parallel"
     DEPENDENT = "dependent"
@@ -75,7 +75,8 @@ def dialogues(
     verify: Annotated[bool, typer.Option(help="By rules, and then by the judge.")] = True,
     count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Dialogues to try.")] = 100,
     kind: Annotated[
-        list[Kind] | None, typer.Option(help="Repeat for more kinds, or for more of one. Default: all.")
+        list[DialogueKind] | None,
+        typer.Option(help="Repeat for more kinds, or for more of one. Default: all."),
     ] = None,
     agree: Annotated[int, typer.Option(min=1, max=16, help="Samples that have to agree on a call.")] = 2,
     samples: Annotated[int, typer.Option(min=1, max=32, help="The most that are drawn for that.")] = 3,
@@ -100,7 +101,7 @@ def dialogues(
     import asyncio
 
     from treecall.evaluation.variants import model_keys
-    from treecall.learning.synthesis.dialogues.command import Recipe, synthesize_dialogues
+    from treecall.learning.synthesis.dialogues.command import DialogueRecipe, synthesize_dialogues
     from treecall.learning.synthesis.dialogues.complexity import Student
     from treecall.models.engines.choice import tasks_at_once
     from treecall.opening import open_runtime
@@ -119,7 +120,7 @@ def dialogues(
     if student:
         require("train" if adapter else "torch", "--student")
     teaching = with_model(config, model_keys(teacher, "--teacher") if teacher else {})
-    recipe = Recipe(
+    recipe = DialogueRecipe(
         tools=file,
         teacher=teaching,
         count=count,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from treecall.retriever import Hit
     from treecall.runtime.service import Runtime
     from treecall.tools import Catalog
-    from treecall.tools.resources.proposals import Proposal
+    from treecall.tools.resources.proposals import ProposedEntry
 
 T = TypeVar("T")
 
@@ -98,7 +98,7 @@ def check(config: ConfigFile = None, openapi: OpenApi = None, base_url: BaseUrl 
         _say(f"warning: {warning}")
 
 
-def _propose(heading: str, proposals: "list[Proposal]") -> None:
+def _propose(heading: str, proposals: "list[ProposedEntry]") -> None:
     if proposals:
         _say(f"  {heading}")
     for proposal in proposals:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
-from treecall.compression.relevance.value_kinds import MEASURES, Kind, kind_of
+from treecall.compression.relevance.value_kinds import MEASURES, ValueKind, kind_of
 from treecall.tools.formats.json_values import Value, bare
 from treecall.tools.formats.paths import values_at
 
@@ -56,15 +56,15 @@ def rank(value: Value) -> Rank | None:
     Numbers go by size, dates by time, lists by length and text by the alphabet.
     """
     kind = kind_of(value)
-    if kind is Kind.NUMBER:
+    if kind is ValueKind.NUMBER:
         try:
             exact = Decimal(bare(value))
         except InvalidOperation:
             return None
         return None if exact.is_nan() else (0, exact)
     if kind in MEASURES and (size := MEASURES[kind](value)) is not None:
-        return int(kind is Kind.DATE), size
-    return None if kind is Kind.EMPTY else (2, bare(value).casefold())
+        return int(kind is ValueKind.DATE), size
+    return None if kind is ValueKind.EMPTY else (2, bare(value).casefold())
 
 
 def _field_test(path: str, sign: str, wanted: str) -> Test:

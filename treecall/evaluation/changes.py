@@ -18,7 +18,7 @@ _MAX_MISSES = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class StateChange:
     kind: Literal["create", "update", "delete"]
     collection: str
     id: str
@@ -32,8 +32,8 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    missing: Sequence[Change]
-    stray: Sequence[Change]
+    missing: Sequence[StateChange]
+    stray: Sequence[StateChange]
 
     def misses(self) -> Iterator[str]:
         for label, changes in (("not done", self.missing), ("a stray write", self.stray)):
@@ -66,23 +66,23 @@ def compare(expected: Sequence[ExpectedChange], before: Snapshot, after: Snapsho
     return Comparison(missing, stray)
 
 
-def _each(order: ExpectedChange) -> list[Change]:
+def _each(order: ExpectedChange) -> list[StateChange]:
     if order.create:
-        return [Change("create", order.create, "", order.fields)]
+        return [StateChange("create", order.create, "", order.fields)]
     if order.update:
-        return [Change("update", order.update, one, order.fields) for one in order.id]
-    return [Change("delete", order.delete or "", one, {}) for one in order.id]
+        return [StateChange("update", order.update, one, order.fields) for one in order.id]
+    return [StateChange("delete", order.delete or "", one, {}) for one in order.id]
 
 
-def _differences(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+def _differences(before: Snapshot, after: Snapshot) -> Iterator[StateChange]:
     for collection in {**before, **after}:
         old, new = before.get(collection, {}), after.get(collection, {})
-        yield from (Change("delete", collection, key, {}) for key in old if key not in new)
+        yield from (StateChange("delete", collection, key, {}) for key in old if key not in new)
         for key, record in new.items():
             if key not in old:
-                yield Change("create", collection, key, record)
+                yield StateChange("create", collection, key, record)
             elif fields := _changed_fields(old[key], record):
-                yield Change("update", collection, key, fields)
+                yield StateChange("update", collection, key, fields)
 
 
 def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

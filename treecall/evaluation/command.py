@@ -25,7 +25,7 @@ from treecall.evaluation.recording import Recording
 from treecall.evaluation.report import Report, report_on
 from treecall.evaluation.results import Result
 from treecall.evaluation.running import Evaluation, OpenRuntime
-from treecall.evaluation.suite import Expectations, Task
+from treecall.evaluation.suite import Expectations, SuiteTask
 from treecall.evaluation.tables import tables
 from treecall.evaluation.variants import Configure, Variant, model_keys, variants_of
 from treecall.models.engines.choice import tasks_at_once
@@ -82,7 +82,7 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
         raise ConfigError(f"cannot write {error.filename or flags.out}: {error.strerror}") from error
 
 
-def sampled(tasks: Sequence[Task | Case], size: int, seed: int) -> Sequence[Task | Case]:
+def sampled(tasks: Sequence[SuiteTask | Case], size: int, seed: int) -> Sequence[SuiteTask | Case]:
     """Samples tasks by a hash, so that a sample is the same on every Python, and is part of any larger
     one."""
     chosen = set(sorted((task.id for task in tasks), key=lambda name: digest(seed, name))[:size])
@@ -105,7 +105,7 @@ def _for_benchmark(case: Case, variants: list[Variant], flags: Flags) -> list[Va
     return [replace(variants[0], name="first turn")] if case.is_one_turn and len(variants) == 1 else variants
 
 
-def _tagged(tasks: Sequence[Task | Case], tags: Sequence[str]) -> Sequence[Task | Case]:
+def _tagged(tasks: Sequence[SuiteTask | Case], tags: Sequence[str]) -> Sequence[SuiteTask | Case]:
     known = sorted({tag for task in tasks for tag in task.tags})
     for tag in set(tags).difference(known):
         raise ConfigError(f"no task has the tag `{tag}`; the suite's tags are: {', '.join(known) or 'none'}")
@@ -114,7 +114,7 @@ def _tagged(tasks: Sequence[Task | Case], tags: Sequence[str]) -> Sequence[Task 
 
 async def _evaluate(
     flags: Flags,
-    tasks: Sequence[Task | Case],
+    tasks: Sequence[SuiteTask | Case],
     variants: Sequence[Variant],
     judge: ModelConfig | None,
     open_runtime: OpenRuntime,
@@ -164,8 +164,8 @@ def _save(report: Report, out: Path) -> None:
     (out / "report.svg").write_text(plot(report.all.variants), encoding="utf-8")
 
 
-def _runs(tasks: Sequence[Task | Case]) -> list[Task]:
-    return [task for task in tasks if isinstance(task, Task)]
+def _runs(tasks: Sequence[SuiteTask | Case]) -> list[SuiteTask]:
+    return [task for task in tasks if isinstance(task, SuiteTask)]
 
 
 def _line(result: Result) -> str:
@@ -179,7 +179,7 @@ def _printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def _notes(tasks: Sequence[Task | Case], results: Sequence[Result]) -> Iterator[str]:
+def _notes(tasks: Sequence[SuiteTask | Case], results: Sequence[Result]) -> Iterator[str]:
     if unchecked := sum(task.expect == Expectations() for task in _runs(tasks)):
         yield f"Tasks with no checks, for which any completed run counts as solved: {unchecked}."
     if waiting := sum(result.status == "waiting_approval" and not result.solved for result in results):

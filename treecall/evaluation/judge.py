@@ -11,7 +11,7 @@ from treecall.evaluation.intervals import Estimate, wilson
 from treecall.evaluation.lines import Lines, digest
 from treecall.evaluation.results import Result
 from treecall.evaluation.running import each
-from treecall.evaluation.suite import Task
+from treecall.evaluation.suite import SuiteTask
 from treecall.models.dialects.call_markup import split_thinking
 from treecall.models.engines.engine import Message, Prompt
 from treecall.models.model import Model
@@ -62,12 +62,16 @@ class Judge:
         self._known = {one.key: one.verdict for one in self._lines.found}
 
     async def rates(
-        self, tasks: Sequence[Task], variant: str, baseline: str, results: Mapping[tuple[str, str], Result]
+        self,
+        tasks: Sequence[SuiteTask],
+        variant: str,
+        baseline: str,
+        results: Mapping[tuple[str, str], Result],
     ) -> Judged:
         passes: list[float | None] = []
         wins: list[float | None] = []
 
-        async def assess(task: Task) -> None:
+        async def assess(task: SuiteTask) -> None:
             own, other = results[task.id, variant], results[task.id, baseline]
             if own.error is not None:
                 return
@@ -81,11 +85,11 @@ class Judge:
         await each(tasks, assess, self._concurrency)
         return Judged(variant, _rate(passes), _rate(wins), [*passes, *wins].count(None))
 
-    async def passes(self, task: Task, attempt: Result) -> float | None:
+    async def passes(self, task: SuiteTask, attempt: Result) -> float | None:
         return await self._score(task, _PASS, _PASS_SCORES, attempt=attempt)
 
     async def _score(
-        self, task: Task, instructions: str, scores: Mapping[str, float], **attempts: Result
+        self, task: SuiteTask, instructions: str, scores: Mapping[str, float], **attempts: Result
     ) -> float | None:
         shown = {name: _shown(result) for name, result in attempts.items()}
         document = json.dumps({"task": task.input, **shown}, ensure_ascii=False)

@@ -12,18 +12,18 @@ from treecall.evaluation.benchmarks.case import Case
 from treecall.evaluation.benchmarks.recognising import cases_in_file, cases_in_folder
 from treecall.evaluation.benchmarks.records import MAX_SUITE_BYTES
 from treecall.evaluation.benchmarks.toolbench import Query, Record
-from treecall.evaluation.suite import Suite, Task
+from treecall.evaluation.suite import Suite, SuiteTask
 from treecall.parsing import decoded, parse, read_file
 
 
-def load_suite(path: Path) -> Sequence[Task | Case]:
+def load_suite(path: Path) -> Sequence[SuiteTask | Case]:
     found = cases_in_folder(path) if path.is_dir() else _in_file(path)
     if not found:
         raise ConfigError(f"{path} has no tasks; add one under `tasks`")
     return list({task.id: task for task in found}.values())
 
 
-def _in_file(path: Path) -> Sequence[Task | Case]:
+def _in_file(path: Path) -> Sequence[SuiteTask | Case]:
     data = read_file(path, MAX_SUITE_BYTES, "the suite", ConfigError)
     if (cases := cases_in_file(path, decoded(data))) is not None:
         return cases

@@ -8,7 +8,7 @@ from treecall.evaluation.benchmarks.case import Case
 from treecall.evaluation.intervals import Estimate, paired_difference, wilson
 from treecall.evaluation.judge import Judged
 from treecall.evaluation.results import Result
-from treecall.evaluation.suite import Task
+from treecall.evaluation.suite import SuiteTask
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +70,12 @@ class Report:
 
 
 def report_on(
-    tasks: Sequence[Task | Case],
+    tasks: Sequence[SuiteTask | Case],
     variants: Sequence[str],
     results: Mapping[tuple[str, str], Result],
     judged: Sequence[Judged] = (),
 ) -> Report:
-    def group(members: Sequence[Task | Case]) -> Group:
+    def group(members: Sequence[SuiteTask | Case]) -> Group:
         columns = {variant: [results[task.id, variant] for task in members] for variant in variants}
         differences = []
         for baseline, variant in combinations(variants, 2):

@@ -18,7 +18,7 @@ from treecall.evaluation.lines import Lines, digest
 from treecall.evaluation.model_cache import CachedEngine, ModelCache
 from treecall.evaluation.recording import Recording
 from treecall.evaluation.results import Result, Unscorable
-from treecall.evaluation.suite import Task
+from treecall.evaluation.suite import SuiteTask
 from treecall.evaluation.trial import attempt, check_tools, needs_the_apis_alone
 from treecall.evaluation.variants import Variant, model_settings
 from treecall.runtime.service import Runtime
@@ -27,7 +27,7 @@ from treecall.tools.catalog import Wrap
 T = TypeVar("T")
 
 OpenRuntime = Callable[[Config, Wrap | None], AbstractAsyncContextManager[Runtime]]
-Job = tuple[Task | Case, Variant]
+Job = tuple[SuiteTask | Case, Variant]
 
 
 async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurrency: int) -> None:
@@ -47,7 +47,7 @@ async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurr
         raise failures.exceptions[0] from None
 
 
-def _asked(task: Task | Case, harness: Harness | None) -> object:
+def _asked(task: SuiteTask | Case, harness: Harness | None) -> object:
     """Gives what a task's key covers. Without a harness `changes` is left out, so older results are still
     found."""
     return task.model_dump(exclude={"tags": True} if harness else {"tags": True, "expect": {"changes"}})
@@ -56,7 +56,7 @@ def _asked(task: Task | Case, harness: Harness | None) -> object:
 class Evaluation:
     def __init__(
         self,
-        tasks: Sequence[Task | Case],
+        tasks: Sequence[SuiteTask | Case],
         variants: Sequence[Variant],
         out: Path,
         recording: Recording | None = None,
@@ -123,12 +123,12 @@ class Evaluation:
         retrieves = False
         for task, variant in jobs:
             task = task.among(runtime.catalog.tools) if isinstance(task, Query) else task
-            if isinstance(task, Task):
+            if isinstance(task, SuiteTask):
                 check_tools(task, runtime.catalog)
                 retrieves |= task.tools is None
             else:
                 await task.prepare(runtime)
-            exclusive = isinstance(task, Task) and (
+            exclusive = isinstance(task, SuiteTask) and (
                 self._harness or needs_the_apis_alone(task, runtime.catalog)
             )
             (alone if exclusive else together).append((task, variant))
@@ -148,7 +148,7 @@ class Evaluation:
         await each(together, work, concurrency)
         await each(alone, work, 1)
 
-    async def _result(self, task: Task | Case, variant: Variant, runtime: Runtime) -> Result:
+    async def _result(self, task: SuiteTask | Case, variant: Variant, runtime: Runtime) -> Result:
         if isinstance(task, Case):
             try:
                 return await task.attempt(variant, runtime)

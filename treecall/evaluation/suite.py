@@ -63,7 +63,7 @@ class Expectations(Section):
     changes: Several[ExpectedChange] = ()
 
 
-class Task(Section):
+class SuiteTask(Section):
     id: Annotated[Text, Field(max_length=200)]
     input: Text
     tags: Several[Text] = ()
@@ -74,7 +74,7 @@ class Task(Section):
 
 
 class Suite(Section):
-    tasks: tuple[Task, ...]
+    tasks: tuple[SuiteTask, ...]
 
     @model_validator(mode="after")
     def _distinct_ids(self) -> Self:

@@ -9,7 +9,7 @@ from treecall.evaluation import checks
 from treecall.evaluation.changes import Comparison, compare
 from treecall.evaluation.harness import Harness
 from treecall.evaluation.results import Result, Unscorable
-from treecall.evaluation.suite import DirectCall, Task
+from treecall.evaluation.suite import DirectCall, SuiteTask
 from treecall.evaluation.variants import Variant
 from treecall.models.dialects.dialect import Call
 from treecall.models.engines.engine import Message
@@ -22,19 +22,21 @@ logger = logging.getLogger(__name__)
 _MAX_OBSERVATION_CHARS = 1000
 
 
-def check_tools(task: Task, catalog: Catalog) -> None:
+def check_tools(task: SuiteTask, catalog: Catalog) -> None:
     """Checks a task's tools before anything runs, so that a slip costs no time and leaves nothing half set
     up."""
     for problem in _problems(task, catalog):
         raise ConfigError(f"task `{task.id}`: {problem}")
 
 
-def needs_the_apis_alone(task: Task, catalog: Catalog) -> bool:
+def needs_the_apis_alone(task: SuiteTask, catalog: Catalog) -> bool:
     writes = any(catalog.tools[call.tool].is_write for call in task.expect.calls)
     return writes or bool(task.setup or task.cleanup or task.expect.state)
 
 
-async def attempt(task: Task, variant: Variant, runtime: Runtime, harness: Harness | None = None) -> Result:
+async def attempt(
+    task: SuiteTask, variant: Variant, runtime: Runtime, harness: Harness | None = None
+) -> Result:
     catalog = runtime.catalog
     try:
         if harness:
@@ -66,7 +68,7 @@ def _is_trouble(status: int) -> bool:
     return status in (401, 408, 429) or status >= 500
 
 
-def _problems(task: Task, catalog: Catalog) -> Iterator[str]:
+def _problems(task: SuiteTask, catalog: Catalog) -> Iterator[str]:
     direct = (*task.setup, *task.cleanup, *task.expect.state)
     for name in (*(task.tools or ()), *(call.tool for call in (*direct, *task.expect.calls))):
         if name not in catalog.tools:
@@ -105,7 +107,7 @@ async def _send(call: DirectCall, catalog: Catalog) -> Reply:
     return await catalog.send(catalog.prepare(tool, call.arguments), write=tool.is_write)
 
 
-async def _run(task: Task, variant: Variant, runtime: Runtime) -> Run:
+async def _run(task: SuiteTask, variant: Variant, runtime: Runtime) -> Run:
     run_id = await runtime.start([Message("user", task.input)], planner=variant.planner, tools=task.tools)
     return await finished(run_id, runtime)
 
@@ -124,7 +126,9 @@ async def finished(run_id: str, runtime: Runtime) -> Run:
     return run
 
 
-def result_of(task: Task, variant: str, run: Run, misses: list[str], changes: Comparison | None) -> Result:
+def result_of(
+    task: SuiteTask, variant: str, run: Run, misses: list[str], changes: Comparison | None
+) -> Result:
     result = result_of_runs(task.id, variant, [run], [*misses, *(changes.misses() if changes else ())])
     return result.model_copy(update={"stray_writes": len(changes.stray) if changes else None})
 

@@ -73,7 +73,7 @@ async def with_files(
     catalog: Catalog,
     observer: Observer,
     clean: Cleaner,
-) -> tuple[Task, list[file_rows.Use]]:
+) -> tuple[Task, list[file_rows.FileUse]]:
     if sum(not one.is_past for one in attached) > MOST_ATTACHED:
         raise RequestError(f"A task can have at most {MOST_ATTACHED} files; send fewer.", param="files")
     owner = task.access.file_owner
@@ -81,12 +81,12 @@ async def with_files(
     stored = {
         file.id: file for file, _ in await store.transact(lambda db: file_rows.described(db, owner, ids))
     }
-    uses: dict[str, file_rows.Use] = {}
+    uses: dict[str, file_rows.FileUse] = {}
     for one in attached:
         if isinstance(one.file, Contents):
-            uses[one.file.file.id] = file_rows.Use(owner, one.file.file, one.file.data)
+            uses[one.file.file.id] = file_rows.FileUse(owner, one.file.file, one.file.data)
         elif one.file in stored:
-            uses.setdefault(one.file, file_rows.Use(owner, stored[one.file]))
+            uses.setdefault(one.file, file_rows.FileUse(owner, stored[one.file]))
         elif not one.is_past:
             message = f"You have no file {one.file[:40]!r}; upload it with POST /v1/files."
             raise RequestError(message, param="files", code="file_not_found")
@@ -152,5 +152,5 @@ async def _tables(
     return [catalog.redactor.text(line) for line in lines]
 
 
-async def _data(use: file_rows.Use, store: Store) -> bytes:
+async def _data(use: file_rows.FileUse, store: Store) -> bytes:
     return (await contents_of(use.file.id, use.owner, store)).data if use.data is None else use.data

@@ -10,7 +10,7 @@ from treecall.errors import ModelError
 from treecall.models.model import Model
 from treecall.retriever.wishes import Wish, Wishes
 from treecall.runtime.calls.built_in_tools import BUILT_IN
-from treecall.runtime.calls.writes.requested import Kind, Question, recent
+from treecall.runtime.calls.writes.requested import QuestionKind, YesNoQuestion, recent
 from treecall.runtime.log.events import Consulted, StatementPlanned, ToolsOffered
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.tree import NOT_THERE, Answer, Node, Result
@@ -25,7 +25,7 @@ _CLEARLY_NO = -1.0
 _LEAST_SECONDS = 10
 _CHARS_OF_AN_END = 1000
 
-_ORDERS_A_CHANGE = Kind(
+_ORDERS_A_CHANGE = QuestionKind(
     "Does the user's latest message order a change in some system? Answer no if it only asks for "
     "information, a summary, a draft or a translation, or says to wait. Answer yes or no.",
     {
@@ -39,7 +39,7 @@ _ORDERS_A_CHANGE = Kind(
         "Avisa a los padres": True,
     },
 )
-_NEEDS_THE_APIS = Kind(
+_NEEDS_THE_APIS = QuestionKind(
     "An assistant can reach the user's own systems and live data. Does the user's latest message ask it to "
     "look something up there, or to change something there? Answer no for small talk, general knowledge, "
     "and work on a text that the user gave. Answer yes or no.",
@@ -54,7 +54,7 @@ _NEEDS_THE_APIS = Kind(
         "Explain what a webhook is": False,
     },
 )
-_SAYS_MORE = Kind(
+_SAYS_MORE = QuestionKind(
     "An assistant looked for something and did not find it. Does its answer state anything more than that "
     "it was not found, or does not exist? Answer yes or no.",
     {
@@ -126,15 +126,15 @@ class Grounds:
         """Says whether a statement set out to write, even if it found no row that needed it."""
         return any(isinstance(entry.event, StatementPlanned) for entry in self._journal.entries)
 
-    async def _is_cleared(self, kind: Kind, said: Sequence[str]) -> bool:
+    async def _is_cleared(self, kind: QuestionKind, said: Sequence[str]) -> bool:
         """Asks the model a question, at most once, and says whether it clearly answers no."""
         if kind.instructions not in self._verdicts:
             self._verdicts[kind.instructions] = await self._answers_no(kind, said)
         return self._verdicts[kind.instructions]
 
-    async def _answers_no(self, kind: Kind, said: Sequence[str]) -> bool:
+    async def _answers_no(self, kind: QuestionKind, said: Sequence[str]) -> bool:
         text = " / ".join(recent([_both_ends(one) for one in said]))
-        question = Question(kind, text, _CLEARLY_NO, "")
+        question = YesNoQuestion(kind, text, _CLEARLY_NO, "")
         try:
             async with asyncio.timeout(max(self._journal.seconds_left, _LEAST_SECONDS)):
                 reply = await self._model.engine.complete(question.prompt)

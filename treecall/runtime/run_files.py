@@ -83,7 +83,7 @@ class RunFiles:
             size = sum(one.bytes for one in self.known.values())
             if len(self.known) >= MOST_FILES or size + file.bytes > MOST_BYTES:
                 return False
-            self._journal.keep_file(file_rows.Use(self._owner, file, contents.data))
+            self._journal.keep_file(file_rows.FileUse(self._owner, file, contents.data))
             self._journal.record(FileAdded(file, is_for_user))
         return True
 

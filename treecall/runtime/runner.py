@@ -30,7 +30,7 @@ from treecall.runtime.calls.writes.gate import WriteGate
 from treecall.runtime.calls.writes.review import Review
 from treecall.runtime.context.briefing import Briefing, WhoIsAsking
 from treecall.runtime.context.errands import Errands
-from treecall.runtime.context.facts import Facts
+from treecall.runtime.context.facts import CallerFacts
 from treecall.runtime.endings import ending_of, run_statement
 from treecall.runtime.grounding.kept import Samples
 from treecall.runtime.grounds import Grounds
@@ -204,7 +204,7 @@ class Runner:
     async def _briefing(self, requests: Requests) -> Briefing:
         """Reads the facts anew whenever a run resumes, so that its log need not hold them."""
         journal = requests.journal
-        facts = await Facts(journal.store, journal.task.access).all() if self.keeps_facts else []
+        facts = await CallerFacts(journal.store, journal.task.access).all() if self.keeps_facts else []
         return Briefing(
             requests, self.retriever, self.model, self.scenes, self.instructions, facts, self.keeps_facts
         )
@@ -224,9 +224,9 @@ class Runner:
 
     def _guide(self, requests: Requests) -> "Guide":
         from treecall.runtime.guide.guide import Guide  # The SQL parser is slow to import.
-        from treecall.runtime.guide.setting import Setting
+        from treecall.runtime.guide.setting import RunSetting
 
-        return Guide(Setting(requests, self.scenes(), self.model, self.examples))
+        return Guide(RunSetting(requests, self.scenes(), self.model, self.examples))
 
     async def _grounded_offer(self, requests: Requests, dialect: Dialect, asker: Asker) -> ToolsOffered:
         journal, config = requests.journal, self.model.config

@@ -38,7 +38,7 @@ from treecall.runtime.log.events import (
     outlives_its_client,
     status_after,
 )
-from treecall.runtime.log.file_rows import Use
+from treecall.runtime.log.file_rows import FileUse
 from treecall.runtime.log.journal import Journal
 from treecall.runtime.log.report import Run
 from treecall.runtime.log.run_ids import id_for, with_same_key
@@ -133,7 +133,7 @@ class Runtime:
         if earlier and access.has_credentials_of(earlier.run.task.access):
             task = await following(task, earlier, self.store, self.observer)
             files = [*files_of(earlier.run), *files]
-        uses: list[Use] = []
+        uses: list[FileUse] = []
         if files:
             clean = Cleaner(self.catalog, access)
             task, uses = await with_files(task, files, self.store, self.catalog, self.observer, clean)
@@ -453,7 +453,7 @@ class Runtime:
             await asyncio.shield(owned.released)
         return Journal(run, self.store, await self.store.read(run))
 
-    async def _start(self, run: str, task: Task, access: Access, uses: Sequence[Use]) -> str:
+    async def _start(self, run: str, task: Task, access: Access, uses: Sequence[FileUse]) -> str:
         queues = task.background and self.enqueue is not None
         if (self.queued if queues else len(self.owned)) >= self.config.server.max_runs:
             message = f"The service is full, at {self.config.server.max_runs} runs; try again shortly."

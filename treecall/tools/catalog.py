@@ -27,7 +27,7 @@ from treecall.tools.http.retries import Guarded
 from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.http.visit import Visit, visiting
 from treecall.tools.resources.index import Resources
-from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.learned import LearnedFacts
 from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.resources.tables import Tables
 from treecall.tools.schema.arguments import checked, plain_json
@@ -62,7 +62,7 @@ class _Opened:
 
 
 class Catalog:
-    def __init__(self, opened: Sequence[_Opened], redactor: Redactor, learned: Learned) -> None:
+    def __init__(self, opened: Sequence[_Opened], redactor: Redactor, learned: LearnedFacts) -> None:
         self.sources: Mapping[str, SourceConfig] = {source.config.name: source.config for source in opened}
         self.skipped = tuple(one for source in opened for one in source.found if isinstance(one, Skipped))
         self.warnings: list[str] = []
@@ -121,7 +121,7 @@ class Catalog:
                 opened.append(
                     _Opened(functions.config, functions.tools, Guarded(functions, functions.config, redactor))
                 )
-            catalog = await asyncio.to_thread(cls, opened, redactor, Learned(cache_dir / "resources"))
+            catalog = await asyncio.to_thread(cls, opened, redactor, LearnedFacts(cache_dir / "resources"))
             on_failure.pop_all()
         return catalog
 

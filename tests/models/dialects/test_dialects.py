@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.rig import calls_of
 from tests.support.scripted import call, say
-from treecall.models.dialects.dialect import Call, Step, Transcript, Turn
+from treecall.models.dialects.dialect import Call, Transcript, TranscriptStep, Turn
 from treecall.models.dialects.json_turns import Constrained
 from treecall.models.dialects.native import Native
 from treecall.models.dialects.toolace import ToolAce
@@ -95,7 +95,8 @@ def test_there_is_one_system_message_and_it_leads(dialect):
 def test_a_childs_prompt_extends_its_parents(dialect):
     def text(depth):
         steps = tuple(
-            Step(Turn("call", calls=(Call("get_item", {"id": n}),)), (f"{n}0",)) for n in range(depth)
+            TranscriptStep(Turn("call", calls=(Call("get_item", {"id": n}),)), (f"{n}0",))
+            for n in range(depth)
         )
         prompt = dialect.question(Transcript(CONVERSATION, (TOOL,), steps), "TAIL", ())
         return "".join(f"<{m.role}>{m.content}{m.tool_calls or ''}" for m in prompt.messages)

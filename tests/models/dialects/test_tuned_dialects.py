@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tests.support.rig import calls_of
 from tests.support.scripted import say
-from treecall.models.dialects.dialect import Call, Demonstration, Example, Step, Transcript, Turn
+from treecall.models.dialects.dialect import Call, Demonstration, Example, Transcript, TranscriptStep, Turn
 from treecall.models.dialects.toolace import MAX_CHARACTERS, ToolAce
 from treecall.models.dialects.toolllama import ToolLlama
 from treecall.models.engines.engine import Completion, Message
@@ -48,7 +48,7 @@ def served(dialect, *steps, hints=(), reply=True):
 
 
 def test_toolllama_is_served_the_layout_that_it_was_tuned_on():
-    text = served(LLAMA, Step(GET, ('{"price":30}',)))
+    text = served(LLAMA, TranscriptStep(GET, ('{"price":30}',)))
 
     assert text.startswith("<s>System: ")
     assert "[{'name': 'get_item', 'description': 'Get it', 'parameters': {'type': 'object'" in text
@@ -62,7 +62,7 @@ def test_toolllama_is_served_the_layout_that_it_was_tuned_on():
 
 def test_toolace_is_served_the_layout_that_it_was_tuned_on():
     turn = Turn("call", calls=(*GET.calls, Call("get_item")))
-    text = served(ACE, Step(turn, ('{"price":1.10}', "Error: no id")))
+    text = served(ACE, TranscriptStep(turn, ('{"price":1.10}', "Error: no id")))
 
     assert '{"type": "dict", "properties": {"id": {"type": "integer"}, "type": {"type": "float"}}' in text
     assert text.endswith(
@@ -75,10 +75,10 @@ def test_toolace_is_served_the_layout_that_it_was_tuned_on():
 @both
 def test_a_childs_prompt_extends_its_parents_and_hints_stay_in_the_tail(dialect):
     steps = [
-        Step(GET, ("30",)),
-        Step(Turn("malformed", text="Again."), ()),
-        Step(GET, ("31",), (replace(TOOL, name="late_tool"),)),
-        Step(GET, ("32",)),
+        TranscriptStep(GET, ("30",)),
+        TranscriptStep(Turn("malformed", text="Again."), ()),
+        TranscriptStep(GET, ("31",), (replace(TOOL, name="late_tool"),)),
+        TranscriptStep(GET, ("32",)),
     ]
     for depth in range(len(steps)):
         parent = served(dialect, *steps[:depth])
@@ -227,7 +227,7 @@ NAMES = st.sampled_from(["get_item", "a.b-c", "Stock Prices API", "2fa"])
 @both
 @given(st.builds(Call, NAMES, st.dictionaries(TEXTS, VALUES, max_size=3)))
 def test_a_call_in_the_history_parses_back(dialect, call):
-    step = Step(Turn("call", calls=(call,)), ("",))
+    step = TranscriptStep(Turn("call", calls=(call,)), ("",))
     transcript = Transcript(TRANSCRIPT.conversation, (replace(TOOL, name=call.name),), (step,))
     written = dialect.next_turn(transcript, []).messages[-2].content
 

@@ -15,7 +15,7 @@ from treecall.config import ModelConfig
 from treecall.errors import ContextOverflow, ModelError
 from treecall.models.engines.engine import Message, Prompt, Tokens, ToolCall
 from treecall.models.engines.remote import connection
-from treecall.models.engines.remote.engine import Refused, RemoteEngine
+from treecall.models.engines.remote.engine import RemoteEngine, RequestRefused
 from treecall.models.tokens import estimate_tokens
 
 MESSAGES = (Message("user", "Hi"),)
@@ -144,7 +144,7 @@ async def test_retries_run_out(connect):
     engine, server = await connect(fails(500), fails(502, "bad\ngateway"), retries=1)
     with pytest.raises(ModelError, match="502: bad gateway") as caught:
         await engine.complete(HI)
-    assert not isinstance(caught.value, Refused)
+    assert not isinstance(caught.value, RequestRefused)
     assert len(server.requests) == 2
 
 
@@ -195,7 +195,7 @@ async def test_calls_do_not_queue_for_connections(connect):
 
 async def test_the_key_is_sent_but_never_quoted(connect):
     engine, server = await connect(fails(401, "wrong key sk-secret"), api_key="sk-secret")
-    with pytest.raises(Refused, match=r"wrong key \*\*\*; check model\.api_key") as caught:
+    with pytest.raises(RequestRefused, match=r"wrong key \*\*\*; check model\.api_key") as caught:
         await engine.complete(HI)
     assert (caught.value.status, server.headers["Authorization"]) == (401, "Bearer sk-secret")
 
@@ -223,7 +223,7 @@ async def test_one_refused_schema_does_not_turn_working_schemas_off(connect):
 
 async def test_a_refusal_for_another_cause_does_not_turn_schemas_off(connect):
     engine, server = await connect(fails(400), fails(400))
-    with pytest.raises(Refused):
+    with pytest.raises(RequestRefused):
         await engine.complete(SHAPED)
     await engine.complete(SHAPED)
     assert server.requests[-1]["response_format"]["json_schema"]["schema"] == SHAPED.schema
@@ -349,7 +349,7 @@ async def test_a_refusal_that_names_no_option_is_tried_without_ours(connect):
 
 async def test_a_refused_option_of_the_operators_is_an_error(connect):
     engine, _ = await connect(fails(400, "top_k is not supported"), sampling={"top_k": 5})
-    with pytest.raises(Refused, match="top_k is not supported"):
+    with pytest.raises(RequestRefused, match="top_k is not supported"):
         await engine.complete(HI)
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import Body, Offset, TheRuntime
+from treecall.api.inputs import Offset, StrictBody, TheRuntime
 from treecall.runtime.log import conversation_list
 from treecall.runtime.log.conversation_list import Conversation, ConversationFilter
 from treecall.runtime.log.database import MAX_TITLE, title_of
@@ -27,7 +27,7 @@ class ConversationPage(BaseModel):
     total: int
 
 
-class NewTitle(Body):
+class NewTitle(StrictBody):
     title: str = Field(max_length=MAX_TITLE, description="An empty one takes the given title away.")
 
 

@@ -6,15 +6,15 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import Body, TheRuntime
+from treecall.api.inputs import StrictBody, TheRuntime
 from treecall.errors import Forbidden, NotFound, RequestError
-from treecall.runtime.context.facts import MAX_FACT_CHARS, Fact, Facts
+from treecall.runtime.context.facts import MAX_FACT_CHARS, CallerFacts, Fact
 from treecall.runtime.task_redaction import Cleaner
 
 router = APIRouter(prefix="/v1/facts")
 
 
-class NewFact(Body):
+class NewFact(StrictBody):
     text: str = Field(max_length=MAX_FACT_CHARS)
     source: str | None = Field(None, description="If set, `text` is the caller's user name at this source.")
 
@@ -27,11 +27,11 @@ class Forgotten(BaseModel):
     deleted: int = Field(description="How many facts were erased.")
 
 
-async def _facts(runtime: TheRuntime, client: TheClient) -> Facts:
-    return Facts(runtime.store, client.access)
+async def _facts(runtime: TheRuntime, client: TheClient) -> CallerFacts:
+    return CallerFacts(runtime.store, client.access)
 
 
-TheFacts = Annotated[Facts, Depends(_facts)]
+TheFacts = Annotated[CallerFacts, Depends(_facts)]
 
 
 @router.get("")

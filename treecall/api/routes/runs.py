@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from treecall.api.access import Client, TheClient
-from treecall.api.inputs import Body, Offset, Once, TheRuntime
+from treecall.api.inputs import Offset, Once, StrictBody, TheRuntime
 from treecall.api.routes.files import inline_file
 from treecall.api.streams import EventStream, attend, frame
 from treecall.config import Budget, PlannerConfig
@@ -29,7 +29,7 @@ router = APIRouter(prefix="/v1/runs")
 WriteId = Annotated[str, Field(max_length=64)]
 
 
-class NewFile(Body):
+class NewFile(StrictBody):
     name: str = Field(max_length=1024)
     data: str = Field(description="In base64.")
     media_type: str = Field("", max_length=256)
@@ -38,7 +38,7 @@ class NewFile(Body):
     )
 
 
-class HowToRun(Body):
+class HowToRun(StrictBody):
     budget: Budget | None = None
     stream: bool = False
     background: bool = False
@@ -74,7 +74,7 @@ class NewRun(HowToRun):
         return self.input or self.sql or ""
 
 
-class Approval(Body):
+class Approval(StrictBody):
     id: WriteId | None = Field(None, description="Decides exactly one write.")
     ids: list[WriteId] | None = Field(None, min_length=1, max_length=20_000, description="Or several.")
     approve: StrictBool
@@ -88,7 +88,7 @@ class Approval(Body):
         return self
 
 
-class Feedback(Body):
+class Feedback(StrictBody):
     rating: Rating | None = Field(None, description="Null takes a rating back.")
 
 

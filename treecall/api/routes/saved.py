@@ -6,12 +6,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import Body, Offset, Once, Storable, TheRuntime
+from treecall.api.inputs import Offset, Once, Storable, StrictBody, TheRuntime
 from treecall.api.routes.runs import Deleted, HowToRun, reply_to_start
 from treecall.api.saved_tasks import library_of
 from treecall.errors import RequestError
 from treecall.runtime.log.report import Run
-from treecall.runtime.saved.changes import Change
+from treecall.runtime.saved.changes import TaskChange
 from treecall.runtime.saved.definition import Values
 from treecall.runtime.saved.library import Library
 from treecall.runtime.saved.repairs import Repair, propose_repair
@@ -24,11 +24,11 @@ Limit = Annotated[int, Query(ge=1, le=200)]
 _YAML = {"application/yaml": {"schema": {"type": "string"}}}
 
 
-class SavedChange(Change, Storable):
+class SavedChange(TaskChange, Storable):
     pass
 
 
-class WithArguments(Body):
+class WithArguments(StrictBody):
     arguments: Values = Field(default_factory=dict)
 
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 from fastapi import APIRouter, Response
 from pydantic import Field, model_validator
 
-from treecall.api.inputs import Body
+from treecall.api.inputs import StrictBody
 from treecall.api.routes.runs import OwnRun
 from treecall.errors import NotFound, RequestError
 from treecall.runtime.log.audit_export import for_spreadsheet
@@ -36,7 +36,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0
 """Excel writes these as `_xHHHH_`, and so also the underscore of a text that looks like that."""
 
 
-class GivenTable(Body):
+class GivenTable(StrictBody):
     columns: list[str] = Field(min_length=1, max_length=2000)
     rows: list[list[Any]] = Field(max_length=100_000)
     format: Format = "csv"

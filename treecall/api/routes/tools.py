@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from treecall.api.access import TheClient
-from treecall.api.inputs import Body, Offset, TheRuntime
+from treecall.api.inputs import Offset, StrictBody, TheRuntime
 from treecall.errors import ConfigError, Forbidden, RequestError, SourceError
 from treecall.runtime.calls.direct import DirectResult
 from treecall.runtime.task_limits import MAX_TEXT
@@ -51,12 +51,12 @@ class Reloaded(BaseModel):
     warnings: list[str]
 
 
-class Search(Body):
+class Search(StrictBody):
     query: str = Field(min_length=1, max_length=MAX_TEXT)
     k: int = Field(10, ge=1, le=1000)
 
 
-class DirectCall(Body):
+class DirectCall(StrictBody):
     arguments: dict[str, Any] = Field(default_factory=dict)
     question: str = Field("", max_length=MAX_TEXT)
     observation_tokens: int | None = Field(None, ge=16, le=1_000_000)

@@ -7,9 +7,9 @@ from functools import lru_cache
 from statistics import fmean
 
 from treecall.compression.focus import Focus, Likeness
-from treecall.compression.relevance.search import Term, ends_of, find_matches, terms_of
-from treecall.compression.relevance.shape import Column, Shape
-from treecall.compression.relevance.value_kinds import Kind
+from treecall.compression.relevance.search import SearchTerm, ends_of, find_matches, terms_of
+from treecall.compression.relevance.shape import Shape, ShapeColumn
+from treecall.compression.relevance.value_kinds import ValueKind
 from treecall.tools.formats.json_values import Path
 from treecall.tools.resources.conventions import is_key, name_worth
 from treecall.tools.resources.identities import UNKNOWN, Identity
@@ -20,17 +20,17 @@ _PAGING = frozenset({"next", "cursor", "continuation", "continue", "marker", "af
 _ABOUT_THE_REPLY = frozenset({"total", "count", "page", "error", "errors", "message"})
 
 _KIND_COSTS = {
-    Kind.LIST: 1.4,
-    Kind.NUMBER: 1.5,
-    Kind.PHRASE: 1.6,
-    Kind.DATE: 1.6,
-    Kind.PROSE: 2.2,
-    Kind.FLAG: 2.4,
-    Kind.CODE: 3.0,
-    Kind.LINK: 2.2,
-    Kind.EMPTY: 3.8,
+    ValueKind.LIST: 1.4,
+    ValueKind.NUMBER: 1.5,
+    ValueKind.PHRASE: 1.6,
+    ValueKind.DATE: 1.6,
+    ValueKind.PROSE: 2.2,
+    ValueKind.FLAG: 2.4,
+    ValueKind.CODE: 3.0,
+    ValueKind.LINK: 2.2,
+    ValueKind.EMPTY: 3.8,
 }
-_KIND_WORDS = {Kind.DATE: "date", Kind.LINK: "link"}
+_KIND_WORDS = {ValueKind.DATE: "date", ValueKind.LINK: "link"}
 _KEY_CHARS, _SHORT_KEY_CHARS = 80, 20
 _MOST_KEYS, _MOST_NOTES = 400, 100
 _FEW_LINKS = 3
@@ -53,7 +53,7 @@ def is_paging(path: Path) -> bool:
     return bool(path) and (not _PAGING.isdisjoint(key_words(path[-1])) or parent == ("next",))
 
 
-def terms_in(focus: Focus) -> tuple[Term, ...]:
+def terms_in(focus: Focus) -> tuple[SearchTerm, ...]:
     arguments = ends_of(" ".join(map(str, focus.arguments.values())))
     return terms_of(f"{ends_of(focus.thought)}\n{ends_of(focus.task)}", arguments)
 
@@ -88,14 +88,14 @@ def _identify(shape: Shape, identity: Identity) -> None:
     shape.label = max(names or usual.values(), key=_telling, default=None)
 
 
-def _is_long(column: Column) -> bool:
+def _is_long(column: ShapeColumn) -> bool:
     return isinstance(value := column.values[0], str) and len(value) > _SHORT_KEY_CHARS
 
 
 def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
     """Gives each column of a shape its cost. The shapes inside it must have been priced already."""
     sizes = Counter(one.path[:at] for one in shape.columns for at in range(1, len(one.path)))
-    sites = Counter(_site(column) for column in shape.columns if column.kind is Kind.LINK)
+    sites = Counter(_site(column) for column in shape.columns if column.kind is ValueKind.LINK)
     for column in shape.columns:
         *parents, own = [named[key] for key in column.path] or [0.0]
         inside = max(one.asked for one in column.inner.columns) if column.inner else 0.0
@@ -106,13 +106,13 @@ def _price(shape: Shape, named: dict[str, float], *, is_root: bool) -> None:
         levels = (min(0.9, 0.2 * math.log2(sizes[column.path[:at]])) for at in range(1, len(column.path)))
         column.depth = sum(levels) * (1 - 0.85 * column.asked)
         column.cost = _cost(column, shape, is_root=is_root) + column.depth
-        if column.kind is Kind.LINK and sites[_site(column)] > _FEW_LINKS:  # The API's links to itself.
+        if column.kind is ValueKind.LINK and sites[_site(column)] > _FEW_LINKS:  # The API's links to itself.
             column.cost += 1.2 * (1 - own**4)
     shape.columns.sort(key=lambda column: column.cost)
 
 
 @lru_cache(maxsize=1024)
-def _named(keys: tuple[str, ...], terms: tuple[Term, ...]) -> dict[str, float]:
+def _named(keys: tuple[str, ...], terms: tuple[SearchTerm, ...]) -> dict[str, float]:
     """Scores from 0 to 1 how far the question has each key's words. A word that many keys have says less."""
     holders = Counter(word for key in keys for word in key_words(key))
     whole = {term.word.decode() for term in terms}
@@ -127,7 +127,7 @@ def _named(keys: tuple[str, ...], terms: tuple[Term, ...]) -> dict[str, float]:
     }
 
 
-def _meant(keys: dict[str, Kind], focus: Focus, likeness: Likeness) -> list[float]:
+def _meant(keys: dict[str, ValueKind], focus: Focus, likeness: Likeness) -> list[float]:
     """Scores from 0 to about 1 how far each key's meaning is closer to the question than the other keys'."""
     texts = [
         " ".join([*key_words(key), _KIND_WORDS.get(kind, "")]).strip()
@@ -146,32 +146,32 @@ def _meant(keys: dict[str, Kind], focus: Focus, likeness: Likeness) -> list[floa
     return [0.9 * max(score - usual, 0) / (max(scores) - usual + 0.06) for score in scores]
 
 
-def _site(column: Column) -> str:
+def _site(column: ShapeColumn) -> str:
     return str(next(filter(None, column.values), ""))[:18]
 
 
-def _naming(column: Column) -> float:
-    if column.kind not in (Kind.PHRASE, Kind.PROSE) or not column.path:
+def _naming(column: ShapeColumn) -> float:
+    if column.kind not in (ValueKind.PHRASE, ValueKind.PROSE) or not column.path:
         return 0.0
     return name_worth(column.path[-1][:_KEY_CHARS])
 
 
-def _telling(column: Column) -> float:
-    plain = {Kind.PHRASE: 0.25, Kind.DATE: 0.15, Kind.PROSE: 0.1}.get(column.kind, 0.05)
+def _telling(column: ShapeColumn) -> float:
+    plain = {ValueKind.PHRASE: 0.25, ValueKind.DATE: 0.15, ValueKind.PROSE: 0.1}.get(column.kind, 0.05)
     name = max(_naming(column), 0.2 * is_id(column.path), plain)
     return float(name * (0.1 + column.variety) * column.filled**1.5 / (3 + len(column.path)))
 
 
-def _cost(column: Column, shape: Shape, *, is_root: bool) -> float:
+def _cost(column: ShapeColumn, shape: Shape, *, is_root: bool) -> float:
     path, kind = column.path, column.kind
     is_about_the_reply = is_paging(path) or (path and _ABOUT_THE_REPLY.intersection(key_words(path[-1])[:1]))
-    if is_root and kind is not Kind.EMPTY and is_about_the_reply:
+    if is_root and kind is not ValueKind.EMPTY and is_about_the_reply:
         return 0.0 if is_paging(path) else 0.5
     if (column is shape.label and not is_root) or len(shape.columns) == 1:
         return 0.0
     cost = _KIND_COSTS[kind] * (1 - 0.8 * min(1.0, _naming(column)))
-    if kind is not Kind.EMPTY and (
-        is_id(path) or column in shape.keys or (kind is Kind.LINK and len(shape.columns) <= 4)
+    if kind is not ValueKind.EMPTY and (
+        is_id(path) or column in shape.keys or (kind is ValueKind.LINK and len(shape.columns) <= 4)
     ):
         # In so small a record, a link is the id. Where names repeat, only the id tells records apart.
         cost = 0.6 if not shape.label or shape.label.variety == 1 or column.variety < 1 else 0.05

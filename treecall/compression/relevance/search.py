@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate, islice
 
 from treecall.compression.relevance.shape import ABSENT, Shape
-from treecall.compression.relevance.value_kinds import Kind
+from treecall.compression.relevance.value_kinds import ValueKind
 
 _FOCUS_CHARS = 2000
 _MOST_TERMS = 40
@@ -26,17 +26,17 @@ _WIDE_PUNCTUATION = re.compile("[\xa0-\xbf\u2000-\u206f\u3000-\u3002]")
 _SPACED = bytes(byte if byte == 0 or byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]+")
 _WEIGHTS = {
-    Kind.PHRASE: 1.0,
-    Kind.PROSE: 0.8,
-    Kind.CODE: 0.8,
-    Kind.NUMBER: 0.8,
-    Kind.DATE: 0.6,
-    Kind.LINK: 0.3,
+    ValueKind.PHRASE: 1.0,
+    ValueKind.PROSE: 0.8,
+    ValueKind.CODE: 0.8,
+    ValueKind.NUMBER: 0.8,
+    ValueKind.DATE: 0.6,
+    ValueKind.LINK: 0.3,
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
+class SearchTerm:
     word: bytes
     start: bytes
     """Every form of the word begins with this, in folded text."""
@@ -63,7 +63,7 @@ def ends_of(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def terms_of(said: str, arguments: str) -> tuple[Term, ...]:
+def terms_of(said: str, arguments: str) -> tuple[SearchTerm, ...]:
     weights = dict.fromkeys(_words(arguments), _ARGUMENT_WEIGHT)
     # A short word says little, unless it is written as a name.
     weights |= {
@@ -85,16 +85,16 @@ def _words(text: str) -> list[str]:
     return _UNSPACED_SCRIPT.sub(pairs, fold(text.replace("\0", " ")).decode()).split()
 
 
-def _term(word: str, weight: float) -> Term:
+def _term(word: str, weight: float) -> SearchTerm:
     if _UNSPACED_SCRIPT.match(word):
-        return Term(word.encode(), word.encode(), weight)
+        return SearchTerm(word.encode(), word.encode(), weight)
     if not word.isalpha():
-        return Term(word.encode(), f" {word} ".encode(), weight)
+        return SearchTerm(word.encode(), f" {word} ".encode(), weight)
     start = f" {word} " if len(word) < 4 else f" {word[: max(4, len(word) - 2)]}"
-    return Term(word.encode(), start.encode(), weight)
+    return SearchTerm(word.encode(), start.encode(), weight)
 
 
-def search(cells: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[Term, int, float]]:
+def search(cells: Sequence[str], terms: Sequence[SearchTerm]) -> Iterator[tuple[SearchTerm, int, float]]:
     """Yields each term that is found, with the position of its cell and a score.
 
     The only cell that holds a word scores about 0.5, or 1.5 if the word is the whole cell.
@@ -102,7 +102,7 @@ def search(cells: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[Term, 
     joined = " \0 ".join(cells)
     if joined.count("\0") >= len(cells):
         joined = " \0 ".join(cell.replace("\0", " ") for cell in cells)
-    text, found = b" %b " % fold(joined), list[tuple[Term, int, float]]()
+    text, found = b" %b " % fold(joined), list[tuple[SearchTerm, int, float]]()
     covered: dict[int, int] = defaultdict(int)
     ends: list[int] = []
     for term in terms:
@@ -131,13 +131,13 @@ def _places(text: bytes, start: bytes) -> Iterator[int]:
         yield at
 
 
-def find_matches(shape: Shape, terms: Sequence[Term]) -> None:
+def find_matches(shape: Shape, terms: Sequence[SearchTerm]) -> None:
     """Notes which rows of a shape have the question's words. The shapes inside it must have been searched
     already."""
     best: dict[tuple[int, bytes], float] = {}
     with_digits = [term for term in terms if not term.word.isalpha()]
     for column in shape.columns:
-        wanted = with_digits if column.kind in (Kind.NUMBER, Kind.DATE) else terms
+        wanted = with_digits if column.kind in (ValueKind.NUMBER, ValueKind.DATE) else terms
         weight = (
             _WEIGHTS.get(column.kind, 0) * (1.15 if column is shape.label else 1) * 0.92 ** len(column.path)
         )

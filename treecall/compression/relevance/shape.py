@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 from typing import Any, Self
 
 from treecall.compression.formats.tables import as_items
-from treecall.compression.relevance.value_kinds import Kind, kind_of, measure_all
+from treecall.compression.relevance.value_kinds import ValueKind, kind_of, measure_all
 from treecall.tools.formats.json_values import Path, Value, are_all_same
 
 ABSENT = "…none"
@@ -42,7 +42,7 @@ class Room:
         return taken
 
 
-class Column:
+class ShapeColumn:
     """A column holds one field of every record.
 
     A field inside an object has a longer path, and a field that holds lists has an `inner` shape.
@@ -69,8 +69,8 @@ class Column:
         self.filled = len(filled) / len(some)
         filled = filled or _filled(values)
         sample = filled[:: len(filled) // _SAMPLE + 1]
-        kinds = [kind for kind in map(kind_of, sample[:3]) if kind is not Kind.EMPTY]
-        self.kind = max(kinds, key=kinds.count) if kinds else Kind.EMPTY
+        kinds = [kind for kind in map(kind_of, sample[:3]) if kind is not ValueKind.EMPTY]
+        self.kind = max(kinds, key=kinds.count) if kinds else ValueKind.EMPTY
         is_plain = not any(isinstance(value, dict | list) for value in sample)
         self.variety = len(set(sample)) / len(sample) if sample and is_plain else 1.0
         self.inner: Shape | None = None
@@ -113,9 +113,9 @@ def _filled(values: list[Any]) -> list[Any]:
 class Shape:
     def __init__(self, records: list[Any], room: Room, level: int = 0) -> None:
         self.size = len(records)
-        self.label: Column | None = None
+        self.label: ShapeColumn | None = None
         """This column best tells the records apart."""
-        self.keys: list[Column] = []
+        self.keys: list[ShapeColumn] = []
         """Another call needs these columns to address one of the records."""
         self.is_page = False
         """The records are one page of a longer list."""
@@ -132,7 +132,7 @@ class Shape:
                 self._open(column)
 
     @property
-    def essential(self) -> list[Column]:
+    def essential(self) -> list[ShapeColumn]:
         """No record is shown without these columns."""
         return list(dict.fromkeys([*self.keys, self.label or self.columns[0]]))
 
@@ -142,28 +142,28 @@ class Shape:
             yield from column.inner.everything() if column.inner else ()
         yield self
 
-    def _columns(self, path: Path, values: list[Any]) -> Iterator[Column]:
+    def _columns(self, path: Path, values: list[Any]) -> Iterator[ShapeColumn]:
         if len(values) <= _FEW_ROWS:
             values = [as_items(value) or value for value in values]
         types = set(map(type, values))
         if dict not in types or self._level + len(path) >= _MOST_LEVELS:
-            yield Column(path, values)
+            yield ShapeColumn(path, values)
             return
         records = values if len(types) == 1 else [one if type(one) is dict else _NO_RECORD for one in values]
         every_key = list(dict.fromkeys(chain.from_iterable(records)))
         if not (keys := self._room.take(every_key, self.size)):
-            yield Column(path, values)
+            yield ShapeColumn(path, values)
             return
         if unread := set(every_key[len(keys) :]):
             self.unread.update({row: len(unread.intersection(one)) for row, one in enumerate(records)})
         others = [ABSENT if type(one) is dict and one else one for one in values] if len(types) > 1 else []
         if any(one is not ABSENT and one is not None for one in others):
-            yield Column(path, others)
+            yield ShapeColumn(path, others)
         for key in keys:
             yield from self._columns((*path, key), [record.get(key, ABSENT) for record in records])
 
-    def _open(self, column: Column) -> None:
+    def _open(self, column: ShapeColumn) -> None:
         lists: list[Sequence[Value]] = [one if type(one) is list else () for one in column.values]
         if members := list(chain.from_iterable(lists)):
-            column.kind, column.starts = Kind.LIST, [0, *accumulate(map(len, lists))]
+            column.kind, column.starts = ValueKind.LIST, [0, *accumulate(map(len, lists))]
             column.inner = Shape(members, self._room, self._level + len(column.path) + 1)

@@ -21,7 +21,7 @@ _WORD_CHARS = 24
 _EXACT_AS_FLOAT = 2**53
 
 
-class Kind(Enum):
+class ValueKind(Enum):
     EMPTY = auto()
     FLAG = auto()
     NUMBER = auto()
@@ -34,26 +34,26 @@ class Kind(Enum):
     LIST = auto()
 
 
-def kind_of(value: Value) -> Kind:
+def kind_of(value: Value) -> ValueKind:
     if isinstance(value, bool):
-        return Kind.FLAG
+        return ValueKind.FLAG
     if isinstance(value, int | float):
-        return Kind.NUMBER
+        return ValueKind.NUMBER
     if not value:
-        return Kind.EMPTY
+        return ValueKind.EMPTY
     if isinstance(value, dict | list):
-        return Kind.LIST
+        return ValueKind.LIST
     if _NUMBER.fullmatch(value):
-        return Kind.NUMBER
+        return ValueKind.NUMBER
     if _ISO_DATE.fullmatch(value) or _MAIL_DATE.fullmatch(value):
-        return Kind.DATE
+        return ValueKind.DATE
     start = value[:_PHRASE_CHARS]
     if " " not in start and start.isascii():
         if _LINK.match(start):
-            return Kind.LINK
+            return ValueKind.LINK
         if len(value) > _PHRASE_CHARS or (len(value) >= _WORD_CHARS and start.rstrip("=").isalnum()):
-            return Kind.CODE
-    return Kind.PROSE if len(value) > _PHRASE_CHARS else Kind.PHRASE
+            return ValueKind.CODE
+    return ValueKind.PROSE if len(value) > _PHRASE_CHARS else ValueKind.PHRASE
 
 
 def _amount(value: Value) -> float | None:
@@ -83,17 +83,17 @@ def _length(value: Value) -> float | None:
     return len(value) if isinstance(value, list) else None
 
 
-MEASURES = {Kind.NUMBER: _amount, Kind.DATE: _moment, Kind.LIST: _length}
+MEASURES = {ValueKind.NUMBER: _amount, ValueKind.DATE: _moment, ValueKind.LIST: _length}
 """Each kind that has an order has a measure, which gives None for a value of another kind."""
 
 
-def measure_all(values: Sequence[Value], kind: Kind) -> Sequence[float | None]:
+def measure_all(values: Sequence[Value], kind: ValueKind) -> Sequence[float | None]:
     """Measures values so that they sort as by `MEASURES`, but more quickly where all are of the kind."""
     texts = cast("Sequence[str]", values)
     with suppress(TypeError, ValueError, OverflowError):
-        if kind is Kind.NUMBER and math.hypot(*(sizes := list(map(float, texts)))) < _EXACT_AS_FLOAT:
+        if kind is ValueKind.NUMBER and math.hypot(*(sizes := list(map(float, texts)))) < _EXACT_AS_FLOAT:
             return sizes
-        if kind is Kind.DATE:
+        if kind is ValueKind.DATE:
             first, parse = datetime.fromisoformat(texts[0]), datetime.fromisoformat
             return [(parse(text) - first).total_seconds() for text in texts]
     measure = MEASURES[kind]

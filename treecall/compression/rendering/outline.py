@@ -18,9 +18,9 @@ from typing import Any, TypeAlias
 
 from treecall.compression.formats.tables import ON_THIS_PAGE, table
 from treecall.compression.relevance.fields import is_id, is_paging
-from treecall.compression.relevance.search import Term
-from treecall.compression.relevance.shape import ABSENT, Column, Shape
-from treecall.compression.relevance.value_kinds import Kind
+from treecall.compression.relevance.search import SearchTerm
+from treecall.compression.relevance.shape import ABSENT, Shape, ShapeColumn
+from treecall.compression.relevance.value_kinds import ValueKind
 from treecall.compression.rendering.passages import Passages, cut
 from treecall.compression.rendering.sizes import Ruler
 from treecall.tools.formats.json_values import Value, encoded
@@ -51,10 +51,14 @@ _COST_OF_THE_UNASKED = 1.4
 """This is the cost of a nested list's other fields, or of a table's further column."""
 _MOST_OF_THE_ROOM = 0.85
 """A table may take this share of the room to show its list to the end."""
-_ENDS = {Kind.NUMBER: ("lowest", "highest"), Kind.DATE: ("earliest", "latest"), Kind.LIST: ("fewest", "most")}
+_ENDS = {
+    ValueKind.NUMBER: ("lowest", "highest"),
+    ValueKind.DATE: ("earliest", "latest"),
+    ValueKind.LIST: ("fewest", "most"),
+}
 
 
-def outline(root: Shape, terms: Sequence[Term], ruler: Ruler, dearest: float, room: float) -> str:
+def outline(root: Shape, terms: Sequence[SearchTerm], ruler: Ruler, dearest: float, room: float) -> str:
     growth = _Growth(room, ruler, terms)
     view = _RecordView(root, 0, growth, is_row=False)
     growth.start(view.steps(0.0))
@@ -63,7 +67,7 @@ def outline(root: Shape, terms: Sequence[Term], ruler: Ruler, dearest: float, ro
 
 
 class _Growth:
-    def __init__(self, room: float, ruler: Ruler, terms: Sequence[Term]) -> None:
+    def __init__(self, room: float, ruler: Ruler, terms: Sequence[SearchTerm]) -> None:
         self.room, self.ruler, self.terms = room, ruler, terms
         self._refusals = 0
         self._waiting: list[tuple[float, int, _Steps]] = []
@@ -95,7 +99,7 @@ class _Growth:
             return [_length(len(value))] if isinstance(value, list) else {"…": f"{len(value)} fields"}
         return value
 
-    def cell(self, row: int, column: Column) -> Value:
+    def cell(self, row: int, column: ShapeColumn) -> Value:
         """Gives a table's cell. A list is shown by its members' names, and by the field that is asked
         about."""
         if not (inner := column.inner) or not (members := column.members(row)):
@@ -117,10 +121,10 @@ class _RecordView:
     ) -> None:
         self._is_row = is_row
         self._shape, self._row, self._growth, self._is_marked = shape, row, growth, is_marked
-        self.shown: dict[Column, Value | _ListView] = {}
+        self.shown: dict[ShapeColumn, Value | _ListView] = {}
         self._texts: set[str] = set()
 
-    def steps(self, base: float, first: Column | None = None, pace: float = 1.0) -> _Steps:
+    def steps(self, base: float, first: ShapeColumn | None = None, pace: float = 1.0) -> _Steps:
         """Shows the fields one by one, beginning with `first`. A higher `pace` makes the later fields
         dearer."""
         costs = self._costs(first)
@@ -137,7 +141,7 @@ class _RecordView:
             else:
                 self._show(column, cost)
 
-    def _begin(self, first: Column | None, cost: float) -> bool:
+    def _begin(self, first: ShapeColumn | None, cost: float) -> bool:
         """Shows `first` with a row's key and name, or else none of them, since each is no use alone."""
         shape, room = self._shape, self._growth.room
         columns = [*filter(None, [first]), *(shape.essential if shape.label and self._is_row else ())]
@@ -148,13 +152,13 @@ class _RecordView:
                 return False
         return True
 
-    def add(self, column: Column, cost: float) -> bool:
+    def add(self, column: ShapeColumn, cost: float) -> bool:
         """Shows a field ahead of its turn, and says whether there was room."""
         if column not in self.shown:
             self._show(column, cost)
         return column in self.shown
 
-    def _costs(self, first: Column | None) -> dict[Column, float]:
+    def _costs(self, first: ShapeColumn | None) -> dict[ShapeColumn, float]:
         row = self._row
         present = [column for column in self._shape.columns if column.values[row] is not ABSENT]
         # What lies beside a match is as good as on top.
@@ -163,13 +167,13 @@ class _RecordView:
         # Why it matches and what is asked of it come first, so that many matches can show as much.
         hit = max(present, key=lambda one: one.hits.get(row, 0), default=None)
         for one in present if not first else ():
-            is_the_reason = one is hit and row in one.hits and one.kind is not Kind.PROSE
+            is_the_reason = one is hit and row in one.hits and one.kind is not ValueKind.PROSE
             costs[one] *= 0.1 if is_the_reason else 1 - min(one.hits.get(row, 0), 0.5)
         if present and (asked := max(present, key=lambda one: one.asked)).asked > _ASKED:
             costs[asked] *= 0.4
         return costs | ({first: -1.0} if first else {})
 
-    def _says_little(self, column: Column) -> bool:
+    def _says_little(self, column: ShapeColumn) -> bool:
         """Says whether a value is empty or repeated, and was not asked for."""
         value = column.values[self._row]
         is_repeat = isinstance(value, str) and len(value) >= _SHORTEST_REPEAT and value in self._texts
@@ -178,11 +182,11 @@ class _RecordView:
         is_wanted = column is label or column.asked >= _ASKED
         return not is_wanted and (is_repeat or value in (None, "", []))
 
-    def _later(self, column: Column, cost: float) -> _Steps:
+    def _later(self, column: ShapeColumn, cost: float) -> _Steps:
         yield cost
         self.add(column, cost)
 
-    def _show(self, column: Column, cost: float) -> None:
+    def _show(self, column: ShapeColumn, cost: float) -> None:
         growth, whole = self._growth, column.values[self._row]
         members = column.members(self._row) if column.inner else None
         is_prose = (
@@ -220,7 +224,7 @@ class _RecordView:
         elif isinstance(value, str):
             self._texts.add(value)
 
-    def _open(self, column: Column, inner: Shape, cost: float) -> _Steps:
+    def _open(self, column: ShapeColumn, inner: Shape, cost: float) -> _Steps:
         yield cost
         if column not in self.shown:  # Its record did not fit after all.
             return
@@ -229,7 +233,7 @@ class _RecordView:
             growth.room += max(growth.ruler(encoded(so_far)) - _MARK_TOKENS, 0)
             self.shown[column] = _ListView(inner, members, growth, cost, column.asked)
 
-    def _lengthen(self, column: Column, whole: str, passages: Passages | None, cost: float) -> _Steps:
+    def _lengthen(self, column: ShapeColumn, whole: str, passages: Passages | None, cost: float) -> _Steps:
         """Shows more of a long text at each step. A link or a token is shown whole, or hardly at all."""
         growth, size = self._growth, float(_PROSE_TOKENS)
         while self.shown.get(column, whole) != whole:
@@ -282,7 +286,8 @@ class _ListView:
         doubt = max(0.0, _SURE - best)
         # A word in a long text is more often there by chance than a whole value is.
         in_prose = (
-            bool(found) and max(shape.columns, key=lambda one: one.hits.get(found[0], 0)).kind is Kind.PROSE
+            bool(found)
+            and max(shape.columns, key=lambda one: one.hits.get(found[0], 0)).kind is ValueKind.PROSE
         )
         has_rivals = len(found) > 2 and shape.matches[found[2]] > 0.8 * best
         # A key beside each name takes room, which the records that the question names need first.
@@ -317,7 +322,7 @@ class _ListView:
             growth.start(self._group("first", [(aside + _COST_OF_AN_EXAMPLE, rows[0])]))
 
     def _group(
-        self, heading: str, rows: list[tuple[float, int]], first: Column | None = None, pace: float = 1.0
+        self, heading: str, rows: list[tuple[float, int]], first: ShapeColumn | None = None, pace: float = 1.0
     ) -> _Steps:
         for cost, row in rows:
             yield cost
@@ -346,8 +351,8 @@ class _ListView:
         Both ends are shown whatever the wording, since the series that has run longest began earliest.
         """
 
-        def likelihood(column: Column) -> float:
-            doubt = 0.4 * is_id(column.path) + 0.2 * (column.kind is Kind.LIST) + 0.12 * len(column.path)
+        def likelihood(column: ShapeColumn) -> float:
+            doubt = 0.4 * is_id(column.path) + 0.2 * (column.kind is ValueKind.LIST) + 0.12 * len(column.path)
             return column.asked + 0.15 * column.variety - doubt
 
         yield base + 0.2 * (len(self._rows) <= _NAMES_IN_A_CELL)
@@ -357,7 +362,7 @@ class _ListView:
             if column in self._columns and self._listed == len(self._rows):  # The table shows it.
                 continue
             cost = base + 0.5 * (1 - column.asked) + 0.06 * place
-            low_end = cost + 0.35 * (column.kind is not Kind.DATE)  # The most is asked for more often.
+            low_end = cost + 0.35 * (column.kind is not ValueKind.DATE)  # The most is asked for more often.
             for word, end in zip(_ENDS[column.kind], [(low_end, ends[0]), (cost, ends[1])], strict=True):
                 self._growth.start(self._group(f"{word} {column.name}", [end], column, pace=0.8 + place))
             yield cost
@@ -365,13 +370,13 @@ class _ListView:
     def _count(self, base: float, aside: float) -> _Steps:
         """Shows how many rows have each value, or each name in a nested list."""
 
-        def cost_of(column: Column) -> float:
+        def cost_of(column: ShapeColumn) -> float:
             if len(column.hits) > 2 and max(column.hits.values()) > _FAIR:  # The question names a group.
                 return base + 0.1
-            is_no_name = column.kind is not Kind.PHRASE
+            is_no_name = column.kind is not ValueKind.PHRASE
             return aside + 0.6 * (1 - column.asked) + column.depth / 2 + 0.4 * is_no_name
 
-        kinds, told = (Kind.PHRASE, Kind.FLAG), list[list[int]]()
+        kinds, told = (ValueKind.PHRASE, ValueKind.FLAG), list[list[int]]()
         few = [
             one
             for one in self._shape.columns
@@ -418,8 +423,8 @@ class _ListView:
         """Adds columns to the table. When no row is singled out, the question may be about one field of them
         all."""
 
-        def cost_of(column: Column) -> float:
-            if doubt and column.asked > _ASKED and column.kind is not Kind.PROSE:
+        def cost_of(column: ShapeColumn) -> float:
+            if doubt and column.asked > _ASKED and column.kind is not ValueKind.PROSE:
                 return 0.25 + 0.27 * math.log2(min(len(self._rows), 64)) - column.asked
             return _COST_OF_THE_UNASKED + 0.6 * column.cost + 1.5 * (1 - column.filled)
 
@@ -482,13 +487,13 @@ class _ListView:
         return [f"…{heading}{which}:", *cells]
 
 
-def _is_a_measure(column: Column) -> bool:
-    is_unlikely = is_id(column.path) or column.kind is Kind.LIST
+def _is_a_measure(column: ShapeColumn) -> bool:
+    is_unlikely = is_id(column.path) or column.kind is ValueKind.LIST
     has_ends = column.kind in _ENDS and column.variety > _ONE_VALUE
     return has_ends and (not is_unlikely or column.asked > _CLEARLY_ASKED)
 
 
-def _counts(column: Column, rows: range) -> list[tuple[Value, int]]:
+def _counts(column: ShapeColumn, rows: range) -> list[tuple[Value, int]]:
     """Counts the rows with each value or, among many values, with those that the question names.
 
     There are no counts if the values are long or all the same.

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from treecall.compression.relevance.search import Term, search
+from treecall.compression.relevance.search import SearchTerm, search
 from treecall.compression.rendering.sizes import Ruler
 
 # A line or a sentence, or failing that some whole words. Very short lines go together.
@@ -34,7 +34,7 @@ def _mark(length: int) -> str:
 
 
 class Passages:
-    def __init__(self, text: str, terms: Sequence[Term], ruler: Ruler) -> None:
+    def __init__(self, text: str, terms: Sequence[SearchTerm], ruler: Ruler) -> None:
         self._text, self._ruler = text, ruler
         self._passages = split(text) if terms else []
         scores: dict[int, float] = defaultdict(float)

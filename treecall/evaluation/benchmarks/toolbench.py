@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from treecall.evaluation.suite import Task
+from treecall.evaluation.suite import SuiteTask
 from treecall.runtime.log.report import CallReport, NodeReport, Run
 from treecall.tools import Tool, slim_schema
 from treecall.tools.sources.toolbench import toolbench_name
@@ -18,7 +18,7 @@ _FAULT_CODES = {"tool": 1, "arguments": 2}
 _OTHER_ERROR = 11
 
 
-class Query(Task):
+class Query(SuiteTask):
     apis: tuple[tuple[str, str], ...] = ()
     """Each pair is a service and one of its APIs. The names of their tools depend on the catalog."""
 

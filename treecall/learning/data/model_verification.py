@@ -6,7 +6,7 @@ from pathlib import Path
 from treecall.errors import ContextOverflow
 from treecall.evaluation.judge import Judge
 from treecall.evaluation.results import Result
-from treecall.evaluation.suite import Task
+from treecall.evaluation.suite import SuiteTask
 from treecall.learning.data.examples import Approves
 from treecall.learning.data.trees import Tree
 from treecall.models.model import Model
@@ -28,7 +28,7 @@ def judged_by(model: Model, folder: Path) -> Approves:
         steps = tuple(
             f"{call} -> {result.observation}" for node in end.path for call, result in node.outcomes
         )
-        task = Task(id="data", input="\n".join(message.content for message in tree.conversation))
+        task = SuiteTask(id="data", input="\n".join(message.content for message in tree.conversation))
         result = Result(task=task.id, variant="", answer=end.turn.text, steps=steps)
         try:
             return await judge.passes(task, result) == 1

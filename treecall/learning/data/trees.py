@@ -13,7 +13,7 @@ from treecall.errors import ConfigError
 from treecall.evaluation.lines import Lines
 from treecall.evaluation.results import Result as Score
 from treecall.learning.stored_runs import stored_runs
-from treecall.models.dialects.dialect import Demonstration, Step, Transcript, Turn
+from treecall.models.dialects.dialect import Demonstration, Transcript, TranscriptStep, Turn
 from treecall.models.dialects.programs import RUN_PROGRAM, RUN_SQL
 from treecall.models.engines.engine import Message
 from treecall.runtime import Node, Result
@@ -77,7 +77,7 @@ class Tree:
             names = [name for result in step.results for name in result.adds if name in self.others]
             new = tuple(self.others[name] for name in dict.fromkeys(names) if name not in known)
             known.update(names)
-            steps.append(Step(step.turn, tuple(result.observation for result in step.results), new))
+            steps.append(TranscriptStep(step.turn, tuple(result.observation for result in step.results), new))
         shown, brief = self.offered.tables, frozenset(self.offered.brief)
         return Transcript(
             self.conversation, tools, tuple(steps), tables=shown, brief=brief, resources=self.tables

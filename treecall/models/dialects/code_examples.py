@@ -4,7 +4,7 @@ All but the reminder is the same in every run, so a prefix cache reads it once. 
 development service of benchmarks/real.
 """
 
-from treecall.models.dialects.dialect import Step, Turn
+from treecall.models.dialects.dialect import TranscriptStep, Turn
 from treecall.models.dialects.programs import as_call
 
 INSTRUCTIONS = (
@@ -31,12 +31,12 @@ FUNCTIONS = (
 )
 _MAX_TASK_CHARS = 400
 
-Episode = tuple[str, tuple[Step, ...], Turn]
+Episode = tuple[str, tuple[TranscriptStep, ...], Turn]
 """An episode is a task, its steps, and how it ends."""
 
 
-def _step(output: str, *lines: str) -> Step:
-    return Step(Turn("call", calls=(as_call("\n".join(lines)),)), (output,))
+def _step(output: str, *lines: str) -> TranscriptStep:
+    return TranscriptStep(Turn("call", calls=(as_call("\n".join(lines)),)), (output,))
 
 
 def _answer(text: str) -> Turn:

@@ -18,8 +18,8 @@ from treecall.models.dialects.dialect import (
     Demonstration,
     Dialect,
     Programs,
-    Step,
     Transcript,
+    TranscriptStep,
     Turn,
     as_step,
     turn_of,
@@ -152,7 +152,7 @@ def _without_slips(transcript: Transcript) -> tuple[Transcript, list[str]]:
     A small model that is shown its faulty program copies it. If it makes the same slip again even so, it gets
     to see that one.
     """
-    steps: list[Step] = []
+    steps: list[TranscriptStep] = []
     lessons: list[str] = []
     for at, step in enumerate(transcript.steps):
         is_new = all(step.turn.calls != earlier.turn.calls for earlier in transcript.steps[:at])
@@ -190,19 +190,22 @@ def _code(call: Call) -> str:
     return f"print({python_call(call.name, call.arguments)})"
 
 
-def _exchange(step: Step, new_stubs: Sequence[str] = ()) -> list[Message]:
+def _exchange(step: TranscriptStep, new_stubs: Sequence[str] = ()) -> list[Message]:
     output = "\n".join(["Output:", *step.observations]) if step.observations else step.turn.text
     more = ["", "More functions:", *new_stubs] if new_stubs else []
     return [_said(step.turn), Message("user", "\n".join([output, *more]))]
 
 
-def _episode(task: str, steps: Iterable[Step], ending: Turn) -> list[Message]:
+def _episode(task: str, steps: Iterable[TranscriptStep], ending: Turn) -> list[Message]:
     exchanges = (message for step in steps for message in _exchange(step))
     return [Message("user", f"Task: {task}"), *exchanges, _said(ending)]
 
 
 def _worked(demonstration: Demonstration) -> list[Message]:
-    steps = (Step(Turn("call", calls=(example.call,)), (example.result,)) for example in demonstration.calls)
+    steps = (
+        TranscriptStep(Turn("call", calls=(example.call,)), (example.result,))
+        for example in demonstration.calls
+    )
     return _episode(demonstration.task, steps, Turn("answer", text=demonstration.answer))
 
 

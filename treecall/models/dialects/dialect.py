@@ -89,7 +89,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TranscriptStep:
     turn: Turn
     observations: tuple[str, ...]
     """There is one observation for each of the turn's calls."""
@@ -128,7 +128,7 @@ class Transcript:
 
     conversation: tuple[Message, ...]
     tools: tuple[Tool, ...]
-    steps: tuple[Step, ...] = ()
+    steps: tuple[TranscriptStep, ...] = ()
     demonstrations: tuple[Demonstration, ...] = ()
     late_tools: tuple[Tool, ...] = ()
     """These tools came on offer during the run, and are in no step of the history."""
@@ -199,13 +199,13 @@ def with_tail(messages: Sequence[Message], tail: Sequence[str]) -> tuple[Message
     return (*messages, Message("user", "\n\n".join(tail)))
 
 
-def as_step(turn: Turn) -> Step:
+def as_step(turn: Turn) -> TranscriptStep:
     """Gives a turn that is no answer as a step of calls. It is the reverse of `turn_of`."""
     calls = {
         "question": (Call(ASK_USER, {"question": turn.text}),),
         "give_up": (Call(GIVE_UP, {"reason": turn.text}),),
     }.get(turn.kind, turn.calls)
-    return Step(replace(turn, kind="call", calls=calls, text=""), ("",) * len(calls))
+    return TranscriptStep(replace(turn, kind="call", calls=calls, text=""), ("",) * len(calls))
 
 
 def turn_of(calls: Sequence[Call], thought: str) -> Turn:

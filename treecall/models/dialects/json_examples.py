@@ -4,7 +4,7 @@ All but the reminder is the same in every run, so a prefix cache reads it once. 
 development service of benchmarks/real.
 """
 
-from treecall.models.dialects.dialect import Call, Step, Turn
+from treecall.models.dialects.dialect import Call, TranscriptStep, Turn
 
 INSTRUCTIONS = (
     "You do the user's task by calling tools, one step at a time, and reply in JSON.\n"
@@ -24,12 +24,12 @@ TOOLS = (
 )
 _MAX_TASK_CHARS = 400
 
-Episode = tuple[str, tuple[Step, ...], Turn]
+Episode = tuple[str, tuple[TranscriptStep, ...], Turn]
 """An episode is a task, its steps, and how it ends."""
 
 
-def _step(result: str, name: str, /, **arguments: object) -> Step:
-    return Step(Turn("call", calls=(Call(name, arguments),)), (result,))
+def _step(result: str, name: str, /, **arguments: object) -> TranscriptStep:
+    return TranscriptStep(Turn("call", calls=(Call(name, arguments),)), (result,))
 
 
 _EMMA = '{"book_id":"emma_1815","title":"Emma","shelf":"B2","…":"6 more fields"}'
@@ -100,7 +100,7 @@ EPISODES: tuple[Episode, ...] = (
 SEVERAL_CALLS: Episode = (
     "What do the books b7 and b9 cost?",
     (
-        Step(
+        TranscriptStep(
             Turn("call", calls=(Call("get_book", {"book_id": "b7"}), Call("get_book", {"book_id": "b9"}))),
             ('{"book_id":"b7","price":24}', '{"book_id":"b9","price":31}'),
         ),

@@ -16,8 +16,8 @@ from treecall.models.dialects.dialect import (
     GIVE_UP,
     Demonstration,
     Programs,
-    Step,
     Transcript,
+    TranscriptStep,
     Turn,
     turn_of,
     with_tail,
@@ -50,7 +50,7 @@ def _said(turn: Turn) -> Message:
     return Message("assistant", _json(**fields))
 
 
-def _exchange(step: Step, line: Callable[[Tool], str] = signature) -> list[Message]:
+def _exchange(step: TranscriptStep, line: Callable[[Tool], str] = signature) -> list[Message]:
     results = "\n".join(f"Result: {text}" for text in step.observations) or step.turn.text
     if step.new_tools:
         results += "\n\nMore tools:\n" + "\n".join(map(line, step.new_tools))
@@ -58,7 +58,10 @@ def _exchange(step: Step, line: Callable[[Tool], str] = signature) -> list[Messa
 
 
 def _worked(demonstration: Demonstration) -> list[Message]:
-    steps = (Step(Turn("call", calls=(example.call,)), (example.result,)) for example in demonstration.calls)
+    steps = (
+        TranscriptStep(Turn("call", calls=(example.call,)), (example.result,))
+        for example in demonstration.calls
+    )
     return [
         Message("user", f"Task: {demonstration.task}"),
         *(message for step in steps for message in _exchange(step)),

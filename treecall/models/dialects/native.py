@@ -12,8 +12,8 @@ from treecall.models.dialects.dialect import (
     GIVE_UP,
     Demonstration,
     Programs,
-    Step,
     Transcript,
+    TranscriptStep,
     Turn,
     as_step,
     turn_of,
@@ -159,7 +159,7 @@ def _shown(demonstration: Demonstration) -> str:
     return "\n".join([heading, *calls, f"Answer: {demonstration.answer}"])
 
 
-def _messages(step: Step, depth: int) -> list[Message]:
+def _messages(step: TranscriptStep, depth: int) -> list[Message]:
     turn = step.turn
     said = "" if turn.thought and turn.thought in turn.reasoning else turn.thought
     if turn.kind == "malformed":

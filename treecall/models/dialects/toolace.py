@@ -17,8 +17,8 @@ from treecall.models.dialects.dialect import (
     Call,
     Demonstration,
     Programs,
-    Step,
     Transcript,
+    TranscriptStep,
     Turn,
     as_step,
     turn_of,
@@ -275,7 +275,7 @@ def _shown(demonstration: Demonstration) -> str:
     return "\n".join([heading, *calls, demonstration.answer])
 
 
-def _exchange(step: Step, depth: int) -> list[Message]:
+def _exchange(step: TranscriptStep, depth: int) -> list[Message]:
     turn = step.turn
     if turn.kind == "malformed":
         return [Message("assistant", turn.thought or "..."), Message("user", turn.text)]

@@ -16,8 +16,8 @@ from treecall.models.dialects.dialect import (
     Call,
     Demonstration,
     Programs,
-    Step,
     Transcript,
+    TranscriptStep,
     Turn,
     as_step,
     turn_of,
@@ -182,7 +182,7 @@ def _shown(demonstration: Demonstration) -> str:
     return "".join([heading, *calls, _answer(demonstration.answer)])
 
 
-def _exchange(step: Step, depth: int) -> list[Message]:
+def _exchange(step: TranscriptStep, depth: int) -> list[Message]:
     turn = step.turn
     if turn.kind == "malformed":
         return [Message("assistant", f"\nThought: {turn.thought}"), Message("user", turn.text)]

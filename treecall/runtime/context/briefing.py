@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from treecall.errors import RequestError
 from treecall.models.model import Model
 from treecall.retriever import Retriever
-from treecall.runtime.calls.writes.requested import Kind
+from treecall.runtime.calls.writes.requested import QuestionKind
 from treecall.runtime.context.aliases import aliases_in
-from treecall.runtime.context.facts import Fact, Facts, are_shared
+from treecall.runtime.context.facts import CallerFacts, Fact, are_shared
 from treecall.runtime.context.judging import log_odds
 from treecall.runtime.grounding.phrases import Said, roots_in
 from treecall.runtime.log.events import Alias, Asker, RunFinished, SelfAsked
@@ -32,7 +32,7 @@ _CHARS_FOR_OTHER_SOURCES = 4000
 _TOOLS, _BEST_TOOLS, _MOST_SOURCES = 10, 5, 3
 _CLEARLY_NO = -1.0
 
-_NEEDS_THE_SPEAKER = Kind(
+_NEEDS_THE_SPEAKER = QuestionKind(
     "To do what the user asks, does an assistant have to know which user of the system they are? Answer no "
     "if the message names the user, or is about the whole organization. Answer yes or no.",
     {
@@ -160,7 +160,7 @@ class Briefing:
             raise self._question(asked, "I could not find exactly one user of that name. ")
         if self.keeps_facts:
             try:
-                return await Facts(journal.store, journal.task.access).add(name, asked.source)
+                return await CallerFacts(journal.store, journal.task.access).add(name, asked.source)
             except RequestError as error:
                 raise WhoIsAsking(RunFinished("incomplete", "gave_up", str(error))) from None
         return Fact(id="", text=name, source=asked.source, created=0)

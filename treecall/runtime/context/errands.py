@@ -12,10 +12,10 @@ from treecall.errors import RequestError
 from treecall.models.model import Model
 from treecall.retriever.errands import Errand, ErrandKind
 from treecall.retriever.wishes import Wishes
-from treecall.runtime.calls.writes.requested import Kind
+from treecall.runtime.calls.writes.requested import QuestionKind
 from treecall.runtime.context.aliases import definition_in
 from treecall.runtime.context.changes import changes_answer
-from treecall.runtime.context.facts import MAX_FACT_CHARS, Fact, Facts, are_shared
+from treecall.runtime.context.facts import MAX_FACT_CHARS, CallerFacts, Fact, are_shared
 from treecall.runtime.context.judging import log_odds
 from treecall.runtime.grounding.phrases import key_of, roots_in
 from treecall.runtime.log.events import ResultTable, RunFinished
@@ -66,7 +66,7 @@ _WANTS: dict[ErrandKind, tuple[str, str, str]] = {
 }
 """Each errand has what it asks of an assistant, a message that asks for that, and one that does not."""
 
-_ASKS_FOR_MORE = Kind(
+_ASKS_FOR_MORE = QuestionKind(
     "An assistant can remember, forget and list facts, and list its own changes. Does the user's message "
     "also ask it for anything else, such as a look-up or a change? Answer yes or no.",
     {
@@ -121,7 +121,7 @@ class Errands:
             return Done(await changes_answer(said, self.journal, self.likeness))
         if not self.keeps_facts:
             return Done(_gave_up("This service keeps no facts: its config says `facts: false`."), has_more)
-        facts = Facts(self.journal.store, task.access)
+        facts = CallerFacts(self.journal.store, task.access)
         if kind == "recall":
             return Done(_listing(await facts.all()))
         if kind == "forget":
@@ -139,14 +139,14 @@ class Errands:
             return errand.kind
         wants, yes, no = _WANTS[errand.kind]
         instructions = f"Does the user's message ask the assistant to {wants}? Answer yes or no."
-        question = Kind(instructions, {no: False, yes: True, "Which rooms are free?": False})
+        question = QuestionKind(instructions, {no: False, yes: True, "Which rooms are free?": False})
         return errand.kind if await log_odds(question, sentence, self.journal, self.model) > 0 else None
 
     async def _forgets_no_fact(self, errand: Errand, sentence: str) -> bool:
         """Says whether a doubtful request to forget, say, a device matches no fact, and so is for an API."""
         if errand.kind != "forget" or errand.is_sure or not (about := _subject_of(sentence)):
             return False
-        known = await Facts(self.journal.store, self.journal.task.access).all()
+        known = await CallerFacts(self.journal.store, self.journal.task.access).all()
         return not any(one.id in sentence or about & roots_in(str(one)) for one in known)
 
     async def _asks_for_more(self, sentence: str) -> bool:
@@ -156,7 +156,7 @@ class Errands:
             return False
         return await log_odds(_ASKS_FOR_MORE, sentence, self.journal, self.model) >= 0
 
-    async def _remember(self, said: str, facts: Facts) -> RunFinished:
+    async def _remember(self, said: str, facts: CallerFacts) -> RunFinished:
         opening = _TO_REMEMBER.match(said)
         text = said[opening.end() :].rstrip("?") if opening else said
         if len(key_of(text)) < 2:
@@ -177,7 +177,7 @@ class Errands:
         return _answer("\n\n".join(lines))
 
 
-async def _forget(said: str, facts: Facts) -> RunFinished:
+async def _forget(said: str, facts: CallerFacts) -> RunFinished:
     """Forgets a fact only if it is the one that has all the words that were given."""
     if not (known := await facts.all()):
         return _answer("I remember nothing for you, so there is nothing to forget.")

@@ -46,7 +46,7 @@ def are_shared(access: Access) -> bool:
     return access.owner is not None and access.person is None and not access.holder
 
 
-class Facts:
+class CallerFacts:
     def __init__(self, store: Store, access: Access) -> None:
         self._store = store
         self._owner = access.account

@@ -4,14 +4,14 @@ import asyncio
 
 from treecall.errors import ModelError
 from treecall.models.model import Model
-from treecall.runtime.calls.writes.requested import Kind, Question
+from treecall.runtime.calls.writes.requested import QuestionKind, YesNoQuestion
 from treecall.runtime.log.events import Consulted
 from treecall.runtime.log.journal import Journal
 
 
-async def log_odds(kind: Kind, text: str, journal: Journal, model: Model) -> float:
+async def log_odds(kind: QuestionKind, text: str, journal: Journal, model: Model) -> float:
     """Gives the log odds of a yes. They are 0 if the model gives no verdict."""
-    question = Question(kind, text, 0, "")
+    question = YesNoQuestion(kind, text, 0, "")
     try:
         if model.engine.capabilities.loads_weights:
             with journal.clock_stopped():

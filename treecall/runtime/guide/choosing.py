@@ -9,7 +9,7 @@ from treecall.runtime.grounding.phrases import roots_in
 from treecall.runtime.grounding.samples import is_proved
 from treecall.runtime.guide import grammars, questions
 from treecall.runtime.guide.options import Option, beliefs, options_in, short_title
-from treecall.runtime.guide.setting import Setting
+from treecall.runtime.guide.setting import RunSetting
 from treecall.runtime.log.events import Decided, Proposed
 from treecall.runtime.prompting.prompter import Prompter
 
@@ -17,7 +17,7 @@ _WORTH_A_TRY = 0.02
 
 
 class Chooser:
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: RunSetting) -> None:
         self._setting = setting
         self._journal = setting.journal
         self._beliefs: dict[Option, float] = {}

@@ -16,7 +16,7 @@ from treecall.runtime.guide.cards import card_of, facts_of, shown_facets
 from treecall.runtime.guide.changes import Fields
 from treecall.runtime.guide.choosing import Chooser
 from treecall.runtime.guide.options import Option
-from treecall.runtime.guide.setting import Setting
+from treecall.runtime.guide.setting import RunSetting
 from treecall.runtime.guide.signals import DeadEnd, Impossible, Missing, Several
 from treecall.runtime.guide.writing import as_written, change_in_words, literal
 from treecall.runtime.log.events import Decided, Proposed
@@ -30,7 +30,7 @@ _NOTHING_CHANGED = "I cannot do that with this API, so nothing was changed."
 
 
 class Guide:
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: RunSetting) -> None:
         self._setting = setting
         self._journal = setting.journal
         self._chooser = Chooser(setting)

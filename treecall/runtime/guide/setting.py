@@ -29,7 +29,7 @@ _OTHER_TOOLS = 2
 """A tool that is no table's is an option if it is among so many of the best for the task."""
 
 
-class Setting:
+class RunSetting:
     def __init__(self, requests: Requests, scenes: Scenes, model: Model, examples: Examples) -> None:
         self.journal = requests.journal
         self.other_tools: list[Tool] = []

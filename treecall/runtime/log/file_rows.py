@@ -19,7 +19,7 @@ _DESCRIPTION = [files.c[one.name] for one in fields(File)]
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class FileUse:
     """Says that a run uses a file. Without `data`, the file is in the store already."""
 
     owner: str
@@ -34,7 +34,7 @@ def save(db: sa.Connection, owner: str, contents: Contents, *, is_upload: bool) 
     db.execute(insert.on_conflict_do_update(index_elements=["owner", "id"], set_=times), row)
 
 
-def use(db: sa.Connection, run: str, one: Use) -> None:
+def use(db: sa.Connection, run: str, one: FileUse) -> None:
     if one.data is not None:
         save(db, one.owner, Contents(one.file, one.data), is_upload=False)
     insert = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(file_uses)

@@ -12,7 +12,7 @@ from treecall.errors import StoreError
 from treecall.runtime.log.audit_entries import RunAudit
 from treecall.runtime.log.effects import effects_of
 from treecall.runtime.log.events import Entry, Event, RunStarted, Task, WriteSending, lookup_key
-from treecall.runtime.log.file_rows import Use
+from treecall.runtime.log.file_rows import FileUse
 from treecall.runtime.log.fold import RunState
 from treecall.runtime.log.store import Accounting, Enqueue, Kept, Store
 from treecall.runtime.log.unrecorded import UnrecordedWrites
@@ -45,7 +45,7 @@ class Journal:
         self._changed = asyncio.Event()
         self._closed = False
         self._unstored_replies: list[Kept] = []
-        self._unstored_files: list[Use] = []
+        self._unstored_files: list[FileUse] = []
         self._audit: RunAudit | None = None
         self._draft = ""
         self.enqueue: Enqueue | None = None
@@ -97,7 +97,7 @@ class Journal:
         """Has a whole reply stored with the next event, after which it is not held in memory."""
         self._unstored_replies.append(kept)
 
-    def keep_file(self, use: Use) -> None:
+    def keep_file(self, use: FileUse) -> None:
         """Has a file stored with the next event."""
         self._unstored_files.append(use)
 

@@ -122,7 +122,7 @@ class _Append:
     enqueue: Enqueue | None
     done: asyncio.Future[None]
     passed: str | None = None
-    files: Sequence[file_rows.Use] = ()
+    files: Sequence[file_rows.FileUse] = ()
     accounting: Accounting | None = None
 
 
@@ -165,7 +165,7 @@ class Store:
         kept: Sequence[Kept] = (),
         enqueue: Enqueue | None = None,
         passed: str | None = None,
-        files: Sequence[file_rows.Use] = (),
+        files: Sequence[file_rows.FileUse] = (),
         accounting: Accounting | None = None,
     ) -> None:
         """Returns once the entries are on disk. Raises `Conflict` if someone else has extended the log.

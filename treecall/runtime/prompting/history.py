@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from treecall.compression import Focus
-from treecall.models.dialects.dialect import Step, Transcript
+from treecall.models.dialects.dialect import Transcript, TranscriptStep
 from treecall.models.engines.engine import Message
 from treecall.runtime.calls.observer import Observer
 from treecall.runtime.calls.offered_tools import Offer
@@ -41,7 +41,7 @@ class History:
         self._tables, self._brief = offered.tables, frozenset(offered.brief)
         self._observer = observer
         self._rendered: dict[Hashable, Any] = {}
-        self._steps: dict[Node, tuple[tuple[Step, ...], frozenset[Tool]]] = {}
+        self._steps: dict[Node, tuple[tuple[TranscriptStep, ...], frozenset[Tool]]] = {}
         # Kept for the whole run, so that prompts after an overflow share their prefix again.
         self._shrunk: dict[tuple[int, int], tuple[int, str]] = {}
 
@@ -61,7 +61,7 @@ class History:
             resources=self._offer.tables,
         )
 
-    def _steps_to(self, node: Node) -> tuple[Step, ...]:
+    def _steps_to(self, node: Node) -> tuple[TranscriptStep, ...]:
         """Gives the steps that lead to a node. Each is made once, so a long run costs no more a step."""
         missing = []
         while node.parent and node not in self._steps:
@@ -73,7 +73,7 @@ class History:
                 new = tuple(tool for tool in self._offer.added_by(one.results) if tool not in known)
                 texts = tuple(self._text(one, index) for index in range(len(one.results)))
                 slipped = bool(one.results) and all(map(is_slip, one.results))
-                steps, known = (*steps, Step(one.turn, texts, new, slipped)), known.union(new)
+                steps, known = (*steps, TranscriptStep(one.turn, texts, new, slipped)), known.union(new)
             self._steps[one] = steps, known
         return steps
 

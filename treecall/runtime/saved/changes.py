@@ -19,7 +19,7 @@ from treecall.runtime.saved.definition import (
 _Short = Annotated[str, Field(max_length=100)]
 
 
-class Change(Section):
+class TaskChange(Section):
     """A change makes or edits a saved task. What it leaves out stays as it is."""
 
     name: Name | None = None
@@ -51,9 +51,9 @@ class Change(Section):
         return self
 
 
-def as_change(values: Mapping[str, Any]) -> Change:
+def as_change(values: Mapping[str, Any]) -> TaskChange:
     """Reads a client's values as a change. Raises `RequestError` if they are invalid."""
     try:
-        return Change.model_validate(dict(values))
+        return TaskChange.model_validate(dict(values))
     except ValidationError as error:
         raise RequestError(explain(error)) from None

@@ -16,7 +16,7 @@ from treecall.config import explain
 from treecall.errors import Conflict, Forbidden, RequestError
 from treecall.runtime.grounding.phrases import Said
 from treecall.runtime.saved import ticks
-from treecall.runtime.saved.changes import Change
+from treecall.runtime.saved.changes import TaskChange
 from treecall.runtime.saved.definition import Argument, Definition, Schedule, Step
 from treecall.runtime.saved.matching import wording_of
 from treecall.runtime.saved.records import Needs, Requester, SavedTask
@@ -38,7 +38,7 @@ class Editor:
         self._store = runtime.store
         self._today = today
 
-    async def put(self, old: SavedTask | None, change: Change) -> str:
+    async def put(self, old: SavedTask | None, change: TaskChange) -> str:
         """Stores a new task, or the old one with the change made, and gives its id."""
         definition, needs, notes = await self._defined(old, change)
         name = (change.name or (old.name if old else "")).lower()
@@ -79,7 +79,7 @@ class Editor:
         return task.id
 
     async def _defined(
-        self, old: SavedTask | None, change: Change
+        self, old: SavedTask | None, change: TaskChange
     ) -> tuple[Definition, Needs, tuple[str, ...]]:
         # The SQL parser is slow to import.
         from treecall.runtime.saved.inspection import Inspector

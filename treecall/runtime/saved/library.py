@@ -15,7 +15,7 @@ from treecall.models.engines.engine import Message
 from treecall.runtime.log.events import SavedCall
 from treecall.runtime.log.report import Run
 from treecall.runtime.saved import records, ticks, views
-from treecall.runtime.saved.changes import Change, as_change
+from treecall.runtime.saved.changes import TaskChange, as_change
 from treecall.runtime.saved.editing import Editor
 from treecall.runtime.saved.records import Requester, SavedTask
 from treecall.runtime.saved.store_tables import saved_tasks
@@ -58,12 +58,12 @@ class Library:
 
         return await self._store.transact(read)
 
-    async def save(self, change: Change) -> Saved:
+    async def save(self, change: TaskChange) -> Saved:
         if change.name is None or not (change.run or change.sql or change.steps):
             raise RequestError("Give a `name`, and either the id of a `run` or a statement as `sql`.")
         return await self._put(None, change)
 
-    async def change(self, name: str, change: Change) -> Saved:
+    async def change(self, name: str, change: TaskChange) -> Saved:
         return await self._put(await self.own(name), change)
 
     async def load(self, text: str, name: str | None = None) -> Saved:
@@ -144,7 +144,7 @@ class Library:
             message = "A key with `runs_of` cannot save, change or delete tasks. Use the key that it names."
             raise Forbidden(message, code="not_the_owner")
 
-    async def _put(self, old: SavedTask | None, change: Change) -> Saved:
+    async def _put(self, old: SavedTask | None, change: TaskChange) -> Saved:
         self._check_may_edit()
         return await self.get(await Editor(self.runtime, self._requester, self.today()).put(old, change))
 

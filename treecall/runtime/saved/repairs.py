@@ -10,7 +10,7 @@ from treecall.errors import RequestError
 from treecall.models.engines.engine import Message
 from treecall.runtime.log.report import Run
 from treecall.runtime.saved import views
-from treecall.runtime.saved.changes import Change
+from treecall.runtime.saved.changes import TaskChange
 from treecall.runtime.saved.definition import Argument, Definition, Step
 from treecall.runtime.saved.library import Library
 
@@ -19,8 +19,8 @@ class Proposal(BaseModel):
     steps: tuple[Step, ...]
     arguments: dict[str, Argument]
 
-    def as_change(self) -> Change:
-        return Change(steps=self.steps, arguments=self.arguments)
+    def as_change(self) -> TaskChange:
+        return TaskChange(steps=self.steps, arguments=self.arguments)
 
 
 class Repair(BaseModel):

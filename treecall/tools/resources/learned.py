@@ -51,7 +51,7 @@ class Facts:
         return replace(self, record=known, words=frozenset(words))
 
 
-class Learned:
+class LearnedFacts:
     """Keeps facts on disk, except those from one person's own account, whose fields may be private."""
 
     def __init__(self, folder: File | None = None) -> None:

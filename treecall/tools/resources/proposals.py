@@ -32,13 +32,13 @@ _CHANGING = frozenset(
 _READING = frozenset({"get", "gets", "list", "lists", "return", "returns", "retrieve", "retrieves", "show"})
 
 
-class Proposal(NamedTuple):
+class ProposedEntry(NamedTuple):
     entry: str
     """The entry is written as `read_only` and `mutating` take it, and matches no other operation."""
     reason: str
 
 
-def likely_reads(tools: Sequence[Tool]) -> list[Proposal]:
+def likely_reads(tools: Sequence[Tool]) -> list[ProposedEntry]:
     """Gives the proposals for the tools of one source. Those that are reads already get none."""
     reads = defaultdict[Route, list[Tool]](list)
     for tool in tools:
@@ -49,18 +49,18 @@ def likely_reads(tools: Sequence[Tool]) -> list[Proposal]:
         if tool.method == "POST" and tool.is_write:
             reason = next(_reasons(tool, reads[parse(tool.path).route]), None)
             if reason and (entry := _entry(tool, tools)):
-                proposals.append(Proposal(entry, reason))
+                proposals.append(ProposedEntry(entry, reason))
     return proposals
 
 
-def likely_writes(tools: Sequence[Tool]) -> list[Proposal]:
+def likely_writes(tools: Sequence[Tool]) -> list[ProposedEntry]:
     """Gives the proposals for one source's `mutating`: the reads that are named after a change."""
     proposals = []
     for tool in tools:
         if not tool.is_write and not tool.read_only:
             reason = next(_signs_of_a_change(tool), None)
             if reason and (entry := _entry(tool, tools)):
-                proposals.append(Proposal(entry, reason))
+                proposals.append(ProposedEntry(entry, reason))
     return proposals
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from treecall.tools.resources import conventions
 from treecall.tools.resources.index import Resources
-from treecall.tools.resources.learned import Facts, Learned
+from treecall.tools.resources.learned import Facts, LearnedFacts
 from treecall.tools.resources.records import Record, fields_of
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
@@ -26,7 +26,7 @@ class Tables:
     def __init__(
         self,
         resources: Resources,
-        learned: Learned,
+        learned: LearnedFacts,
         allows: Callable[[Tool], bool] = lambda _: True,
         person: Callable[[str], str] = lambda _: "",
     ) -> None:

@@ -50,7 +50,7 @@ _MOST_REQUESTS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class DialogueRecipe:
     tools: Path
     teacher: Config
     count: int
@@ -73,7 +73,12 @@ class Recipe:
 
 class _Production:
     def __init__(
-        self, recipe: Recipe, kinds: Sequence[str], plots: Plots, stage: Stage, verifier: Verifier | None
+        self,
+        recipe: DialogueRecipe,
+        kinds: Sequence[str],
+        plots: Plots,
+        stage: Stage,
+        verifier: Verifier | None,
     ) -> None:
         self.tried, self.kept, self.discarded = Counter[str](), Counter[str](), Counter[str]()
         self._recipe = recipe
@@ -155,7 +160,7 @@ class _Production:
         logger.info("%d of %d dialogues, %d kept (%s, %s)", done, count, self.kept.total(), kind, outcome)
 
 
-async def synthesize_dialogues(order: Order, recipe: Recipe, open_runtime: OpenRuntime) -> str:
+async def synthesize_dialogues(order: Order, recipe: DialogueRecipe, open_runtime: OpenRuntime) -> str:
     blueprints, config = read_blueprints(recipe.tools), order.config
     async with aclosing(Model(config.model)) as student:
         dialect = await student.dialect(once_tuned=True)
@@ -209,7 +214,7 @@ def _kinds(asked: Sequence[str], *, programs: bool, most_calls: int) -> list[str
 @asynccontextmanager
 async def _cast(
     order: Order,
-    recipe: Recipe,
+    recipe: DialogueRecipe,
     dialect: str,
     blueprints: Sequence[Blueprint],
     open_runtime: OpenRuntime,
@@ -234,7 +239,7 @@ async def _cast(
         yield stage, Verifier(judge, judged_by(judge.model, scratch)), teacher
 
 
-def _settings(student: Config, recipe: Recipe, dialect: str, scratch: Path) -> Config:
+def _settings(student: Config, recipe: DialogueRecipe, dialect: str, scratch: Path) -> Config:
     """Configures a runtime that offers and shows what the student's would, with the teacher as its model."""
     # The replies are made up, so no call changes anything or needs approval.
     source = {"name": "synthesized", "openapi": str(recipe.tools.absolute()), "read_only": ["POST /*"]}

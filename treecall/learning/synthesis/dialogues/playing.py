@@ -32,7 +32,7 @@ choice."""
 class PlayedExchange:
     """An exchange is a message of the user, and what the assistant did about it."""
 
-    said: user.Said
+    said: user.UserTurn
     tree: Tree
     history: str
     """This is the dialogue up to and with the message, as the teacher reads it."""
@@ -48,7 +48,7 @@ class _Scene:
 
     assistant: Assistant
     plot: Plot
-    said: user.Said
+    said: user.UserTurn
     history: str
     moves: tuple[str, ...]
     votes: list[Vote] = field(default_factory=list)

@@ -36,7 +36,7 @@ _STYLES = (
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class IntendedCall:
     """A wish is one call that the user has in mind."""
 
     tool: Blueprint
@@ -48,12 +48,12 @@ class Wish:
 class Plot:
     kind: str
     seed: str
-    wishes: tuple[Wish, ...]
+    wishes: tuple[IntendedCall, ...]
     offered: tuple[Blueprint, ...]
     style: str
     withheld: str = ""
     """The user leaves this required parameter out, so it has to be asked for, or found by the first call."""
-    later: Wish | None = None
+    later: IntendedCall | None = None
     """This is what the user goes on to ask."""
     is_whole: bool = True
     """If this is false, the dialogue stops at the assistant's first turn."""
@@ -86,11 +86,11 @@ class Plots:
         usable = self._simplest[level] if kind == "parallel" else self._tools
         tool = usable[(nth + MIX.index(like) * len(usable) // len(MIX)) % len(usable)]
 
-        def wish(tool: Blueprint, without: str = "") -> Wish:
+        def wish(tool: Blueprint, without: str = "") -> IntendedCall:
             given = (
                 n for n in tool.parameters if n in tool.required or draw.random() < _ODDS_OF_AN_OPTION[level]
             )
-            return Wish(tool, tuple(name for name in given if name != without))
+            return IntendedCall(tool, tuple(name for name in given if name != without))
 
         plot = Plot(kind, seed, (wish(tool),), (), draw.choice(_STYLES[: 3 + level]))
         if kind == "parallel":
@@ -101,7 +101,7 @@ class Plots:
             wishes = {one.name: wish(one) for one in among}
             plot = replace(plot, wishes=tuple(wishes[one.name] for one in tools[:calls]))
         elif kind == "program":
-            plot = replace(plot, wishes=(Wish(tool, tool.required),) * 3)
+            plot = replace(plot, wishes=(IntendedCall(tool, tool.required),) * 3)
         elif kind == "dependent":
             if not self._chains:
                 raise Discarded("plots", "no tool takes a value that another returns")
@@ -110,7 +110,7 @@ class Plots:
         elif kind == "missing-value":
             withheld = draw.choice(tool.required)
             plot = replace(
-                plot, wishes=(wish(tool, withheld),), withheld=withheld, later=Wish(tool, (withheld,))
+                plot, wishes=(wish(tool, withheld),), withheld=withheld, later=IntendedCall(tool, (withheld,))
             )
         elif kind == "turns":
             plot = replace(plot, later=wish(draw.choice([tool, *self._relatives(tool)])))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from treecall.learning.data.rule_verification import leaves, numbers_in
-from treecall.learning.synthesis.dialogues.plots import Plot, Wish
+from treecall.learning.synthesis.dialogues.plots import IntendedCall, Plot
 from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
 from treecall.models.dialects.dialect import Call
 from treecall.tools.resources.words import words
@@ -66,9 +66,9 @@ _HEAT = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class UserTurn:
     text: str
-    wishes: tuple[Wish, ...]
+    wishes: tuple[IntendedCall, ...]
     values: tuple[dict[str, Any], ...]
     """This has the values for each wish."""
 
@@ -77,7 +77,7 @@ class Said:
         return [Call(wish.tool.name, given) for wish, given in zip(self.wishes, self.values, strict=True)]
 
 
-async def opening(teacher: Teacher, plot: Plot) -> Said:
+async def opening(teacher: Teacher, plot: Plot) -> UserTurn:
     first = plot.wishes[0].tool
     note = {
         "missing-value": f"Say nothing about {plot.withheld}.",
@@ -87,7 +87,7 @@ async def opening(teacher: Teacher, plot: Plot) -> Said:
     return await _speak(teacher, plot.wishes, [note, f"Write it {plot.style}."], (plot.seed, first.name))
 
 
-async def going_on(teacher: Teacher, plot: Plot, earlier: Said, reply: str) -> Said:
+async def going_on(teacher: Teacher, plot: Plot, earlier: UserTurn, reply: str) -> UserTurn:
     assert plot.later is not None
     order = "Write only the answer to that." if plot.withheld else "Write the next request, as a follow-up."
     notes = [f"The person said: {earlier.text}", f"The assistant said: {reply}", order]
@@ -103,8 +103,8 @@ def _summing_up(plot: Plot) -> str:
 
 
 async def _speak(
-    teacher: Teacher, wishes: tuple[Wish, ...], notes: Sequence[str], seed: object, before: str = ""
-) -> Said:
+    teacher: Teacher, wishes: tuple[IntendedCall, ...], notes: Sequence[str], seed: object, before: str = ""
+) -> UserTurn:
     needs = (
         f"{number}. {wish.tool.name} with {', '.join(wish.stated) or 'no values'}"
         for number, wish in enumerate(wishes, 1)
@@ -116,7 +116,7 @@ async def _speak(
     }
     schema = closed(**values, message=_MESSAGE)
     reply = await teacher.ask(_SPEAK, "\n".join(filter(None, lines)), schema, seed, _HEAT)
-    said = Said(reply["message"].strip(), wishes, tuple(reply[number] for number in values))
+    said = UserTurn(reply["message"].strip(), wishes, tuple(reply[number] for number in values))
     if not _states_its_values(said, before):  # The assistant would spend its samples on guessing them.
         lines = [*(f"{number}. {call}" for number, call in enumerate(said.calls, 1)), *filter(None, notes)]
         reply = await teacher.ask(_REWORD, "\n".join(lines), closed(message=_MESSAGE), seed, 0)
@@ -125,7 +125,7 @@ async def _speak(
     return said
 
 
-def _states_its_values(said: Said, before: str) -> bool:
+def _states_its_values(said: UserTurn, before: str) -> bool:
     numbers, spoken = numbers_in(text := f"{before} {said.text}"), set(words(text))
 
     def is_stated(value: object) -> bool:

@@ -36,7 +36,7 @@ _backoff = wait_random_exponential(multiplier=0.5, max=20)
 _parsed = lru_cache(64)(httpx.URL)
 
 
-class Refused(ModelError):
+class RequestRefused(ModelError):
     """The server is up and rejected the request; sending it again would not help."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -120,7 +120,7 @@ class Connection:
             target = self.quote(response.headers.get("Location", "another address"))
             return ModelError(f"{self} redirects to {target}; fix model.url")
         fix = {401: "; check model.api_key", 404: "; check model.url and model.name"}.get(status, "")
-        return Refused(f"{self} refused the request with {status}: {said}{fix}", status)
+        return RequestRefused(f"{self} refused the request with {status}: {said}{fix}", status)
 
     def quote(self, text: str) -> str:
         """Quotes a server's words on one line and without the key, which some servers repeat."""

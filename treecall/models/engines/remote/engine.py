@@ -26,7 +26,12 @@ from treecall.models.engines.remote.chat_wire import (
     write_message,
     write_request,
 )
-from treecall.models.engines.remote.connection import CONNECT_SECONDS, Connection, NoRoomForOutput, Refused
+from treecall.models.engines.remote.connection import (
+    CONNECT_SECONDS,
+    Connection,
+    NoRoomForOutput,
+    RequestRefused,
+)
 from treecall.models.engines.remote.truncation import TruncationWatch
 from treecall.models.engines.table_adapter import SERVED_AS
 from treecall.models.tokens import ServerCounter, estimate_tokens, find_tokenizer, load_tokenizer
@@ -203,7 +208,7 @@ class RemoteEngine:
         """
         try:
             return await self._with_extras(request)
-        except Refused as refusal:
+        except RequestRefused as refusal:
             if not _ABOUT_THE_LIMIT.search(str(refusal)):
                 raise
             return await self._with_extras(_without(request, "max_tokens"))
@@ -217,7 +222,7 @@ class RemoteEngine:
         for options in filter(None, (grammar, extras, others)):
             try:
                 return await self._with_schema(request)
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 if refusal.status not in _BAD_REQUEST:
                     raise
                 logger.warning("Trying again without %s, since %s", ", ".join(options), refusal)
@@ -230,7 +235,7 @@ class RemoteEngine:
         if self._takes_schemas is not False:
             try:
                 completion = await self._in_accepted_form(request)
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 if refusal.status not in (400, 422):
                     raise
                 logger.warning("Trying again without an output schema, since %s", refusal)
@@ -242,7 +247,7 @@ class RemoteEngine:
         if self._takes_schemas is None:
             try:
                 await self._within_context(write_request(_SCHEMA_PROBE, self._model["id"], self._config))
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 self._takes_schemas = bool(_ABOUT_THE_LIMIT.search(str(refusal)))
             else:
                 self._takes_schemas = True
@@ -259,7 +264,7 @@ class RemoteEngine:
                 request = request | {"messages": [write_message(message) for message in messages]}
             try:
                 completion = await self._within_context(request)
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 untried = (
                     form
                     for form in plainer
@@ -301,7 +306,7 @@ class RemoteEngine:
             self._length_option = "max_completion_tokens"
             return await self._post(request)
         failure = self._server.failure(response, body)
-        if isinstance(failure, Refused) and failure.status in _BAD_REQUEST:
+        if isinstance(failure, RequestRefused) and failure.status in _BAD_REQUEST:
             complaint = Complaint.read(body)
             if name := next((name for name in chosen if name in sent and complaint.names(name)), None):
                 completion = await self._post(_without(request, name))

@@ -34,7 +34,7 @@ _FOR_A_CHANGE, _FOR_THE_OPERATION, _FOR_A_VALUE, _FOR_AN_ID = -0.7, -2.0, -1.5, 
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class QuestionKind:
     """Holds a kind of question with a one-word answer, and the examples that the model is shown of it."""
 
     instructions: str
@@ -52,7 +52,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-_CHANGE = Kind(
+_CHANGE = QuestionKind(
     "Say whether the user's latest message orders a change in some system (answer: change), or only asks for "
     "information, a summary or a translation, or says to wait (answer: read).",
     {
@@ -68,7 +68,7 @@ _CHANGE = Kind(
     "change",
     "read",
 )
-_OPERATION = Kind(
+_OPERATION = QuestionKind(
     "Can the API operation do what the user asks for? Answer yes or no.",
     {
         _about("the hallway lamp is blinding me", "Update a device"): True,
@@ -79,7 +79,7 @@ _OPERATION = Kind(
         _about("Tell the parents that the trip is off", "Create an announcement"): True,
     },
 )
-_VALUE = Kind(
+_VALUE = QuestionKind(
     "An assistant fills in an API call for a user. It may look up ids, pick sensible defaults and word "
     "texts. Is this value in line with what the user asked for? Answer no if the user said something else, "
     "or if it changes something that they did not mention.",
@@ -102,8 +102,8 @@ INSTRUCTIONS = frozenset(kind.instructions for kind in (_CHANGE, _OPERATION, _VA
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    kind: Kind
+class YesNoQuestion:
+    kind: QuestionKind
     text: str
     least: float
     about: str
@@ -141,14 +141,14 @@ def recent(said: Sequence[str]) -> list[str]:
     return kept
 
 
-def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> Iterator[Question]:
+def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> Iterator[YesNoQuestion]:
     """Gives the questions that all need a yes for a write to count as ordered.
 
     A value that the user gave in so many words needs no question.
     """
     text, operation = " / ".join(said), summary(tool) or f"{tool.name} ({tool.method} {tool.path})"
-    yield Question(_CHANGE, text, _FOR_A_CHANGE, "any change")
-    yield Question(_OPERATION, _about(text, operation), _FOR_THE_OPERATION, "this kind of change")
+    yield YesNoQuestion(_CHANGE, text, _FOR_A_CHANGE, "any change")
+    yield YesNoQuestion(_OPERATION, _about(text, operation), _FOR_THE_OPERATION, "this kind of change")
     # Where the request lacks a number or a name that the user gave, another may have taken its place.
     sent = _json(arguments).casefold()
     is_whole = all(one in sent for one in _LITERAL.findall(said[-1].casefold()))
@@ -161,7 +161,7 @@ def questions(said: Sequence[str], tool: Tool, arguments: Mapping[str, Any]) -> 
             is_added = len(new) < len(items)
             least = 0 if is_added or not is_whole else _FOR_AN_ID if is_id else _FOR_A_VALUE
             asked = _about(text, operation, name, new if is_added else value)
-            yield Question(_VALUE, asked, least, f"this value of {_json(name)}")
+            yield YesNoQuestion(_VALUE, asked, least, f"this value of {_json(name)}")
 
 
 def _is_said(value: Any, said: str) -> bool:

@@ -14,7 +14,13 @@ from treecall.retriever.text import summary
 from treecall.runtime.calls.results import Place
 from treecall.runtime.calls.writes.preview import Previewer, Sent
 from treecall.runtime.calls.writes.repeats import Kind, Repeat, Repeats
-from treecall.runtime.calls.writes.requested import MOST_ARGUMENTS, MOST_CHARS, Question, questions, recent
+from treecall.runtime.calls.writes.requested import (
+    MOST_ARGUMENTS,
+    MOST_CHARS,
+    YesNoQuestion,
+    questions,
+    recent,
+)
 from treecall.runtime.log.conversations import OtherRuns
 from treecall.runtime.log.events import (
     Brief,
@@ -163,7 +169,7 @@ class Review:
             return f"{_UNCHECKED}: the model gave no verdict."
         return ""
 
-    async def _odds(self, question: Question) -> float:
+    async def _odds(self, question: YesNoQuestion) -> float:
         """Asks the model a question only once, since the writes of a loop share most of their questions."""
         if question.text not in self._answers:
             async with asyncio.timeout(self._journal.seconds_left):

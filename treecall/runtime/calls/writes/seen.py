@@ -16,7 +16,7 @@ from treecall.runtime.calls.writes.changes import fields_set_by
 from treecall.runtime.calls.writes.names import RecordNames, name_of
 from treecall.tools.resources.conventions import Path
 from treecall.tools.resources.index import Resources
-from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.learned import LearnedFacts
 from treecall.tools.resources.records import Record, at, record_in, records_in
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.table import Table
@@ -60,7 +60,7 @@ class SeenRecords:
         self.addresses = Addresses(resources, source)
         self.names = RecordNames(resources, self.addresses)
         self._shared = tables
-        self._tables = Tables(resources, Learned())
+        self._tables = Tables(resources, LearnedFacts())
         self._has_learned: set[Resource] = set()
         self._time = 0
         self._current_from = 0

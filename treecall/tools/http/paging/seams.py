@@ -14,7 +14,7 @@ class Shifted(Exception):
 
 
 @dataclass(slots=True)
-class Lessons:
+class SeamMemory:
     """Holds what one reading of a list leaves for the next."""
 
     first_rows: list[Any] | None = None
@@ -27,7 +27,7 @@ class Lessons:
 class Seams:
     """Remembers the rows of one reading of a list, as far as it takes to recognise them."""
 
-    def __init__(self, noun: str, lessons: Lessons) -> None:
+    def __init__(self, noun: str, lessons: SeamMemory) -> None:
         self.dropped = 0
         """This counts the rows that came twice where no overlap was to be expected."""
         self.is_disordered = False

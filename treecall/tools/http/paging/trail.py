@@ -8,7 +8,7 @@ from treecall.tools.http.paging.links import PageLink
 from treecall.tools.http.paging.opening import ListOpening, larger_size
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging
-from treecall.tools.http.paging.seams import Lessons, Seams, Shifted
+from treecall.tools.http.paging.seams import SeamMemory, Seams, Shifted
 from treecall.tools.resources.conventions import id_field
 
 Way = Literal["link", "cursor", "offset", "range", "page", "last_id", "size"]
@@ -49,7 +49,7 @@ class PageTrail:
     They raise `Shortfall` and `Shifted`.
     """
 
-    def __init__(self, paging: Paging, opening: ListOpening, request: Request, lessons: Lessons) -> None:
+    def __init__(self, paging: Paging, opening: ListOpening, request: Request, lessons: SeamMemory) -> None:
         self._paging = paging
         self._opening = opening
         self._request = request

@@ -14,7 +14,7 @@ from treecall.tools.http.paging.joining import joined
 from treecall.tools.http.paging.opening import ListOpening, openings
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging, paging_of
-from treecall.tools.http.paging.seams import Lessons, Shifted
+from treecall.tools.http.paging.seams import SeamMemory, Shifted
 from treecall.tools.http.paging.signals import Signals
 from treecall.tools.http.paging.trail import PageStep, PageTrail, Shortfall
 from treecall.tools.resources.records import at
@@ -61,7 +61,7 @@ async def read_pages(
     `wants_more` is never shown a row twice, so a list that has to be read again is read to its end.
     Together the pages may have `most_bytes`, by default as much as one reply. Raises `InvalidCall`.
     """
-    paging, lessons = paging_of(tool), Lessons()
+    paging, lessons = paging_of(tool), SeamMemory()
     reader = _Reader(catalog, tool, paging or Paging(), send, wants_more)
     reader.most_bytes = most_bytes or reader.most_bytes
     if paging is None or paging.is_one_page(arguments):
@@ -220,7 +220,7 @@ def note_on_more(paging: Paging, arguments: Mapping[str, Any], request: Request,
     """Tells a model that got one page how to get the next, if there is sure to be one."""
     if not isinstance(page := _parsed(reply, paging, None), Page):
         return ""
-    trail = PageTrail(paging, ListOpening(arguments, is_midway=True), request, Lessons(may_overlap=False))
+    trail = PageTrail(paging, ListOpening(arguments, is_midway=True), request, SeamMemory(may_overlap=False))
     try:
         step = trail.after(page)
     except Shortfall:

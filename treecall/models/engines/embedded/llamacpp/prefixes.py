@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from treecall.models.engines.embedded.llamacpp.server import Server
-from treecall.models.engines.remote.connection import Refused
+from treecall.models.engines.remote.connection import RequestRefused
 from treecall.progress import showing_progress
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ class Prefixes:
         await self.switch(slot, weights)
         try:
             loaded = await self._server.ask(f"/slots/{slot}?action=restore", {"filename": file.name})
-        except Refused:  # There is no such file yet, or it is another llama.cpp's.
+        except RequestRefused:  # There is no such file yet, or it is another llama.cpp's.
             return False
         self.bytes_per_token = loaded["n_read"] / len(tokens)
         with suppress(OSError):
@@ -86,7 +86,7 @@ class Prefixes:
                 self.bytes_per_token = saved["n_written"] / len(tokens)
                 partial.replace(file)
                 _delete_oldest(file.parent)
-        except (Refused, OSError) as error:
+        except (RequestRefused, OSError) as error:
             self._unsaved.add(file)
             logger.warning("The instructions cannot be kept on disk, and will be read again: %s", error)
         finally:

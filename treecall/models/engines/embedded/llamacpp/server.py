@@ -17,7 +17,7 @@ import httpx
 
 from treecall.errors import ModelError
 from treecall.models.engines.remote.chat_wire import Complaint
-from treecall.models.engines.remote.connection import Refused
+from treecall.models.engines.remote.connection import RequestRefused
 from treecall.parsing import wire
 
 _CHILD = Path(__file__).with_name("child.py")
@@ -115,7 +115,7 @@ class Server:
             async with self._client.stream(method, self.url + path, content=content) as response:
                 if not response.is_success:
                     said = " ".join(Complaint.read(await response.aread()).message[-300:].split())
-                    raise Refused(f"llama.cpp refused the prompt: {said}", response.status_code)
+                    raise RequestRefused(f"llama.cpp refused the prompt: {said}", response.status_code)
                 yield response
         except httpx.TransportError:
             raise ModelError(
