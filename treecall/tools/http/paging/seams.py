@@ -27,7 +27,7 @@ class SeamMemory:
 class Seams:
     """Remembers the rows of one reading of a list, as far as it takes to recognise them."""
 
-    def __init__(self, noun: str, lessons: SeamMemory) -> None:
+    def __init__(self, noun: str, memory: SeamMemory) -> None:
         self.dropped = 0
         """This counts the rows that came twice where no overlap was to be expected."""
         self.is_disordered = False
@@ -35,7 +35,7 @@ class Seams:
         self.has_equal_rows = False
         """Rows that seem to be the same one were kept, since they have no id to prove it."""
         self._noun = noun
-        self._lessons = lessons
+        self._memory = memory
         self._key: str | None = None
         self._is_id = False
         self._by_key: dict[Any, Any] | None = {}
@@ -48,7 +48,7 @@ class Seams:
     @property
     def has_anchor(self) -> bool:
         """Says whether the last row would be recognised if it came again."""
-        if not self._lessons.may_overlap or len(self._rows) < 2:
+        if not self._memory.may_overlap or len(self._rows) < 2:
             return False
         return self._keys is not None or self._rows.count(self._rows[-1]) == 1
 
@@ -89,15 +89,15 @@ class Seams:
         return places
 
     def _begin(self, page: Page) -> None:
-        rows, lessons = page.rows, self._lessons
+        rows, memory = page.rows, self._memory
         if isinstance(rows[0], dict):
             nouns = [singular(one) for one in (*(page.path or ())[-1:], self._noun)]
             found = next(filter(None, (id_field(rows[0], noun) for noun in nouns)), None)
             self._key, self._is_id = found or key_without_path(rows[0], nouns[0], ()), found is not None
-        earlier = lessons.first_rows
+        earlier = memory.first_rows
         if self._key is None and earlier and rows[-1] not in earlier and rows[0] not in earlier:
-            lessons.may_overlap = False  # Its rows hold a clock, and nothing to know them by.
-        self._first = lessons.first_rows = rows
+            memory.may_overlap = False  # Its rows hold a clock, and nothing to know them by.
+        self._first = memory.first_rows = rows
 
     def _keys_of(self, rows: list[Any]) -> list[Any] | None:
         if (key := self._key) is None:
@@ -136,9 +136,9 @@ class Seams:
 
         Only the next reading can tell a row that has moved from a second row that is like it.
         """
-        lessons = self._lessons
-        if lessons.has_twins or twin in lessons.twins:
-            lessons.has_twins = True
+        memory = self._memory
+        if memory.has_twins or twin in memory.twins:
+            memory.has_twins = True
             return
-        lessons.twins.append(twin)
+        memory.twins.append(twin)
         raise Shifted

@@ -49,12 +49,12 @@ class PageTrail:
     They raise `Shortfall` and `Shifted`.
     """
 
-    def __init__(self, paging: Paging, opening: ListOpening, request: Request, lessons: SeamMemory) -> None:
+    def __init__(self, paging: Paging, opening: ListOpening, request: Request, memory: SeamMemory) -> None:
         self._paging = paging
         self._opening = opening
         self._request = request
-        self._lessons = lessons
-        self._is_rereading = lessons.first_rows is not None
+        self._memory = memory
+        self._is_rereading = memory.first_rows is not None
         self._may_grow = opening.may_grow
         self._ignored: set[Way] = set()
         self._begin(paging.size.number_in(opening.arguments) if paging.size else None)
@@ -62,7 +62,7 @@ class PageTrail:
     def _begin(self, asked: int | None) -> None:
         self.pages: list[Page] = []
         self._asked = asked
-        self._seams = Seams(self._paging.noun, self._lessons)
+        self._seams = Seams(self._paging.noun, self._memory)
         self._step: PageStep | None = None
         self._sizes: list[int] = []
         """This is the number of rows in each reply, with those that came twice."""
@@ -314,7 +314,7 @@ class PageTrail:
     def _without_overlap(self, step: PageStep) -> PageStep:
         """Repeats a step without its overlap, since some servers take only offsets that are a multiple of the
         size."""
-        self._lessons.may_overlap = False
+        self._memory.may_overlap = False
         return replace(step, value=step.value + 1, overlaps=False)
 
     def _after_repeat(self, step: PageStep) -> PageStep | None:

@@ -61,7 +61,7 @@ async def read_pages(
     `wants_more` is never shown a row twice, so a list that has to be read again is read to its end.
     Together the pages may have `most_bytes`, by default as much as one reply. Raises `InvalidCall`.
     """
-    paging, lessons = paging_of(tool), SeamMemory()
+    paging, memory = paging_of(tool), SeamMemory()
     reader = _Reader(catalog, tool, paging or Paging(), send, wants_more)
     reader.most_bytes = most_bytes or reader.most_bytes
     if paging is None or paging.is_one_page(arguments):
@@ -72,7 +72,7 @@ async def read_pages(
             return listing
         if paging.size and str(paging.size.value_in(arguments)) == "0" and not listing.pages[0].rows:
             return listing
-        trail = PageTrail(paging, opening, request, lessons)
+        trail = PageTrail(paging, opening, request, memory)
         try:
             await reader.follow(trail, opening, request, listing.pages[0])
         except Shifted:
