@@ -1,4 +1,4 @@
-"""A model that treecall runs itself, on llama.cpp or on transformers, with no model server to set up."""
+"""Runs a model inside treecall, on llama.cpp or on transformers, with no model server to set up."""
 
 from treecall.models.engines.embedded.engine import EmbeddedEngine
 

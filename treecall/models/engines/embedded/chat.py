@@ -66,7 +66,7 @@ class ChatEncoder:
 
 
 def each_text(value: Any, change: Callable[[str], str]) -> Any:
-    """A copy of a JSON value, with every text changed, keys too."""
+    """Copies a JSON value, and applies `change` to every text in it, keys too."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, Mapping):
@@ -82,7 +82,7 @@ def shared_length(left: Sequence[int], right: Sequence[int]) -> int:
 
 
 def _well_formed(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which the tokenizer refuses."""
+    """Replaces any half of a surrogate pair, which JSON can carry but the tokenizer refuses."""
     return text.encode(errors="replace").decode()
 
 
@@ -96,7 +96,7 @@ def template_message(message: Message) -> dict[str, Any]:
 
 
 def _call(call: ToolCall) -> dict[str, Any]:
-    """Templates take the arguments as an object, not as JSON text."""
+    """Writes a tool call for a chat template, which takes the arguments as an object, not as JSON text."""
     try:
         arguments = json.loads(call.arguments)
     except ValueError:

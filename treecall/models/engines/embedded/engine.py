@@ -1,4 +1,4 @@
-"""The embedded model, on whichever library can run it. Importing this imports neither."""
+"""Runs the embedded model on llama.cpp or on transformers. Importing this module imports neither."""
 
 import asyncio
 import logging
@@ -24,10 +24,10 @@ _LOADING_FIX = "; set model.name to a chat model, as GGUF or as safetensors with
 
 class Backend(Protocol):
     counter: TokenCounter | None
-    """For a model that has no `tokenizer.json`."""
+    """This counts tokens for a model that has no `tokenizer.json`."""
 
     async def start(self) -> None:
-        """Cheap while it is up. After a crash, it loads the model again."""
+        """Loads the model, or loads it again after a crash. The call is cheap while the model runs."""
 
     async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion: ...
 
@@ -88,7 +88,10 @@ class EmbeddedEngine:
         self._backend, self._starting, self._closed = None, None, threading.Event()
 
     async def _started(self) -> Backend:
-        """Everyone waits for the same attempt, and it goes on when one of them loses patience."""
+        """Starts the backend if need be, and gives it.
+
+        All callers wait for the same attempt, which goes on when one of them is cancelled.
+        """
         if self._starting is None or self._starting.done():
             self._starting = asyncio.create_task(self._start())
             self._starting.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -147,7 +150,10 @@ class EmbeddedEngine:
 
 @contextmanager
 def _as_model_error(what: str, fix: str = "") -> Iterator[None]:
-    """The libraries below share no base error (tokenizers raises a bare Exception), and write paragraphs."""
+    """Turns a library's error into a `ModelError` of one line.
+
+    The libraries share no base error (tokenizers raises a bare Exception), and write paragraphs.
+    """
     try:
         yield
     except TreecallError:

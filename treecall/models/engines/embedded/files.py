@@ -28,17 +28,20 @@ _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
 def model_folder(name: str, stop: threading.Event | None = None) -> Path:
-    """A model in transformers' format."""
+    """Gives the folder of a model in transformers' format, and downloads the model if need be."""
     return _find(name, [*_REQUIRED, *_OPTIONAL, "model*.safetensors"], _model_files, stop)
 
 
 def model_file(name: str, file: str) -> Path:
-    """One small file of such a model, without its weights."""
+    """Gives one small file of a model in transformers' format, without downloading its weights."""
     return _find(name, [file], lambda _: [file]) / file
 
 
 def tokenizer_file(name: str) -> Path | None:
-    """None for a GGUF, which has its tokenizer inside. It downloads no weights."""
+    """Gives a model's `tokenizer.json`, or None for a GGUF, which has its tokenizer inside.
+
+    No weights are downloaded.
+    """
     folder = _local(name)
     if folder and (folder / _TOKENIZER).is_file():
         return folder / _TOKENIZER
@@ -52,13 +55,13 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def is_at_hand(name: str) -> bool:
-    """Whether a model in transformers' format is whole on this machine."""
+    """Says whether a model in transformers' format is whole on this machine."""
     folder = _local(name)
     return folder is not None and not _missing(folder, _model_files)
 
 
 def gguf_file(name: str, quantization: str, stop: threading.Event | None = None) -> Path | None:
-    """The file that `name` is, or the best that its folder or repository has. None if it has none."""
+    """Gives the GGUF file that `name` is, or the best in its folder or repository, or else None."""
     if not (parts := _gguf_parts(name, quantization)):
         return None
     if _is_a_file(name):
@@ -76,14 +79,14 @@ def adapter_config(adapter: Path) -> dict[str, Any]:
 
 
 def adapter_base(adapter: Path) -> str:
-    """The name of the model that an adapter was trained on."""
+    """Gives the name of the model that an adapter was trained on."""
     if not (base := adapter_config(adapter).get("base_model_name_or_path")):
         raise ModelError(f"the adapter_config.json of {adapter} names no base model; set model.name")
     return str(base)
 
 
 def adapter_hash(adapter: Path | str | None) -> str | None:
-    """Of its weights, since a folder may be trained anew. None if there are none."""
+    """Hashes an adapter's weights, since its folder may be trained anew. Gives None if there are none."""
     if adapter is None:
         return None
     weights = Path(adapter) / "adapter_model.safetensors" if Path(adapter).is_dir() else Path(adapter)
@@ -95,7 +98,10 @@ def _is_a_file(name: str) -> bool:
 
 
 def _gguf_parts(name: str, quantization: str | None) -> list[str]:
-    """Of the best model there is; or with no `quantization`, any. Safetensors beside them come first."""
+    """Lists the GGUF files of the best model under `name`, or with no `quantization` all that are found.
+
+    The list is empty if the model is there as safetensors too, since those are preferred.
+    """
     path = Path(name).expanduser()
     if _is_a_file(name):
         if not path.is_file():
@@ -123,7 +129,10 @@ def _gguf_parts(name: str, quantization: str | None) -> list[str]:
 
 
 def _best(name: str, files: Sequence[str], quantization: str) -> list[str]:
-    """The parts of one model. A repository has a file for each quantization, and perhaps some helpers."""
+    """Picks the GGUF in the wanted quantization, and lists its parts.
+
+    A repository has a file for each quantization, and perhaps some helpers.
+    """
     firsts = [file for file in _models_among(files) if int((_PART.search(file) or "01")[1]) == 1]
     wanted = _PREFERRED if quantization == "auto" else (quantization,)
     fitting = [file for one in wanted for file in firsts if re.search(rf"(?<![a-z0-9]){one}\b", file, re.I)]
@@ -159,7 +168,10 @@ def _missing(folder: Path, required: Callable[[Path], list[str]]) -> list[str]:
 
 
 def _local(name: str) -> Path | None:
-    """The cache comes before the hub: it needs no network and draws no progress bar."""
+    """Finds a model's folder on this machine or in the Hugging Face cache, or gives None.
+
+    The cache is tried before the hub, since it needs no network and draws no progress bar.
+    """
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     with suppress(LocalEntryNotFoundError, HFValidationError):
@@ -181,7 +193,10 @@ def _find(
 
 
 def _download(name: str, patterns: list[str], stop: threading.Event) -> Path:
-    """File by file from the main branch, since not every mirror of the hub can list a commit."""
+    """Downloads a model's files that match `patterns`, and gives their folder.
+
+    They are fetched one by one from the main branch, since not every mirror of the hub can list a commit.
+    """
     done: Future[None] = Future()
 
     def download() -> None:

@@ -23,7 +23,10 @@ _OPTIONS = {
 
 
 def grammar_of(schema: Mapping[str, Any]) -> str:
-    """It is checked here, because llama.cpp would only log a bad grammar and go on without it."""
+    """Converts a JSON Schema to a grammar for llguidance, or raises `ModelError`.
+
+    The grammar is checked here, because llama.cpp would only log a bad one and go on without it.
+    """
     grammar = (
         f"%llguidance {{}}\nstart: %json {json.dumps({**_in_any_order(schema), 'x-guidance': _OPTIONS})}"
     )
@@ -34,10 +37,11 @@ def grammar_of(schema: Mapping[str, Any]) -> str:
 
 
 def grammar_of_gbnf(gbnf: str) -> str:
-    """llguidance takes the longest word that fits and never goes back, where GBNF tries every reading.
+    """Converts a GBNF grammar to a grammar for llguidance, or raises `ModelError`.
 
-    It makes one word of each rule but `root` that is not recursive. So under a new `root`, a grammar without
-    recursion is a single word, and allows just what it does in llama.cpp.
+    llguidance takes the longest word that fits and never goes back, where GBNF tries every reading. It makes
+    one word of each rule but `root` that is not recursive. So under a new `root`, a grammar without recursion
+    is a single word, and allows just what it does in llama.cpp.
     """
     wrapped = "root ::= r-root\n" + with_prefixed_names(with_plain_escapes(gbnf), "r-")
     try:

@@ -1,4 +1,4 @@
-"""The sampling options that the embedded model understands."""
+"""Defines the sampling options that the embedded model understands."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -10,7 +10,7 @@ from treecall.errors import ModelError
 
 
 class Sampling(BaseModel):
-    """Other options are ignored, so that one configuration suits a model server too."""
+    """Holds the sampling options. Unknown ones are ignored, so one configuration suits a server too."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 

@@ -1,4 +1,4 @@
-"""Any architecture that transformers knows, through its own `generate`. It reads every prompt afresh."""
+"""Runs any architecture that transformers knows, through its `generate`. Every prompt is read afresh."""
 
 import asyncio
 import threading
@@ -56,7 +56,7 @@ class Transformers:
         return cls(model, tokenizer, context_size(config, name, trained))
 
     async def start(self) -> None:
-        """It was loaded when it was made."""
+        """Does nothing, since `load` has loaded the model already."""
 
     async def complete(self, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Completion:
         loop, cancelled = asyncio.get_running_loop(), threading.Event()

@@ -34,7 +34,7 @@ def for_training(folder: Path) -> Any:
 
 
 def has_bfloat16() -> bool:
-    """Says whether the hardware computes in it. An adapter's own weights stay float32."""
+    """Says whether the hardware computes in bfloat16. An adapter's own weights stay float32."""
     if torch.cuda.is_available():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     can_tell = hasattr(torch.cpu, "get_capabilities")  # An older torch cannot.

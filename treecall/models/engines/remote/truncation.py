@@ -19,7 +19,7 @@ from treecall.parsing import wire
 
 _ADDED_TOKENS = 48
 _LEAST_COUNT = 256
-"""Instructions and tools are always kept, and take more. A lower count is more likely a made-up one."""
+"""A count below this is more likely made up, since instructions and tools are kept and take more."""
 _LEAST_OLLAMA_CONTEXT = 2048
 _SESSIONS = 1024
 # Nearly every tokenizer makes at least one token of each of these.

@@ -1,1 +1,1 @@
-"""The embedded model on llama.cpp: converting its files, its server process, and the engine over that."""
+"""Runs the embedded model on llama.cpp: converts its files, starts its server and asks for completions."""

@@ -1,4 +1,4 @@
-"""Files that are made once and shared by every treecall on the machine. Everything here blocks."""
+"""Keeps files that are made once and shared by every treecall on the machine. Everything here blocks."""
 
 import hashlib
 import os
@@ -14,18 +14,21 @@ from huggingface_hub import cached_assets_path
 from treecall.errors import ModelError
 
 _FORMAT = 1
-"""Raise it when a change to the conversion makes the files that users have wrong."""
+"""Raise this version when a change to the conversion makes the files that users have wrong."""
 
 
 def folder(name: str) -> Path:
-    """Beside the downloaded models, so that one volume and one setting, HF_HOME, serve both."""
+    """Gives a cache folder beside the downloaded models, so that one volume and HF_HOME serve both."""
     return cached_assets_path("treecall", "llamacpp", name)
 
 
 def made_once(
     label: str, sources: Iterable[Path], make: Callable[[Path], None], stop: threading.Event
 ) -> Path:
-    """A file appears under its name only when it is whole, and a change to a source gives another name."""
+    """Gives the cached GGUF file that is made from `sources`, and calls `make` if there is none yet.
+
+    A file appears under its name only when it is whole, and a change to a source gives another name.
+    """
     stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(sources)]
     digest = hashlib.sha256(repr((_FORMAT, stamps)).encode()).hexdigest()[:16]
     target = folder("models") / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', label)[-80:]}-{digest}.gguf"

@@ -24,7 +24,7 @@ class Unconvertible(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Architecture:
-    """A `config.json` of the Llama or SmolLM3 kind."""
+    """Holds the `config.json` of a model of the Llama or SmolLM3 kind."""
 
     kind: gguf.MODEL_ARCH
     config: dict[str, Any]
@@ -66,7 +66,10 @@ class Architecture:
 
     @property
     def rope(self) -> dict[str, Any]:
-        """transformers 5 writes `rope_parameters`, where 4 wrote `rope_theta` and `rope_scaling`."""
+        """Gives the settings of the rotary position embedding, whichever transformers wrote them.
+
+        transformers 5 writes `rope_parameters`, where 4 wrote `rope_theta` and `rope_scaling`.
+        """
         given = self.config.get("rope_parameters") or self.config.get("rope_scaling") or {}
         return {"rope_theta": self.config.get("rope_theta", 10_000.0), **given}
 
@@ -75,7 +78,10 @@ class Architecture:
         return str(self.rope.get("rope_type") or self.rope.get("type") or "default")
 
     def rope_divisors(self) -> Floats:
-        """Llama 3 slows its long waves by `factor`, leaves the short ones, and blends those between."""
+        """Gives the number by which Llama 3 divides each rotary frequency.
+
+        It slows the long waves by `factor`, leaves the short ones, and blends those between.
+        """
         rope = self.rope
         wavelengths = 2 * math.pi * rope["rope_theta"] ** (np.arange(0, self.head_size, 2) / self.head_size)
         turns = rope["original_max_position_embeddings"] / wavelengths
@@ -86,7 +92,10 @@ class Architecture:
         return gguf.get_tensor_name_map(self.kind, self.config["num_hidden_layers"])
 
     def in_rope_order(self, name: str, weights: Floats) -> Floats:
-        """transformers rotates a head's two halves against each other, and llama.cpp neighbouring rows."""
+        """Puts the rows of a query or key projection in llama.cpp's order, and leaves other tensors alone.
+
+        transformers rotates a head's two halves against each other, and llama.cpp neighbouring rows.
+        """
         heads = {"attn_q": self.heads, "attn_k": self.key_heads}.get(name.split(".")[-2])
         if heads is None:
             return weights

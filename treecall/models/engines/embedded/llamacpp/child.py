@@ -1,4 +1,4 @@
-"""llama.cpp's server, as a process of its own, so that its crash is not treecall's.
+"""Runs llama.cpp's server as a process of its own, so that its crash is not treecall's.
 
 It reads its settings from the first line of standard input, prints its address once the model is loaded, and
 ends when standard input closes, which is also what happens when treecall is killed.

@@ -57,7 +57,7 @@ def would_gain() -> bool:
 
 
 def compile_backend() -> Path:
-    """Gives the folder of the backend, which appears only once it is whole."""
+    """Compiles the CPU backend and gives its folder, which appears only once it is whole."""
     if sys.platform != "linux":
         raise ModelError(
             "the engine can be compiled only on Linux; on macOS it is already as fast as it gets"
@@ -81,7 +81,7 @@ def compile_backend() -> Path:
 
 
 def _folder() -> Path:
-    """Machines may share a cache, so the name depends on the processor."""
+    """Gives the compiled backend's folder, named by the processor since machines may share a cache."""
     processor = hashlib.sha256(repr(sorted(instruction_sets())).encode()).hexdigest()[:16]
     return cache.folder("backends") / f"{version('xllamacpp')}-{processor}"
 

@@ -31,7 +31,7 @@ _LORA_TENSOR = re.compile(r"base_model\.model\.(model\.layers\.\d+\.\w+\.\w+_pro
 
 
 def converted_model(name: str, folder: Path, wanted: str, stop: threading.Event) -> Path:
-    """Raises `Unconvertible`."""
+    """Gives a model's GGUF file, converting it on first use, or raises `Unconvertible`."""
     architecture, files = Architecture.read(folder), weight_files(folder)
     tensors = _renamed(tensors_in(files), architecture)
     chosen = quantization.choose(wanted, sum(math.prod(one.shape) for one in tensors.values()))
@@ -47,7 +47,10 @@ def converted_model(name: str, folder: Path, wanted: str, stop: threading.Event)
 
 
 def converted_adapter(adapter: Path, architecture: Architecture, stop: threading.Event) -> Path:
-    """It stays apart from the model: merged, its small changes would be lost in the rounding."""
+    """Gives a LoRA adapter's GGUF file, converting it on first use.
+
+    The adapter stays apart from the model: merged, its small changes would be lost in the rounding.
+    """
     settings, file = adapter_config(adapter), adapter / "adapter_model.safetensors"
     if settings.get("peft_type") != "LORA" or settings.get("alora_invocation_tokens") or not file.is_file():
         raise Unconvertible("its adapter is not a plain LoRA in safetensors")
@@ -137,7 +140,10 @@ def _write_weights(
     label: str,
     stop: threading.Event,
 ) -> None:
-    """One tensor is in memory at a time, so the file's table of tensors is written before any is read."""
+    """Quantizes the tensors and writes the GGUF file.
+
+    One tensor is in memory at a time, so the file's table of tensors is written before any is read.
+    """
     layers = architecture.config["num_hidden_layers"]
     types = {name: quantization.type_of(name, one.shape, chosen, layers) for name, one in tensors.items()}
     for name, tensor in tensors.items():

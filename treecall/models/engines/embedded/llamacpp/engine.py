@@ -1,4 +1,4 @@
-"""Completions from llama.cpp's server, which is started again when it has died."""
+"""Gets completions from llama.cpp's server, and starts the server again when it has died."""
 
 import asyncio
 from dataclasses import replace
@@ -88,7 +88,10 @@ async def _fixed_length(prompt: Prompt, tokens: list[int], server: Server) -> in
 
 
 def _options(sampling: Sampling) -> dict[str, Any]:
-    """llama.cpp's defaults are not OpenAI's, and a GGUF can bring its own, so all are stated."""
+    """Gives a request's sampling options.
+
+    All are stated, since llama.cpp's defaults are not OpenAI's, and a GGUF can bring its own.
+    """
     return {
         "temperature": sampling.temperature,
         "top_k": 1 if sampling.is_greedy else max(sampling.top_k, 0),

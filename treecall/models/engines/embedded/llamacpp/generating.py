@@ -37,7 +37,7 @@ async def streamed(request: dict[str, Any], prompt: Prompt, server: Server) -> C
 
 
 class HeldReply:
-    """A greedy reply under a GBNF grammar, in which the model is asked only where there is a choice.
+    """Writes a greedy reply under a GBNF grammar, and asks the model only where there is a choice.
 
     llama.cpp itself would take a decoding step for every forced token, and one more for the reply's end.
     """
@@ -47,7 +47,7 @@ class HeldReply:
         self._prompt = prompt
         self._server = server
         self._written: list[dict[str, Any]] = []
-        """The tokens so far, in the form in which llama.cpp reports their odds."""
+        """These are the tokens so far, in the form in which llama.cpp reports their odds."""
         self._cached = len(request["prompt"])
 
     async def write(self) -> Completion:
@@ -65,7 +65,7 @@ class HeldReply:
         return replace(whole, tokens=replace(whole.tokens, cached=min(whole.tokens.cached, self._cached)))
 
     def _matcher(self) -> LLMatcher | None:
-        """Gives None for a grammar that only llama.cpp can read, or say what is wrong with."""
+        """Makes the grammar's matcher, or gives None to leave llama.cpp to read or refuse the grammar."""
         try:
             return LLMatcher(LLTokenizer("byte"), grammar_of_gbnf(self._prompt.grammar), log_level=0)
         except ModelError:

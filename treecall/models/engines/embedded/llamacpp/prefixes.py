@@ -20,12 +20,15 @@ logger = logging.getLogger(__name__)
 
 MOST_FILES = 32
 MOST_BYTES = 2 * 2**30
-"""A template may hold the date, so files go out of use. Those that were used longest ago are deleted."""
+"""Beyond these limits, the files that were used longest ago are deleted.
+
+Files go out of use, since a template may hold the date.
+"""
 _QUICKLY_READ = 512
 """No progress is shown for a prefix of up to this many tokens."""
 
 Weights = Mapping[str, Any]
-"""The options of a request that say whether the adapter applies. A state holds only for the same ones."""
+"""These options of a request say whether the adapter applies. A state holds only for the same ones."""
 
 
 class Prefixes:
@@ -40,7 +43,7 @@ class Prefixes:
         self._last_weights: dict[int, Weights] = {}
 
     def can_keep(self, tokens: Sequence[int], weights: Weights) -> bool:
-        """Says no once saving this prefix has failed, as it does on a full disk."""
+        """Says whether a prefix can be kept on disk: not once saving it has failed, as on a full disk."""
         return self._file_for(tokens, weights) not in self._unsaved
 
     async def switch(self, slot: int, weights: Weights) -> None:

@@ -1,4 +1,4 @@
-"""From `model.name` and `model.adapter` to files that llama.cpp loads. Everything here blocks."""
+"""Turns `model.name` and `model.adapter` into files that llama.cpp loads. Everything here blocks."""
 
 import logging
 import threading
@@ -27,7 +27,10 @@ class Prepared:
 
 
 def prepare(name: str, config: ModelConfig, stop: threading.Event) -> Prepared:
-    """Raises `Unconvertible` only for a model that transformers could run instead."""
+    """Finds, downloads or converts the model and its adapter, and chooses the context's length.
+
+    Raises `Unconvertible` only for a model that transformers could run instead.
+    """
     adapter = Path(config.adapter) if config.adapter else to_embed(config)
     if ready := files.gguf_file(name, config.quantization, stop):
         try:
@@ -60,7 +63,10 @@ def _adapter(adapter: Path | None, architecture: Architecture | None, stop: thre
 
 
 def _published(name: str, quantization: str, stop: threading.Event) -> Path | None:
-    """Whoever already has the safetensors is spared both a download and a question to the hub."""
+    """Gives the published GGUF of a model, or None if the model is to be converted here.
+
+    Whoever already has the safetensors gets None, and is spared a download and a question to the hub.
+    """
     if name not in PUBLISHED or files.is_at_hand(name):
         return None
     try:

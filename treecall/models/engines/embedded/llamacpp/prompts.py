@@ -18,7 +18,10 @@ async def tokens_of(prompt: Prompt, server: Server) -> list[int]:
 
 
 async def _by_template(prompt: Prompt, server: Server) -> list[int]:
-    """llama.cpp's chat route would read an `<|im_end|>` in an API's reply as the end of the turn."""
+    """Renders a prompt by the chat template and tokenizes it, keeping control tokens in messages as text.
+
+    llama.cpp's chat route would read an `<|im_end|>` in an API's reply as the end of the turn.
+    """
     request: dict[str, Any] = {"messages": [write_message(message) for message in prompt.messages]}
     if prompt.tools:
         request["tools"] = [write_tool(tool) for tool in prompt.tools]
@@ -55,7 +58,7 @@ async def _tokenized(text: str, server: Server, *, controls: bool) -> list[int]:
 
 
 async def _controls_in(text: str, server: Server) -> Sequence[str]:
-    """The control tokens that a text spells, the longest first."""
+    """Gives the control tokens that a text spells, the longest first."""
     plain = set(await _tokenized(text, server, controls=False))
     tokens = (await server.ask("/tokenize", {"content": text, "with_pieces": True}))["tokens"]
     suspects = {one["piece"] for one in tokens if one["id"] not in plain and isinstance(one["piece"], str)}

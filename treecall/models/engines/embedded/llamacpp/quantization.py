@@ -1,4 +1,4 @@
-"""Which type each tensor is stored in, and the rounding to it."""
+"""Chooses the type that each tensor is stored in, and rounds its weights to that type."""
 
 import ctypes
 from collections.abc import Callable
@@ -57,7 +57,10 @@ def quantize(weights: Floats, kind: Type, threads: Executor) -> NDArray[np.uint8
 
 
 def _is_sensitive(name: str, layers: int) -> bool:
-    """As in llama.cpp's Q4_K_M: the embeddings, and two projections in the outer layers and every third."""
+    """Says whether a tensor gets more bits, by the rule of llama.cpp's Q4_K_M.
+
+    The embeddings do, and so do two projections in the outer layers and in every third.
+    """
     if not name.startswith("blk."):
         return True
     _, number, part, _ = name.split(".")
@@ -68,7 +71,10 @@ def _is_sensitive(name: str, layers: int) -> bool:
 
 @cache
 def _native() -> Callable[..., Any] | None:
-    """The `gguf` package cannot make K-quants. ggml can, where the binding's library exports its symbols."""
+    """Gives ggml's own quantizer, or None if the binding's library does not export it.
+
+    It is needed for K-quants, which the `gguf` package cannot make.
+    """
     from xllamacpp import xllamacpp
 
     function = getattr(ctypes.CDLL(xllamacpp.__file__), "ggml_quantize_chunk", None)

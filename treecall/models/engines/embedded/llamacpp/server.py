@@ -1,4 +1,4 @@
-"""One life of llama.cpp's server process, and the way to talk to it."""
+"""Starts llama.cpp's server process, sends it requests, and says why it has died."""
 
 import asyncio
 import json
@@ -22,17 +22,26 @@ from treecall.parsing import wire
 
 _CHILD = Path(__file__).with_name("child.py")
 _LOG_PIECES = 64
-"""A line may come in several, and a failed load writes about ten lines after its cause."""
+"""So many pieces of the server's log are kept.
+
+A line may come in several pieces, and a failed load writes about ten lines after its cause.
+"""
 _SECONDS_TO_DIE = 2
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-"""Each token reads all the weights. With small pages that is slower, above all in a virtual machine."""
+"""This asks for huge pages, since each token reads all the weights.
+
+With small pages that is slower, above all in a virtual machine.
+"""
 _SHORT_SPIN = {"GOMP_SPINCOUNT": "1000"}
-"""Threads meet hundreds of times a token. By default, one that waits spins for milliseconds, and on a busy
-machine it so uses up the share of the processor that the thread it waits for needs."""
+"""This shortens the time for which a waiting thread spins, which by default is milliseconds.
+
+Threads meet hundreds of times a token. On a busy machine, one that spins uses up the share of the processor
+that the thread it waits for needs.
+"""
 
 
 class Server:
-    """It listens on loopback, and answers only to a key that no other process is told."""
+    """Runs one llama.cpp server, which listens on loopback for a key that no other process is told."""
 
     def __init__(self, process: asyncio.subprocess.Process, key: str) -> None:
         self.url = ""
@@ -91,7 +100,7 @@ class Server:
             return json.loads(await response.aread())
 
     async def stream(self, path: str, request: Mapping[str, Any]) -> AsyncGenerator[Any]:
-        """Closing it stops the generation."""
+        """Yields the events of a streamed reply. Closing the generator stops the generation."""
         async with self._reply(path, request) as response:
             rest = b""
             async for piece in response.aiter_bytes():  # `aiter_lines` also splits at U+2028, within a text.

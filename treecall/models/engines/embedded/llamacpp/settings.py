@@ -1,4 +1,4 @@
-"""How llama.cpp is set up. docs/benchmarks.md has the reasons."""
+"""Chooses llama.cpp's settings. docs/benchmarks.md has the reasons."""
 
 import re
 from pathlib import Path
@@ -45,9 +45,10 @@ def settings_for(prepared: Prepared, config: ModelConfig) -> dict[str, Any]:
 
 
 def _is_faster_as_stored(model: Path, *, is_compiled: bool) -> bool:
-    """On x86, llama.cpp multiplies K-quants in tiles unless it has rearranged them, and tiles are faster.
+    """Says whether a model runs faster if llama.cpp does not rearrange its weights.
 
-    AMX works only on rearranged weights.
+    On x86, llama.cpp multiplies K-quants in tiles unless it has rearranged them, and tiles are faster. AMX
+    works only on rearranged weights.
     """
     has = instruction_sets()
     is_k_quant = re.search(r"q\d_k", model.name, re.IGNORECASE) is not None

@@ -1,4 +1,4 @@
-"""A model's `tokenizer.json` and chat template, in the terms of a GGUF file."""
+"""Converts a model's `tokenizer.json` and chat template to the fields of a GGUF file."""
 
 import json
 from pathlib import Path
@@ -32,7 +32,10 @@ class Vocabulary:
             raise Unconvertible("its tokenizer is of a kind that llama.cpp would not reproduce")
 
     def add_to(self, writer: gguf.GGUFWriter, size: int) -> None:
-        """`size` is the model's, which may be padded beyond the tokenizer's."""
+        """Writes the vocabulary and the chat template into a GGUF file.
+
+        `size` is that of the model's vocabulary, which may be padded beyond the tokenizer's.
+        """
         tokens, kinds = [f"[PAD{number}]" for number in range(size)], [gguf.TokenType.UNUSED] * size
         for text, number in self._tokenizer["model"]["vocab"].items():
             is_byte = self._is_sentencepiece and len(text) == 6 and text.startswith("<0x")
@@ -57,7 +60,10 @@ class Vocabulary:
         special.add_to_gguf(writer, quiet=True)
 
     def _scores(self, tokens: list[str]) -> list[float]:
-        """SentencePiece joins the pair with the highest score first, where `tokenizers` lists its merges."""
+        """Gives each token a SentencePiece score, by the rank of the merge that makes it.
+
+        SentencePiece joins the pair with the highest score first, where `tokenizers` lists its merges.
+        """
         merges = self._tokenizer["model"]["merges"]
         joined = ["".join(pair.split(" ") if isinstance(pair, str) else pair) for pair in merges]
         ranks = {text: rank for rank, text in reversed(list(enumerate(joined)))}
