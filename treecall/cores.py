@@ -9,7 +9,10 @@ from pathlib import Path
 
 
 def usable_cores(system: Path = Path("/sys")) -> int:
-    """On Linux, two threads of one core count once, and a container gets no more than its quota."""
+    """Counts the cores that this process can use.
+
+    On Linux, two threads of one core count once, and a container gets no more than its quota.
+    """
     if sys.platform != "linux":
         return os.cpu_count() or 1
     return min(_limits(system))

@@ -1,1 +1,1 @@
-"""The HTTP service, and what its front ends share with the terminal."""
+"""Holds the HTTP service, and what its front ends share with the terminal."""

@@ -1,4 +1,4 @@
-"""Every error leaves in OpenAI's shape."""
+"""Turns every error into a reply in OpenAI's shape."""
 
 import math
 from collections.abc import Mapping

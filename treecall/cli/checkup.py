@@ -1,4 +1,4 @@
-"""What `treecall doctor` checks. It sends no write, and at most three reads to each source."""
+"""Makes the checks of `treecall doctor`. They send no write, and at most three reads to each source."""
 
 import asyncio
 import re
@@ -27,7 +27,7 @@ _FOR_ADMINS = re.compile(r"admin|sudo|superuser|internal", re.IGNORECASE)
 
 
 async def findings(config: Config) -> AsyncIterator[Finding]:
-    """One check's failure does not keep the others from being made."""
+    """Yields the findings of every check. One check's failure does not keep the others from being made."""
     checks = {"model": _model(config), "planner": _planner(config), "store": _store(config)}
     checks |= {f"source {source.name}": _source(source, config) for source in config.sources}
     for subject, check in checks.items():

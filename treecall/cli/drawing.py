@@ -1,4 +1,4 @@
-"""A run as a tree in the terminal. What a model or an API wrote is never markup or a control code."""
+"""Draws a run as a tree in the terminal. What a model or an API wrote is never markup or a control code."""
 
 import re
 from collections.abc import Collection
@@ -69,7 +69,10 @@ def _is_program(call: CallReport) -> bool:
 
 
 def _program(program: CallReport) -> list[Text]:
-    """Its code in full, since a person may have to approve what it does. Then its calls, and its output."""
+    """Gives the lines that show a program: its code, its calls and its output.
+
+    The code is shown in full, since a person may have to approve what it does.
+    """
     lines = [Text(printable(str(program.arguments[_CODE[program.name]])), style="blue")]
     if skipped := program.calls[:-_MOST_CALLS]:
         lines.append(_line(f"({counted(len(skipped), 'earlier call')})", "dim"))

@@ -1,4 +1,4 @@
-"""`treecall model serve` and `treecall model compile`."""
+"""Defines `treecall model serve`, which launches vLLM, and `treecall model compile`."""
 
 import os
 import shlex

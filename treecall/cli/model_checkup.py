@@ -1,4 +1,4 @@
-"""What `treecall doctor` checks of a served model: a call, its result, and an answer from that result."""
+"""Checks a served model for `treecall doctor`: a call, its result, and an answer from that result."""
 
 from collections.abc import AsyncIterator
 from dataclasses import replace

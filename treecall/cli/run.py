@@ -1,4 +1,4 @@
-"""`treecall run`."""
+"""Defines `treecall run`, which does one task."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`treecall sql`."""
+"""Defines `treecall sql`, which runs one statement with no model."""
 
 import sys
 from enum import StrEnum

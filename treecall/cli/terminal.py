@@ -47,7 +47,10 @@ def do_task(
     save: Path | None = None,
     undo_hint: str = "",
 ) -> None:
-    """There is no `undo_hint` where the run's store does not outlast the command."""
+    """Runs a task and prints its answer.
+
+    There is no `undo_hint` where the run's store does not outlast the command.
+    """
     console = STDERR
     show_progress_lines()
     run = asyncio.run(
@@ -65,7 +68,7 @@ def do_task(
 def do_statement(
     config: Config, text: str, files: Sequence[Path], charset: str, layout: str | None, undo_hint: str
 ) -> None:
-    """With no `layout`, it prints the whole run as JSON."""
+    """Runs a statement and prints its result or, with no `layout`, the whole run as JSON."""
     console = Console(stderr=True, highlight=False)
     text = text.encode(errors="replace").decode()
     run = asyncio.run(_do_statement(config, text, _attached(files, charset, console), console))
@@ -74,7 +77,7 @@ def do_statement(
 
 
 def do_undo(config: Config, run_id: str | None, layout: str | None, undo_hint: str) -> None:
-    """With no `run_id`, it undoes the latest run that changed something."""
+    """Undoes a run or, with no `run_id`, the latest one that changed something."""
     run = asyncio.run(_do_undo(config, run_id, Console(stderr=True, highlight=False)))
     _print_result(run, layout)
     _finish(run, undo_hint)
@@ -83,7 +86,7 @@ def do_undo(config: Config, run_id: str | None, layout: str | None, undo_hint: s
 def do_saved(
     config: Config, name: str, arguments: Mapping[str, str], layout: str | None, undo_hint: str
 ) -> None:
-    """It prints the rows of a task that gives one table, and otherwise the answer."""
+    """Runs a saved task, and prints its rows if it gives one table, and otherwise its answer."""
     run = asyncio.run(_do_saved(config, name, arguments, Console(stderr=True, highlight=False)))
     if layout is None or (run.result and (layout != "table" or len(run.nodes) == 1)):
         _print_result(run, layout)
@@ -201,7 +204,7 @@ async def _save_files(run: Run, runtime: Runtime, folder: Path | None, console: 
 
 
 def _saved(contents: Contents, folder: Path) -> Path:
-    """An API chose the name, so it replaces nothing, and is no hidden file."""
+    """Writes a file into `folder`. An API chose its name, so it may not replace a file or be hidden."""
     path = folder / contents.file.name.lstrip(".")
     path = path.with_name(f"{contents.file.id}-{path.name}") if path.exists() else path
     try:

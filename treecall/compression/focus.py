@@ -13,8 +13,7 @@ if TYPE_CHECKING:
     from treecall.tools.resources.tables import Tables
 
 Likeness = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
-"""A likeness takes a question with its words, and some names, and scores how like the question each name is.
-It may block."""
+"""A likeness scores how like a question, given with its words, each of some names is. It may block."""
 
 
 @dataclass(frozen=True, slots=True)

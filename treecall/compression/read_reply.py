@@ -72,8 +72,7 @@ class _Query:
         return self.offset + min(_PAGE if self.limit is None else self.limit, _LARGEST_PAGE)
 
     def page(self, items: Sequence[T], length: int) -> tuple[list[T], dict[str, Value]]:
-        """Takes as many items as have room, and at least one, so that the next page begins where the model
-        stopped."""
+        """Takes all the items that fit, and at least one, so the next page begins where the model stopped."""
         sizes = accumulate(self.ruler(encoded(item)[:_MOST_MEASURED]) for item in items)
         shown = list(items[: max(1, sum(1 for _ in takewhile(lambda size: size <= self.room, sizes)))])
         end = self.offset + len(shown)
@@ -89,8 +88,7 @@ def read(
     ruler: Ruler = USUAL,
     is_page: bool = False,
 ) -> Reply:
-    """Reads the part of `reply` that the arguments of `read_reply` ask for, never one of the paths in
-    `drop`."""
+    """Reads the part of `reply` that the arguments of `read_reply` ask for, but never a path in `drop`."""
     query = _Query(
         dotted(_text(arguments, "path")),
         _text(arguments, "where"),
@@ -178,8 +176,7 @@ def _sorted(items: list[Value], path: str, most: int, *, descending: bool) -> li
 
 
 def _resolve(value: Value, name: str, *, columns: bool = False) -> str:
-    """Gives the path `name`, or else the shallowest that ends with it: a model often gives only the last
-    key."""
+    """Gives the path `name`, or the shallowest that ends with it: a model often gives only the last key."""
     if values_at(value, name):
         return name
     paths = paths_in(value, _PATHS_SEARCHED)

@@ -1,4 +1,4 @@
-"""The configuration: its shape, its defaults and how it is read."""
+"""Defines the configuration's shape and defaults, and reads it."""
 
 from treecall.config.loading import load_config, parse_config
 from treecall.config.section import Section, describe_problem, explain, is_url

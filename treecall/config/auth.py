@@ -1,4 +1,4 @@
-"""A source's credentials: the operator's own, or those of whoever starts a run."""
+"""Defines a source's credentials: the operator's own, or those of whoever starts a run."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -35,7 +35,7 @@ class FromHeader(Section):
 
 
 def _text_or_header(value: object) -> object:
-    """Or a slip would be reported once for each member of the union."""
+    """Checks that a value is text or names a header, so that a union reports a slip only once."""
     if isinstance(value, Mapping):
         return FromHeader.model_validate(value)
     if isinstance(value, bool) or not isinstance(value, str | bytes | int | float | SecretStr | FromHeader):
@@ -59,14 +59,14 @@ Resource = Annotated[str | Literal[False] | None, BeforeValidator(_uri_or_false)
 
 
 def plain_text(value: str | SecretStr | FromHeader) -> str:
-    """Empty for a header that has not been filled in."""
+    """Gives a setting's text, even a secret's. It is empty for a header that has not been filled in."""
     return (
         value.get_secret_value() if isinstance(value, SecretStr) else value if isinstance(value, str) else ""
     )
 
 
 def headers_in(settings: object) -> Iterator[str]:
-    """The names of those that it takes values from, at any depth."""
+    """Yields the names of the headers that the settings take values from, at any depth."""
     if isinstance(settings, FromHeader):
         yield settings.from_header
     elif isinstance(settings, BaseModel | Mapping | tuple):
@@ -151,7 +151,7 @@ class AuthConfig(Section):
 
     @property
     def shared(self) -> "AuthConfig":
-        """Without what belongs to a caller."""
+        """Gives a copy of the credentials without those that belong to a caller."""
         schemes = {
             name: None for name in ("bearer", "basic", "oauth2") if any(headers_in(getattr(self, name)))
         }

@@ -19,7 +19,7 @@ _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)(?::-([^}]*))?\}")
 
 
 def load_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
-    """Read a YAML or JSON file. `${NAME}` takes a value from the environment; paths start at the file."""
+    """Reads a YAML or JSON file. `${NAME}` takes a value from the environment; paths start at the file."""
     text = read_file(path, MAX_CONFIG_BYTES, "the config", ConfigError)
     try:
         values = _expand(parse(text, str(path), strict=True), path)
@@ -41,7 +41,7 @@ def parse_config(values: object, *, origin: str = "the configuration", folder: P
 
 
 def _expand(value: Any, path: Path) -> Any:
-    """Fill in variables after parsing, so that nothing in the environment can change the file's structure."""
+    """Fills in variables after parsing, so that the environment cannot change the file's structure."""
 
     def variable(match: re.Match[str]) -> str:
         name, default = match.groups()

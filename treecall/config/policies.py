@@ -1,4 +1,4 @@
-"""What happens to a write."""
+"""Defines the policies that say what happens to a write."""
 
 from typing import Literal, get_args
 

@@ -1,4 +1,4 @@
-"""What a source says of one of its tables, in place of what would be inferred."""
+"""Defines what a source says of one of its tables, in place of what would be inferred."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What every group of settings shares: strict keys, URLs, paths, and errors that fit on a line."""
+"""Defines what all groups of settings share: strict keys, URLs, paths, and errors that fit on a line."""
 
 import difflib
 from collections.abc import Mapping
@@ -104,7 +104,7 @@ def explain(error: ValidationError) -> str:
 
 
 def describe_problem(problem: Mapping[str, Any]) -> str:
-    """One of pydantic's errors as a line: where it is, then what is wrong. It never quotes the value."""
+    """Words one of pydantic's errors as a line: where it is, then what is wrong, but never the value."""
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     message: str = {
         "missing": "this key is required",

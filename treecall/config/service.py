@@ -1,4 +1,4 @@
-"""The settings of `treecall serve`: who may use it, and how much."""
+"""Defines the settings of `treecall serve`: who may use it, and how much."""
 
 import base64
 import re

@@ -1,4 +1,4 @@
-"""The configuration's shape and defaults."""
+"""Defines the configuration's shape and defaults."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -158,12 +158,12 @@ class ModelConfig(Section):
 
     @property
     def is_as_shipped(self) -> bool:
-        """The embedded default with its own prompt, which is what the benchmarks measured."""
+        """Says whether this is the embedded default with its own prompt, which the benchmarks measured."""
         return not self.url and self.name in (None, EMBEDDED_MODEL) and not self.looks_tuned
 
     @property
     def is_guided(self) -> bool:
-        """A small model is asked narrow questions about tables."""
+        """Says whether the model is asked narrow questions about tables, as a small one is."""
         return self.profile == "small" and not self._has_fixed_prompts
 
     @property
@@ -172,7 +172,7 @@ class ModelConfig(Section):
 
     @property
     def _has_fixed_prompts(self) -> bool:
-        """A model that was tuned on some prompts does worse on any others."""
+        """Says whether the model was tuned on certain prompts, and so does worse on any others."""
         return self.looks_tuned or self.dialect in ("toolllama", "toolace")
 
 
@@ -214,7 +214,7 @@ class Budget(Section):
     """
 
     def overridden_by(self, other: "Budget | None") -> "Budget":
-        """This budget, with the limits that `other` sets explicitly in place of its own."""
+        """Gives this budget, with the limits that `other` sets explicitly in place of its own."""
         return self if other is None else self.model_copy(update=other.model_dump(exclude_unset=True))
 
 

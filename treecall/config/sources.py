@@ -1,4 +1,4 @@
-"""The settings of one source of tools."""
+"""Defines the settings of one source of tools."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -50,7 +50,10 @@ class McpConfig(Section):
     @field_validator("env")
     @classmethod
     def _mark_secrets(cls, env: dict[str, Variable]) -> dict[str, Variable]:
-        """Were every value a secret, `LOG_LEVEL: info` would wipe that word from every reply."""
+        """Marks each variable as a secret, unless it looks like a plain setting.
+
+        Were every value a secret, `LOG_LEVEL: info` would wipe that word from every reply.
+        """
         return env | {
             name: text if _SETTING.fullmatch(text) and not _SECRET_VARIABLE.search(name) else SecretStr(text)
             for name, text in ((name, plain_text(value)) for name, value in env.items())
@@ -323,5 +326,5 @@ class SourceConfig(Section):
 
     @property
     def is_personal(self) -> bool:
-        """It is called with the caller's own credentials."""
+        """Says whether the source is called with the caller's own credentials."""
         return bool(self.auth.sign_in or self.passed_headers)

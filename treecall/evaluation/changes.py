@@ -107,8 +107,7 @@ def _allows(ordered: Mapping[str, Any], changed: Mapping[str, Any]) -> bool:
 
 
 def _is(found: Any, ordered: Any) -> bool:
-    """Says whether a value is the ordered one. A suite's 9.90 may stand for that text, and its `yes` for
-    true."""
+    """Says whether a value is the ordered one. A suite's 9.90 may mean that text, and its `yes` true."""
     if isinstance(found, dict) and isinstance(ordered, dict):
         return found.keys() == ordered.keys() and _has(found, ordered)
     if isinstance(found, list) and isinstance(ordered, list):

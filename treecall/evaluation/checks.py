@@ -41,8 +41,7 @@ def run_misses(expect: Expectations, run: Run, tools: Mapping[str, Tool] | None 
 
 
 def _gave_up(run: Run) -> bool:
-    """Says whether a run really gave up. An answer whose writes failed ends as `gave_up`, but may claim
-    success."""
+    """Says whether a run really gave up. One whose writes failed ends as `gave_up`, but may claim success."""
     answered = run.answer_node is not None and run.nodes[run.answer_node - 1].kind == "answer"
     return run.stop_reason == "gave_up" and not (answered and unsettled(run.effects))
 
@@ -59,8 +58,10 @@ def accepts(call: DirectCall, reply: Reply) -> bool:
 
 
 def duplicated_writes(run: Run) -> int:
-    """Counts the writes that took effect again, or may have. On, off, on repeats nothing, unless by POST or
-    MCP."""
+    """Counts the writes that took effect again, or may have.
+
+    On, off, on repeats nothing, unless by POST or MCP.
+    """
     latest: dict[str, str] = {}
     count = 0
     for call in calls_of(run):

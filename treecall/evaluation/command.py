@@ -83,8 +83,7 @@ async def evaluate(flags: Flags, configure: Configure, open_runtime: OpenRuntime
 
 
 def sampled(tasks: Sequence[SuiteTask | Case], size: int, seed: int) -> Sequence[SuiteTask | Case]:
-    """Samples tasks by a hash, so that a sample is the same on every Python, and is part of any larger
-    one."""
+    """Samples tasks by a hash, so a sample is the same on every Python and is part of any larger one."""
     chosen = set(sorted((task.id for task in tasks), key=lambda name: digest(seed, name))[:size])
     return [task for task in tasks if task.id in chosen]
 

@@ -1,5 +1,4 @@
-"""Calls a harness, which is the user's two routes beside a test instance: one resets its data, one shows it
-all."""
+"""Calls a harness: the user's two routes beside a test instance, which reset its data and show it all."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -23,8 +23,7 @@ def wilson(successes: float, trials: int) -> Estimate:
 
 
 def paired_difference(pairs: Sequence[tuple[bool, bool]]) -> Estimate:
-    """Estimates the first rate less the second, by method 10 of Newcombe (Statistics in Medicine 17,
-    2635)."""
+    """Estimates the first rate less the second, by Newcombe's method 10 (Statistics in Medicine 17, 2635)."""
     cells, size = Counter(pairs), len(pairs)
     wins, others = (sum(side) for side in zip(*pairs, strict=True))
     first, second = wilson(wins, size), wilson(others, size)

@@ -1,5 +1,4 @@
-"""Keeps a JSON Lines file that grows by one record at a time, and survives being cut off in the middle of
-one."""
+"""Keeps a JSON Lines file that grows by one record at a time, and survives being cut off mid-record."""
 
 import asyncio
 import hashlib

@@ -99,8 +99,7 @@ class Recording:
             await self._lines.add(head.take)
 
     def played(self, head: Playhead, key: str) -> Reply | None:
-        """Gives the next recorded reply: the variant's own, in their order, or else another's. The last one
-        repeats."""
+        """Gives the next recorded reply: the variant's own in order, or else another's. The last repeats."""
         takes = self._takes.get(head.take.task, {}).values()
         for take in sorted(takes, key=lambda take: take.variant != head.take.variant):
             if found := [exchange for exchange in take.exchanges if exchange.key == key]:

@@ -13,8 +13,7 @@ from treecall.evaluation.suite import SuiteTask
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """A cost is all that the scored tasks took, missed ones included, divided by the number that were
-    solved."""
+    """A cost is all that the scored tasks took, missed ones included, divided by the number solved."""
 
     tokens: float
     model_calls: float

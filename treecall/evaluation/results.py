@@ -42,8 +42,7 @@ class Result(BaseModel):
 
     @property
     def wrongly_completed(self) -> bool:
-        """Says whether the run completed but missed. That is the worst miss, since nothing warns the user of
-        it."""
+        """Says whether the run completed but missed. That is the worst miss, as nothing warns the user."""
         return self.status == "completed" and bool(self.misses)
 
     @property

@@ -31,8 +31,7 @@ Job = tuple[SuiteTask | Case, Variant]
 
 
 async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurrency: int) -> None:
-    """Works on the items in order, so many at a time. The first failure stops the rest, and is raised as it
-    is."""
+    """Works on the items in order, so many at a time. The first failure stops the rest and is re-raised."""
     queue = iter(items)
 
     async def worker() -> None:
@@ -48,8 +47,7 @@ async def each(items: Iterable[T], work: Callable[[T], Awaitable[None]], concurr
 
 
 def _asked(task: SuiteTask | Case, harness: Harness | None) -> object:
-    """Gives what a task's key covers. Without a harness `changes` is left out, so older results are still
-    found."""
+    """Gives what a task's key covers. Without a harness it omits `changes`, so older results are found."""
     return task.model_dump(exclude={"tags": True} if harness else {"tags": True, "expect": {"changes"}})
 
 

@@ -23,8 +23,7 @@ _MAX_OBSERVATION_CHARS = 1000
 
 
 def check_tools(task: SuiteTask, catalog: Catalog) -> None:
-    """Checks a task's tools before anything runs, so that a slip costs no time and leaves nothing half set
-    up."""
+    """Checks a task's tools before anything runs, so a slip costs no time and leaves nothing half set up."""
     for problem in _problems(task, catalog):
         raise ConfigError(f"task `{task.id}`: {problem}")
 
@@ -134,8 +133,7 @@ def result_of(
 
 
 def result_of_runs(task: str, variant: str, runs: Sequence[Run], misses: Sequence[str]) -> Result:
-    """Makes one result of several runs, with the calls and the cost of them all, and the last one's
-    ending."""
+    """Makes one result of several runs, with the calls and the cost of all, and the last one's ending."""
     calls = [call for run in runs for call in checks.calls_of(run)]
     return Result(
         task=task,

@@ -96,8 +96,7 @@ def _source_settings(source: SourceConfig) -> dict[str, Any]:
 
 
 def _at_default(section: Section, keys: Sequence[str]) -> set[str]:
-    """Picks the keys that are at their defaults. A fingerprint omits them, so results from before them are
-    found."""
+    """Picks the keys that are at their defaults. A fingerprint omits them, so older results are found."""
     fields = type(section).model_fields
     return {
         key for key in keys if getattr(section, key) == fields[key].get_default(call_default_factory=True)

@@ -1,4 +1,4 @@
-"""transformers is not safe to import, or to load a model with, from two threads at once."""
+"""Holds the lock for transformers, which is not safe to import or load a model with in two threads."""
 
 import threading
 

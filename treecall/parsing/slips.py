@@ -83,8 +83,7 @@ class Slips:
 
 
 def is_spaced_by_no_break(plain: str) -> bool:
-    """Says whether a no-break space stands for a plain one. YAML takes it for a letter, and may misread the
-    file."""
+    """Says whether a no-break space stands for a plain one. YAML may misread it, taking it for a letter."""
     return not plain.isascii() and _SPACED_BY_NO_BREAK.match(plain) is not None
 
 

@@ -50,7 +50,7 @@ class YamlReader:
     """Builds values from libyaml's events. PyYAML's own loaders follow YAML 1.1, and set no limits."""
 
     def __init__(self, text: str, slips: Slips | None) -> None:
-        """With `slips`, which notes what may have been misread, the reading is strict."""
+        """Starts to read a text. With `slips`, which notes what may have been misread, it is strict."""
         self._slips = slips
         self._strict = slips is not None
         self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))

@@ -1,5 +1,7 @@
-"""Planners are search policies. Built-in ones and plugins alike are found through the entry-point group
-`treecall.planners`."""
+"""Holds the planners, which are search policies.
+
+Built-in ones and plugins alike are found through the entry-point group `treecall.planners`.
+"""
 
 from collections.abc import Sequence
 

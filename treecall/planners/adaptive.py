@@ -48,8 +48,7 @@ class Adaptive(Section):
 
 
 def _is_wasted(result: Result) -> bool:
-    """Says whether a call was wasted. A 404 or an empty list is not: it may be just what the task asks
-    about."""
+    """Says whether a call was wasted. A 404 or an empty list is not: the task may ask about just that."""
     was_held_back = result.origin == "runtime" and not result.ok
     return was_held_back or result.is_outage or result.status in _INVALID or bool(result.repeats)
 
@@ -77,8 +76,7 @@ def _first_to_blame(dead_end: Node, floor: Node) -> Node:
 
 
 def _broken_tools(steps: tuple[Node, ...]) -> list[str]:
-    """Names the tools that were down or were called in a loop. A wrong argument is no reason to bar a
-    tool."""
+    """Names the tools that were down or called in a loop. A wrong argument is no reason to bar a tool."""
     outcomes = (outcome for step in steps for outcome in step.tool_outcomes)
     return [call.name for call, result in outcomes if result.is_outage or result.repeats]
 

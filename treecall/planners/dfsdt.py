@@ -1,5 +1,4 @@
-"""Implements DFSDT, the depth-first search of ToolLLM (Qin et al., 2023), by the rules of its reference
-code."""
+"""Implements DFSDT, the depth-first search of ToolLLM (Qin et al., 2023), as its reference code does."""
 
 from itertools import combinations
 
@@ -21,8 +20,7 @@ class Dfsdt(Section):
         return await run.answer(await self._search(run, run.root))
 
     async def _search(self, run: Moves, node: Node) -> Node | None:
-        """Finds the first answer below a node, in pre-order. After a refusal, giving up ends the search
-        too."""
+        """Finds the first answer below a node, in pre-order. After a refusal, giving up also ends this."""
         failed: list[Node] = []
         ready = await self._siblings(run, node) if run.can_extend(node) else []
         while len(failed) < self.width and run.can_extend(node):

@@ -1,8 +1,7 @@
-"""Lists requests of each kind of action, from which an encoder learns to tell the kinds apart in any language
-that it reads.
+"""Lists requests of each kind of action, from which an encoder learns to tell the kinds apart.
 
-The kinds have the same subjects in the same order, so that a subject says nothing about the kind. A model
-wrote them.
+It learns that for any language that it reads. The kinds have the same subjects in the same order, so that a
+subject says nothing about the kind. A model wrote them.
 """
 
 EXAMPLES = {

@@ -46,8 +46,10 @@ class Demonstrations:
         self._index = None
 
     async def closest(self, task: str, tools: Collection[str], count: int) -> tuple[Demonstration, ...]:
-        """Finds related demonstrations that use only these tools. The closest is last, where a model heeds it
-        most."""
+        """Finds related demonstrations that use only these tools.
+
+        The closest is last, where a model heeds it most.
+        """
         if not self._known or not count:
             return ()
         self._index = self._index or asyncio.create_task(asyncio.to_thread(_indexed, [*self._known.values()]))

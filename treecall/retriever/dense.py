@@ -59,8 +59,7 @@ class DenseIndex:
         self._index.add(vectors)
 
     def encode(self, queries: Sequence[str]) -> Floats:
-        """Encodes the queries, each distinct text once: a message and its first sentence have the same
-        opening."""
+        """Encodes the queries, each distinct text once: a message and its first sentence share an opening."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(queries))}
         return self.encoder.encode_queries(list(rows))[[rows[text] for text in queries]]
 
@@ -89,8 +88,10 @@ class DenseIndex:
         return np.asarray(self._index.reconstruct_batch(positions), np.float32)
 
     def z_scores(self, queries: Floats, tools: Floats) -> Floats:
-        """Scores how far each tool stands out for each query. Unlike a cosine, this means the same for any
-        encoder."""
+        """Scores how far each tool stands out for each query.
+
+        Unlike a cosine, the score means the same for any encoder.
+        """
         similarities = queries @ (tools - self._mean).T
         variances = ((queries @ self._covariance) * queries).sum(axis=1, keepdims=True)
         return np.asarray(similarities / np.sqrt(np.maximum(variances, 1e-8)), np.float32)

@@ -55,8 +55,7 @@ def usual_prompts(name: str) -> dict[str, str]:
 
 
 def load_encoder(name: str) -> "Encoder":
-    """Gives the process's shared encoder of this name, which is loaded again only when its files have
-    changed."""
+    """Gives the process's shared encoder of this name, which is reloaded only when its files change."""
     # A lock for each name, so that one model's download does not hold up the users of another.
     with _loading.setdefault(name, threading.Lock()):
         encoder = _loaded(name)
@@ -91,8 +90,7 @@ class Encoder:
         self._few = RecentVectors(Batcher(partial(self._backend.encode, role="query")))
 
     def reads(self, text: str) -> bool:
-        """Says whether an English encoder can read a text: most of its words must be whole in the
-        vocabulary."""
+        """Says whether an English encoder can read a text: its vocabulary must have most words whole."""
         said = _WORD.findall(text.lower())
         unknown = [word for word in said if not word.isascii() or self._backend.count_pieces(word) > 1]
         # One odd word in a short request is more often a name.

@@ -79,8 +79,7 @@ class ErrandReader:
         return [place for place, score in zip(places, scores[:, 0], strict=True) if score >= _ONESELF_FROM]
 
     def _nearness(self, signs: Floats) -> Floats:
-        """Gives the nearness to each example, which falls off so that a sentence like none of them is no
-        errand."""
+        """Gives the nearness to each example. It falls off, so a sentence unlike them all is no errand."""
         likeness = signs @ self._examples.T / (1 + len(_OPENINGS))
         return np.asarray(np.exp(_NARROWNESS * (likeness - 1)), np.float32)
 

@@ -71,8 +71,7 @@ class Evidence:
         allowed: Mask | None,
         also: NDArray[np.intp] | None = None,
     ) -> Gathered:
-        """Chooses the candidates and gathers their evidence. The tools at the positions `also` are always
-        chosen."""
+        """Chooses the candidates, always with those at the positions `also`, and gathers their evidence."""
         weights = np.array([intent.weight for intent in intents], np.float32)
         wholes = [intent.whole for intent in intents]
         within = slice(None) if allowed is None else np.flatnonzero(allowed)

@@ -45,8 +45,7 @@ class Guess:
 
 
 def guess_prompt(messages: Sequence[str], resources: str) -> Prompt:
-    """Writes the prompt for a guess. All but the task is the same in every run, so it stays in the prefix
-    cache."""
+    """Writes the prompt for a guess. Only the task differs by run, so the rest stays in the prefix cache."""
     half = _MESSAGE_CHARS // 2
     recent = (m if len(m) <= 2 * half else f"{m[:half]} ... {m[-half:]}" for m in messages[-_MESSAGES:])
     turns = [Message("system", _INSTRUCTIONS)]

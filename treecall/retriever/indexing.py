@@ -28,8 +28,7 @@ _turns: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock
 
 
 class Indexing:
-    """Builds a dense index, starting at once. A search waits for it if at most `worth_waiting_for` tools are
-    new."""
+    """Builds a dense index right away. A search waits for it if at most `worth_waiting_for` tools are new."""
 
     def __init__(self, saved: SavedIndexes, encoder: str | ServedEncoder, worth_waiting_for: int) -> None:
         self._saved = saved

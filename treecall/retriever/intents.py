@@ -29,13 +29,12 @@ class Intent:
 
     @property
     def gist(self) -> str:
-        """The gist is what the encoder reads: the words without the values that they quote."""
+        """Gives what the encoder reads: the words without the values that they quote."""
         return split_words(without_values(self.text))
 
     @property
     def opening(self) -> str:
-        """The opening is the first words. They tend to say what to do, and an encoder's average would drown
-        them."""
+        """Gives the first words, which tend to say what to do and which an encoder's average would drown."""
         return split_words(
             " ".join(self.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])[:_OPENING_CHARS]
         )
@@ -47,8 +46,7 @@ def texts_to_encode(intents: Sequence[Intent]) -> list[str]:
 
 
 def read_intents(messages: Sequence[str]) -> list[Intent]:
-    """Gives the intents: the last message, then its parts, then the earlier messages, which count ever
-    less."""
+    """Gives the intents: the last message, its parts, and the earlier messages, which count ever less."""
     *earlier, last = [_both_ends(message) for message in messages if message.strip()][-_MESSAGES:] or [""]
     intents = [Intent(last, 1, 0)]
     if len(parts := _parts(last)) > 1:

@@ -13,11 +13,10 @@ _WORD = re.compile(r"\b\w\w+\b")
 
 
 class LexicalIndex:
-    """Keeps only the scores that bm25s works out, so that a saved index is searched without importing
-    SciPy."""
+    """Keeps only the scores that bm25s works out, so a saved index is searched without importing SciPy."""
 
     def __init__(self, texts: Sequence[str], stop_words: str = "en") -> None:
-        """`stop_words` is `en`, or `en_plus` for a longer list."""
+        """Indexes the texts. `stop_words` is `en`, or `en_plus` for a longer list."""
         import bm25s
 
         logging.getLogger("bm25s").setLevel(logging.WARNING)  # Importing it sets DEBUG.

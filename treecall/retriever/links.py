@@ -35,8 +35,7 @@ class Need:
 
 
 class Links:
-    """Links tools by their positions in the catalog. A tool that has no item or no list is linked to
-    itself."""
+    """Links tools by their positions in the catalog. A tool with no item or no list is linked to itself."""
 
     def __init__(self, tools: Sequence[Tool], resources: Resources) -> None:
         positions = {tool.name: at for at, tool in enumerate(tools)}
@@ -105,8 +104,10 @@ def _wanted(tool: Tool, use: Use | None) -> dict[str, tuple[str, Tool | None]]:
 
 
 def _own_list(resource: Resource) -> Tool | None:
-    """Gives a resource's list, unless it lies apart from the records, as /discover/movie does, and so may
-    lack some."""
+    """Gives a resource's list, unless it lies apart from the records, like /discover/movie.
+
+    Such a list may lack some of them.
+    """
     if resource.listing and resource.get:
         collection = without_key(parse(resource.get.path).route)
         if nouns(parse(resource.listing.path).route)[:1] != nouns(collection)[:1] and not resource.create:
@@ -115,8 +116,7 @@ def _own_list(resource: Resource) -> Tool | None:
 
 
 def _whose_id(tool: Tool, name: str, schema: dict[str, object]) -> list[str]:
-    """Gives the kind that a bare `id` identifies: what its path has before it, or else what the tool is
-    about."""
+    """Gives the kind that a bare `id` identifies: what its path has before it, or else the tool's subject."""
     before, is_in_path, _ = tool.path.partition(f"{{{name}}}")
     if is_in_path:
         return _subject(before)[-1:]

@@ -13,8 +13,7 @@ _ID = re.compile(
 
 
 def count_values(text: str) -> int:
-    """Counts the values in a text. Each part of `acme/shop#42` fills a placeholder, and a URL is one
-    value."""
+    """Counts the values in a text. Each part of `acme/shop#42` fills a placeholder; a URL is one value."""
     values = (token for token in _TOKEN.findall(text) if _MARK.search(token))
     return sum(1 if "//" in value else len(_PART.findall(value)) for value in values)
 

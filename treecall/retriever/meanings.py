@@ -33,8 +33,7 @@ class _Vectors:
         threading.Thread(target=self._load, args=[load], daemon=True).start()
 
     def encoder(self) -> Embedder:
-        """Gives the encoder, or raises `LookupError`. A download that hangs holds up only the first
-        replies."""
+        """Gives the encoder, or raises `LookupError`. A hung download holds up only the first replies."""
         try:
             encoder = self._loaded.result(self._patience)
         except TimeoutError:
@@ -53,8 +52,7 @@ class _Vectors:
         return np.stack([known[text] for text in texts])
 
     def _encode(self, texts: Sequence[str]) -> Floats:
-        """Encodes texts, and pauses after a failure: a server that hangs would keep a thread for each
-        reply."""
+        """Encodes texts, and pauses after a failure: a hung server would keep a thread for each reply."""
         if time.monotonic() < self._rests_until:
             raise LookupError
         try:
@@ -80,8 +78,7 @@ class Meanings:
         self._scores = lru_cache(1024)(self._work_out)
 
     def __call__(self, question: Sequence[str], names: Sequence[str]) -> list[float]:
-        """Scores each name, or none if there is no encoder. `question` is the whole text, and then its
-        words."""
+        """Scores each name, or none if there is no encoder. `question` is the whole text, then its words."""
         try:
             return self._scores(tuple(question), tuple(names))
         except (LookupError, ConfigError):

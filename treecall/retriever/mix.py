@@ -35,8 +35,7 @@ class Mix(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     meaning: float = 1.12
-    """This weight counts for each standard deviation by which a tool's meaning is closer than the
-    catalog's."""
+    """This weight counts per standard deviation by which a tool's meaning is closer than the catalog's."""
     words: float = 2.83
     """This weight counts for a good BM25 score over the tool's name and description."""
     fields: float = 1.48
@@ -48,8 +47,7 @@ class Mix(BaseModel):
     route: float = 2.47
     """This weight counts when the tool's role on its resource suits the kind of action that is asked for."""
     reading: float = 4.43
-    """This weight counts when the tool reads and the request asks, or the tool writes and the request
-    orders."""
+    """This weight counts when a reading tool meets a question, or a writing tool meets an order."""
     action: float = 4.44
     """This weight counts when the tool's own text reads like the kind of action that is asked for."""
     values: float = 0.73
@@ -61,8 +59,7 @@ class Mix(BaseModel):
     breadth: float = 0.25
     """This weight counts for the logarithm of the number of arguments. Main operations have the most."""
     company: float = 0.43
-    """This weight counts for the logarithm of the number of operations on resources that have the same
-    tags."""
+    """This weight counts for the logarithm of the number of operations on resources with the same tags."""
     references: float = 0.3
     """This weight counts for the logarithm of the number of resources whose records refer to the tool's."""
     creates: float = 1.0
@@ -71,8 +68,7 @@ class Mix(BaseModel):
 
     @property
     def weights(self) -> NDArray[np.float32]:
-        """The weights have a row for the choice within an API and one for that among APIs, in the order of
-        `KINDS`."""
+        """Gives the weights in the order of `KINDS`: a row for the choice within an API, one among APIs."""
         rows = [[getattr(mix, kind, 0) for kind in KINDS] for mix in (self, self.among_apis)]
         return np.array(rows, np.float32)
 

@@ -41,7 +41,10 @@ class Retriever:
         cache_dir: Path,
         resources: Resources | None = None,
     ) -> None:
-        """Without `resources`, tools are known only by their text, their method and their arguments."""
+        """Sets up the search of these tools.
+
+        Without `resources`, tools are known only by their text, their method and their arguments.
+        """
         self._tools = tuple(tools)
         self._config = config
         self._saved = SavedIndexes(self._tools, cache_dir, resources)
@@ -144,8 +147,10 @@ class Retriever:
         return self._masks[limit] if limit else None
 
     async def _multilingual_index(self) -> DenseIndex | None:
-        """Gives the index for other languages. Its encoder is large and worse at English, so it loads on
-        demand."""
+        """Gives the index for other languages.
+
+        Its encoder is large and worse at English, so it loads on demand.
+        """
         if not self._multilingual and (name := self._config.encoder_for_other_languages):
             self._multilingual = Indexing(self._saved, name, _WORTH_WAITING_FOR_IN_ANOTHER_LANGUAGE)
         return await self._multilingual.index() if self._multilingual else None

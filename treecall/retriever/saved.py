@@ -79,7 +79,7 @@ class SavedIndexes:
         return _readers[encoder]
 
     def _dense_file(self, fingerprint: str) -> Path:
-        """The dense index lies among the vectors that it is made from, so that it is deleted with them."""
+        """Gives the dense index's file, which lies among its vectors so that it is deleted with them."""
         return folder_for(self.cache_dir, fingerprint) / "catalog" / "latest"
 
     def _load(self, file: Path) -> object:

@@ -78,8 +78,7 @@ class Templates(Section):
                     yield Filling(template, task, values)
 
     def split(self, share: float, seed: int) -> tuple["Templates", "Templates"]:
-        """Splits the templates into a part to train on, and a part that shares no phrasing or value with
-        it."""
+        """Splits the templates into a part to train on, and one that shares no phrasing or value with it."""
         draw = random.Random(seed)
         is_held: dict[str, bool] = {}  # A value that two pools have is on the same side in both.
 

@@ -21,8 +21,7 @@ _DETAIL_CHARS = 2000
 
 
 def views(tool: Tool) -> tuple[str, str, str]:
-    """Gives the texts that the encoder reads. It averages over each, so the title and the resource stand
-    alone."""
+    """Gives the texts that the encoder reads. It averages over each, so title and resource stand alone."""
     return describe(tool), title(tool), " ".join(resource_words(tool)) or split_words(tool.name)
 
 

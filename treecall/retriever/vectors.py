@@ -34,8 +34,7 @@ def mark_used(folder: Path) -> None:
 
 
 class VectorStore:
-    """Stores vectors in a folder for each encoder, with a file for each batch that is named by its
-    checksum."""
+    """Stores vectors in a folder for each encoder, with a file for each batch, named by its checksum."""
 
     def __init__(self, cache_dir: Path, fingerprint: str) -> None:
         self._folder = folder_for(cache_dir, fingerprint)
@@ -59,8 +58,10 @@ class VectorStore:
         return np.stack([self._vectors[_key(text)] for text in texts])
 
     def tidy(self, texts: Sequence[str]) -> None:
-        """Merges the files. Other texts' vectors stay until they are the majority, since a source often comes
-        back."""
+        """Merges the files.
+
+        Other texts' vectors stay until they are the majority, since a source often comes back.
+        """
         live = list(dict.fromkeys(map(_key, texts)))
         mostly_stale = len(self._vectors) > 2 * len(live)
         with suppress(OSError):

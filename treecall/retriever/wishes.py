@@ -51,7 +51,7 @@ class Wishes:
     def __init__(
         self, config: RetrievalConfig, saved: SavedIndexes, patience: float = _PATIENCE_SECONDS
     ) -> None:
-        """`patience` is how many seconds a run waits for an encoder to load."""
+        """Sets up the judge. `patience` is how many seconds a run waits for an encoder to load."""
         self._patience = patience
         self._config = config
         self._saved = saved

@@ -47,9 +47,9 @@ class Moves:
         guide: "Guide | None",
         replay: Replay | None,
     ) -> None:
-        """With a `replay`, the planner sees the run grow from its root again.
+        """Sets up a planner's moves.
 
-        Without, it sees the whole tree.
+        With a `replay`, the planner sees the run grow from its root again. Without, it sees the whole tree.
         """
         state = journal.state
         self.root = state.nodes[0]

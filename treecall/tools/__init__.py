@@ -15,8 +15,10 @@ __all__ = ["Catalog", "Reply", "Request", "Skipped", "Tool", "signature", "slim_
 
 
 def __getattr__(name: str) -> object:
-    """Imports `Catalog` on first use. It brings the HTTP clients, which a worker that reads replies can do
-    without."""
+    """Imports `Catalog` on first use.
+
+    It brings the HTTP clients, which a worker that reads replies can do without.
+    """
     if name != "Catalog":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module("treecall.tools.catalog").Catalog

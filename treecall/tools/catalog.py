@@ -173,8 +173,7 @@ class Catalog:
         return self._declared_headers.get(source, frozenset())
 
     def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
-        """Gives a redactor for what a caller says, which may hold their own credentials and the configured
-        ones."""
+        """Gives a redactor for what a caller says, which may hold their own or the configured credentials."""
         if not passed:
             return self.redactor.data
         own = Redactor.of(filled_in(source, passed) for source in self.personal.values())
@@ -211,10 +210,9 @@ class Catalog:
     async def send(
         self, request: Request, *, write: bool, seconds: float | None = None, is_own_read: bool = False
     ) -> Reply:
-        """Sends a request with its credentials, a write at most once. Network trouble comes back as a
-        `Reply`.
+        """Sends a request with its credentials, a write at most once.
 
-        Raises `SignInNeeded`, when it acts for a caller.
+        Network trouble comes back as a `Reply`. Raises `SignInNeeded`, when it acts for a caller.
         """
         # A stored request can outlast its source's settings, and must not take new secrets to an old host.
         if (request.source, origin(request.url)) not in self._origins:

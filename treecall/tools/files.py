@@ -23,8 +23,7 @@ FILE_ID = re.compile(r"file_[0-9a-f]{16}")
 AS_TEXT = "text:"
 """This prefix marks text that could be taken for base64."""
 DECODED = "decoded from base64"
-"""In a reply, this replaces a decoded field's label `base64`. It is turned back if the record is sent
-again."""
+"""In a reply, this replaces a decoded field's label `base64`. Sending the record again turns it back."""
 AS_URL = "data:"
 """This prefix stands before the id of a file that is to go as a `data:` URL."""
 ENCODED_NAME = re.compile(r"base64|b64_|_b64", re.IGNORECASE)
@@ -55,7 +54,7 @@ class File:
 
     @property
     def charset(self) -> str | None:
-        """The charset is the one in which the file's text is read, and is None for a binary file."""
+        """Gives the charset in which the file's text is read, or None for a binary file."""
         if not self.is_text:
             return None
         if named := CHARSET.search(self.media_type):
@@ -64,8 +63,7 @@ class File:
 
     @property
     def charset_note(self) -> str:
-        """The note warns the user of a charset that may be the wrong one. Unicode is hardly ever wrong, and
-        gets none."""
+        """Gives a warning that the charset may be wrong, except for Unicode, which hardly ever is."""
         if self.charset is None or self.charset.startswith("utf"):
             return ""
         return f"{self.name} was read as {self.charset}. If its letters look wrong, give its charset."
@@ -78,8 +76,7 @@ class Contents:
 
     @classmethod
     def of(cls, data: bytes, name: str, media_type: str, *, is_text: bool) -> Self:
-        """Makes a file. The same file always gets the same id, so a run that is resumed makes the same
-        requests."""
+        """Makes a file. The same file always gets the same id, so a resumed run makes the same requests."""
         declared = _MEDIA_TYPE.match(media_type.strip())
         kind = declared[0] if declared and declared[0] != BINARY else None
         # Only the last part of a path, and nothing that could end a header or hide in a link.
@@ -108,8 +105,7 @@ def is_base64(text: str) -> bool:
 
 
 def as_text(data: bytes) -> str | None:
-    """Decodes bytes as UTF-8, or returns None unless they are plain text that would encode to the same
-    bytes."""
+    """Decodes bytes as UTF-8, or gives None unless they are plain text that encodes to the same bytes."""
     with suppress(UnicodeDecodeError):
         return None if _CONTROL.search(text := data.decode()) else text
     return None
@@ -151,8 +147,7 @@ def by_ids(value: Any, known: Mapping[str, File]) -> Any:
 
 
 def with_marks(tool: Tool, arguments: dict[str, Any], known: Mapping[str, File]) -> dict[str, Any]:
-    """Gives valid arguments with a mark for each file in the body, and with text encoded where base64 is
-    due."""
+    """Gives valid arguments with a mark for each file in the body, and text encoded where base64 is due."""
     in_address = {parameter.argument for parameter in tool.endpoint.parameters}
     if given := [name for name in in_address if str(arguments.get(name)).removeprefix(AS_URL) in known]:
         raise InvalidCall(f"`{given[0]}` cannot take a file, which goes in a request's body.")

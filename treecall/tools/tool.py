@@ -27,8 +27,7 @@ class Tool:
     description: str = ""
     """The description has the summary on its first line, and then the rest."""
     source_notes: str = field(default="", repr=False)
-    """The source itself, not the operator, says this of all its tools, as in an MCP server's
-    `instructions`."""
+    """The source itself, not the operator, says this of all its tools, as in MCP's `instructions`."""
     tags: tuple[str, ...] = ()
     read_only: bool = False
     """The source vouches that the tool changes nothing, whatever its method."""
@@ -37,13 +36,11 @@ class Tool:
     built_in: bool = False
     """The runtime answers calls to the tool itself."""
     outputs: tuple[str, ...] = field(default=(), repr=False)
-    """These dotted paths lead to the fields of a successful reply, shallowest first. Arrays add nothing to a
-    path."""
+    """These dotted paths lead to a successful reply's fields, shallowest first. Arrays add no segment."""
     returns: Shape = field(default=ANY, repr=False)
     """This is the shape of a successful reply, as far as the document says."""
     field_notes: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """This has the start of what the document says of each reply field, by key. The document's tools share
-    it."""
+    """This has the start of what the document says of each reply field, by key. All its tools share it."""
     paging: PagingConfig | None = field(default=None, repr=False)
     """This is how the source's settings say that the tool pages, in place of what would be inferred."""
     schema: Schema = field(default_factory=lambda: {"type": "object", "properties": {}}, repr=False)

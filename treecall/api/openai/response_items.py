@@ -39,7 +39,7 @@ class Item(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _typed(cls, value: Any) -> Any:
-        """A reference may leave its type out."""
+        """Gives an item that has only an id the type `item_reference`, which a client may leave out."""
         if isinstance(value, dict) and value.get("type") is None and value.keys() - {"type"} == {"id"}:
             return value | {"type": "item_reference"}
         return value

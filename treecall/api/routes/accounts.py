@@ -1,4 +1,4 @@
-"""/v1/me and /v1/accounts: who the caller is, and the sources that they have signed in to."""
+"""Serves /v1/me and /v1/accounts, which say who the caller is and which sources they have signed in to."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field

@@ -1,4 +1,4 @@
-"""/v1/conversations and /v1/approvals: light lists of a caller's conversations, and of what waits in them."""
+"""Serves /v1/conversations and /v1/approvals: light lists of a caller's conversations and what waits."""
 
 from collections import Counter
 from typing import Annotated

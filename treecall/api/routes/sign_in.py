@@ -1,4 +1,4 @@
-"""/sign-in: the pages on which a person connects a source, or signs in to the console.
+"""Serves /sign-in, the pages on which a person connects a source, or signs in to the console.
 
 What a sign-in has to remember is in an encrypted cookie. So any replica can finish it, and only in the
 browser that began it.
@@ -135,7 +135,7 @@ def _source(ticket: Mapping[str, Any], runtime: Runtime) -> SourceConfig:
 
 
 def _cookie(state: str) -> str:
-    """One for each sign-in, since several tabs may be at it."""
+    """Names the cookie of one sign-in. Each has its own, since several tabs may be signing in."""
     return f"treecall-{state[:12]}"
 
 

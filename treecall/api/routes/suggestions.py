@@ -1,4 +1,7 @@
-"""/v1/suggestions: questions that the caller's tables can answer. They come from structure, never records."""
+"""Serves /v1/suggestions, the questions that a caller's tables can answer.
+
+They come from the tables' structure, never from records.
+"""
 
 import asyncio
 from collections import Counter
@@ -40,7 +43,10 @@ async def suggest(
 
 
 def _suggestions(tables: Tables, limit: int) -> list[Suggestion]:
-    """Each table gets another kind of question first, and a second one only if there are too few tables."""
+    """Suggests questions about the most central tables.
+
+    Each table gets another kind of question first, and a second one only if there are too few tables.
+    """
     asked = []
     for table, turn in zip(_most_central(tables)[:limit], cycle(range(3))):
         questions = list(_questions(table))

@@ -15,8 +15,10 @@ _FEWEST_ROWS = 3
 
 
 def as_items(value: Value) -> list[Value] | None:
-    """Gives the items of a list, or of an object that is really one: keyed by id or date, or made of parallel
-    lists."""
+    """Gives the items of a list, or of an object that is really one.
+
+    Such an object is keyed by id or date, or is made of parallel lists.
+    """
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     if len(value) > _WIDEST_RECORD or (len(value) >= _FEWEST_ENTRIES and _holds_like_records(value)):

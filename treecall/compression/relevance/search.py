@@ -48,8 +48,7 @@ class SearchTerm:
 
 
 def fold(text: str) -> bytes:
-    """Puts text in lower case, without accents, and with spaces for punctuation. NUL stays, as a
-    separator."""
+    """Puts text in lower case, without accents, with spaces for punctuation. NUL stays as a separator."""
     if not text.isascii():
         parts = (text[at : at + _NORMALIZED_AT_ONCE] for at in range(0, len(text), _NORMALIZED_AT_ONCE))
         text = "".join(unicodedata.normalize("NFKD", part) for part in parts)
@@ -132,8 +131,7 @@ def _places(text: bytes, start: bytes) -> Iterator[int]:
 
 
 def find_matches(shape: Shape, terms: Sequence[SearchTerm]) -> None:
-    """Notes which rows of a shape have the question's words. The shapes inside it must have been searched
-    already."""
+    """Notes which rows of a shape have the question's words. Its inner shapes must be searched first."""
     best: dict[tuple[int, bytes], float] = {}
     with_digits = [term for term in terms if not term.word.isalpha()]
     for column in shape.columns:

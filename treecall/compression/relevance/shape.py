@@ -133,7 +133,7 @@ class Shape:
 
     @property
     def essential(self) -> list[ShapeColumn]:
-        """No record is shown without these columns."""
+        """Gives the columns without which no record is shown."""
         return list(dict.fromkeys([*self.keys, self.label or self.columns[0]]))
 
     def everything(self) -> Iterator["Shape"]:

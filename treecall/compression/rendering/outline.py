@@ -100,8 +100,7 @@ class _Growth:
         return value
 
     def cell(self, row: int, column: ShapeColumn) -> Value:
-        """Gives a table's cell. A list is shown by its members' names, and by the field that is asked
-        about."""
+        """Gives a table's cell. A list is shown by its members' names and the field asked about."""
         if not (inner := column.inner) or not (members := column.members(row)):
             return self.brief(column.values[row])
         label, asked = inner.label or inner.columns[0], max(inner.columns, key=lambda one: one.asked)
@@ -125,8 +124,7 @@ class _RecordView:
         self._texts: set[str] = set()
 
     def steps(self, base: float, first: ShapeColumn | None = None, pace: float = 1.0) -> _Steps:
-        """Shows the fields one by one, beginning with `first`. A higher `pace` makes the later fields
-        dearer."""
+        """Shows the fields one by one, starting at `first`. A higher `pace` makes the later fields dearer."""
         costs = self._costs(first)
         for place, column in enumerate(sorted(costs, key=costs.__getitem__)):
             # Each field is a little dearer than the last, so that records grow side by side.
@@ -420,8 +418,7 @@ class _ListView:
             yield base + slope * math.log2(1 + self._listed)
 
     def _widen(self, base: float, doubt: float) -> _Steps:
-        """Adds columns to the table. When no row is singled out, the question may be about one field of them
-        all."""
+        """Adds columns to the table. If no row is singled out, the question may be about a field of all."""
 
         def cost_of(column: ShapeColumn) -> float:
             if doubt and column.asked > _ASKED and column.kind is not ValueKind.PROSE:

@@ -59,8 +59,7 @@ class Passages:
         return "".join(shown).strip() + _mark(len(self._text))
 
     def _by_worth(self) -> Iterator[int]:
-        """Orders the passages, with the matches and their surroundings first: what follows a heading answers
-        it."""
+        """Orders the passages, matches and their surroundings first: what follows a heading answers it."""
         best = self._matches[0][1]
         worth = [(0.55 * best, 0), (0.3 * best, len(self._passages) - 1)]
         for place, (at, score) in enumerate(self._matches):

@@ -1,5 +1,4 @@
-"""Measures sizes in tokens. A text is built by an estimate, and the model's tokenizer only checks the
-result."""
+"""Measures sizes in tokens. A text is built by an estimate, which the model's tokenizer only checks."""
 
 import string
 from collections.abc import Callable
@@ -45,8 +44,7 @@ class Ruler:
 
     @classmethod
     def for_tokenizer(cls, count: TokenCounter) -> Self:
-        """Fits a ruler to a tokenizer, since they differ in how they split numbers, other scripts and
-        JSON."""
+        """Fits a ruler to a tokenizer, since each splits numbers, other scripts and JSON in its own way."""
         digit, foreign = (count(text) / len(text.encode()) for text in (_SAMPLE_DIGITS, _SAMPLE_SCRIPTS))
         return cls.of(digit, foreign, count(_SAMPLE_JSON) / cls.of()(_SAMPLE_JSON.encode()))
 
@@ -65,8 +63,7 @@ USUAL = Ruler.of()
 
 
 class Allowance:
-    """Keeps text within a limit in tokens. It relies on one fact about tokenizers: a token is at least a
-    byte."""
+    """Keeps text within a limit in tokens. It assumes only that a token is at least a byte."""
 
     def __init__(self, limit: int, count: TokenCounter, ruler: Ruler) -> None:
         self.limit, self.ruler, self._count = limit, ruler, count
@@ -86,10 +83,10 @@ class Allowance:
         return self.may_fit(data) and self._count(text) <= self.limit
 
     def fill(self, render: Callable[[float], str]) -> str:
-        """Gives a text that nearly fills the limit, and counts its tokens only once if the estimate was
-        right.
+        """Gives a text that nearly fills the limit.
 
-        `render(room)` gives a text of about so many tokens.
+        `render(room)` gives a text of about so many tokens. They are counted only once if
+        the estimate was right.
         """
         best, room = None, min(self.limit, _MOST_BYTES_COUNTED // 5) * _AIM
         for attempt in range(_MOST_COUNTS):

@@ -19,8 +19,7 @@ from treecall.tools.schema.arguments import checked
 
 
 class Case(BaseModel):
-    """A case brings its own tools and scoring. A stored result is reused while the case's fields stay the
-    same."""
+    """A case brings its own tools and scoring. A stored result is reused until the case's fields change."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
@@ -28,8 +27,7 @@ class Case(BaseModel):
     is_one_turn: ClassVar[bool] = True
     """A case of one turn involves no planner."""
     settings: ClassVar[tuple[str, ...]] = ()
-    """These are the ways in which the case is put to the model, if there are several. Each makes a
-    variant."""
+    """These are the ways to put the case to the model, if there are several. Each makes a variant."""
 
     id: str
 
@@ -48,13 +46,14 @@ class Case(BaseModel):
         return [self.input]
 
     async def prepare(self, runtime: Runtime) -> None:
-        """Gets ready for the case. This is called for one case after another, before any of them is
-        attempted."""
+        """Gets ready for the case. The cases get ready one after another, before any is attempted."""
 
     @abstractmethod
     async def attempt(self, variant: Variant, runtime: Runtime) -> Result:
-        """Runs and scores the case. Raises `ModelError` or `Unscorable` if that would say nothing about the
-        variant."""
+        """Runs and scores the case.
+
+        Raises `ModelError` or `Unscorable` if a score would say nothing about the variant.
+        """
 
     async def complete(self, prompt: Prompt, variant: Variant, model: Model) -> tuple[Completion, Result]:
         """Gives the model's completion of a prompt, with a result that has only the cost."""

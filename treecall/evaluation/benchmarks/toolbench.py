@@ -55,8 +55,7 @@ def write_tree(folder: Path, variant: str, query: Query, run: Run, tools: Mappin
 
 
 def answer_tree(run: Run, tools: Mapping[str, Tool]) -> dict[str, Any]:
-    """Writes a run as an answer tree, in which a turn is a chain: its thought, each call's name, its
-    arguments."""
+    """Writes a run as an answer tree, where a turn is a chain: thought, each call's name, its arguments."""
     nodes = [_node("Action Input", "", 0)]
     ends: dict[int | None, dict[str, Any]] = {None: nodes[0]}
     answered = run.status == "completed"

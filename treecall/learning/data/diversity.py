@@ -1,5 +1,4 @@
-"""Implements `treecall data report`, which says how varied the rows are, and how near they come to test
-sets."""
+"""Implements `treecall data report`, which says how varied the rows are, and how near to test sets."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

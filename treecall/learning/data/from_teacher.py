@@ -50,8 +50,7 @@ class _Written(BaseModel):
 
 
 class TaskAuthor:
-    """Has a model write and solve tasks. Both are kept under `data_dir`, so it can be stopped and started
-    again."""
+    """Has a model write and solve tasks. Both are kept under `data_dir`, so the work can be resumed."""
 
     def __init__(self, runtime: Runtime, planner: PlannerConfig, seed: int, *, writes: bool) -> None:
         self._runtime = runtime
@@ -126,8 +125,7 @@ class TaskAuthor:
 
 
 def _line(tool: Tool) -> str:
-    """Writes a tool's line with what it returns, which decides what can be asked of it and which call can
-    follow."""
+    """Writes a tool's line with what it returns, which decides what it can be asked and what can follow."""
     outputs = ", ".join(tool.outputs[:_OUTPUTS_SHOWN])
     return f"{signature(tool)} (returns {outputs})" if outputs else signature(tool)
 

@@ -42,8 +42,7 @@ async def rehearsals(
 
 
 async def as_tree(made: Rehearsed, runtime: Runtime, dialect: Dialect) -> Tree:
-    """Makes an example's tree, with the tools that a run would be offered and any that retrieval would
-    miss."""
+    """Makes an example's tree, with the tools that a run would be offered and any that retrieval misses."""
     example = made.demonstration
     tools = [
         *await runtime.first_tools(example.task, dialect),

@@ -51,8 +51,7 @@ def _tree(record: Any) -> Tree:
 
 
 def _descend(tree: Tree, parent: Node, recorded: Any, thought: str, action: str) -> None:
-    """Adds the steps below a recorded node. ToolBench's turn is a chain of a thought, a name and
-    arguments."""
+    """Adds the steps below a recorded node. ToolBench's turn is a chain of thought, name and arguments."""
     for child in recorded["children"]:
         kind, text = child["node_type"], child["description"] or ""
         if kind == "Thought":
@@ -86,8 +85,7 @@ def _step(tree: Tree, parent: Node, recorded: Any, thought: str, action: str) ->
 
 
 def _unwrapped(observation: str) -> tuple[str, str]:
-    """Gives an observation's error and response, although ToolBench may have cut their JSON short
-    anywhere."""
+    """Gives an observation's error and response, though ToolBench may have cut their JSON anywhere."""
     for ending in ("", '"}', 'n"}'):
         with suppress(ValueError, LookupError, TypeError):
             reply = json.loads(observation + ending)

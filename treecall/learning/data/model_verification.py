@@ -16,8 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def judged_by(model: Model, folder: Path) -> Approves:
-    """Makes a model the judge of paths. Its verdicts are kept in the folder, so making the data again is
-    free."""
+    """Makes a model the judge of paths. Its verdicts are kept in the folder, so remaking the data is free."""
     folder.mkdir(parents=True, exist_ok=True)
     judge = Judge(model, folder, 1)
 

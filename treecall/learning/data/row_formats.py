@@ -11,8 +11,7 @@ _REPLY_KEYS = ("completion", "chosen", "rejected")
 
 
 def steps_of(record: Any) -> Iterator[Any]:
-    """Yields a record's steps, or raises `ValueError`. A record in none of these formats comes back as it
-    is."""
+    """Yields a record's steps, or raises `ValueError`. A record in none of these formats is yielded as is."""
     match record:
         case {"input": {"messages": prompt} as given, "preferred_output": good, "non_preferred_output": bad}:
             yield _step(given, prompt=prompt, chosen=good, rejected=bad)

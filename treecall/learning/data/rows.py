@@ -81,8 +81,7 @@ class Row(BaseModel):
 
     @property
     def requests(self) -> list[str]:
-        """Gives all that the user says in the row. In treecall's own rows, a message of that role may be a
-        result."""
+        """Gives all that the user says in the row. In treecall's rows, a user message may be a result."""
         if self.task:
             return [*(self.earlier_tasks or ()), self.task]
         return [one.content or "" for one in self.prompt if one.role == "user"] or [""]

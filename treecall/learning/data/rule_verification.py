@@ -46,8 +46,7 @@ def path_problem(tree: Tree, end: Node) -> str | None:
 
 
 def _borrows(tree: Tree, end: Node) -> bool:
-    """Says whether an answer uses another branch's results. A search shows those in a hint, but the data does
-    not."""
+    """Says whether an answer uses another branch's results, which a search hints at but the data lacks."""
     assert end.turn is not None
     path, elsewhere, here = end.path, set[str](), set(words("\n".join(m.content for m in tree.conversation)))
     for node in tree.nodes:
@@ -117,15 +116,13 @@ def _is_outage(result: Result) -> bool:
 
 
 def _found_nothing(call: Call, result: Result) -> bool:
-    """Says whether a search came back empty. With no arguments to get wrong, an empty list is simply the
-    truth."""
+    """Says whether a search came back empty. With no arguments to get wrong, an empty list is the truth."""
     is_empty = result.ok and not result.is_write and _EMPTY_JSON.fullmatch(result.observation) is not None
     return is_empty and bool(call.arguments)
 
 
 def _program_problem(call: Call, seen: list[str]) -> str | None:
-    """Checks a program for invented values, but only those written straight into a call: the rest are its
-    own."""
+    """Checks a program for invented values, but only those written right in a call: the rest are its own."""
     texts = _SQL_TEXT.findall(call.arguments.get("sql", ""))
     with suppress(Refused):
         made = (node for _, node in Source(call.arguments.get("code", "")).calls)

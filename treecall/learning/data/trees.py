@@ -50,8 +50,7 @@ class Tree:
     """This is what the model was told of the tables that suit the task."""
 
     def grow(self, parent: Node, turn: Turn, results: Sequence[Result] = ()) -> Node:
-        """Adds a step. The same step with the same results is the same node, so searches can be laid over
-        each other."""
+        """Adds a step. Equal steps with equal results are one node, so searches can be overlaid."""
         # A server's ids for calls are noise. Without them, the dialect numbers the calls.
         turn = replace(turn, calls=tuple(replace(call, id="") for call in turn.calls))
         seen = str(turn), turn.text, [result.observation for result in results]
@@ -65,8 +64,7 @@ class Tree:
         return [node for node in self.nodes if node.parent is parent]
 
     def transcript(self, node: Node) -> Transcript:
-        """Gives what the model is shown at a node, with no hints. A tool that it goes on to call is on
-        offer."""
+        """Gives what the model is shown at a node, with no hints. A tool that it later calls is on offer."""
         called = (call.name for step in self.nodes for call, _ in (*step.outcomes, *step.tool_outcomes))
         added = {name for step in self.nodes for result in step.results for name in result.adds}
         late = (self.others[name] for name in called if name in self.others and name not in added)
@@ -132,8 +130,7 @@ async def stored_trees(config: Config, catalog: Catalog, *, only_good: bool) -> 
 
 
 async def evaluated_trees(folder: Path, catalog: Catalog) -> AsyncIterator[Tree]:
-    """Yields a tree for each task, of its runs under all the variants. Its checks say which paths
-    succeeded."""
+    """Yields a tree for each task, of its runs under all variants. Its checks say which paths succeeded."""
     scores: dict[str, list[Score]] = {}
     # A task whose checks were edited has been scored again, and only the last verdict holds.
     found = [score for score in Lines(folder / "results.jsonl", Score).found if score.run]

@@ -36,8 +36,7 @@ def case_of(ranker: Ranker, dense: DenseIndex, query: str, needs: Sequence[Colle
 
 
 def fit_mix(cases: Sequence[LabelledQuery], start: Mix, caution: float) -> Mix:
-    """Fits a mix by maximum likelihood. `caution` holds it near `start`, which matters when there are few
-    cases."""
+    """Fits a mix by maximum likelihood. `caution` holds it near `start`, which matters with few cases."""
     usual = torch.from_numpy(start.weights)
     mix = usual.clone().requires_grad_()
     is_used = torch.tensor([[True] * len(KINDS), [kind in ApiMix.model_fields for kind in KINDS]])

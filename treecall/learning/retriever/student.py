@@ -28,8 +28,10 @@ _TEXTS_AT_ONCE = 32
 _SAMPLE = 512
 """This many tools stand for the catalog, when a query's mean similarity and its spread are taken."""
 _SCALE = 0.8
-"""These are the log odds for each standard deviation. A low value asks for margins wide enough to outvote a
-stray word."""
+"""These are the log odds for each standard deviation.
+
+A low value asks for margins wide enough to outvote a stray word.
+"""
 
 
 class StudentEncoder(Encoder):
@@ -50,8 +52,10 @@ class StudentEncoder(Encoder):
         epochs: int,
         seed: int,
     ) -> None:
-        """Trains the transformer on the tools' views, given each query's right tools and a hard negative, by
-        row."""
+        """Trains the transformer on the tools' views.
+
+        Each query's right tools and a hard negative are given by row.
+        """
         chance = torch.manual_seed(seed)  # Dropout draws from it too.
         batches = [batch.tolist() for batch in _shuffled(len(queries), _TUNING_BATCH, epochs, chance)]
         optimizer = torch.optim.AdamW(self._model.parameters(), lr=_TUNING_RATE)

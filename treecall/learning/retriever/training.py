@@ -105,8 +105,7 @@ def train_retriever(
 
 
 def _answers(pairs: Sequence[Pair], tools: Sequence[Tool]) -> list[list[int]]:
-    """Gives each query's right tools, by position. Tools that read alike are one to an encoder, so all
-    count."""
+    """Gives each query's right tools, by position. An encoder takes look-alikes for one, so all count."""
     texts = {tool.name: describe(tool) for tool in tools}
     alike = defaultdict(list)
     for at, text in enumerate(texts.values()):

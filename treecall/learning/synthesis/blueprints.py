@@ -30,8 +30,7 @@ class Blueprint(BaseModel):
 
     @property
     def schema_of_arguments(self) -> Schema:
-        """Gives the arguments' schema with the required ones first, as a model is shown them and has to write
-        them."""
+        """Gives the arguments' schema, the required ones first, as a model sees them and must write them."""
         properties = {name: self.parameters[name] for name in (*self.required, *self.parameters)}
         return {"type": "object", "properties": properties, "required": list(self.required)}
 

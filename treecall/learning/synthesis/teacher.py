@@ -42,8 +42,10 @@ class Discarded(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """A job is one kind of prompt. Its instructions and examples never change, so a prefix cache reads them
-    once."""
+    """A job is one kind of prompt.
+
+    Its instructions and examples never change, so a prefix cache reads them once.
+    """
 
     name: str
     instructions: str
@@ -130,8 +132,7 @@ class Teacher:
 
 
 async def start_as(role: str, model: Model) -> None:
-    """Starts a model, and names its role in any error, since the config's keys may here have come from a
-    flag."""
+    """Starts a model, and names its role in any error, since the config's keys may come from a flag."""
     try:
         await model.engine.start()
     except ModelError as error:

@@ -33,8 +33,7 @@ def is_date(cell: Cell) -> bool:
 
 
 def parse_dates(cells: Collection[Cell], order: str | None) -> Parsed:
-    """Reads a column's dates. If they leave the order of day and month open, the other columns' `order`
-    decides."""
+    """Reads a column's dates. If day and month could be either way, the other columns' `order` decides."""
     parts = {cell: _without_time(cell) for cell in cells if isinstance(cell, str)}
     written = dict.fromkeys(day for day, _ in parts.values())
     days = {day: found for day in written if (found := _by_order(day))}
@@ -82,8 +81,10 @@ def _without_time(cell: str) -> tuple[str, str]:
 
 
 def _by_order(text: str) -> dict[str, str]:
-    """Gives a date's ISO day under each order of day and month that fits. An unknown month's name gives empty
-    days."""
+    """Gives a date's ISO day under each order of day and month that fits.
+
+    An unknown month's name gives empty days.
+    """
     if match := _YEAR_FIRST.fullmatch(text):
         return _in_any_order(_iso(*match.groups()))
     if match := _YEAR_LAST.fullmatch(text):

@@ -88,8 +88,7 @@ def _sheet(records: list[Any], name: str, label: str, *notes: str) -> Sheet:
 
 
 def _cells(column: list[Any]) -> Sequence[Cell]:
-    """Gives the cells of a column with text in it, to be read as a CSV file's are. Other columns give
-    none."""
+    """Gives a column's cells, to be read as a CSV file's are, or none unless the column has text in it."""
     types = set(map(type, column))
     if str not in types or types & {bool, list, dict}:
         return []

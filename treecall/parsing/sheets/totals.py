@@ -52,8 +52,7 @@ def find_totals(readings: Sequence[Reading], *, is_apart: bool) -> Totals:
 
 
 def _several(readings: Sequence[Reading], numbers: Sequence[Sequence[Any]]) -> list[int]:
-    """Finds subtotals, or the rows of a closing sum with its tax, among the rows that leave a column
-    empty."""
+    """Finds subtotals, or the rows of a closing sum with its tax, among rows that leave a column empty."""
     for reading in readings:
         count = len(reading.values)
         if reading.values[-1] is not None or not 2 <= reading.values.count(None) <= count - 2:
@@ -103,8 +102,7 @@ def _is_sum(total: float, terms: Sequence[Any]) -> bool:
 
 
 def _is_no_accident(columns: Sequence[Sequence[Any]]) -> bool:
-    """Says whether sums are too exact for chance. Few and round numbers, such as 10, 20 and 30, often add
-    up."""
+    """Says whether sums are too exact for chance. A few round numbers, like 10, 20 and 30, often add up."""
     digits = sum(len(f"{abs(column[-1]):f}".replace(".", "").strip("0")) for column in columns)
     return digits >= _SURE_DIGITS or (digits > 0 and max(map(_terms, columns)) >= _SURE_TERMS)
 

@@ -13,8 +13,7 @@ _CALLS_KEPT_BACK = 1
 
 class AnswerCheck(Protocol):
     async def objection(self, run: Moves, answer: Node) -> str:
-        """Says what is wrong with the answer at this node, in words for the model, or returns an empty
-        text."""
+        """Says what is wrong with this node's answer, in words for the model, or gives an empty text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,10 @@ from treecall.retriever.backends.bert_graph import Floats, bert_session
 from treecall.retriever.backends.model_files import ModelFiles
 
 _PACK_TOKENS = 96
-"""Texts are packed into sequences of up to this many tokens. Fewer would read the weights more often, and
-more would spend longer on attention that is masked."""
+"""Texts are packed into sequences of up to this many tokens.
+
+Fewer would read the weights more often, and more would spend longer on attention that is masked.
+"""
 _MOST_THREADS = 8
 _MASKED = np.float32(-1e9)
 _PLAIN_BERT = {

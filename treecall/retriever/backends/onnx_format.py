@@ -25,8 +25,10 @@ def model(
     output: str,
     opsets: Mapping[str, int],
 ) -> bytes:
-    """Writes a model whose inputs and output are floats. It only names its weights: the session is given
-    them."""
+    """Writes a model whose inputs and output are floats.
+
+    The model only names its weights: the session is given them.
+    """
     graph = (
         _field(1, *nodes)
         + _field(2, "graph")
@@ -39,8 +41,7 @@ def model(
 
 
 def node(operator: str, inputs: Sequence[str], output: str, attributes: Mapping[str, Attribute]) -> bytes:
-    """Writes a node. An operator from outside the standard has its domain first, as in
-    `com.microsoft.Gelu`."""
+    """Writes a node. A non-standard operator has its domain first, as in `com.microsoft.Gelu`."""
     domain, _, name = operator.rpartition(".")
     named = (_field(1, key) + _attribute(value) for key, value in attributes.items())
     return _field(1, *inputs) + _field(2, output) + _field(4, name) + _field(5, *named) + _field(7, domain)

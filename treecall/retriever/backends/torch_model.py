@@ -1,5 +1,4 @@
-"""Runs any model that sentence-transformers loads. Importing that takes seconds, and hundreds of
-megabytes."""
+"""Runs any model that sentence-transformers loads. Importing that takes seconds and hundreds of MB."""
 
 import threading
 from collections.abc import Sequence

@@ -51,7 +51,7 @@ class Caller:
         workers: Workers,
         enter: Callable[[Call], Awaitable[Result]],
     ) -> None:
-        """`enter` carries out `choose_table`."""
+        """Sets up a run's calls. `enter` is the function that carries out `choose_table`."""
         self._enter = enter
         self._programs = programs
         self._ledger = journal.state.ledger

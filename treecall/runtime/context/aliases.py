@@ -19,7 +19,7 @@ _MOST_OTHER_WORDS = 2
 
 
 def definition_in(sentence: str) -> Alias | None:
-    """Gives None unless the sentence says that a phrase stands for one name."""
+    """Gives the definition in a sentence that says a phrase stands for one name, or else None."""
     if (found := _DEFINITION.fullmatch(sentence.strip())) is None:
         return None
     phrase, meant = found["phrase"].strip(_QUOTES), Said(f"is {found['meant']}")

@@ -125,7 +125,7 @@ class Said:
     """Holds what a user wrote, split into words and phrases."""
 
     def __init__(self, text: str, names: Sequence[str] = ()) -> None:
-        """`names` are known to be names, and count as if they were quoted."""
+        """Splits a text into words. `names` are known to be names, and count as if they were quoted."""
         self._names = names
         self.text = text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
         self.words = [Word(plain(one[0]), one.start(), one.end()) for one in _WORD.finditer(text)]

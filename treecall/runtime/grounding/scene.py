@@ -36,7 +36,10 @@ class Scene:
         is_change: bool,
         before: Resource | None = None,
     ) -> None:
-        """`found` are the tools that suit the task, the best first. `before` is the last task's table."""
+        """Sets the scene for a task.
+
+        `found` are the tools that suit the task, the best first. `before` is the last task's table.
+        """
         self.found = found
         self._before = before
         self.said = said

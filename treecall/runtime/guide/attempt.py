@@ -25,7 +25,7 @@ class Attempt:
     def __init__(
         self, text: str, option: Option, view: View, scene: Scene, before: str, *, is_taught: bool = False
     ) -> None:
-        """`before` is the statement that the task may follow up."""
+        """Reads the model's statement. `before` is the earlier one that the task may follow up."""
         try:
             self.simple = read(text, option.table, view.facets)
         except InvalidCall as error:

@@ -8,7 +8,7 @@ class DeadEnd(Exception):
     """The statement cannot be right."""
 
     def __init__(self, reason: str = "", column: str = "") -> None:
-        """With a `column` to blame, the model may try again without it."""
+        """Notes the reason. With a `column` to blame, the model may try again without that column."""
         super().__init__(reason)
         self.column = column
 

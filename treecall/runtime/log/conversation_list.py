@@ -51,7 +51,7 @@ def page(
 
 
 def find(db: sa.Connection, conversation: str, access: Access) -> Conversation:
-    """Raises `NotFound`, also for another caller's conversation."""
+    """Gives a conversation. Raises `NotFound` if there is none, or if it is another caller's."""
     is_an_id = conversation.isascii() and conversation.isprintable()
     where = visible_to(runs, access) & _is_in([conversation])
     if is_an_id and (found := _listed(db, where, access, 1, 0)) and found[0].id == conversation:
@@ -60,7 +60,10 @@ def find(db: sa.Connection, conversation: str, access: Access) -> Conversation:
 
 
 def rename(db: sa.Connection, conversation: str, title: str, access: Access) -> Conversation:
-    """An empty title takes the given one away. Raises `NotFound` or `Forbidden`."""
+    """Gives a conversation a title, or takes it away if `title` is empty.
+
+    Raises `NotFound` or `Forbidden`.
+    """
     if not find(db, conversation, access).is_own:
         raise Forbidden("Only the person who started a conversation can rename it.", code="not_the_owner")
     # A title may quote what was read with passed credentials, so it goes only on the runs that used those.

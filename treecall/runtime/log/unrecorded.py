@@ -8,7 +8,7 @@ from treecall.runtime.log.effects import WriteEffect
 
 class UnrecordedWrites(StoreError):
     def __init__(self, cause: StoreError, run: str, effects: Sequence[WriteEffect] = ()) -> None:
-        """With no `effects`, it is not known whether the run wrote."""
+        """Words the error. With no `effects`, it is not known whether the run wrote."""
         sent = f"has already sent {'; '.join(map(str, effects[:5]))}" if effects else "may have sent writes"
         more = f"; and {len(effects) - 5} more" if effects[5:] else ""
         super().__init__(

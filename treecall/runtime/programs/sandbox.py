@@ -226,7 +226,7 @@ class Sandbox:
 
     @asynccontextmanager
     async def session(self, zone: tzinfo = UTC) -> AsyncIterator[SandboxSession]:
-        """`zone` is the programs' local time, and is either a `ZoneInfo` or a fixed offset."""
+        """Opens a session whose programs have `zone`, a `ZoneInfo` or a fixed offset, as local time."""
         policy: monty.OSPolicy = {"datetime": "call_host", "sleep": "call_host", "random_start": {"seed": 0}}
         if isinstance(zone, ZoneInfo):
             policy["timezone"] = zone.key

@@ -27,7 +27,10 @@ class Lifter:
         dates: Mapping[str, str] | None = None,
         known: Mapping[str, tuple[Any, Argument]] | None = None,
     ) -> None:
-        """`dates` says what dates stood for. `known` has arguments to keep, by name, with their values."""
+        """Starts with no arguments lifted.
+
+        `dates` says what dates stood for. `known` has arguments to keep, by name, with their values.
+        """
         self.arguments: dict[str, Argument] = {}
         self.constants: list[Scalar] = []
         """These values stay as they are, although the task did not give them."""

@@ -34,7 +34,7 @@ class NoAccess(Exception):
 
 class Scheduler:
     def __init__(self, runtime: Runtime, identities: Callable[[], Config]) -> None:
-        """`identities` gives the configuration whose keys are in force."""
+        """Sets up the scheduler. `identities` gives the configuration whose keys are in force."""
         self._runtime = runtime
         self._store = runtime.store
         self._identities = identities

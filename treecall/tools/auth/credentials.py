@@ -72,8 +72,7 @@ class Credentials:
         return url, headers, body
 
     def removed_from(self, url: str) -> str:
-        """Takes our keys out of a URL's query, since a redirect often keeps the query that it was asked
-        with."""
+        """Takes our keys out of a URL's query, since a redirect often keeps the request's query."""
         keys = {f"{name}={value}" for (location, name), value in self.values.items() if location == "query"}
         address, _, query = url.partition("?")
         others = [pair for pair in query.split("&") if keys.isdisjoint((unquote(pair), unquote_plus(pair)))]

@@ -24,8 +24,10 @@ _ERROR_CODE = re.compile(r"(invalid|unauthorized|unsupported|access)_[a-z_]{1,20
 
 
 def resource_of(url: str) -> str:
-    """Gives an MCP server's canonical URI, for a token request (RFC 8707). It drops the query, which can hold
-    a key."""
+    """Gives an MCP server's canonical URI for a token request (RFC 8707).
+
+    The query is dropped, since it can hold a key.
+    """
     parts = urlsplit(url)
     path = "" if parts.path == "/" else parts.path
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{path}"
@@ -119,8 +121,7 @@ def fields_in(body: bytes) -> dict[str, Any]:
 
 
 def _failure(reply: Reply, code: str) -> Reply:
-    """Explains why there is no token, but never in the provider's words, which can quote a secret or a
-    token."""
+    """Explains why there is no token, never in the provider's words, which can quote a secret or a token."""
     if reply.error:
         cause, retryable = reply.error, reply.retryable
     else:

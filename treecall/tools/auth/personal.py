@@ -23,15 +23,16 @@ _NOT_SECRET = ("username", "client_id")
 _SCHEME = re.compile(r"^bearer +", re.IGNORECASE)
 
 TokenFor = Callable[[SourceConfig, str | None], Awaitable[str]]
-"""Such a function gives the caller's token for a source, other than the given one, which the source
-rejected."""
+"""Such a function gives the caller's token for a source, other than the given one, which was rejected."""
 
 _own: ContextVar[tuple[Transport, Redactor]] = ContextVar("own")
 
 
 class SignInNeeded(BaseException):
-    """The caller has to sign in to a source. This unwinds a planner or a program, and the request has had no
-    effect."""
+    """The caller has to sign in to a source.
+
+    This unwinds a planner or a program, and the request has had no effect.
+    """
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -56,8 +57,7 @@ class PerCaller:
 
 
 class OwnCredentials:
-    """Sends with one caller's credentials. `passed` has their request's headers, by their names in lower
-    case."""
+    """Sends with one caller's credentials. `passed` has their request's headers, by lower-case name."""
 
     def __init__(
         self, passed: Mapping[str, str], token_for: TokenFor, connect: Callable[[SourceConfig], Transport]

@@ -49,7 +49,7 @@ class CredentialPlaces:
     """Recognises the value of a field, parameter or header with a credential's name, and a URL's password."""
 
     def __init__(self, own_names: Iterable[str] = ()) -> None:
-        """`own_names` are those under which the configured keys are sent."""
+        """Compiles the patterns. `own_names` are the names under which the configured keys are sent."""
         own = b"".join(rb"|(?<![\w-])" + re.escape(name.encode()) for name in sorted(set(own_names)))
         self._named = re.compile(rb"(?:%s%s)%s\Z" % (_NAMES, own, _BEFORE_A_VALUE), re.IGNORECASE)
         self._in_url = re.compile(_USER_IN_A_URL + rb"\Z")

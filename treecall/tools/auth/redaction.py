@@ -43,7 +43,10 @@ class Redactor:
     def __init__(
         self, secrets: Iterable[str] = (), passwords: Iterable[str] = (), names: Iterable[str] = ()
     ) -> None:
-        """`passwords` are those of HTTP Basic, and `names` are those under which keys are sent."""
+        """Prepares to mask the secrets.
+
+        `passwords` are those of HTTP Basic, and `names` are those under which keys are sent.
+        """
         keys, basic = _worth_masking(secrets), _worth_masking(passwords)
         distinct = {one for one in keys if not is_ordinary_key(one)}
         distinct |= {one for one in basic if not is_ordinary_password(one)}
@@ -136,8 +139,7 @@ class _Masker:
         return self._masked(body)
 
     def _masked(self, data: bytes) -> bytes:
-        """Masks the secrets in some data, and keeps JSON valid. Data with no secret comes back as the same
-        object."""
+        """Masks the secrets in some data, and keeps JSON valid. With none, it gives the same object."""
         masked = self._cut(data)
         if masked is data or wire.is_json(masked) or not wire.is_json(data):
             return masked

@@ -50,8 +50,7 @@ def decode(body: bytes, content_type: str) -> str | None:
 
 
 def reply_text(body: bytes, content_type: str) -> str:
-    """Decodes a body as a browser does: by its byte order mark, its header, or its HTML or XML
-    declaration."""
+    """Decodes a body like a browser: by its byte order mark, its header, or its HTML or XML declaration."""
     media = media_type(content_type)
     # JSON is UTF-8 unless its header says otherwise, even if it quotes a page that names a charset.
     is_document = not media or media.startswith("text/") or media.endswith("xml")

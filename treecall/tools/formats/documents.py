@@ -32,8 +32,7 @@ class Document:
 
 
 def read_document(text: str, content_type: str) -> Document:
-    """Reads a body in the format that its text shows, since types are often wrong. What is malformed is
-    text."""
+    """Reads a body in the format that its text shows, as types are often wrong. A malformed one is text."""
     with suppress(ValueError, RecursionError):
         values = parse(text)
         return Document("json", values[0]) if len(values) == 1 else Document("ndjson", values)
@@ -50,8 +49,10 @@ def read_document(text: str, content_type: str) -> Document:
 
 
 def shown_value(document: Document, drop: Sequence[str]) -> Value:
-    """Gives a document's value without the paths in `drop`. Text that names a dropped field is withheld
-    whole."""
+    """Gives a document's value without the paths in `drop`.
+
+    Text that names a dropped field is withheld whole.
+    """
     if isinstance(document.value, str) and names_any(document.value, drop):
         return "(withheld: this body may hold a hidden field, and has no structure to take it out of)"
     return without(document.value, [dotted(path) for path in drop])

@@ -26,8 +26,10 @@ encoded = msgspec.json.Encoder(enc_hook=lambda numeral: msgspec.Raw(numeral.text
 
 
 def parse(text: str) -> list[Value]:
-    """Parses one JSON value, or one for each line of NDJSON. Raises `ValueError`, or `RecursionError` if very
-    deep."""
+    """Parses one JSON value, or one for each line of NDJSON.
+
+    Raises `ValueError`, or `RecursionError` if the value is very deep.
+    """
     try:
         values: list[Value] = _DECODER.decode_lines(text)
     except msgspec.DecodeError:
@@ -54,8 +56,7 @@ def dump(value: Value) -> str:
 
 
 def are_all_same(values: list[Value]) -> bool:
-    """Says whether values are written alike. To Python, 0 equals false, and two decimals may round to one
-    float."""
+    """Says whether values are written alike. In Python 0 equals false, and two decimals may be one float."""
     return values.count(values[0]) == len(values) and encoded(values) == encoded(values[:1] * len(values))
 
 

@@ -1,5 +1,4 @@
-"""Keeps a circuit breaker for each host and each operation of a source, so that one broken part fails
-alone."""
+"""Keeps a circuit breaker for each host and operation of a source, so that one broken part fails alone."""
 
 import math
 import re
@@ -22,8 +21,10 @@ class _Circuit:
 
 
 class Breaker:
-    """Holds a source's circuits. Each lasts from a failure to the next answer, and once open admits one probe
-    a period."""
+    """Holds a source's circuits.
+
+    Each lasts from a failure to the next answer, and once open admits one probe a period.
+    """
 
     def __init__(self, config: BreakerConfig) -> None:
         self._config = config
@@ -74,7 +75,6 @@ class Breaker:
 
 
 def _keys(request: Request) -> tuple[str, str]:
-    """Gives the keys of a request's host and operation. A path segment with a digit is taken for an
-    argument."""
+    """Gives the keys of a request's host and operation. A path segment with a digit counts as an argument."""
     url = urlsplit(request.url)
     return url.netloc, f"{request.method} {url.netloc}{_IDENTIFIER.sub('*', url.path)}"

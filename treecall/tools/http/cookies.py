@@ -22,8 +22,7 @@ class Jar:
         ]
 
     def added_to(self, headers: dict[str, str], url: str) -> dict[str, str]:
-        """Adds the jar's cookies to the headers. One that the request already has comes first, and is not
-        replaced."""
+        """Adds the jar's cookies to the headers. The request's own come first, and are not replaced."""
         probe = httpx.Request("GET", url)
         self._cookies.set_cookie_header(probe)
         own = [one for one in headers.get("Cookie", "").split("; ") if one]

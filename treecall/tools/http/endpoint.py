@@ -42,8 +42,10 @@ class Body:
     send_empty: bool = False
     """If this is set, an empty object is sent when no field is given."""
     accepted: tuple[str, ...] = ()
-    """These are the document's media types, such as `image/*`. A file is sent as its own type, if that
-    fits."""
+    """These are the document's media types, such as `image/*`.
+
+    A file is sent as its own type, if that fits.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,7 @@ class Endpoint:
     body: Body | None = None
     accept: str = "application/json, */*;q=0.8"
     generated: Mapping[str, Any] = field(default_factory=dict)
-    """These fill the arguments that are left out. Each is a `Generated`, or an object or list with some in
-    it."""
+    """These fill the arguments that are left out. Each is a `Generated`, or an object or list with some."""
     reply_headers: tuple[str, ...] = ()
     """These are the reply headers that the document declares, in lower case."""
     base64_outputs: tuple[str, ...] = ()

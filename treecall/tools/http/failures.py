@@ -87,7 +87,7 @@ class Envelope:
 
     @property
     def message(self) -> str:
-        """The message is what the API says in words, which is an empty text for most replies."""
+        """Gives what the API says in words, which is an empty text for most replies."""
         value: Any = self._fields
         while isinstance(value, dict | list) and value:
             if isinstance(value, list):
@@ -121,8 +121,7 @@ class Envelope:
         return self._failure(is_certain=True) if is_failure else None
 
     def failure_of_a_write(self, path: list[str], sent: str) -> Failure | None:
-        """Judges a write's reply. A field that the request itself has `sent` is part of the record, not a
-        report."""
+        """Judges a write's reply. A field that the request `sent` is part of the record, not a report."""
         flags = [name for name in _FLAGS if name in self._fields]
         if self.denies_success and not any(_has_field(sent, name) for name in flags):
             if self._has_own_id:
@@ -159,8 +158,7 @@ class Envelope:
 
     @property
     def _error_status(self) -> int:
-        """This is the HTTP status that the reply states in its body, if that is an error's, and otherwise
-        0."""
+        """Gives the HTTP status that the reply states in its body, if that is an error's, or else 0."""
         return max((code for code in _statuses_in(self._fields) if code >= 400), default=0)
 
     def _is_record_at(self, path: list[str]) -> bool:

@@ -23,14 +23,13 @@ class Request(BaseModel):
     headers: dict[str, str] = {}
     body: str | None = None
     credentials: tuple[str, ...] = ()
-    """These name where credentials will be added, such as `header Authorization`, and never hold their
-    values."""
+    """These name where credentials will be added, such as `header Authorization`, but hold no values."""
     generated: tuple[str, ...] = Field(default=(), exclude_if=lambda marks: not marks)
     """The source replaces these marks, such as `{{$guid}}`, with new values as it sends the request."""
 
     @property
     def identity(self) -> str:
-        """The identity is equal for requests that are identical on the wire."""
+        """Gives a value that is equal for requests that are identical on the wire."""
         headers = sorted(self.headers.items())
         return repr((self.source, self.method, self.url, headers, self.body, *self.generated))
 
@@ -52,11 +51,12 @@ class Reply:
     """The body is decompressed, and in the charset that `content_type` names."""
     content_type: str = ""
     headers: tuple[tuple[str, str], ...] = ()
-    """Only the headers that a model can act on are kept: paging links, totals and a new resource's
-    location."""
+    """Only headers that a model can use are kept: paging links, totals and a new resource's location."""
     error: str | None = None
-    """This tells the model why there is no whole reply, such as a timeout, a refused connection or the size
-    cap."""
+    """This tells the model why there is no whole reply.
+
+    The cause may be a timeout, a refused connection or the size cap, for example.
+    """
     sent: bool = True
     """This is false only when it is certain that the request never left."""
     retryable: bool = False
@@ -64,8 +64,7 @@ class Reply:
     failure: Failure | None = None
     """The catalog sets this if the status is 2xx and the body says otherwise."""
     is_second_hand: bool = False
-    """The reply is from the address that a write was redirected to, and the first one may have applied the
-    write."""
+    """The reply is from where a write was redirected to, and the first address may have applied it."""
 
     @property
     def wants_new_token(self) -> bool:
@@ -90,8 +89,7 @@ class Reply:
 
     @property
     def effect(self) -> Literal["succeeded", "failed", "unknown"]:
-        """Says what a write with this reply did. A 5xx, or most redirects, can come after the change was
-        made."""
+        """Says what a write with this reply did. A 5xx, or most redirects, can come after the change."""
         if not self.sent:
             return "failed"
         if self.status is None or (self.is_second_hand and not self.ok):

@@ -20,8 +20,10 @@ def origin(url: str) -> Origin:
 
 
 def is_upgrade(old: Origin, new: Origin) -> bool:
-    """Says whether a move is from http to https on one host's standard ports. Another port may be another
-    service."""
+    """Says whether a move is from http to https on one host's standard ports.
+
+    Another port may be another service.
+    """
     return (old, new) == (("http", new.host, 80), ("https", old.host, 443))
 
 

@@ -64,8 +64,7 @@ def pairs(name: str, value: Any, encoding: Encoding, escape: Escape) -> Iterator
 
 
 def _bracketed(name: str, value: Any, escape: Escape) -> Iterator[tuple[str, str]]:
-    """Writes a value as `a[b]=c`. OpenAPI defines one level, and below it this follows Rails, PHP and
-    Stripe."""
+    """Writes a value as `a[b]=c`. OpenAPI defines one level; deeper ones follow Rails, PHP and Stripe."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _bracketed(f"{name}[{key}]", item, escape)

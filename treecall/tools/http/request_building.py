@@ -1,5 +1,4 @@
-"""Turns valid arguments into the exact request. No argument can change the host, climb the path or add a
-header."""
+"""Turns valid arguments into the exact request. None can change the host, climb the path or add a header."""
 
 import hashlib
 import re

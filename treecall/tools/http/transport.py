@@ -41,8 +41,7 @@ class Transport(Protocol):
     def credentials(self) -> Credentials: ...
 
     async def send(self, request: Request, *, write: bool, seconds: float | None = None) -> Reply:
-        """Sends a request, a write at most once, and answers within `seconds`. Trouble comes back as a
-        `Reply`."""
+        """Sends a request, a write at most once, and answers within `seconds`. Trouble becomes a `Reply`."""
 
     async def aclose(self) -> None: ...
 
@@ -278,8 +277,7 @@ def tls_context() -> ssl.SSLContext:
 
 
 def _encoded(body: str, content_type: str) -> bytes:
-    """Encodes a body in its charset. A file's bytes, which it has as escapes, are left as they are, even in
-    UTF-16."""
+    """Encodes a body in its charset. A file's bytes, held as escapes, stay as they are even in UTF-16."""
     is_file = "\0" in body if body.isascii() else _ESCAPED_BYTE.search(body)
     if not is_file and (charset := CHARSET.search(content_type)):
         with suppress(LookupError):

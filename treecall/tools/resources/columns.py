@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 
 Type = Literal["text", "integer", "number", "boolean", "list", "object", "any"]
 Kind = Literal["value", "key", "name", "list"]
-"""A "key" column has the key of the record in a field. A "name" equals any of a record's names, and a "list"
-equals any item that it holds."""
+"""This says what a column holds.
+
+A "key" column has the key of the record in a field. A "name" equals any of a record's names, and a "list"
+equals any item that it holds.
+"""
 LookUp = Callable[[str, Resource, bool], "Table | None"]
 """A look-up finds the table that a field of a resource names or, given True, the table of that very name."""
 
@@ -133,8 +136,7 @@ class _Builder:
         yield from (one for one in own if one.field != (one.name,))
 
     def _scope(self) -> Iterator[Column]:
-        """Yields the scope's columns. Each has its placeholder's name, unless that could be taken for a
-        field's."""
+        """Yields the scope's columns, each named by its placeholder unless that could pass for a field."""
         resource, reader = self._resource, self._resource.reader
         owners = sorted((slots[-1], ancestor.noun) for ancestor, slots in self._lineage())
         fields, taken = set(map(folded, self._fields)), set[str]()

@@ -1,5 +1,4 @@
-"""Holds every naming convention that treecall relies on to read an API as records. No other module
-guesses."""
+"""Holds every naming convention by which treecall reads an API as records. No other module guesses."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -45,8 +45,7 @@ class Homes:
 
 
 def _are_alike(ours: frozenset[str], theirs: frozenset[str], *, is_namesake: bool) -> bool:
-    """Says whether two sets of fields are of one kind of record. Under one noun, one may summarise the
-    other."""
+    """Says whether two sets of fields are of one kind of record. Under one noun, one may be a summary."""
     shared = len(ours & theirs)
     if is_namesake:
         return shared > 0 and shared >= _ALIKE * min(len(ours), len(theirs))
@@ -54,7 +53,6 @@ def _are_alike(ours: frozenset[str], theirs: frozenset[str], *, is_namesake: boo
 
 
 def _keeps_records(resource: Resource) -> bool:
-    """Says whether a resource gives or changes its records at their own paths, as a list of members does
-    not."""
+    """Says whether a resource gives or changes its records at their own paths, unlike a list of members."""
     has_own_path = resource.owns_records and bool(resource.key_arguments)
     return has_own_path and bool(resource.details or resource.update)

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """An identity names a record's key and name fields. It holds nothing else, so it can go to a worker
-    process."""
+    """Names a record's key and name fields. It holds nothing else, so it can go to a worker process."""
 
     noun: str = ""
     keys: tuple[tuple[Path, ...], ...] = ()

@@ -117,8 +117,7 @@ class _Source:
         return found[0] if found and conventions.is_id(name) else None
 
     def _find_parent_by_placeholder(self, resource: Resource) -> None:
-        """Finds the parent that a placeholder names: `{book_id}` is a book, even if no list of books is above
-        it."""
+        """Finds the parent that a placeholder names: `{book_id}` is a book, even with no list above it."""
         slot, above = resource.home.count(SLOT) - 1, resource.parent
         if not 0 <= slot < len(resource.scope):
             return

@@ -24,8 +24,10 @@ _MOST_KEY_PARTS = 4
 
 
 class Inference:
-    """Infers the resources of one document. An item is a route that ends in placeholders, and so names one
-    record."""
+    """Infers the resources of one document.
+
+    An item is a route that ends in placeholders, and so names one record.
+    """
 
     def __init__(self, tools: Iterable[Tool]) -> None:
         self.resources: list[Resource] = []
@@ -133,8 +135,7 @@ class Inference:
                 self._add_without_list(item)
 
     def _own_item(self, route: Route) -> Route | None:
-        """Finds a collection's item. It looks for /books/{id}, then for /book/{id}, then for
-        /books/isbn/{isbn}."""
+        """Finds a collection's item. It tries /books/{id}, then /book/{id}, then /books/isbn/{isbn}."""
         direct = [(*route, *[SLOT] * parts) for parts in range(1, _MOST_KEY_PARTS + 1)]
         found = [one for one in direct if one in self._items] or self._by_stems.get(stems(route), [])
         if not found and route[-1] != SLOT:
@@ -171,8 +172,7 @@ class Inference:
         return are_alike(resource.record, theirs)
 
     def _lend(self, item: Route, lists: list[Resource]) -> None:
-        """Gives an item to the lists whose records lie elsewhere, as /teams/{id} is given to
-        /orgs/{org}/teams."""
+        """Gives an item to the lists whose records lie elsewhere, as /teams/{id} to /orgs/{org}/teams."""
         makers = [one for one in lists if one.create] or lists
         owners = [] if item in self._homes else sorted(makers, key=lambda one: len(one.scope))
         for resource in sorted(lists, key=lambda one: one not in owners[:1]):
@@ -187,8 +187,7 @@ class Inference:
             )
 
     def _find_item_under_parents(self, resource: Resource, items: list[Route]) -> None:
-        """Finds the item of a list across parents, such as /pods, whose records each hold their parent's
-        key."""
+        """Finds the item of a list across parents, such as /pods, whose records hold their parent's key."""
         for item in items:
             home = self._homes.get(item)
             if not home or not home.get or not are_alike(resource.record, home.record):
@@ -333,8 +332,7 @@ def set_listing(resource: Resource, listing: Tool, *, has_items: bool = False) -
 
 
 def _is_edited_whole(resource: Resource, patch: Tool | None) -> bool:
-    """Says whether a PATCH shows that a list is one record. A document may give a user's settings as a
-    list."""
+    """Says whether a PATCH shows that a list is one record, as a user's settings may be in a document."""
     if patch is None or resource.is_single or conventions.id_field(resource.record, resource.noun):
         return False
     fields = patch.schema.get("properties", {}).keys() - set(resource.scope)
@@ -347,8 +345,7 @@ def _without_default(tool: Tool) -> Iterator[str]:
 
 
 def _gives_records(tool: Tool) -> bool:
-    """Says whether an operation reads records. A POST may change something, so it counts only under
-    `read_only`."""
+    """Says whether an operation reads records. A POST may write, so it counts only under `read_only`."""
     if tool.is_write or tool.method not in ("GET", "POST", "QUERY"):
         return False
     return not isinstance(tool.returns, str) or is_json(tool.endpoint.accept.partition(",")[0])

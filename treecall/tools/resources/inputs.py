@@ -37,8 +37,7 @@ class Inputs:
 
 
 def inputs_of(tool: Tool, noun: str = "") -> Inputs:
-    """Gives an operation's inputs. A body that wraps a record, as `{"issue": {...}}` does, gives the
-    record's."""
+    """Gives an operation's inputs, or the record's if the body wraps one, as `{"issue": {...}}` does."""
     inputs = _inputs(tool)
     in_body = [one for one in inputs.known.values() if one.in_body]
     if len(in_body) != 1:
@@ -59,8 +58,7 @@ def inputs_of(tool: Tool, noun: str = "") -> Inputs:
 
 
 def _with_attributes(beside: dict[str, Input], members: dict[str, Input], tool: Tool) -> Inputs:
-    """Gives the inputs of a JSON:API body: its `attributes`, the required `type`, and the `id` in an
-    update."""
+    """Gives the inputs of a JSON:API body: its `attributes`, the required `type`, and an update's `id`."""
     holder = members.pop("attributes")
     for name in members.keys() & ({"type"} if tool.method == "POST" else {"type", "id"}):
         members[name] = replace(members[name], is_required=True)

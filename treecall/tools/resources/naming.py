@@ -13,8 +13,7 @@ _HUB = 12
 
 
 def name_tables(routes: Mapping[Resource, Route], weights: Mapping[Resource, int]) -> None:
-    """Names the tables. Where several lists end in one word, the main one keeps it, and the others add a
-    segment."""
+    """Names the tables. Of lists that end in one word, the main one keeps it and the others add a segment."""
 
     def claim(resource: Resource) -> tuple[int, ...]:
         operations = (resource.get, resource.create, resource.update, resource.delete)

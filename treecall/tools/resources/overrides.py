@@ -16,8 +16,10 @@ from treecall.tools.tool import Tool
 
 
 class Overrides:
-    """Applies the overrides. A setting that names no table or tool, or takes a write for a read, is a
-    `ConfigError`."""
+    """Applies the overrides.
+
+    A setting that names no table or tool, or takes a write for a read, is a `ConfigError`.
+    """
 
     def __init__(self, source: SourceConfig, tools: Sequence[Tool], inferred: list[Resource]) -> None:
         self.resources = inferred

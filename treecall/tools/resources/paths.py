@@ -1,5 +1,4 @@
-"""Parses path templates, for every other module. Placeholders' names, `.json` and a trailing slash do not
-count."""
+"""Parses path templates for all other modules, ignoring placeholders' names, `.json` and a final slash."""
 
 import re
 from dataclasses import dataclass

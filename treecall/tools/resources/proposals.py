@@ -92,8 +92,7 @@ def _reasons(post: Tool, reads: Iterable[Tool]) -> Iterator[str]:
 
 
 def _entry(wanted: Tool, tools: Sequence[Tool]) -> str | None:
-    """Writes an entry that matches only this tool. A path may hold a `*`, or be that of several
-    operations."""
+    """Writes an entry that matches only this tool. A path may hold a `*`, or serve several operations."""
     for entry in (f"{wanted.method} {wanted.path}", wanted.name):
         if [tool for tool in tools if is_named(tool, entry)] == [wanted]:
             return entry

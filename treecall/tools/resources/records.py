@@ -26,8 +26,7 @@ def at(value: Any, path: Path) -> Any:
 
 
 def rows_path(shape: Shape, noun: str, depth: int = _ENVELOPE_DEPTH) -> Path | None:
-    """Says where a reply of this shape has a list of records, or returns None if it is one record or
-    unknown."""
+    """Says where a reply of this shape has a list of records, or gives None for one record or if unknown."""
     if isinstance(shape, list):
         return ()
     if not isinstance(shape, dict) or not depth:

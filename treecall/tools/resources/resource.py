@@ -1,5 +1,4 @@
-"""A resource is a collection of records, with the operations that list, get, create, change and delete
-them."""
+"""Defines a resource: a collection of records, with operations to list, get, create, change and delete."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -19,8 +18,7 @@ NO_OVERRIDES = ResourceConfig()
 
 @dataclass(eq=False, kw_only=True)
 class Resource:
-    """A resource holds what the document and the configuration say. A `Table` adds what replies have
-    shown."""
+    """A resource holds what the document and the config say. A `Table` adds what replies have shown."""
 
     name: str = ""
     """This is the table's name, which no other table of its source has."""
@@ -35,18 +33,15 @@ class Resource:
     delete: Tool | None = None
     actions: dict[str, Tool] = field(default_factory=dict)
     variants: list[tuple[Role, Tool]] = field(default_factory=list)
-    """These further operations have the same roles, such as a search beside the list or a PUT beside a
-    PATCH."""
+    """These further operations have the same roles, like a search beside the list or a PUT beside a PATCH."""
 
     scope: tuple[str, ...] = ()
-    """These arguments choose which records are listed: the path's placeholders, and then the required
-    ones."""
+    """These arguments choose which records are listed: the path's placeholders, then the required ones."""
     home: Route = ()
     """This is the route of the resource's list, up to the last placeholder."""
     parent: "Resource | None" = field(default=None, repr=False)
     parent_slots: tuple[int, ...] = ()
-    """These places in the scope have the parent's address. A parent in a query has only the last part of
-    it."""
+    """These places in the scope have the parent's address. A parent in a query has only its last part."""
     children: "dict[str, Resource]" = field(default_factory=dict, repr=False)
     """These are the collections right under a record's path, by their segment."""
     shared_scope: int = 0
@@ -54,8 +49,7 @@ class Resource:
     key_arguments: tuple[str, ...] = ()
     """These placeholders follow the shared scope in a record's address."""
     owns_records: bool = True
-    """This is false for a list of records whose home is another collection, such as the starred
-    repositories."""
+    """This is false for a list of records that belong to another collection, such as starred repositories."""
     is_single: bool = False
     """The resource's path gives one record, such as the current user."""
     nested_in: str | None = None
@@ -98,8 +92,7 @@ class Resource:
 
     @cached_property
     def identity(self) -> str:
-        """Gives a digest that changes with the server, with what the document says, and with the
-        overrides."""
+        """Gives a digest that changes with the server, with what the document says, and with overrides."""
         tools = [(one.endpoint.server, one.path) for one in (self.reader, self.get) if one]
         said = self.source, self.nested_in, tools, self.record, self.details, self.overrides
         return hashlib.sha256(ascii(said).encode()).hexdigest()[:32]

@@ -50,8 +50,7 @@ class Table:
 
     @cached_property
     def keys(self) -> list[tuple[Path, ...]]:
-        """Gives the fields that may fill a record's path, the likeliest first. A proved or given key is
-        alone."""
+        """Gives the fields that may fill a record's path, likeliest first, or just a proved or given key."""
         resource = self.resource
         if given := tuple(tuple(one.split(".")) for one in resource.overrides.key) or self.facts.key:
             return [given]

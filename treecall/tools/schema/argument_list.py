@@ -5,8 +5,7 @@ from treecall.tools.schema.json_schema import Schema
 
 
 class ArgumentList:
-    """Collects arguments. The first to claim a name keeps it, and a later one is qualified by its
-    location."""
+    """Collects arguments. The first to claim a name keeps it, and later ones add their location."""
 
     def __init__(self) -> None:
         self.parameters: list[Parameter] = []

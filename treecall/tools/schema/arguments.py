@@ -23,8 +23,7 @@ _MAX_LISTED = 20
 
 
 def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Gives valid arguments, or raises `InvalidCall`. A value is coerced only if that cannot change its
-    meaning."""
+    """Gives valid arguments, or raises `InvalidCall`. A value is coerced only if its meaning is kept."""
     values = writable(tool, _gathered(tool, plain_json(arguments)))
     validator = _validator(tool)
     if not validator.is_valid(with_floats(values, float)):
@@ -41,8 +40,7 @@ def checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
-    """Gathers loose fields into the one argument of a union or free-form body, if that makes the call
-    valid."""
+    """Gathers loose fields into the one argument of a union or free-form body, if the call is then valid."""
     name = tool.endpoint.body.argument if tool.endpoint.body else None
     known = tool.schema.get("properties", {})
     fields = {key: value for key, value in values.items() if key not in known}
@@ -55,8 +53,7 @@ def _gathered(tool: Tool, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def plain_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Copies the arguments with sorted keys, so that the order in which a model wrote them changes
-    nothing."""
+    """Copies the arguments with sorted keys, so that the order a model wrote them in changes nothing."""
     try:
         text = json.dumps(dict(arguments), sort_keys=True, allow_nan=False, ensure_ascii=False)
         values: dict[str, Any] = json.loads(text.encode())

@@ -32,8 +32,10 @@ def example_outputs(example: Any) -> tuple[str, ...]:
 
 
 def described(schema: Schema, description: str, example: Any = None) -> Schema:
-    """Adds a description and an example to a schema. The example is no `default`, since the API does not
-    assume it."""
+    """Adds a description and an example to a schema.
+
+    The example is no `default`, since the API does not assume it.
+    """
     shown = "" if example in (None, "") else json.dumps(example, ensure_ascii=False)
     hint = f"e.g. {shown}" if 0 < len(shown) <= _MAX_EXAMPLE else ""
     text = "; ".join(filter(None, [description.strip().removesuffix("."), hint]))

@@ -19,8 +19,7 @@ _TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", 
 
 
 def self_contained(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
-    """Gives the schema, with just the definitions that it reaches under `$defs`, and only standard
-    keywords."""
+    """Gives the schema with only standard keywords, and only the definitions it reaches under `$defs`."""
     reached: dict[str, Schema] = {}
     pending, is_marked = [schema], False
     while pending:

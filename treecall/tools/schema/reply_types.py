@@ -47,8 +47,7 @@ class _Place(NamedTuple):
 
 
 class ReplyTypes:
-    """Writes reply types. A record with many fields gets a name, so the tools that share it pay for it
-    once."""
+    """Writes reply types. A record with many fields gets a name, so tools that share it pay for it once."""
 
     def __init__(self, task: str, tools: Iterable[Tool], tables: "Tables | None" = None) -> None:
         self._tables = tables
@@ -57,8 +56,7 @@ class ReplyTypes:
         self._required = {name for schema in schemas for name in schema.get("required", ())}
         self._arguments = {name for schema in schemas for name in schema.get("properties", ())}
         self._names: dict[tuple[frozenset[str], str], str] = {}
-        """Each type's name is kept under its record's fields and, if it has a resource, that resource's
-        noun."""
+        """Each type's name is kept under its record's fields and the noun of its resource, if it has one."""
         self._main: list[str] = []
         self._for_task: list[str] = []
 
@@ -80,8 +78,10 @@ class ReplyTypes:
         return self._type(shape, _Place(tool), levels=0 if tool.is_write else 2)
 
     def _type(self, shape: Shape, place: _Place, levels: int) -> str:
-        """Writes a shape's type. A record is named while `levels` are left, then brief, and then only a
-        `dict`."""
+        """Writes a shape's type.
+
+        A record is named while `levels` are left, then brief, and then only a `dict`.
+        """
         if isinstance(shape, str):
             return shape if len(shape) <= _MOST_CHOICES_CHARS else "str"
         if isinstance(shape, list):
@@ -130,8 +130,10 @@ class ReplyTypes:
         return "{" + ", ".join(fields) + "}"
 
     def _ranked(self, record: Record, essential: frozenset[str]) -> list[str]:
-        """Ranks a record's fields: the essential ones, those that calls take, and then short names that stand
-        early."""
+        """Ranks a record's fields.
+
+        The essential ones come first, then those that calls take, and then short names that stand early.
+        """
         names = [name for name in record if name != OPEN and len(name) <= _MOST_NAME_CHARS]
         slope = 0 if names == sorted(names) else 1 / 40  # The alphabet says nothing of what matters.
         worth = {
@@ -141,8 +143,7 @@ class ReplyTypes:
         return sorted(names, key=lambda name: (name not in essential, -worth[name]))
 
     def _asked_for(self, names: list[str], record: str) -> list[str]:
-        """Picks the fields that share at least half of their words with the task, other than the record's
-        name."""
+        """Picks the fields that share at least half their words with the task, except the record's name."""
         asked = self._asked - _stems(record)
         shares = {name: len(_stems(name) & asked) / max(len(_stems(name)), 1) for name in names}
         return sorted((name for name in names if shares[name] >= 0.5), key=lambda n: -shares[n])[
@@ -196,8 +197,7 @@ def _is_wrapper(name: str, envelope: Record, identity: Identity) -> bool:
 
 
 def _type_name(noun: str, place: _Place) -> str:
-    """Names a record's type by its noun or, with no resource to go by, by the field or path that it came
-    from."""
+    """Names a record's type by its noun or, with no resource, by the field or path that it came from."""
     if not noun:
         fields = [name for name in place.path if folded(name) not in ENVELOPES]
         [*_, said] = place.tool.name, *nouns(parse(place.tool.path).route), *fields

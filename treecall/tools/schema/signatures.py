@@ -75,8 +75,7 @@ def brief_line(name: str, tool: Tool, schema: Schema, *, keep_order: bool, terse
 
 
 def _with_variants_joined(fields: dict[str, Schema], *, keep_order: bool) -> dict[str, Schema]:
-    """Joins the variants of an argument, which have one type and names that differ only in their last
-    word."""
+    """Joins an argument's variants, which have one type and names that differ only in their last word."""
 
     def family(name: str) -> tuple[str, str]:
         return name[: name.rfind("_") + 1] or name, _type(fields[name], 1)

@@ -33,10 +33,10 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s|\n\s*\n")
 
 @per_tool
 def slim_schema(tool: Tool) -> Schema:
-    """Gives a tool's arguments with no references, and their bounds in words. Do not change the shared
-    result.
+    """Gives a tool's arguments with no references, and their bounds in words.
 
-    Every argument is there, the required ones first. An object whose fields were cut is left open.
+    Every argument is there, the required ones first. An object whose fields were cut is left open. The result
+    is shared, so do not change it.
     """
     definitions = tool.definitions or tool.schema.get("$defs", {})
     for cut in _CUTS:
@@ -102,8 +102,7 @@ def _is_telling(keyword: str, value: Any) -> bool:
 
 
 def _within_room(schema: Schema) -> Schema:
-    """Shortens the descriptions, the longest first, so that a tool with a hundred arguments gets less for
-    each."""
+    """Shortens the descriptions, longest first, so a tool with a hundred arguments gets less for each."""
     described = sorted(_described(schema), key=lambda field: len(field["description"]))
     room = _DESCRIPTIONS_IN_ALL
     for at, field in enumerate(described):
@@ -137,8 +136,10 @@ class _Slimmer:
         )
 
     def _slim(self, schema: Schema, depth: int, wrappers: int = 0) -> Schema:
-        """Slims a schema. `wrappers` counts the arrays and unions since the last object, since those can
-        recur too."""
+        """Slims a schema.
+
+        `wrappers` counts the arrays and unions since the last object, since those can recur too.
+        """
         self._nodes_left -= 1
         if self._nodes_left < 0:
             raise _TooLarge

@@ -17,8 +17,7 @@ from treecall.tools.tool import Tool, per_tool
 
 
 def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
-    """Gives the tools by the names that a program calls. Each keeps its own, unless Python would not have
-    it."""
+    """Gives the tools by the names that a program calls. Each keeps its own, unless Python forbids it."""
     by_name = {tool.name: tool for tool in tools}
     names = _python_names(by_name, reserved=vars(builtins))
     return {function: by_name[name] for function, name in names.items()}
@@ -26,8 +25,7 @@ def functions_of(tools: Iterable[Tool]) -> dict[str, Tool]:
 
 @per_tool
 def parameters_of(tool: Tool) -> dict[str, str]:
-    """Gives the arguments that a stub shows, in its order, by their Python names. Paging is not among
-    them."""
+    """Gives the arguments that a stub shows, in its order, by their Python names. Paging is left out."""
     paging = paging_of(tool)
     hidden = paging.arguments if paging else set()
     shown = [name for name in slim_schema(tool)["properties"] if name not in hidden]

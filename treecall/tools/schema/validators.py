@@ -16,8 +16,10 @@ def local_validator(
     build: Callable[..., jsonschema_rs.Validator] = jsonschema_rs.validator_for,
     **options: Any,
 ) -> jsonschema_rs.Validator:
-    """Makes a validator. A schema that is broken, explodes or refers outside itself is a one-line
-    `ValueError`."""
+    """Makes a validator.
+
+    A schema that is broken, explodes or refers outside itself is a one-line `ValueError`.
+    """
     try:
         check_expansion(schema, _MOST_SUBSCHEMAS, may_loop=True)
         return build(dict(schema), retriever=_refuse, **options)

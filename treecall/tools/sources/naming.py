@@ -1,5 +1,4 @@
-"""Gives tools names that are valid for every model server, unique, and independent of the operations'
-order."""
+"""Gives tools names that are valid for every model server, unique, and independent of operation order."""
 
 import hashlib
 import re
@@ -16,8 +15,7 @@ MAX_NAME = 64
 
 
 def name_for(operation_id: str, method: str, path: str) -> str:
-    """Names a tool by its operation id, as nearly as that fits, or else by its path, as in
-    `get_users_by_id`."""
+    """Names a tool by its operation id, as nearly as fits, or else by its path, as in `get_users_by_id`."""
     if re.fullmatch(r"[A-Za-z0-9_-]+", operation_id):
         return _fitted(operation_id)
     words = re.sub(r"\{([^{}]*)\}", r"_by_\1_", path)

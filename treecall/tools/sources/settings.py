@@ -15,8 +15,7 @@ _NO_LISTS = FieldLists()
 
 
 def shaped(tools: Sequence[Tool], source: SourceConfig) -> list[Tool]:
-    """Applies the settings. A tool is kept if it meets each kind of condition in `include`, and none in
-    `exclude`."""
+    """Applies the settings. A tool must meet each kind of condition in `include`, and none in `exclude`."""
     for name in source.fixed:
         if tools and not any(name in _wire_names(tool).values() for tool in tools):
             raise ConfigError(
@@ -47,8 +46,7 @@ def _pages_so(tool: Tool, pattern: str, paging: PagingConfig) -> bool:
 
 
 def unused_settings(tools: Sequence[Tool], source: SourceConfig) -> Iterator[str]:
-    """Warns of each pattern that matches nothing, which is probably a slip, and in `exclude` a dangerous
-    one."""
+    """Warns of each pattern that matches nothing: probably a slip, and in `exclude` a dangerous one."""
     for key, selection in (("include", source.include), ("exclude", source.exclude)):
         for kind, patterns in selection:
             for pattern in patterns if kind != "methods" else ():
@@ -89,8 +87,10 @@ def missing_servers(tools: Sequence[Tool]) -> Iterator[str]:
 
 
 def fixed_arguments(tool: Tool, source: SourceConfig) -> dict[str, Any]:
-    """Gives the fixed values by argument. A name is fixed wherever the API has it, even if a clash renamed
-    it."""
+    """Gives the fixed values by argument.
+
+    A name is fixed wherever the API has it, even if a clash renamed it.
+    """
     fields = tool.schema.get("properties", {})
     # What is required and has one possible value is not worth a model's tokens.
     fixed = {
@@ -112,8 +112,7 @@ def fixed_arguments(tool: Tool, source: SourceConfig) -> dict[str, Any]:
 
 
 def field_lists(tool: Tool, source: SourceConfig) -> FieldLists:
-    """Joins the `fields` entries that match a tool, whose name a clash with another source may have
-    qualified."""
+    """Joins the `fields` entries that match a tool, even if a clash between sources qualified its name."""
     names = (tool.name, tool.name.removeprefix(f"{source.name}_"), f"{source.name}_{tool.name}")
     entries = [
         lists for pattern, lists in source.fields.items() if any(_like(name, pattern) for name in names)

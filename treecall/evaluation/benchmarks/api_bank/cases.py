@@ -57,8 +57,7 @@ class Called(BaseModel):
 
     @property
     def found(self) -> list[Api]:
-        """Gives the APIs that a search found. The best match comes last, after the API that gives its
-        token."""
+        """Gives the APIs that a search found. The best match is last, after the API that gives its token."""
         listed = self.result.output if isinstance(self.result.output, list) else [self.result.output]
         with suppress(ValueError):
             return list(map(Api.model_validate, listed)) if self.api_name == _SEARCH.name else []
@@ -124,8 +123,10 @@ class NextCall(Case):
 
 
 def read_api_bank(paths: Sequence[Path]) -> list[NextCall]:
-    """Reads the cases. Tools come from both levels' dialogues, so a case is the same however few are asked
-    for."""
+    """Reads the cases.
+
+    Tools come from both levels' dialogues, so a case is the same however few are asked for.
+    """
     above = paths[0].resolve().parent.parent
     beside = (path for level in LEVELS for path in (above / level).glob("*.jsonl"))
     dialogues = {path: _dialogue(path) for path in sorted({*map(Path.resolve, (*paths, *beside))})}
@@ -187,8 +188,7 @@ def _cases(
 
 
 def _plain(value: object) -> object:
-    """Normalises a value for comparing. The dialogues write every value as text, which is empty if left
-    out."""
+    """Normalises a value for comparing. The dialogues write each value as text, empty if it is left out."""
     value = as_value(value)
     if isinstance(value, list):
         return [_plain(item) for item in value] or ""

@@ -38,8 +38,7 @@ class Api(BaseModel):
     input_parameters: dict[str, ApiParameter] = {}
 
     def tool(self, calls: Sequence[Mapping[str, object]]) -> Tool:
-        """Makes the API's tool. `calls` are the arguments of all its recorded calls, which overrule its
-        description."""
+        """Makes the API's tool. `calls` has its recorded calls' arguments, which overrule its description."""
         used = dict.fromkeys(name for call in calls for name in call)
         names = self.input_parameters if used.keys() <= self.input_parameters.keys() else used
         properties = {}

@@ -66,8 +66,10 @@ class Hub:
         self._calls = [(call, one) for one in documents if (call := next(calls_in(one.api_call), None))]
 
     def called_by(self, reply: str) -> list[ApiDocument]:
-        """Gives the APIs that match the reply's first call to a known one. Some calls are listed several
-        times."""
+        """Gives the APIs that match the reply's first call to a known one.
+
+        Some calls are listed several times.
+        """
         for call in calls_in(reply):
             if matches := [document for known, document in self._calls if call.is_call_to(known)]:
                 return matches

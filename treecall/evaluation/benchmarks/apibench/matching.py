@@ -22,8 +22,10 @@ class WrittenCall:
     """Each argument has its keyword, if there is one, and its value."""
 
     def is_call_to(self, api: "WrittenCall") -> bool:
-        """Says whether this calls an API. It may have more arguments, or longer values such as
-        `pytorch/vision:v0.10.0`."""
+        """Says whether this calls an API.
+
+        The call may have more arguments, or longer values such as `pytorch/vision:v0.10.0`.
+        """
         ours, theirs = f".{self.function}", f".{api.function}"
         if not (ours.endswith(theirs) or theirs.endswith(ours)):
             return False
@@ -40,8 +42,7 @@ def calls_in(text: str) -> Iterator[WrittenCall]:
 
 
 def _arguments(text: str) -> tuple[tuple[str | None, str], ...] | None:
-    """Parses a call's arguments one by one, since some published calls have them in an order that Python
-    refuses."""
+    """Parses a call's arguments one by one, since Python refuses their order in some published calls."""
     found: list[tuple[str | None, str]] = []
     start = 0
     for end in re.finditer(r"[,)]", text):

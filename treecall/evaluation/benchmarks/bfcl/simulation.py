@@ -50,8 +50,7 @@ def literal_call(text: str, functions: Collection[str]) -> LiteralCall | None:
 
 
 def documents_of(service: Service, beside: Path) -> Path:
-    """Finds the file that describes a service's functions: the one beside the cases, or else the
-    package's."""
+    """Finds the file describing a service's functions: the one beside the cases, or else the package's."""
     name: str = _module("constants.executable_backend_config").MULTI_TURN_FUNC_DOC_FILE_MAPPING[service]
     _module(_CHECKER)
     own = beside.parent / "multi_turn_func_doc" / name
@@ -59,8 +58,7 @@ def documents_of(service: Service, beside: Path) -> Path:
 
 
 def functions_of(service: Service) -> set[str]:
-    """Names a service's public methods. A call to any other name would be looked up among Python's
-    built-ins."""
+    """Names a service's public methods. Any other name would be looked up among Python's built-ins."""
     path = _module("constants.executable_backend_config").CLASS_FILE_PATH_MAPPING[service]
     members = vars(getattr(_module(path.partition(".")[2]), service))
     return {name for name, member in members.items() if callable(member) and not name.startswith("_")}

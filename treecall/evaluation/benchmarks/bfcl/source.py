@@ -75,8 +75,7 @@ class Simulated(Functions):
         return await session.get().send(request.url.rpartition("/")[2], json.loads(request.body or "{}"))
 
     def _tool(self, function: ServiceFunction) -> Tool:
-        """Makes a function's tool. Each is a write, as BFCL names no reads, and a read may be cached or
-        undone."""
+        """Makes a function's tool, as a write: BFCL names no reads, and a read may be cached or undone."""
         source = self.config.name
         return Tool(
             name=function.name,

@@ -1,5 +1,4 @@
-"""The simulated assistant is told what kind of turn to take, but not the tools or values that the user
-means."""
+"""Simulates the assistant, who is told what kind of turn to take but not the tools or values meant."""
 
 import ast
 import json
@@ -89,8 +88,7 @@ class Assistant:
     async def calls(
         self, tools: Sequence[Blueprint], history: str, most: int, seed: str, meant: Sequence[Call]
     ) -> Vote:
-        """Votes on the next calls. Those that the user `meant` are not shown to it, and so count as one
-        sample."""
+        """Votes on the next calls. Those that the user `meant` are not shown, and so count as one sample."""
         text = "\n".join([*(tool.line for tool in tools), "", history])
         options = [
             closed(
@@ -130,8 +128,7 @@ class Assistant:
         return Vote(Turn("give_up", text=await self._say(history, "Say what no tool here can do.")))
 
     async def _say(self, history: str, order: str) -> str:
-        """Has the teacher say something, with no vote, since two wordings of one thing would never be the
-        same."""
+        """Has the teacher say something, with no vote, since two wordings of one thing never agree."""
         reply = await self.teacher.ask(_SAY, f"{history}\n{order}", closed(text=_TEXT), 0, 0)
         return str(reply["text"]).strip()
 
@@ -189,8 +186,10 @@ def _gist_of_program(turn: Turn, tools: Sequence[Blueprint], history: str) -> st
 
 
 def _wording_in(node: ast.AST) -> Sequence[ast.AST]:
-    """Gives the parts that label output or pick a field. They may echo the request, but are no values of
-    it."""
+    """Gives the parts that label output or pick a field.
+
+    They may echo the request, but are no values of it.
+    """
     match node:
         case ast.JoinedStr(values=parts) | ast.Call(func=ast.Name(id="print"), args=parts):
             return parts

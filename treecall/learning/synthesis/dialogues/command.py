@@ -43,8 +43,7 @@ from treecall.models.model import Model
 logger = logging.getLogger(__name__)
 
 _ROUND = 64
-"""Complexity changes after this many dialogues. The number is fixed, so that concurrency changes no
-outcome."""
+"""Complexity changes after this many dialogues. The number is fixed, so concurrency changes no outcome."""
 _UNGUIDED_ROUND = 2048
 _MOST_REQUESTS = 12
 

@@ -33,8 +33,7 @@ class _Measured(BaseModel):
 
 
 class Complexity:
-    """Sets each kind's level. Losses are kept, since a slightly different one could change a resumed
-    command."""
+    """Sets each kind's level. Losses are kept, since a slight difference could change a resumed command."""
 
     def __init__(self, student: Student, loss: Callable[[Row], float], folder: Path) -> None:
         self.levels: defaultdict[str, int] = defaultdict(lambda: FIRST_LEVEL)

@@ -31,8 +31,7 @@ class Opening:
 
     @classmethod
     def of(cls, exchange: PlayedExchange, blueprints: Mapping[str, Blueprint]) -> "Opening | None":
-        """Gives an exchange's opening, or None unless its first turn makes all the calls that the request
-        needs."""
+        """Gives an exchange's opening, or None unless its first turn makes every call the request needs."""
         tree, turn = exchange.tree, exchange.path[0].turn
         if turn is None or tree.labels["kind"] not in ("single", "parallel", "turns"):
             return None
@@ -64,8 +63,7 @@ class _Slot:
 
 
 class ValueSwapper:
-    """Draws other values: a number near the one that it replaces, or a text that some request gave for that
-    name."""
+    """Draws other values: a number near the old one, or a text that some request gave for that name."""
 
     def __init__(self, openings: Sequence[Opening]) -> None:
         self._texts: defaultdict[str, list[str]] = defaultdict(list)

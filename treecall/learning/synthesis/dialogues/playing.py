@@ -1,5 +1,7 @@
-"""Plays a plot out. Each message of the user is a real run, so results, programs and follow-ups are worded
-as the runtime words them. Only the turns come from elsewhere: from the assistant, in place of a planner's.
+"""Plays a plot out.
+
+Each message of the user is a real run, so results, programs and follow-ups are worded as the runtime words
+them. Only the turns come from elsewhere: from the assistant, in place of a planner's.
 """
 
 from collections.abc import Iterable
@@ -24,8 +26,7 @@ _FIRST_MOVES = {
     "program": ("program", "answer"),
 }
 _SPARE_CALLS = 1
-"""The assistant may make this many more calls than the user meant, or their number would not be its
-choice."""
+"""The assistant may make this many more calls than the user meant, so that their number is its choice."""
 
 
 @dataclass(frozen=True, slots=True)

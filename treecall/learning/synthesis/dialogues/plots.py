@@ -1,5 +1,7 @@
-"""A plot is what a dialogue is to be about. It is settled before any model speaks, and verified
-afterwards."""
+"""Makes plots, which say what a dialogue is to be about.
+
+A plot is settled before any model speaks, and verified afterwards.
+"""
 
 import random
 from collections.abc import Sequence
@@ -65,8 +67,10 @@ class Plots:
         self._tools = random.Random(seed).sample(tools, len(tools))
         by_size = sorted(self._tools, key=_size)
         self._simplest = [by_size[: ceil(len(tools) * (n + 1) / (HARDEST + 1))] for n in range(HARDEST + 1)]
-        """These are the tools for parallel calls, by level. One message seldom states many values for each of
-        several calls."""
+        """These are the tools for parallel calls, by level.
+
+        One message seldom states many values for each of several calls.
+        """
         self._seed = seed
         self._most_calls = most_calls
         self._finish = finish

@@ -84,8 +84,7 @@ class Remixer:
         ]
 
     def _varied(self, tool: Blueprint, request: Opening, draw: random.Random) -> Blueprint:
-        """Varies a tool: a required parameter may become optional, and some that the request does not name
-        are added."""
+        """Varies a tool: a required parameter may turn optional, and some not in the request are added."""
         required = list(tool.required)
         if len(required) > 1 and draw.random() < _ODDS_OF_LOOSENING:
             required.remove(draw.choice(required))

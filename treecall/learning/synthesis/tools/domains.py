@@ -67,8 +67,7 @@ class Branch:
 
 
 def passages_of(tools: Iterable[Tool], seed: int) -> list[str]:
-    """Gives passages of a few related operations. Documents take turns, so that a large one is no more
-    likely."""
+    """Gives passages of a few related operations. Documents take turns, so a large one is no likelier."""
     documents: defaultdict[tuple[str, str], defaultdict[str, list[str]]] = defaultdict(
         lambda: defaultdict(list)
     )

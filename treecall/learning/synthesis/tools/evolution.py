@@ -1,5 +1,4 @@
-"""Implements `treecall data tools`, which writes families of tools, each after a sample of those before
-it."""
+"""Implements `treecall data tools`, which writes families of tools, each after a sample of earlier ones."""
 
 import json
 import logging
@@ -32,8 +31,10 @@ from treecall.tools import Tool, signature
 logger = logging.getLogger(__name__)
 
 _FAMILY = 5
-"""A domain has five tools: three for its abilities, one that follows on another, and one for narrower
-abilities."""
+"""A domain has five tools.
+
+Three are for its abilities, one follows on another, and one is for narrower abilities.
+"""
 _GENERATION = 8
 """This many families see the same buffer, so they can be written at once, and in any order."""
 _BUFFER = 200
@@ -116,8 +117,7 @@ class Evolution:
 
 
 async def synthesize_tools(config: Config, out: Path, count: int, seed: int, concurrency: int) -> str:
-    """Writes made-up tools to `out`. `config` has the documents as its sources, and the teacher as its
-    model."""
+    """Writes made-up tools to `out`. The sources of `config` are the documents, and its model the teacher."""
     async with aclosing((await load_tools(config))[0]) as catalog:
         documented = list(catalog.tools.values())
     if not documented:

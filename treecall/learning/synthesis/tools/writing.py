@@ -20,8 +20,7 @@ _TYPES = f"A type is one of {', '.join(_TYPE['enum'])}."
 
 
 def _size(inputs: int) -> str:
-    """Says in words what the schema demands, since not every server holds a model to a schema, and few show
-    it."""
+    """Says in words what the schema demands, since not every server enforces a schema, and few show it."""
     return f"Inputs: exactly {inputs}. Outputs: 1 or 2."
 
 
@@ -94,8 +93,10 @@ _VARIATIONS: dict[str, tuple[str, Schema]] = {
 _ODDS = {"parameter": 4, "list": 3, "choices": 3, "range": 1, "object": 1, "objects": 0.5}
 _ODDS_OF_REQUIRED = 0.25
 _INPUTS = (1, 1, 2, 2, 2, 3)
-"""A tool's number of inputs is drawn from these. Left to choose, a small model gives every tool as many as it
-may, and no request then states them all."""
+"""A tool's number of inputs is drawn from these.
+
+Left to choose, a small model gives every tool as many as it may, and no request then states them all.
+"""
 
 
 async def write_tool(
@@ -176,6 +177,5 @@ def _properties(fields: Iterable[Mapping[str, str]]) -> dict[str, Schema]:
 
 
 def _identifier(name: str) -> str:
-    """Changes a name that is a Python keyword, since a program has to be able to pass the parameter by
-    name."""
+    """Changes a name that is a Python keyword, so that a program can pass the parameter by name."""
     return f"{name}_value" if keyword.iskeyword(name) else name

@@ -128,8 +128,7 @@ def _is_keyed(fields: dict[str, Any], path: Path) -> bool:
 
 
 def _is_flat_record(value: Any) -> bool:
-    """Says whether an object is one record. With nothing but lists, or lists and totals, it is a group of
-    rows."""
+    """Says whether an object is one record. With only lists, or lists and totals, it is a group of rows."""
     if not isinstance(value, dict):
         return False
     plain = [key for key, one in value.items() if not isinstance(one, dict | list)]

@@ -38,16 +38,14 @@ class PageLink:
 
     @property
     def at_home(self) -> str | None:
-        """Gives the list's own address with the link's query, for a server that names itself by an inner
-        host."""
+        """Gives the list's own address with the link's query, for a server that gives an inner host name."""
         own = urlsplit(self.request.url)
         last, own_last = (url.path.rstrip("/").rpartition("/")[2] for url in (self.url, own))
         return own._replace(query=self.url.query).geturl() if self.url.query and last == own_last else None
 
     @property
     def counts_rows(self) -> bool:
-        """Says whether the link has no cursor, so that its page shifts once an earlier row is added or
-        deleted."""
+        """Says whether the link has no cursor, so its page shifts if an earlier row is added or deleted."""
         return not any(is_cursor(name, value) for name, value in parse_qsl(self.url.query))
 
     def value_of(self, argument: PagingArgument | None) -> str | None:

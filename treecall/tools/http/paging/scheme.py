@@ -84,8 +84,7 @@ class PagingArgument:
 
     @property
     def first(self) -> int | None:
-        """Gives the value of an offset or a page number at the start of the list, if the document shows
-        it."""
+        """Gives the offset or page number at the start of the list, if the document shows it."""
         default = self.number("default")
         return self.number("minimum") or None if default is None else default
 
@@ -125,8 +124,7 @@ class Paging:
 
     @property
     def is_paged(self) -> bool:
-        """Says whether an argument chooses a page or limits the rows. A `size` alone may be that of a
-        picture."""
+        """Says whether an argument chooses a page or limits the rows. A `size` alone may be a picture's."""
         if self.positions:
             return True
         return self.size is not None and not _VAGUE_SIZE.fullmatch(plain_name(str(self.size)))
@@ -230,8 +228,7 @@ def _arguments(tool: Tool) -> Iterator[PagingArgument]:
 
 
 def _flat(schema: Schema, tool: Tool) -> Schema:
-    """Flattens an argument's schema, and looks through the union with null that often marks it as
-    optional."""
+    """Flattens an argument's schema, looking through the union with null that often marks it as optional."""
     flat = flatten(schema, tool.definitions)
     branches = (flatten(one, tool.definitions) for one in alternatives(flat))
     return next((one for one in branches if types_of(one) != ["null"]), {}) | flat

@@ -115,8 +115,7 @@ class PageTrail:
         raise Shortfall(cause)
 
     def after_blank(self, cause: str, *, means_no_rows: bool) -> PageStep | None:
-        """Gives the next step, after the last one was answered with no body, which some formats use for no
-        rows."""
+        """Gives the next step after a reply with no body, which some formats use for no rows."""
         step = self._step
         assert step is not None
         if step.is_sure or step.way == "size":
@@ -270,8 +269,7 @@ class PageTrail:
         return signals.names_next or (is_part and signals.range_unit is None)
 
     def _proves_end(self, page: Page) -> bool:
-        """Says whether a page proves the end. A short first page proves nothing, since the server may have a
-        cap."""
+        """Says whether a page proves the end. A short first page does not, as the server may have a cap."""
         signals, size = page.signals, len(page.rows)
         if signals.at_least is not None:
             return False
@@ -304,16 +302,17 @@ class PageTrail:
         return None
 
     def _by_offset(self, way: Way, is_sure: bool) -> PageStep:
-        """Steps on by offset. Where a total would show that rows moved, pages overlap only if that costs no
-        request."""
+        """Steps on by offset.
+
+        Where a total would show that rows moved, pages overlap only if that costs no request.
+        """
         total = self._total or self._last.signals.at_least
         is_free = total is None or (total - self._passed) % self._window != 0
         overlaps = is_free and self._seams.has_anchor and not self._last.has_parallel_list
         return PageStep(way, self._offset - overlaps, is_sure, overlaps, counts_rows=True)
 
     def _without_overlap(self, step: PageStep) -> PageStep:
-        """Repeats a step without its overlap, since some servers take only offsets that are a multiple of the
-        size."""
+        """Repeats a step without its overlap, as some servers take only multiples of the size as offsets."""
         self._memory.may_overlap = False
         return replace(step, value=step.value + 1, overlaps=False)
 

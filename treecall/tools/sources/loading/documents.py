@@ -36,8 +36,7 @@ class Dependency:
 
 
 class DocumentReader:
-    """Reads a source's documents. It is made on the event loop, and used by an importer in a worker
-    thread."""
+    """Reads a source's documents. It is made on the event loop, and used in an importer's worker thread."""
 
     def __init__(self, source: SourceConfig) -> None:
         self.home = source.openapi or source.postman or source.toolbench or ""
@@ -52,8 +51,7 @@ class DocumentReader:
         return tuple(self._dependencies)
 
     def locations(self, location: str) -> list[str]:
-        """Lists the documents that a file, folder, glob or URL stands for, sorted. The list is never
-        empty."""
+        """Gives the sorted, never empty list of the documents that a file, folder, glob or URL stands for."""
         if is_url(location):
             return [location]
         files = files_at(location)

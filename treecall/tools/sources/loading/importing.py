@@ -14,8 +14,7 @@ from treecall.tools.sources.loading.documents import Dependency, DocumentReader,
 from treecall.tools.tool import Skipped, Tool
 
 Importer = Callable[[SourceConfig, DocumentReader], list[Tool | Skipped]]
-"""An importer is synchronous, and reads only through the reader. Its tools are stored, so they hold no
-secret."""
+"""An importer is synchronous and reads only through the reader. Its tools are stored, so hold no secret."""
 
 _LOCATIONS = {"openapi", "postman", "toolbench"}
 _APPLIED_AFTER_IMPORT = {
@@ -32,8 +31,7 @@ class CachedImport:
 
 
 async def imported(source: SourceConfig, importer: Importer, cache_dir: Path) -> list[Tool | Skipped]:
-    """Gives a source's tools, and what was skipped. Raises `SourceError` if the source cannot be read at
-    all."""
+    """Gives a source's tools and what was skipped. Raises `SourceError` if it cannot be read at all."""
     return await asyncio.to_thread(_imported, source, importer, DocumentReader(source), cache_dir)
 
 

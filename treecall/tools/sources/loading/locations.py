@@ -28,8 +28,7 @@ def files_at(location: str) -> list[str]:
 
 
 def folder_of(location: str) -> Path:
-    """Gives a location's folder: the folder itself, the one in which a glob starts, or the one that has the
-    file."""
+    """Gives a location's folder: the folder itself, the one where a glob starts, or the one with the file."""
     path = Path(location)
     while _is_glob(path):
         path = path.parent

@@ -19,8 +19,7 @@ class Survey:
     title: str
     tools: list[Tool]
     ways_in: list[list[dict[str, Any]]]
-    """Each way in lists the security schemes that are needed together, as OpenAPI writes them. The best is
-    first."""
+    """Each way in lists the security schemes needed together, as OpenAPI writes them. The best is first."""
 
 
 async def survey(source: SourceConfig) -> Survey:

@@ -1,5 +1,4 @@
-"""Calls an MCP server's tools. Results and trouble become replies, with the HTTP status that means the
-same."""
+"""Calls an MCP server's tools. Results and trouble become replies, with the matching HTTP status."""
 
 import asyncio
 import json
@@ -57,8 +56,7 @@ class McpTransport:
         self._too_long = f"The reply is over the limit of {source.max_reply_bytes:,} bytes."
 
     async def tools(self) -> list[Tool | Skipped] | None:
-        """Lists the server's tools, or returns None if they have not changed. From now on, changes are
-        reported."""
+        """Lists the server's tools, or gives None if they are unchanged. Later changes are reported."""
         self._follows_changes = True
         try:
             offer = await self._offer()

@@ -116,8 +116,7 @@ class Http:
         await self._provider.aclose()
 
     async def exchange(self, request: httpx2.Request, wire: httpx2.AsyncBaseTransport) -> httpx2.Response:
-        """Sends a copy of the request with the credentials, so that they are not in the URL that the client
-        logs."""
+        """Sends a copy of the request with the credentials, to keep them out of the URL that gets logged."""
         exchange = current_exchange() if request.method == "POST" else HttpExchange()
         exchange.refusal, exchange.in_session = None, "mcp-session-id" in request.headers
         token = await self.tokens.current() if self.tokens else ""

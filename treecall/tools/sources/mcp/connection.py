@@ -21,8 +21,7 @@ class SessionRefused(SourceError):
 
 
 class McpConnection:
-    """Holds a session in a task of its own, since the SDK's cancel scopes must be left by the task that
-    entered them."""
+    """Holds a session in its own task, since only the task that enters an SDK cancel scope may leave it."""
 
     def __init__(self, channel: Stdio | Http, patience: float, on_change: Callable[[], None] | None) -> None:
         self._channel = channel

@@ -1,5 +1,4 @@
-"""Records what HTTP said to each MCP message. The SDK reports every status alike, and calls run side by
-side."""
+"""Records what HTTP said to each MCP message. The SDK reports every status alike, and calls overlap."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +15,7 @@ class HttpExchange:
     in_session: bool = False
     """The latest POST named a session."""
     was_accepted: bool = False
-    """Some POST was accepted. A call can take several, and the tool may have run before a later one is
-    refused."""
+    """Some POST was accepted. A call can take several, and the tool may have run before one is refused."""
     was_redirected: bool = False
     """Some POST was redirected, and the address that redirected it may have run the tool."""
 

@@ -10,8 +10,7 @@ from typing import Any
 
 @contextmanager
 def bounded_utf8(limit: int, on_excess: Callable[[], None]) -> Iterator[str]:
-    """Registers and names a UTF-8 codec whose decoder breaks the connection at a line of over `limit`
-    bytes."""
+    """Registers and names a UTF-8 codec whose decoder breaks the connection at a line over `limit` bytes."""
 
     class Decoder(utf_8.IncrementalDecoder):
         unended = 0

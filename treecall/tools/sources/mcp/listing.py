@@ -77,8 +77,7 @@ def as_tool(source: str, tool: types.Tool, notes: str = "") -> Tool | Skipped:
 
 
 def _translated(root: Schema) -> tuple[Schema, dict[str, Schema]]:
-    """Gives the schema in the 2020-12 dialect, and the definitions that it refers to, wherever in it they
-    were."""
+    """Gives the schema in the 2020-12 dialect, and the definitions it refers to, wherever they were."""
     names: dict[str, str] = {}
     definitions: dict[str, Schema] = {}
 

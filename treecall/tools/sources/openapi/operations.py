@@ -33,7 +33,10 @@ class DocumentImporter:
     def __init__(
         self, source: SourceConfig, references: References, location: str, name: str, version: str
     ) -> None:
-        """`name` tells the document from its source's others, and is empty if there are none."""
+        """Sets up the import of one document.
+
+        `name` tells the document from its source's others, and is empty if there are none.
+        """
         self._source = source
         self._references = references
         self._location = location
@@ -184,8 +187,10 @@ def _accept(media_type: str) -> str:
 
 
 def _description(summary: str, rest: str) -> str:
-    """Joins a summary and a description. The first paragraph goes on one line, since its breaks are only
-    wrapping."""
+    """Joins a summary and a description.
+
+    The first paragraph goes on one line, since its breaks are only wrapping.
+    """
     if summary:
         return f"{' '.join(summary.split())}\n{rest if rest != summary else ''}".strip()
     first, _, others = rest.partition("\n\n")

@@ -44,8 +44,7 @@ def _is_base64(node: Node) -> bool:
 
 
 def _nodes(schema: Any, references: References, *, with_maps: bool) -> Iterator[tuple[tuple[str, ...], Node]]:
-    """Yields a reply's schemas with their paths. Replies are never validated, so an unreadable one is
-    skipped."""
+    """Yields a reply's schemas with their paths. An unreadable one is skipped, as no reply is validated."""
     queue: deque[tuple[Any, tuple[str, ...]]] = deque([(schema, ())])
     for _ in range(_MAX_VISITS):
         if not queue:

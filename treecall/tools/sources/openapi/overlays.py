@@ -26,8 +26,7 @@ class _Action:
 
 
 class Overlays:
-    """Holds a source's overlays. Any fault is a `SourceError`, since a source without them would hide
-    nothing."""
+    """Holds a source's overlays. Any fault is a `SourceError`, since without them nothing is hidden."""
 
     def __init__(self, files: Sequence[str], reader: DocumentReader) -> None:
         self._actions = [action for file in files for action in _actions_in(reader.read(file), file)]
@@ -40,8 +39,10 @@ class Overlays:
         return [one.label for at, one in enumerate(self._actions) if at not in self._used]
 
     def check_removals(self) -> None:
-        """Refuses a removal that may be meant for operations behind a `$ref`, if it searches or matched
-        nothing."""
+        """Refuses a removal that may be meant for operations behind a `$ref`.
+
+        That may be so if it searches, or if it matched nothing.
+        """
         for at, one in enumerate(self._actions if self._has_referred_operations else ()):
             if one.removes and (at not in self._used or not _names_one_node(one.target)):
                 raise SourceError(
@@ -146,8 +147,10 @@ def _merge(node: dict[str, Any], update: dict[str, Any]) -> None:
 
 
 def _copied(value: Any) -> Any:
-    """Copies a value. Unlike `deepcopy`, it parts the nodes that a YAML alias shares, so a change reaches
-    only one."""
+    """Copies a value.
+
+    Unlike `deepcopy`, it parts the nodes that a YAML alias shares, so a change reaches only one.
+    """
     if isinstance(value, dict):
         return {key: _copied(one) for key, one in value.items()}
     return list(map(_copied, value)) if isinstance(value, list) else value

@@ -72,8 +72,7 @@ class References:
         holders: list[tuple[Node, str, str, str]] = []
 
         def copied(node: Any, pointer: str, base: str, resource: str) -> Any:
-            """Copies a node. `base` is the nearest `$id`, and `resource` the pointer to the schema that has
-            it."""
+            """Copies a node. `base` is the nearest `$id`, and `resource` points to the schema that has it."""
             if isinstance(node, list):
                 return [copied(item, f"{pointer}/{index}", base, resource) for index, item in enumerate(node)]
             if not isinstance(node, dict):

@@ -1,5 +1,4 @@
-"""Translates OpenAPI's schema dialects, as publishers really write them, to JSON Schema 2020-12 for
-requests."""
+"""Translates OpenAPI's schema dialects, as really published, to JSON Schema 2020-12 for requests."""
 
 import re
 import sys
@@ -69,8 +68,7 @@ class Translator:
         return schema
 
     def _target(self, reference: str) -> Any:
-        """Follows a reference. A missing schema constrains nothing: the call can be made, and the API checks
-        it."""
+        """Follows a reference. A missing schema constrains nothing: the API will check the call."""
         try:
             return self._references.target(reference)
         except DanglingReference:
@@ -87,8 +85,7 @@ class Translator:
         return DEFS + self._names[reference]
 
     def _schema(self, node: Any, hidden: frozenset[str] = frozenset()) -> Schema:
-        """Translates a schema. `hidden` names the read-only fields of the one that it is a part or a branch
-        of."""
+        """Translates a schema. `hidden` names the read-only fields of the one whose part or branch it is."""
         if not isinstance(node, dict):
             return {"not": {}} if node is False else {}
         if self._ignores_siblings and isinstance(node.get("$ref"), str):
@@ -231,8 +228,7 @@ def _or_null(schema: Schema) -> Schema:
 
 @lru_cache(maxsize=4096)
 def _is_usable(pattern: str) -> bool:
-    """Says whether a pattern can be used. Another language's syntax cannot, nor a literal such as
-    `/^a+$/i`."""
+    """Says whether a pattern can be used. Another language's syntax cannot, nor a literal like `/^a+$/i`."""
     if re.fullmatch(r"/\^.*/[a-z]*", pattern):
         return False
     try:

@@ -14,8 +14,7 @@ class Arguments(ArgumentList):
         self.generated: dict[str, Any] = {}
 
     def generate(self, name: str, location: Location | None, template: Any) -> None:
-        """Has a value generated for a parameter that was added or, with no location, for a field of the
-        body."""
+        """Has a value generated for an added parameter or, with no location, for a field of the body."""
         if not template:
             return
         if location:
@@ -25,8 +24,10 @@ class Arguments(ArgumentList):
         self.generated[name] = template
 
     def add_generated_header(self, name: str, template: Generated) -> None:
-        """Adds a generated header, but not as an argument: a model that varied a request's id could repeat a
-        write."""
+        """Adds a generated header, but not as an argument.
+
+        A model that varied a request's id could repeat a write.
+        """
         self.parameters.append(Parameter(argument := f"header {name}", name, "header"))
         self.generated[argument] = template
 

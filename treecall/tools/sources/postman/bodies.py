@@ -183,8 +183,7 @@ def _generated_in(name: str, example: Any, scope: Scope) -> Any:
 
 
 def _loosened(schema: Schema) -> Schema:
-    """Drops `const` and `required` from an item's schema, since one item of several is no rule for the
-    others."""
+    """Drops `const` and `required` from an item's schema, since one item is no rule for the others."""
     loose = {key: value for key, value in schema.items() if key not in ("const", "required")}
     if "properties" in loose:
         loose["properties"] = {name: _loosened(field) for name, field in loose["properties"].items()}

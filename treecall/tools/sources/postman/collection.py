@@ -155,8 +155,7 @@ def _on_one_origin(source: SourceConfig, found: list[Tool | Skipped]) -> Iterato
 
 
 def _numbered(found: Iterator[Tool | Skipped]) -> Iterator[Tool | Skipped]:
-    """Numbers the requests that share a name, a method and a path, since only their order tells them
-    apart."""
+    """Numbers the requests that share a name, method and path, since only their order tells them apart."""
     uses: Counter[tuple[str, str, str]] = Counter()
     for one in found:
         if isinstance(one, Tool):

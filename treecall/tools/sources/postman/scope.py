@@ -1,5 +1,4 @@
-"""Tracks what a request inherits from its collection and folders: variables, and the places of
-credentials."""
+"""Tracks what a request inherits from its collection and folders: variables, and where credentials go."""
 
 import re
 from collections.abc import Mapping

@@ -127,8 +127,7 @@ def _relayed(api: Node, server: str, arguments: ArgumentList) -> Endpoint:
 
 
 def _parameters(api: Node) -> dict[str, tuple[Schema, bool]]:
-    """Gives each parameter's schema, and whether it is required. What ToolBench calls a default is an
-    example."""
+    """Gives each parameter's schema, and whether it is required. ToolBench's "default" is an example."""
     found: dict[str, tuple[Schema, bool]] = {}
     for key in ("required_parameters", "optional_parameters"):
         for parameter in api.get(key) or ():
