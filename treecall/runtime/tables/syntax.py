@@ -30,6 +30,7 @@ _KNOWN = "SELECT, INSERT, UPDATE, DELETE, CALL, EXPLAIN, DESCRIBE or SHOW TABLES
 _NAME_IN_BRACKETS = re.compile(r"\[(?!(?:true|false|null)\])([^\W\d][\w ]*)\]", re.IGNORECASE)
 
 
+# sqlglot goes by the name: a class called `Dialect` is registered as its default dialect, "".
 class Dialect(SQLite):
     """Parses SQLite's SQL, but square brackets make a list and a JSON path stays as written."""
 

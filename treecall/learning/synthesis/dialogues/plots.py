@@ -39,7 +39,7 @@ _STYLES = (
 
 @dataclass(frozen=True, slots=True)
 class IntendedCall:
-    """A wish is one call that the user has in mind."""
+    """Holds one call that the user has in mind, which the simulation calls a wish."""
 
     tool: Blueprint
     stated: tuple[str, ...]
