@@ -27,7 +27,7 @@ from treecall.tools.http.retries import Guarded
 from treecall.tools.http.transport import Transport, tls_context
 from treecall.tools.http.visit import Visit, visiting
 from treecall.tools.resources.index import Resources
-from treecall.tools.resources.learned import Learned
+from treecall.tools.resources.learned import LearnedFacts
 from treecall.tools.resources.paths import PLACEHOLDER
 from treecall.tools.resources.tables import Tables
 from treecall.tools.schema.arguments import checked, plain_json
@@ -62,7 +62,7 @@ class _Opened:
 
 
 class Catalog:
-    def __init__(self, opened: Sequence[_Opened], redactor: Redactor, learned: Learned) -> None:
+    def __init__(self, opened: Sequence[_Opened], redactor: Redactor, learned: LearnedFacts) -> None:
         self.sources: Mapping[str, SourceConfig] = {source.config.name: source.config for source in opened}
         self.skipped = tuple(one for source in opened for one in source.found if isinstance(one, Skipped))
         self.warnings: list[str] = []
@@ -121,7 +121,7 @@ class Catalog:
                 opened.append(
                     _Opened(functions.config, functions.tools, Guarded(functions, functions.config, redactor))
                 )
-            catalog = await asyncio.to_thread(cls, opened, redactor, Learned(cache_dir / "resources"))
+            catalog = await asyncio.to_thread(cls, opened, redactor, LearnedFacts(cache_dir / "resources"))
             on_failure.pop_all()
         return catalog
 
@@ -173,8 +173,7 @@ class Catalog:
         return self._declared_headers.get(source, frozenset())
 
     def redacting(self, passed: Mapping[str, str]) -> Callable[[str], str]:
-        """Gives a redactor for what a caller says, which may hold their own credentials and the configured
-        ones."""
+        """Gives a redactor for what a caller says, which may hold their own or the configured credentials."""
         if not passed:
             return self.redactor.data
         own = Redactor.of(filled_in(source, passed) for source in self.personal.values())
@@ -211,10 +210,9 @@ class Catalog:
     async def send(
         self, request: Request, *, write: bool, seconds: float | None = None, is_own_read: bool = False
     ) -> Reply:
-        """Sends a request with its credentials, a write at most once. Network trouble comes back as a
-        `Reply`.
+        """Sends a request with its credentials, a write at most once.
 
-        Raises `SignInNeeded`, when it acts for a caller.
+        Network trouble comes back as a `Reply`. Raises `SignInNeeded`, when it acts for a caller.
         """
         # A stored request can outlast its source's settings, and must not take new secrets to an old host.
         if (request.source, origin(request.url)) not in self._origins:

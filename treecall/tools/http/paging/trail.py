@@ -8,7 +8,7 @@ from treecall.tools.http.paging.links import PageLink
 from treecall.tools.http.paging.opening import ListOpening, larger_size
 from treecall.tools.http.paging.page import Page
 from treecall.tools.http.paging.scheme import Paging
-from treecall.tools.http.paging.seams import Lessons, Seams, Shifted
+from treecall.tools.http.paging.seams import SeamMemory, Seams, Shifted
 from treecall.tools.resources.conventions import id_field
 
 Way = Literal["link", "cursor", "offset", "range", "page", "last_id", "size"]
@@ -49,12 +49,12 @@ class PageTrail:
     They raise `Shortfall` and `Shifted`.
     """
 
-    def __init__(self, paging: Paging, opening: ListOpening, request: Request, lessons: Lessons) -> None:
+    def __init__(self, paging: Paging, opening: ListOpening, request: Request, memory: SeamMemory) -> None:
         self._paging = paging
         self._opening = opening
         self._request = request
-        self._lessons = lessons
-        self._is_rereading = lessons.first_rows is not None
+        self._memory = memory
+        self._is_rereading = memory.first_rows is not None
         self._may_grow = opening.may_grow
         self._ignored: set[Way] = set()
         self._begin(paging.size.number_in(opening.arguments) if paging.size else None)
@@ -62,7 +62,7 @@ class PageTrail:
     def _begin(self, asked: int | None) -> None:
         self.pages: list[Page] = []
         self._asked = asked
-        self._seams = Seams(self._paging.noun, self._lessons)
+        self._seams = Seams(self._paging.noun, self._memory)
         self._step: PageStep | None = None
         self._sizes: list[int] = []
         """This is the number of rows in each reply, with those that came twice."""
@@ -115,8 +115,7 @@ class PageTrail:
         raise Shortfall(cause)
 
     def after_blank(self, cause: str, *, means_no_rows: bool) -> PageStep | None:
-        """Gives the next step, after the last one was answered with no body, which some formats use for no
-        rows."""
+        """Gives the next step after a reply with no body, which some formats use for no rows."""
         step = self._step
         assert step is not None
         if step.is_sure or step.way == "size":
@@ -270,8 +269,7 @@ class PageTrail:
         return signals.names_next or (is_part and signals.range_unit is None)
 
     def _proves_end(self, page: Page) -> bool:
-        """Says whether a page proves the end. A short first page proves nothing, since the server may have a
-        cap."""
+        """Says whether a page proves the end. A short first page does not, as the server may have a cap."""
         signals, size = page.signals, len(page.rows)
         if signals.at_least is not None:
             return False
@@ -304,17 +302,18 @@ class PageTrail:
         return None
 
     def _by_offset(self, way: Way, is_sure: bool) -> PageStep:
-        """Steps on by offset. Where a total would show that rows moved, pages overlap only if that costs no
-        request."""
+        """Steps on by offset.
+
+        Where a total would show that rows moved, pages overlap only if that costs no request.
+        """
         total = self._total or self._last.signals.at_least
         is_free = total is None or (total - self._passed) % self._window != 0
         overlaps = is_free and self._seams.has_anchor and not self._last.has_parallel_list
         return PageStep(way, self._offset - overlaps, is_sure, overlaps, counts_rows=True)
 
     def _without_overlap(self, step: PageStep) -> PageStep:
-        """Repeats a step without its overlap, since some servers take only offsets that are a multiple of the
-        size."""
-        self._lessons.may_overlap = False
+        """Repeats a step without its overlap, as some servers take only multiples of the size as offsets."""
+        self._memory.may_overlap = False
         return replace(step, value=step.value + 1, overlaps=False)
 
     def _after_repeat(self, step: PageStep) -> PageStep | None:

@@ -13,19 +13,22 @@ from pathlib import Path
 from typing import Any
 
 from treecall.models.engines.embedded.llamacpp.server import Server
-from treecall.models.engines.remote.connection import Refused
+from treecall.models.engines.remote.connection import RequestRefused
 from treecall.progress import showing_progress
 
 logger = logging.getLogger(__name__)
 
 MOST_FILES = 32
 MOST_BYTES = 2 * 2**30
-"""A template may hold the date, so files go out of use. Those that were used longest ago are deleted."""
+"""Beyond these limits, the files that were used longest ago are deleted.
+
+Files go out of use, since a template may hold the date.
+"""
 _QUICKLY_READ = 512
 """No progress is shown for a prefix of up to this many tokens."""
 
 Weights = Mapping[str, Any]
-"""The options of a request that say whether the adapter applies. A state holds only for the same ones."""
+"""These options of a request say whether the adapter applies. A state holds only for the same ones."""
 
 
 class Prefixes:
@@ -40,7 +43,7 @@ class Prefixes:
         self._last_weights: dict[int, Weights] = {}
 
     def can_keep(self, tokens: Sequence[int], weights: Weights) -> bool:
-        """Says no once saving this prefix has failed, as it does on a full disk."""
+        """Says whether a prefix can be kept on disk: not once saving it has failed, as on a full disk."""
         return self._file_for(tokens, weights) not in self._unsaved
 
     async def switch(self, slot: int, weights: Weights) -> None:
@@ -60,7 +63,7 @@ class Prefixes:
         await self.switch(slot, weights)
         try:
             loaded = await self._server.ask(f"/slots/{slot}?action=restore", {"filename": file.name})
-        except Refused:  # There is no such file yet, or it is another llama.cpp's.
+        except RequestRefused:  # There is no such file yet, or it is another llama.cpp's.
             return False
         self.bytes_per_token = loaded["n_read"] / len(tokens)
         with suppress(OSError):
@@ -86,7 +89,7 @@ class Prefixes:
                 self.bytes_per_token = saved["n_written"] / len(tokens)
                 partial.replace(file)
                 _delete_oldest(file.parent)
-        except (Refused, OSError) as error:
+        except (RequestRefused, OSError) as error:
             self._unsaved.add(file)
             logger.warning("The instructions cannot be kept on disk, and will be read again: %s", error)
         finally:
