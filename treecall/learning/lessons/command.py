@@ -98,8 +98,7 @@ class Learning:
         return solved
 
     async def _drawn(self, source: str) -> list[Drawn]:
-        """Draws a source's statements, and keeps them, so that a restarted command goes on with the same
-        ones."""
+        """Draws a source's statements, and keeps them, so that a resumed command has the same ones."""
         resources = [one for one in self._runtime.catalog.resources.of_source(source) if is_plain_list(one)]
         key = digest(source, self._count, self._seed, [one.identity for one in resources])
         if known := next((one.drawn for one in self._drawings.found if one.key == key), None):
@@ -120,8 +119,7 @@ class Learning:
         return drawn
 
     async def _verified(self, source: str, drawn: Sequence[Drawn], discarded: Counter[str]) -> list[Played]:
-        """Words and verifies the statements. Verdicts are kept, so training can go on although the records
-        change."""
+        """Words and verifies the statements. Verdicts are kept, since records may change before a resume."""
         verified, known = [], {one.key: one for one in self._verdicts.found}
         with showing_progress("Wording and verifying tasks", len(drawn)) as show:
             for done, one in enumerate(drawn, 1):
@@ -145,8 +143,7 @@ class Learning:
         return _Verdict(key=key, played=played.model_copy(update={"tools": tools}))
 
     async def _checked(self, lesson: Lesson) -> Played:
-        """Plays a lesson, and discards it if its statement is mended or doubted, and so not what its words
-        ask for."""
+        """Plays a lesson. A statement that is mended or doubted does not fit its words, and is discarded."""
         played = await self._classroom.play(lesson)
         if played.problem:
             raise Discarded("running", played.problem.partition("`")[0][:60].strip())

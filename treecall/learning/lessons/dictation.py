@@ -30,8 +30,7 @@ class Question(BaseModel):
 
 
 class Dictation:
-    """Answers a run's questions from a lesson. Where the lesson has no reply that fits, the run fails and
-    says why."""
+    """Answers a run's questions from a lesson. Where no reply fits, the run fails and says why."""
 
     name = "dictation"
 

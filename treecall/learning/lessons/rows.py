@@ -36,8 +36,7 @@ def rows_of(played: Sequence[Played]) -> Iterator[dict[str, Any]]:
 
 
 def taught_in(played: Played) -> list[Question]:
-    """Gives the questions worth teaching. The choice of a table on which the task cannot be done is not
-    one."""
+    """Gives the questions worth teaching, which the choice of a table unfit for the task is not."""
     adapted = (one for one in played.questions if one.prompt.wants_adapter)
     return [one for one in adapted if not (played.lesson.choice and one.about == "table")]
 

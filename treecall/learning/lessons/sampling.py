@@ -178,8 +178,7 @@ class _Row:
 
 
 def _is_asked_about(facet: Facet) -> bool:
-    """Says whether people ask about a facet. They seldom want links, digests or the details of another
-    record."""
+    """Says whether people ask about a facet. They seldom want links, digests or another record's details."""
     is_anothers = facet.via is not None or (facet.is_part and facet.column.kind == "name")
     return not (is_anothers or facet.is_link or (facet.is_opaque and not facet.holds_keys))
 

@@ -55,8 +55,7 @@ def teach(
     folder: Path,
     seed: int,
 ) -> tuple[str, Path | None]:
-    """Trains an adapter on a list of lessons for each source. Gives the verdict, and the adapter if it is
-    better."""
+    """Trains an adapter on each source's lessons. Gives the verdict, and the adapter if it is better."""
     from treecall.learning.model.stages import best_of, verdict
 
     rows, scored = ([as_row(one) for some in part for one in rows_of(some)] for part in (taught, held_out))

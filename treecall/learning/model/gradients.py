@@ -21,8 +21,7 @@ _MOST_TOKENS_TOGETHER = 1024
 
 
 def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
-    """Adds a batch's gradients, and gives its mean loss on the taught tokens. Long sequences go one at a
-    time."""
+    """Adds a batch's gradients, and gives its mean loss on the taught tokens. Long sequences go singly."""
     branches = can_branch(model)
     start = shared_start(batch) if branches else 0
     if branches and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
@@ -93,8 +92,7 @@ def can_branch(model: Any) -> bool:
 
 
 def shared_start(batch: Sequence[Tokenized]) -> int:
-    """Gives the length of a batch's shared start, which ends before the first position whose prediction is
-    taught."""
+    """Gives the length of a batch's shared start, up to the first position whose prediction is taught."""
     ends = (min(shared_length(batch[0].tokens, one.tokens), one.taught.index(True) - 1) for one in batch)
     return max(min(ends), 0) if batch[1:] else 0
 

@@ -42,8 +42,7 @@ def loss_under(name: str, adapter: Path | None) -> Callable[[Row], float]:
 
 
 def _scorer(name: str, adapter: Path | None) -> Callable[[Row], Score]:
-    """Loads a model to score rows. What a row shares with the one before, such as instructions, is read
-    once."""
+    """Loads a model to score rows. The start that a row shares with the one before is read once."""
     folder = model_folder(name)
     model, tokenizing = for_training(folder), Tokenizing(AutoTokenizer.from_pretrained(folder))
     model = (adapted(model, adapter) if adapter else model).to("cuda" if torch.cuda.is_available() else "cpu")

@@ -11,8 +11,7 @@ from treecall.models.engines.embedded.chat import ChatEncoder, shared_length
 from treecall.models.engines.engine import Message, Prompt
 
 _OPENING_TOKENS = 6
-"""This many tokens may differ, as a template may open a finished turn unlike one that is yet to be
-written."""
+"""This many tokens may differ, as a template may open a finished turn and an unwritten one differently."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +33,7 @@ class Tokenizing:
         self._ends = {number for number, token in tokenizer.added_tokens_decoder.items() if token.special}
 
     def split(self, prompt: Prompt, reply: Message) -> tuple[list[int], list[int]]:
-        """Gives the tokens of the prompt as it is served, and those of the reply up to the one that ends the
-        turn."""
+        """Gives the tokens of the prompt as it is served, and those of the reply to the end of its turn."""
         try:
             asked, whole = self._chat.encode(prompt), self._chat.encode(prompt, reply)
             start = shared_length(asked, whole)
@@ -62,8 +60,7 @@ class Tokenizing:
 
 
 def merged(sequences: Iterable[Tokenized]) -> list[Tokenized]:
-    """Merges each sequence into one that extends it, so that one pass over a path's last step teaches them
-    all."""
+    """Merges each sequence into one that extends it, so that a path's last step teaches all of its steps."""
     kept: list[Tokenized] = []
     # In this order, whatever extends a sequence comes just before it.
     for one in sorted(sequences, key=lambda one: one.tokens, reverse=True):

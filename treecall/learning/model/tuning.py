@@ -60,8 +60,7 @@ def train(
     out: Path,
     is_held_out: Callable[[Row], bool] = lambda _: False,
 ) -> None:
-    """Trains an adapter into the folder `out`, from its last checkpoint. `start` is an adapter to train
-    further."""
+    """Trains an adapter into `out`, from its last checkpoint. `start` is an adapter to train further."""
     origin = start and (adapter_hash(start) or False)  # As stored recipes have it.
     spared = [at for at, row in enumerate(rows) if is_held_out(row)]
     data = {"data": digest([row.record for row in rows]), _HELD_OUT: digest(spared)}
