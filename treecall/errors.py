@@ -62,5 +62,9 @@ class Forbidden(RequestError):
     """A policy rules the request out."""
 
 
+class NobodyToAsk(Forbidden):
+    """A write needs a person's approval, which a direct call cannot get."""
+
+
 class Conflict(RequestError):
     """The run has moved on since the client last saw it."""

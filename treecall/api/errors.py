@@ -46,7 +46,8 @@ def refusal(error: RequestError) -> JSONResponse:
             503 if error.code == "shutting_down" else 429, str(error), None, error.code, headers
         )
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthorized) else {}
-    return error_response(_STATUS.get(type(error), 400), str(error), error.param, error.code, headers)
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 400)
+    return error_response(status, str(error), error.param, error.code, headers)
 
 
 def outage(error: TreecallError) -> tuple[int, dict[str, Any]]:

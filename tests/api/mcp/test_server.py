@@ -65,11 +65,8 @@ async def test_a_write_waits_for_a_person(rig):
     async with rig.service() as url, connected(url) as client, httpx.AsyncClient(trust_env=False) as http:
         direct = await use(client, "call_tool", name="create_order", arguments={"item": 3})
         paused = json.loads(await use(client, "run_task", task="Order item 3."))
-        assert (direct.startswith("ERROR"), paused["status"], rig.shop.writes) == (
-            True,
-            "waiting_approval",
-            [],
-        )
+        assert re.match("ERROR.*Or use run_task", direct)
+        assert (paused["status"], rig.shop.writes) == ("waiting_approval", [])
 
         path = f"{url}/v1/runs/{paused['run_id']}"
         await http.post(

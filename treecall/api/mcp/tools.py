@@ -19,7 +19,7 @@ from treecall.api.mcp.elicitation import act_on, answer_in, ask, asks_by_result,
 from treecall.api.mcp.reports import report_on
 from treecall.api.openai.replies import progress_in
 from treecall.api.saved_tasks import library_of
-from treecall.errors import Forbidden, TreecallError
+from treecall.errors import NobodyToAsk, TreecallError
 from treecall.models.engines.engine import Message
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
@@ -256,6 +256,7 @@ async def _attend(runtime: Runtime, run: str, context: Context) -> None:
 def _explained() -> Iterator[None]:
     try:
         yield
+    except NobodyToAsk as error:
+        raise ToolError(f"{error} Or use run_task, which asks a person.") from error
     except TreecallError as error:
-        asks = isinstance(error, Forbidden) and "writes: allow" in str(error)
-        raise ToolError(f"{error} Or use run_task, which asks a person." if asks else str(error)) from error
+        raise ToolError(str(error)) from error

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from treecall.compression import Focus
-from treecall.errors import Forbidden, InvalidCall, NotFound
+from treecall.errors import Forbidden, InvalidCall, NobodyToAsk, NotFound
 from treecall.runtime.access import Access
 from treecall.runtime.calls.direct_replies import KeptReplies
 from treecall.runtime.calls.direct_writes import DirectWrite
@@ -48,7 +48,7 @@ async def call_directly(
     if denial:
         if tool.is_write:
             await write.deny(request)
-        raise Forbidden(denial, code="write_not_allowed")
+        raise denial
     if request is None:
         if tool.is_write:
             await write.reject_arguments()
@@ -66,15 +66,17 @@ async def call_directly(
     return DirectResult(reply.ok, reply.status, seen.text)
 
 
-def _denial(catalog: Catalog, access: Access, tool: Tool) -> str:
-    """Says why the caller may not call a tool directly."""
+def _denial(catalog: Catalog, access: Access, tool: Tool) -> Forbidden | None:
+    """Gives the error for a tool that the caller may not call directly."""
+    code = "write_not_allowed"
     if not access.allows(tool) and not tool.is_write:
-        return f"This API key's `write_rules` keep {tool.name} from it."
+        return Forbidden(f"This API key's `write_rules` keep {tool.name} from it.", code=code)
     if not access.allows(tool):
-        return f"{tool.name} is a write, and this API key may only read."
+        return Forbidden(f"{tool.name} is a write, and this API key may only read.", code=code)
     if tool.is_write and catalog.policy(tool.name, access.write_rules) != "allow":
-        return (
+        return NobodyToAsk(
             f"{tool.name} is a write; a direct call needs `writes: allow` on the source {tool.source}, "
-            "and no stricter rule for it in `write_rules`."
+            "and no stricter rule for it in `write_rules`.",
+            code=code,
         )
-    return ""
+    return None
