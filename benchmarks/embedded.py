@@ -1,10 +1,12 @@
 """Times the embedded engine: with llama.cpp's own settings, as it is installed, and as it is compiled.
 
-python -m benchmarks.embedded [--model NAME] [--only ROW ...]
+python -m benchmarks.embedded [--model NAME] [--only ROW ...] [--rivals PYTHON]
 
 Each row is a new process. It reads a guided run's instructions, writes prose, and then writes three
 statements under their grammar: as treecall has it do, with a decoding step for every token, and beside two
 busy processes. Run it on a quiet machine, after `treecall model compile`.
+
+PYTHON is that of an environment with rival_engines.txt installed. Those engines only read and write.
 """
 
 import argparse
@@ -13,6 +15,7 @@ import sys
 import time
 from contextlib import ExitStack, aclosing
 from dataclasses import replace
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -26,6 +29,8 @@ from treecall.runtime.guide import grammars, questions
 from treecall.runtime.guide.options import Option
 
 ROWS = ("wheel", "installed", "compiled")
+RIVALS = ("onnxruntime-genai", "OpenVINO")
+HERE = Path(__file__).parent
 COLUMNS = ("key", "title", "team", "status", "priority", "created_at")
 CARD = """Table support_tickets
 key: SUP-48213
@@ -84,10 +89,26 @@ async def measure(engine):
     )
 
 
+async def measure_rival(python, name, model):
+    folder = HERE / "out" / name / Path(model).name
+    process = await asyncio.create_subprocess_exec(
+        python, HERE / "rival_engines.py", name, model, folder, stdin=-1, stdout=-1
+    )
+    text = "\n".join(one.content for one in statement_prompt(TASKS[-1]).messages)
+    printed, _ = await process.communicate(text.encode())
+    assert process.returncode == 0
+    return map(float, printed.split()[-2:])
+
+
+def print_row(name, figures):
+    print(f"| {name} | {' | '.join(f'{one:.2f}' for one in figures)} |", flush=True)
+
+
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=EMBEDDED_MODEL)
     parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--rivals", metavar="PYTHON")
     options = parser.parse_args()
     if "compiled" in options.only and not compiling.compiled_backend():
         parser.error("run `treecall model compile` first, or leave that row out with --only")
@@ -102,7 +123,9 @@ async def main():
                 changes.enter_context(patch.object(settings, "compiled_backend", lambda: None))
             changes.enter_context(patch.object(settings, "TUNING", tuning))
             async with aclosing(EmbeddedEngine(ModelConfig(name=options.model))) as engine:
-                print(f"| {row} | {' | '.join(f'{one:.2f}' for one in await measure(engine))} |", flush=True)
+                print_row(row, await measure(engine))
+    for name in RIVALS if options.rivals else ():
+        print_row(name, await measure_rival(options.rivals, name, options.model))
 
 
 if __name__ == "__main__":
