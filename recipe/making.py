@@ -47,8 +47,9 @@ def make(
     held_out = _rows(played, _HELD_OUT, _ROWS_TO_SCORE, out / "held-out.jsonl")
     course = course_for(model, out / "stages" / Path(model).name, held_out)
     stages = course.run(examples, [], None)
-    if dpo and best_of(stages).adapter:
-        student = {"name": model, "table_adapter": str(stages[-1].adapter), **yaml.safe_load(settings)}
+    if dpo and (taught_so_far := best_of(stages).adapter):
+        pack(taught_so_far, out / "adapter")
+        student = {"name": model, "table_adapter": str(out / "adapter"), **yaml.safe_load(settings)}
         exams = [
             one
             for name in _PRACTICE
@@ -106,4 +107,4 @@ async def _practice(
         fit = (
             one for one in played if not (one.problem or one.lesson.follows or one.lesson.kind == "tempting")
         )
-        return [Exam(one, await classroom.examine(one.lesson)) for one in fit]
+        return [Exam(one, await classroom.practise(one.lesson)) for one in fit]

@@ -70,6 +70,10 @@ class Classroom:
         """Runs a lesson's task with the replies of the student, or of another model."""
         return await self._played(lesson, Examination(lesson, model or self.student), None)
 
+    async def practise(self, lesson: Lesson) -> Played:
+        """Runs a lesson's task with the student's replies, down the first branch that it takes."""
+        return await self._played(lesson, Examination(lesson, self.student), _NO_SEARCH)
+
     async def _played(self, lesson: Lesson, engine: Dictation, planner: PlannerConfig | None) -> Played:
         model = self.runtime.model
         own, model.engine = model.engine, engine
