@@ -108,7 +108,7 @@ async def compare(stage, python, options):
         {
             "sources": [stage.source],
             "data_dir": str(options.out / "data"),
-            "model": {"threads": options.threads, "table_adapter": False},
+            "model": {"threads": options.threads},
         }
     )
     catalog, retriever = await load_tools(config)

@@ -18,20 +18,17 @@ def serve(
         Path | None, typer.Option(metavar="DIR", help="A LoRA adapter to serve with it.")
     ] = None,
     table_adapter: Annotated[
-        str | None,
-        typer.Option(metavar="DIR", help="An adapter for guided runs, or `none`."),
+        Path | None, typer.Option(metavar="DIR", help="An adapter for guided runs.")
     ] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
 ) -> None:
     """Launch vLLM with the flags that treecall needs. Any other flag is passed on to it."""
     from treecall.models.engines.remote.vllm_command import vllm_command
-    from treecall.models.engines.table_adapter import shipped_for
 
-    own = shipped_for(name)
-    if table_adapter:
-        own = None if table_adapter == "none" else Path(table_adapter)
-    command = vllm_command(name, adapter=adapter, host=host, port=port, extra=context.args, table_adapter=own)
+    command = vllm_command(
+        name, adapter=adapter, host=host, port=port, extra=context.args, table_adapter=table_adapter
+    )
     typer.echo(shlex.join(command), err=True)
     os.execv(command[0], command)
 

@@ -104,7 +104,7 @@ class ModelConfig(Section):
     adapter: Location | None = None
     """The embedded model loads this LoRA adapter."""
     table_adapter: bool | Location = True
-    """Guided runs use the adapter in this folder. True takes treecall's own or the server's, if any.
+    """Guided runs use the adapter in this folder. True takes the server's, if it has one.
 
     A server has to list it as `treecall-tables`.
     """

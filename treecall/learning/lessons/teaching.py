@@ -11,7 +11,7 @@ from treecall.learning.data.rows import Row
 from treecall.learning.lessons.classroom import Played
 from treecall.learning.lessons.rows import rows_of
 from treecall.models.engines.embedded.files import adapter_hash, model_file
-from treecall.models.engines.table_adapter import chosen_for
+from treecall.models.engines.table_adapter import to_embed
 
 if TYPE_CHECKING:
     from treecall.learning.model.stages import Course
@@ -61,7 +61,7 @@ def teach(
     rows, scored = ([as_row(one) for some in part for one in rows_of(some)] for part in (taught, held_out))
     if not (rows and scored):
         raise ConfigError("there are too few verified tasks to train on and score; raise --count")
-    start = chosen_for(base, config)
+    start = to_embed(config)
     out = folder / f"adapter-{digest(base, adapter_hash(start), [row.record for row in rows])[:8]}"
     stages = course_for(base, out, scored, seed).run(rows, [], start)
     best = best_of(stages)

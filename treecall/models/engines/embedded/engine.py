@@ -122,9 +122,7 @@ class EmbeddedEngine:
             except Unconvertible as reason:
                 cause = f"{self.name} cannot be converted for llama.cpp, since {reason}"
                 if to_embed(config):
-                    raise ModelError(
-                        f"{cause}; name a GGUF of it, or set model.table_adapter: false"
-                    ) from None
+                    raise ModelError(f"{cause}; name a GGUF of it, or remove model.table_adapter") from None
                 if config.engine == "llamacpp":
                     raise ModelError(
                         f"{cause}; name a GGUF of it, or set model.engine: transformers"
