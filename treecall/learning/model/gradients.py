@@ -25,9 +25,7 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
     branches = can_branch(model)
     start = shared_start(batch) if branches else 0
     if branches and start + sum(len(one.tokens) - start for one in batch) <= _MOST_TOKENS_TOGETHER:
-        loss = mean_loss(likelihoods(model, batch), batch)
-        torch.autograd.backward(loss)
-        return loss.item()
+        return backward(mean_loss(likelihoods(model, batch), batch)).item()
     states = read(model, batch[0].tokens[:start]) if start else []
     # Each sequence leaves its gradient on these, and the sum then goes back through the start.
     leaves = [tuple(state.detach().requires_grad_() for state in layer) for layer in states]
@@ -38,8 +36,7 @@ def add_gradients(model: Any, batch: Sequence[Tokenized]) -> float:
         past = {"cache": DynamicCache(leaves), "use_cache": True} if start else {"use_cache": False}
         logits = model(input_ids=tokens[None, :-1], logits_to_keep=before, **past).logits[0]
         loss = torch.nn.functional.cross_entropy(logits.float(), tokens[before + 1], reduction="sum") / count
-        torch.autograd.backward(loss)
-        total += loss.item()
+        total += backward(loss).item()
     flat = zip((s for layer in states for s in layer), (s for layer in leaves for s in layer), strict=True)
     if trained := {state: leaf.grad for state, leaf in flat if state.requires_grad and leaf.grad is not None}:
         torch.autograd.backward(list(trained), list(trained.values()))
@@ -83,6 +80,12 @@ def likelihoods(
 
 def mean_loss(likelihoods: torch.Tensor, batch: Sequence[Tokenized]) -> torch.Tensor:
     return -likelihoods.sum() / sum(sum(one.taught[1:]) for one in batch)
+
+
+def backward(loss: torch.Tensor) -> torch.Tensor:
+    """Adds a loss's gradients, and gives its value."""
+    torch.autograd.backward(loss)
+    return loss.detach()
 
 
 def can_branch(model: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
-from treecall.learning.model.gradients import add_gradients, mean_loss
+from treecall.learning.model.gradients import add_gradients, backward, mean_loss
 from treecall.learning.model.openings import Openings
 from treecall.learning.model.sequences import Tokenized
 
@@ -52,7 +52,7 @@ class _SFTAfterOpenings(SFTTrainer):  # type: ignore[misc]
 
     def training_step(self, model: Any, inputs: Inputs, *_: Any, **__: Any) -> torch.Tensor:
         batch = _unpadded(inputs, inputs["labels"] != IGNORED)
-        return _backward(mean_loss(self._openings.likelihoods(model.train(), batch), batch))
+        return backward(mean_loss(self._openings.likelihoods(model.train(), batch), batch))
 
 
 class _TokenizedDPO(DPOTrainer):  # type: ignore[misc]
@@ -82,7 +82,7 @@ class _DPOAfterOpenings(_TokenizedDPO):
             2
         )
         preference = -torch.nn.functional.logsigmoid(self.beta * (chosen - rejected)).mean()
-        return _backward(preference + mean_loss(now[: len(chosen)], batch[: len(chosen)]))
+        return backward(preference + mean_loss(now[: len(chosen)], batch[: len(chosen)]))
 
 
 def _sides(pair: dict[str, list[int]]) -> Sequence[Tokenized]:
@@ -92,8 +92,3 @@ def _sides(pair: dict[str, list[int]]) -> Sequence[Tokenized]:
 def _unpadded(inputs: Inputs, taught: torch.Tensor) -> list[Tokenized]:
     rows = zip(inputs["input_ids"], taught, inputs["attention_mask"].bool(), strict=True)
     return [Tokenized(tokens[real].tolist(), marks[real].tolist()) for tokens, marks, real in rows]
-
-
-def _backward(loss: torch.Tensor) -> torch.Tensor:
-    torch.autograd.backward(loss)
-    return loss.detach()
