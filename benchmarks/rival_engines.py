@@ -18,6 +18,15 @@ from tokenizers import Tokenizer
 WRITTEN = 48
 SHORT = 16
 NO_TELEMETRY = {"CI": "true", "ORT_DISABLE_TELEMETRY": "1"}
+BUILDER = """
+import runpy, onnxruntime_genai.models, builders
+rope = builders.SmolLM3Model.make_attention_qk_rope
+builders.SmolLM3Model.make_attention_qk_rope = lambda model, *more, **named: (
+    rope(model, *more, **named) if model.attention_attrs["use_rope_in_attn"] else ("", "")
+)
+runpy.run_module("onnxruntime_genai.models.builder", run_name="__main__")
+"""
+"""onnxruntime-genai's own builder fails on those of SmolLM3's layers that have no rotary embedding."""
 
 
 def onnxruntime(name, folder):
@@ -25,7 +34,7 @@ def onnxruntime(name, folder):
 
     if not (folder / "tokenizer.json").exists():
         flags = "-m", name, "-o", folder, "-p", "int4", "-e", "cpu", "--extra_options", "hf_token=false"
-        run(sys.executable, "-m", "onnxruntime_genai.models.builder", *flags, "accuracy_level=4")
+        run(sys.executable, "-c", BUILDER, *flags, "accuracy_level=4")
     model = onnxruntime_genai.Model(str(folder))
 
     def generate(tokens, count):

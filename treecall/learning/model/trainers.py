@@ -43,11 +43,14 @@ class _FrugalSFT(SFTTrainer):  # type: ignore[misc]
 
 
 class _SFTAfterOpenings(SFTTrainer):  # type: ignore[misc]
-    def _get_train_sampler(self, *_: Any) -> list[int]:
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
         rows = self.train_dataset
         self._openings = Openings(
             [Tokenized(one["input_ids"], [label != IGNORED for label in one["labels"]]) for one in rows]
         )
+
+    def _get_train_sampler(self, *_: Any) -> list[int]:
         return self._openings.in_batches(self.args.per_device_train_batch_size, self.args.seed)
 
     def training_step(self, model: Any, inputs: Inputs, *_: Any, **__: Any) -> torch.Tensor:
