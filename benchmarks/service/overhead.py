@@ -1,6 +1,6 @@
 """CPU time for one step of a run: the whole treecall server, beside three agent frameworks.
 
-python -m benchmarks.service.overhead [--peers PYTHON] [--litellm PROGRAM] [--bytes 50000] [--data DIR]
+python -m benchmarks.service.overhead [--peers PYTHON] [--bytes 50000] [--data DIR]
 
 PYTHON is that of an environment with peers.txt installed. With --data, the public documents and sets are
 added to the catalog, and each run starts by retrieving its tools from them all.
@@ -9,13 +9,10 @@ added to the catalog, and each run starts by retrieving its tools from them all.
 import argparse
 import asyncio
 import json
-import os
-import secrets
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
 import aiohttp
@@ -23,7 +20,6 @@ import psutil
 
 from benchmarks.service import fakes
 from tests.support.replica import replica
-from tests.support.servers import free_port
 
 STEPS = fakes.GETS + 1
 WARM_UP = 16
@@ -48,47 +44,6 @@ async def treecall(settings, folder, task):
             assert (run["answer"], run["usage"]["tool_calls"]) == (fakes.ANSWER, fakes.GETS), run
 
         yield partial(cpu_seconds, process, one)
-
-
-@asynccontextmanager
-async def litellm(program, url, folder):
-    """Its proxy only relays the model calls. The loop and the tools are left to us, and are not counted."""
-    port, config = free_port(), folder / "litellm.json"
-    model = {"model": "openai/scripted", "api_base": f"{url}/v1", "api_key": "unused"}
-    config.write_text(json.dumps({"model_list": [{"model_name": "scripted", "litellm_params": model}]}))
-    key = f"sk-{secrets.token_hex(16)}"
-    environment = os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MASTER_KEY": key}
-    flags = "--config", config, "--host", "127.0.0.1", "--port", str(port)
-    proxy = await asyncio.create_subprocess_exec(
-        program, *flags, env=environment, stdout=DEVNULL, stderr=DEVNULL
-    )
-    headers, connector = (
-        {"Authorization": f"Bearer {key}"},
-        aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
-    )
-    async with aiohttp.ClientSession(
-        f"http://127.0.0.1:{port}", connector=connector, headers=headers
-    ) as session:
-
-        async def one():
-            messages = [{"role": "user", "content": fakes.TASK}]
-            for _ in range(STEPS):
-                reply = await session.post(
-                    "/v1/chat/completions", json={"model": "scripted", "messages": messages}
-                )
-                said = (await reply.json())["choices"][0]["message"]
-                messages += [said, {"role": "tool", "tool_call_id": "call_0", "content": "word " * 400}]
-
-        try:
-            while proxy.returncode is None:
-                with suppress(aiohttp.ClientConnectorError):
-                    await one()
-                    break
-                await asyncio.sleep(1)
-            yield partial(cpu_seconds, psutil.Process(proxy.pid), one)
-        finally:
-            proxy.kill()
-            await proxy.wait()
 
 
 async def cpu_seconds(process, one_run, runs):
@@ -141,8 +96,6 @@ async def compare(options, folder):
         rivals = {"treecall": await stack.enter_async_context(treecall(settings, folder, task))}
         for name in PEERS if options.peers else ():
             rivals[name] = await stack.enter_async_context(peer(options.peers, name, url))
-        if options.litellm:
-            rivals["LiteLLM"] = await stack.enter_async_context(litellm(options.litellm, url, folder))
         for measure in rivals.values():
             await measure(WARM_UP)
         print(
@@ -165,7 +118,6 @@ async def compare(options, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", metavar="PYTHON")
-    parser.add_argument("--litellm", metavar="PROGRAM")
     parser.add_argument("--runs", type=int, nargs="+", default=[64, 256])
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--bytes", type=int, default=2000)

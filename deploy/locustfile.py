@@ -1,6 +1,6 @@
 """A load test to aim at your own deployment. Its runs are real: give it tasks that only read.
 
-locust -f benchmarks/locustfile.py --host URL --tasks FILE [--api-key KEY] [--model treecall/react]
+locust -f deploy/locustfile.py --host URL --tasks FILE [--api-key KEY] [--model treecall/react]
 """
 
 import json
