@@ -22,7 +22,7 @@ _OURS_TO_SET = (
 
 
 class FromHeader(Section):
-    """In place of a value: the header that brings it, in the request that starts a run."""
+    """Stands for a value that comes in a header of the request that starts a run."""
 
     from_header: str
 
@@ -55,7 +55,7 @@ def _uri_or_false(value: object) -> object:
 
 
 Resource = Annotated[str | Literal[False] | None, BeforeValidator(_uri_or_false)]
-"""The API that a token is for (RFC 8707). For an MCP server it is that server's URL, unless set."""
+"""This names the API that a token is for (RFC 8707). An MCP server's default is its URL."""
 
 
 def plain_text(value: str | SecretStr | FromHeader) -> str:
@@ -86,7 +86,7 @@ class ApiKeyAuth(Section):
 
 
 class OAuth2Auth(Section):
-    """The client credentials grant."""
+    """Configures the client credentials grant."""
 
     token_url: HttpUrl
     client_id: Name
@@ -97,7 +97,7 @@ class OAuth2Auth(Section):
 
 
 class SignInAuth(Section):
-    """The authorization code grant, with PKCE: each person signs in once."""
+    """Configures the authorization code grant with PKCE, by which each person signs in once."""
 
     authorization_url: HttpUrl
     token_url: HttpUrl
@@ -105,11 +105,11 @@ class SignInAuth(Section):
     client_id: str
     client_secret: SecretStr | None = None
     secret_in_body: bool = False
-    """For a provider that does not take the client's secret by HTTP Basic."""
+    """Set this for a provider that does not take the client's secret by HTTP Basic."""
     scopes: Several[str] = ()
     resource: Resource = None
     parameters: dict[str, str] = Field(default_factory=dict)
-    """More for the authorization request, such as `access_type: offline`."""
+    """These are added to the authorization request, such as `access_type: offline`."""
 
     @field_validator("parameters")
     @classmethod

@@ -7,12 +7,12 @@ from pydantic import Field
 from treecall.config.section import Section
 
 Policy = Literal["allow", "requested", "ask", "deny"]
-"""From the most lenient to the strictest."""
+"""The policies are listed from the most lenient to the strictest."""
 
 
 class WriteRule(Section):
     match: str = Field(min_length=1)
-    """A tool's name, or a method and a path. `*` stands for any text."""
+    """Give a tool's name, or a method and a path. `*` stands for any text."""
     policy: Policy
 
 

@@ -53,16 +53,16 @@ def _listed(value: object) -> object:
 
 
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
-"""A list, where a single item may stand alone."""
+"""This is a list, for which a single item may stand."""
 Numeric = Annotated[T, BeforeValidator(lambda value: with_decimals(value))]
-"""Free-form values, among which a bare 0.90 is a number."""
+"""Among these free-form values, a bare 0.90 is a number."""
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
 BaseUrl = Annotated[HttpUrl, AfterValidator(_base)]
 Location = Annotated[str, Field(min_length=1), AfterValidator(beside_config)]
 
 
 class Section(BaseModel):
-    """A group of settings. A key that it does not know is an error, since it is probably a typing slip."""
+    """Holds a group of settings. An unknown key is an error, since it is probably a typing slip."""
 
     model_config = ConfigDict(
         extra="forbid",

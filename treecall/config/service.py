@@ -17,15 +17,15 @@ _HOST = re.compile(r"\*|(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
 class DailyLimit(Section):
-    """How much may be used from one midnight in UTC to the next."""
+    """Limits what may be used from one midnight in UTC to the next."""
 
     runs: int | None = Field(None, ge=0, le=10**15)
     tokens: int | None = Field(None, ge=0, le=10**15)
-    """Those of prompts and of completions count alike."""
+    """The tokens of prompts and of completions count alike."""
 
 
 class Rights(Section):
-    """What the holder of a key may do, or everyone who comes with a token of the OIDC provider."""
+    """Says what the holder of a key may do, or everyone who comes with a token of the OIDC provider."""
 
     name: str = Field(pattern=_NAME)
     """Runs belong to this name."""
@@ -121,7 +121,7 @@ class ApiKey(Rights):
 
 
 class Ceiling(Section):
-    """The largest budget that a request gets, whether or not it asks for one."""
+    """Holds the largest budget that a request gets, whether or not it asks for one."""
 
     depth: int | None = Field(None, ge=1)
     model_calls: int | None = Field(None, ge=1)
@@ -170,7 +170,7 @@ class ServerConfig(Section):
 
 
 class Webhook(Section):
-    """An address that schedules may send their results to."""
+    """Names an address that schedules may send their results to."""
 
     name: str = Field(pattern=_NAME)
     """Schedules use this name."""

@@ -149,7 +149,7 @@ class ModelConfig(Section):
 
     @property
     def tells_date(self) -> bool:
-        """Adapters that users have were trained on prompts without one."""
+        """Says whether prompts give the date. A tuned model has learned from prompts without one."""
         return not self.looks_tuned if self.date is None else self.date
 
     @property
@@ -177,7 +177,7 @@ class ModelConfig(Section):
 
 
 class PlannerConfig(Section):
-    """A planner's name; every other key is one of that planner's options."""
+    """Names a planner. Every other key is one of that planner's options."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -19,11 +19,11 @@ _SECRET_VARIABLE = re.compile(r"key|token|secret|pass|auth|credential", re.IGNOR
 _SETTING = re.compile(r"[\w.:-]{0,15}|[~.]?/[\w./ -]*")
 
 Instructions = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
-"""The operator's text, which is added to our own instructions."""
+"""The operator's text is added to treecall's own instructions."""
 
 
 class McpConfig(Section):
-    """A URL for streamable HTTP, or a command for stdio. The command never goes through a shell."""
+    """Names an MCP server, by a URL for streamable HTTP or by a command for stdio."""
 
     url: HttpUrl | None = None
     """This server speaks streamable HTTP."""
@@ -68,7 +68,7 @@ class McpConfig(Section):
 
 
 class HttpConfig(Section):
-    """One endpoint. Each argument is a type's name, or a JSON Schema."""
+    """Describes one endpoint. Each argument is a type's name, or a JSON Schema."""
 
     url: HttpUrl
     method: str = Field("GET", pattern=r"^[A-Za-z]+$")
@@ -98,14 +98,14 @@ class HttpConfig(Section):
 
 
 class RelayConfig(Section):
-    """A StableToolBench-style server that makes, or simulates, RapidAPI calls."""
+    """Names a StableToolBench-style server that makes, or simulates, RapidAPI calls."""
 
     url: HttpUrl
     key: SecretStr | None = None
 
 
 class Selection(Section):
-    """Patterns, in which `*` stands for any text."""
+    """Selects by patterns, in which `*` stands for any text."""
 
     tags: Several[str] = ()
     paths: Several[str] = ()
@@ -114,14 +114,14 @@ class Selection(Section):
 
 
 class FieldLists(Section):
-    """Dotted paths into a tool's replies. Arrays add nothing to a path."""
+    """Lists dotted paths into a tool's replies. Arrays add nothing to a path."""
 
     keep: Several[str] = ()
     drop: Several[str] = ()
 
 
 class PagingConfig(Section):
-    """How a list is paged, where the names of its arguments and fields do not show that."""
+    """Says how a list is paged, where the names of its arguments and fields do not show that."""
 
     style: Literal["offset", "page", "cursor", "last_id", "link", "none"]
     """`none` reads one reply only."""
