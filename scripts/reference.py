@@ -34,7 +34,7 @@ LIMITS = {
         "A chat request may have {api.openai.requests:MAX_MESSAGES} messages"
         " and {api.openai.requests:MAX_CLIENT_TOOLS} tools.",
         "A task may bring {runtime.attachments:MOST_ATTACHED} files,"
-        " and one from disk may have {runtime.attachments:MOST_FROM_DISK}.",
+        " and one from disk may have {runtime.attachments:MOST_BYTES_FROM_DISK}.",
         "A run keeps {runtime.run_files:MOST_FILES} files, of {runtime.run_files:MOST_BYTES} in all.",
         "A spreadsheet may have {parsing.sheets.sheet:MAX_CELLS} cells,"
         " and a sheet {parsing.sheets.sheet:MAX_ROWS} rows and {parsing.sheets.sheet:MAX_COLUMNS} columns.",
@@ -69,11 +69,15 @@ LIMITS = {
 }
 
 
-def _number(value: float) -> str:
+def _number(name: str, value: float) -> str:
     for unit, size in (("GiB", 2**30), ("MiB", 2**20)):
-        if value and value % size == 0:
+        if "bytes" in name.lower() and value and value % size == 0:
             return f"{int(value // size)} {unit}"
     return f"{value:,}"
+
+
+def _constant(named: re.Match[str]) -> str:
+    return _number(named[1], pkgutil.resolve_name(f"treecall.{named[1]}"))
 
 
 def descriptions(section: type[BaseModel]) -> dict[str, str]:
@@ -103,7 +107,7 @@ def _key(name: str, field: FieldInfo) -> str:
     if isinstance(default, bool):
         return f"{key} ({json.dumps(default)})"
     if isinstance(default, int | float):
-        return f"{key} ({_number(default)})"
+        return f"{key} ({_number(key, default)})"
     if isinstance(default, tuple):
         default = " ".join(default)
     if default and isinstance(default, str | Path):
@@ -157,7 +161,7 @@ def limits() -> Iterator[str]:
     for title, lines in LIMITS.items():
         yield f"\n## {title}\n"
         for line in lines:
-            yield "- " + re.sub(r"{(.*?)}", lambda m: _number(pkgutil.resolve_name(f"treecall.{m[1]}")), line)
+            yield "- " + re.sub(r"{(.*?)}", _constant, line)
 
 
 PAGES = {"configuration.md": configuration, "commands.md": commands, "limits.md": limits}

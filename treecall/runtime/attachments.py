@@ -23,7 +23,7 @@ from treecall.tools import Catalog, Reply
 from treecall.tools.files import FILE_ID, Contents, File
 
 MOST_ATTACHED = 100
-MOST_FROM_DISK = 256 * 2**20
+MOST_BYTES_FROM_DISK = 256 * 2**20
 _MOST_SHOWN = 4
 _MOST_SHEETS_SHOWN = 8
 _MOST_ROWS_SHOWN = 200
@@ -44,8 +44,8 @@ def from_disk(paths: Sequence[str | PathLike[str]], charset: str = "") -> list[A
     attached = []
     for path in map(Path, [paths] if isinstance(paths, str) else paths):
         try:
-            if path.stat().st_size > MOST_FROM_DISK:
-                raise RequestError(f"{path} is over the limit of {MOST_FROM_DISK >> 20} MB for a file.")
+            if path.stat().st_size > MOST_BYTES_FROM_DISK:
+                raise RequestError(f"{path} is over the limit of {MOST_BYTES_FROM_DISK >> 20} MB for a file.")
             attached.append(Attached(file_with(path.read_bytes(), path.name, charset=charset)))
         except OSError as error:
             raise RequestError(f"cannot read {path}: {error.strerror}") from None
