@@ -2,13 +2,16 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 STDERR = Console(stderr=True, highlight=False)
 """A bar can be drawn below another live display only if the two share their console."""
@@ -33,3 +36,10 @@ def showing_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
             logger.info("%s: %d of %d", label, done, total)
 
     yield log
+
+
+def tracked(items: Sequence[T], label: str) -> Iterator[T]:
+    with showing_progress(label, len(items)) as show:
+        for done, item in enumerate(items, 1):
+            yield item
+            show(done)

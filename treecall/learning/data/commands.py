@@ -19,8 +19,8 @@ from treecall.learning.data.from_toolbench import toolbench_trees
 from treecall.learning.data.model_verification import judged_by
 from treecall.learning.data.rows import writing
 from treecall.learning.data.trees import evaluated_trees, stored_trees
-from treecall.learning.progress import tracked
 from treecall.models.model import Model
+from treecall.progress import tracked
 from treecall.retriever.templates import read_templates
 from treecall.runtime.serving.reloading import load_tools
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 from treecall.runtime.grounding.facets import Facet, Scalar
 from treecall.runtime.grounding.scene import Scene
 from treecall.runtime.grounding.views import View
-from treecall.runtime.guide.options import name_of
 from treecall.runtime.guide.simple import Setting, Simple, Term, Test, Verb
 from treecall.runtime.guide.writing import as_written
 
@@ -126,7 +125,7 @@ class _Row:
         parents = [one for one in self._view.facets.values() if one.is_parent and one.target]
         above = [Test(one, "=", (value,)) for one in parents[-2:] if (value := self._value(one)) is not None]
         conditions = [[one] for one in (*above, *tests)]
-        return Simple(verb, name_of(resource, tables), conditions, **parts)  # type: ignore[arg-type]
+        return Simple(verb, tables.name_of(resource), conditions, **parts)  # type: ignore[arg-type]
 
     def _name(self) -> Facet:
         return self._any([one for one in [self._view.sample.name] if one])

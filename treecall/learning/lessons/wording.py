@@ -4,7 +4,8 @@ from random import Random
 
 from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.sampling import Drawn
-from treecall.learning.synthesis.teacher import Job, Teacher, closed
+from treecall.learning.synthesis.teacher import Job, Teacher
+from treecall.tools.schema.json_schema import closed
 
 _STYLES = ("plain", "terse", "polite")
 _HEAT = 0.5

@@ -11,10 +11,10 @@ from transformers import AutoTokenizer, DynamicCache
 from treecall.learning.data.rows import Row
 from treecall.learning.model.gradients import can_branch
 from treecall.learning.model.sequences import Tokenizing
-from treecall.learning.progress import tracked
 from treecall.models.engines.embedded.chat import shared_length
 from treecall.models.engines.embedded.files import model_folder
 from treecall.models.engines.embedded.weights import adapted, for_training
+from treecall.progress import tracked
 
 
 @dataclass(frozen=True, slots=True)

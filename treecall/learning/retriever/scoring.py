@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treecall.learning.progress import tracked
 from treecall.learning.retriever.pairs import Pair
+from treecall.progress import tracked
 from treecall.retriever.dense import DenseIndex, blended
 from treecall.retriever.encoder import Encoder, Floats
 from treecall.retriever.intents import read_intents, texts_to_encode

@@ -13,7 +13,7 @@ from sentence_transformers.util import batch_to_device
 from torch import Tensor
 from transformers import get_linear_schedule_with_warmup
 
-from treecall.learning.progress import tracked
+from treecall.progress import tracked
 from treecall.retriever.backends.torch_model import TorchModel
 from treecall.retriever.encoder import Encoder, Floats, usual_prompts
 from treecall.retriever.mix import FILE

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from treecall.errors import ConfigError
-from treecall.learning.synthesis.teacher import Schema
 from treecall.parsing import parse, read_file
 from treecall.tools import Tool, signature
+from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.validators import local_validator
 
 MAX_DOCUMENT_BYTES = 256 * 2**20

@@ -21,9 +21,8 @@ from treecall.evaluation.variants import model_settings
 from treecall.models.dialects.call_markup import json_problem, json_values, split_thinking
 from treecall.models.engines.engine import Completion, Engine, Message, Prompt
 from treecall.models.model import Model
+from treecall.tools.schema.json_schema import Schema
 from treecall.tools.schema.validators import local_validator
-
-Schema = dict[str, Any]
 
 FOLDER = "synthesis"
 """This folder under `data_dir` holds what a command needs to resume."""
@@ -58,15 +57,6 @@ class Job:
         for asked, reply in self.examples:
             messages += [Message("user", asked), Message("assistant", json.dumps(reply))]
         return messages
-
-
-def closed(**properties: object) -> Schema:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
 
 
 def list_of(item: Schema, least: int, most: int) -> Schema:

@@ -25,6 +25,7 @@ from treecall.models.dialects.dialect import (
 from treecall.models.dialects.prompt_templates import PromptTemplate
 from treecall.models.engines.engine import Completion, Message, Prompt
 from treecall.tools import Tool, signature, slim_schema
+from treecall.tools.schema.json_schema import closed
 from treecall.tools.schema.numerals import exact_json
 from treecall.tools.schema.signatures import brief_signature, roomy_signature
 
@@ -108,17 +109,17 @@ class Constrained:
             hints = json_examples.reminded(transcript.task, list(hints))
         required = {name: schema for name, schema in schemas.items() if name in transcript.must_call}
         call = [
-            _closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
+            closed(name={"const": name}, arguments=schema) for name, schema in (required or schemas).items()
         ]
         calls = {"type": "array", "items": {"anyOf": call}, "minItems": 1, "maxItems": self._parallel_calls}
-        turns = [_closed(calls=calls)] if call else []
+        turns = [closed(calls=calls)] if call else []
         endings = [] if required else ["answer", ASK_USER, GIVE_UP]
-        turns += (_closed(**{key: _TEXT}) for key in endings)
+        turns += (closed(**{key: _TEXT}) for key in endings)
         return self._prompt(transcript, hints, {"type": "object", "anyOf": turns})
 
     def question(self, transcript: Transcript, text: str, choices: Sequence[str]) -> Prompt:
         answer = {**_TEXT, "enum": list(choices)} if choices else _TEXT
-        return self._prompt(transcript, [text], _closed(answer=answer))
+        return self._prompt(transcript, [text], closed(answer=answer))
 
     def write(self, turn: Turn, depth: int) -> Message:
         return _said(turn)
@@ -164,12 +165,3 @@ class Constrained:
             turns.append(Message(message.role, text))
         turns += (message for step in transcript.steps for message in _exchange(step, line))
         return [*system, *self._examples, *_with_tools(map(line, transcript.tools), turns, transcript.today)]
-
-
-def _closed(**properties: object) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }

@@ -14,7 +14,7 @@ from treecall.tools import Tool
 from treecall.tools.resources import conventions
 from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.tables import Tables
-from treecall.tools.resources.words import folded, snake, words
+from treecall.tools.resources.words import snake, words
 
 _MOST_TABLES = 5
 _WITHIN = 4.5
@@ -55,7 +55,7 @@ def options_in(scene: Scene, *, is_taught: bool = False) -> dict[str, list[Optio
     """Gives each table's options under the line that describes it, with the likeliest first. It blocks."""
     found = {}
     for view in likeliest(scene):
-        name = name_of(view.resource, scene.looks.tables)
+        name = scene.looks.tables.name_of(view.resource)
         read = Option(view.resource, name, score=view.score)
         if options := list(_changes(read, view, scene, is_taught)) if scene.is_change else [read]:
             verbs = ", ".join(f"{one.verb.upper()} {one.action}".strip() for one in options)
@@ -94,10 +94,6 @@ def beliefs(scores: Sequence[float], odds: Sequence[float]) -> list[float]:
 
 def short_title(tool: Tool) -> str:
     return " ".join(title(tool).rstrip(".").split()[:_TITLE_WORDS])
-
-
-def name_of(resource: Resource, tables: Tables) -> str:
-    return resource.full_name if folded(resource.name) in tables.resources.shared_names else resource.name
 
 
 def _are_twins(one: View, other: View) -> bool:

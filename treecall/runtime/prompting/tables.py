@@ -9,9 +9,8 @@ from treecall.runtime.log.events import Task
 from treecall.runtime.tables.file_tables import table_name
 from treecall.tools import Tool
 from treecall.tools.resources import descriptions
-from treecall.tools.resources.resource import Resource
 from treecall.tools.resources.tables import Tables
-from treecall.tools.resources.words import folded, stem, words
+from treecall.tools.resources.words import stem, words
 
 _MOST_SHOWN = 4
 _MOST_NAMED = 24
@@ -35,8 +34,8 @@ def tables_for(task: Task, found: Sequence[Tool], tables: Tables) -> str:
     # A large catalog has thousands, so no more are looked at than can be named.
     foremost = islice(filter(tables.can_read, main), _MOST_SHOWN + _MOST_NAMED + 1)
     ranked = list(dict.fromkeys((*fitting[:2], *islice(named, 2), *fitting[2:], *foremost)))
-    lines = [descriptions.brief(tables.of(one), said, _name(one, tables)) for one in ranked[:_MOST_SHOWN]]
-    if others := [_name(one, tables) for one in ranked[_MOST_SHOWN:]]:
+    lines = [descriptions.brief(tables.of(one), said, tables.name_of(one)) for one in ranked[:_MOST_SHOWN]]
+    if others := [tables.name_of(one) for one in ranked[_MOST_SHOWN:]]:
         lines.append(
             f"Other tables: {', '.join(others[:_MOST_NAMED])}{', ...' if others[_MOST_NAMED:] else ''}"
         )
@@ -46,7 +45,3 @@ def tables_for(task: Task, found: Sequence[Tool], tables: Tables) -> str:
 @lru_cache(2**15)
 def _stems(name: str) -> frozenset[str]:
     return frozenset(map(stem, words(name)))
-
-
-def _name(resource: Resource, tables: Tables) -> str:
-    return resource.full_name if folded(resource.name) in tables.resources.shared_names else resource.name

@@ -15,7 +15,7 @@ from treecall.runtime.saved.definition import Argument, Definition, Step
 from treecall.runtime.saved.library import Library
 
 
-class Proposal(BaseModel):
+class ProposedSteps(BaseModel):
     steps: tuple[Step, ...]
     arguments: dict[str, Argument]
 
@@ -25,7 +25,7 @@ class Proposal(BaseModel):
 
 class Repair(BaseModel):
     run: Run = Field(description="The model's run, whose answer shows what the new steps give.")
-    proposal: Proposal | None = Field(None, description="To accept it, send it with PATCH.")
+    proposal: ProposedSteps | None = Field(None, description="To accept it, send it with PATCH.")
     diff: str = ""
     problem: str | None = Field(None, description="Why there is no proposal.")
 
@@ -61,7 +61,7 @@ async def propose_repair(library: Library, name: str, arguments: Mapping[str, An
     before, after = (_lines(one) for one in (old, new))
     return Repair(
         run=await runtime.get(run_id, access),
-        proposal=Proposal(steps=new.steps, arguments=new.arguments),
+        proposal=ProposedSteps(steps=new.steps, arguments=new.arguments),
         diff="\n".join(difflib.unified_diff(before, after, "saved", "proposed", lineterm="")),
     )
 

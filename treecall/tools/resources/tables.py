@@ -69,6 +69,10 @@ class Tables:
         if records:
             self.learn(resource, self.of(resource).facts.after(records, are_details=are_details))
 
+    def name_of(self, resource: Resource) -> str:
+        """Gives a table's name in a statement, which has its source if another source has that name too."""
+        return resource.full_name if folded(resource.name) in self.resources.shared_names else resource.name
+
     def named(self, name: str, source: str = "") -> list[Table]:
         """Gives every table that the name may mean, which is more than one only across sources."""
         written, name = name, folded(name)

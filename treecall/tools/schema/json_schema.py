@@ -122,3 +122,13 @@ def _subschemas(schema: Schema) -> Iterator[Schema]:
         else:
             continue
         yield from (child for child in held if isinstance(child, dict))
+
+
+def closed(**properties: object) -> Schema:
+    """Gives the schema of an object with exactly these properties."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }

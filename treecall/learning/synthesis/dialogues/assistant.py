@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed, list_of
+from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, list_of
 from treecall.models.dialects.dialect import Call, Turn
 from treecall.models.dialects.programs import as_call
+from treecall.tools.schema.json_schema import closed
 
 _TEXT = {"type": "string", "minLength": 1}
 _KILN = "book_kiln(studio: str, hours: int, shelves?: int) - Book a kiln."

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from treecall.learning.data.rule_verification import NUMBER, leaves
 from treecall.learning.synthesis.blueprints import Blueprint
 from treecall.learning.synthesis.dialogues.playing import PlayedExchange
-from treecall.learning.synthesis.teacher import Schema
 from treecall.models.dialects.dialect import Call
 from treecall.tools import Tool
+from treecall.tools.schema.json_schema import Schema
 
 _Value = str | int | float
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from treecall.learning.synthesis.blueprints import Blueprint, by_domain
-from treecall.learning.synthesis.teacher import Discarded, Schema
+from treecall.learning.synthesis.teacher import Discarded
+from treecall.tools.schema.json_schema import Schema
 
 MIX = (
     "single",

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed
+from treecall.learning.synthesis.teacher import Discarded, Job, Teacher
 from treecall.tools import Reply, Request
 from treecall.tools.auth.credentials import Credentials
 from treecall.tools.http.transport import Transport
+from treecall.tools.schema.json_schema import closed
 
 _REPLY = Job(
     "the tools",

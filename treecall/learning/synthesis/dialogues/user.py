@@ -6,9 +6,10 @@ from typing import Any
 
 from treecall.learning.data.rule_verification import leaves, numbers_in
 from treecall.learning.synthesis.dialogues.plots import IntendedCall, Plot
-from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed
+from treecall.learning.synthesis.teacher import Discarded, Job, Teacher
 from treecall.models.dialects.dialect import Call
 from treecall.tools.resources.words import words
+from treecall.tools.schema.json_schema import Schema, closed
 
 _KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
 _SPEAK = Job(

@@ -8,8 +8,9 @@ from treecall.learning.data import rule_verification
 from treecall.learning.data.examples import Approves
 from treecall.learning.synthesis.dialogues.playing import PlayedExchange
 from treecall.learning.synthesis.dialogues.plots import Plot
-from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, closed
+from treecall.learning.synthesis.teacher import Discarded, Job, Teacher
 from treecall.models.dialects.dialect import Call
+from treecall.tools.schema.json_schema import closed
 
 _KILN = "book_kiln(studio: str, hours: int) - Book a kiln."
 _CAN_DO = "Is one of these functions made for what the user wants?"

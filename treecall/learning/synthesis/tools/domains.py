@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from treecall.learning.synthesis.teacher import Job, Teacher, closed, list_of
+from treecall.learning.synthesis.teacher import Job, Teacher, list_of
 from treecall.retriever.text import summary
 from treecall.tools import Tool
+from treecall.tools.schema.json_schema import closed
 
 _OPERATIONS_SHOWN = 5
 _LINE_CHARS = 70

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from treecall.learning.synthesis.blueprints import Blueprint
-from treecall.learning.synthesis.teacher import Discarded, Job, Schema, Teacher, closed, list_of
+from treecall.learning.synthesis.teacher import Discarded, Job, Teacher, list_of
 from treecall.models.dialects.programs import RUN_PROGRAM
+from treecall.tools.schema.json_schema import Schema, closed
 from treecall.tools.sources.naming import RESERVED
 
 _NAME = {"type": "string", "pattern": "^[a-z][a-zA-Z0-9_]{0,47}$"}

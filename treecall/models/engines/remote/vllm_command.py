@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treecall.errors import ConfigError
+from treecall.extras import install_command
 from treecall.models.engines.table_adapter import SERVED_AS
 
 LORA_RANKS = (16, 32, 64, 128, 256, 320, 512)
@@ -88,7 +89,7 @@ def parser_flags(name: str) -> list[str]:
 def _find_vllm() -> str:
     found = shutil.which("vllm", path=Path(sys.executable).parent) or shutil.which("vllm")
     if found is None:
-        raise ConfigError("vLLM is not installed; run `pip install 'treecall[vllm]'`, or put `vllm` on PATH")
+        raise ConfigError(f"vLLM is not installed; run `{install_command('vllm')}`, or put `vllm` on PATH")
     return found
 
 

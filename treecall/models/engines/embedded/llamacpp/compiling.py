@@ -11,15 +11,19 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from collections import deque
+from collections.abc import Callable
 from functools import cache as cached
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 
 from treecall.cores import usable_cores
 from treecall.errors import ModelError
 from treecall.models.engines.embedded.llamacpp import cache
+from treecall.progress import showing_progress
 
 logger = logging.getLogger(__name__)
 
@@ -71,10 +75,12 @@ def compile_backend() -> Path:
     target = _folder()
     with TemporaryDirectory(dir=target.parent) as name:
         source, build = _fetch_source(Path(name)), Path(name) / "build"
-        logger.info("Compiling llama.cpp for this processor, which takes about a minute")
+        logger.info("Compiling llama.cpp for this processor, which takes about two minutes")
         _run("configuring the build", "cmake", "-S", source, "-B", build, *_CMAKE_OPTIONS)
         cores = str(usable_cores())
-        _run("compiling", "cmake", "--build", build, "--target", "ggml-cpu", "--parallel", cores)
+        make = "cmake", "--build", build, "--target", "ggml-cpu", "--parallel", cores
+        with showing_progress("Compiling", 100) as show:
+            _run("compiling", *make, on_percent=show)
         shutil.rmtree(target, ignore_errors=True)
         (build / "bin").rename(target)
     return target
@@ -96,8 +102,13 @@ def _fetch_source(folder: Path) -> Path:
     return next(folder.glob("*/thirdparty/llama.cpp"))
 
 
-def _run(doing: str, *command: str | Path) -> None:
-    ended = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if ended.returncode:
-        last_lines = "\n".join(ended.stderr.strip().splitlines()[-8:])
-        raise ModelError(f"{doing} failed, so the engine stays as it was:\n{last_lines}")
+def _run(doing: str, *command: str | Path, on_percent: Callable[[int], None] = lambda _: None) -> None:
+    last_lines: deque[str] = deque(maxlen=8)
+    with subprocess.Popen(command, stdout=PIPE, stderr=STDOUT, text=True, errors="replace") as process:
+        for line in process.stdout or ():
+            if percent := re.match(r"\[ *(\d+)%\]", line):
+                on_percent(int(percent[1]))
+            else:
+                last_lines.append(line)
+    if process.returncode:
+        raise ModelError(f"{doing} failed, so the engine stays as it was:\n{''.join(last_lines).rstrip()}")
