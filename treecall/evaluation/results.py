@@ -17,7 +17,7 @@ class Result(BaseModel):
     key: str = ""
     """The key changes when the task or the variant does."""
     basis: str = ""
-    """The basis changes when the imported tools or treecall's version do. Older releases left it empty."""
+    """The basis changes with the tools, the examples and the version. Older releases left it empty."""
     error: str | None = None
     """This says why the task could not be scored. It is then run again next time."""
     misses: tuple[str, ...] = ()

@@ -21,6 +21,7 @@ from treecall.evaluation.results import Result, Unscorable
 from treecall.evaluation.suite import SuiteTask
 from treecall.evaluation.trial import attempt, check_tools, needs_the_apis_alone
 from treecall.evaluation.variants import Variant, model_settings
+from treecall.runtime.prompting.lessons import Lessons
 from treecall.runtime.service import Runtime
 from treecall.tools.catalog import Wrap
 
@@ -101,12 +102,14 @@ class Evaluation:
                     runtime.model.engine = CachedEngine(
                         runtime.model.engine, self._cache, model_settings(config)
                     )
+                runtime.examples.lessons = Lessons(config.data_dir)
+                await runtime.examples.catch_up(runtime.store)
                 basis = _basis(runtime)
                 if left := self._left(jobs, basis):
                     await self._run_on(runtime, left, basis, concurrency, tell)
 
     def _left(self, jobs: list[Job], basis: str) -> list[Job]:
-        """Forgets the results that came from other tools or another release, and gives the jobs with none."""
+        """Forgets the results that had another basis, and gives the jobs that have no result."""
         for task, variant in jobs:
             result = self.results.get((task.id, variant.name))
             if result and result.basis not in ("", basis):
@@ -169,7 +172,8 @@ class Evaluation:
 
 
 def _basis(runtime: Runtime) -> str:
-    """Gives a digest of the tools and of treecall's version. With no sources, it is empty."""
+    """Gives a digest of treecall's version, the tools and the learned examples, or "" with no sources."""
     tools = runtime.catalog.tools.values()
     described = {tool.name: (tool.method, tool.path, tool.description, tool.parameters) for tool in tools}
-    return digest(version("treecall"), described) if described else ""
+    learned = (one.model_dump() for one in runtime.examples.lessons.solved)
+    return digest(version("treecall"), described, *learned) if described else ""
