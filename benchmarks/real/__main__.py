@@ -3,6 +3,7 @@
 python -m benchmarks.real SERVICE --out DIR [--settings YAML] [flags of treecall eval]
 
 With --retrieve, a task's pinned tools are left out, so that treecall has to find them.
+With --learn, `treecall learn` is run and timed first. Its examples stay in use for DIR.
 With --serve, it only writes DIR/treecall.yaml and keeps the service up, for `treecall run` and the console.
 """
 
@@ -11,11 +12,14 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import yaml
 
 from benchmarks.real.stage import SERVICES, staged
+
+TREECALL = sys.executable, "-m", "treecall"
 
 
 def main():
@@ -24,6 +28,7 @@ def main():
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--settings", type=yaml.safe_load, default={}, help="More keys for the config.")
     parser.add_argument("--retrieve", action="store_true")
+    parser.add_argument("--learn", action="store_true")
     parser.add_argument("--writes", default="allow", help="The source's policy for writes.")
     parser.add_argument("--every", type=int, default=1, help="Only every Nth task.")
     parser.add_argument("--serve", action="store_true")
@@ -38,11 +43,15 @@ def main():
         if options.serve:
             print(f'Try: treecall run --config {config} "..."\nThe harness is at {stage.harness}', flush=True)
             signal.pause()
+        if options.learn:
+            started = time.monotonic()
+            subprocess.run([*TREECALL, "learn", "--config", config], check=True)
+            print(f"Learning took {time.monotonic() - started:.0f} s.", flush=True)
         tasks = yaml.safe_load(stage.suite.read_text())["tasks"][:: options.every]
         if options.retrieve:
             tasks = [task | {"tools": None} for task in tasks]
         (suite := out / "suite.json").write_text(json.dumps({"tasks": tasks}))
-        command = [sys.executable, "-m", "treecall", "eval", suite, "--config", config, "--out", out]
+        command = [*TREECALL, "eval", suite, "--config", config, "--out", out]
         command += ["--harness", stage.harness, "--model-cache", out / "model-cache.jsonl", *flags]
         sys.exit(subprocess.call(command))
 

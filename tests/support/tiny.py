@@ -2,7 +2,7 @@
 
 import torch
 import transformers
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from treecall.models.engines.engine import Message, Prompt
 
@@ -25,6 +25,14 @@ def byte_tokenizer():
     return backend
 
 
+def tokenizer_for(text):
+    """Knows the words of a text, so that prompts made of them are short."""
+    backend = byte_tokenizer()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    backend.train_from_iterator([text], trainers.BpeTrainer(initial_alphabet=alphabet, show_progress=False))
+    return backend
+
+
 def build_model(folder, kind="Llama", backend=None, **options):
     """Unless another tokenizer is given, its tokens are bytes, and it writes only lower-case letters."""
     letters = None if backend else "abcdefghijklmnopqrstuvwxyz"
@@ -35,11 +43,11 @@ def build_model(folder, kind="Llama", backend=None, **options):
     )
     tokenizer.save_pretrained(folder)
     shape = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 4, "tie_word_embeddings": False}
+    shape["max_position_embeddings"] = CONTEXT
     config = getattr(transformers, f"{kind}Config")(
         vocab_size=len(tokenizer),
         num_attention_heads=4,
         num_key_value_heads=2,
-        max_position_embeddings=CONTEXT,
         initializer_range=0.2,
         bos_token_id=None,
         pad_token_id=None,

@@ -1,23 +1,32 @@
 """Lessons are drawn, verified and examined on a real server, with a scripted model."""
 
+import inspect
 import json
 import re
 import stat
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from tests.support.depot import Depot
+from tests.support.forge import serving_app
 from tests.support.scripted import say
+from tests.support.tiny import build_model, tokenizer_for
 from treecall import Agent
 from treecall.cli.learning import learn_sources, open_classroom
 from treecall.config import parse_config
 from treecall.errors import ConfigError
+from treecall.evaluation.command import Flags, evaluate
 from treecall.learning.lessons.exams import Exam, balanced_pairs
 from treecall.learning.lessons.lesson import Lesson
 from treecall.learning.lessons.rows import rows_of
 from treecall.learning.lessons.sampling import draw
+from treecall.models.engines.embedded.files import adapter_base
 from treecall.models.engines.engine import Message
+from treecall.opening import open_runtime
 from treecall.runtime.access import Access
+from treecall.runtime.guide import questions
 from treecall.runtime.guide.options import opening_of
 from treecall.runtime.guide.simple import opening_in
 from treecall.runtime.prompting.lessons import file_for
@@ -47,6 +56,11 @@ def student(statement_for):
         return say(sql if question.startswith("Table ") else opening_of(*opening_in(sql)))
 
     return reply
+
+
+def shots_in(request):
+    replies = (one["content"] for one in request["messages"] if one["role"] == "assistant")
+    return [one for one in replies if "FROM vans" in one]
 
 
 @pytest.fixture
@@ -128,13 +142,54 @@ async def test_learned_examples_reach_only_those_who_may_read_them(depot, capsys
 
         async def shots(**options):
             await runtime.wait(await runtime.start([Message("user", MILEAGE.task)], **options))
-            replies = (one for one in depot.model.requests[-1]["messages"] if one["role"] == "assistant")
-            return [one for one in replies if "FROM vans" in one["content"]]
+            return shots_in(depot.model.requests[-1])
 
         assert len(await shots(access=Access("ana"))) == 1
         lessons = runtime.examples.lessons
         lessons.solved = [one for one in lessons.solved if re.search("FROM vans .*garage = ", one.sql)]
         assert (len(await shots()), await shots(tools=["vans_list"])) == (1, [])
+
+
+async def test_another_server_under_the_same_name_gets_no_examples(depot):
+    depot.model.otherwise = student(lambda task, _: task)
+    await learn_sources(parse_config(small(depot)), None, [], 16, 0, tune=False)
+    depot.model.otherwise, shown = student(lambda *_: MILEAGE.reply), []
+
+    async with serving_app(Depot().app) as other:
+        for url in (depot.shop_url, other):
+            async with Agent(small(depot, base_url=url)) as agent:
+                assert (await agent.run(MILEAGE.task)).status == "completed"
+            shown.append(len(shots_in(depot.model.requests[-1])))
+
+    assert shown == [1, 0]
+
+
+async def test_an_evaluation_is_run_again_with_what_was_learned(depot):
+    config, suite = parse_config(small(depot)), depot.folder / "suite.json"
+    suite.write_text(json.dumps({"tasks": [{"id": "mileage", "input": MILEAGE.task}]}))
+
+    async def shots():
+        depot.model.otherwise = student(lambda *_: MILEAGE.reply)
+        depot.model.requests.clear()
+        await evaluate(Flags(suite, depot.folder / "out"), lambda _: config, open_runtime)
+        return shots_in(depot.model.requests[-1])
+
+    assert await shots() == []
+    depot.model.otherwise = student(lambda task, _: task)
+    await learn_sources(config, None, [], 16, 0, tune=False)
+    assert len(await shots()) == 1
+
+
+async def test_tuning_hands_over_an_adapter_that_scores_better(depot, capsys):
+    tokenizer = tokenizer_for(inspect.getsource(questions))
+    folder = build_model(depot.folder / "model", backend=tokenizer, max_position_embeddings=2048)
+    depot.model.models[0]["id"] = str(folder)
+    depot.model.otherwise = student(lambda task, _: task)
+    await learn_sources(parse_config(small(depot, writes="deny")), None, [], 16, 0, tune=True)
+
+    said = capsys.readouterr().out
+    assert "The best is sft." in said
+    assert adapter_base(Path(re.search(r'table_adapter: "(.*)"', said)[1])) == str(folder)
 
 
 async def test_learning_resumes_and_once_it_has_finished_starts_anew(depot, monkeypatch):

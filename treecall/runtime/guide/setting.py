@@ -95,7 +95,7 @@ class RunSetting:
         task, catalog = self.journal.task, self._requests.catalog
         if rated := await self._examples.statements_on(option.table, self.task, task):
             return rated
-        if not (learned := self._examples.lessons.on(option.resource.source, str(option), task, catalog)):
+        if not (learned := self._examples.lessons.on(option.resource, str(option), task, catalog)):
             return []
         alike = await asyncio.to_thread(self.known_scene.wording.likeness, [one.task for one in learned])
         closest = learned[alike.index(max(alike))]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from treecall.runtime.log.events import Task
 from treecall.tools import Catalog
+from treecall.tools.resources.resource import Resource
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,8 @@ class Solved(BaseModel):
     sql: str
     choice: str
     """This is the statement's table and verb, as a model chooses them."""
-    source: str
+    table: str
+    """This is the table's identity, so that another server under the source's name gets no examples."""
     tools: list[str]
     """The statement's values may have come from the replies of these operations."""
 
@@ -52,10 +54,10 @@ class Lessons:
                 "The examples in %s are not used (%s); run `treecall learn` again", self._folder, cause
             )
 
-    def on(self, source: str, choice: str, task: Task, catalog: Catalog) -> list[Solved]:
+    def on(self, resource: Resource, choice: str, task: Task, catalog: Catalog) -> list[Solved]:
         """Gives the solved tasks for a choice, but only those whose every value the caller could read."""
-        if source in catalog.personal:
+        if resource.source in catalog.personal:
             return []
-        own = (one for one in self.solved if (one.source, one.choice) == (source, choice))
+        own = (one for one in self.solved if (one.table, one.choice) == (resource.identity, choice))
         tools = catalog.tools
         return [one for one in own if all(name in tools and task.may_use(tools[name]) for name in one.tools)]
