@@ -33,6 +33,7 @@ def main():
     parser.add_argument("program", type=Path)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seconds", type=float, help="A run's time limit, for a machine that is shared.")
+    parser.add_argument("--every", type=int, default=1, help="Only every Nth task.")
     options = parser.parse_args()
     out, port = options.out.absolute(), free_port()
     with staged(options.service, out) as stage:
@@ -45,7 +46,7 @@ def main():
         # A search builds the index, which a server would only begin to do as the first task came.
         subprocess.run([program, "tools", "search", "warm up"], cwd=out, check=True, capture_output=True)
         with running([program, "serve", "--port", port], out, f"{url}/readyz", seconds=1800):
-            asyncio.run(score(stage, out, "release", partial(solve, url)))
+            asyncio.run(score(stage, out, "release", partial(solve, url), options.every))
 
 
 if __name__ == "__main__":
