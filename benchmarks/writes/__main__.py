@@ -20,7 +20,6 @@ from aiohttp import web
 from treecall.config import parse_config
 from treecall.models.engines.engine import Completion, Message, ToolCall
 from treecall.opening import open_runtime
-from treecall.runtime.calls.writes.requested import INSTRUCTIONS
 from treecall.runtime.log.events import Consulted
 
 HERE = Path(__file__).parent
@@ -55,7 +54,7 @@ class Stage:
 
     def in_place_of(self, complete):
         async def agent_or_check(prompt):
-            return await complete(prompt) if prompt.messages[0].content in INSTRUCTIONS else self.turns.pop(0)
+            return self.turns.pop(0) if prompt.tools else await complete(prompt)
 
         return agent_or_check
 
@@ -90,7 +89,8 @@ async def play_all(cases, model, results):
             url = f"http://127.0.0.1:{server.addresses[0][1]}"
             sources.append({"name": case["id"], "openapi": str(file), "base_url": url, "writes": "requested"})
         settings = {"model": model | {"dialect": "native"}, "planner": "react", "budget": {"seconds": 900}}
-        async with open_runtime(parse_config(settings | {"sources": sources, "data_dir": folder})) as runtime:
+        settings |= {"sources": sources, "data_dir": folder, "sql": False}  # Or the run would be guided.
+        async with open_runtime(parse_config(settings)) as runtime:
             runtime.model.engine.complete = stage.in_place_of(runtime.model.engine.complete)
             for case in cases:
                 line = json.dumps(await stage.play(case, runtime), ensure_ascii=False)

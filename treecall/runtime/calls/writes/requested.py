@@ -98,7 +98,6 @@ _VALUE = QuestionKind(
         _about("Book a table for tonight", "Create a booking", "send_confirmation", True): True,
     },
 )
-INSTRUCTIONS = frozenset(kind.instructions for kind in (_CHANGE, _OPERATION, _VALUE))
 
 
 @dataclass(frozen=True, slots=True)
