@@ -23,6 +23,7 @@ from treecall.learning.synthesis.teacher import Discarded, Teacher, discards
 from treecall.progress import showing_progress
 from treecall.runtime.grounding.samples import is_plain_list
 from treecall.runtime.prompting.lessons import SOLVED, Solved, file_for
+from treecall.tools.resources.tables import Tables
 
 _MOST_TABLES = 40
 _LEAST_ROWS = 2
@@ -72,7 +73,9 @@ class Learning:
         spared = min(round(_SHARE_HELD_OUT * len(verified)), _MOST_HELD_OUT)
         held_out, taught = verified[:spared], verified[spared:]
         before = await self.examine(held_out, "Trying held-out tasks without examples")
-        lessons.solved = [self._as_example(one, source) for one in taught]
+        tables = self._runtime.catalog.tables()
+        examples = [_as_example(one, source, tables) for one in verified]
+        lessons.solved = examples[spared:]
         after = await self.examine(held_out, "Trying them with examples")
         lines = [
             f"{source}: {len(verified):,} tasks were verified. {discards(discarded)}",
@@ -85,7 +88,7 @@ class Learning:
                 lines.append(f"Those that were kept earlier stay in use, unless you delete {file}.")
         else:
             with writing(file) as stream:
-                stream.write(SOLVED.dump_json([self._as_example(one, source) for one in verified]).decode())
+                stream.write(SOLVED.dump_json(examples).decode())
             lines.append(f"They are kept as examples in {file}. Delete that file to do without them.")
         return Learned(taught, held_out, "\n".join(lines))
 
@@ -156,13 +159,12 @@ class Learning:
                 raise Discarded("reading back", "the words lead to another change")
         return played
 
-    def _as_example(self, played: Played, source: str) -> Solved:
-        lesson = played.lesson
-        name = lesson.chosen.split()[-1].rpartition(".")[2]
-        table = self._runtime.catalog.tables().named(name, source)[0].resource.identity
-        return Solved(
-            task=lesson.task, sql=lesson.reply, choice=lesson.chosen, table=table, tools=played.tools
-        )
+
+def _as_example(played: Played, source: str, tables: Tables) -> Solved:
+    lesson = played.lesson
+    name = lesson.chosen.split()[-1].rpartition(".")[2]
+    table = tables.named(name, source)[0].resource.identity
+    return Solved(task=lesson.task, sql=lesson.reply, choice=lesson.chosen, table=table, tools=played.tools)
 
 
 def sources_to_learn(config: Config, names: Sequence[str]) -> list[str]:
